@@ -1,8 +1,9 @@
-from .dialogues import align, simulate, teach
-from .findings import Finding
+from .aligning.result import AlignmentResult
+from .api import align, simulate, teach
 from .fitting import learn
-from .lessons import Syllabus
-from .results import AlignmentResult, Result
+from .runs.findings import Finding
+from .runs.results import Result
 from .settings import Settings
+from .teacher.syllabus import Syllabus
 
 __all__ = ["AlignmentResult", "Finding", "Result", "Settings", "Syllabus", "align", "learn", "simulate", "teach"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..alignments.orientation import Rewrites
+from ..base.errors import InputError
 from ..consensus import asking, merging, model_files
 from ..consensus.documents import Document, alignment_files, describe, describe_table
 from ..consensus.labels import CORRECT, UNKNOWN, UNSURE, WRONG, Labels, read_labels
@@ -17,9 +18,8 @@ from ..consensus.tables import VoteTable, read_tasks
 from ..consensus.tasks import REFERENCE, find_tasks, label_files, matcher_name
 from ..consensus.validation import cross_validate
 from ..consensus.voting import Quorum
-from ..ontologies.errors import InputError
 from .consensus_checks import AgentCheck, decided_by_overlap, gather_verdicts
-from .folders import FORMAT, RunFolder, claim
+from .runs.folder import FORMAT, RunFolder, claim
 
 ANSWERS = "answers.tsv"
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..alignments.correspondences import Comparison
 from ..alignments.orientation import Side, correction, sides
+from ..base.errors import InputError
 from ..consensus.decisions import Consensus
 from ..consensus.tables import VoteTable
-from ..ontologies.errors import InputError
 
 if TYPE_CHECKING:
     from ..ontologies.knowledge_base import KnowledgeBase
-    from .dialogues import Carrier
+    from .api import Carrier
     from .settings import Transport
     from .verdicts import Verdict
 

@@ -7,24 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.errors import InputError
 from ..learner.clock import Clock
-from ..learner.comparisons import ties
-from ..learner.evidence import Evidence
 from ..learner.fits import Examples, Fit
-from ..learner.inquiry import Round
-from ..ontologies.concepts import Concept
-from ..ontologies.errors import InputError
-from ..ontologies.examples import read_examples
+from ..learner.validation.comparisons import ties
+from ..learner.validation.evidence import Evidence
+from ..learner.validation.loop import Round
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
-from .dialogues import DEFAULTS, Ontology, loaded
-from .findings import Finding
-from .folders import RunFolder, claim
-from .repertoires import Repertoire
-from .results import Result
+from ..ontologies.model.concepts import Concept
+from ..ontologies.reading.examples import read_examples
+from .api import DEFAULTS, Ontology, loaded
+from .learner.repertoire import Repertoire
+from .runs.findings import Finding
+from .runs.folder import RunFolder, claim
+from .runs.results import Result
+from .runs.trace import Observer, Trace
+from .session.sides import TRACE, files_of
 from .settings import Settings
-from .sides import TRACE, files_of
-from .traces import Observer, Trace
 
 ExampleSource = str | Path | Sequence[str]
 """A file of names, or the names themselves in a list."""

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from ..alignments.links import parse_link
+from ..base.errors import InputError
 from ..learner.fits import Language, Method
-from ..ontologies.errors import InputError
 
 Transport = Literal["xmpp", "memory"]
 Questions = Literal["committee", "random"]

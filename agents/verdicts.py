@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..alignments.links import Link
-from ..learner.sampling import Overlap
-from ..ontologies.concepts import Named, Role
+from ..learner.validation.sampling import Overlap
 from ..ontologies.knowledge_base import KnowledgeBase
-from ..ontologies.relations import DataProperty
-from .dialogues import Carrier, carrier, require_shared
-from .findings import LISTED, Finding
-from .learner import LearnerRole
-from .lessons import Syllabus
-from .parties import Party
+from ..ontologies.model.concepts import Named, Role
+from ..ontologies.model.relations import DataProperty
+from .api import Carrier, carrier, require_shared
+from .learner.role import LearnerRole
+from .runs.findings import LISTED, Finding
+from .session.party import Party
 from .settings import Settings, Transport
-from .teacher import TeacherRole
+from .teacher.role import TeacherRole
+from .teacher.syllabus import Syllabus
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .correspondences import Alignment, Comparison, Correspondence, Entity
 from .edoal import entity_element
 from .edoal_reading import read_entity

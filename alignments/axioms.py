@@ -7,11 +7,11 @@ import rdflib
 from rdflib import OWL, RDF, RDFS, XSD, URIRef
 from rdflib.term import Node
 
-from ..ontologies.concepts import TOP, AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
 from ..ontologies.index import Index
+from ..ontologies.model.concepts import TOP, AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
+from ..ontologies.model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, end_classes
 from ..ontologies.notation import manchester
 from ..ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
-from ..ontologies.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, end_classes
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import Comparison, Correspondence
 from .homonyms import homonyms

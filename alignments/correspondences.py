@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ..ontologies.relations import Expression
+from ..ontologies.model.relations import Expression
 
 Entity = str | Expression
 """An IRI where the file does not say what kind of thing it names, and otherwise an expression."""

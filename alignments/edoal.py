@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from ..ontologies.concepts import (
+from ..ontologies.model.concepts import (
     TOP,
     And,
     AtLeast,
@@ -23,7 +23,7 @@ from ..ontologies.concepts import (
     Some,
     Top,
 )
-from ..ontologies.literals import (
+from ..ontologies.model.literals import (
     ANY_LITERAL,
     DataAnd,
     DataNot,
@@ -34,7 +34,15 @@ from ..ontologies.literals import (
     Facet,
     Literal,
 )
-from ..ontologies.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
+from ..ontologies.model.relations import (
+    Chain,
+    DataProperty,
+    Expression,
+    Relation,
+    Restricted,
+    Union,
+    relates_values,
+)
 
 _NAMESPACE = "http://ns.inria.org/edoal/1.0/#"
 _STRICT = {"<": "lower-than", ">": "greater-than"}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
-from ..ontologies.concepts import (
+from ..ontologies.model.concepts import (
     BOTTOM,
     TOP,
     AtLeast,
@@ -24,13 +24,8 @@ from ..ontologies.concepts import (
     depth,
     disjunction,
 )
-from ..ontologies.literals import (
-    DataAnd,
-    DataNot,
-    DataOneOf,
-    DataRange,
-)
-from ..ontologies.relations import (
+from ..ontologies.model.literals import DataAnd, DataNot, DataOneOf, DataRange
+from ..ontologies.model.relations import (
     Chain,
     DataProperty,
     Expression,

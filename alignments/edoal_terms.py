@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from ..ontologies.literals import (
+from ..ontologies.model.literals import (
     ANY_LITERAL,
     LANG_STRING,
     STRING,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..ontologies.concepts import (
+from ..ontologies.model.concepts import (
     AtLeast,
     AtMost,
     DataSome,
@@ -15,7 +15,7 @@ from ..ontologies.concepts import (
     Some,
     subconcepts,
 )
-from ..ontologies.relations import Chain, DataProperty, Expression, Restricted, Union
+from ..ontologies.model.relations import Chain, DataProperty, Expression, Restricted, Union
 from ..ontologies.vocabulary import Kind
 from .correspondences import Entity
 

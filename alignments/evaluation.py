@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from ..ontologies.index import Index
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary

@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..ontologies.concepts import Named, Role
-from ..ontologies.extensions import depends_on_closed_world
+from ..ontologies.index.extensions import depends_on_closed_world
+from ..ontologies.model.concepts import Named, Role
+from ..ontologies.model.relations import DataProperty, Expression
 from ..ontologies.notation import manchester
-from ..ontologies.relations import DataProperty, Expression
-from ..ontologies.sparql import construct_query, select_query
+from ..ontologies.sparql.translation import construct_query, select_query
 from ..ontologies.vocabulary import Vocabulary, decoded, local_name
 from .alignment_format import alignment_xml
 from .axioms import Cell, alignment_turtle, standing, statement

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Set
 
-from ..ontologies.extensions import members, pairs, value_pairs
 from ..ontologies.index import Index
-from ..ontologies.relations import Expression, Relation, relates_values
+from ..ontologies.index.extensions import members, pairs, value_pairs
+from ..ontologies.model.relations import Expression, Relation, relates_values
 from .correspondences import Comparison, Correspondence
 from .entities import iri_of, signature
 

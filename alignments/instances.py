@@ -5,21 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from ..ontologies.concepts import (
-    BOTTOM,
-    TOP,
-    Named,
-    Role,
-)
-from ..ontologies.errors import InputError
-from ..ontologies.extensions import members, pairs, value_pairs
+from ..base.errors import InputError
 from ..ontologies.index import Ids, pack, unpack
-from ..ontologies.relations import (
-    DataProperty,
-    Expression,
-    Relation,
-    relates_values,
-)
+from ..ontologies.index.extensions import members, pairs, value_pairs
+from ..ontologies.model.concepts import BOTTOM, TOP, Named, Role
+from ..ontologies.model.relations import DataProperty, Expression, Relation, relates_values
 from ..ontologies.spelling import NOTHING, THING
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import Comparison, Correspondence, Entity

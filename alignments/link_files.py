@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from ..ontologies.errors import InputError
-from ..ontologies.files import reading
+from ..base.errors import InputError
+from ..base.files import reading
+from ..base.tables import Row, looks_like_heading, read_rows, words_of
 from ..ontologies.spelling import excerpt
-from ..ontologies.tables import Row, looks_like_heading, read_rows, words_of
 from ..ontologies.vocabulary import Vocabulary, decoded
 from .correspondences import Comparison
 from .keys import Keys

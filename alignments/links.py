@@ -12,9 +12,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from ..ontologies.index import Ids
-from ..ontologies.literals import Literal as Value
+from ..ontologies.model.literals import Literal as Value
 from ..ontologies.spelling import RDFS, excerpt, near_names, printable, suggestion
 from ..ontologies.vocabulary import Vocabulary, decoded, local_name
 from .keys import Keys

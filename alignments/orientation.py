@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .correspondences import Alignment, Comparison, Entity
 from .entities import iri_of, namespace
 

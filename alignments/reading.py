@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..ontologies.errors import InputError
-from ..ontologies.files import reading
+from ..base.errors import InputError
+from ..base.files import reading
 from .alignment_format import parse_alignment
 from .correspondences import Alignment, Correspondence
 from .sssom_reading import read_sssom

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, iterparse
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from ..ontologies.reading.checked_xml import checked_xml
 
 MAX_DEPTH = 200  # Expressions are read by recursion.

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 
 import yaml
 
-from ..ontologies.concepts import Named, Role
-from ..ontologies.relations import DataProperty
+from ..ontologies.model.concepts import Named, Role
+from ..ontologies.model.relations import DataProperty
 from .correspondences import Alignment, Comparison, Correspondence, Entity
 from .entities import iri_of, namespace
 from .evidence import evidence

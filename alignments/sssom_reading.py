@@ -10,8 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from ..ontologies.errors import InputError
-from ..ontologies.files import read_text
+from ..base.errors import InputError
+from ..base.files import read_text
 from .correspondences import Alignment, Comparison, Correspondence
 from .evidence import with_evidence
 from .sssom import BUILT_IN_PREFIXES

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from ..ontologies.literals import DATE_TIME, FLOAT, Literal, value_of
+from ..ontologies.model.literals import DATE_TIME, FLOAT, Literal, value_of
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 

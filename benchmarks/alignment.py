@@ -14,18 +14,18 @@ from statistics import mean
 import numpy as np
 
 from ostend.agents import Settings, Syllabus, align, simulate
-from ostend.agents.dialogues import carrier
-from ostend.agents.results import correspondences_of
+from ostend.agents.api import carrier
+from ostend.agents.runs.results import correspondences_of
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.entities import iri_of
 from ostend.alignments.links import Link, shared
 from ostend.alignments.reading import read_alignment
 from ostend.alignments.scoring import score
-from ostend.ontologies.concepts import Named
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import extension
+from ostend.base.errors import InputError
 from ostend.ontologies.index import Bits, Ids
+from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
+from ostend.ontologies.model.concepts import Named
 
 DATA = Path(os.environ["OSTEND_DATA"])
 CONFERENCES = ("cmt", "conference", "confOf", "edas", "ekaw")

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.agents.settings import DEFAULT_THRESHOLD
-from ostend.ontologies.extensions import members
 from ostend.ontologies.index import Ids
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.vocabulary import Vocabulary
 from ostend.scenarios.generated import generate_index, random_concept
 

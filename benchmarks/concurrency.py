@@ -23,8 +23,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.memory import converse_in_memory
-from ostend.agents.sides import learner_side, teacher_side
+from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.agents.xmpp.limits import Patience
 from ostend.agents.xmpp.running import attend, stay
 from ostend.agents.xmpp.seats import learning, teaching

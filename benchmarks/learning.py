@@ -20,9 +20,9 @@ from sklearn.model_selection import StratifiedKFold
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples, Method
-from ostend.ontologies.concepts import length
 from ostend.ontologies.index import Ids, Index
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import length
 
 SML_BENCH = ("lymphography", "mammographic", "pyrimidine", "mutagenesis", "carcinogenesis", "nctrer")
 SECONDS = 10

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from ostend.alignments.links import parse_link, shared
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.examples import read_examples
+from ostend.base.errors import InputError
 from ostend.ontologies.explanations import main_facts
+from ostend.ontologies.reading.examples import read_examples
 from ostend.ontologies.vocabulary import Vocabulary, local_name
 from ostend.scenarios.generated import generate_index
 

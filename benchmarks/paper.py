@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ostend.ontologies.extensions import members
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
 from ostend.scenarios.catalogue import open_scenario

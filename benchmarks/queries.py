@@ -14,13 +14,13 @@ from pathlib import Path
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.alignments.links import normalised_value
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import members, pairs, value_pairs
+from ostend.base.errors import InputError
 from ostend.ontologies.index import Ids, Index
+from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
-from ostend.ontologies.literals import Literal
-from ostend.ontologies.queries import answer
-from ostend.ontologies.relations import Expression, Relation, expression_length, relates_values
+from ostend.ontologies.model.literals import Literal
+from ostend.ontologies.model.relations import Expression, Relation, expression_length, relates_values
+from ostend.ontologies.sparql.queries import answer
 from ostend.ontologies.vocabulary import local_name
 
 ONTOLOGIES = ("cmt", "conference", "confOf", "edas", "ekaw")

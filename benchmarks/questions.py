@@ -12,14 +12,14 @@ from statistics import mean, median
 
 import numpy as np
 
-from ostend.agents.dialogues import simulate
-from ostend.agents.findings import Finding
-from ostend.agents.lessons import Syllabus
+from ostend.agents.api import simulate
+from ostend.agents.runs.findings import Finding
 from ostend.agents.settings import Settings
-from ostend.ontologies.concepts import Named
-from ostend.ontologies.extensions import members
+from ostend.agents.teacher.syllabus import Syllabus
 from ostend.ontologies.index import Ids
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import Named
 from ostend.ontologies.vocabulary import Vocabulary
 from ostend.scenarios.generated import generate_index, random_concept
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from ostend.agents.parties import Party
+from ostend.agents.session.party import Party
 from ostend.agents.xmpp import EmbeddedServer, converse_embedded
 from support.agents import Agents, transcript
 from support.disturbances import kill_agent_at_each_step, kill_server_at_each_step

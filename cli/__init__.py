@@ -36,7 +36,7 @@ def main() -> None:
     try:
         ostend(prog_name="ostend")
     except Exception as error:
-        from ..ontologies.errors import InputError, OstendError
+        from ..base.errors import InputError, OstendError
         from ..ontologies.notation import printable
 
         if not isinstance(error, OstendError | OSError | MemoryError):

@@ -95,7 +95,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     CLASS is an IRI, a local name, a label, a Manchester expression, a property or a .sparql file. One can also be
     given as OSTEND_CLASS.
     """
-    from ..agents.lessons import Syllabus
+    from ..agents.teacher.syllabus import Syllabus
     from ..agents.xmpp.seats import ledgers, teaching
 
     def seating(account: "Account", report: Callable[["Concluded"], None], _: bool) -> "Seating":
@@ -140,11 +140,11 @@ for _parameter in (*teacher.params, *learner.params):
 def _run(
     side: Literal["teacher", "learner"], make_seating: Callable[..., "Seating"], given: dict[str, Any]
 ) -> None:
-    from ..agents.folders import to_json
+    from ..agents.runs.folder import to_json
     from ..agents.xmpp.accounts import account, peers_of
     from ..agents.xmpp.limits import Patience
     from ..agents.xmpp.running import attend, stay
-    from ..ontologies.errors import InputError
+    from ..base.errors import InputError
     from ..reports.agents import json_line, notify, show_concluded
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -180,8 +180,8 @@ def _load(given: dict[str, Any]) -> Any:
 
 
 def _password(given: dict[str, Any]) -> str:
-    from ..ontologies.errors import InputError
-    from ..ontologies.files import read_text
+    from ..base.errors import InputError
+    from ..base.files import read_text
 
     password = os.environ.pop("OSTEND_PASSWORD", None)  # So that no child, such as a reasoner, inherits it.
     file: Path | None = given["password_file"]

@@ -25,7 +25,7 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
     Example:
       ostend align ekaw.ttl cmt.ttl --link local-name --out runs/ekaw-cmt
     """
-    from ..agents.dialogues import align, carrier, loaded
+    from ..agents.api import align, carrier, loaded
     from ..reports.progress import live_lessons
     from ..reports.summaries import show_alignment
 

@@ -32,7 +32,7 @@ def command(alignment: Path, reference: Path | None, ontologies: tuple[Path, Pat
     """
     if reference is None and not ontologies:
         raise click.UsageError("give --reference FILE, --ontologies A B, or both")
-    from ..agents.folders import FORMAT, claim
+    from ..agents.runs.folder import FORMAT, claim
     from ..alignments.evaluation import evaluate
     from ..alignments.links import parse_link
     from ..alignments.reading import alignment_file, read_alignment

@@ -29,7 +29,7 @@ def command(
     One experiment ships with ostend:
       ostend experiment choice-of-examples
     """
-    from ..ontologies.errors import OstendError
+    from ..base.errors import OstendError
     from ..reports.experiments import live_runs, show_experiment
     from ..reports.scenarios import announce
     from ..scenarios.experiments import run_experiment

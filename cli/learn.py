@@ -28,7 +28,7 @@ def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interac
     if pos is None and (neg is not None or not interactive):
         raise click.UsageError("give the members with --pos FILE, or use --interactive alone")
 
-    from ..agents.dialogues import loaded
+    from ..agents.api import loaded
     from ..agents.fitting import learn
     from ..reports.summaries import show_result
 
@@ -36,7 +36,7 @@ def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interac
     kb = loaded(files, **options.loading_from(given))
     options.check_explained(kb, given["explain"])
     if pos is None or interactive:
-        from ..agents.interviews import default_folder, interview
+        from ..agents.interactive import default_folder, interview
         from ..reports.prompts import TerminalTeacher
 
         out = out or default_folder(kb, (pos, neg), settings)

@@ -84,7 +84,7 @@ def replay(run: Path, learner: tuple[Path, ...], links: Path | None) -> None:
     Exits with 0 if every message is the same. Otherwise it shows the first that differs, is missing or is out of
     turn, and exits with 1.
     """
-    from ..agents import replays
+    from ..agents.runs import replay as replays
     from ..reports.logs.runs import only_run
 
     count = replays.replay(only_run(run).home, learner, links)

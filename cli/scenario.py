@@ -27,7 +27,7 @@ def command(name: str | None, listing: bool, step: str | None, **given: Any) -> 
     if name is not None:
         run(name, step, given)
         return
-    from ..agents.folders import FORMAT
+    from ..agents.runs.folder import FORMAT
     from ..reports.scenarios import show_catalogue
     from ..scenarios.catalogue import shipped_scenarios
 

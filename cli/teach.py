@@ -24,9 +24,9 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
       ostend teach ekaw.ttl cmt.ttl Accepted_Paper --link local-name
       ostend teach mine.owl yours.owl "Meal and hasCourse some Dessert" --out runs/dessert
     """
-    from ..agents.dialogues import carrier, loaded, teach
-    from ..agents.lessons import Syllabus
-    from ..agents.results import check_explainable
+    from ..agents.api import carrier, loaded, teach
+    from ..agents.runs.results import check_explainable
+    from ..agents.teacher.syllabus import Syllabus
     from ..reports.progress import live_rounds
     from ..reports.summaries import show_result
 

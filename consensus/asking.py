@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import expit
 
 from ..alignments.orientation import Pair, sides
-from ..ontologies.errors import InputError
-from ..ontologies.files import read_text, write_atomically
+from ..base.errors import InputError
+from ..base.files import read_text, write_atomically
 from .beliefs import belief
 from .features import linear_features
 from .label_tables import read_label_table

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .features import linear_features
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, Truth, no_labels
 from .linear import from_confirmed, to_log_odds

@@ -27,7 +27,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import ThreadpoolController
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .linear import caution, fit_correction
 from .recipes import GRIDS, Classifier, Recipe
 from .votes import Floats, Mask

@@ -9,8 +9,8 @@ from pathlib import Path
 from ..alignments.correspondences import Alignment, Comparison, Correspondence
 from ..alignments.entities import namespace
 from ..alignments.orientation import Side
-from ..ontologies.errors import InputError
-from ..ontologies.tables import Row, read_rows
+from ..base.errors import InputError
+from ..base.tables import Row, read_rows
 
 _YES = {"yes", "y", "true", "t", "1", "1.0", "1,0", "+", "correct", "right", "accept", "accepted", "match"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "0,0", "-", "wrong", "incorrect", "reject", "rejected", "not"}

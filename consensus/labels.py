@@ -13,8 +13,8 @@ from ..alignments.orientation import Pair, correction, named_pairs, rewritten, s
 from ..alignments.reading import is_xml, read_alignment
 from ..alignments.scoring import Score, score
 from ..alignments.sssom_reading import is_sssom
-from ..ontologies.errors import InputError
-from ..ontologies.files import read_text, reading
+from ..base.errors import InputError
+from ..base.files import read_text, reading
 from .label_tables import read_label_table
 from .tables import Candidate, VoteTable
 from .tasks import REFERENCE, label_files

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .beliefs import belief
 from .decisions import Consensus, Ground
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, no_labels

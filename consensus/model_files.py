@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..ontologies.errors import InputError
-from ..ontologies.files import reading, write_atomically
+from ..base.errors import InputError
+from ..base.files import reading, write_atomically
 from .models import Model
 from .recipes import GRIDS, Classifier, Features, Recipe, Resampling
 from .tables import MAX_MATCHERS

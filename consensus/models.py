@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .labels import Labels, Truth
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable

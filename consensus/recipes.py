@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal, get_args
 
-from ..ontologies.errors import InputError, OstendError
+from ..base.errors import InputError, OstendError
 
 Classifier = Literal[
     "default",

@@ -11,7 +11,7 @@ from ..alignments.correspondences import Alignment, Comparison, Entity
 from ..alignments.entities import MINTED_EXPRESSION, iri_of
 from ..alignments.orientation import Rewrites, reconciled, rewritten
 from ..alignments.reading import read_alignment
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .tasks import Task, find_tasks, matcher_name
 from .votes import Ints, Votes
 

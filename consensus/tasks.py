@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 
 REFERENCE = Path("reference")
 """Stands for each task folder's own reference, whatever its suffix."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .features import competition_features, linear_features
 from .labels import CORRECT, WRONG, Truth
 from .linear import best_threshold

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .decisions import Consensus
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, Truth
 from .recipes import DEFAULT, Recipe

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from .votes import Floats, Ints, Mask, Votes, best_rival
 
 Quorum = int | Literal["majority"]

@@ -1,6 +1,6 @@
 from .classes import ClassLearner
 from .clock import Clock
 from .fits import Examples, Fit
-from .relations import RelationLearner
+from .properties.relations import RelationLearner
 
 __all__ = ["ClassLearner", "Clock", "Examples", "Fit", "RelationLearner"]

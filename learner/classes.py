@@ -5,28 +5,37 @@ from functools import cached_property
 
 import numpy as np
 
-from ..ontologies import extensions
-from ..ontologies.concepts import BOTTOM, TOP, Concept, Named, conjunction, disjunction, is_alc, length, normal_form
-from ..ontologies.index import Ids, Index
+from ..ontologies.index import Ids, Index, extensions
+from ..ontologies.model.concepts import (
+    BOTTOM,
+    TOP,
+    Concept,
+    Named,
+    conjunction,
+    disjunction,
+    is_alc,
+    length,
+    normal_form,
+)
 from . import yinyang
-from .approximations import enclosures, most_specific, one_sided
-from .bitsets import lowest
 from .clock import Clock
-from .committee import MARGIN, askable, choose_questions, kinds_of, resampled_fits
-from .contests import Candidate, Contest
-from .features import Features
+from .features.atoms import MANY, class_order
+from .features.batches import Features
+from .features.bitsets import lowest
+from .features.frontiers import Frontier
+from .features.intervals import with_ranges, with_thresholds
+from .features.pool import Pool
+from .features.thresholds import centred
 from .fits import Examples, Fit, Language, Method, Step
-from .frontiers import Frontier
-from .intervals import with_ranges, with_thresholds
-from .listing import is_valued
-from .lookalikes import lookalikes
-from .marks import MANY, class_order
-from .pool import Pool
-from .scoring import SYMBOL
-from .search import FEW_ERRORS, Search
-from .simplification import simplify
-from .thresholds import centred
-from .windows import through_windows, window
+from .questions.committee import MARGIN, askable, choose_questions, kinds_of, resampled_fits
+from .scoring.listing import is_valued
+from .scoring.score import SYMBOL
+from .scoring.selector import Candidate, Contest
+from .search.search import FEW_ERRORS, Search
+from .search.simplification import simplify
+from .search.windows import through_windows, window
+from .validation.approximations import enclosures, most_specific, one_sided
+from .validation.bisimulation import lookalikes
 
 _RIVALS = 8
 _WIDEST_UNION = 200

@@ -6,7 +6,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 import numpy as np
 
 from ..ontologies.index import Ids
-from ..ontologies.relations import Expression
+from ..ontologies.model.relations import Expression
 from .clock import Clock
 
 Language = Literal["alc", "full"]

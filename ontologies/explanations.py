@@ -8,7 +8,8 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 from scipy.sparse import csr_array
 
-from .concepts import (
+from .index.extensions import extension, in_range, relation_matrix
+from .model.concepts import (
     And,
     AtLeast,
     AtMost,
@@ -27,10 +28,9 @@ from .concepts import (
     Some,
     Top,
 )
-from .extensions import extension, in_range, relation_matrix
-from .literals import ANY_LITERAL, DataOneOf, DataRange, Datatype, Literal
+from .model.literals import ANY_LITERAL, DataOneOf, DataRange, Datatype, Literal
+from .model.relations import Chain, DataProperty, Relation, Restricted, Union
 from .notation import literal_text, manchester
-from .relations import Chain, DataProperty, Relation, Restricted, Union
 from .spelling import with_article
 from .vocabulary import Vocabulary
 

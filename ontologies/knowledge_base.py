@@ -9,16 +9,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from .cache import Cache, digest
-from .compilation import Compiled, compile_triples
-from .concepts import Concept
-from .errors import InputError
-from .files import Source
-from .hermit import entailments
+from ..base.errors import InputError
+from ..base.files import Source
+from .index.cache import Cache, digest
+from .index.compilation import Compiled, compile_triples
+from .index.stored_form import from_bytes, to_bytes
+from .model.concepts import Concept
 from .reading.imports import CATALOG_NAMESPACE, ImportClosure
 from .reading.library import Library
 from .reading.syntaxes import parse_document
-from .stored_form import from_bytes, to_bytes
+from .reasoning.hermit import entailments
 from .vocabulary import Vocabulary
 from .world import add_links, add_ontology, load_properties, new_world, stored_triples
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from lark import Tree
 
-from .concepts import (
+from ..base.errors import InputError
+from .model.concepts import (
     BOTTOM,
     TOP,
     And,
@@ -25,12 +26,11 @@ from .concepts import (
     Role,
     Some,
 )
-from .errors import InputError
-from .literals import ANY_LITERAL, DataNot, Datatype
-from .manchester_data import DataReader, fault
-from .manchester_tree import MAX_CHARACTERS, Misread, syntax_tree
+from .model.literals import ANY_LITERAL, DataNot, Datatype
+from .model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
 from .notation import value_spaces
-from .relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
+from .reading.manchester_data import DataReader, fault
+from .reading.manchester_tree import MAX_CHARACTERS, Misread, syntax_tree
 from .spelling import NOTHING, THING, excerpt
 from .vocabulary import Kind, Vocabulary
 

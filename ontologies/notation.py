@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import assert_never
 
-from .concepts import (
+from .model.concepts import (
     TOP,
     And,
     AtLeast,
@@ -22,8 +22,19 @@ from .concepts import (
     Some,
     Top,
 )
-from .literals import FLOAT, STRING, DataAnd, DataNot, DataOneOf, DataOr, DataRange, Datatype, Literal, value_space
-from .relations import Chain, DataProperty, Expression, Restricted, Union
+from .model.literals import (
+    FLOAT,
+    STRING,
+    DataAnd,
+    DataNot,
+    DataOneOf,
+    DataOr,
+    DataRange,
+    Datatype,
+    Literal,
+    value_space,
+)
+from .model.relations import Chain, DataProperty, Expression, Restricted, Union
 from .spelling import bare_literal, printable, quoted
 from .vocabulary import Vocabulary
 

@@ -10,7 +10,8 @@ from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, URIRef
 from rdflib.plugins.serializers.turtle import TurtleSerializer
 from rdflib.term import Node
 
-from .concepts import (
+from .index.extensions import depends_on_closed_world
+from .model.concepts import (
     And,
     AtLeast,
     AtMost,
@@ -30,8 +31,7 @@ from .concepts import (
     Top,
     subconcepts,
 )
-from .extensions import depends_on_closed_world
-from .literals import (
+from .model.literals import (
     ANY_LITERAL,
     INTEGER_BOUNDS,
     STRING,
@@ -43,10 +43,10 @@ from .literals import (
     Datatype,
     Literal,
 )
-from .relations import DataProperty
+from .model.relations import DataProperty
+from .model.zones import in_both_zones
 from .spelling import legal_iri
 from .vocabulary import Vocabulary
-from .zones import in_both_zones
 
 CLOSED_WORLD_COMMENT = (
     "Depends on the closed world: what the data does not state was taken to be false, and different names to be "

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from .literals import BOOLEAN, DECIMAL, DOUBLE, FLOAT, INTEGER, XSD, Literal
+from .model.literals import BOOLEAN, DECIMAL, DOUBLE, FLOAT, INTEGER, XSD, Literal
 
 OWL = "http://www.w3.org/2002/07/owl#"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"

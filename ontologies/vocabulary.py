@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import unquote
 
-from .errors import InputError
+from ..base.errors import InputError
 from .index import Index
 from .spelling import (
     STANDARD_PREFIXES,

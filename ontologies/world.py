@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .literals import (
+from .model.literals import (
     BOOLEAN,
     DECIMAL,
     DOUBLE,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..agents.folders import FORMAT
+from ..agents.runs.folder import FORMAT
 from ..agents.xmpp.seats import Concluded
 from .summaries import show_alignment, show_result, show_teacher_result
 from .terminal import console, plain

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from ..agents.traces import Event, Observer
+from ..agents.runs.trace import Event, Observer
 from ..ontologies.notation import printable
 from .terminal import brief, console, counted, plain
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ..agents.interviews import Answer
-from ..ontologies.concepts import Concept
-from ..ontologies.errors import InputError
+from ..agents.interactive import Answer
+from ..base.errors import InputError
 from ..ontologies.explanations import main_facts
+from ..ontologies.model.concepts import Concept
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
 from .replies import read_line, read_reply, say_where_saved

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.table import Table
 from rich.text import Text
 
-from ..agents.traces import Observer
+from ..agents.runs.trace import Observer
 from .progress import live_lessons, live_rounds
 from .summaries import Document, show_alignment, show_result
 from .terminal import brief, console, counted, plain, print_table

@@ -8,7 +8,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from ..ontologies.files import write_atomically
+from ..base.files import write_atomically
 
 _BASE = "http://example.org/academic/"
 

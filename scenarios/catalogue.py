@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ..agents.lessons import is_query_file
+from ..agents.teacher.syllabus import is_query_file
 from ..alignments.links import Link, parse_link
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
 from .documents import SHIPPED, Document, OneOrMore, Section, folded, locate, read_toml
 from .downloads import Download, fetch

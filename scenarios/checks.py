@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ..agents.findings import Finding
+from ..agents.runs.findings import Finding
 from ..alignments.correspondences import Alignment
 from ..alignments.evaluation import evaluate
 from ..alignments.links import Link, shared
 from ..alignments.scoring import Score
-from ..ontologies.errors import InputError
-from ..ontologies.extensions import members
+from ..base.errors import InputError
 from ..ontologies.index import Ids, pack
+from ..ontologies.index.extensions import members
 from ..ontologies.manchester import parse, parse_expression
+from ..ontologies.model.relations import Expression
 from ..ontologies.notation import manchester
-from ..ontologies.relations import Expression
 from ..ontologies.vocabulary import Vocabulary
 
 Check = dict[str, Any]

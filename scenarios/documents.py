@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from ..ontologies.errors import InputError
-from ..ontologies.files import reading
+from ..base.errors import InputError
+from ..base.files import reading
 from ..ontologies.spelling import excerpt, near_names, suggestion
 
 SHIPPED = Path(__file__).parent / "data"

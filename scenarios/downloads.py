@@ -8,9 +8,9 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from ..ontologies.cache import cache_folder
-from ..ontologies.errors import InputError, OstendError
-from ..ontologies.files import checksum, writing
+from ..base.errors import InputError, OstendError
+from ..base.files import checksum, writing
+from ..ontologies.index.cache import cache_folder
 from .documents import Section
 
 MAX_BYTES = 2**40  # Each reader has its own limit.

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..ontologies.concepts import Concept, Named, Not, Only, Role, Some, conjunction, disjunction
-from ..ontologies.errors import InputError
-from ..ontologies.extensions import extension
-from ..ontologies.files import writing
+from ..base.errors import InputError
+from ..base.files import writing
 from ..ontologies.index import Bits, Index, value_columns
-from ..ontologies.literals import BOOLEAN, INTEGER, Literal
+from ..ontologies.index.extensions import extension
+from ..ontologies.model.concepts import Concept, Named, Not, Only, Role, Some, conjunction, disjunction
+from ..ontologies.model.literals import BOOLEAN, INTEGER, Literal
 
 VOCABULARY = "http://example.org/generated/vocabulary#"
 INDIVIDUALS = "http://example.org/generated/individuals#"

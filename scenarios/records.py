@@ -16,12 +16,12 @@ from urllib.parse import quote
 from pydantic import Field
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from ..ontologies.cache import cache_folder
-from ..ontologies.errors import InputError
-from ..ontologies.files import write_atomically
-from ..ontologies.literals import DECIMAL, INTEGER
+from ..base.errors import InputError
+from ..base.files import write_atomically
+from ..base.tables import read_rows
+from ..ontologies.index.cache import cache_folder
+from ..ontologies.model.literals import DECIMAL, INTEGER
 from ..ontologies.spelling import OWL, RDF, RDFS, STANDARD_PREFIXES, excerpt
-from ..ontologies.tables import read_rows
 from .documents import OneOrMore, Section
 
 Term = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]

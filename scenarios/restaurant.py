@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..ontologies.files import write_atomically
+from ..base.files import write_atomically
 
 MEALS = 400
 _BASE = "http://example.org/restaurant/"

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..agents.dialogues import DEFAULTS, Carrier, align, carrier, teach
-from ..agents.folders import FORMAT, RunFolder, claim
+from ..agents.api import DEFAULTS, Carrier, align, carrier, teach
+from ..agents.runs.folder import FORMAT, RunFolder, claim
+from ..agents.runs.trace import Observer
 from ..agents.settings import Settings, Transport
-from ..agents.traces import Observer
 from ..alignments.links import parse_link, shared
 from ..alignments.reading import read_alignment
-from ..ontologies.errors import InputError
+from ..base.errors import InputError
 from ..ontologies.knowledge_base import KnowledgeBase, load
 from .catalogue import Scenario, Step, open_scenario
 from .checks import Check, ExpectedDefinitions, ExpectedMembers, score_alignment, score_links

@@ -2,8 +2,8 @@
 
 from contextlib import nullcontext
 
-from ...ontologies.errors import OstendError
-from ..parties import Party
+from ...base.errors import OstendError
+from ..session.party import Party
 from .embedded import EmbeddedServer
 
 __all__ = ["EmbeddedServer", "converse_embedded"]

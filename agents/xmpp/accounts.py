@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ...ontologies.errors import InputError
-from ...ontologies.files import reading
+from ...base.errors import InputError
+from ...base.files import reading
 
 DEFAULT_PORT = 5222
 

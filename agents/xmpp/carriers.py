@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...ontologies.errors import InputError, OstendError
+from ...base.errors import InputError, OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Message, Offer, Side

@@ -16,7 +16,7 @@ from slixmpp.plugins.xep_0004.stanza.field import FormField
 from slixmpp.plugins.xep_0004.stanza.form import Form
 from slixmpp.xmlstream import StanzaBase, register_stanza_plugin
 
-from ...ontologies.errors import OstendError
+from ...base.errors import OstendError
 from .accounts import Account
 
 LOGIN_SECONDS = 20

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Collection, Coroutine
 from contextlib import suppress
 from typing import Any, cast
 
-from ...ontologies.errors import OstendError
+from ...base.errors import OstendError
 from .accounts import Account
 from .client import Client, Outage
 from .limits import Patience

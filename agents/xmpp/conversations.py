@@ -3,11 +3,11 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from ...ontologies.errors import InputError, OstendError
+from ...base.errors import InputError, OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Message
-from ..parties import Party
+from ..session.party import Party
 from . import stanzas
 from .limits import MAX_WAITING_MESSAGES, RESEND_SECONDS
 from .sittings import Sitting

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
-from ...ontologies.errors import OstendError
+from ...base.errors import OstendError
 from .accounts import Account
 from .certificates import issue
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
-from ...ontologies.errors import OstendError
-from ...ontologies.files import writing
+from ...base.errors import OstendError
+from ...base.files import writing
 from ...protocols.messages import Side
-from ..parties import Party
+from ..session.party import Party
 from .accounts import Account
 from .carriers import Carrier, StayingCarrier
 from .conversations import Conversation

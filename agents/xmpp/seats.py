@@ -9,11 +9,11 @@ from typing import Any
 from platformdirs import user_state_path
 
 from ...ontologies.knowledge_base import KnowledgeBase
-from ..ledgers import Ledger
-from ..lessons import Syllabus
+from ..runs.trace import Observer
+from ..session.sides import learner_side, teacher_side
 from ..settings import Settings
-from ..sides import learner_side, teacher_side
-from ..traces import Observer
+from ..teacher.ledger import Ledger
+from ..teacher.syllabus import Syllabus
 from .sittings import Seat, Seating, peer_folder
 
 

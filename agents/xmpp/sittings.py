@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from ...ontologies.errors import InputError
-from ...ontologies.files import write_atomically
-from ..folders import FORMAT, read_document, to_json
-from ..parties import Party
+from ...base.errors import InputError
+from ...base.files import write_atomically
+from ..runs.folder import FORMAT, read_document, to_json
+from ..session.party import Party
 
 CONVERSATION_FILE = "conversation.json"
 

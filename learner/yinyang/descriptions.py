@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ...ontologies.concepts import And, Concept, Named, Role, Some, conjunction
 from ...ontologies.index import Index
+from ...ontologies.model.concepts import And, Concept, Named, Role, Some, conjunction
 
 Edge = tuple[int, "Description"]
 """∃r.D, with the role given by its position in `Algebra.roles`."""

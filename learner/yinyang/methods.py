@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...ontologies.concepts import TOP, Concept, disjunction, is_alc, length
 from ...ontologies.index import Bits, Ids, Index
+from ...ontologies.model.concepts import TOP, Concept, disjunction, is_alc, length
 from ..clock import Clock
+from ..features.frontiers import Frontier, row_sizes
 from ..fits import Examples, Fit, Language, Step
-from ..frontiers import Frontier, row_sizes
-from ..paths import spaced
-from ..simplification import simplify_on
+from ..properties.paths import spaced
+from ..search.simplification import simplify_on
 from .descriptions import Algebra, Width
 from .operators import Induction
 from .representatives import Representatives

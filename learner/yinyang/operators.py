@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from ...ontologies.concepts import (
+from ...ontologies.index import Bits
+from ...ontologies.model.concepts import (
     BOTTOM,
     Concept,
     Or,
@@ -16,10 +17,9 @@ from ...ontologies.concepts import (
     negation,
     normal_form,
 )
-from ...ontologies.index import Bits
 from ..clock import Clock
 from ..fits import Step
-from ..simplification import prune
+from ..search.simplification import prune
 from .descriptions import Description
 from .representatives import Representatives
 

@@ -6,9 +6,9 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ontologies.concepts import Concept, Named, Not, Some, conjunction, negation
 from ...ontologies.index import Bits, Ids
-from ..frontiers import Frontier, Link, row_sizes
+from ...ontologies.model.concepts import Concept, Named, Not, Some, conjunction, negation
+from ..features.frontiers import Frontier, Link, row_sizes
 from .descriptions import Algebra, Description
 
 Colours = NDArray[np.uint64]

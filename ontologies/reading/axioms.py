@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..concepts import TOP, Concept, DataSome, HasSelf, Named, Role, Some, disjunction, normal_form
-from ..literals import ANY_LITERAL, Datatype
+from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Role, Some, disjunction, normal_form
+from ..model.literals import ANY_LITERAL, Datatype
 from .entities import ANNOTATIONS, Entities, is_assertable
 from .expressions import CONSTRUCTORS, PARTS, ExpressionReader, Unusable
 from .terms import OWL, RDF, RDFS, SWRL, TYPE, prefixed

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from xml.parsers import expat
 
-from ..errors import InputError
+from ...base.errors import InputError
 from .limits import EXPANSION_ALLOWANCE, MAX_ENTITY_LENGTH, MAX_ENTITY_RATIO, MAX_FILE_BYTES, MAX_XML_NESTING
 
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"})

@@ -2,7 +2,7 @@
 
 import time
 
-from ..errors import InputError
+from ...base.errors import InputError
 from .limits import MAX_DOWNLOAD_BYTES
 
 _SILENCE_SECONDS, _TOTAL_SECONDS = 30, 600

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..index import Bits, Ids
-from ..literals import ANY_LITERAL, LANG_STRING, XSD
+from ..model.literals import ANY_LITERAL, LANG_STRING, XSD
 from .terms import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, is_reserved
 from .triples import Triples
 

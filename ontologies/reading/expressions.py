@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from ..concepts import (
+from ...base.errors import InputError
+from ..model.concepts import (
     BOTTOM,
     TOP,
     AtLeast,
@@ -23,8 +24,7 @@ from ..concepts import (
     conjunction,
     disjunction,
 )
-from ..errors import InputError
-from ..literals import (
+from ..model.literals import (
     ANY_LITERAL,
     DECIMAL,
     XSD,

@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 
-from ..errors import InputError
-from ..files import Source, reading
+from ...base.errors import InputError
+from ...base.files import Source, reading
 from .checked_xml import checked_xml
 from .library import Library
 from .limits import MAX_FILES

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from ..errors import InputError
+from ...base.errors import InputError
 from . import converter
 from .limits import MAX_NESTING
 

@@ -4,7 +4,7 @@ import json
 from typing import Any
 from urllib.parse import urljoin
 
-from ..errors import InputError
+from ...base.errors import InputError
 from .downloads import download
 from .isolation import check_nesting, converted
 

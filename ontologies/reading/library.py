@@ -7,9 +7,9 @@ import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ..cache import Cache, digest
-from ..errors import InputError
-from ..files import Source, checksum, reading, write_atomically
+from ...base.errors import InputError
+from ...base.files import Source, checksum, reading, write_atomically
+from ..index.cache import Cache, digest
 from .downloads import download
 from .limits import MAX_FILE_BYTES
 from .syntaxes import Document, parse_document

@@ -7,7 +7,7 @@ import re
 from html import escape
 from urllib.parse import urljoin
 
-from ..errors import InputError
+from ...base.errors import InputError
 from ..spelling import STANDARD_PREFIXES, legal_iri
 from .checked_xml import CheckedXml
 from .isolation import check_nesting, converted

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from ..errors import InputError
+from ...base.errors import InputError
 from ..spelling import excerpt
 from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted

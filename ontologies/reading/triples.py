@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import pyoxigraph as ox
 
-from ..errors import InputError
+from ...base.errors import InputError
 from ..index import Bits, Ids
-from ..literals import LANG_STRING, STRING, Literal
+from ..model.literals import LANG_STRING, STRING, Literal
 from ..spelling import excerpt, legal_iri
 from .limits import EXPANSION_ALLOWANCE, MAX_IRI_LENGTH, MAX_PREFIX_RATIO
 from .terms import BLANK, RDF, is_blank

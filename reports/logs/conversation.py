@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ...ontologies.errors import InputError
+from ...base.errors import InputError
 from ...protocols.messages import Offer
 from .. import consensus
 from ..summaries import measure_text

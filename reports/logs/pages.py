@@ -7,8 +7,8 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from ...ontologies.errors import InputError
-from ...ontologies.files import reading, write_atomically
+from ...base.errors import InputError
+from ...base.files import reading, write_atomically
 from .run_views import contents_of
 from .runs import Run, only_run
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from ...ontologies.errors import InputError
+from ...base.errors import InputError
 from ...ontologies.spelling import excerpt, printable
 
 Shown = Annotated[str, BeforeValidator(lambda text: printable(text) if isinstance(text, str) else text)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
-from ...ontologies.errors import InputError
+from ...base.errors import InputError
 from ...ontologies.spelling import printable
 from ..summaries import disclosure_text
 from ..terminal import brief, counted

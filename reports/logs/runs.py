@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
-from ...agents.folders import read_document
-from ...ontologies.errors import InputError
+from ...agents.runs.folder import read_document
+from ...base.errors import InputError
 from ...ontologies.spelling import printable
 from .records import Alignment, Finding, Manifest, Terms, checked
 

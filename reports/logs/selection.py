@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ...ontologies.errors import InputError
+from ...base.errors import InputError
 from ...ontologies.spelling import excerpt, near_names, suggestion
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.messages import Name, Outcome, names_in

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...agents.folders import FORMAT
-from ...agents.journals import MAX_JOURNAL_BYTES
-from ...ontologies.errors import InputError
-from ...ontologies.files import reading
+from ...agents.runs.folder import FORMAT
+from ...agents.runs.journal import MAX_JOURNAL_BYTES
+from ...base.errors import InputError
+from ...base.files import reading
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Done, Message, Offer, Outcome

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ...agents.dialogues import require_shared
-from ...agents.lessons import Syllabus
+from ...agents.api import require_shared
 from ...agents.settings import Settings
+from ...agents.teacher.syllabus import Syllabus
 from ...alignments.links import shared
-from ...ontologies.errors import InputError
-from ...ontologies.extensions import members
+from ...base.errors import InputError
 from ...ontologies.index import Ids, Index
+from ...ontologies.index.extensions import members
 from ...ontologies.vocabulary import Vocabulary
 from ..catalogue import Scenario, Step, open_scenario
 from ..documents import folded

@@ -10,9 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ...agents.folders import FORMAT, claim
-from ...agents.journals import Journal
-from ...ontologies.errors import InputError
+from ...agents.runs.folder import FORMAT, claim
+from ...agents.runs.journal import Journal
+from ...base.errors import InputError
 from ..documents import SHIPPED, locate, read_toml
 from .design import MAX_RUNS, Design
 from .problems import Problem, problems_of

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.dialogues import simulate
-from ...agents.lessons import Syllabus
+from ...agents.api import simulate
+from ...agents.teacher.syllabus import Syllabus
 from ...alignments.scoring import Score
-from ...learner.inquiry import Round
-from ...ontologies.concepts import length
-from ...ontologies.errors import InputError, OstendError
-from ...ontologies.extensions import extension
+from ...base.errors import InputError, OstendError
+from ...learner.validation.loop import Round
 from ...ontologies.index import Bits, Index
+from ...ontologies.index.extensions import extension
+from ...ontologies.index.variations import without_facts
+from ...ontologies.model.concepts import length
 from ...ontologies.spelling import excerpt
-from ...ontologies.variations import without_facts
 from .design import Condition
 from .problems import Problem
 

@@ -16,7 +16,7 @@ from typing import cast
 
 from threadpoolctl import threadpool_limits
 
-from ...ontologies.errors import InputError, OstendError
+from ...base.errors import InputError, OstendError
 from ...ontologies.spelling import excerpt
 from .problems import Problem
 from .trials import Outcome, Trial, run_trial

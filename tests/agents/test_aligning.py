@@ -8,9 +8,9 @@ from ostend.alignments.evaluation import evaluate
 from ostend.alignments.links import Link, shared
 from ostend.alignments.reading import read_alignment
 from ostend.alignments.scoring import score
-from ostend.ontologies.concepts import Named
-from ostend.ontologies.extensions import extension
+from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import Named
 from support.dialogues import LEARNER, SHARED, TEACHER, each, iris, pair
 
 

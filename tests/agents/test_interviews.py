@@ -1,7 +1,7 @@
 import json
 
 from ostend.agents import Settings
-from ostend.agents.interviews import interview
+from ostend.agents.interactive import interview
 from support.dialogues import lines, ostend, papers
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
-from ostend.agents.folders import claim
-from ostend.agents.journals import Journal
-from ostend.agents.learner import LearnerRole
-from ostend.agents.ledgers import Ledger
-from ostend.agents.memory import converse_in_memory
-from ostend.agents.parties import Party
-from ostend.agents.teacher import TeacherRole
-from ostend.ontologies.errors import InputError, OstendError
+from ostend.agents.learner.role import LearnerRole
+from ostend.agents.runs.folder import claim
+from ostend.agents.runs.journal import Journal
+from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.party import Party
+from ostend.agents.teacher.ledger import Ledger
+from ostend.agents.teacher.role import TeacherRole
+from ostend.base.errors import InputError, OstendError
 from ostend.protocols import Message, PeerFault
 from ostend.protocols.messages import Cancel, NotUnderstood, Sample
 from support.dialogues import each, pair, papers

@@ -6,7 +6,7 @@ import rdflib
 from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.reading import read_alignment
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 
 CELL = '<map><Cell><entity1 rdf:resource="{}"/><entity2 rdf:resource="http://b#y"/>{}</Cell></map>'
 

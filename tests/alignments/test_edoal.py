@@ -8,12 +8,12 @@ from ostend.alignments.alignment_format import alignment_xml, parse_alignment
 from ostend.alignments.correspondences import Alignment, Correspondence
 from ostend.alignments.edoal_reading import read_entity
 from ostend.alignments.reading import read_alignment
-from ostend.ontologies import concepts as c
-from ostend.ontologies.extensions import members, pairs, value_pairs
+from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.literals import INTEGER, Datatype, Facet, Literal
+from ostend.ontologies.model import concepts as c
+from ostend.ontologies.model.literals import INTEGER, Datatype, Facet, Literal
+from ostend.ontologies.model.relations import DataProperty, relates_values
 from ostend.ontologies.notation import manchester
-from ostend.ontologies.relations import DataProperty, relates_values
 from support import expressions
 from support.expressions import EX, ZOO
 

@@ -6,10 +6,10 @@ from click.testing import CliRunner
 from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.evaluation import evaluate
+from ostend.base.errors import InputError
 from ostend.cli import ostend
-from ostend.ontologies.concepts import TOP, Named, Role, Some
-from ostend.ontologies.errors import InputError
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import TOP, Named, Role, Some
 
 A, B = "http://a.org/a#", "http://b.org/b#"
 FIRST = f"""@prefix : <{A}> . :Empty a <http://www.w3.org/2002/07/owl#Class> .

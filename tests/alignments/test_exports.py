@@ -12,10 +12,10 @@ from rdflib import OWL, RDFS
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.exports import alignment_files
 from ostend.alignments.reading import read_alignment
-from ostend.ontologies.concepts import Concept, Named, Role
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse_expression
-from ostend.ontologies.relations import DataProperty, relates_values
+from ostend.ontologies.model.concepts import Concept, Named, Role
+from ostend.ontologies.model.relations import DataProperty, relates_values
 from support.expressions import EX, ZOO, store_of
 from support.owl_api import hermit_members
 

@@ -6,9 +6,9 @@ from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.links import keys, link_advice, normalised_value, parse_link, shared
 from ostend.alignments.sssom import sssom_tsv
-from ostend.ontologies import literals as lit
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.literals import Literal
+from ostend.base.errors import InputError
+from ostend.ontologies.model import literals as lit
+from ostend.ontologies.model.literals import Literal
 from ostend.ontologies.vocabulary import Vocabulary
 from support.indexes import make_index
 

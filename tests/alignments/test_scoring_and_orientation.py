@@ -3,8 +3,8 @@ import pytest
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.orientation import conformed, reconciled, rewritten
 from ostend.alignments.scoring import Score, score
-from ostend.ontologies.concepts import Named
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
+from ostend.ontologies.model.concepts import Named
 
 
 def alignment(text, left="http://a#", right="http://b#"):

@@ -8,7 +8,7 @@ import pytest
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.reading import read_alignment
 from ostend.alignments.sssom import sssom_tsv
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 
 AWKWARD = Alignment(
     (

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from ostend.agents import Settings, learn
-from ostend.ontologies.concepts import Named, is_alc
 from ostend.ontologies.manchester import parse
+from ostend.ontologies.model.concepts import Named, is_alc
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 POSITIVES = tuple(f"http://example.org/t#p{number}" for number in (1, 2, 3))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from ostend.base.errors import InputError
 from ostend.consensus import Labels, ask, merge, read_labels, read_votes
 from ostend.consensus.labels import CORRECT, UNKNOWN, UNSURE, WRONG
-from ostend.ontologies.errors import InputError
 
 
 def truthful(question):

@@ -7,9 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from ostend.alignments.reading import read_alignment
+from ostend.base.errors import InputError
 from ostend.cli import consensus
 from ostend.consensus.recipes import Classifier
-from ostend.ontologies.errors import InputError
 from support.matchers import LEFT, RIGHT, write_pairs, write_task
 
 

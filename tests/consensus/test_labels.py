@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from ostend.base.errors import InputError
 from ostend.consensus import Labels, Recipe, merge, read_labels, read_votes
 from ostend.consensus.labels import CORRECT, UNKNOWN, UNSURE, WRONG
-from ostend.ontologies.errors import InputError
 from support.matchers import LEFT, RIGHT, write_pairs, write_task
 
 PAIRS = [("Author", "Writer"), ("Author", "Chair"), ("Paper", "Article"), ("Topic", "Subject")]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from imblearn.under_sampling import TomekLinks
 
+from ostend.base.errors import InputError
 from ostend.consensus import (
     Labels,
     Recipe,
@@ -23,7 +24,6 @@ from ostend.consensus.estimators import without_tomek_links
 from ostend.consensus.labels import CORRECT, UNKNOWN, WRONG
 from ostend.consensus.recipes import GRIDS, Classifier
 from ostend.consensus.validation import stratified_folds
-from ostend.ontologies.errors import InputError
 from support.matchers import write_task
 
 MEMORISING = Recipe("decision-tree", "smote", grid=False, features="all")

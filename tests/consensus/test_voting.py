@@ -9,9 +9,9 @@ from ostend.alignments.orientation import conformed
 from ostend.alignments.reading import read_alignment
 from ostend.alignments.scoring import score
 from ostend.alignments.sssom import sssom_tsv
+from ostend.base.errors import InputError
 from ostend.consensus import merge, read_labels, read_votes
 from ostend.consensus.votes import best_rival
-from ostend.ontologies.errors import InputError
 from support.matchers import LEFT, RIGHT, short, write_pairs, write_task
 
 

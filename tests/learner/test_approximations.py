@@ -3,8 +3,8 @@ import numpy as np
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.ontologies.concepts import And, Named, Or, Role, Some
-from ostend.ontologies.extensions import extension
+from ostend.ontologies.index.extensions import extension
+from ostend.ontologies.model.concepts import And, Named, Or, Role, Some
 from ostend.scenarios.generated import generate_index
 
 INDEX = generate_index(1500, 4, "")

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ostend.learner.audit import Tally, cannot_agree, clean_draws_needed, risk_of, rules_out
+from ostend.learner.validation.audit import Tally, cannot_agree, clean_draws_needed, risk_of, rules_out
 
 THRESHOLD = 0.05
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.ontologies.concepts import is_alc
-from ostend.ontologies.extensions import extension
-from ostend.ontologies.literals import BOOLEAN, DECIMAL, DOUBLE, INTEGER, STRING, Literal
+from ostend.ontologies.index.extensions import extension
+from ostend.ontologies.model.concepts import is_alc
+from ostend.ontologies.model.literals import BOOLEAN, DECIMAL, DOUBLE, INTEGER, STRING, Literal
 from support.indexes import make_index
 
 

@@ -7,7 +7,9 @@ from ostend.agents import Settings, Syllabus, simulate
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.ontologies.concepts import (
+from ostend.ontologies.index.extensions import extension, members
+from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import (
     TOP,
     And,
     AtLeast,
@@ -24,9 +26,7 @@ from ostend.ontologies.concepts import (
     length,
     subconcepts,
 )
-from ostend.ontologies.extensions import extension, members
-from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
+from ostend.ontologies.model.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
 from ostend.scenarios.generated import generate_index
 from support.dialogues import RESTAURANT
 from support.indexes import make_index

@@ -4,9 +4,9 @@ import pytest
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.learner.openings import opening
-from ostend.ontologies.concepts import And, Named, Only, Or, Role, Some
-from ostend.ontologies.extensions import members
+from ostend.learner.questions.teaching_set import opening
+from ostend.ontologies.index.extensions import members
+from ostend.ontologies.model.concepts import And, Named, Only, Or, Role, Some
 from ostend.scenarios.generated import generate_index
 from support.indexes import make_index
 from support.lessons import examples_of

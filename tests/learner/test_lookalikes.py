@@ -2,7 +2,7 @@ import pytest
 
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
-from ostend.ontologies.literals import INTEGER, XSD, Literal
+from ostend.ontologies.model.literals import INTEGER, XSD, Literal
 from support.indexes import make_index
 from support.lessons import NEGATIVES, POSITIVES, examples_of
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from ostend.learner.openings import opening
-from ostend.ontologies.concepts import And, Named
-from ostend.ontologies.extensions import members
+from ostend.learner.questions.teaching_set import opening
+from ostend.ontologies.index.extensions import members
+from ostend.ontologies.model.concepts import And, Named
 from ostend.scenarios.generated import generate_index
 from support.indexes import make_index
 

@@ -3,15 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ostend.learner.bitsets import pack_bits, transpose, unpack_bits
 from ostend.learner.clock import Clock
-from ostend.learner.contests import Contest
-from ostend.learner.edits import Editor
-from ostend.learner.pool import Pool
-from ostend.learner.scopes import holes
-from ostend.learner.scoring import cost
-from ostend.ontologies.concepts import And, AtLeast, AtMost, Named, Not, Only, Or, Role, Some, is_alc
-from ostend.ontologies.extensions import extension
+from ostend.learner.features.bitsets import pack_bits, transpose, unpack_bits
+from ostend.learner.features.pool import Pool
+from ostend.learner.features.scopes import holes
+from ostend.learner.scoring.score import cost
+from ostend.learner.scoring.selector import Contest
+from ostend.learner.search.edits import Editor
+from ostend.ontologies.index.extensions import extension
+from ostend.ontologies.model.concepts import And, AtLeast, AtMost, Named, Not, Only, Or, Role, Some, is_alc
 from ostend.scenarios.generated import generate_index
 from support.lessons import labelled_by
 

@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ostend.learner import pair_search
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.learner.relations import RelationLearner
-from ostend.learner.values import ValueLearner
-from ostend.ontologies.concepts import Named, Not, Role, Some, conjunction
-from ostend.ontologies.extensions import value_pairs
+from ostend.learner.properties import pair_search
+from ostend.learner.properties.relations import RelationLearner
+from ostend.learner.properties.values import ValueLearner
 from ostend.ontologies.index import pack
-from ostend.ontologies.literals import Literal
-from ostend.ontologies.relations import Chain, DataProperty, Restricted, Union, expression_length
+from ostend.ontologies.index.extensions import value_pairs
+from ostend.ontologies.model.concepts import Named, Not, Role, Some, conjunction
+from ostend.ontologies.model.literals import Literal
+from ostend.ontologies.model.relations import Chain, DataProperty, Restricted, Union, expression_length
 from support.indexes import make_index
 
 NONE = np.zeros(0, np.int64)

@@ -1,7 +1,7 @@
 import pytest
 
-from ostend.learner.similarity import Neighbour, name_similarity, neighbours, rank_ties
-from ostend.ontologies.concepts import BOTTOM, Named
+from ostend.learner.scoring.similarity import Neighbour, name_similarity, neighbours, rank_ties
+from ostend.ontologies.model.concepts import BOTTOM, Named
 from support.indexes import make_index
 
 EX = "http://example.org/learner#"

@@ -3,9 +3,9 @@ import pytest
 
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.learner.simplification import simplify
-from ostend.ontologies.concepts import TOP, And, AtLeast, Named, Not, Only, Or, Role, Some
-from ostend.ontologies.extensions import extension
+from ostend.learner.search.simplification import simplify
+from ostend.ontologies.index.extensions import extension
+from ostend.ontologies.model.concepts import TOP, And, AtLeast, Named, Not, Only, Or, Role, Some
 from support.indexes import make_index
 
 A, B, C, D = map(Named, "ABCD")

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from ostend.ontologies.concepts import And, DataSome, Named
-from ostend.ontologies.extensions import extension, members
+from ostend.ontologies.index.extensions import extension, members
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.literals import (
+from ostend.ontologies.model.concepts import And, DataSome, Named
+from ostend.ontologies.model.literals import (
     DATE,
     DATE_TIME,
     DECIMAL,

@@ -9,7 +9,8 @@ from ostend.learner.yinyang import paper, propose
 from ostend.learner.yinyang.descriptions import Algebra, Width
 from ostend.learner.yinyang.methods import MAX_CONTRAST_DEPTH
 from ostend.learner.yinyang.representatives import Representatives
-from ostend.ontologies.concepts import (
+from ostend.ontologies.index.extensions import extension
+from ostend.ontologies.model.concepts import (
     BOTTOM,
     TOP,
     AtLeast,
@@ -23,7 +24,6 @@ from ostend.ontologies.concepts import (
     disjunction,
     length,
 )
-from ostend.ontologies.extensions import extension
 from support.indexes import make_index
 
 A, B, C, D, X = map(Named, "ABCDX")

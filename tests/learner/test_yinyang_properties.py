@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ostend.learner.clock import Clock
+from ostend.learner.features.frontiers import Frontier
 from ostend.learner.fits import Examples
-from ostend.learner.frontiers import Frontier
-from ostend.learner.simplification import simplify
+from ostend.learner.search.simplification import simplify
 from ostend.learner.yinyang import paper, propose
 from ostend.learner.yinyang.descriptions import Algebra, Width
 from ostend.learner.yinyang.representatives import Representatives
-from ostend.ontologies.concepts import (
+from ostend.ontologies.index.extensions import extension
+from ostend.ontologies.model.concepts import (
     BOTTOM,
     TOP,
     And,
@@ -29,7 +30,6 @@ from ostend.ontologies.concepts import (
     is_alc,
     length,
 )
-from ostend.ontologies.extensions import extension
 from support.indexes import make_index
 
 NAMES = list("abcdefgh")

@@ -6,9 +6,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ostend.ontologies.concepts import Role, negation, normal_form
-from ostend.ontologies.extensions import extension
+from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import Role, negation, normal_form
 from ostend.ontologies.owl import definitions_turtle
 from ostend.ontologies.reading.triples import quoted_literal
 from support.expressions import LITERALS, concepts

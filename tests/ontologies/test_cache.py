@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ostend.ontologies import cache
-from ostend.ontologies.concepts import TOP
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
+from ostend.ontologies.index import cache
 from ostend.ontologies.knowledge_base import catalog, load, with_classes
+from ostend.ontologies.model.concepts import TOP
 from ostend.ontologies.reading import library
 from support.expressions import ZOO
 from support.graphs import EX, contents, instances, write_turtle

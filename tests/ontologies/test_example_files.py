@@ -1,9 +1,9 @@
 import pytest
 
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.examples import read_examples
+from ostend.base.errors import InputError
+from ostend.base.tables import read_rows
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.tables import read_rows
+from ostend.ontologies.reading.examples import read_examples
 from ostend.ontologies.vocabulary import Vocabulary
 from support.indexes import make_index
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 from ostend.ontologies.explanations import MAX_LINES, explain, explain_pairs, main_facts
-from ostend.ontologies.extensions import extension
+from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse, parse_expression
 from support import expressions

@@ -4,12 +4,12 @@ import numpy as np
 import pyoxigraph as ox
 import pytest
 
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import depends_on_closed_world, members
-from ostend.ontologies.hermit import entailments
+from ostend.base.errors import InputError
+from ostend.ontologies.index.extensions import depends_on_closed_world, members
 from ostend.ontologies.knowledge_base import load, with_classes
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.reading.terms import OWL, RDFS
+from ostend.ontologies.reasoning.hermit import entailments
 from ostend.ontologies.world import stored_triples
 from support.graphs import EX, PREFIXES, instances, links, load_turtle, restriction
 from support.requirements import program

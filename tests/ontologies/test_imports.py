@@ -5,9 +5,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ostend.ontologies.concepts import Named, Role, Some
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import catalog, load, with_classes
+from ostend.ontologies.model.concepts import Named, Role, Some
 from support.graphs import EX, instances, write_turtle
 
 SCHEMA = "http://example.org/onto/schema"

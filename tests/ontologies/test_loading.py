@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from ostend.ontologies.concepts import DataSome, DataValue, Named, Role, Some
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import members
+from ostend.base.errors import InputError
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.literals import BOOLEAN, DATE, DOUBLE, Datatype, Facet, Literal
+from ostend.ontologies.model.concepts import DataSome, DataValue, Named, Role, Some
+from ostend.ontologies.model.literals import BOOLEAN, DATE, DOUBLE, Datatype, Facet, Literal
 from support.graphs import EX, contents, instances, links, load_turtle, write_turtle
 
 INPUTS = Path(__file__).parents[1] / "inputs"

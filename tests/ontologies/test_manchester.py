@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ostend.ontologies import concepts as c
-from ostend.ontologies import literals as lit
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import extension
-from ostend.ontologies.literals import Datatype, Facet, Literal
+from ostend.base.errors import InputError
+from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.manchester import parse, parse_expression
-from ostend.ontologies.manchester_tree import MAX_CHARACTERS, MAX_DEPTH
+from ostend.ontologies.model import concepts as c
+from ostend.ontologies.model import literals as lit
+from ostend.ontologies.model.literals import Datatype, Facet, Literal
+from ostend.ontologies.model.relations import Chain, DataProperty, Restricted, Union
 from ostend.ontologies.notation import dl, manchester, printable
-from ostend.ontologies.relations import Chain, DataProperty, Restricted, Union
+from ostend.ontologies.reading.manchester_tree import MAX_CHARACTERS, MAX_DEPTH
 from ostend.ontologies.vocabulary import Vocabulary
 from support import expressions
 from support.expressions import EX

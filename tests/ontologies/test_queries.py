@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 from ostend.ontologies.index import unpack
-from ostend.ontologies.literals import INTEGER, Literal
-from ostend.ontologies.queries import answer
+from ostend.ontologies.model.literals import INTEGER, Literal
+from ostend.ontologies.sparql.queries import answer
 from support.graphs import EX, load_turtle
 
 

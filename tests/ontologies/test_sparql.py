@@ -4,12 +4,12 @@ import pytest
 import rdflib
 from hypothesis import given, settings
 
-from ostend.ontologies import concepts as c
-from ostend.ontologies.extensions import members, pairs, value_pairs
+from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
-from ostend.ontologies.relations import relates_values
-from ostend.ontologies.sparql import construct_query, select_query
+from ostend.ontologies.model import concepts as c
+from ostend.ontologies.model.relations import relates_values
+from ostend.ontologies.sparql.translation import construct_query, select_query
 from support import expressions
 from support.expressions import EX, ZOO, selected, store_of
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ostend.ontologies.variations import without_facts
+from ostend.ontologies.index.variations import without_facts
 from support.graphs import EX, contents, load_turtle
 
 

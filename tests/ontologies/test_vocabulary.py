@@ -1,6 +1,6 @@
 import pytest
 
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 from ostend.ontologies.vocabulary import Vocabulary, local_name
 from support.indexes import make_index
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ostend.agents import Settings, teach
-from ostend.agents.folders import claim
+from ostend.agents.runs.folder import claim
 from ostend.ontologies.vocabulary import local_name
 from ostend.protocols import messages as wire
 from ostend.reports.logs.runs import only_run

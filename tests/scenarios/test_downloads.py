@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ostend.ontologies.errors import InputError, OstendError
+from ostend.base.errors import InputError, OstendError
 from ostend.scenarios.catalogue import open_scenario
 from ostend.scenarios.running import run_scenario
 

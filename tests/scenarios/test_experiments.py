@@ -15,7 +15,7 @@ import psutil
 import pytest
 from distributed import LocalCluster
 
-from ostend.ontologies.errors import InputError, OstendError
+from ostend.base.errors import InputError, OstendError
 from ostend.reports.experiments import show_experiment
 from ostend.scenarios.documents import SHIPPED, read_toml
 from ostend.scenarios.experiments import run_experiment, workers

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from ostend.ontologies.concepts import depth, is_alc
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import members
+from ostend.base.errors import InputError
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import depth, is_alc
 from ostend.scenarios.generated import generate_index, random_concept, write_generated
 
 

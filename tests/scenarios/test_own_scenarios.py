@@ -4,8 +4,8 @@ import re
 import pytest
 
 from ostend.agents import Settings
-from ostend.ontologies.errors import InputError
-from ostend.ontologies.extensions import members
+from ostend.base.errors import InputError
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
 from ostend.scenarios.catalogue import open_scenario

@@ -3,11 +3,11 @@
 import pyoxigraph
 from hypothesis import strategies as st
 
-from ostend.ontologies import concepts as c
-from ostend.ontologies import literals as lit
 from ostend.ontologies.index import pack
-from ostend.ontologies.literals import Literal
-from ostend.ontologies.relations import Chain, DataProperty, Restricted, Union
+from ostend.ontologies.model import concepts as c
+from ostend.ontologies.model import literals as lit
+from ostend.ontologies.model.literals import Literal
+from ostend.ontologies.model.relations import Chain, DataProperty, Restricted, Union
 
 EX = "http://example.org/zoo#"
 

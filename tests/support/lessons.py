@@ -3,7 +3,7 @@ import numpy as np
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.ontologies.extensions import extension
+from ostend.ontologies.index.extensions import extension
 
 POSITIVES, NEGATIVES = ["p1", "p2", "p3"], ["n1", "n2", "n3"]
 

@@ -3,8 +3,8 @@
 import operator
 from dataclasses import dataclass
 
-from ostend.ontologies import concepts as c
-from ostend.ontologies import literals as lit
+from ostend.ontologies.model import concepts as c
+from ostend.ontologies.model import literals as lit
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 

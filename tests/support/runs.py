@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.folders import claim
-from ostend.agents.memory import converse_in_memory
-from ostend.agents.sides import learner_side, teacher_side
+from ostend.agents.runs.folder import claim
+from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.cli import main
 from ostend.protocols.codec import encode
 from ostend.protocols.messages import Message

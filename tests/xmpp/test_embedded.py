@@ -10,10 +10,10 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from ostend.agents.parties import Party
+from ostend.agents.session.party import Party
 from ostend.agents.xmpp import EmbeddedServer, converse_embedded
 from ostend.agents.xmpp.client import Client, Outage
-from ostend.ontologies.errors import OstendError
+from ostend.base.errors import OstendError
 from support.agents import until
 from support.scripted import Listener, Reciter
 

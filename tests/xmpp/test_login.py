@@ -11,7 +11,7 @@ import pytest
 from ostend.agents.xmpp.accounts import account, peers_of
 from ostend.agents.xmpp.certificates import issue
 from ostend.agents.xmpp.client import Client
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 from support.agents import ENGLISH, OSTEND, until
 
 STREAM = (

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import pytest
 
 from ostend.agents import Settings, teach
-from ostend.agents.lessons import Syllabus
-from ostend.agents.parties import Party
-from ostend.agents.teacher import TeacherRole
+from ostend.agents.session.party import Party
+from ostend.agents.teacher.role import TeacherRole
+from ostend.agents.teacher.syllabus import Syllabus
 from ostend.agents.xmpp.client import Client
 from ostend.agents.xmpp.running import converse
 from ostend.ontologies.knowledge_base import load

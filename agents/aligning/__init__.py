@@ -1,0 +1,1 @@
+"""Aligning two whole ontologies through the dialogue."""

@@ -1,0 +1,148 @@
+"""A person as the teacher: questions one at a time, with each answer saved as it is given."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, Protocol, get_args
+
+import numpy as np
+
+from ..base.errors import InputError
+from ..learner.clock import Clock
+from ..learner.fits import Examples, Fit
+from ..learner.validation.evidence import contains
+from ..ontologies.index import Ids
+from ..ontologies.knowledge_base import KnowledgeBase
+from ..ontologies.model.concepts import Concept
+from .fitting import conclude, examples_from
+from .learner.repertoire import Repertoire
+from .runs.folder import FORMAT, claim
+from .runs.journal import Journal
+from .runs.results import Result
+from .runs.trace import Trace
+from .session.sides import TRACE, files_of
+from .settings import Settings
+
+Answer = Literal["yes", "no", "skip", "undo"]
+ANSWERS = "answers.jsonl"
+_HEADER = json.dumps({"format": FORMAT})
+
+
+class Person(Protocol):
+    def first_members(self) -> list[int]:
+        """A few individuals to start from; none to give up."""
+        ...
+
+    def show(self, definition: Concept, members: int, labels: int, errors: int) -> None: ...
+
+    def ask(self, individual: int, guess: bool, *, settled: bool) -> Answer | None:
+        """None ends the interview. `settled` says that no rival is left, so this is a spot check."""
+        ...
+
+
+class _Answers:
+    """The file keeps every answer, undone ones too, so that it is only ever appended to."""
+
+    def __init__(self, journal: Journal, kb: KnowledgeBase) -> None:
+        self.given: list[tuple[int, Answer]] = []
+        self._journal, self._index = journal, kb.index
+        lines = journal.recover()
+        if not lines:
+            journal.append([_HEADER])
+        elif lines[0] != _HEADER:
+            raise InputError(f"{journal.path} is not a file of answers that this version of ostend can read")
+        for number, line in enumerate(lines[1:], start=2):
+            try:
+                entry = json.loads(line)
+                self._apply(
+                    kb.index.ids[entry["individual"]], get_args(Answer)[get_args(Answer).index(entry["answer"])]
+                )
+            except (ValueError, KeyError, TypeError):
+                raise InputError(
+                    f"line {number} of {journal.path} is not an answer about a known individual"
+                ) from None
+
+    def add(self, individual: int, answer: Answer) -> None:
+        self._journal.append([json.dumps({"individual": self._index.individuals[individual], "answer": answer})])
+        self._apply(individual, answer)
+
+    def with_answer(self, answer: Answer) -> Ids:
+        return np.array(sorted(individual for individual, given in self.given if given == answer), dtype=np.int64)
+
+    def _apply(self, individual: int, answer: Answer) -> None:
+        if answer == "undo":
+            del self.given[-1:]
+        else:
+            self.given.append((individual, answer))
+
+
+def interview(
+    kb: KnowledgeBase, positives: Path | None, negatives: Path | None, settings: Settings, out: Path, person: Person
+) -> Result:
+    """Ask until the person stops or nothing is left. The same call takes up where an earlier one ended."""
+    nobody = np.empty(0, dtype=np.int64)
+    start = examples_from(kb, positives, negatives) if positives else Examples(nobody, nobody)
+    stored = {
+        "method": settings.method,
+        "language": settings.language,
+        "reasoner": kb.reasoner,
+        "interactive": True,
+    }
+    inputs = files_of("learner", kb) | {
+        name: [path] for name, path in (("pos", positives), ("neg", negatives)) if path
+    }
+    with claim(out, "learn", stored, inputs, settings.seed) as folder:
+        answers = _Answers(folder.journal(ANSWERS), kb)
+        repertoire = Repertoire(kb.index, settings.language, settings.method)
+        while True:
+            examples = Examples(
+                np.union1d(start.positives, answers.with_answer("yes")),
+                np.union1d(start.negatives, answers.with_answer("no")),
+            )
+            if not len(examples.positives):
+                if not (first := person.first_members()):
+                    raise InputError("there are no positive examples; name at least one member to start from")
+                for individual in dict.fromkeys(first):
+                    answers.add(individual, "yes")
+                continue
+            # Each turn depends on the answers alone, so an undo or a resume brings back the same question.
+            began, clock = time.perf_counter(), Clock(settings.time_limit)
+            rng = np.random.default_rng([settings.seed, len(answers.given)])
+            fit = repertoire.classes.fit(examples, rng, clock)
+            seconds = time.perf_counter() - began
+            covered = repertoire.classes.members(fit.definition)
+            person.show(fit.definition, len(covered), len(examples.positives) + len(examples.negatives), fit.errors)
+            individual, settled = _next_question(repertoire, fit, examples, answers.with_answer("skip"), rng, clock)
+            if (
+                individual is None
+                or (answer := person.ask(individual, individual in covered, settled=settled)) is None
+            ):
+                trace = Trace(kb.vocabulary, folder.journal(TRACE))
+                return conclude(kb, repertoire, fit, examples, clock, trace, folder, seconds)
+            answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
+
+
+def _next_question(
+    repertoire: Repertoire,
+    fit: Fit[Concept],
+    examples: Examples,
+    skipped: Ids,
+    rng: np.random.Generator,
+    clock: Clock,
+) -> tuple[int | None, bool]:
+    disputed = repertoire.classes.questions(fit, examples, skipped, 1, rng, clock)
+    if len(disputed):
+        return int(disputed[0]), False
+    answered = np.concatenate([examples.positives, examples.negatives, skipped])
+    unasked = np.setdiff1d(np.arange(repertoire.index.named_count), answered)
+    inside = contains(repertoire.classes.members(fit.definition), unasked)
+    sides = [side for side in (unasked[inside], unasked[~inside]) if len(side)]
+    return (int(rng.choice(sides[rng.integers(len(sides))])) if sides else None), True
+
+
+def default_folder(kb: KnowledgeBase, example_files: Iterable[Path | None], settings: Settings) -> Path:
+    """Answers are always saved, so without --out they go where the same command will find them again."""
+    parts = [*(file.sha256 for file in kb.sources), *map(str, example_files), repr(settings), str(kb.reasoner)]
+    return Path("runs") / f"learn-{hashlib.sha256(' '.join(parts).encode(errors='replace')).hexdigest()[:8]}"

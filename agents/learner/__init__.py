@@ -1,0 +1,1 @@
+"""The learner's role, with what only it uses."""

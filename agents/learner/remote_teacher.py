@@ -1,0 +1,147 @@
+"""The teacher as the learner's inquiry sees it: requests become messages, and answers become evidence."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import numpy as np
+
+from ...alignments.links import Keys
+from ...learner.validation.evidence import NO_ITEMS, Evidence, OutOfBudget, Talk, contains
+from ...ontologies.index import Bits, Ids, unpack
+from ...protocols.codec import PAGE_BYTES, wire_size
+from ...protocols.messages import (
+    Content,
+    Examples,
+    Kind,
+    MoreExamples,
+    Name,
+    Proposal,
+    Refusal,
+    Reply,
+    Sample,
+    SampleRequest,
+    Validation,
+)
+from ..session.naming import Naming
+
+A = TypeVar("A", Examples, Sample, Validation)
+MAX_COUNT = 2**20
+
+
+class Acquaintance:
+    """Which of the learner's individuals the teacher has turned out to have, or not, in this conversation."""
+
+    def __init__(self, keys: Keys, named_count: int) -> None:
+        self.keys = keys
+        self.shared: Bits = np.zeros(named_count, dtype=np.bool_)
+        self.unshared: Bits = np.ones(named_count, dtype=np.bool_)
+        self.unshared[keys.linkable] = False
+
+
+class RemoteTeacher:
+    def __init__(self, kind: Kind, known: bool, acquaintance: Acquaintance, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._kind: Kind = kind
+        self._known = known
+        self._acquaintance = acquaintance
+        self._naming = Naming(acquaintance.keys, kind)
+        self._opened = False
+        if kind == "class":
+            evidence.record_unknown(np.flatnonzero(acquaintance.unshared))
+
+    def examples(self, count: int) -> Talk[None]:
+        count = min(count, self.evidence.allowance())
+        request = MoreExamples(count=count) if self._opened else Reply(known=self._known, count=count)
+        self._opened = True
+        answer = yield from _exchange(request, Examples)
+        self._record(self._owned(answer.members), self._owned(answer.non_members), answer.exhausted)
+
+    def sample(self, audit: int, count: int) -> Talk[Ids]:
+        count = min(count, self.evidence.allowance(), MAX_COUNT)
+        answer = yield from _exchange(SampleRequest(audit=audit, count=count), Sample)
+        drawn = self._owned(answer.members)
+        self._record(drawn, NO_ITEMS, answer.exhausted)
+        return drawn
+
+    def check(self, items: Ids, covered: Ids) -> Talk[None]:
+        unsettled = self._settle(items)
+        if self._kind == "data-property":
+            # The teacher has listed its values, so all that is left to ask is whom it has.
+            holders = np.unique(unpack(unsettled)[0])
+            yield from self._propose(holders, holders, Naming(self._acquaintance.keys, "class"))
+            self._settle(unsettled)
+        else:
+            yield from self._propose(unsettled, covered, self._naming)
+
+    def _propose(self, items: Ids, covered: Ids, naming: Naming) -> Talk[None]:
+        position = 0
+        while position < len(items):
+            page = _page(items[position : position + min(self.evidence.allowance(), PAGE_BYTES // 4)], naming)
+            position += len(page)
+            asked = np.array(list(page), dtype=np.int64)
+            guesses = dict(zip(page, contains(covered, asked).tolist(), strict=True))
+            proposal = Proposal(
+                members=tuple(sorted(name for item, names in page.items() if guesses[item] for name in names)),
+                non_members=tuple(
+                    sorted(name for item, names in page.items() if not guesses[item] for name in names)
+                ),
+            )
+            answer = yield from _exchange(proposal, Validation)
+            unknown, wrong = set(answer.unknown), set(answer.wrong)
+            strangers = np.array([unknown.issuperset(names) for names in page.values()], dtype=np.bool_)
+            confirmed = (set(proposal.members) - wrong | set(proposal.non_members) & wrong) - unknown
+            is_member = np.array([not confirmed.isdisjoint(names) for names in page.values()], np.bool_)
+            if self._kind != "property":
+                self._acquaintance.unshared[asked[strangers]] = True
+                self._acquaintance.shared[asked[~strangers]] = True
+            if self._kind != "data-property":
+                self._record(asked[is_member & ~strangers], asked[~is_member & ~strangers], False)
+                self.evidence.record_unknown(asked[strangers])
+
+    def _settle(self, items: Ids) -> Ids:
+        """Answer what needs no message, and give the rest."""
+        items = items[self.evidence.is_open(items)]
+        ends = self._ends(items)
+        unshared = np.any([self._acquaintance.unshared[end] for end in ends], axis=0)
+        shared = np.all([self._acquaintance.shared[end] for end in ends], axis=0) & ~unshared
+        implied = shared & self.evidence.complete
+        self.evidence.record_unknown(items[unshared])
+        self.evidence.record(negatives=items[implied], told=False)
+        return items[~unshared & ~implied]
+
+    def _record(self, positives: Ids, negatives: Ids, exhausted: bool) -> None:
+        for end in (*self._ends(positives), *self._ends(negatives)):
+            self._acquaintance.shared[end], self._acquaintance.unshared[end] = True, False
+        self.evidence.record(positives, negatives)
+        if exhausted and not self.evidence.complete:
+            self.evidence.complete = True
+            if self._kind == "class":
+                self.evidence.record(negatives=np.flatnonzero(self._acquaintance.shared), told=False)
+
+    def _ends(self, items: Ids) -> tuple[Ids, ...]:
+        """The individuals that each item is about."""
+        return (items,) if self._kind == "class" else unpack(items)[: 2 if self._kind == "property" else 1]
+
+    def _owned(self, names: Iterable[Name]) -> Ids:
+        return np.array([item for item in map(self._naming.item, names) if item is not None], dtype=np.int64)
+
+
+def _page(items: Ids, naming: Naming) -> dict[int, tuple[Name, ...]]:
+    """The first items whose names fit in one message; of an item with many long names, those that fit."""
+    page: dict[int, tuple[Name, ...]] = {}
+    size = 0
+    for item in map(int, items):
+        names = naming.names(item)
+        size += sum(map(wire_size, names))
+        if size > PAGE_BYTES:
+            return page or {item: names[:1]}
+        page[item] = names
+    return page
+
+
+def _exchange(request: Content, expected: type[A]) -> Talk[A]:
+    answer = yield request
+    if isinstance(answer, Refusal):
+        raise OutOfBudget("the teacher gives no more labels")
+    assert isinstance(answer, expected)
+    return answer

@@ -1,0 +1,54 @@
+"""A learner for each kind of lesson, over one index."""
+
+from functools import partial
+from typing import Any
+
+from ...learner.classes import ClassLearner
+from ...learner.fits import Language, Learner, Method
+from ...learner.properties.relations import RelationLearner
+from ...learner.properties.values import ValueLearner
+from ...ontologies.index import Ids, Index
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.relations import DataProperty
+from ...protocols.messages import Kind
+from ..session.naming import value_code
+
+Entity = Named | Role | DataProperty
+
+
+class Repertoire:
+    """Builds each on first use, so that all the lessons of a conversation share one feature pool."""
+
+    def __init__(self, index: Index, language: Language, method: Method) -> None:
+        self.index = index
+        self._language: Language = language
+        self.classes = ClassLearner(index, language=language, method=method)
+        self._learners: dict[Kind, Learner[Any]] = {"class": self.classes}
+        self._named: dict[Kind, list[tuple[Entity, Ids]]] = {}
+
+    def learner(self, kind: Kind, salt: str) -> Learner[Any]:
+        if kind not in self._learners:
+            self._learners[kind] = (
+                RelationLearner(self.index, self.classes, language=self._language)
+                if kind == "property"
+                else ValueLearner(self.index, self.classes, partial(value_code, salt=salt), language=self._language)
+            )
+        return self._learners[kind]
+
+    def named(self, kind: Kind, salt: str) -> list[tuple[Entity, Ids]]:
+        """The classes or properties that have members, with them."""
+        if kind not in self._named:
+            learner = self.learner(kind, salt)
+            names = [name for name in learner.named() if not (isinstance(name, Role) and name.inverse)]
+            self._named[kind] = [(name, members) for name in names if len(members := learner.members(name))]
+        return self._named[kind]
+
+    def own(self, kind: Kind, iri: str) -> Entity | None:
+        """The class or property that the learner already has under this IRI."""
+        match kind:
+            case "class":
+                return Named(iri) if iri in self.index.class_rows else None
+            case "property":
+                return Role(iri) if iri in self.index.roles else None
+            case "data-property":
+                return DataProperty(iri) if iri in self.index.columns else None

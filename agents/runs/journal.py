@@ -1,0 +1,52 @@
+"""Append-only files of lines, which stay readable whatever interrupts a write."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...base.files import reading, write_atomically, writing
+
+MAX_JOURNAL_BYTES = 4 * 2**30
+
+
+def read_lines(path: Path) -> list[str]:
+    """The whole lines. A last line that was cut short, or is still being written, is left out."""
+    with reading(path, MAX_JOURNAL_BYTES):
+        content = path.read_bytes()
+        return content[: content.rfind(b"\n") + 1].decode().splitlines()
+
+
+class Journal:
+    """With no path, it keeps nothing."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+
+    def recover(self) -> list[str]:
+        """The lines so far. Call it before appending, as it cuts off a line that a crash left unfinished."""
+        if self.path is None or not self.path.exists():
+            return []
+        lines = read_lines(self.path)
+        with writing(self.path), self.path.open("r+b") as file:
+            file.truncate(file.read().rfind(b"\n") + 1)
+        return lines
+
+    def append(self, lines: Iterable[str]) -> None:
+        if self.path is None or not (text := _joined(lines)):
+            return
+        with writing(self.path), self.path.open("ab", buffering=0) as file:
+            end, rest = file.seek(0, os.SEEK_END), memoryview(text.encode())
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+            except BaseException:
+                file.truncate(end)
+                raise
+
+    def replace(self, lines: Iterable[str]) -> None:
+        if self.path is not None:
+            write_atomically(self.path, _joined(lines))
+
+
+def _joined(lines: Iterable[str]) -> str:
+    return "".join(line + "\n" for line in lines)

@@ -1,0 +1,99 @@
+"""Running the learner again against a recorded teacher."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ...alignments.links import Link, parse_link
+from ...base.errors import InputError
+from ...base.files import checksum, reading
+from ...ontologies.knowledge_base import load
+from ...protocols.codec import decode
+from ...protocols.errors import PeerFault
+from ..learner.role import LearnerRole
+from ..session.party import Divergence, Party
+from ..session.sides import TRACE, TRANSCRIPT
+from ..settings import Settings
+from .folder import MAX_INPUT_BYTES, read_document
+from .journal import MAX_JOURNAL_BYTES, read_lines
+from .trace import expiry_step, parse_events
+
+_REPLAYABLE = ("teach", "align", "agent learner")
+
+
+def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None) -> int:
+    """Check every message of a run, and give their number. Raises Divergence at the first that does not match.
+
+    `learner` and `links` stand in for the recorded files, if those have moved or a changed ontology is to be tried.
+    """
+    manifest = read_document(run / "run.json")
+    if (command := manifest.get("command")) not in _REPLAYABLE:
+        raise InputError(
+            f"{run} holds a run of `ostend {command}`; a replay needs the learner's side of a dialogue"
+        )
+    try:
+        stored = manifest["settings"]
+        given = {name: stored[name] for name in Settings.__dataclass_fields__ if name != "seed"}
+        settings = replace(Settings(**given, seed=manifest["seed"]), link=_link(manifest, links))
+        files = learner or _recorded(manifest, "learner", "--learner")
+        reasoner, aligning, recorded_by = stored["reasoner"], stored["aligning"], manifest["versions"]["ostend"]
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
+        raise InputError(f"{run / 'run.json'} is damaged: {error!r}") from error
+    with reading(run / TRANSCRIPT, MAX_JOURNAL_BYTES):
+        lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
+    expiry = expiry_step(parse_events(line for line in read_lines(run / TRACE) if line.strip()))
+    vocabulary = load(files, reasoner=reasoner).vocabulary
+    party = Party(LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry))
+    try:
+        # A learner on its own gives up waiting for `done` if the teacher has gone, and is finished without it.
+        _check(party, lines, needs_done=command != "agent learner")
+    except Divergence as divergence:
+        if recorded_by == version("ostend"):
+            raise
+        raise Divergence(
+            f"{divergence} (ostend {recorded_by} made the run, and this is {version('ostend')})"
+        ) from None
+    return len(lines)
+
+
+def _check(party: Party, lines: Sequence[str], *, needs_done: bool) -> None:
+    numbers = list(map(_number, lines))
+    due = next((due for due, number in enumerate(numbers) if number not in (due, None)), len(lines))
+    party.replay(lines[:due])
+    if due < len(lines):
+        found, place = numbers[due] or 0, f"line {due + 1} of the transcript"
+        if found > due and due not in numbers:
+            raise Divergence(f"message {due} is missing: {place} holds message {found}")
+        raise Divergence(f"message {found} is out of turn: {place} should hold message {due}")
+    if not (party.closed if needs_done else party.finished):
+        raise Divergence(f"message {due} is missing: the transcript ends before the dialogue does")
+
+
+def _number(line: str) -> int | None:
+    """None for a damaged line, which the party reports when it gets there."""
+    try:
+        return decode(line).seq
+    except PeerFault:
+        return None
+
+
+def _link(manifest: Mapping[str, Any], links: Path | None) -> str:
+    stored = manifest["settings"]
+    if stored["link"] == "file":
+        path = links or _recorded(manifest, "links", "--links")[0]
+        return str(Link("file", path=path.absolute(), swapped=stored["links_swapped"]))
+    if links is not None:
+        raise InputError(f"--links replaces a file of links, and this run used --link {stored['link']}")
+    return str(parse_link(stored["link"]))
+
+
+def _recorded(manifest: Mapping[str, Any], name: str, option: str) -> list[Path]:
+    paths = []
+    for file in manifest["inputs"][name]:
+        path = Path(file["path"])
+        if not path.is_file() or checksum(path, MAX_INPUT_BYTES) != file["sha256"]:
+            raise InputError(f"{path} has moved or changed since the run; name the file to use with {option}")
+        paths.append(path)
+    return paths

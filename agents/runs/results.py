@@ -1,0 +1,135 @@
+"""The results that the API returns, and the files that they become."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ...base.errors import InputError
+from ...ontologies.explanations import Explanation, explain
+from ...ontologies.knowledge_base import KnowledgeBase, catalog, with_classes
+from ...ontologies.model.concepts import Concept
+from ...ontologies.model.relations import Relation
+from ...ontologies.owl import definitions_turtle
+from ...ontologies.sparql.translation import select_query
+from ...ontologies.vocabulary import local_name
+from ...protocols.messages import Kind
+from ..teacher.role import Taught
+from .findings import Finding
+from .folder import FORMAT
+
+
+def fresh_iri(kb: KnowledgeBase, taught_iri: str) -> str:
+    """It depends on the learner's files, so it is also fresh in an ontology that holds earlier lessons."""
+    digest = hashlib.sha256(" ".join([taught_iri, *(file.sha256 for file in kb.sources)]).encode()).hexdigest()
+    name = "" if taught_iri.startswith("urn:ostend:") else re.sub(r"[^A-Za-z0-9_]", "", local_name(taught_iri))[:80]
+    return f"urn:ostend:learned:{digest[:12]}#Learned{name or 'Class'}"
+
+
+def check_explainable(kind: Kind) -> None:
+    if kind != "class":
+        raise InputError("only a class has individuals to explain, and this is a property")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerResult:
+    kb: KnowledgeBase = field(repr=False)
+    load_seconds: float
+    learn_seconds: float
+    notes: tuple[str, ...] = ()
+
+    def _closing_keys(self, *more_notes: str) -> dict[str, Any]:
+        return {
+            "notes": [*self.kb.notes, *self.notes, *more_notes],
+            "unused_axioms": list(self.kb.unused_axioms),
+            "seconds": {"load": round(self.load_seconds, 3), "learn": round(self.learn_seconds, 3)},
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(LearnerResult):
+    """Of `teach` or `learn`."""
+
+    command: str
+    finding: Finding
+
+    @property
+    def status(self) -> str:
+        return self.finding.status
+
+    @property
+    def definition(self) -> str:
+        return self.finding.definition
+
+    @property
+    def members(self) -> tuple[str, ...]:
+        return self.finding.members
+
+    def explain(self, individual: str) -> Explanation:
+        """Why an individual, given by IRI, local name or label, is a member or is not."""
+        expression, vocabulary = self.finding.expression, self.kb.vocabulary
+        check_explainable(self.finding.kind)
+        assert isinstance(expression, Concept)
+        return explain(vocabulary, expression, vocabulary.index.ids[vocabulary.find(individual, "individual")])
+
+    def to_json(self, explained: Iterable[str] = ()) -> dict[str, Any]:
+        new_class = fresh_iri(self.kb, self.finding.iri) if self.finding.kind == "class" else None
+        found = self.finding.to_json() | {"new_class": new_class}
+        if explanations := {name: asdict(self.explain(name)) for name in explained}:
+            found["explanations"] = explanations
+        return {"format": FORMAT, "command": self.command} | found | self._closing_keys()
+
+    def files(self) -> dict[str, str]:
+        expression = self.finding.expression
+        if expression is None:
+            return {}
+        files = {"definition.sparql": select_query(expression, self.kb.vocabulary)}
+        if isinstance(expression, Relation):
+            return files
+        definitions = {fresh_iri(self.kb, self.finding.iri): expression}
+        return files | {
+            "definition.ttl": definitions_turtle(definitions, self.kb.vocabulary),
+            "ontology.ttl": with_classes(self.kb, definitions),
+            "catalog-v001.xml": catalog(self.kb),
+        }
+
+
+def total_disclosed(counts: list[Mapping[Any, int]]) -> dict[str, int]:
+    total = sum(map(Counter, counts), Counter())
+    return {"teacher": total["teacher"], "learner": total["learner"]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TeacherResult:
+    """What a teacher knows afterwards. It never sees a definition."""
+
+    taught: tuple[Taught, ...]
+    not_offered: Mapping[str, str]
+    notes: tuple[str, ...]
+
+    @property
+    def status(self) -> str:
+        statuses = [taught.outcome.status for taught in self.taught]
+        return statuses[0] if len(statuses) == 1 else "budget" if "budget" in statuses else "aligned"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "command": "agent teacher",
+            "status": self.status,
+            "lessons": [
+                {"class": taught.lesson.iri, "title": taught.lesson.title, "kind": taught.lesson.kind}
+                | taught.outcome.model_dump(exclude={"type"})
+                | {"disclosed": taught.disclosed}
+                for taught in self.taught
+            ],
+            "untaught": [
+                {"iri": iri, "status": "not offered", "reason": why} for iri, why in self.not_offered.items()
+            ],
+            "labels": sum(taught.outcome.labels for taught in self.taught),
+            "rounds": sum(taught.outcome.rounds for taught in self.taught),
+            "disclosed": total_disclosed([taught.disclosed for taught in self.taught]),
+            "notes": list(self.notes),
+        }

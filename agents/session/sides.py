@@ -1,0 +1,152 @@
+"""One agent with its run folder: a party for a transport to carry, and the result once it is done."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ...alignments.links import parse_link
+from ...base.errors import InputError
+from ...base.files import Source
+from ...ontologies.knowledge_base import KnowledgeBase
+from ..aligning.result import AlignmentResult
+from ..learner.role import LearnerRole
+from ..runs.folder import RunFolder, claim
+from ..runs.results import Result, TeacherResult
+from ..runs.trace import Observer, Trace
+from ..settings import Settings
+from ..teacher.ledger import Ledger
+from ..teacher.role import Taught, TeacherRole
+from ..teacher.syllabus import MINTED, Syllabus
+from .party import Party
+
+TRANSCRIPT = "dialogue.jsonl"
+TRACE = "trace.jsonl"
+
+
+def files_of(side: str, kb: KnowledgeBase) -> dict[str, Sequence[Path | Source]]:
+    """For run.json: the files that were given, apart from those that they import."""
+    given = len(kb.ontology_iris)
+    return {side: kb.sources[:given], f"{side} imports": kb.sources[given:]}
+
+
+def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
+    """For run.json: what is taught, and what each minted IRI stands for."""
+    titles = {lesson.iri: lesson.title for lesson in syllabus.lessons if lesson.iri.startswith(MINTED)}
+    return {"lessons": [lesson.iri for lesson in syllabus.lessons], "titles": titles}
+
+
+class LearnerSide:
+    def __init__(
+        self,
+        kb: KnowledgeBase,
+        settings: Settings,
+        folder: RunFolder,
+        observe: Observer | None = None,
+        *,
+        aligning: bool | None = None,
+        hypotheses: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self.kb, self.folder = kb, folder
+        self._trace = Trace(kb.vocabulary, folder.journal(TRACE), observe)
+        self.role = LearnerRole(
+            kb.vocabulary,
+            settings,
+            self._trace,
+            aligning=aligning,
+            hypotheses=hypotheses,
+            expiry_step=self._trace.recorded_expiry(),
+        )
+        self.party = Party(self.role, folder.journal(TRANSCRIPT))
+
+    def result(self) -> Result | AlignmentResult:
+        findings, role = self.role.findings(), self.role
+        if all(finding.status == "unshared" for finding in findings):
+            raise InputError(
+                f"the learner has none of the members that the teacher named, with --link {role.link}; "
+                "the two ontologies may share no individuals, or name them differently"
+            )
+        common = {
+            "kb": self.kb,
+            "load_seconds": self.kb.seconds,
+            "learn_seconds": role.seconds,
+            "notes": role.keys.notes,
+        }
+        if role.aligning:
+            return AlignmentResult(findings=tuple(findings), **common)
+        return Result(command="teach", finding=findings[0], **common)
+
+    def finish(self, **known: Any) -> Result | AlignmentResult:
+        """Write the result, with whatever else the caller knows of it."""
+        result = replace(self.result(), **known)
+        if self.folder.path is not None:
+            self._trace.flush()
+            self.folder.write(result.files())
+            self.folder.finish(result.to_json())
+        return result
+
+
+@contextmanager
+def learner_side(
+    kb: KnowledgeBase,
+    settings: Settings,
+    out: Path | None,
+    observe: Observer | None = None,
+    *,
+    aligning: bool | None = None,
+    command: str = "agent learner",
+    more_settings: Mapping[str, Any] = {},
+    more_inputs: Mapping[str, Sequence[Path | Source]] = {},
+) -> Iterator[LearnerSide]:
+    link = parse_link(settings.link)
+    inputs = {**files_of("learner", kb), "links": [link.path] if link.path else [], **more_inputs}
+    stored = settings.to_json() | {
+        "link": "file" if link.path else str(link),
+        "links_swapped": link.swapped,
+        "reasoner": kb.reasoner,
+        **more_settings,
+    }
+    with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed) as folder:
+        yield LearnerSide(kb, settings, folder, observe, aligning=aligning)
+
+
+@dataclass(frozen=True, slots=True)
+class TeacherSide:
+    kb: KnowledgeBase
+    folder: RunFolder
+    role: TeacherRole
+    party: Party
+
+    def finish(self) -> TeacherResult:
+        taught, syllabus = self.role.taught(), self.role.syllabus
+        if all(lesson.outcome.status == "unshared" for lesson in taught):
+            raise InputError(
+                f"the learner has none of the members that were named to it, with --link {syllabus.link}"
+            )
+        result = TeacherResult(taught=tuple(taught), not_offered=syllabus.skipped, notes=self.kb.notes)
+        self.folder.finish(result.to_json())
+        return result
+
+
+@contextmanager
+def teacher_side(
+    kb: KnowledgeBase,
+    syllabus: Syllabus,
+    out: Path | None,
+    ledger: Ledger | None = None,
+    observe: Callable[[Taught], None] = lambda _: None,
+) -> Iterator[TeacherSide]:
+    """One syllabus can serve many conversations at once."""
+    settings = syllabus.settings
+    stored = {
+        "link": str(syllabus.link),
+        "examples": settings.examples,
+        "method": settings.method,
+        "reasoner": kb.reasoner,
+    }
+    with claim(
+        out, "agent teacher", stored | lessons_of(syllabus), files_of("teacher", kb), settings.seed
+    ) as folder:
+        role = TeacherRole(syllabus, ledger, observe)
+        yield TeacherSide(kb, folder, role, Party(role, folder.journal(TRANSCRIPT)))

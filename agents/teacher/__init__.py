@@ -1,0 +1,1 @@
+"""The teacher's role, with what only it uses."""

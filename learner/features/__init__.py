@@ -1,0 +1,1 @@
+"""The concepts that a search combines, and their values on the examples."""

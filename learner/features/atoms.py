@@ -1,0 +1,118 @@
+"""The yes-or-no facts that a definition may mention: classes and, in the full language, shared values."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from ...ontologies.index import Column, Ids, Index, pack
+from ...ontologies.model.concepts import Concept, DataSome, DataValue, HasSelf, HasValue, Named, Role
+from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, DECIMAL, ORDERED_SPACES, YEAR, Datatype
+from ..fits import Language
+from ..scoring.score import cost
+from .bitsets import scramble
+
+MANY = 3
+"""A value or individual that fewer share is a name for them, and no part of the language."""
+_MOST_CODES = 16
+
+_Group = tuple[csr_array, Callable[[int], Concept], bool]
+
+
+class Marks:
+    """A row of `holders` for each mark, classes first. `valued` marks name one value or individual."""
+
+    def __init__(self, index: Index, language: Language) -> None:
+        groups = [group for group in _groups(index, language) if len(group[0].indptr) > 1]
+        sizes = [len(holders.indptr) - 1 for holders, _, _ in groups]
+        empty = csr_array((0, index.size), dtype=np.bool_)
+        self.holders = csr_array(vstack([empty, *(group[0] for group in groups)], format="csr", dtype=np.bool_))
+        self.sizes = np.diff(self.holders.indptr)
+        self.costs = np.repeat(np.array([cost(concept(0)) for _, concept, _ in groups], np.int64), sizes)
+        self.valued = np.repeat(np.array([valued for _, _, valued in groups], np.bool_), sizes)
+        self._starts = np.cumsum([0, *sizes]).tolist()
+        self._concepts = [concept for _, concept, _ in groups]
+
+    @cached_property
+    def by_individual(self) -> csr_array:
+        return csr_array(self.holders.T)
+
+    def concept(self, mark: int) -> Concept:
+        group = bisect_right(self._starts, mark) - 1
+        return self._concepts[group](mark - self._starts[group])
+
+
+def class_order(index: Index) -> Ids:
+    """The rows of the classes that have members, most specific first: the order in which they win ties."""
+    sizes = np.diff(index.types.indptr)
+    ancestors = np.array([len(index.superclasses.get(iri, ())) for iri in index.classes], np.int64)
+    order = np.lexsort((-ancestors, sizes))
+    return order[sizes[order] > 0]
+
+
+def roles_of(index: Index, language: Language) -> list[Role]:
+    """The roles that have pairs, without an inverse that some property already spells."""
+    roles = [Role(iri) for iri, matrix in index.roles.items() if matrix.nnz]
+    if language == "alc":
+        return roles
+    spelled = {_fingerprint(index.matrix(role)) for role in roles}
+    return roles + [role for role in map(Role.inverted, roles) if _fingerprint(index.matrix(role)) not in spelled]
+
+
+def value_counts(index: Index, property_: str) -> Ids:
+    """How many values each individual has."""
+    counts = np.zeros(index.size, np.int64)
+    for column in index.columns.get(property_, ()):
+        counts += np.bincount(column.subjects, minlength=index.size)
+    return counts
+
+
+def _fingerprint(matrix: csr_array) -> int:
+    return int(scramble(pack(*matrix.nonzero())).sum())
+
+
+def _groups(index: Index, language: Language) -> Iterator[_Group]:
+    rows = class_order(index)
+    yield csr_array(index.types[rows]), lambda row: Named(index.classes[rows[row]]), False
+    if language == "alc":
+        return
+    for property_, columns in index.columns.items():
+        if columns:
+            counts = value_counts(index, property_)
+            for count in [1, *np.unique(counts[counts > 1])[:_MOST_CODES].tolist()]:
+                concept = DataSome(property_, Datatype(ANY_LITERAL), count)
+                yield _single(index, np.flatnonzero(counts >= count), concept, valued=count > MANY)
+        for column in columns:
+            is_code = column.space in (DECIMAL, YEAR) and len(columns) == 1 and len(column.literals) <= _MOST_CODES
+            if is_code or column.space not in ORDERED_SPACES:
+                yield _shared_values(index, property_, column)
+    for role in roles_of(index, language):
+        yield _shared_individuals(index, role)
+        if not role.inverse and len(loops := np.flatnonzero(index.matrix(role).diagonal())):
+            yield _single(index, loops, HasSelf(role))
+
+
+def _single(index: Index, holders: Ids, concept: Concept, *, valued: bool = False) -> _Group:
+    bits = np.zeros((1, index.size), np.bool_)
+    bits[0, holders] = True
+    return csr_array(bits), lambda _: concept, valued
+
+
+def _shared_values(index: Index, property_: str, column: Column) -> _Group:
+    facts = (np.ones(len(column.ranks), np.bool_), (column.ranks, column.subjects))
+    holders = csr_array(facts, shape=(len(column.literals), index.size))
+    valued = column.space != BOOLEAN
+    ranks = np.flatnonzero(np.diff(holders.indptr) >= (MANY if valued else 1))
+    return csr_array(holders[ranks]), lambda row: DataValue(property_, column.literals[ranks[row]]), valued
+
+
+def _shared_individuals(index: Index, role: Role) -> _Group:
+    holders = index.matrix(role.inverted())
+    shared = np.flatnonzero(np.diff(holders.indptr)[: index.named_count] >= MANY)
+    return (
+        csr_array(holders[shared], dtype=np.bool_),
+        lambda row: HasValue(role, index.individuals[shared[row]]),
+        True,
+    )

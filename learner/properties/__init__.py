@@ -1,0 +1,1 @@
+"""Learning properties from pairs."""

@@ -1,0 +1,171 @@
+"""Learning a relation from pairs of individuals. See docs/properties.md."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from itertools import zip_longest
+
+import numpy as np
+
+from ...ontologies.index import Ids, Index
+from ...ontologies.index.extensions import pairs
+from ...ontologies.model.concepts import Concept, Role
+from ...ontologies.model.relations import Relation, relates_values
+from ..clock import Clock
+from ..fits import Examples, Fit, Language, Learner
+from .pair_search import MAX_LENGTH, Candidate, Costs, PairSearch
+from .paths import Paths, role_steps, spaced
+
+OWL = "http://www.w3.org/2002/07/owl#"
+
+_TIES_COMPARED = 6
+_RIVALS = 6
+_PAIRS_TRACED = 2000
+# With more examples than this, a chain that fits as well as a property is rarely a different relation.
+_FEW_EXAMPLES = 200
+
+
+class PairLearner(ABC):
+    """A `Learner[Relation]`, whatever the second of a pair is."""
+
+    nothing: Relation
+    """The relation with no pairs, for when no path joins a positive."""
+
+    def __init__(self, index: Index, classes: Learner[Concept], *, language: Language = "full") -> None:
+        self.index = index
+        self._inverses = language == "full"
+        self._classes = classes
+        self._sizes: dict[Relation, int] = {}
+
+    @cached_property
+    def paths(self) -> Paths:
+        return self._build_paths()
+
+    @abstractmethod
+    def _build_paths(self) -> Paths: ...
+
+    @abstractmethod
+    def members(self, definition: Relation) -> Ids: ...
+
+    @abstractmethod
+    def named(self) -> list[Relation]: ...
+
+    def fit(
+        self,
+        examples: Examples,
+        rng: np.random.Generator,
+        clock: Clock,
+        *,
+        start: Relation | None = None,
+        exact: bool = False,
+    ) -> Fit[Relation]:
+        """The fewest errors, then the shortest, then the fewest pairs.
+
+        Each symbol also counts as a share of an error, unless the fit is to be `exact` and can be.
+        """
+        symbol = max(0.125, len(examples.positives) / 512)
+        search = self._search(examples, Costs(1, 1, 1 / (2 * MAX_LENGTH) if exact else symbol), clock)
+        if start is not None:
+            search.add("tune", start, np.isin(search.pairs, self.members(start)))
+        search.learn_ends(self._classes, rng, start, exact=exact)
+        ranked = search.ranked()
+        if exact and ranked[0].errors:
+            best = self._least_wrong(ranked, symbol, clock)
+        else:
+            best = self._smallest(ranked, clock)
+        rivals = [other.relation for other in ranked if other is not best and other.errors <= best.errors]
+        rivals = list(dict.fromkeys(rivals[:_RIVALS] + search.tightened(best)))
+        return Fit(best.relation, best.errors, best.steps, tuple(rivals))
+
+    def _search(self, examples: Examples, costs: Costs, clock: Clock) -> PairSearch:
+        search = PairSearch(self.index, self.paths, examples, costs, clock, ranges=not relates_values(self.nothing))
+        search.run(thorough=len(search.pairs) <= _FEW_EXAMPLES)
+        search.add("nothing", self.nothing, np.zeros(len(search.pairs), np.bool_))
+        return search
+
+    def _smallest(self, ranked: list[Candidate], clock: Clock) -> Candidate:
+        """Of the candidates that tie for first place, the one that claims the fewest pairs."""
+        tied = [
+            other
+            for other in ranked[:_TIES_COMPARED]
+            if (other.cost, other.length) == (ranked[0].cost, ranked[0].length)
+        ]
+        tied = [other for other in tied if other.relation != self.nothing] or tied
+        if len(tied) == 1 or clock.tick():
+            return tied[0]
+        return min(tied, key=self._size)
+
+    def _least_wrong(self, ranked: list[Candidate], symbol: float, clock: Clock) -> Candidate:
+        """A chain through a hub may claim a million pairs and have met few negatives: count its likely errors."""
+        best, least = ranked[0], np.inf
+        for candidate in sorted(ranked, key=lambda other: other.errors + symbol * other.length):
+            cost = candidate.errors + symbol * candidate.length
+            if cost >= least or clock.tick():
+                break
+            if candidate.intrusions:
+                labelled = np.count_nonzero(candidate.covered)
+                cost += (self._size(candidate) - labelled) * candidate.intrusions / labelled
+            if cost < least:
+                best, least = candidate, cost
+        return best
+
+    def _size(self, candidate: Candidate) -> int:
+        if candidate.relation not in self._sizes:
+            self._sizes[candidate.relation] = len(self.members(candidate.relation))
+        return self._sizes[candidate.relation]
+
+    def questions(
+        self,
+        fit: Fit[Relation],
+        examples: Examples,
+        unknown: Ids,
+        count: int,
+        rng: np.random.Generator,
+        clock: Clock,
+    ) -> Ids:
+        """Pairs that the definition has and a rival lacks, or the reverse; each such dispute gets its turn."""
+        own, asked = self.members(fit.definition), np.concatenate([examples.positives, examples.negatives, unknown])
+        disputes: list[list[int]] = []
+        for rival in fit.rivals:
+            if clock.tick():
+                break
+            theirs = self.members(rival)
+            for claimed, denied in ((own, theirs), (theirs, own)):
+                open_ = claimed[~np.isin(claimed, denied, assume_unique=True) & ~np.isin(claimed, asked)]
+                disputes.append(rng.choice(open_, min(count, len(open_)), replace=False).tolist())
+        in_turns = dict.fromkeys(pair for turn in zip_longest(*disputes) for pair in turn if pair is not None)
+        return np.array(sorted(list(in_turns)[:count]), dtype=np.int64)
+
+    def narrower(self, examples: Examples, clock: Clock) -> Relation | None:
+        symbol = max(0.125, len(examples.positives) / 64)
+        costs = Costs(1, len(examples.positives) + symbol * MAX_LENGTH + 1, symbol)
+        ranked = self._search(examples, costs, clock).ranked()
+        sound = [other for other in ranked if not other.intrusions and other.misses < len(examples.positives)]
+        return self._smallest(sound, clock).relation if sound else None
+
+    def broader(self, examples: Examples, clock: Clock) -> Relation | None:
+        symbol = max(0.125, len(examples.negatives) / 64)
+        costs = Costs(len(examples.negatives) + symbol * MAX_LENGTH + 1, 1, symbol)
+        complete = [other for other in self._search(examples, costs, clock).ranked() if not other.misses]
+        return self._smallest(complete, clock).relation if complete and len(examples.positives) else None
+
+    def lookalikes(self, examples: Examples, clock: Clock) -> list[Examples]:
+        """Pairs that no path joins, so that no definition covers any of them. Only a sample is searched."""
+        samples = (spaced(side, _PAIRS_TRACED) for side in (examples.positives, examples.negatives))
+        positives, negatives = (sample[~self.paths.joins(sample)] for sample in samples)
+        return [Examples(positives, negatives)] if len(positives) and len(negatives) else []
+
+
+class RelationLearner(PairLearner):
+    """An item is `pack(first, second)`."""
+
+    nothing = Role(OWL + "bottomObjectProperty")
+
+    def _build_paths(self) -> Paths:
+        steps = role_steps(self.index, inverses=self._inverses)
+        return Paths(steps, steps)
+
+    def members(self, definition: Relation) -> Ids:
+        return pairs(self.index, definition)
+
+    def named(self) -> list[Relation]:
+        return [Role(iri) for iri in self.index.roles]

@@ -1,0 +1,1 @@
+"""Which individuals to ask about, and which to teach with."""

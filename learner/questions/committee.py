@@ -1,0 +1,189 @@
+"""Chooses questions: the individuals on which plausible rivals disagree with a definition, and with each other."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...ontologies.index import Bits, Ids, Index
+from ...ontologies.index.extensions import extension
+from ...ontologies.model.concepts import And, Concept
+from ..clock import Clock
+from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, scramble, unpack_bits
+from ..features.frontiers import Frontier, row_entries
+from ..features.pool import Pool
+from ..features.scopes import Scope, holes
+from ..scoring.score import SYMBOL, Scoring, cost
+from ..scoring.selector import Contest
+from ..search.beam import Beam
+from ..search.edits import Editor, mergers
+from ..search.formulas import Table
+from ..search.search import evaluated
+
+MARGIN = 9 * SYMBOL
+"""A rival that scores this much worse than the best is not plausible."""
+_HALVING = 12
+"""A rival's vote halves with each such step by which it scores worse."""
+_DOUBT = 0.04
+"""An individual is disputed if this share of the votes goes against the definition."""
+_SEATS = 256
+_RESAMPLES = 2
+_STRATUM = 320
+_STRANGERS = 3
+
+
+def resampled_fits(table: Table, contest: Contest, rng: np.random.Generator, clock: Clock) -> list[Concept]:
+    """What the beam finds when the examples are joined by as many again, drawn with replacement."""
+    labels, fits = contest.labels, []
+    for _ in range(_RESAMPLES):
+        draws = 1 + np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))
+        beam = Beam(table, contest.scoring, table.weights(draws * labels), table.weights(draws * ~labels))
+        fits += [table.concept(entry.formula) for entry in beam.search([], clock, width=3)[:3]]
+    return fits
+
+
+def kinds_of(index: Index) -> Ids:
+    """A number for each named individual, the same for those in the same classes."""
+    sums = np.zeros(index.size, np.uint64)
+    np.add.at(
+        sums, index.types.indices, scramble(np.arange(len(index.classes))).repeat(np.diff(index.types.indptr))
+    )
+    return np.unique(sums[: index.named_count], return_inverse=True)[1]
+
+
+def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
+    """The unlabelled individuals, but for the classes and kinds of which the teacher seems to have none."""
+    open_ = np.ones(index.named_count, np.bool_)
+    if len(unknown):
+        # So many unknown in a row would not happen by chance.
+        telling = max(_STRANGERS, round(math.log(0.01) / math.log(len(unknown) / (len(unknown) + len(labelled)))))
+        known, strange = (np.bincount(kinds[ids], minlength=kinds.max() + 1) for ids in (labelled, unknown))
+        open_ = ((known > 0) | (strange < telling))[kinds]
+        known, strange = (
+            Frontier(index, ids).class_counts(np.ones(len(ids), np.bool_)) for ids in (labelled, unknown)
+        )
+        foreign = row_entries(index.types, np.flatnonzero((known == 0) & (strange >= telling)))[1]
+        open_[foreign[foreign < index.named_count]] = False
+    open_[labelled] = open_[unknown] = False
+    return open_
+
+
+def choose_questions(
+    pool: Pool,
+    contest: Contest,
+    definition: Concept,
+    rivals: Sequence[Concept],
+    kinds: Ids,
+    open_: Bits,
+    count: int,
+    rng: np.random.Generator,
+    clock: Clock,
+) -> Ids:
+    best = contest.judge(definition).score
+    rivals = [*rivals, *(merger for hole in holes(definition, contest.scope) for merger in mergers(hole))]
+    rivals = [rival for rival in dict.fromkeys(rivals) if contest.judge(rival).score <= best + MARGIN]
+    sample = _sample(pool, contest, definition, rivals, kinds, open_, rng, clock)
+    known = len(contest.scope)
+    lean = np.append(contest.scope.lean, np.zeros(len(sample)))
+    scope = Scope(Frontier(pool.index, np.append(contest.scope.individuals, sample)), lean)
+    verdicts, scores = _committee(pool, scope, contest.scoring, definition, rivals, best, clock)
+    if clock.expired:
+        return sample[:0]
+    disputes = unpack_bits(verdicts ^ pack_bits(scope.holds(definition)), len(scope))[:, known:]
+    chosen = _splitting(disputes, scores, max(1, count - (count > 3)))
+    if not chosen:
+        return sample[:0]
+    spare = rng.permutation(len(sample))
+    if len(chosen) < count - 1:
+        near = spare[_near_misses(definition, scope)[known:][spare]][:count].tolist()
+        chosen = list(dict.fromkeys([*chosen, *near]))[: count - 1]
+    questions = sample[chosen]
+    others = np.flatnonzero(open_ & (np.bincount(questions, minlength=len(open_)) == 0))
+    if len(questions) < count and len(others):
+        questions = np.append(questions, rng.choice(others))
+    return np.sort(questions)
+
+
+def _sample(
+    pool: Pool,
+    contest: Contest,
+    definition: Concept,
+    rivals: Sequence[Concept],
+    kinds: Ids,
+    open_: Bits,
+    rng: np.random.Generator,
+    clock: Clock,
+) -> Ids:
+    """Whom to consider: members, others of the positives' kinds, the rest, and some that each rival disputes."""
+    inside = extension(pool.index, definition)[: len(open_)]
+    akin = np.isin(kinds, kinds[contest.scope.individuals[contest.labels]])
+    strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]
+    for rival in rivals:
+        if not clock.tick():
+            strata.append((inside != extension(pool.index, rival)[: len(open_)], 16))
+    groups = [(np.flatnonzero(bits & open_), size) for bits, size in strata]
+    drawn = [group if len(group) <= size else rng.choice(group, size, replace=False) for group, size in groups]
+    return rng.permutation(np.unique(np.concatenate(drawn)))
+
+
+def _committee(
+    pool: Pool,
+    scope: Scope,
+    scoring: Scoring,
+    definition: Concept,
+    rivals: Sequence[Concept],
+    best: int,
+    clock: Clock,
+) -> tuple[Words, Ids]:
+    """The verdicts and scores of the definition, then of the best rivals and edits with distinct verdicts."""
+
+    def plausible(words: Words, costs: Ids) -> Ids:
+        return np.flatnonzero(scoring.score(scoring.errors(words), costs) <= best + MARGIN)
+
+    editor, total = Editor(pool, scope, scoring.width), cost(definition)
+    batches = [evaluated([definition, *rivals], scope)]
+    for hole in holes(definition, scope):
+        if clock.tick():
+            break
+        batches += editor.edits(hole, total, plausible)
+        batches += editor.requantified(hole, total, plausible)
+    verdicts = np.concatenate([batch.words for batch in batches])
+    scores = scoring.score(scoring.errors(verdicts), np.concatenate([batch.costs for batch in batches]))
+    order = np.append(0, np.argsort(scores, kind="stable"))
+    seats = order[firsts(fingerprints(verdicts)[order])[:_SEATS]]
+    # A shorter way to say what the definition says speaks for it.
+    scores[0] = scores[(verdicts == verdicts[0]).all(axis=1)].min()
+    return verdicts[seats], scores[seats]
+
+
+def _splitting(disputes: Bits, scores: Ids, count: int) -> list[int]:
+    """Disputed columns, each of which parts the most pairs of voters that the earlier ones left together."""
+    behind = np.minimum(scores - scores.min(), 14 * _HALVING)
+    votes = ((2 * _HALVING - behind % _HALVING) * 512 >> behind // _HALVING).astype(np.float32)
+    matrix = disputes.astype(np.float32)
+    against = votes @ matrix
+    if against.max(initial=0) < _DOUBT * votes.sum():
+        return []
+    columns = np.sort(lowest(-against, 512))
+    matrix = matrix[:, columns]
+    camps = np.zeros(len(votes), np.int64)
+    chosen: list[int] = []
+    while len(chosen) < count:
+        members = (camps == np.arange(camps.max() + 1)[:, None]) * votes
+        ayes = (members @ matrix).astype(np.int64)
+        parted = (ayes * (members.sum(axis=1).astype(np.int64)[:, None] - ayes)).sum(axis=0)
+        column = int(parted.argmax())
+        if not parted[column]:
+            break
+        chosen.append(int(columns[column]))
+        camps = np.unique(2 * camps + matrix[:, column].astype(np.int64), return_inverse=True)[1]
+    return chosen
+
+
+def _near_misses(definition: Concept, scope: Scope) -> Bits:
+    """The non-members that one conjunct of the definition alone shuts out."""
+    near = np.zeros(len(scope), np.bool_)
+    for hole in holes(definition, scope):
+        if isinstance(hole.parent, And) and len(hole.scope):
+            near |= unpack_bits(hole.outcomes()[1], len(scope))
+    return near & ~scope.holds(definition)

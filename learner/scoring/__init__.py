@@ -1,0 +1,1 @@
+"""The score, and the selector that chooses among proposals."""

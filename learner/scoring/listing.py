@@ -1,0 +1,59 @@
+"""Tells a definition from a list of its examples in disguise."""
+
+from ...ontologies.index import Bits
+from ...ontologies.index.extensions import extension
+from ...ontologies.model.concepts import AtLeast, AtMost, Concept, DataSome, DataValue, HasValue, OneOf, subconcepts
+from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, Datatype
+from ..features.atoms import MANY
+from ..features.bitsets import unpack_bits
+from ..features.scopes import Scope, holes
+
+_HANDFUL = 8
+
+
+def names_a_value(part: Concept) -> bool:
+    match part:
+        case DataValue(_, literal):
+            return literal.datatype != BOOLEAN
+        case DataSome(_, range_, count):
+            return range_ != Datatype(ANY_LITERAL) or count > MANY
+        case AtLeast(count):
+            return count > MANY
+        case AtMost(count):
+            return count >= MANY
+        case _:
+            return isinstance(part, HasValue | OneOf)
+
+
+def is_valued(concept: Concept) -> bool:
+    return any(map(names_a_value, subconcepts(concept)))
+
+
+def several(examples: Bits) -> int:
+    """How many of these examples a value must decide. Two will do if there are only a handful."""
+    count = int(examples.sum())
+    return min(count, 2) if count < _HANDFUL else MANY
+
+
+def lists_examples(concept: Concept, scope: Scope, labels: Bits) -> bool:
+    """Whether some value, individual or threshold in it is there for the sake of one or two examples.
+
+    Each must let in several positives that would be out without it, and shut out several negatives.
+    """
+    if not is_valued(concept):
+        return False
+    least_in, least_out = max(2, several(labels)), several(~labels)
+    for hole in holes(concept, scope):
+        if isinstance(hole.part, OneOf):
+            return True
+        if not names_a_value(hole.part):
+            continue
+        now, always, never = unpack_bits(hole.outcomes(), len(scope))
+        let_in, shut_out = labels & now & ~(always & never), ~labels & ~now & (always | never)
+        if let_in.sum() < least_in or shut_out.sum() < least_out:
+            return True
+        if isinstance(hole.part, DataValue | HasValue) and (
+            ((now != never) & (now == labels)).sum() < MANY or extension(scope.index, hole.part).sum() < MANY
+        ):
+            return True
+    return False

@@ -1,0 +1,122 @@
+"""The one score that chooses among definitions: the cost of stating one, plus that of listing its errors.
+
+Scores are whole tenths of a symbol, and lower is better.
+"""
+
+import numpy as np
+
+from ...ontologies.index import Bits, Ids
+from ...ontologies.model.concepts import (
+    And,
+    AtLeast,
+    AtMost,
+    Bottom,
+    Concept,
+    DataSome,
+    DataValue,
+    HasSelf,
+    HasValue,
+    Named,
+    Not,
+    OneOf,
+    Only,
+    Or,
+    Role,
+    Some,
+    Top,
+    subconcepts,
+)
+from ...ontologies.model.literals import BOOLEAN, DataOr, Datatype
+from ..features.bitsets import Words, pack_bits, tally
+
+SYMBOL = 10
+JOIN = 25
+"""A connective costs more than a symbol, because each further part is another chance to fit by luck."""
+# Small surcharges put each construct behind its plain rivals: ¬A behind ∃r.A, a value behind both.
+CLOSED_WORLD = 11
+COUNT = 12
+INVERSE = 18
+FLAG = 32
+VALUE = 38
+INTERVAL = 2 * VALUE + JOIN
+LONGEST = 45 * SYMBOL
+DEAREST_ERROR = 7 * SYMBOL
+"""While searching, an error is worth no more than this, so that short formulas stay in the running."""
+
+# Chosen on generated problems, from clean to very noisy.
+_NAT = 9.5
+_CHEAPEST_ERROR = 10.0
+_FIRST_ERROR = 60.0
+_INEXACT = 10**6
+
+
+def step_cost(role: Role) -> int:
+    return 2 * SYMBOL + role.inverse * INVERSE
+
+
+def cost(concept: Concept) -> int:
+    if isinstance(concept, And | Or):
+        return sum(map(cost, concept.operands)) + JOIN * (len(concept.operands) - 1)
+    return open_cost(concept) + CLOSED_WORLD * needs_closed_world(concept)
+
+
+def open_cost(concept: Concept) -> int:
+    """The cost without the surcharge for ¬, ∀ and counts, which a restriction pays only once."""
+    match concept:
+        case Named():
+            return SYMBOL
+        case Some(role, filler) | Only(role, filler):
+            return step_cost(role) + open_cost(filler)
+        case Top() | Bottom():
+            return SYMBOL - 1
+        case Not(operand):
+            return SYMBOL + open_cost(operand)
+        case And(operands) | Or(operands):
+            return sum(map(open_cost, operands)) + JOIN * (len(operands) - 1)
+        case AtLeast(_, role, filler) | AtMost(_, role, filler):
+            return COUNT + step_cost(role) + open_cost(filler)
+        case HasValue(role, _) | HasSelf(role):
+            return VALUE + step_cost(role) - SYMBOL
+        case DataValue(_, literal):
+            return FLAG if literal.datatype == BOOLEAN else VALUE
+        case DataSome(_, Datatype(_, (_, _)) | DataOr((Datatype(_, (_, _)), *_))):
+            return INTERVAL
+        case DataSome(_, _, count):
+            return VALUE + COUNT * (count > 1)
+        case OneOf(individuals):
+            return VALUE * len(individuals)
+
+
+def needs_closed_world(concept: Concept) -> bool:
+    return any(isinstance(part, Not | Only | AtLeast | AtMost) for part in subconcepts(concept))
+
+
+class Scoring:
+    """Scores definitions by what they say of the examples, which are the first bits of a row."""
+
+    def __init__(self, labels: Bits, *, exact: bool = False) -> None:
+        self.labels = labels
+        self.exact = exact
+        self.positives = pack_bits(labels)
+        self.negatives = pack_bits(~labels)
+        self.width = len(self.positives)
+        self.longest = min(LONGEST, 8 * SYMBOL + JOIN * int(min(labels.sum(), (~labels).sum())))
+        """The most that a definition may cost. A handful of examples can be fitted by chance in any larger one."""
+        # Naming e errors among n examples takes ln C(n, e) nats, so errors get cheaper as the data proves noisier.
+        # The first few cost extra, because most teachers make none.
+        nth = np.arange(1, len(labels) + 2)
+        odds = np.maximum(len(labels) + 1 - nth, 1) / nth
+        self._prices = np.rint(np.maximum(_NAT * np.log(odds), _CHEAPEST_ERROR) + _FIRST_ERROR / nth**3.0).astype(
+            int
+        )
+        self._losses = np.concatenate([[0], np.cumsum(self._prices) + exact * _INEXACT])
+
+    def errors(self, words: Words) -> Ids:
+        return tally((words[..., : self.width] ^ self.positives) & (self.positives | self.negatives))
+
+    def score(self, errors: Ids | int, costs: Ids | list[int] | int) -> Ids:
+        return np.add(self._losses.take(errors, mode="clip"), costs)
+
+    def price(self, errors: int) -> int:
+        """What a search should pay to mend one of this many errors: more than it is worth, to see past plateaus."""
+        return min(2 * int(self._prices.take(errors - 1, mode="clip")), DEAREST_ERROR)

@@ -1,0 +1,1 @@
+"""The proposers other than YinYang."""

@@ -1,0 +1,167 @@
+"""Beam search for Boolean combinations of features. One matrix product scores every edit of every formula."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import and_, attrgetter, or_
+
+import numpy as np
+
+from ..clock import Clock
+from ..features.bitsets import lowest
+from ..scoring.score import DEAREST_ERROR, JOIN, Scoring
+from .formulas import Formula, Table, Weights, junction
+
+_STEPS = 8
+_Path = tuple[int, ...]
+_Offer = tuple[Formula, int | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    formula: Formula
+    errors: int
+    cost: int
+    score: int
+    seed: int | None
+    """The position of the seed that it grew from, if any."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Edit:
+    """With a feature F at `path`, the formula covers `high` where F holds and `low` elsewhere."""
+
+    entry: Entry
+    path: _Path
+    is_and: bool | None
+    """How F joins what is there, or None if it replaces it."""
+    high: int
+    low: int
+    cost: int
+
+
+class Beam:
+    def __init__(self, table: Table, scoring: Scoring, positives: Weights, negatives: Weights) -> None:
+        self._table = table
+        self._scoring = scoring
+        self._harm = negatives - positives
+        self._missed = int(positives.sum())
+        self._cheapest: dict[int, int] = {}
+        self._found: list[Entry] = []
+
+    def search(self, seeds: list[Formula], clock: Clock, *, width: int, afresh: bool = True) -> list[Entry]:
+        """Every formula met, best first, from the seeds and, if `afresh`, from the best single features."""
+        table = self._table
+        starts: list[_Offer] = [(seed, position) for position, seed in enumerate(seeds)]
+        if afresh:
+            errors = table.matrix @ self._harm + self._missed
+            starts += [(int(row), None) for row in lowest(errors * DEAREST_ERROR + table.costs, width + width // 2)]
+        frontier = self._admit(starts, len(starts))
+        for _ in range(_STEPS):
+            if not frontier or clock.tick():
+                break
+            frontier = self._admit(self._children(frontier), width)
+        return sorted(self._found, key=attrgetter("score"))
+
+    def _admit(self, offers: Iterable[_Offer], count: int) -> list[Entry]:
+        """The first offers that cover something new, or cover it more cheaply."""
+        table, fresh = self._table, []
+        for formula, seed in offers:
+            cover, cost = table.cover(formula), table.cost(formula)
+            if cost < self._cheapest.get(cover, self._scoring.longest + 1):
+                self._cheapest[cover] = cost
+                fresh.append((formula, cover, cost, seed))
+                if len(fresh) == count:
+                    break
+        if not fresh:
+            return []
+        errors = (table.rows([cover for _, cover, _, _ in fresh]) @ self._harm).astype(int) + self._missed
+        scores = self._scoring.score(errors, [cost for _, _, cost, _ in fresh])
+        entries = [
+            Entry(formula, wrong, cost, score, seed)
+            for (formula, _, cost, seed), wrong, score in zip(fresh, errors.tolist(), scores.tolist(), strict=True)
+        ]
+        self._found += entries
+        return entries
+
+    def _children(self, frontier: list[Entry]) -> Iterator[_Offer]:
+        """The best feature for each edit, and the removals, most promising first."""
+        table = self._table
+        best = min(self._found, key=attrgetter("score"))
+        ceiling = min(best.score, self._scoring.longest)
+        price = self._scoring.price(best.errors)
+        edits = [
+            edit
+            for entry in frontier
+            for edit in self._edits(entry, entry.formula, (), table.everyone, 0, None)
+            if edit.high != edit.low and edit.cost < ceiling
+        ]
+        if not edits:
+            return
+        highs, lows = table.rows([edit.high for edit in edits]), table.rows([edit.low for edit in edits])
+        before, costs, replaces = np.array(
+            [(e.entry.errors, e.cost, e.is_and is None) for e in edits], np.float32
+        ).T
+        never, always = (rows @ self._harm + self._missed - before for rows in (lows, highs))
+        changes = ((highs - lows) * self._harm) @ table.matrix.T
+        changes += never[:, None]
+        # An added feature must mend errors; a replacement need only do no harm.
+        useless = changes + table.least_gain > np.where(replaces, np.inf, 0).astype(np.float32)[:, None]
+        changes *= price
+        changes += table.costs
+        np.putmask(changes, useless, np.inf)
+        offers: list[tuple[float, int, int]] = []
+        numbers = np.arange(len(edits))
+        for _ in range(2):
+            rows = changes.argmin(axis=1)
+            values = changes[numbers, rows] + before * price + costs
+            values[costs + table.costs[rows] > ceiling] = np.inf
+            offers += zip(values.tolist(), numbers.tolist(), rows.tolist(), strict=True)
+            changes[numbers, rows] = np.inf
+        for number, edit in enumerate(edits):
+            if edit.is_and is None and edit.path:
+                change = always if _parent_is_and(edit.entry.formula, edit.path) else never
+                offers.append((float(change[number] + before[number]) * price + edit.cost - JOIN, number, -1))
+        for value, number, row in sorted(offers):
+            edit = edits[number]
+            if value == np.inf:
+                return
+            if edit.is_and is not None or value < edit.entry.errors * price + edit.entry.cost:
+                yield _edited(edit.entry.formula, edit.path, edit.is_and, row), edit.entry.seed
+
+    def _edits(
+        self, entry: Entry, part: Formula, path: _Path, always: int, never: int, in_and: bool | None
+    ) -> Iterator[_Edit]:
+        """The edits at and below `part`, given what the formula covers when that part is ⊤ and when it is ⊥."""
+        table = self._table
+        now = never | always & table.cover(part)
+        if entry.errors and in_and is not True:
+            yield _Edit(entry, path, True, now, never, entry.cost + JOIN)
+        if entry.errors and in_and is not False:
+            yield _Edit(entry, path, False, always, now, entry.cost + JOIN)
+        if path:
+            yield _Edit(entry, path, None, always, never, entry.cost - table.cost(part))
+        if not isinstance(part, int):
+            is_and, operands = part
+            covers = [table.cover(operand) for operand in operands]
+            for position, operand in enumerate(operands):
+                others = never | always & reduce(
+                    and_ if is_and else or_, covers[:position] + covers[position + 1 :]
+                )
+                high, low = (others, never) if is_and else (always, others)
+                yield from self._edits(entry, operand, (*path, position), high, low, is_and)
+
+
+def _parent_is_and(formula: Formula, path: _Path) -> bool:
+    assert not isinstance(formula, int)
+    return formula[0] if len(path) == 1 else _parent_is_and(formula[1][path[0]], path[1:])
+
+
+def _edited(formula: Formula, path: _Path, is_and: bool | None, row: int) -> Formula:
+    """The formula with a feature put at the path, or without what is there if the row is -1."""
+    if not path:
+        return row if is_and is None else junction(is_and, (formula, row))
+    assert not isinstance(formula, int)
+    kind, operands = formula
+    middle = () if row < 0 and len(path) == 1 else (_edited(operands[path[0]], path[1:], is_and, row),)
+    return junction(kind, (*operands[: path[0]], *middle, *operands[path[0] + 1 :]))

@@ -1,0 +1,93 @@
+"""Covers the positives with conjunctions that let no negative in, or the other way round.
+
+The beam follows the number of errors, and so can miss (A ⊓ B ⊓ C) ⊔ D, whose first steps mend none.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..clock import Clock
+from ..features.bitsets import lowest
+from ..scoring.score import JOIN
+from .formulas import Formula, Table, Weights, junction
+
+_WIDTH = 4
+_EXAMPLE = 2 * JOIN
+"""What covering one more example is worth."""
+
+
+def coverings(
+    table: Table,
+    positives: Weights,
+    negatives: Weights,
+    clock: Clock,
+    *,
+    dual: bool = False,
+    pure: bool = False,
+    rules: int = 5,
+    conjuncts: int = 4,
+    least: int = 1,
+) -> Iterator[Formula]:
+    """Ever longer unions of conjunctions, each of which adds at least `least` positives.
+
+    With `dual`, ever longer conjunctions of unions, each of which shuts out that many negatives.
+    Unless `pure`, a rule may make a few errors, if no pure one comes close.
+    """
+    wanted, unwanted = (negatives, positives) if dual else (positives, negatives)
+    found: list[Formula] = []
+    while len(found) < rules and wanted.sum() >= least:
+        cases = np.flatnonzero(wanted + unwanted)
+        matrix = table.matrix if len(cases) == len(wanted) else table.matrix[:, cases]
+        rows = _rule(
+            table, 1 - matrix if dual else matrix, wanted[cases], unwanted[cases], clock, pure, conjuncts, least
+        )
+        if not rows:
+            return
+        found.append(junction(not dual, rows))
+        covered = table.rows([table.cover(found[-1])])[0]
+        wanted = wanted * (covered if dual else 1 - covered)
+        yield junction(dual, found)
+
+
+def _rule(
+    table: Table,
+    matrix: Weights,
+    wanted: Weights,
+    unwanted: Weights,
+    clock: Clock,
+    pure: bool,
+    conjuncts: int,
+    least: int,
+) -> tuple[int, ...]:
+    covers = np.ones((1, len(wanted)), np.float32)
+    rules: list[tuple[int, ...]] = [()]
+    costs = np.zeros(1, np.float32)
+    best, best_worth = (), -np.inf
+    fewest = np.maximum(table.least_gain, least)
+    for _ in range(conjuncts):
+        if clock.tick():
+            break
+        hits, strays = np.split(np.concatenate([covers * wanted, covers * unwanted]) @ matrix.T, 2)
+        totals = costs[:, None] + table.costs
+        useful = (hits >= fewest) & (strays + table.least_gain <= (covers @ unwanted)[:, None])
+        worth = np.where(
+            useful & (strays == 0) if pure else useful, (hits - 3 * strays) * _EXAMPLE - totals, -np.inf
+        )
+        rule, row = divmod(int(worth.argmax()), len(matrix))
+        if worth[rule, row] > best_worth and hits[rule, row] > strays[rule, row]:
+            best, best_worth = (*rules[rule], row), worth[rule, row]
+        # Square roots, unlike logarithms, round alike on every machine.
+        promise = np.sqrt(strays) - 2 * np.sqrt(hits) + totals / np.float32(4 * _EXAMPLE)
+        promise[~useful | (strays == 0) | (hits * _EXAMPLE - totals - JOIN <= best_worth)] = np.inf
+        grown: dict[frozenset[int], tuple[int, int]] = {}
+        for place in lowest(promise.ravel(), 2 * _WIDTH).tolist() if promise.min() < np.inf else ():
+            rule, row = divmod(place, len(matrix))
+            if promise[rule, row] < np.inf and len(grown) < _WIDTH:
+                grown.setdefault(frozenset((*rules[rule], row)), (rule, row))
+        if not grown:
+            break
+        parents, rows = np.array(list(grown.values())).T
+        rules = [(*rules[rule], row) for rule, row in grown.values()]
+        covers, costs = covers[parents] * matrix[rows], totals[parents, rows] + JOIN
+    return best

@@ -1,0 +1,227 @@
+"""All the concepts that are one edit away from a given one, evaluated in bulk.
+
+An edit turns a part C, at any depth, into C ⊓ F, C ⊔ F or F, or changes a quantifier or a count.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+
+import numpy as np
+
+from ...ontologies.index import Ids
+from ...ontologies.model.concepts import (
+    BOTTOM,
+    TOP,
+    And,
+    AtLeast,
+    AtMost,
+    Concept,
+    Not,
+    Only,
+    Or,
+    Some,
+    conjunction,
+    disjunction,
+    negation,
+    normal_form,
+)
+from ..features.atoms import MANY
+from ..features.batches import Features, joined
+from ..features.bitsets import Words, lowest, pack_bits, spread, transpose
+from ..features.frontiers import row_entries
+from ..features.intervals import interval_features
+from ..features.pool import Pool
+from ..features.scales import Scale
+from ..features.scopes import Hole, Scope
+from ..scoring.score import CLOSED_WORLD, COUNT, JOIN, SYMBOL, VALUE, cost
+
+Choice = Callable[[Words, Ids], Ids]
+"""Picks rows, given their costs and the words that hold the examples."""
+
+_MOST_CUTS = 48
+_MOST_MARKS = 512
+_BITS_A_HOLE = 1 << 23
+_MOST_PAIRS = 1 << 17
+_MOST_COUNTS = 64
+_MOST_MERGERS = 10
+
+
+class Editor:
+    """Edits concepts over one scope, whose first `width` words of individuals are the examples."""
+
+    def __init__(self, pool: Pool, scope: Scope, width: int, pooled: Features | None = None) -> None:
+        self._pool = pool
+        self._scope = scope
+        self._width = width
+        self._inner: dict[Scope, tuple[Features, Words]] = {}
+        pooled = pool.features(scope.individuals) if pooled is None else pooled
+        self.features = joined([pooled, *self._local(scope, _MOST_MARKS)])
+
+    def edits(self, hole: Hole, total: int, choose: Choice) -> Iterator[Features]:
+        """The chosen edits at one hole of a concept that costs `total`. Their costs are estimates."""
+        if isinstance(hole.parent, Not) or not len(hole.scope) or hole.pairs > _MOST_PAIRS:
+            return
+        if hole.scope is self._scope:
+            yield from self._outer_edits(hole, total, choose)
+        elif hole.scope.role in self._pool.roles:
+            yield self._inner_edits(hole, total, choose)
+
+    def requantified(self, hole: Hole, total: int, choose: Choice) -> Iterator[Features]:
+        """The restriction in the hole with another quantifier or count, and the same filler."""
+        part = hole.part
+        if not isinstance(part, Some | Only | AtLeast | AtMost) or hole.pairs > _MOST_PAIRS or not len(hole.scope):
+            return
+        link = hole.scope.passage(part.role)
+        counts = link.counts(part.filler)
+        seen = np.unique(counts) if self._pool.language == "full" else np.zeros(0, np.int64)
+        cuts = ((seen[:-1] + seen[1:] + 1) // 2)[:_MOST_COUNTS]
+        cuts = np.append(1, cuts[cuts > 1])
+        bits = np.column_stack([counts[:, None] >= cuts, counts[:, None] < cuts, counts == link.degrees])
+        words = transpose(hole.lift(pack_bits(bits)), bits.shape[1])
+        own = COUNT * isinstance(part, AtLeast | AtMost) + CLOSED_WORLD * (not isinstance(part, Some))
+        extra = (COUNT + CLOSED_WORLD) * (cuts > 1)
+        costs = total - own + np.concatenate([extra, np.maximum(extra, SYMBOL + CLOSED_WORLD), [CLOSED_WORLD]])
+
+        def concept(row: int) -> Concept:
+            if row == 2 * len(cuts):
+                return hole.put(Only(part.role, part.filler))
+            counted = normal_form(AtLeast(int(cuts[row % len(cuts)]), part.role, part.filler))
+            return hole.put(counted if row < len(cuts) else negation(counted))
+
+        valued = np.concatenate([cuts > MANY, cuts > MANY, [False]])
+        yield Features(words, costs, valued, concept).take(choose(words[:, : self._width], costs))
+
+    def _outer_edits(self, hole: Hole, total: int, choose: Choice) -> Iterator[Features]:
+        features, width = self.features, self._width
+        now, always, never = hole.outcomes()
+        cases = {conjunction: (now, never), disjunction: (always, now), _last: (always, never)}
+        for join in _joins(hole):
+            high, low = cases[join]
+            costs = _edit_costs(hole, join, total, features.costs)
+            rows = choose(features.words[:, :width] & (high ^ low)[:width] ^ low[:width], costs)
+            chosen = features.take(rows)
+            yield Features(
+                chosen.words & (high ^ low) ^ low, costs[rows], chosen.valued, _maker(hole, join, chosen)
+            )
+
+    def _inner_edits(self, hole: Hole, total: int, choose: Choice) -> Features:
+        features, columns = self._candidates(hole)
+        now, joins = spread(hole.scope.holds(hole.part)), _joins(hole)
+        trials = [
+            columns & now if j is conjunction else columns | now if j is disjunction else columns for j in joins
+        ]
+        outcomes = transpose(hole.lift(np.concatenate(trials, axis=1)))
+        batches = [
+            Features(
+                words[: len(features)],
+                _edit_costs(hole, join, total, features.costs),
+                features.valued,
+                _maker(hole, join, features),
+            )
+            for join, words in zip(joins, outcomes.reshape(len(joins), -1, outcomes.shape[1]), strict=True)
+        ]
+        edits = joined(batches)
+        return edits.take(choose(edits.words[:, : self._width], edits.costs))
+
+    def _candidates(self, hole: Hole) -> tuple[Features, Words]:
+        """What may be put inside a filler: the fewer, the more there is to evaluate them on."""
+        scope = hole.scope
+        if scope not in self._inner:
+            assert scope.role is not None
+            count = max(64, _BITS_A_HOLE // max(hole.pairs, len(self._scope)))
+            pooled = self._pool.fillers(scope.role, scope.individuals, count)
+            features = joined([pooled, *self._local(scope, min(count // 2, _MOST_MARKS))]).distinct()
+            self._inner[scope] = features, transpose(features.words, len(scope))
+        return self._inner[scope]
+
+    def _local(self, scope: Scope, count: int) -> Iterator[Features]:
+        """The thresholds and the rarer marks that the labels point to."""
+        scales = [(scale, scale.at(scope.individuals)) for scale in self._pool.scales]
+        scales = [(scale, levels) for scale, levels in scales if levels.any()]
+        for scale, levels in scales:
+            yield _thresholds(scale, levels, scope, int(np.clip(4 * count // len(scales), 4, _MOST_CUTS)))
+            if scale.rising:
+                yield from interval_features(scale, scope)
+        if self._pool.unpooled.any():
+            yield self._rare_marks(scope, count)
+
+    def _rare_marks(self, scope: Scope, count: int) -> Features:
+        marks = self._pool.marks
+        owners, held = row_entries(marks.by_individual, scope.individuals)
+        rare = self._pool.unpooled[held]
+        owners = owners[rare]
+        present, places, support = np.unique(held[rare], return_inverse=True, return_counts=True)
+        lean = np.abs(np.bincount(places, scope.lean[owners], len(present)))
+        many = max(MANY, min((scope.lean > 0).sum(), (scope.lean < 0).sum()) // 20)
+        usable = np.flatnonzero(~marks.valued[present] | (support >= many))
+        chosen = np.sort(usable[lowest(-lean[usable], count)])
+        rows = np.full(len(present), len(chosen))
+        rows[chosen] = np.arange(len(chosen))
+        bits = np.zeros((len(chosen) + 1, len(scope)), np.bool_)
+        bits[rows[places], owners] = True
+        ids = present[chosen]
+
+        def concept(row: int) -> Concept:
+            mark = marks.concept(int(ids[row % len(ids)]))
+            return mark if row < len(ids) else Not(mark)
+
+        costs = np.concatenate([marks.costs[ids], marks.costs[ids] + SYMBOL + CLOSED_WORLD])
+        words = pack_bits(np.concatenate([bits[:-1], ~bits[:-1]]))
+        return Features(words, costs, np.tile(marks.valued[ids], 2), concept)
+
+
+def mergers(hole: Hole) -> Iterator[Concept]:
+    """∃r.C ⊓ ∃r.D as ∃r.(C ⊓ D), and ∀r.C ⊔ ∀r.D as ∀r.(C ⊔ D): shorter, and seldom told apart by an example."""
+    if not isinstance(hole.part, And | Or):
+        return
+    join, kind = (conjunction, Some) if isinstance(hole.part, And) else (disjunction, Only)
+    restrictions = [operand for operand in hole.part.operands if isinstance(operand, kind)]
+    for first, second in islice(combinations(restrictions, 2), _MOST_MERGERS):
+        if first.role == second.role:
+            others = [operand for operand in hole.part.operands if operand not in (first, second)]
+            yield hole.put(join((*others, kind(first.role, join((first.filler, second.filler))))))
+
+
+def _thresholds(scale: Scale, levels: Ids, scope: Scope, count: int) -> Features:
+    """Every cut if there are few; else those that part the labels best, and an even spread."""
+    seen, places = np.unique(levels, return_inverse=True)
+    cuts = np.arange(1 + (seen[0] == 0), len(seen))
+    if len(cuts) > count:
+        above = np.cumsum(np.bincount(places, scope.lean)[::-1])[::-1]
+        even = np.arange(count // 2) * (len(cuts) - 1) // (count // 2 - 1)
+        cuts = cuts[np.union1d(lowest(-np.abs(above[cuts]), count // 2), even)]
+    return Features(
+        pack_bits(levels >= seen[cuts, None]),
+        np.full(len(cuts), VALUE),
+        np.ones(len(cuts), np.bool_),
+        lambda row: scale.threshold(int(seen[cuts[row] - 1]), int(seen[cuts[row]])),
+    )
+
+
+_Join = Callable[[tuple[Concept, Concept]], Concept]
+
+
+def _last(parts: tuple[Concept, Concept]) -> Concept:
+    return parts[1]
+
+
+def _joins(hole: Hole) -> list[_Join]:
+    """The edits that make sense here. Adding to an operand in its own junction's way is the junction's edit."""
+    joins: list[_Join] = [_last]
+    if hole.part not in (TOP, BOTTOM):
+        joins += [
+            join for join, kind in ((conjunction, And), (disjunction, Or)) if not isinstance(hole.parent, kind)
+        ]
+    return joins
+
+
+def _edit_costs(hole: Hole, join: _Join, total: int, costs: Ids) -> Ids:
+    if join is not _last:
+        return total + JOIN + costs
+    # ⊤ or ⊥ in a junction vanishes, and takes a connective with it.
+    vanishing = (costs < SYMBOL) & isinstance(hole.parent, And | Or)
+    return total - cost(hole.part) + np.where(vanishing, -JOIN, costs)
+
+
+def _maker(hole: Hole, join: _Join, features: Features) -> Callable[[int], Concept]:
+    return lambda row: hole.put(join((hole.part, features.concept(row))))

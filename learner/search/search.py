@@ -1,0 +1,243 @@
+"""One fit: the beam, covering and edits inside fillers propose, and the score chooses."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+
+import numpy as np
+
+from ...ontologies.index import Ids
+from ...ontologies.model.concepts import TOP, And, Concept, Or, Some, depth, normal_form
+from ..clock import Clock
+from ..features.batches import Features, joined
+from ..features.bitsets import Words, lowest, pack_bits, tally
+from ..features.pool import Pool
+from ..features.scopes import Scope, holes
+from ..fits import Step
+from ..scoring.listing import is_valued
+from ..scoring.score import DEAREST_ERROR, SYMBOL, Scoring, cost
+from ..scoring.selector import Candidate, Contest, plainness
+from .beam import Beam
+from .covering import coverings
+from .deepening import deeper
+from .edits import Editor, mergers
+from .formulas import Table, formula_of, leaves
+
+_ROUNDS = 6
+_WIDTH = 8
+FEW_ERRORS = 4
+"""Up to this many may be a gap in the search rather than noise, and are worth more effort."""
+_FINALISTS = 6
+_DEEPENED = 2
+_TABLE_CELLS = 1 << 19
+_FEWEST_FEATURES, _MOST_FEATURES = 448, 768
+_MOST_OPENED_ROLES = 12
+_DEEPENINGS = 2
+_FEWEST_TO_DEEPEN = 24
+_UNSUSPICIOUS = 10 * SYMBOL
+_CLEARLY = 2 * SYMBOL
+_LUCK = 2
+
+
+class Search:
+    def __init__(self, pool: Pool, pooled: Features, contest: Contest, clock: Clock) -> None:
+        self._pool = pool
+        self._contest = contest
+        self._clock = clock
+        self._pooled = pooled
+        self._editor = Editor(pool, contest.scope, contest.scoring.width, pooled)
+        self.features = self._editor.features = self._editor.features.distinct()
+        self._shortlist = shortlist(self.features, contest.scoring)
+        self._edited: set[Concept] = set()
+
+    def table(self) -> Table:
+        return Table(self._shortlist, self._contest.labels)
+
+    def combine(self, features: Features | None = None, width: int = _WIDTH) -> None:
+        """Enters the best Boolean combinations of these features, or of all."""
+        labels = self._contest.labels
+        table = self.table() if features is None else Table(shortlist(features, self._contest.scoring), labels)
+        positives, negatives = table.weights(labels), table.weights(~labels)
+        seeds = [
+            formula
+            for dual in (False, True)
+            for formula in list(coverings(table, positives, negatives, self._clock, dual=dual))[-3:]
+        ]
+        entries = Beam(table, self._contest.scoring, positives, negatives).search(seeds, self._clock, width=width)
+        entered = 0
+        for entry in entries[: 4 * _FINALISTS]:
+            concept = table.concept(entry.formula)
+            if entry.seed is None:
+                candidate = self._contest.enter(concept, "beam")
+            elif entry.formula == seeds[entry.seed]:
+                candidate = self._contest.enter(concept, "cover")
+            else:
+                candidate = self._contest.enter(concept, "beam", (Step("cover", table.concept(seeds[entry.seed])),))
+            entered += candidate is not None
+            if entered == _FINALISTS:
+                break
+
+    def refine(self, tuned: Candidate | None = None) -> None:
+        """Edits the best definitions, inside their fillers too, and recombines the parts, while that helps.
+
+        Questions aim at the faults of the `tuned` definition, so it may be nearly right and yet rank low.
+        """
+        contest = self._contest
+        idle = 0
+        for _ in range(_ROUNDS):
+            ranking = contest.ranking()
+            best = ranking[0]
+            if best.score <= 3 * SYMBOL or self._clock.tick():
+                return
+            parents = [candidate for candidate in ranking if candidate.concept not in self._edited][:_DEEPENED]
+            if not self._edited:
+                parents += [parent for parent in self._promising_restrictions() if parent not in parents]
+            hopeful = min(ranking, key=_hope)
+            for parent in (tuned, hopeful) if tuned else ():
+                if parent.concept not in self._edited and parent not in parents:
+                    parents.append(parent)
+            children = [child for parent in parents for child in self._children(parent, outer=parent is best)]
+            children.sort(key=attrgetter("score"))
+            self._recombine([best, *children[:_FINALISTS]], [child.concept for child in children])
+            # On noisy data a little can always be gained, but it is not worth the time.
+            worthwhile = best.errors * self._contest.scoring.price(best.errors) // 40
+            ranking = contest.ranking()
+            mended = tuned and 3 * min(ranking, key=_hope).errors < 2 * hopeful.errors
+            idle = 0 if mended or best.score - ranking[0].score > worthwhile else idle + 1
+            if idle > (0 < best.errors <= FEW_ERRORS):
+                return
+
+    def deepen(self) -> None:
+        """Tries the restrictions that the pool lacks. Among so many some fit by luck, so they must win clearly."""
+        contest = self._contest
+        for _ in range(_DEEPENINGS):
+            best = contest.ranking()[0]
+            if best.score <= _UNSUSPICIOUS or len(contest.labels) < _FEWEST_TO_DEEPEN:
+                return
+            for concept in deeper(self._pool, contest, best, self._clock):
+                if contest.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:
+                    contest.enter(concept, "deepen", best.steps)
+            if contest.ranking()[0] is best:
+                return
+            self.refine()
+
+    def seek_plainer(self) -> None:
+        """Looks for a match for the best definition in ALC, and for one that also does without ¬ and ∀."""
+        for open_world in (True, False):
+            best = self._contest.winner()
+            if best.errors <= FEW_ERRORS and (False, not open_world) < plainness(best.concept):
+                self.combine(self._pooled.take(self._pool.alc_literals(open_world=open_world)).distinct(), 2)
+
+    def _promising_restrictions(self) -> list[Candidate]:
+        """Restrictions that a better filler might turn into the answer, though they are in no good formula yet."""
+        contest, features = self._contest, self._shortlist
+        shares = _shares(features.words, contest.scoring.positives, contest.scoring.negatives)
+        promise = _promise(*shares, 2) - features.costs / 400
+        concepts = [c for c in map(features.concept, lowest(-promise, 6).tolist()) if depth(c)][:_DEEPENED]
+        if not self._pool.complete:
+            positives = contest.scope.individuals[contest.labels]
+            starts = [self._pool.index.matrix(role).indptr for role in self._pool.roles]
+            users = np.array([np.count_nonzero(own[positives + 1] > own[positives]) for own in starts], np.int64)
+            concepts += [Some(self._pool.roles[r], TOP) for r in lowest(-users, _MOST_OPENED_ROLES) if users[r]]
+        return [contest.judge(concept, (Step("beam", concept),)) for concept in concepts]
+
+    def _children(self, parent: Candidate, *, outer: bool) -> list[Candidate]:
+        contest, scoring, total = self._contest, self._contest.scoring, cost(parent.concept)
+        self._edited.add(parent.concept)
+        price = scoring.price(parent.errors)
+
+        def values(words: Words, costs: Ids) -> Ids:
+            return scoring.errors(words) * price + costs
+
+        def choose(words: Words, costs: Ids) -> Ids:
+            errors = scoring.errors(words)
+            better = np.flatnonzero(
+                (errors < parent.errors) | (errors * price + costs < parent.errors * price + total)
+            )
+            return better[lowest(errors[better] * price + costs[better], 2)]
+
+        batches: list[Features] = []
+        concepts: list[Concept] = []
+        for hole in holes(parent.concept, contest.scope):
+            if self._clock.tick():
+                break
+            concepts += [merger for merger in mergers(hole) if contest.judge(merger).errors <= parent.errors]
+            batches += self._editor.requantified(hole, total, choose)
+            # The beam has tried the outer edits already, unless it had to do without some features.
+            if hole.scope is not contest.scope or (outer and len(self._shortlist) < len(self.features)):
+                batches += self._editor.edits(hole, total, choose)
+        if batches:
+            edits = joined(batches)
+            concepts += [
+                normal_form(edits.concept(int(row))) for row in lowest(values(edits.words, edits.costs), 4)
+            ]
+        return list(filter(None, (contest.enter(concept, "refine", parent.steps) for concept in concepts)))
+
+    def _recombine(self, seeds: list[Candidate], sources: Iterable[Concept]) -> None:
+        contest = self._contest
+        parts = dict.fromkeys(
+            leaf for concept in (*(s.concept for s in seeds), *sources) for leaf in leaves(concept)
+        )
+        if self._clock.tick() or (len(seeds) == 1 and not isinstance(seeds[0].concept, And | Or)):
+            return
+        table = Table(joined([evaluated(list(parts), contest.scope), self._shortlist]), contest.labels)
+        rows = {part: row for row, part in enumerate(parts)}
+        beam = Beam(table, contest.scoring, table.weights(contest.labels), table.weights(~contest.labels))
+        entries = beam.search(
+            [formula_of(seed.concept, rows) for seed in seeds], self._clock, width=_WIDTH // 2, afresh=False
+        )
+        for entry in entries[:3]:
+            contest.enter(table.concept(entry.formula), "beam", seeds[entry.seed or 0].steps)
+
+
+def _hope(candidate: Candidate) -> int:
+    """The score if no error were noise."""
+    return candidate.errors * DEAREST_ERROR + cost(candidate.concept)
+
+
+def evaluated(concepts: list[Concept], scope: Scope) -> Features:
+    return Features(
+        pack_bits(np.stack([scope.holds(concept) for concept in concepts])),
+        np.array([cost(concept) for concept in concepts]),
+        np.array([is_valued(concept) for concept in concepts]),
+        concepts.__getitem__,
+    )
+
+
+def shortlist(features: Features, scoring: Scoring) -> Features:
+    """The features that the beam has room for: the cheapest, and the best as a whole, a conjunct or a disjunct.
+
+    They are judged on all the examples, and again on those that the best conjuncts and disjunct leave open,
+    because ∀r.C looks useless among individuals that have no r.
+    """
+    room = int(np.clip(_TABLE_CELLS // len(scoring.labels), _FEWEST_FEATURES, _MOST_FEATURES))
+    if len(features) <= room:
+        return features
+    kept = np.arange(len(features)) < room // 3
+
+    def keep_best(open_: Words) -> tuple[Words, Words]:
+        used = np.flatnonzero(open_)
+        words = features.words if len(used) == len(open_) else features.words.take(used, axis=1)
+        shares = _shares(words, (scoring.positives & open_)[used], (scoring.negatives & open_)[used])
+        leaders = []
+        for caution in (16, 1, 1 / 16):
+            promise = _promise(*shares, caution) - features.costs / 1000
+            leaders.append(features.words[promise.argmax()])
+            kept[lowest(np.where(kept, np.inf, -promise), room // 18)] = True
+        return open_ & leaders[0], open_ & ~leaders[2]
+
+    inside, outside = keep_best(scoring.positives | scoring.negatives)
+    keep_best(outside)
+    keep_best(keep_best(inside)[0])
+    return features.take(np.flatnonzero(kept))
+
+
+def _shares(words: Words, positives: Words, negatives: Words) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the share of the positives that it keeps, and of the negatives that it shuts out."""
+    return tally(words & positives) / max(tally(positives), 1), 1 - tally(words & negatives) / max(
+        tally(negatives), 1
+    )
+
+
+def _promise(kept: np.ndarray, shut_out: np.ndarray, caution: float) -> np.ndarray:
+    """Keeping positives counts `caution` times as much as shutting out negatives."""
+    return (caution * kept + shut_out) / min(caution, 1)

@@ -1,0 +1,1 @@
+"""The loop of fitting, asking and auditing."""

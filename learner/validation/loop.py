@@ -1,0 +1,353 @@
+"""The learner's side of one lesson: fit, ask, audit and repair, until the two agree or cannot."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, Literal
+
+import numpy as np
+
+from ...ontologies.index import Ids
+from ...ontologies.model.relations import Expression
+from ..clock import Clock
+from ..fits import D, Examples, Fit, Learner, Step
+from ..scoring.restatements import restatement
+from .audit import Audit, Tally, cannot_agree, risk_of
+from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk
+from .sampling import Draws, list_members, refute
+
+Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
+Phase = Literal["questions", "audit", "listing", "last fit"]
+
+OPENING_EXAMPLES = 10
+ENOUGH_POSITIVES = 3
+QUESTIONS_A_ROUND = 5
+MAX_QUESTION_ROUNDS = 15
+"""Between two audits. Noisy labels can keep a committee split for ever."""
+STEADY_ROUNDS = 5
+DRAWS_A_BATCH = 20
+DRAWS_TO_MEASURE = 60
+MAX_AUDITS = 12
+MAX_INEXACT_FITS = 6
+POOR_RECALL = 0.7
+MAX_WIDENINGS = 3
+THINNING = 3
+"""A fit to one in so many non-members takes in whatever is one quarter members."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    threshold: float
+    max_rounds: int
+    paper: bool = False
+    random_questions: bool = False
+    approximates: bool = True
+    """Whether a definition that falls short is of any use. An alignment has bounds in its place."""
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """A definition, and how it fared on the labels that followed."""
+
+    number: int
+    phase: Phase
+    definition: Expression
+    steps: tuple[Step, ...]
+    labels: int
+    answered: int
+    wrong: Ids
+    errors: int
+    """On all the labels so far."""
+    audit: Audit | None
+
+
+class Inquiry(Generic[D]):
+    """`universe` is what random questions are drawn from, if the items can be listed."""
+
+    def __init__(
+        self,
+        learner: Learner[D],
+        oracle: Oracle,
+        plan: Plan,
+        rng: np.random.Generator,
+        clock: Clock,
+        *,
+        start: D | None = None,
+        universe: Ids | None = None,
+        observe: Callable[[Round], None] = lambda _: None,
+    ) -> None:
+        self.fit: Fit[D] | None = None
+        self.covered = NO_ITEMS
+        self.audit: Audit | None = None
+        """The last audit, if it was of the present definition."""
+        self.rounds = 0
+        self.reason = ""
+        self.lookalikes: list[Examples] = []
+        self._learner, self._oracle, self._evidence = learner, oracle, oracle.evidence
+        self._plan, self._rng, self._clock = plan, rng, clock
+        self._start, self._universe, self._observe = start, universe, observe
+        self._fitted_on = (0, 0)
+        self._better: Fit[D] | None = None
+        self._unreported: tuple[Step, ...] = ()
+
+    def run(self) -> Talk[Status]:
+        try:
+            yield from self._open()
+            if not len(self._evidence.positives):
+                return "unshared"
+            if self._plan.paper:
+                status = yield from self._follow_paper()
+            elif self._plan.threshold == 0:
+                status = yield from self._check_everything()
+            else:
+                status = yield from self._question_and_audit()
+            if status != "agreed" and self._plan.approximates:
+                yield from self._widen()
+                if self.audit and self.audit.passes(self._plan.threshold):
+                    status, self.reason = "agreed", ""
+        except OutOfBudget as spent:
+            status, self.reason = "budget", str(spent)
+            if len(self._evidence.positives) and not (self.fit and self._clock.expired):
+                self._refit()
+        if status == "agreed" and not self._plan.paper:
+            self._restate()
+        if self._unreported:
+            self._report("last fit", 0, NO_ITEMS)
+        if status != "inexpressible" and self.fit and self._evidence.errors(self.covered):
+            self.lookalikes = self._learner.lookalikes(self._evidence.examples, self._clock)
+        unchanged = self.fit is not None and self.fit.definition == self._start
+        return "known" if status == "agreed" and unchanged else status
+
+    def _restate(self) -> None:
+        assert self.fit is not None
+        definition, audit, examples = self.fit.definition, self.audit, self._evidence.examples
+        if definition != self._start and (
+            better := restatement(self._learner, definition, self.covered, examples, self._rng, self._clock)
+        ):
+            self._adopt(better)
+            self.audit = audit
+
+    def _open(self) -> Talk[None]:
+        count = OPENING_EXAMPLES
+        yield from self._oracle.examples(count)
+        while len(self._evidence.positives) < ENOUGH_POSITIVES and not self._evidence.complete:
+            yield from self._oracle.examples(count)
+            count = min(2 * count, 2**20)
+
+    def _follow_paper(self) -> Talk[Status]:
+        """Random batches, until one of them disagrees no more than the threshold."""
+        while True:
+            self._refit()
+            answered, wrong = yield from self._round("questions", self._ask_at_random())
+            if answered and wrong <= self._plan.threshold * answered:
+                return "agreed"
+            if not answered:
+                return self._give_up() if self._evidence.errors(self.covered) else "agreed"
+
+    def _check_everything(self) -> Talk[Status]:
+        """Both sides list their members, and each new counterexample brings a new fit."""
+        yield from list_members(self._oracle)
+        inexact_fits = 0
+        while True:
+            errors = self._refit().errors
+            inexact_fits += errors > 0
+            # More labels only make an exact fit harder to find, so after a miss the aim is to measure this one.
+            listing = self._oracle.check(self.covered, self.covered) if errors else self._list_own()
+            _, wrong = yield from self._round("listing", listing)
+            if wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS):
+                break
+        self._count()
+        return self._give_up() if self._evidence.errors(self.covered) else "agreed"
+
+    def _count(self) -> None:
+        """The audit of a definition when all its members, and all the teacher's, are labelled."""
+        missed, extra = len(self._evidence.missed(self.covered)), len(self._evidence.wrongly_covered(self.covered))
+        positives = len(self._evidence.positives)
+        self.audit = Audit(1, Tally(positives - missed + extra, extra, True), Tally(positives, missed, True))
+
+    def _list_own(self) -> Talk[None]:
+        yield from refute(self._oracle, self.covered, self._rng)
+
+    def _question_and_audit(self) -> Talk[Status]:
+        fruitless, needs_questions = 0, True
+        for number in range(1, MAX_AUDITS + 1):
+            if needs_questions:
+                yield from self._question()
+            draws = Draws(self._oracle, number, self.covered, self._rng)
+            self._better = None
+            yield from self._round("audit", self._draw(draws))
+            if not self._better and self.audit and self.audit.passes(self._plan.threshold):
+                return "agreed"
+            if number == MAX_AUDITS:
+                break
+            errors, tuned = self._evidence.errors(self.covered), self._better or self._next_fit()
+            needs_questions = tuned.errors < 0.9 * errors
+            if needs_questions:
+                self._adopt(tuned)
+                continue
+            fruitless += 1
+            nothing_left = draws.precision.exact and draws.recall.exact
+            # The score trades errors for shortness, and here the errors are what stands in the way.
+            if errors and fruitless <= 2 and (longer := self._next_fit(exact=True)).errors <= errors // 4:
+                self._adopt(longer)
+            elif fruitless >= 2 or nothing_left or self._is_inexpressible():
+                break
+            else:
+                needs_questions = True
+        return self._give_up()
+
+    def _widen(self) -> Talk[None]:
+        """The fewest errors may lie in a corner of the class, so try wider definitions."""
+        evidence, narrow = self._evidence, self.covered
+        if self.audit is None or (self.audit.recall.estimate or 0) >= POOR_RECALL:
+            return
+        tried: list[D] = []
+        for number in range(self.audit.number + 1, self.audit.number + 1 + MAX_WIDENINGS):
+            thinned = np.sort(self._rng.permutation(evidence.negatives)[::THINNING])
+            wider = self._learner.fit(Examples(evidence.positives, thinned), self._rng, self._clock)
+            covered = self._learner.members(wider.definition)
+            if wider.definition in tried or len(evidence.missed(covered)) >= len(evidence.missed(narrow)):
+                return
+            tried.append(wider.definition)
+            yield from self._adopt_if_closer(replace(wider, errors=evidence.errors(covered)), number)
+
+    def _adopt_if_closer(self, rival: Fit[D], number: int) -> Talk[None]:
+        """Measures the rival in an audit of this number, and keeps it if its F1 is higher."""
+        fit, audit, is_closer = self.fit, self.audit, False
+        assert fit is not None and audit is not None
+        self._adopt(rival)
+        try:
+            if self._plan.threshold == 0:
+                yield from self._round("listing", self._oracle.check(self.covered, self.covered))
+                self._count()
+            else:
+                draws = Draws(self._oracle, number, self.covered, self._rng)
+                yield from self._round("audit", self._draw(draws, to_the_end=True))
+            is_closer = self.audit is not None and self.audit.f1 > audit.f1
+        finally:
+            if not is_closer:
+                self._adopt(replace(fit, steps=(Step("start", fit.definition),)))
+                self.audit = audit
+
+    def _question(self) -> Talk[None]:
+        steady = 0
+        for _ in range(MAX_QUESTION_ROUNDS):
+            fit, evidence = self._refit(), self._evidence
+            if self._plan.random_questions and self._universe is not None:
+                asking, patience = self._ask_at_random(), 1
+            else:
+                items = self._learner.questions(
+                    fit, evidence.examples, evidence.unknown, QUESTIONS_A_ROUND, self._rng, self._clock
+                )
+                if not len(items):
+                    return
+                asking, patience = self._oracle.check(items, self.covered), STEADY_ROUNDS
+            _, wrong = yield from self._round("questions", asking)
+            steady = 0 if wrong else steady + 1
+            if steady >= patience:
+                break
+        self._refit()
+
+    def _ask_at_random(self) -> Talk[None]:
+        """Until a batch of shared items is answered, or none are left."""
+        universe = self.covered if self._universe is None else self._universe
+        unasked = self._rng.permutation(universe[self._evidence.is_open(universe)])
+        goal = self._evidence.size + QUESTIONS_A_ROUND
+        while len(unasked) and (count := goal - self._evidence.size) > 0:
+            yield from self._oracle.check(unasked[:count], self.covered)
+            unasked = unasked[count:]
+
+    def _draw(self, draws: Draws, *, to_the_end: bool = False) -> Talk[None]:
+        """Sample until both sides pass, one cannot, or the errors point to a clearly better definition."""
+        errors = self._evidence.errors(self.covered)
+        while True:
+            tallies = (draws.precision, draws.recall)
+            failing = [tally for tally in tallies if not self._passes(tally, draws.audit)]
+            if any(tally.is_hopeless(self._plan.threshold) for tally in failing):
+                wanted = [not tally.exact and tally.draws < DRAWS_TO_MEASURE for tally in tallies]
+            else:
+                wanted = [not self._passes(tally, draws.audit) for tally in tallies]
+            if not any(wanted):
+                return
+            for is_wanted, draw in zip(wanted, (draws.draw_own, draws.draw_teachers), strict=True):
+                if is_wanted:
+                    # Batches grow with a long audit, so that it takes few messages and few fits.
+                    yield from draw(max(DRAWS_A_BATCH, min(tally.draws for tally in tallies) // 5))
+                    self.audit = Audit(draws.audit, draws.precision, draws.recall)
+            previous, errors = errors, self._evidence.errors(self.covered)
+            if (
+                not to_the_end
+                and errors > previous
+                and draws.audit < MAX_AUDITS // 2
+                and (tuned := self._next_fit()).errors <= errors // 2
+            ):
+                self._better = tuned
+                return
+
+    def _passes(self, tally: Tally, audit: int) -> bool:
+        return tally.passes(self._plan.threshold, risk_of(audit))
+
+    def _is_inexpressible(self) -> bool:
+        evidence = self._evidence
+        self.lookalikes = self._learner.lookalikes(evidence.examples, self._clock)
+        if evidence.complete:
+            most_members = len(evidence.positives)
+        elif self._universe is not None:
+            most_members = len(self._universe) - len(evidence.negatives) - len(evidence.unknown)
+        else:
+            return False
+        groups = [(len(group.positives), len(group.negatives)) for group in self.lookalikes]
+        return cannot_agree(groups, most_members, self._plan.threshold)
+
+    def _give_up(self) -> Status:
+        if self._is_inexpressible():
+            self.reason = "the learner's vocabulary cannot tell some members from some non-members"
+            return "inexpressible"
+        if self._clock.expired:
+            raise OutOfBudget("the time limit was reached")
+        self.reason = "more labels no longer led to a better definition"
+        return "stalled"
+
+    def _next_fit(self, *, exact: bool = False) -> Fit[D]:
+        start = self.fit.definition if self.fit else self._start
+        exact = exact or self._plan.threshold == 0
+        return self._learner.fit(self._evidence.examples, self._rng, self._clock, start=start, exact=exact)
+
+    def _refit(self) -> Fit[D]:
+        if self.fit is None or self._fitted_on != self._evidence.counts:
+            return self._adopt(self._next_fit())
+        return self.fit
+
+    def _adopt(self, fit: Fit[D]) -> Fit[D]:
+        if self.fit is None or fit.definition != self.fit.definition:
+            self.covered, self.audit = self._learner.members(fit.definition), None
+            self._unreported += fit.steps or (Step("own class", fit.definition),)
+        self.fit, self._fitted_on = fit, self._evidence.counts
+        return fit
+
+    def _round(self, phase: Phase, talk: Talk[None]) -> Talk[tuple[int, int]]:
+        """Gives how many new labels came, and how many of them the definition gets wrong."""
+        if self.rounds >= self._plan.max_rounds:
+            raise OutOfBudget(f"the cap of {self._plan.max_rounds} rounds was reached")
+        if self._clock.tick():
+            raise OutOfBudget("the time limit was reached")
+        size, mistakes = self._evidence.size, self._evidence.mistakes(self.covered)
+        spent = None
+        try:
+            yield from talk
+        except OutOfBudget as error:
+            spent = error
+        answered, wrong = self._evidence.size - size, np.setdiff1d(self._evidence.mistakes(self.covered), mistakes)
+        if answered or not spent:
+            self.rounds += 1
+            self._report(phase, answered, wrong)
+        if spent:
+            raise spent
+        return answered, len(wrong)
+
+    def _report(self, phase: Phase, answered: int, wrong: Ids) -> None:
+        assert self.fit is not None
+        steps, self._unreported = self._unreported, ()
+        audit = self.audit if phase == "audit" else None
+        number = self.rounds + (phase == "last fit")
+        labels, errors = self._evidence.told, self._evidence.errors(self.covered)
+        self._observe(Round(number, phase, self.fit.definition, steps, labels, answered, wrong, errors, audit))

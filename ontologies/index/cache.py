@@ -1,0 +1,87 @@
+"""A folder of entries named by what they were made from. Any may be missing, damaged or written twice at once."""
+
+import hashlib
+import json
+import os
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...base.errors import OstendError
+from ...base.files import write_atomically
+
+FORMAT = 1
+MAX_CACHE_BYTES = 2 * 2**30
+
+_SEAL_BYTES = 32
+_OWN_NAME = re.compile(r"\.?[0-9a-f]{64}\.(entry|owl)(\.\w+\.partial)?")
+
+
+def digest(*parts: str) -> str:
+    """A key that also changes with the code, so that no entry outlives the semantics that made it."""
+    return hashlib.sha256(json.dumps([FORMAT, _code_digest(), *parts]).encode()).hexdigest()
+
+
+@cache
+def _code_digest() -> str:
+    modules = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()
+
+
+class Cache:
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
+        self._folder = cache_folder() / "knowledge-bases" if enabled else None
+
+    def read_sealed(self, key: str) -> bytes | None:
+        if self._folder:
+            with suppress(OSError):
+                path = self._folder / f"{key}.entry"
+                stored = path.read_bytes()
+                if stored[:_SEAL_BYTES] == _seal(key, content := stored[_SEAL_BYTES:]):
+                    with suppress(OSError):
+                        path.touch()
+                    return content
+        return None
+
+    def write_sealed(self, key: str, content: bytes) -> None:
+        self.write(f"{key}.entry", _seal(key, content) + content)
+
+    def read_json(self, key: str) -> Any:
+        return json.loads(content) if (content := self.read_sealed(key)) else None
+
+    def write_json(self, key: str, value: Any) -> None:
+        self.write_sealed(key, json.dumps(value).encode())
+
+    def write(self, name: str, content: bytes) -> Path | None:
+        """Where the content now is, unless the folder cannot take it."""
+        if self._folder:
+            with suppress(OSError, OstendError):
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Entries hold private facts.
+                write_atomically(self._folder / name, content)
+                return self._folder / name
+        return None
+
+    def trim(self) -> None:
+        """Delete the entries that were used longest ago, until the rest fit."""
+        if self._folder:
+            with suppress(OSError):
+                files = ((path, path.stat()) for path in self._folder.iterdir() if _OWN_NAME.fullmatch(path.name))
+                size = 0
+                for path, status in sorted(files, key=lambda file: -file[1].st_mtime):
+                    if (size := size + status.st_size) > MAX_CACHE_BYTES:
+                        path.unlink()
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_dir
+
+    return Path(os.environ.get("OSTEND_CACHE") or user_cache_dir("ostend")).absolute()
+
+
+def _seal(key: str, content: bytes) -> bytes:
+    seal = hashlib.sha256(key.encode())
+    seal.update(content)
+    return seal.digest()

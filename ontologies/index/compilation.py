@@ -1,0 +1,166 @@
+"""From the triples of a knowledge base to its index, with notes on what the user should know."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..model.concepts import Concept, DataSome, DataValue, Named, Or, Role, Some, Top, sort_key
+from ..model.literals import ANY_LITERAL, Datatype
+from ..model.relations import DataProperty
+from ..reading.axioms import Axioms, read_axioms
+from ..reading.entities import Entities, find_entities
+from ..reading.terms import RDFS
+from ..reading.triples import Triples
+from ..reasoning.closure import Closure, Model
+from ..reasoning.hierarchy import Hierarchy
+from . import Bits, Index, Rules
+from .matrices import check_rows, from_pairs, from_rows, row, transitive_closure
+from .notes import clashes, grown_classes, paradoxes, unreadable_values, unused_consequences
+from .numbering import number_individuals
+from .value_table import ValueTable
+
+_LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+
+
+@dataclass(frozen=True)
+class Compiled:
+    index: Index
+    labels: dict[str, tuple[str, ...]]
+    notes: tuple[str, ...]
+    unused_axioms: tuple[str, ...]
+
+
+def compile_triples(triples: Triples) -> Compiled:
+    entities = find_entities(triples)
+    axioms = read_axioms(triples, entities)
+    numbering = number_individuals(triples, entities)
+    ids, size = numbering.ids, len(numbering.individuals)
+    check_rows(size, len(entities.links) + len(entities.values))
+    classes = _sorted_names(triples, entities.classes)
+    hierarchy = Hierarchy(classes, axioms.inclusions, axioms.asserted.values())
+    table = _value_table(triples, entities, hierarchy)
+
+    class_rows = np.full(len(triples.names), -1)
+    class_rows[list(axioms.asserted)] = [hierarchy.rows[concept] for concept in axioms.asserted.values()]
+    types = entities.types[class_rows[entities.types[:, 1]] >= 0]
+    no_links, no_values = from_pairs([], [], (size, size)), from_pairs([], [], (size, len(table.literals)))
+    asserted = Model(
+        from_pairs(class_rows[types[:, 1]], ids[types[:, 0]], (len(hierarchy.rows), size)),
+        dict.fromkeys(_sorted_names(triples, entities.object_properties), no_links)
+        | {iri: from_rows(ids[rows], size) for iri, rows in entities.links.items()},
+        dict.fromkeys(_sorted_names(triples, entities.data_properties), no_values)
+        | {iri: from_pairs(ids[rows[:, 0]], rows[:, 1], no_values.shape) for iri, rows in entities.values.items()},
+    )
+    nodes = np.flatnonzero(entities.individuals)
+    id_of = dict(zip(map(triples.names.__getitem__, nodes.tolist()), ids[nodes].tolist(), strict=True))
+    closure = Closure(axioms, hierarchy, id_of, size, table)
+    closed = closure.close(asserted)
+    model = closed.certain
+
+    index = Index(
+        individuals=numbering.individuals,
+        named_count=numbering.named_count,
+        classes=classes,
+        types=csr_array(model.types[: len(classes)]).sorted_indices(),
+        roles={iri: _counting(matrix) for iri, matrix in model.links.items()},
+        columns={iri: table.columns(matrix) for iri, matrix in model.values.items()},
+        superclasses=hierarchy.superclasses(),
+        superproperties=_superproperties(axioms),
+        aliases=numbering.aliases,
+        closed_classes=frozenset(grown_classes(classes, closed.entailed, model)),
+        axioms=_rules(axioms, hierarchy, table, model),
+    )
+    notes = [
+        *unreadable_values(triples, entities, table),
+        *clashes(index, axioms, hierarchy, closure, closed),
+        *paradoxes(classes, closed),
+    ]
+    unused = axioms.unused | set(unused_consequences(axioms, closure, model))
+    return Compiled(index, _labels(triples, entities), tuple(notes), tuple(sorted(unused)))
+
+
+def _counting(matrix: csr_array) -> csr_array:
+    """With ones that a product can add up. It shares the rows' offsets, which take memory for each individual."""
+    matrix.sort_indices()
+    return csr_array((np.ones(matrix.nnz, dtype=np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _sorted_names(triples: Triples, mask: Bits) -> tuple[str, ...]:
+    return tuple(sorted(triples.names[node] for node in np.flatnonzero(mask).tolist()))
+
+
+def _value_table(triples: Triples, entities: Entities, hierarchy: Hierarchy) -> ValueTable:
+    implied = {concept.literal for concept in hierarchy.rows if isinstance(concept, DataValue)}
+    used = [rows[:, 1] for rows in entities.values.values()]
+    used.append(
+        np.array([n for n, literal in enumerate(triples.literals) if literal in implied] if implied else [])
+    )
+    return ValueTable(triples.literals, np.unique(np.concatenate(used)).astype(np.int64))
+
+
+def _superproperties(axioms: Axioms) -> dict[str, frozenset[str]]:
+    edges = axioms.data_inclusions | {
+        (steps[0].iri, head.iri)
+        for steps, head in axioms.role_inclusions
+        if len(steps) == 1 and steps[0].inverse == head.inverse
+    }
+    iris = sorted({iri for edge in edges for iri in edge})
+    numbers = {iri: number for number, iri in enumerate(iris)}
+    above = transitive_closure(from_rows([numbers[iri] for edge in edges for iri in edge], len(iris)))
+    found = {iri: frozenset(iris[other] for other in row(above, numbers[iri])) - {iri} for iri in iris}
+    return {iri: others for iri, others in found.items() if others}
+
+
+def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model) -> Rules:
+    domains: list[tuple[Role | DataProperty, str]] = []
+    definitions: list[tuple[str, Concept]] = []
+    for condition in sorted(hierarchy.conditions, key=sort_key):
+        for iri in hierarchy.nearest_named(condition):
+            match condition:
+                case Some(role, Top()):
+                    domains.append((role, iri))
+                case DataSome(property_, range_, 1) if range_ == Datatype(ANY_LITERAL):
+                    domains.append((DataProperty(property_), iri))
+                case _:
+                    definitions.append((iri, condition))
+    inclusions = sorted(axioms.role_inclusions)
+    return Rules(
+        subroles=tuple((steps[0], head) for steps, head in inclusions if len(steps) == 1),
+        transitive=frozenset(head.iri for steps, head in inclusions if steps == (head, head)),
+        chains=tuple(
+            (tuple(step.inverted() for step in reversed(steps)) if head.inverse else steps, head.iri)
+            for steps, head in inclusions
+            if len(steps) > 1 and steps != (head, head)
+        ),
+        domains=tuple(domains),
+        definitions=tuple(definitions),
+        requirements=tuple(
+            (iri, concept)
+            for concept in sorted(hierarchy.consequences, key=sort_key)
+            for iri in hierarchy.nearest_named_below(concept)
+        ),
+        anonymous_types=any(not isinstance(concept, Named | Top | Or) for concept in axioms.asserted.values()),
+        unreadable=tuple(
+            (iri, datatype)
+            for iri, matrix in model.values.items()
+            for datatype in table.unreadable_datatypes(matrix)
+        ),
+        respelt=frozenset(iri for iri, matrix in model.values.items() if table.is_respelt(matrix)),
+        mixed_zones=frozenset(iri for iri, matrix in model.values.items() if table.mixes_zones(matrix)),
+    )
+
+
+def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
+    """rdfs:label before skos:prefLabel, and within each, English or untagged text first."""
+    wanted = entities.individuals | entities.classes | entities.object_properties | entities.data_properties
+    found: dict[str, list[tuple[int, bool, str, str]]] = defaultdict(list)
+    for rank, predicate in enumerate(_LABELS):
+        rows = triples.valued(predicate)
+        for node, position in rows[(wanted & ~triples.blanks)[rows[:, 0]]].tolist():
+            literal = triples.literals[position]
+            if text := literal.lexical.strip():
+                foreign = literal.language.partition("-")[0] not in ("", "en")
+                found[triples.names[node]].append((rank, foreign, literal.language, text))
+    return {iri: tuple(dict.fromkeys(entry[-1] for entry in sorted(found[iri]))) for iri in sorted(found)}

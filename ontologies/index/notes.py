@@ -1,0 +1,118 @@
+"""What a user should know about a compiled knowledge base: its faults, and the axioms that went unused."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..model.concepts import (
+    BOTTOM,
+    And,
+    AtLeast,
+    AtMost,
+    Concept,
+    DataSome,
+    Named,
+    Not,
+    OneOf,
+    Only,
+    Or,
+    Some,
+    parts,
+)
+from ..reading.axioms import Axioms
+from ..reading.entities import Entities
+from ..reading.triples import Triples
+from ..reasoning.closure import Closed, Closure, Model
+from ..reasoning.hierarchy import Hierarchy
+from . import Ids, Index
+from .matrices import row
+from .value_table import ValueTable
+
+_MAX_CLASH_NOTES = 10
+
+
+def grown_classes(classes: tuple[str, ...], smaller: Model, larger: Model) -> list[str]:
+    differs = np.diff(smaller.types.indptr) != np.diff(larger.types.indptr)
+    return [classes[number] for number in np.flatnonzero(differs[: len(classes)])]
+
+
+def unreadable_values(triples: Triples, entities: Entities, table: ValueTable) -> Iterator[str]:
+    unreadable = {
+        (iri, triples.literals[position], subject)
+        for iri, rows in entities.values.items()
+        for subject, position in rows[table.places[rows[:, 1]] < 0].tolist()
+    }
+    if unreadable:
+        iri, literal, _ = min(unreadable)
+        count = "1 value" if len(unreadable) == 1 else f"{len(unreadable):,} values"
+        yield (
+            f"{count} could not be read and will not be used, such as {literal.lexical[:40]!r} "
+            f"for {iri}, which is not a valid {literal.datatype.rpartition('#')[2]}"
+        )
+
+
+def clashes(index: Index, axioms: Axioms, hierarchy: Hierarchy, closure: Closure, closed: Closed) -> Iterator[str]:
+    model = closed.certain
+    populated = {Named(index.classes[number]) for number in np.flatnonzero(np.diff(index.types.indptr))}
+    by_kind: dict[str, Ids] = {}
+    for group in axioms.disjoint:
+        group = [concept for concept in set(group) if concept in populated or not isinstance(concept, Named)]
+        if len(group) > 1:
+            shared = sum(closure.holds(concept, model, model).astype(np.int32) for concept in group)
+            if len(members := np.flatnonzero(np.greater(shared, 1))):
+                names = sorted(_described(c) for c in group if closure.holds(c, model, model)[members[0]])
+                by_kind[f"in two disjoint classes, {names[0]} and {names[1]}"] = members
+    for concept, number in hierarchy.rows.items():
+        if concept == BOTTOM:
+            by_kind["in a class that can have no members"] = np.sort(row(model.types, number))
+        elif isinstance(concept, Not) and concept.operand in populated:
+            inside = closure.holds(concept.operand, model, model)
+            members = np.sort(row(model.types, number))
+            by_kind[f"in both {_described(concept.operand)} and its complement"] = members[inside[members]]
+    found = sorted(clash for clash, members in by_kind.items() if len(members))
+    for clash in found[:_MAX_CLASH_NOTES]:
+        first, others = index.individuals[by_kind[clash][0]], len(by_kind[clash]) - 1
+        yield f"{first} is {clash}" + (f" (and {others:,} more like it)" if others else "")
+    if len(found) > _MAX_CLASH_NOTES:
+        yield f"{len(found) - _MAX_CLASH_NOTES:,} more sets of disjoint classes share members"
+
+
+def _described(concept: Concept) -> str:
+    return concept.iri if isinstance(concept, Named) else "an anonymous class"
+
+
+def paradoxes(classes: tuple[str, ...], closed: Closed) -> Iterator[str]:
+    if undecided := grown_classes(classes, closed.certain, closed.possible):
+        others = f" and {len(undecided) - 1} more" if len(undecided) > 1 else ""
+        yield (
+            f"membership of {undecided[0]}{others} depends on its own absence; "
+            "the individuals that this leaves undecided count as non-members"
+        )
+
+
+def unused_consequences(axioms: Axioms, closure: Closure, model: Model) -> Iterator[str]:
+    """The superclasses and types that would need new individuals, merged ones, or reasoning by cases."""
+    required = set(axioms.asserted.values())
+    for sub, sup in axioms.inclusions:
+        if not isinstance(sup, Named) and sup not in required:
+            # A definition that all its members meet has been used in full.
+            is_definition = (sup, sub) in axioms.inclusions
+            if not is_definition or (closure.holds(sub, model, model) & ~closure.holds(sup, model, model)).any():
+                required.add(sup)
+    for concept in {part for whole in required for part in _required_parts(whole)}:
+        match concept:
+            case Some() | AtLeast() | DataSome():
+                yield "existential and minimum restrictions as superclasses"
+            case AtMost():
+                yield "maximum restrictions as superclasses"
+            case Or() | OneOf():
+                yield "unions and enumerations as superclasses"
+            case Not(DataSome()):
+                yield "limits on data values as superclasses"
+
+
+def _required_parts(concept: Concept) -> Iterator[Concept]:
+    yield concept
+    if isinstance(concept, And | Only):
+        for part in parts(concept):
+            yield from _required_parts(part)

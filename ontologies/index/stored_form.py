@@ -1,0 +1,109 @@
+"""A compiled knowledge base as bytes: NumPy arrays and JSON, and nothing that runs when it is read."""
+
+import io
+import json
+from dataclasses import fields
+from typing import Any, get_args
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..model.concepts import Concept, Role
+from ..model.literals import DataRange, Facet, Literal
+from ..model.relations import DataProperty
+from . import Column, Index, Rules
+from .compilation import Compiled
+
+_RECORDS = {
+    kind.__name__: kind
+    for kind in (*get_args(Concept), *get_args(DataRange), Facet, Literal, Role, DataProperty, Rules)
+}
+
+
+def to_bytes(compiled: Compiled) -> bytes:
+    index, arrays = compiled.index, []
+
+    def placed(*parts: np.ndarray) -> int:
+        arrays.extend(part.astype(np.int32) for part in parts)
+        return len(arrays) - len(parts)
+
+    def column(column: Column) -> list[Any]:
+        literals = [(literal.lexical, literal.datatype, literal.language) for literal in column.literals]
+        return [column.space, literals, placed(column.subjects, column.ranks)]
+
+    description = {
+        "individuals": index.individuals,
+        "named_count": index.named_count,
+        "classes": index.classes,
+        "types": placed(*index.types.nonzero()),
+        "roles": {iri: placed(*matrix.nonzero()) if matrix.nnz else None for iri, matrix in index.roles.items()},
+        "columns": {iri: list(map(column, columns)) for iri, columns in index.columns.items()},
+        "superclasses": {iri: sorted(above) for iri, above in index.superclasses.items()},
+        "superproperties": {iri: sorted(above) for iri, above in index.superproperties.items()},
+        "aliases": index.aliases,
+        "closed_classes": sorted(index.closed_classes),
+        "axioms": _plain(index.axioms),
+        "labels": compiled.labels,
+        "notes": compiled.notes,
+        "unused_axioms": compiled.unused_axioms,
+        "lengths": [len(array) for array in arrays],
+    }
+    stream = io.BytesIO()
+    stream.write(json.dumps(description).encode() + b"\n")
+    np.save(stream, np.concatenate(arrays), allow_pickle=False)
+    return stream.getvalue()
+
+
+def from_bytes(content: bytes) -> Compiled:
+    stream = io.BytesIO(content)
+    stored = json.loads(stream.readline())
+    arrays = np.split(np.load(stream, allow_pickle=False), np.cumsum(stored["lengths"]))
+    size = len(stored["individuals"])
+
+    def matrix(place: int, rows: int, dtype: type) -> csr_array:
+        return csr_array((np.ones(len(arrays[place]), dtype), tuple(arrays[place : place + 2])), shape=(rows, size))
+
+    def column(space: str, literals: list[list[str]], place: int) -> Column:
+        subjects, ranks = (array.astype(np.int64) for array in arrays[place : place + 2])
+        return Column(space, tuple(Literal(*parts) for parts in literals), subjects, ranks)
+
+    empty = csr_array((size, size), dtype=np.float32)
+    index = Index(
+        individuals=tuple(stored["individuals"]),
+        named_count=stored["named_count"],
+        classes=tuple(stored["classes"]),
+        types=matrix(stored["types"], len(stored["classes"]), np.bool_),
+        roles={iri: empty if at is None else matrix(at, size, np.float32) for iri, at in stored["roles"].items()},
+        columns={iri: tuple(column(*parts) for parts in columns) for iri, columns in stored["columns"].items()},
+        superclasses={iri: frozenset(above) for iri, above in stored["superclasses"].items()},
+        superproperties={iri: frozenset(above) for iri, above in stored["superproperties"].items()},
+        aliases=stored["aliases"],
+        closed_classes=frozenset(stored["closed_classes"]),
+        axioms=_revived(stored["axioms"]),
+    )
+    labels = {iri: tuple(texts) for iri, texts in stored["labels"].items()}
+    return Compiled(index, labels, tuple(stored["notes"]), tuple(stored["unused_axioms"]))
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case str() | int():
+            return value
+        case tuple():
+            return ["tuple", *map(_plain, value)]
+        case frozenset():
+            return ["frozenset", *sorted(value)]
+        case _:
+            return [type(value).__name__, *(_plain(getattr(value, field.name)) for field in fields(value))]
+
+
+def _revived(value: Any) -> Any:
+    match value:
+        case ["tuple", *items]:
+            return tuple(map(_revived, items))
+        case ["frozenset", *items]:
+            return frozenset(items)
+        case [kind, *items]:
+            return _RECORDS[kind](*map(_revived, items))
+        case _:
+            return value

@@ -1,0 +1,88 @@
+"""The literals of a knowledge base, sorted once by value."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..model.literals import ANY_LITERAL, DATE_TIME, DataRange, Datatype, Literal, has_zone, value_of, value_space
+from . import Column, Ids, pack, unpack
+from .extensions import in_range
+
+
+class ValueTable:
+    """Turns a matrix of individuals and literals into columns."""
+
+    def __init__(self, literals: Sequence[Literal], used: Ids) -> None:
+        self.literals = literals
+        entries: dict[str, list[tuple[Any, str, str, int]]] = defaultdict(list)
+        for position in used.tolist():
+            literal = literals[position]
+            try:
+                entry = (value_of(literal), literal.lexical, literal.datatype, position)
+            except ValueError:
+                continue
+            entries[value_space(literal.datatype)].append(entry)
+        self._spaces = sorted(entries)
+        order, spaces, new_value = [], [], []
+        for number, space in enumerate(self._spaces):
+            values, _, _, positions = zip(*sorted(entries[space]), strict=True)
+            order += positions
+            spaces += [number] * len(values)
+            new_value += [True, *(first != second for first, second in pairwise(values))]
+        self._order, self._space_at = np.array(order, dtype=np.int64), np.array(spaces, dtype=np.int64)
+        self._value_at = np.cumsum(new_value, dtype=np.int64)
+        self.places = np.full(len(literals), -1)
+        """Each literal's place in the sorted order, or -1 if it is ill-typed."""
+        self.places[self._order] = np.arange(len(order))
+        self._columns: dict[int, tuple[csr_array, tuple[Column, ...]]] = {}
+
+    @cached_property
+    def positions(self) -> dict[Literal, int]:
+        return {literal: position for position, literal in enumerate(self.literals)}
+
+    def columns(self, matrix: csr_array) -> tuple[Column, ...]:
+        if id(matrix) not in self._columns:
+            subjects, positions = matrix.nonzero()
+            places = self.places[positions]
+            subjects, places = subjects[places >= 0], places[places >= 0]
+            spaces = self._space_at[places]
+            columns = (self._column(n, subjects[spaces == n], places[spaces == n]) for n in np.unique(spaces))
+            self._columns[id(matrix)] = matrix, tuple(columns)  # Holding the matrix keeps its id from reuse.
+        return self._columns[id(matrix)][1]
+
+    def counts(self, matrix: csr_array, range_: DataRange) -> Ids:
+        """How many distinct values in the range each individual has."""
+        counts = np.zeros(len(matrix.indptr) - 1, dtype=np.int64)
+        for column in self.columns(matrix):
+            inside = slice(None) if range_ == Datatype(ANY_LITERAL) else in_range(column, range_)[column.ranks]
+            counts += np.bincount(column.subjects[inside], minlength=len(counts))
+        return counts
+
+    def unreadable_datatypes(self, matrix: csr_array) -> list[str]:
+        positions = matrix.nonzero()[1]
+        return sorted({self.literals[n].datatype for n in positions[self.places[positions] < 0].tolist()})
+
+    def is_respelt(self, matrix: csr_array) -> bool:
+        """Whether some individual has one value in two spellings."""
+        readable = np.count_nonzero(self.places[matrix.nonzero()[1]] >= 0)
+        return bool(readable > sum(len(column.subjects) for column in self.columns(matrix)))
+
+    def mixes_zones(self, matrix: csr_array) -> bool:
+        """Whether some of its times have a zone and some have none."""
+        if DATE_TIME not in self._spaces:
+            return False
+        places = self.places[matrix.nonzero()[1]]
+        places = places[(places >= 0) & (self._space_at[places] == self._spaces.index(DATE_TIME))]
+        return len({has_zone(self.literals[n]) for n in self._order[np.unique(places)].tolist()}) > 1
+
+    def _column(self, space: int, subjects: Ids, places: Ids) -> Column:
+        spellings = np.unique(places)
+        values, firsts = np.unique(self._value_at[spellings], return_index=True)
+        ranks, subjects = unpack(np.unique(pack(np.searchsorted(values, self._value_at[places]), subjects)))
+        literals = tuple(self.literals[position] for position in self._order[spellings[firsts]].tolist())
+        return Column(self._spaces[space], literals, subjects, ranks)

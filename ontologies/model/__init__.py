@@ -1,0 +1,1 @@
+"""Expressions and values, as plain immutable data."""

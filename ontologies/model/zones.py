@@ -1,0 +1,45 @@
+"""OWL cannot order a time with a zone and one without if they are within 14 hours. Loading assumes UTC."""
+
+from dataclasses import replace
+from datetime import UTC
+
+from ..index import Index
+from .literals import (
+    DATE_TIME,
+    DataAnd,
+    DataNot,
+    DataOr,
+    DataRange,
+    Datatype,
+    Facet,
+    Literal,
+    has_zone,
+    value_of,
+    value_space,
+)
+
+
+def in_both_zones(range_: DataRange, property_: str, index: Index) -> DataRange:
+    """The same range, in which a reasoner finds the same values even if only some of them have a zone."""
+    match range_:
+        case Datatype(iri, facets) if iri == DATE_TIME and facets and all(_is_time(f.bound) for f in facets):
+            times = [c.literals[0] for c in index.columns.get(property_, ()) if c.space == DATE_TIME]
+            times += [facet.bound for facet in facets]
+            if property_ not in index.axioms.mixed_zones and len(set(map(has_zone, times))) == 1:
+                return range_
+            return DataOr(tuple(Datatype(iri, tuple(_in_utc(f, zone) for f in facets)) for zone in ("Z", "")))
+        case DataNot(operand):
+            return DataNot(in_both_zones(operand, property_, index))
+        case DataAnd(operands) | DataOr(operands):
+            return replace(range_, operands=tuple(in_both_zones(operand, property_, index) for operand in operands))
+        case _:
+            return range_
+
+
+def _is_time(literal: Literal) -> bool:
+    return value_space(literal.datatype) == DATE_TIME
+
+
+def _in_utc(facet: Facet, zone: str) -> Facet:
+    moment = value_of(facet.bound).astimezone(UTC).replace(tzinfo=None)
+    return Facet(facet.operator, Literal(moment.isoformat() + zone, DATE_TIME))

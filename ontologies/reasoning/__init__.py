@@ -1,0 +1,1 @@
+"""What axioms entail: the built-in closure, and HermiT."""

@@ -1,0 +1,1 @@
+"""Writing expressions as SPARQL, and answering queries."""

@@ -1,0 +1,140 @@
+"""A knowledge base's closure turned backwards: which stated facts imply a class or property."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ..index import Index
+from ..index.extensions import extension
+from ..model.concepts import TOP, And, Concept, DataValue, HasSelf, HasValue, Named, Only, Role, Some
+from ..model.relations import DataProperty
+from ..spelling import OWL, THING
+from .terms import Terms
+
+_MAX_EXPANSIONS = 50
+
+
+class Rewriter:
+    """Serves one query, and collects in `omitted` the IRIs whose axioms it could not spell out in full."""
+
+    def __init__(self, index: Index, terms: Terms) -> None:
+        self._index, self._terms = index, terms
+        self.omitted: set[str] = set()
+        self._expansions = 0
+        self._requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.axioms.requirements]
+        self._subroles: dict[Role, set[Role]] = defaultdict(set)
+        for narrower, broader in index.axioms.subroles:
+            self._subroles[broader].add(narrower)
+            self._subroles[broader.inverted()].add(narrower.inverted())
+
+    def may_expand(self, iri: str, *, recursive: bool) -> bool:
+        """SPARQL has no recursion, and a query should stay of a size that engines run."""
+        self._expansions += not recursive
+        if recursive or self._expansions > _MAX_EXPANSIONS:
+            self.omitted.add(iri)
+            return False
+        return True
+
+    def subclasses(self, iri: str) -> list[str]:
+        return [iri, *sorted(other for other, above in self._index.superclasses.items() if iri in above)]
+
+    def domain_paths(self, classes: list[str]) -> tuple[list[Role], list[str]]:
+        """The object and data properties whose subjects belong to one of the classes."""
+        wanted = set(classes)
+        properties = [property_ for property_, iri in self._index.axioms.domains if iri in wanted]
+        data = sorted({p.iri for p in properties if isinstance(p, DataProperty)})
+        return sorted({p for p in properties if isinstance(p, Role)}), data
+
+    def definitions(self, classes: list[str]) -> list[tuple[str, Concept]]:
+        """Those that can add a member: `Pizza and …` defines a kind of pizza, but makes nothing a pizza."""
+        wanted = set(classes)
+        by_domain = {
+            Some(narrower, TOP) for role in self.domain_paths(classes)[0] for narrower in self._below(role)
+        }
+
+        def adds_members(concept: Concept) -> bool:
+            return not any(
+                (isinstance(part, Named) and part.iri in wanted)
+                or (isinstance(part, Some) and Some(part.role, TOP) in by_domain)
+                for part in _conjuncts(concept)
+            )
+
+        stated = [(iri, concept) for iri, concept in self._index.axioms.definitions if iri in wanted]
+        # Ontologies have many `only` restrictions, so those that apply to no individual are passed over.
+        pushed = [
+            (iri, concept)
+            for holder, required in self._requirements
+            for iri, concept in _pushed(holder, required)
+            if iri in wanted and adds_members(concept) and extension(self._index, concept).any()
+        ]
+        return [(iri, concept) for iri, concept in stated if adds_members(concept)] + pushed
+
+    def required_links(self, roles: Sequence[Role]) -> Iterator[tuple[Concept, HasValue | HasSelf, bool]]:
+        """Each class whose members must have such a link, the restriction, and whether the link points at them."""
+        below = {narrower for role in roles for narrower in self._below(role)}
+        for holder, required in self._requirements:
+            if isinstance(required, HasValue | HasSelf):
+                if required.role in below:
+                    yield holder, required, False
+                if required.role.inverted() in below:
+                    yield holder, required, True
+
+    def required_values(self, iris: Sequence[str]) -> Iterator[tuple[Concept, DataValue]]:
+        for holder, required in self._requirements:
+            if isinstance(required, DataValue):
+                above = self._index.superproperties.get(required.property, frozenset())
+                if required.property in iris or not above.isdisjoint(iris):
+                    yield holder, required
+
+    def same(self) -> str:
+        """A path between the names of one individual."""
+        same_as = self._terms.iri(OWL + "sameAs")
+        return f"({same_as}|^{same_as})*"
+
+    def from_any_name(self, path: str) -> str:
+        return f"{self.same()}/{path}" if self._index.aliases else path
+
+    def value_path(self, *iris: str) -> str:
+        below = [other for other, above in self._index.superproperties.items() if not above.isdisjoint(iris)]
+        return self.from_any_name(_either([self._terms.iri(iri) for iri in (*iris, *sorted(below))]))
+
+    def path(self, *roles: Role, open_: frozenset[str] = frozenset()) -> str:
+        """A property path for the pairs of any of the roles."""
+        stated = sorted({narrower for role in roles for narrower in self._below(role)})
+        repeated = [role for role in stated if role.iri in self._index.axioms.transitive]
+        covered = {narrower for role in repeated for narrower in self._below(role)}
+        closures = [f"({self._step(self._below(role), open_)})+" for role in repeated]
+        plain = [role for role in stated if role not in covered]
+        return _either([*closures, *([self._step(plain, open_)] if plain else [])])
+
+    def _below(self, role: Role) -> list[Role]:
+        found = [role]
+        for current in found:
+            found += sorted(self._subroles[current].difference(found))
+        return sorted(found)
+
+    def _step(self, roles: list[Role], open_: frozenset[str]) -> str:
+        step = _either(["^" * role.inverse + self._terms.iri(role.iri) for role in roles])
+        choices = [f"{self.same()}/{step}/{self.same()}" if self._index.aliases else step]
+        for steps, head in self._index.axioms.chains:
+            for role in roles:
+                if role.iri == head and self.may_expand(head, recursive=head in open_):
+                    chain = "/".join(self.path(step, open_=open_ | {head}) for step in steps)
+                    choices.append(f"^({chain})" if role.inverse else f"({chain})")
+        return _either(choices)
+
+
+def _conjuncts(concept: Concept) -> tuple[Concept, ...]:
+    return concept.operands if isinstance(concept, And) else (concept,)
+
+
+def _pushed(holder: Concept, required: Concept) -> Iterator[tuple[str, Concept]]:
+    """A ⊑ ∀r.C says that ∃r⁻.A ⊑ C."""
+    if isinstance(required, Only):
+        fillers = Some(required.role.inverted(), holder)
+        for part in _conjuncts(required.filler):
+            yield from [(part.iri, fillers)] if isinstance(part, Named) else _pushed(fillers, part)
+
+
+def _either(paths: list[str]) -> str:
+    paths = list(dict.fromkeys(paths))
+    return paths[0] if len(paths) == 1 else f"({'|'.join(paths)})"

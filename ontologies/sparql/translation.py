@@ -1,0 +1,292 @@
+"""Expressions as SPARQL that gives their members on the original files, with no reasoner.
+
+Each pattern stands alone: joins, UNION, MINUS and subqueries, and no EXISTS, on which engines disagree.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import count
+
+from ..index.extensions import depends_on_closed_world
+from ..model.concepts import (
+    TOP,
+    And,
+    AtLeast,
+    AtMost,
+    Concept,
+    DataSome,
+    DataValue,
+    HasSelf,
+    HasValue,
+    Named,
+    Not,
+    OneOf,
+    Only,
+    Or,
+    Role,
+    Some,
+    Top,
+    negation,
+    normal_form,
+)
+from ..model.literals import DataOneOf
+from ..model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
+from ..notation import manchester
+from ..spelling import OWL, RDF, THING
+from ..vocabulary import Vocabulary
+from .rules import Rewriter
+from .terms import Terms, comment
+
+Lines = list[str]
+
+_LIST_PROPERTIES = {RDF + "first", RDF + "rest"}  # Lists hold the classes of axioms as well as data.
+
+
+def select_query(expression: Expression, vocabulary: Vocabulary, *, comments: Sequence[str] = ()) -> str:
+    """The named members as ?x, or the pairs as ?x and ?y."""
+    query = _Query(vocabulary)
+    head = "SELECT DISTINCT ?x ?y" if isinstance(expression, Relation) else "SELECT DISTINCT ?x"
+    if not comments and depends_on_closed_world(vocabulary.index, expression):
+        comments = ["Depends on the closed world."]
+    return query.text([*comments, manchester(expression, vocabulary)], head, query.answers(expression))
+
+
+def construct_query(
+    rules: Sequence[tuple[str, Expression]], vocabulary: Vocabulary, *, comments: Sequence[str] = ()
+) -> str:
+    """For each (IRI, expression), state of the expression's members that they are in that class or property."""
+    query = _Query(vocabulary)
+    branches = []
+    for iri, expression in rules:
+        name = query.terms.iri(iri)
+        bound = f"BIND({name} AS ?p)"
+        if not isinstance(expression, Relation):
+            bound = f"BIND({query.terms.iri(RDF + 'type')} AS ?p) BIND({name} AS ?y)"
+        branches.append([comment(manchester(expression, vocabulary)), *query.answers(expression), bound])
+    return query.text(comments, "CONSTRUCT { ?x ?p ?y }", _union(branches, "?x"))
+
+
+def _block(opening: str, lines: Lines, closing: str = "}") -> Lines:
+    if len(lines) == 1 and len(lines[0]) < 90:
+        return [f"{opening} {lines[0]} {closing}"]
+    return [opening, *("  " + line for line in lines), closing]
+
+
+def _union(branches: list[Lines], variable: str) -> Lines:
+    if len(branches) < 2:
+        return branches[0] if branches else [f"VALUES {variable} {{ }}"]
+    if len(branches) > 16:  # Parsers nest a run of unions as deep as it is long.
+        middle = len(branches) // 2
+        branches = [_union(branches[:middle], variable), _union(branches[middle:], variable)]
+    return [line for n, branch in enumerate(branches) for line in _block("UNION {" if n else "{", branch)]
+
+
+def _distinct(variable: str, lines: Lines) -> Lines:
+    return _block(f"{{ SELECT DISTINCT {variable} WHERE {{", lines, "} }")
+
+
+def _is_listable(concept: Concept) -> bool:
+    """Whether facts list its members. If not, they list those of its complement."""
+    match concept:
+        case Top() | Only() | AtMost() | DataSome(count=0):
+            return False
+        case Not(operand):
+            return not _is_listable(operand)
+        case And(operands) | Or(operands):
+            return (any if isinstance(concept, And) else all)(map(_is_listable, operands))
+        case _:
+            return True
+
+
+class _Query:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.terms = Terms(vocabulary)
+        self.rules = Rewriter(vocabulary.index, self.terms)
+        self._omitted: set[str] = set()
+        self._numbers = count(1)
+        self._open: dict[tuple[str, Concept], str] = {}
+
+    def text(self, comments: Iterable[str], head: str, body: Lines) -> str:
+        notes = list(comments)
+        if self._omitted:
+            names = ", ".join(map(self.vocabulary.short, sorted(self._omitted)))
+            notes.append(
+                f"May differ from the definition: recursive or numerous axioms were cut short for {names}."
+            )
+        return "\n".join(
+            [*map(comment, notes), *self.terms.prologue(), f"{head} WHERE {{", *_indented(body), "}", ""]
+        )
+
+    def answers(self, expression: Expression) -> Lines:
+        self.rules = Rewriter(self.vocabulary.index, self.terms)
+        if isinstance(expression, Relation):
+            second = "isLiteral" if relates_values(expression) else "isIRI"
+            lines = [*self._pairs(expression, "?x", "?y"), f"FILTER(isIRI(?x) && {second}(?y))"]
+        else:
+            lines = [*self._members(normal_form(expression), "?x"), "FILTER(isIRI(?x))"]
+        if RDF + "rest" in self.vocabulary.index.roles:
+            ends = ("?x", "?y") if isinstance(expression, Relation) else ("?x",)
+            lines += [f"FILTER(!sameTerm({end}, {self.terms.iri(RDF + 'nil')}))" for end in ends]
+        self._omitted |= self.rules.omitted
+        return lines
+
+    def _fresh(self) -> str:
+        return f"?v{next(self._numbers)}"
+
+    def _members(self, concept: Concept, x: str) -> Lines:
+        """A pattern that binds x. The concept is in normal form."""
+        if not _is_listable(concept):
+            return [*self._everyone(x), *self._conditions(concept, x)]
+        match concept:
+            case Named(iri):
+                return self._instances(iri, x)
+            case And():
+                return self._conditions(concept, x)
+            case Or(operands):
+                return _distinct(x, _union([self._members(operand, x) for operand in operands], x))
+            case Some(role, filler):
+                y = self._fresh()
+                return _distinct(x, [*self._links(x, [role], y), *self._conditions(filler, y)])
+            case AtLeast(number, role, filler):
+                y = self._fresh()
+                fillers = [*self._links(x, [role], y), *self._conditions(filler, y), *self._first_names(y)]
+                return self._counted(x, y, fillers, number)
+            case HasValue(role, individual):
+                return self._members(Some(role, OneOf((individual,))), x)
+            case HasSelf(role):
+                y = self._fresh()
+                return _distinct(x, [*self._links(x, [role], y), f"FILTER(sameTerm({x}, {y}))"])
+            case OneOf(individuals):
+                index = self.vocabulary.index
+                ids = {index.ids.get(iri) for iri in individuals}
+                names = {*individuals, *(iri for iri, individual in index.aliases.items() if individual in ids)}
+                names.update(index.individuals[individual] for individual in ids if individual is not None)
+                return [f"VALUES {x} {{ {' '.join(map(self.terms.iri, sorted(names)))} }}"]
+            case DataValue(iri, literal):
+                return self._members(DataSome(iri, DataOneOf((literal,))), x)
+            case DataSome(iri, range_, number):
+                y = self._fresh()
+                test = self.terms.in_range(range_, y)
+                test = test if test == f"isLiteral({y})" else f"isLiteral({y}) && ({test})"
+                spellings = self._first_spellings(x, iri, y) if number > 1 else []
+                return self._counted(x, y, [*self._values(x, [iri], y), f"FILTER({test})", *spellings], number)
+            case _:
+                return _union([], x)
+
+    def _conditions(self, concept: Concept, x: str) -> Lines:
+        """What narrows a bound x down to the members."""
+        operands = concept.operands if isinstance(concept, And) else () if concept == TOP else (concept,)
+        lines = [line for operand in filter(_is_listable, operands) for line in self._members(operand, x)]
+        for operand in operands:
+            if not _is_listable(operand):
+                lines += _block("MINUS {", self._members(negation(operand), x))
+        return lines
+
+    def _counted(self, x: str, y: str, lines: Lines, number: int) -> Lines:
+        if number == 1:
+            return _distinct(x, lines)
+        return _block(
+            f"{{ SELECT {x} WHERE {{", lines, f"}} GROUP BY {x} HAVING(COUNT(DISTINCT {y}) >= {number}) }}"
+        )
+
+    def _first_names(self, x: str) -> Lines:
+        """Keep one name of each individual, so that owl:sameAs does not raise a count."""
+        if not self.vocabulary.index.aliases:
+            return []
+        other, path = self._fresh(), self.rules.same().replace("*", "+")
+        return [f"MINUS {{ {x} {path} {other} FILTER(STR({other}) < STR({x}) || isBlank({x}) && isIRI({other})) }}"]
+
+    def _first_spellings(self, x: str, iri: str, y: str) -> Lines:
+        """Keep one spelling of each value, so that `1` and `1.0` do not count as two."""
+        index = self.vocabulary.index
+        if iri not in index.axioms.respelt:
+            return []
+        other = self._fresh()
+        earlier = self.terms.is_earlier_spelling(other, y, [column.space for column in index.columns[iri]])
+        return _block("MINUS {", [*self._values(x, [iri], y), *self._values(x, [iri], other), f"FILTER({earlier})"])
+
+    def _links(self, x: str, roles: Sequence[Role], y: str) -> Lines:
+        index, triple = self.vocabulary.index, f"{x} {self.rules.path(*roles)} {y}"
+        mixed = not index.columns.keys().isdisjoint(index.roles)
+        branches = [[f"{{ {triple} FILTER(!isLiteral({x}) && !isLiteral({y})) }}" if mixed else f"{triple} ."]]
+        for holder, required, inverse in self.rules.required_links(roles):
+            member, other = (y, x) if inverse else (x, y)
+            if lines := self._expanded(required.role.iri, holder, member):
+                if isinstance(required, HasValue):
+                    branches.append([*lines, *self._members(OneOf((required.individual,)), other)])
+                else:
+                    branches.append([*lines, f"BIND({member} AS {other})"])
+        return _union(branches, x)
+
+    def _values(self, x: str, iris: Sequence[str], y: str) -> Lines:
+        triple = f"{x} {self.rules.value_path(*iris)} {y}"
+        doubtful = sorted({datatype for iri, datatype in self.vocabulary.index.axioms.unreadable if iri in iris})
+        checks = " ".join(f"FILTER({self.terms.is_readable(y, datatype)})" for datatype in doubtful)
+        branches = [[f"{{ {triple} {checks} }}" if checks else f"{triple} ."]]
+        for holder, required in self.rules.required_values(iris):
+            if lines := self._expanded(required.property, holder, x):
+                branches.append([*lines, f"BIND({self.terms.literal(required.literal)} AS {y})"])
+        return _union(branches, x)
+
+    def _instances(self, iri: str, x: str) -> Lines:
+        classes, typed, name = self.rules.subclasses(iri), self.rules.from_any_name("a"), self.terms.iri
+        if self.vocabulary.index.axioms.anonymous_types:
+            typed += f"/({name(OWL + 'intersectionOf')}/{name(RDF + 'rest')}*/{name(RDF + 'first')})*"
+        if len(classes) == 1:
+            branches = [[f"{x} {typed} {name(iri)} ."]]
+        else:
+            kind = self._fresh()
+            branches = [[f"VALUES {kind} {{ {' '.join(map(name, classes))} }}", f"{x} {typed} {kind} ."]]
+        roles, data_properties = self.rules.domain_paths(classes)
+        if roles:
+            branches.append(self._links(x, roles, self._fresh()))
+        if data_properties:
+            branches.append(self._values(x, data_properties, self._fresh()))
+        branches += filter(None, (self._expanded(*rule, x) for rule in self.rules.definitions(classes)))
+        return branches[0] if len(branches) == len(classes) == 1 else _distinct(x, _union(branches, x))
+
+    def _expanded(self, iri: str, condition: Concept, x: str) -> Lines:
+        """The members of the condition of one of `iri`'s axioms, or nothing if that axiom is already being used."""
+        rule = (iri, condition)
+        # Met again for the same individual, an axiom can add nothing.
+        if self._open.get(rule) == x or not self.rules.may_expand(iri, recursive=rule in self._open):
+            return []
+        self._open[rule] = x
+        lines = self._members(condition, x)
+        del self._open[rule]
+        return lines
+
+    def _everyone(self, x: str) -> Lines:
+        """Whatever has a class, takes part in a property, or is named as an individual by an axiom."""
+        index, name, kind, other = self.vocabulary.index, self.terms.iri, self._fresh(), self._fresh()
+        classes = " ".join(map(name, (THING, OWL + "NamedIndividual", *index.classes)))
+        identities = [OWL + "differentFrom", *[OWL + "sameAs"] * bool(index.aliases)]
+        properties = " ".join(map(name, sorted({*index.roles, *index.columns, *identities} - _LIST_PROPERTIES)))
+        listed = f"{name(OWL + 'oneOf')}/{name(RDF + 'rest')}*/{name(RDF + 'first')}"
+        branches = [
+            [f"VALUES {kind} {{ {classes} }}", f"{x} a {kind} ."],
+            [f"{x} a {kind} FILTER(isBlank({kind}))"],
+            [f"VALUES {kind} {{ {properties} }}", f"{{ {x} {kind} {other} }} UNION {{ {other} {kind} {x} }}"],
+            [f"{other} {name(OWL + 'hasValue')}|({listed}) {x}"],
+        ]
+        headers = f"MINUS {{ {x} a {name(OWL + 'Ontology')} }}"
+        return _distinct(x, [*_union(branches, x), headers, f"FILTER(!isLiteral({x}))"])
+
+    def _pairs(self, relation: Relation, x: str, y: str) -> Lines:
+        match relation:
+            case Role():
+                return self._links(x, [relation], y)
+            case DataProperty(iri):
+                return self._values(x, [iri], y)
+            case Chain(steps):
+                stops = [x, *(self._fresh() for _ in steps[1:]), y]
+                return [line for n, step in enumerate(steps) for line in self._pairs(step, stops[n], stops[n + 1])]
+            case Union(operands):
+                return _union([self._pairs(operand, x, y) for operand in operands], x)
+            case Restricted(inner, domain, range_):
+                ends = [*self._conditions(normal_form(domain), x), *self._conditions(normal_form(range_), y)]
+                return [*self._pairs(inner, x, y), *ends]
+
+
+def _indented(lines: Lines) -> Lines:
+    return ["  " + line for line in lines]

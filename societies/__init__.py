@@ -1,0 +1,1 @@
+"""Populations of agents that play naming games and teach each other."""
