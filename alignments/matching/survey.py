@@ -1,0 +1,24 @@
+"""What a learner has been told of a teacher's ontology."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...ontologies.index import Ids
+from ...ontologies.outline import Outline
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Individuals are ids in the learner's index, and every array is sorted and has no repeats."""
+
+    outline: Outline
+    shared: Ids
+    """The individuals that both sides have."""
+    members: Mapping[str, Ids] = field(default_factory=dict)
+    """All of an entity's members among the shared: individuals, packed pairs, or packed (holder, value code)."""
+    holders: Mapping[str, Ids] = field(default_factory=dict)
+    """For a data property whose values were not told, the shared individuals that have one."""
+    withheld: frozenset[str] = frozenset()
+    """The entities whose members a cap on labels kept back."""
+    salt: str = ""
+    """Of the value codes."""
