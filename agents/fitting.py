@@ -10,7 +10,7 @@ import numpy as np
 from ..base.errors import InputError
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
-from ..learner.validation.comparisons import ties
+from ..learner.validation.bounds import ties
 from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
 from ..ontologies.index import Ids

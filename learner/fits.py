@@ -5,7 +5,7 @@ from typing import Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 
-from ..ontologies.index import Ids
+from ..ontologies.index import Bits, Ids
 from ..ontologies.model.relations import Expression
 from .clock import Clock
 
@@ -20,6 +20,12 @@ class Examples:
 
     positives: Ids
     negatives: Ids
+
+    def labelled(self) -> tuple[Ids, Bits]:
+        """The items in order, which does not depend on their labels, and those labels."""
+        items = np.concatenate([self.positives, self.negatives]).astype(np.int64)
+        order = np.argsort(items, kind="stable")
+        return items[order], order < len(self.positives)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,8 @@ class Fit(Generic[D]):
     steps: tuple[Step, ...] = ()
     rivals: tuple[D, ...] = ()
     """Other definitions that fit about as well, best first."""
+    shortest: bool = False
+    """Whether it makes no error, and a complete search showed that no shorter definition does."""
 
 
 class Learner(Protocol[D]):

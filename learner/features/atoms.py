@@ -52,6 +52,15 @@ def class_order(index: Index) -> Ids:
     return order[sizes[order] > 0]
 
 
+def kinds_of(index: Index) -> Ids:
+    """A number for each named individual, the same for those in the same classes."""
+    sums = np.zeros(index.size, np.uint64)
+    np.add.at(
+        sums, index.types.indices, scramble(np.arange(len(index.classes))).repeat(np.diff(index.types.indptr))
+    )
+    return np.unique(sums[: index.named_count], return_inverse=True)[1]
+
+
 def roles_of(index: Index, language: Language) -> list[Role]:
     """The roles that have pairs, without an inverse that some property already spells."""
     roles = [Role(iri) for iri, matrix in index.roles.items() if matrix.nnz]

@@ -6,6 +6,7 @@ its negation, which is where ¬, ∀ and ≤ come from.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
@@ -16,10 +17,10 @@ from ...ontologies.model.concepts import TOP, AtLeast, Concept, Role, Some, nega
 from ..clock import Clock
 from ..fits import Language
 from ..scoring.score import CLOSED_WORLD, COUNT, SYMBOL, VALUE, step_cost
-from .atoms import MANY, Marks, roles_of
+from .atoms import MANY, Marks, kinds_of, roles_of
 from .batches import Features
 from .bitsets import Words, fingerprints, firsts, lowest, pack_bits, spread, tally, transpose, unpack_bits
-from .scales import Scale, scales_of
+from .numeric import Scale, scales_of
 
 _MOST_BITS = 1 << 28
 _FEWEST_FEATURES, _MOST_FEATURES = 512, 4096
@@ -66,6 +67,7 @@ class Pool:
         self._concepts: dict[int, Concept] = {}
         self._stages = self._build()
         self._stages_done = 0
+        self._last: tuple[Ids, Features] | None = None
         self._lock = Lock()
 
     def ready(self, clock: Clock) -> bool:
@@ -80,8 +82,18 @@ class Pool:
             stage += 1
         return False
 
+    @cached_property
+    def kinds(self) -> Ids:
+        return kinds_of(self.index)
+
     def features(self, individuals: Ids) -> Features:
-        """Every literal, on these individuals."""
+        """Every literal, on these individuals. An alignment asks for the same ones, class after class."""
+        last = self._last
+        if last is None or not np.array_equal(last[0], individuals):
+            last = self._last = individuals, self._features(individuals)
+        return last[1]
+
+    def _features(self, individuals: Ids) -> Features:
         holding = transpose(self._by_individual[individuals], len(self._words))
         everyone = pack_bits(np.ones(len(individuals), np.bool_))
         words = np.stack([holding, holding ^ everyone], axis=1).reshape(-1, len(everyone))

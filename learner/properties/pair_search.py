@@ -9,7 +9,7 @@ from ...ontologies.index import Bits, Ids, Index, unpack
 from ...ontologies.model.concepts import TOP, Concept, Named
 from ...ontologies.model.relations import Chain, Relation, Restricted, Union, expression_length
 from ..clock import Clock
-from ..features.frontiers import Frontier
+from ..features.neighbourhood import Frontier
 from ..fits import Examples, Learner, Step
 from .paths import Paths, spaced, walks
 

@@ -9,16 +9,16 @@ from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import And, Concept
 from ..clock import Clock
-from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, scramble, unpack_bits
-from ..features.frontiers import Frontier, row_entries
+from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, unpack_bits
+from ..features.neighbourhood import Frontier, Scope, holes, row_entries
+from ..features.numeric import with_thresholds
 from ..features.pool import Pool
-from ..features.scopes import Scope, holes
+from ..fits import Fit
+from ..problem import Problem
 from ..scoring.score import SYMBOL, Scoring, cost
-from ..scoring.selector import Contest
-from ..search.beam import Beam
+from ..search.beam import Beam, Table
 from ..search.edits import Editor, mergers
-from ..search.formulas import Table
-from ..search.search import evaluated
+from ..search.search import Search, evaluated
 
 MARGIN = 9 * SYMBOL
 """A rival that scores this much worse than the best is not plausible."""
@@ -32,23 +32,30 @@ _STRATUM = 320
 _STRANGERS = 3
 
 
-def resampled_fits(table: Table, contest: Contest, rng: np.random.Generator, clock: Clock) -> list[Concept]:
+def at_random(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) -> Ids:
+    """Random individuals, until a batch leaves the definition as it was."""
+    unchanged = [step.operator for step in fit.steps] == ["start"]
+    return problem.rng.choice(askable, 0 if unchanged else min(count, len(askable)), replace=False)
+
+
+def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) -> Ids:
+    pool, rng, clock = problem.pool, problem.rng, problem.clock
+    if not pool.ready(clock):
+        return askable[:0]
+    rivals = [*fit.rivals, *resampled_fits(Search(problem).table(), problem, rng, clock)]
+    open_ = np.bincount(askable, minlength=pool.index.named_count) > 0
+    definition = with_thresholds(pool.index, fit.definition)
+    return choose_questions(pool, problem, definition, rivals, pool.kinds, open_, count, rng, clock)
+
+
+def resampled_fits(table: Table, problem: Problem, rng: np.random.Generator, clock: Clock) -> list[Concept]:
     """What the beam finds when the examples are joined by as many again, drawn with replacement."""
-    labels, fits = contest.labels, []
+    labels, fits = problem.labels, []
     for _ in range(_RESAMPLES):
         draws = 1 + np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))
-        beam = Beam(table, contest.scoring, table.weights(draws * labels), table.weights(draws * ~labels))
+        beam = Beam(table, problem.scoring, table.weights(draws * labels), table.weights(draws * ~labels))
         fits += [table.concept(entry.formula) for entry in beam.search([], clock, width=3)[:3]]
     return fits
-
-
-def kinds_of(index: Index) -> Ids:
-    """A number for each named individual, the same for those in the same classes."""
-    sums = np.zeros(index.size, np.uint64)
-    np.add.at(
-        sums, index.types.indices, scramble(np.arange(len(index.classes))).repeat(np.diff(index.types.indptr))
-    )
-    return np.unique(sums[: index.named_count], return_inverse=True)[1]
 
 
 def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
@@ -70,7 +77,7 @@ def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
 
 def choose_questions(
     pool: Pool,
-    contest: Contest,
+    problem: Problem,
     definition: Concept,
     rivals: Sequence[Concept],
     kinds: Ids,
@@ -79,14 +86,14 @@ def choose_questions(
     rng: np.random.Generator,
     clock: Clock,
 ) -> Ids:
-    best = contest.judge(definition).score
-    rivals = [*rivals, *(merger for hole in holes(definition, contest.scope) for merger in mergers(hole))]
-    rivals = [rival for rival in dict.fromkeys(rivals) if contest.judge(rival).score <= best + MARGIN]
-    sample = _sample(pool, contest, definition, rivals, kinds, open_, rng, clock)
-    known = len(contest.scope)
-    lean = np.append(contest.scope.lean, np.zeros(len(sample)))
-    scope = Scope(Frontier(pool.index, np.append(contest.scope.individuals, sample)), lean)
-    verdicts, scores = _committee(pool, scope, contest.scoring, definition, rivals, best, clock)
+    best = problem.judge(definition).score
+    rivals = [*rivals, *(merger for hole in holes(definition, problem.scope) for merger in mergers(hole))]
+    rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
+    sample = _sample(pool, problem, definition, rivals, kinds, open_, rng, clock)
+    known = len(problem.scope)
+    lean = np.append(problem.scope.lean, np.zeros(len(sample)))
+    scope = Scope(Frontier(pool.index, np.append(problem.scope.individuals, sample)), lean)
+    verdicts, scores = _committee(pool, scope, problem.scoring, definition, rivals, best, clock)
     if clock.expired:
         return sample[:0]
     disputes = unpack_bits(verdicts ^ pack_bits(scope.holds(definition)), len(scope))[:, known:]
@@ -106,7 +113,7 @@ def choose_questions(
 
 def _sample(
     pool: Pool,
-    contest: Contest,
+    problem: Problem,
     definition: Concept,
     rivals: Sequence[Concept],
     kinds: Ids,
@@ -116,7 +123,7 @@ def _sample(
 ) -> Ids:
     """Whom to consider: members, others of the positives' kinds, the rest, and some that each rival disputes."""
     inside = extension(pool.index, definition)[: len(open_)]
-    akin = np.isin(kinds, kinds[contest.scope.individuals[contest.labels]])
+    akin = np.isin(kinds, kinds[problem.scope.individuals[problem.labels]])
     strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]
     for rival in rivals:
         if not clock.tick():

@@ -6,7 +6,7 @@ from ...ontologies.model.concepts import AtLeast, AtMost, Concept, DataSome, Dat
 from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, Datatype
 from ..features.atoms import MANY
 from ..features.bitsets import unpack_bits
-from ..features.scopes import Scope, holes
+from ..features.neighbourhood import Scope, holes
 
 _HANDFUL = 8
 

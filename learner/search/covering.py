@@ -10,7 +10,7 @@ import numpy as np
 from ..clock import Clock
 from ..features.bitsets import lowest
 from ..scoring.score import JOIN
-from .formulas import Formula, Table, Weights, junction
+from .beam import Formula, Table, Weights, junction
 
 _WIDTH = 4
 _EXAMPLE = 2 * JOIN

@@ -20,12 +20,11 @@ from ...ontologies.model.concepts import (
 from ..clock import Clock
 from ..features.atoms import MANY
 from ..features.bitsets import Words, lowest, tally, transpose
-from ..features.frontiers import row_sizes
+from ..features.neighbourhood import holes, row_sizes
 from ..features.pool import Pool
-from ..features.scopes import holes
+from ..problem import Candidate, Problem
 from ..scoring.score import CLOSED_WORLD, COUNT, cost, step_cost
-from ..scoring.selector import Candidate, Contest
-from .formulas import leaves
+from .beam import leaves
 
 _MOST_BITS = 1 << 25
 """Fillers times the pairs and examples that they are tried on, over all roles."""
@@ -43,15 +42,15 @@ class _Place:
     cost: int
 
 
-def deeper(pool: Pool, contest: Contest, best: Candidate, clock: Clock) -> list[Concept]:
+def deeper(pool: Pool, problem: Problem, best: Candidate, clock: Clock) -> list[Concept]:
     """The best definitions that put one such restriction in or beside `best`, or beside one of its parts."""
-    scope, scoring = contest.scope, contest.scoring
+    scope, scoring = problem.scope, problem.scoring
     pairs = {role: int(row_sizes(pool.index.matrix(role), scope.individuals).sum()) for role in pool.roles}
     roles = [role for role in pool.roles if pairs[role]]
     count = min(pool.shallow, _MOST_BITS // max(1, sum(pairs.values()) + len(roles) * len(scope)))
     if not roles or count < 64:
         return []
-    places = list({(p.open_.tobytes(), p.errors): p for p in _places(best.concept, contest)}.values())[
+    places = list({(p.open_.tobytes(), p.errors): p for p in _places(best.definition, problem)}.values())[
         :_MOST_PLACES
     ]
     offers: list[tuple[int, int, Role, int, int, bool]] = []
@@ -85,9 +84,9 @@ def deeper(pool: Pool, contest: Contest, best: Candidate, clock: Clock) -> list[
     return concepts
 
 
-def _places(concept: Concept, contest: Contest) -> Iterator[_Place]:
+def _places(concept: Concept, problem: Problem) -> Iterator[_Place]:
     """In the stead of each outer part, or joined to it: in the whole, and then in each part taken alone."""
-    scoring, everyone = contest.scoring, contest.scoring.positives | contest.scoring.negatives
+    scoring, everyone = problem.scoring, problem.scoring.positives | problem.scoring.negatives
 
     def place(put: Callable[[Concept], Concept], high: Words, low: Words) -> _Place:
         open_ = (high ^ low) & everyone
@@ -95,8 +94,8 @@ def _places(concept: Concept, contest: Contest) -> Iterator[_Place]:
         return _Place(put, open_, errors, cost(put(_PROBE)) - cost(_PROBE))
 
     for whole in dict.fromkeys((concept, *sorted(leaves(concept), key=cost)[:3])):
-        for hole in holes(whole, contest.scope):
-            if hole.scope is contest.scope and (hole.parent is None or isinstance(hole.parent, And | Or)):
+        for hole in holes(whole, problem.scope):
+            if hole.scope is problem.scope and (hole.parent is None or isinstance(hole.parent, And | Or)):
                 now, always, never = hole.outcomes()
                 yield place(hole.put, always, never)
                 if hole.parent is None:

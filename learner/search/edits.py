@@ -28,11 +28,9 @@ from ...ontologies.model.concepts import (
 from ..features.atoms import MANY
 from ..features.batches import Features, joined
 from ..features.bitsets import Words, lowest, pack_bits, spread, transpose
-from ..features.frontiers import row_entries
-from ..features.intervals import interval_features
+from ..features.neighbourhood import Hole, Scope, row_entries
+from ..features.numeric import Scale, interval_features
 from ..features.pool import Pool
-from ..features.scales import Scale
-from ..features.scopes import Hole, Scope
 from ..scoring.score import CLOSED_WORLD, COUNT, JOIN, SYMBOL, VALUE, cost
 
 Choice = Callable[[Words, Ids], Ids]

@@ -6,21 +6,20 @@ from operator import attrgetter
 import numpy as np
 
 from ...ontologies.index import Ids
-from ...ontologies.model.concepts import TOP, And, Concept, Or, Some, depth, normal_form
-from ..clock import Clock
+from ...ontologies.model.concepts import TOP, And, Concept, Or, Some, depth, length, normal_form
 from ..features.batches import Features, joined
 from ..features.bitsets import Words, lowest, pack_bits, tally
-from ..features.pool import Pool
-from ..features.scopes import Scope, holes
+from ..features.neighbourhood import Scope, holes
 from ..fits import Step
+from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued
 from ..scoring.score import DEAREST_ERROR, SYMBOL, Scoring, cost
-from ..scoring.selector import Candidate, Contest, plainness
-from .beam import Beam
+from ..scoring.selector import by_score, plainness
+from .beam import Beam, Table, formula_of, leaves
 from .covering import coverings
 from .deepening import deeper
 from .edits import Editor, mergers
-from .formulas import Table, formula_of, leaves
+from .simplification import simplify
 
 _ROUNDS = 6
 _WIDTH = 8
@@ -38,40 +37,63 @@ _CLEARLY = 2 * SYMBOL
 _LUCK = 2
 
 
+def by_beam(problem: Problem) -> Iterable[Proposal]:
+    if problem.pool.ready(problem.clock):
+        search = Search(problem)
+        search.combine()
+        search.refine(problem.start and problem.enter(normal_form(problem.start), "start"))
+        search.deepen()
+        problem.search = search, problem.best
+    return ()
+
+
+def by_polishing(problem: Problem) -> Iterable[Proposal]:
+    if problem.pool.ready(problem.clock):
+        search, best = problem.search or (Search(problem), None)
+        if problem.best is not best:
+            search.refine()
+        search.seek_plainer()
+        if length((best := by_score(problem, problem.ranking())).definition) > 11:
+            yield Proposal(
+                simplify(problem.index, best.definition, problem.examples, problem.clock), "simplify", best.steps
+            )
+
+
 class Search:
-    def __init__(self, pool: Pool, pooled: Features, contest: Contest, clock: Clock) -> None:
+    def __init__(self, problem: Problem) -> None:
+        pool, pooled, clock = problem.pool, problem.features, problem.clock
         self._pool = pool
-        self._contest = contest
+        self._problem = problem
         self._clock = clock
         self._pooled = pooled
-        self._editor = Editor(pool, contest.scope, contest.scoring.width, pooled)
+        self._editor = Editor(pool, problem.scope, problem.scoring.width, pooled)
         self.features = self._editor.features = self._editor.features.distinct()
-        self._shortlist = shortlist(self.features, contest.scoring)
+        self._shortlist = shortlist(self.features, problem.scoring)
         self._edited: set[Concept] = set()
 
     def table(self) -> Table:
-        return Table(self._shortlist, self._contest.labels)
+        return Table(self._shortlist, self._problem.labels)
 
     def combine(self, features: Features | None = None, width: int = _WIDTH) -> None:
         """Enters the best Boolean combinations of these features, or of all."""
-        labels = self._contest.labels
-        table = self.table() if features is None else Table(shortlist(features, self._contest.scoring), labels)
+        labels = self._problem.labels
+        table = self.table() if features is None else Table(shortlist(features, self._problem.scoring), labels)
         positives, negatives = table.weights(labels), table.weights(~labels)
         seeds = [
             formula
             for dual in (False, True)
             for formula in list(coverings(table, positives, negatives, self._clock, dual=dual))[-3:]
         ]
-        entries = Beam(table, self._contest.scoring, positives, negatives).search(seeds, self._clock, width=width)
+        entries = Beam(table, self._problem.scoring, positives, negatives).search(seeds, self._clock, width=width)
         entered = 0
         for entry in entries[: 4 * _FINALISTS]:
             concept = table.concept(entry.formula)
             if entry.seed is None:
-                candidate = self._contest.enter(concept, "beam")
+                candidate = self._problem.enter(concept, "beam")
             elif entry.formula == seeds[entry.seed]:
-                candidate = self._contest.enter(concept, "cover")
+                candidate = self._problem.enter(concept, "cover")
             else:
-                candidate = self._contest.enter(concept, "beam", (Step("cover", table.concept(seeds[entry.seed])),))
+                candidate = self._problem.enter(concept, "beam", (Step("cover", table.concept(seeds[entry.seed])),))
             entered += candidate is not None
             if entered == _FINALISTS:
                 break
@@ -81,26 +103,26 @@ class Search:
 
         Questions aim at the faults of the `tuned` definition, so it may be nearly right and yet rank low.
         """
-        contest = self._contest
+        problem = self._problem
         idle = 0
         for _ in range(_ROUNDS):
-            ranking = contest.ranking()
+            ranking = problem.ranking()
             best = ranking[0]
             if best.score <= 3 * SYMBOL or self._clock.tick():
                 return
-            parents = [candidate for candidate in ranking if candidate.concept not in self._edited][:_DEEPENED]
+            parents = [candidate for candidate in ranking if candidate.definition not in self._edited][:_DEEPENED]
             if not self._edited:
                 parents += [parent for parent in self._promising_restrictions() if parent not in parents]
             hopeful = min(ranking, key=_hope)
             for parent in (tuned, hopeful) if tuned else ():
-                if parent.concept not in self._edited and parent not in parents:
+                if parent.definition not in self._edited and parent not in parents:
                     parents.append(parent)
             children = [child for parent in parents for child in self._children(parent, outer=parent is best)]
             children.sort(key=attrgetter("score"))
-            self._recombine([best, *children[:_FINALISTS]], [child.concept for child in children])
+            self._recombine([best, *children[:_FINALISTS]], [child.definition for child in children])
             # On noisy data a little can always be gained, but it is not worth the time.
-            worthwhile = best.errors * self._contest.scoring.price(best.errors) // 40
-            ranking = contest.ranking()
+            worthwhile = best.errors * self._problem.scoring.price(best.errors) // 40
+            ranking = problem.ranking()
             mended = tuned and 3 * min(ranking, key=_hope).errors < 2 * hopeful.errors
             idle = 0 if mended or best.score - ranking[0].score > worthwhile else idle + 1
             if idle > (0 < best.errors <= FEW_ERRORS):
@@ -108,41 +130,41 @@ class Search:
 
     def deepen(self) -> None:
         """Tries the restrictions that the pool lacks. Among so many some fit by luck, so they must win clearly."""
-        contest = self._contest
+        problem = self._problem
         for _ in range(_DEEPENINGS):
-            best = contest.ranking()[0]
-            if best.score <= _UNSUSPICIOUS or len(contest.labels) < _FEWEST_TO_DEEPEN:
+            best = problem.ranking()[0]
+            if best.score <= _UNSUSPICIOUS or len(problem.labels) < _FEWEST_TO_DEEPEN:
                 return
-            for concept in deeper(self._pool, contest, best, self._clock):
-                if contest.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:
-                    contest.enter(concept, "deepen", best.steps)
-            if contest.ranking()[0] is best:
+            for concept in deeper(self._pool, problem, best, self._clock):
+                if problem.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:
+                    problem.enter(concept, "deepen", best.steps)
+            if problem.ranking()[0] is best:
                 return
             self.refine()
 
     def seek_plainer(self) -> None:
         """Looks for a match for the best definition in ALC, and for one that also does without ¬ and ∀."""
         for open_world in (True, False):
-            best = self._contest.winner()
-            if best.errors <= FEW_ERRORS and (False, not open_world) < plainness(best.concept):
+            best = by_score(self._problem, self._problem.ranking())
+            if best.errors <= FEW_ERRORS and (False, not open_world) < plainness(best.definition):
                 self.combine(self._pooled.take(self._pool.alc_literals(open_world=open_world)).distinct(), 2)
 
     def _promising_restrictions(self) -> list[Candidate]:
         """Restrictions that a better filler might turn into the answer, though they are in no good formula yet."""
-        contest, features = self._contest, self._shortlist
-        shares = _shares(features.words, contest.scoring.positives, contest.scoring.negatives)
+        problem, features = self._problem, self._shortlist
+        shares = _shares(features.words, problem.scoring.positives, problem.scoring.negatives)
         promise = _promise(*shares, 2) - features.costs / 400
         concepts = [c for c in map(features.concept, lowest(-promise, 6).tolist()) if depth(c)][:_DEEPENED]
         if not self._pool.complete:
-            positives = contest.scope.individuals[contest.labels]
+            positives = problem.scope.individuals[problem.labels]
             starts = [self._pool.index.matrix(role).indptr for role in self._pool.roles]
             users = np.array([np.count_nonzero(own[positives + 1] > own[positives]) for own in starts], np.int64)
             concepts += [Some(self._pool.roles[r], TOP) for r in lowest(-users, _MOST_OPENED_ROLES) if users[r]]
-        return [contest.judge(concept, (Step("beam", concept),)) for concept in concepts]
+        return [problem.judge(concept, (Step("beam", concept),)) for concept in concepts]
 
     def _children(self, parent: Candidate, *, outer: bool) -> list[Candidate]:
-        contest, scoring, total = self._contest, self._contest.scoring, cost(parent.concept)
-        self._edited.add(parent.concept)
+        problem, scoring, total = self._problem, self._problem.scoring, cost(parent.definition)
+        self._edited.add(parent.definition)
         price = scoring.price(parent.errors)
 
         def values(words: Words, costs: Ids) -> Ids:
@@ -157,41 +179,41 @@ class Search:
 
         batches: list[Features] = []
         concepts: list[Concept] = []
-        for hole in holes(parent.concept, contest.scope):
+        for hole in holes(parent.definition, problem.scope):
             if self._clock.tick():
                 break
-            concepts += [merger for merger in mergers(hole) if contest.judge(merger).errors <= parent.errors]
+            concepts += [merger for merger in mergers(hole) if problem.judge(merger).errors <= parent.errors]
             batches += self._editor.requantified(hole, total, choose)
             # The beam has tried the outer edits already, unless it had to do without some features.
-            if hole.scope is not contest.scope or (outer and len(self._shortlist) < len(self.features)):
+            if hole.scope is not problem.scope or (outer and len(self._shortlist) < len(self.features)):
                 batches += self._editor.edits(hole, total, choose)
         if batches:
             edits = joined(batches)
             concepts += [
                 normal_form(edits.concept(int(row))) for row in lowest(values(edits.words, edits.costs), 4)
             ]
-        return list(filter(None, (contest.enter(concept, "refine", parent.steps) for concept in concepts)))
+        return list(filter(None, (problem.enter(concept, "refine", parent.steps) for concept in concepts)))
 
     def _recombine(self, seeds: list[Candidate], sources: Iterable[Concept]) -> None:
-        contest = self._contest
+        problem = self._problem
         parts = dict.fromkeys(
-            leaf for concept in (*(s.concept for s in seeds), *sources) for leaf in leaves(concept)
+            leaf for concept in (*(s.definition for s in seeds), *sources) for leaf in leaves(concept)
         )
-        if self._clock.tick() or (len(seeds) == 1 and not isinstance(seeds[0].concept, And | Or)):
+        if self._clock.tick() or (len(seeds) == 1 and not isinstance(seeds[0].definition, And | Or)):
             return
-        table = Table(joined([evaluated(list(parts), contest.scope), self._shortlist]), contest.labels)
+        table = Table(joined([evaluated(list(parts), problem.scope), self._shortlist]), problem.labels)
         rows = {part: row for row, part in enumerate(parts)}
-        beam = Beam(table, contest.scoring, table.weights(contest.labels), table.weights(~contest.labels))
+        beam = Beam(table, problem.scoring, table.weights(problem.labels), table.weights(~problem.labels))
         entries = beam.search(
-            [formula_of(seed.concept, rows) for seed in seeds], self._clock, width=_WIDTH // 2, afresh=False
+            [formula_of(seed.definition, rows) for seed in seeds], self._clock, width=_WIDTH // 2, afresh=False
         )
         for entry in entries[:3]:
-            contest.enter(table.concept(entry.formula), "beam", seeds[entry.seed or 0].steps)
+            problem.enter(table.concept(entry.formula), "beam", seeds[entry.seed or 0].steps)
 
 
 def _hope(candidate: Candidate) -> int:
     """The score if no error were noise."""
-    return candidate.errors * DEAREST_ERROR + cost(candidate.concept)
+    return candidate.errors * DEAREST_ERROR + cost(candidate.definition)
 
 
 def evaluated(concepts: list[Concept], scope: Scope) -> Features:

@@ -26,7 +26,7 @@ from ...ontologies.model.concepts import (
     normal_form,
 )
 from ..clock import Clock
-from ..features.frontiers import Frontier
+from ..features.neighbourhood import Frontier
 from ..fits import Examples
 
 # Trying every single edit takes time quadratic in the length, so longer definitions are only pruned.

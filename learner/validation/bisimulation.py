@@ -8,10 +8,9 @@ from ...ontologies.model.literals import ORDERED_SPACES, XSD
 from ..clock import Clock
 from ..features.atoms import value_counts
 from ..features.bitsets import Words, scramble
-from ..features.frontiers import row_entries
+from ..features.neighbourhood import row_entries
 from ..features.pool import Pool
 from ..fits import Examples
-from ..scoring.selector import labelled
 
 _MOST_ROUNDS = 200
 _UNSCALED = (
@@ -34,7 +33,7 @@ def lookalikes(pool: Pool, examples: Examples, clock: Clock) -> list[Examples]:
     for ALC, and with counts their multiset.
     """
     index = pool.index
-    individuals, labels = labelled(examples)
+    individuals, labels = examples.labelled()
     colours = _first_colours(pool)
     suspects = _mixed(colours[individuals], labels)
     individuals, labels = individuals[suspects], labels[suspects]

@@ -11,9 +11,8 @@ from ...ontologies.model.relations import Expression
 from ..clock import Clock
 from ..fits import D, Examples, Fit, Learner, Step
 from ..scoring.restatements import restatement
-from .audit import Audit, Tally, cannot_agree, risk_of
+from .audit import Audit, Draws, Tally, cannot_agree, list_members, refute, risk_of
 from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk
-from .sampling import Draws, list_members, refute
 
 Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
 Phase = Literal["questions", "audit", "listing", "last fit"]

@@ -9,8 +9,7 @@ from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
 from ostend.learner.properties import pair_search
-from ostend.learner.properties.relations import RelationLearner
-from ostend.learner.properties.values import ValueLearner
+from ostend.learner.properties.relations import RelationLearner, ValueLearner
 from ostend.ontologies.index import pack
 from ostend.ontologies.index.extensions import value_pairs
 from ostend.ontologies.model.concepts import Named, Not, Role, Some, conjunction

@@ -1,4 +1,4 @@
-"""Definitions for one-sided evidence: with no negatives, or with errors allowed on one side only."""
+"""Definitions that err on one side only, and names that tie with a definition."""
 
 import math
 from collections.abc import Iterator
@@ -24,12 +24,16 @@ from ..features.atoms import MANY
 from ..features.batches import Features
 from ..features.bitsets import pack_bits, tally
 from ..features.pool import Pool
+from ..fits import D, Learner
+from ..problem import Problem
 from ..scoring.listing import lists_examples, names_a_value
 from ..scoring.score import SYMBOL, cost, needs_closed_world
-from ..scoring.selector import Contest
+from ..search.beam import Table
 from ..search.covering import coverings
-from ..search.formulas import Table
 from ..search.search import shortlist
+from .audit import RISK, Overlap, clean_draws_needed, refute
+from .evidence import Evidence, Oracle, Talk, contains
+from .loop import MAX_AUDITS
 
 _LONGEST = 13 * SYMBOL
 _FULL_OVERLAP = 24 * SYMBOL
@@ -40,9 +44,9 @@ _BACKGROUND = 4096
 _LEAST_SURPRISE = 2.0
 
 
-def one_sided(features: Features, contest: Contest, clock: Clock, *, broader: bool) -> Concept | None:
+def one_sided(features: Features, problem: Problem, clock: Clock, *, broader: bool) -> Concept | None:
     """A short definition with no false negatives if `broader`, else with no false positives."""
-    labels = contest.labels
+    labels = problem.labels
     least = min(max(2, math.ceil(_LEAST_SHARE * labels.sum())), int((labels != broader).sum()))
     best, best_value = None, math.inf
     # Classes go first, so that a sharper but far-fetched rule does not hide them.
@@ -50,40 +54,40 @@ def one_sided(features: Features, contest: Contest, clock: Clock, *, broader: bo
         usable = np.flatnonzero((features.costs >= SYMBOL) & (features.costs <= dearest))
         if not len(usable):
             continue
-        table = Table(shortlist(features.take(usable), contest.scoring), labels)
+        table = Table(shortlist(features.take(usable), problem.scoring), labels)
         sides = table.weights(labels), table.weights(~labels)
         formulas = coverings(
             table, *sides, clock, dual=broader, pure=True, rules=_PARTS, conjuncts=_PARTS, least=least
         )
         for concept in map(table.concept, formulas):
-            fewer, more = sorted((int(contest.scope.holds(concept).sum()), int(labels.sum())))
+            fewer, more = sorted((int(problem.scope.holds(concept).sum()), int(labels.sum())))
             value = cost(concept) - _FULL_OVERLAP * fewer / more
-            if value < best_value and _is_meaningful(concept, fewer, more, contest):
+            if value < best_value and _is_meaningful(concept, fewer, more, problem):
                 best, best_value = concept, value
     return best
 
 
-def enclosures(features: Features, contest: Contest) -> Iterator[Concept]:
+def enclosures(features: Features, problem: Problem) -> Iterator[Concept]:
     """Ever tighter conjunctions that hold of all the positives."""
-    positives, left = contest.scoring.positives, contest.scoring.negatives
+    positives, left = problem.scoring.positives, problem.scoring.negatives
     shared = features.take(
         np.flatnonzero((tally(features.words & positives) == tally(positives)) & ~features.valued)
     )
     parts: list[Concept] = []
     for _ in range(_PARTS if len(shared) else 0):
-        row = int(np.argmin(contest.scoring.score(tally(shared.words & left), shared.costs)))
+        row = int(np.argmin(problem.scoring.score(tally(shared.words & left), shared.costs)))
         parts.append(shared.concept(row))
         left = left & shared.words[row]
         yield conjunction(parts)
 
 
-def _is_meaningful(concept: Concept, fewer: int, more: int, contest: Contest) -> bool:
+def _is_meaningful(concept: Concept, fewer: int, more: int, problem: Problem) -> bool:
     """A class always is. Anything else must overlap well, and have more support than it has symbols."""
     return isinstance(concept, Named) or (
         cost(concept) <= min(_LONGEST, SYMBOL * (fewer + 2))
         and fewer >= _LEAST_SHARE * more
         and not _is_vacuous(concept)
-        and not lists_examples(concept, contest.scope, contest.labels)
+        and not lists_examples(concept, problem.scope, problem.labels)
     )
 
 
@@ -136,3 +140,74 @@ def _is_positive_fact(concept: Concept) -> bool:
     return not needs_closed_world(concept) and not any(
         isinstance(part, DataSome) and names_a_value(part) for part in subconcepts(concept)
     )
+
+
+ATTEMPTS = 8
+
+
+def ties(named: list[tuple[D, Ids]], covered: Ids, evidence: Evidence) -> list[D]:
+    """The names whose members differ from the covered ones only where the teacher has no such individual."""
+    shared = covered[~contains(evidence.unknown, covered)]
+    return [
+        name
+        for name, members in _sharing_first(named, shared)
+        if len(shared) <= len(members) <= len(shared) + len(evidence.unknown)
+        and np.array_equal(members[~contains(evidence.unknown, members)], shared)
+    ]
+
+
+def settle_ties(named: list[tuple[D, Ids]], oracle: Oracle, rng: np.random.Generator) -> Talk[None]:
+    """Try each name that fits every label so far, since its other members may all be unshared."""
+    for _, members in _sharing_first(named, oracle.evidence.positives):
+        if len(members) >= len(oracle.evidence.positives) and not oracle.evidence.errors(members):
+            yield from refute(oracle, members, rng)
+
+
+def _sharing_first(named: list[tuple[D, Ids]], items: Ids) -> list[tuple[D, Ids]]:
+    """The names that hold the first item: a quick sieve, since an alignment tries every name for every class."""
+    return [
+        (name, members)
+        for first in items[:1]
+        for name, members in named
+        if (place := members.searchsorted(first)) < len(members) and members[place] == first
+    ]
+
+
+def narrower(
+    learner: Learner[D], oracle: Oracle, threshold: float, rng: np.random.Generator, clock: Clock
+) -> Talk[tuple[D, Overlap] | None]:
+    """An expression in which the teacher denies no member."""
+    enough = clean_draws_needed(threshold, RISK / ATTEMPTS) if threshold else None
+    for _ in range(ATTEMPTS):
+        definition = learner.narrower(oracle.evidence.examples, clock)
+        if definition is None:
+            break
+        covered = learner.members(definition)
+        if not (yield from refute(oracle, covered, rng, enough)):
+            overlap = Overlap.of(oracle.evidence, covered)
+            return (definition, overlap) if overlap.both and not len(overlap.extra) else None
+    return None
+
+
+def broader(
+    learner: Learner[D], oracle: Oracle, threshold: float, rng: np.random.Generator, clock: Clock
+) -> Talk[tuple[D, Overlap] | None]:
+    """An expression that misses none of the teacher's members."""
+    evidence = oracle.evidence
+    for attempt in range(1, ATTEMPTS + 1):
+        definition = learner.broader(evidence.examples, clock)
+        if definition is None:
+            break
+        covered, drawn = learner.members(definition), 0
+        enough = clean_draws_needed(threshold, RISK / ATTEMPTS) if threshold else 0
+        while drawn < enough and not evidence.complete:
+            drawn += len((yield from oracle.sample(MAX_AUDITS + attempt, enough)))
+        if len(evidence.missed(covered)):
+            continue
+        # A first expression was chosen on few non-members, and a tighter one may show once they are known.
+        if attempt == 1 and (yield from refute(oracle, covered, rng, enough or None)):
+            continue
+        if not threshold:
+            yield from oracle.check(covered, covered)
+        return definition, Overlap.of(oracle.evidence, covered)
+    return None

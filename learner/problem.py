@@ -1,0 +1,106 @@
+"""One learning problem, as proposers, selectors and question strategies see it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from ..ontologies.index import Bits, Ids
+from ..ontologies.model.concepts import Concept
+from .clock import Clock
+from .features.batches import Features
+from .features.neighbourhood import Frontier, Scope
+from .features.pool import Pool
+from .fits import Examples, Fit, Step
+from .scoring.listing import lists_examples
+from .scoring.score import Scoring, cost
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """A definition with its history for the trace: the `operator` that made it, and the steps `before` that."""
+
+    definition: Concept
+    operator: str
+    before: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A proposal that has been scored. Lower is better."""
+
+    definition: Concept
+    errors: int
+    score: int
+    steps: tuple[Step, ...]
+
+
+Proposer = Callable[["Problem"], Iterable[Concept | Proposal]]
+"""Yields definitions. Each is scored at once, so that `problem.best` is up to date after every yield."""
+Selector = Callable[["Problem", Sequence[Candidate]], Candidate]
+"""Chooses one of the candidates, which come best score first."""
+QuestionStrategy = Callable[["Problem", Fit[Concept], Ids, int], Iterable[int]]
+"""Chooses at most so many of the askable individuals. Choosing none starts the audit."""
+
+
+class Problem:
+    """The examples of one fit, and the definitions proposed for them so far."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        examples: Examples,
+        rng: np.random.Generator,
+        clock: Clock,
+        *,
+        start: Concept | None = None,
+        exact: bool = False,
+    ) -> None:
+        self.pool, self.index, self.language = pool, pool.index, pool.language
+        self.examples, self.rng, self.clock, self.start, self.exact = examples, rng, clock, start, exact
+        self.individuals, self.labels = examples.labelled()
+        self.shortest_possible = 1
+        """No definition without errors is shorter than this. A complete search may raise it."""
+        self.frontier = Frontier(self.index, self.individuals)
+        balanced = np.where(self.labels, len(examples.negatives), -len(examples.positives))
+        self.scope = Scope(self.frontier, balanced.astype(np.float64))
+        self.scoring = Scoring(self.labels, exact=exact)
+        self.search: Any = None
+        self._candidates: dict[Concept, Candidate | None] = {}
+
+    def holds(self, definition: Concept) -> Bits:
+        """Which of `individuals` the definition covers."""
+        return self.frontier.holds(definition)
+
+    def mistakes(self, definition: Concept) -> Ids:
+        return self.individuals[self.holds(definition) != self.labels]
+
+    @cached_property
+    def features(self) -> Features:
+        """The pool's features on `individuals`. Call `pool.ready(clock)` first."""
+        return self.pool.features(self.individuals)
+
+    def judge(self, definition: Concept, steps: tuple[Step, ...] = ()) -> Candidate:
+        """Scores a definition without proposing it."""
+        errors = len(self.mistakes(definition))
+        return Candidate(definition, errors, int(self.scoring.score(errors, cost(definition))), steps)
+
+    def enter(self, definition: Concept, operator: str, before: tuple[Step, ...] = ()) -> Candidate | None:
+        """Makes a definition a candidate, unless it covers no positive or lists its examples."""
+        if definition not in self._candidates:
+            fair = (self.holds(definition) & self.labels).any() and not lists_examples(
+                definition, self.scope, self.labels
+            )
+            steps = (*before, Step(operator, definition))
+            self._candidates[definition] = self.judge(definition, steps) if fair else None
+        return self._candidates[definition]
+
+    def ranking(self) -> list[Candidate]:
+        return sorted(filter(None, self._candidates.values()), key=attrgetter("score"))
+
+    @property
+    def best(self) -> Candidate:
+        return min(filter(None, self._candidates.values()), key=attrgetter("score"))
