@@ -1,12 +1,13 @@
 """Live views of a running dialogue, on standard error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from ..agents.runs.trace import Event, Observer
+from ..agents.runs.trace import Observer
 from ..ontologies.notation import printable
 from .terminal import brief, console, counted, plain
 
@@ -17,7 +18,7 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
     screen = console(stderr=True)
     shown = None
 
-    def observe(event: Event) -> None:
+    def observe(event: Mapping[str, Any]) -> None:
         nonlocal shown
         if event["event"] == "lesson":
             shown = None
@@ -36,7 +37,7 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
     yield None if quiet else observe
 
 
-def round_line(event: Event) -> Text:
+def round_line(event: Mapping[str, Any]) -> Text:
     outcome = (f"{event['wrong']:,} wrong", "yellow") if event["wrong"] else ("all right", "green")
     found = (counted(event["answered"], "new label") + ", ", outcome) if event["answered"] else ("no new labels",)
     return Text.assemble(
@@ -60,7 +61,7 @@ def live_lessons(*, quiet: bool = False) -> Iterator[Observer | None]:
     with Progress(*columns, console=screen, transient=True, disable=quiet or not screen.is_terminal) as progress:
         task, done = progress.add_task("loading", total=None), 0
 
-        def observe(event: Event) -> None:
+        def observe(event: Mapping[str, Any]) -> None:
             nonlocal done
             if event["event"] == "lesson":
                 name = printable(brief(event["iri"]))[:40]

@@ -1,62 +1,29 @@
 """What the learner has found out about one class or property."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any
 
 from ...alignments.correspondences import Comparison
 from ...learner.fits import Examples
 from ...learner.scoring.similarity import neighbours
-from ...learner.validation.audit import Audit, Tally, risk_of
+from ...learner.validation.audit import Audit
 from ...learner.validation.evidence import NO_ITEMS, Evidence
 from ...learner.validation.sampling import Overlap
 from ...ontologies.explanations import explain_each, explain_pairs
 from ...ontologies.index import Ids
 from ...ontologies.index.extensions import depends_on_closed_world
+from ...ontologies.model.concepts import Concept
 from ...ontologies.model.relations import Expression, Relation, expression_length
 from ...ontologies.notation import dl, manchester
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind, Side
 from ..learner.repertoire import Entity
+from .schema import Dispute, Lesson, Lookalikes, Quality, Status
 
-Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "fitted"]
 MAX_DISPUTES = 20
 LISTED = 10
 """How many individuals, groups or classes a result lists of each kind."""
-
-
-@dataclass(frozen=True, slots=True)
-class Measure:
-    """Precision or recall. The bound holds with 95% confidence; labels that were not drawn at random give none."""
-
-    estimate: float | None
-    lower_bound: float | None
-    draws: int
-    errors: int
-    exact: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Quality:
-    basis: Literal["audit", "labels"]
-    precision: Measure
-    recall: Measure
-
-    @classmethod
-    def of_audit(cls, audit: Audit) -> "Quality":
-        def measure(tally: Tally) -> Measure:
-            bound = tally.lower_bound(risk_of(audit.number))
-            return Measure(_rounded(tally.estimate), _rounded(bound), tally.draws, tally.errors, tally.exact)
-
-        return cls("audit", measure(audit.precision), measure(audit.recall))
-
-    @classmethod
-    def of_labels(cls, overlap: Overlap) -> "Quality":
-        def measure(errors: int) -> Measure:
-            tally = Tally(overlap.both + errors, errors)
-            return Measure(_rounded(tally.estimate), None, tally.draws, errors, False)
-
-        return cls("labels", measure(len(overlap.extra)), measure(len(overlap.missed)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,40 +85,40 @@ class Finding:
     def names(self, items: Ids) -> tuple[str, ...]:
         return tuple(item_name(self.vocabulary, self.kind, item) for item in items.tolist())
 
-    def to_json(self) -> dict[str, Any]:
-        expression, index = self.expression, self.vocabulary.index
-        related = [] if expression is None or isinstance(expression, Relation) else neighbours(index, expression)
-        return {
-            "class": self.iri,
-            "kind": self.kind,
-            "status": self.status,
-            "reason": self.reason,
-            "definition": self.definition,
-            "dl": "" if expression is None else dl(expression, self.vocabulary),
-            "length": 0 if expression is None else expression_length(expression),
-            "labels": self.labels,
-            "rounds": self.rounds,
-            "ties": list(self.ties),
-            "support": self.overlap.both,
-            "members": len(self.covered),
-            "closed_world": expression is not None and depends_on_closed_world(index, expression),
-            "quality": asdict(self.quality),
-            "disputed": disputes(
-                self.vocabulary, self.kind, expression, self.evidence.mistakes(self.covered), self.evidence
-            ),
-            "indistinguishable": [
-                {
-                    "members": self.names(group.positives[:LISTED]),
-                    "non_members": self.names(group.negatives[:LISTED]),
-                }
+    def record(self) -> Lesson:
+        expression, vocabulary = self.expression, self.vocabulary
+        related = neighbours(vocabulary.index, expression)[:LISTED] if isinstance(expression, Concept) else []
+        mistakes = self.evidence.mistakes(self.covered)
+        return Lesson(
+            iri=self.iri,
+            kind=self.kind,
+            status=self.status,
+            reason=self.reason,
+            definition=self.definition,
+            dl="" if expression is None else dl(expression, vocabulary),
+            length=0 if expression is None else expression_length(expression),
+            labels=self.labels,
+            rounds=self.rounds,
+            ties=list(self.ties),
+            support=self.overlap.both,
+            members=len(self.covered),
+            closed_world=expression is not None and depends_on_closed_world(vocabulary.index, expression),
+            quality=self.quality,
+            disputed=disputes(vocabulary, self.kind, expression, mistakes, self.evidence),
+            indistinguishable=[
+                Lookalikes(
+                    members=list(self.names(group.positives[:LISTED])),
+                    non_members=list(self.names(group.negatives[:LISTED])),
+                )
                 for group in self.lookalikes[:LISTED]
             ],
-            "related": [asdict(other) for other in related[:LISTED]],
-            "names": {
-                iri: self.vocabulary.short(iri) for iri in (*self.ties, *(other.iri for other in related[:LISTED]))
-            },
-            "disclosed": dict(self.disclosed),
-        }
+            related=related,
+            names={iri: vocabulary.short(iri) for iri in (*self.ties, *(other.iri for other in related))},
+            disclosed=dict(self.disclosed.items()),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return self.record().to_json()
 
 
 def item_name(vocabulary: Vocabulary, kind: Kind, item: int) -> str:
@@ -165,7 +132,7 @@ def item_name(vocabulary: Vocabulary, kind: Kind, item: int) -> str:
 
 def disputes(
     vocabulary: Vocabulary, kind: Kind, expression: Expression | None, items: Ids, evidence: Evidence
-) -> list[dict[str, Any]]:
+) -> list[Dispute]:
     """Some of the items that the definition gets wrong, from both ends of the list, each with its explanation."""
     if expression is None:
         return []
@@ -180,15 +147,11 @@ def disputes(
     else:
         reasons = [()] * len(listed)
     return [
-        {
-            "individual": item_name(vocabulary, kind, item),
-            "label": " → ".join(map(vocabulary.label, item_name(vocabulary, kind, item).split(" "))),
-            "member": bool(item in evidence.positives),
-            "explanation": lines,
-        }
+        Dispute(
+            individual=(name := item_name(vocabulary, kind, item)),
+            label=" → ".join(map(vocabulary.label, name.split(" "))),
+            member=bool(item in evidence.positives),
+            explanation=list(lines),
+        )
         for item, lines in zip(listed, reasons, strict=True)
     ]
-
-
-def _rounded(share: float | None) -> float | None:
-    return None if share is None else round(share, 6)

@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from ...base.errors import InputError
 from ...base.files import Source, checksum, read_text, write_atomically, writing
 from .journal import Journal
+from .manifest import FORMAT, Input, Manifest
 
-FORMAT = 1
 MAX_INPUT_BYTES = 2**40  # Each reader has its own limit; this only fingerprints.
 
 _OUTPUTS = (
@@ -31,10 +31,10 @@ def to_json(document: Mapping[str, Any]) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
 
 
-def read_document(path: Path) -> dict[str, Any]:
+def read_document(path: Path, **decoding: Any) -> dict[str, Any]:
     """A run.json or a result.json."""
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(read_text(path), **decoding)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}") from error
     if not isinstance(document, dict) or "format" not in document:
@@ -42,6 +42,10 @@ def read_document(path: Path) -> dict[str, Any]:
     if document["format"] != FORMAT:
         raise InputError(f"{path} has format {document['format']!r}, and this version of ostend reads {FORMAT}")
     return document
+
+
+def read_manifest(folder: Path, **decoding: Any) -> Manifest:
+    return Manifest.read(read_document(folder / "run.json", **decoding), folder / "run.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,15 +79,14 @@ def claim(
     if path is None:
         yield RunFolder()
         return
-    manifest = {
-        "format": FORMAT,
-        "command": command,
-        "seed": seed,
-        "settings": json.loads(json.dumps(settings)),
-        "inputs": {name: [_fingerprint(file) for file in files] for name, files in inputs.items()},
-        "versions": {"python": platform.python_version()}
+    manifest = Manifest(
+        command=command,
+        seed=seed,
+        settings=json.loads(json.dumps(settings)),
+        inputs={name: [_fingerprint(file) for file in files] for name, files in inputs.items()},
+        versions={"python": platform.python_version()}
         | {package: version(package) for package in ("ostend", "numpy", "scipy", "owlready2", "spade")},
-    }
+    )
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file; --out takes a folder")
     with writing(path):
@@ -94,20 +97,20 @@ def claim(
             raise InputError(f"another ostend process is writing to {path}") from None
     with lock:
         _check_vacant(path, manifest)
-        write_atomically(path / "run.json", to_json(manifest))
+        write_atomically(path / "run.json", to_json(manifest.to_json()))
         yield RunFolder(path)
 
 
-def _fingerprint(file: Path | Source) -> dict[str, str]:
+def _fingerprint(file: Path | Source) -> Input:
     """A Source has the checksum of what was loaded, even if the file has changed since."""
     source = file if isinstance(file, Source) else Source(file.resolve(), checksum(file, MAX_INPUT_BYTES))
-    return {"path": str(source.path), "sha256": source.sha256}
+    return Input(path=str(source.path), sha256=source.sha256)
 
 
-def _check_vacant(path: Path, manifest: Mapping[str, Any]) -> None:
+def _check_vacant(path: Path, manifest: Manifest) -> None:
     advice = "choose another --out folder, or delete this one"
     if (path / "run.json").exists():
-        old, new = _identity(read_document(path / "run.json")), _identity(manifest)
+        old, new = read_manifest(path).identity(), manifest.identity()
         if differing := [key for key in new | old if old.get(key) != new.get(key)]:
             named = "command" if "command" in differing else ", ".join(differing)
             raise InputError(f"{path} holds another run (it differs in: {named}); {advice}")
@@ -115,12 +118,3 @@ def _check_vacant(path: Path, manifest: Mapping[str, Any]) -> None:
         raise InputError(
             f"{path} already holds {taken[0]}, which this run could overwrite; choose another --out folder"
         )
-
-
-def _identity(manifest: Mapping[str, Any]) -> dict[str, Any]:
-    """What must match for a run to be the same one. Files may move."""
-    try:
-        inputs = {f"{name} files": [file["sha256"] for file in files] for name, files in manifest["inputs"].items()}
-        return {"command": manifest["command"], "seed": manifest["seed"], **manifest["settings"], **inputs}
-    except (AttributeError, KeyError, TypeError):
-        return {}

@@ -1,10 +1,9 @@
 """Running the learner again against a recorded teacher."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from ...alignments.links import Link, parse_link
 from ...base.errors import InputError
@@ -16,9 +15,10 @@ from ..learner.role import LearnerRole
 from ..session.party import Divergence, Party
 from ..session.sides import TRACE, TRANSCRIPT
 from ..settings import Settings
-from .folder import MAX_INPUT_BYTES, read_document
+from .folder import MAX_INPUT_BYTES, read_manifest
 from .journal import MAX_JOURNAL_BYTES, read_lines
-from .trace import expiry_step, parse_events
+from .manifest import Manifest
+from .trace import expiry_step
 
 _REPLAYABLE = ("teach", "align", "agent learner")
 
@@ -28,22 +28,22 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None) -
 
     `learner` and `links` stand in for the recorded files, if those have moved or a changed ontology is to be tried.
     """
-    manifest = read_document(run / "run.json")
-    if (command := manifest.get("command")) not in _REPLAYABLE:
+    manifest = read_manifest(run)
+    if (command := manifest.command) not in _REPLAYABLE:
         raise InputError(
             f"{run} holds a run of `ostend {command}`; a replay needs the learner's side of a dialogue"
         )
     try:
-        stored = manifest["settings"]
-        given = {name: stored[name] for name in Settings.__dataclass_fields__ if name != "seed"}
-        settings = replace(Settings(**given, seed=manifest["seed"]), link=_link(manifest, links))
+        stored = manifest.settings
+        given = {name: stored[name] for name in Settings.__dataclass_fields__ if name in stored}
+        settings = replace(Settings(**given, seed=manifest.seed), link=_link(manifest, links))
         files = learner or _recorded(manifest, "learner", "--learner")
-        reasoner, aligning, recorded_by = stored["reasoner"], stored["aligning"], manifest["versions"]["ostend"]
+        reasoner, aligning, recorded_by = stored["reasoner"], stored["aligning"], manifest.versions["ostend"]
     except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
         raise InputError(f"{run / 'run.json'} is damaged: {error!r}") from error
     with reading(run / TRANSCRIPT, MAX_JOURNAL_BYTES):
         lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
-    expiry = expiry_step(parse_events(line for line in read_lines(run / TRACE) if line.strip()))
+    expiry = expiry_step(read_lines(run / TRACE))
     vocabulary = load(files, reasoner=reasoner).vocabulary
     party = Party(LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry))
     try:
@@ -79,8 +79,8 @@ def _number(line: str) -> int | None:
         return None
 
 
-def _link(manifest: Mapping[str, Any], links: Path | None) -> str:
-    stored = manifest["settings"]
+def _link(manifest: Manifest, links: Path | None) -> str:
+    stored = manifest.settings
     if stored["link"] == "file":
         path = links or _recorded(manifest, "links", "--links")[0]
         return str(Link("file", path=path.absolute(), swapped=stored["links_swapped"]))
@@ -89,11 +89,11 @@ def _link(manifest: Mapping[str, Any], links: Path | None) -> str:
     return str(parse_link(stored["link"]))
 
 
-def _recorded(manifest: Mapping[str, Any], name: str, option: str) -> list[Path]:
+def _recorded(manifest: Manifest, name: str, option: str) -> list[Path]:
     paths = []
-    for file in manifest["inputs"][name]:
-        path = Path(file["path"])
-        if not path.is_file() or checksum(path, MAX_INPUT_BYTES) != file["sha256"]:
+    for file in manifest.inputs[name]:
+        path = Path(file.path)
+        if not path.is_file() or checksum(path, MAX_INPUT_BYTES) != file.sha256:
             raise InputError(f"{path} has moved or changed since the run; name the file to use with {option}")
         paths.append(path)
     return paths

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -18,7 +18,7 @@ from ...ontologies.vocabulary import local_name
 from ...protocols.messages import Kind
 from ..teacher.role import Taught
 from .findings import Finding
-from .folder import FORMAT
+from .schema import Disclosed, LessonSummary, TaughtLesson, TeacherSummary, Untaught
 
 
 def fresh_iri(kb: KnowledgeBase, taught_iri: str) -> str:
@@ -76,10 +76,11 @@ class Result(LearnerResult):
 
     def to_json(self, explained: Iterable[str] = ()) -> dict[str, Any]:
         new_class = fresh_iri(self.kb, self.finding.iri) if self.finding.kind == "class" else None
-        found = self.finding.to_json() | {"new_class": new_class}
-        if explanations := {name: asdict(self.explain(name)) for name in explained}:
-            found["explanations"] = explanations
-        return {"format": FORMAT, "command": self.command} | found | self._closing_keys()
+        summary = LessonSummary(
+            command=self.command, new_class=new_class, **dict(self.finding.record()), **self._closing_keys()
+        )
+        explanations = {name: asdict(self.explain(name)) for name in explained}
+        return summary.to_json() | ({"explanations": explanations} if explanations else {})
 
     def files(self) -> dict[str, str]:
         expression = self.finding.expression
@@ -101,35 +102,26 @@ def total_disclosed(counts: list[Mapping[Any, int]]) -> dict[str, int]:
     return {"teacher": total["teacher"], "learner": total["learner"]}
 
 
-@dataclass(frozen=True, kw_only=True)
-class TeacherResult:
-    """What a teacher knows afterwards. It never sees a definition."""
-
-    taught: tuple[Taught, ...]
-    not_offered: Mapping[str, str]
-    notes: tuple[str, ...]
-
-    @property
-    def status(self) -> str:
-        statuses = [taught.outcome.status for taught in self.taught]
-        return statuses[0] if len(statuses) == 1 else "budget" if "budget" in statuses else "aligned"
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "format": FORMAT,
-            "command": "agent teacher",
-            "status": self.status,
-            "lessons": [
-                {"class": taught.lesson.iri, "title": taught.lesson.title, "kind": taught.lesson.kind}
-                | taught.outcome.model_dump(exclude={"type"})
-                | {"disclosed": taught.disclosed}
-                for taught in self.taught
-            ],
-            "untaught": [
-                {"iri": iri, "status": "not offered", "reason": why} for iri, why in self.not_offered.items()
-            ],
-            "labels": sum(taught.outcome.labels for taught in self.taught),
-            "rounds": sum(taught.outcome.rounds for taught in self.taught),
-            "disclosed": total_disclosed([taught.disclosed for taught in self.taught]),
-            "notes": list(self.notes),
-        }
+def teacher_summary(
+    taught: Sequence[Taught], not_offered: Mapping[str, str], notes: Iterable[str]
+) -> TeacherSummary:
+    lessons = [
+        TaughtLesson(
+            iri=each.lesson.iri,
+            title=each.lesson.title,
+            kind=each.lesson.kind,
+            disclosed=dict(each.disclosed.items()),
+            **each.outcome.model_dump(exclude={"type"}),
+        )
+        for each in taught
+    ]
+    statuses = [lesson.status for lesson in lessons]
+    return TeacherSummary(
+        status=statuses[0] if len(statuses) == 1 else "budget" if "budget" in statuses else "aligned",
+        lessons=lessons,
+        untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in not_offered.items()],
+        labels=sum(lesson.labels for lesson in lessons),
+        rounds=sum(lesson.rounds for lesson in lessons),
+        disclosed=Disclosed(**total_disclosed([lesson.disclosed for lesson in lessons])),
+        notes=list(notes),
+    )

@@ -2,10 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
 from typing import Any
 
-from ...base.errors import InputError
 from ...learner.fits import Step
 from ...learner.validation.evidence import Evidence
 from ...learner.validation.loop import Round
@@ -13,37 +11,18 @@ from ...ontologies.model.relations import expression_length
 from ...ontologies.notation import manchester
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind
-from .findings import Quality, disputes
+from .findings import disputes
 from .folder import FORMAT
 from .journal import Journal
+from .schema import EVENTS, Quality, TimeLimit, read_event
 
-Event = dict[str, Any]
-Observer = Callable[[Event], None]
-
-
-def parse_events(lines: Iterable[str]) -> list[Event]:
-    events = []
-    for number, line in enumerate(lines, start=1):
-        try:
-            event = json.loads(line)
-        except (ValueError, RecursionError):
-            event = None
-        if not isinstance(event, dict) or "event" not in event:
-            raise InputError(f"line {number} of trace.jsonl is not an event")
-        if event["event"] == "start" and event.get("format") != FORMAT:
-            raise InputError(
-                f"trace.jsonl has format {event.get('format')!r}, and this version of ostend reads {FORMAT}"
-            )
-        events.append(event)
-    return events
+Observer = Callable[[dict[str, Any]], None]
 
 
-def expiry_step(events: Iterable[Event]) -> int | None:
-    """The step at which the time limit struck, if it did."""
-    return next(
-        (step for event in events if event["event"] == "time-limit" and isinstance(step := event.get("step"), int)),
-        None,
-    )
+def expiry_step(lines: Iterable[str]) -> int | None:
+    """The step at which a trace's time limit struck, if it did."""
+    events = [read_event(line, f"line {n} of trace.jsonl") for n, line in enumerate(lines, start=1) if line.strip()]
+    return next((event.step for event in events if isinstance(event, TimeLimit)), None)
 
 
 class Trace:
@@ -55,14 +34,14 @@ class Trace:
         self._vocabulary = vocabulary
         self._journal = journal or Journal()
         self._observe = observe
-        self._pending: list[Event] = [{"event": "start", "format": FORMAT}]
+        self._pending: list[dict[str, Any]] = [{"event": "start", "format": FORMAT}]
         self._flushed = False
 
     def recorded_expiry(self) -> int | None:
-        return expiry_step(parse_events(self._journal.recover()))
+        return expiry_step(self._journal.recover())
 
     def add(self, event: str, **fields: Any) -> None:
-        self._pending.append({"event": event, **fields})
+        self._pending.append(EVENTS[event](event=event, **fields).to_json())
         if self._observe:
             self._observe(self._pending[-1])
 
@@ -89,7 +68,7 @@ class Trace:
             known=evidence.size,
             errors=round_.errors,
             disputed=disputes(self._vocabulary, kind, round_.definition, round_.wrong, evidence) if stored else [],
-            audit=round_.audit and asdict(Quality.of_audit(round_.audit)) | {"number": round_.audit.number},
+            audit=round_.audit and Quality.of_audit(round_.audit).to_json() | {"number": round_.audit.number},
             seq=seq,
             steps=steps,
         )

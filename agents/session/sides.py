@@ -13,7 +13,8 @@ from ...ontologies.knowledge_base import KnowledgeBase
 from ..aligning.result import AlignmentResult
 from ..learner.role import LearnerRole
 from ..runs.folder import RunFolder, claim
-from ..runs.results import Result, TeacherResult
+from ..runs.results import Result, teacher_summary
+from ..runs.schema import TeacherSummary
 from ..runs.trace import Observer, Trace
 from ..settings import Settings
 from ..teacher.ledger import Ledger
@@ -118,13 +119,13 @@ class TeacherSide:
     role: TeacherRole
     party: Party
 
-    def finish(self) -> TeacherResult:
+    def finish(self) -> TeacherSummary:
         taught, syllabus = self.role.taught(), self.role.syllabus
         if all(lesson.outcome.status == "unshared" for lesson in taught):
             raise InputError(
                 f"the learner has none of the members that were named to it, with --link {syllabus.link}"
             )
-        result = TeacherResult(taught=tuple(taught), not_offered=syllabus.skipped, notes=self.kb.notes)
+        result = teacher_summary(taught, syllabus.skipped, self.kb.notes)
         self.folder.finish(result.to_json())
         return result
 

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from rich.text import Text
 
+from ...agents.runs.schema import Dispute
 from ...base.errors import InputError
 from ...protocols.messages import Offer
 from .. import consensus
 from ..summaries import measure_text
 from ..terminal import brief, console, counted, plain
 from .changes import difference, operators
-from .records import Conclusion, Dispute, Round
 from .runs import DIALOGUES, Run, find_runs, only_run, require_runs
 from .selection import Selection
 from .speech import KINDS, Group, full_name, short_name, speech_of, title_of
-from .timeline import POLL_SECONDS, Entry, Timeline, Turn
+from .timeline import POLL_SECONDS, Attempt, Conclusion, Entry, Timeline, Turn
 
 NAMES_SHOWN = 6
 DISPUTES_SHOWN = 3
@@ -87,7 +87,7 @@ class _Printer:
         match entry:
             case Turn():
                 self._show_turn(entry)
-            case Round():
+            case Attempt():
                 self._show_round(entry)
             case Conclusion():
                 self._show_conclusion(entry)
@@ -133,24 +133,27 @@ class _Printer:
         listed = plain(", ".join(shown), _TONES[group.tone])
         self._line(Text(), Text.assemble((f"{group.heading}: ", "dim"), listed, (rest, "dim")))
 
-    def _show_round(self, round_: Round) -> None:
+    def _show_round(self, attempt: Attempt) -> None:
+        round_ = attempt.round
         wrong = (f"{round_.wrong:,} wrong", "yellow") if round_.wrong else ("none wrong", "green")
         found = (f"{counted(round_.answered, 'new label')}, ", wrong) if round_.answered else ("no new labels",)
         total = (f" ({round_.labels:,} told in all)", "dim")
         self._line(Text(f"round {round_.round}", "bold"), Text.assemble(plain(f"{round_.phase}: "), *found, total))
         self._line(Text("definition", "dim"), self._marked(round_.definition))
-        self._show_derivation(round_)
+        self._show_derivation(attempt)
         if round_.audit:
             for name, measure in (("precision", round_.audit.precision), ("recall", round_.audit.recall)):
-                self._line(Text(name, "dim"), Text(measure_text(measure.model_dump())))
+                self._line(Text(name, "dim"), Text(measure_text(measure)))
         self._show_disputes(round_.disputed, round_.wrong)
         self._screen.print()
 
     def _show_conclusion(self, conclusion: Conclusion) -> None:
-        if conclusion.status == "unshared":
+        if conclusion.end.status == "unshared":
             return
-        style = "bold green" if conclusion.status in ("agreed", "known") else "bold yellow"
-        self._line(plain(conclusion.status, style), plain(conclusion.definition or "no definition", "bold cyan"))
+        style = "bold green" if conclusion.end.status in ("agreed", "known") else "bold yellow"
+        self._line(
+            plain(conclusion.end.status, style), plain(conclusion.end.definition or "no definition", "bold cyan")
+        )
         self._show_derivation(conclusion)
         if finding := conclusion.finding:
             if finding.reason:
@@ -165,7 +168,7 @@ class _Printer:
         pieces = difference(previous, definition)[1] if previous else [(definition, False)]
         return Text.assemble(*(plain(text, "bold cyan" if is_new else "cyan") for text, is_new in pieces))
 
-    def _show_derivation(self, entry: Round | Conclusion) -> None:
+    def _show_derivation(self, entry: Attempt | Conclusion) -> None:
         if self._full:
             for step in entry.derivation:
                 self._line(

@@ -1,17 +1,19 @@
 """One lesson as the JSON that the page draws."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
+from ...agents.runs.schema import Dispute, Lesson, Quality, Round, Step
 from ...agents.settings import DEFAULT_THRESHOLD
 from ...ontologies.spelling import printable
 from ...protocols.messages import Name, Offer, Outcome
 from ..summaries import measure_text
 from ..terminal import brief
 from .changes import difference, operators
-from .records import Conclusion, Dispute, Finding, Quality, Round, Step, Terms
+from .runs import Terms
 from .speech import KINDS, full_name, short_name, speech_of, title_of
-from .timeline import Entry, Turn
+from .timeline import Attempt, Conclusion, Entry, Turn
 
 View = dict[str, Any]
 
@@ -50,17 +52,17 @@ def heading_view(lesson: Sequence[Entry], terms: Terms) -> View:
     }
     for entry in lesson:
         match entry:
-            case Round():
-                view |= {"definition": entry.definition, "labels": entry.labels, "rounds": entry.round}
+            case Attempt(round=round_):
+                view |= {"definition": round_.definition, "labels": round_.labels, "rounds": round_.round}
             case Turn() if isinstance(outcome := entry.message.content, Outcome):
                 view |= outcome.model_dump(exclude={"type"})
             case Conclusion():
-                view |= {"status": entry.status, "definition": entry.definition}
+                view |= {"status": entry.end.status, "definition": entry.end.definition}
     return view
 
 
 def lesson_view(lesson: Sequence[Entry], terms: Terms, names: NameTable, *, aligning: bool) -> View:
-    rounds = [entry for entry in lesson if isinstance(entry, Round)]
+    rounds = [entry.round for entry in lesson if isinstance(entry, Attempt)]
     finding = next((entry.finding for entry in lesson if isinstance(entry, Conclusion)), None)
     quality = finding.quality if finding else next((r.audit for r in reversed(rounds) if r.audit), None)
     return {
@@ -82,13 +84,12 @@ def _goal(offer: Offer | None, terms: Terms, aligning: bool) -> float | None:
     return 1 if offer.kind == "data-property" else 1 - (usual if terms.threshold is None else terms.threshold)
 
 
-def _finding_view(finding: Finding) -> View:
+def _finding_view(finding: Lesson) -> View:
     return finding.model_dump(include={"reason", "dl", "length", "members", "support", "closed_world"}) | {
         "unlisted": finding.unlisted,
         "ties": [finding.names.get(iri, brief(iri)) for iri in finding.ties],
         "related": [
-            other.model_dump() | {"name": finding.names.get(other.iri, brief(other.iri))}
-            for other in finding.related
+            asdict(other) | {"name": finding.names.get(other.iri, brief(other.iri))} for other in finding.related
         ],
         "alike": [
             [list(map(brief, g.members)), list(map(brief, g.non_members))] for g in finding.indistinguishable
@@ -97,10 +98,12 @@ def _finding_view(finding: Finding) -> View:
 
 
 def _quality_view(quality: Quality) -> View:
-    measures = quality.model_dump(exclude={"basis"})
+    measures = {"precision": quality.precision, "recall": quality.recall}
     return {
         "basis": quality.basis,
-        "measures": [measure | {"name": name, "text": measure_text(measure)} for name, measure in measures.items()],
+        "measures": [
+            each.to_json() | {"name": name, "text": measure_text(each)} for name, each in measures.items()
+        ],
     }
 
 
@@ -108,13 +111,14 @@ def _round_views(lesson: Sequence[Entry]) -> list[View]:
     """A definition that a tie-break changed after the last round gets an entry with no number."""
     views, previous = [], None
     for entry in lesson:
-        if isinstance(entry, Round):
-            counts = entry.model_dump(include={"round", "phase", "labels", "answered", "wrong", "errors", "known"})
-            audit = {"audit": entry.audit and _quality_view(entry.audit)}
-            views.append(counts | audit | _change_view(previous, entry.definition, entry.derivation))
-            previous = entry.definition
+        if isinstance(entry, Attempt):
+            round_ = entry.round
+            counts = round_.model_dump(include={"round", "phase", "labels", "answered", "wrong", "errors", "known"})
+            audit = {"audit": round_.audit and _quality_view(round_.audit)}
+            views.append(counts | audit | _change_view(previous, round_.definition, entry.derivation))
+            previous = round_.definition
         elif isinstance(entry, Conclusion) and entry.derivation:
-            views.append({"round": None} | _change_view(previous, entry.definition, entry.derivation))
+            views.append({"round": None} | _change_view(previous, entry.end.definition, entry.derivation))
     return views
 
 
@@ -147,14 +151,14 @@ def _exchanges(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> list[
                 | {"sentence": speech.sentence, "groups": groups}
                 | {"fields": {key: printable(v) if isinstance(v, str) else v for key, v in fields.items()}}
             )
-        elif isinstance(entry, Round):
+        elif isinstance(entry, Attempt):
             for view in views[placed:]:
-                view["round"] = entry.round
+                view["round"] = entry.round.round
             placed = len(views)
     return views
 
 
-def _dispute_views(rounds: Sequence[Round], finding: Finding | None) -> list[View]:
+def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[View]:
     """Those that the final definition gets wrong come first."""
 
     def view(dispute: Dispute, round_: Round | None) -> View:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
+from ...agents.runs.alignment_schema import AlignmentSummary
+from ...agents.runs.schema import Disclosed, RunSummary
 from ...base.errors import InputError
+from ...consensus.schema import Consensus
 from ...ontologies.spelling import printable
 from ..summaries import disclosure_text
 from ..terminal import brief, counted
 from .lesson_views import NameTable, View, heading_view, lesson_view, offer_of
-from .records import Alignment, Consensus, Disclosed, Remarks, checked
 from .runs import DIALOGUES, Run
 from .speech import KINDS, title_of
 from .timeline import Timeline, lessons
@@ -51,20 +53,20 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
     for lesson in taught:
         headings.append(heading_view(lesson, terms) | {"number": len(contents.lessons)})
         contents.lessons.append(lesson_view(lesson, terms, contents.names, aligning=aligning))
-    disclosed = result.get("disclosed") and checked(Disclosed, result["disclosed"], place)
+    disclosed = result.get("disclosed") and Disclosed.read(result["disclosed"], place)
     return _about(run, result) | {
         "cast": run.cast(),
         "aligning": aligning,
         "finished": timeline.closed or run.finished,
         "has_trace": run.has_trace,
         "timed_out": timeline.timed_out,
-        "disclosed": disclosed and disclosure_text(disclosed.model_dump()),
+        "disclosed": disclosed and disclosure_text(disclosed),
         "lessons": headings,
-        "alignment": _alignment_view(outcome, headings) if isinstance(outcome, Alignment) else None,
+        "alignment": _alignment_view(outcome, headings) if isinstance(outcome, AlignmentSummary) else None,
     }
 
 
-def _alignment_view(alignment: Alignment, headings: list[View]) -> View:
+def _alignment_view(alignment: AlignmentSummary, headings: list[View]) -> View:
     numbers = {heading["iri"]: heading["number"] for heading in headings}
 
     def subject(iri: str) -> View:
@@ -87,7 +89,7 @@ def _consensus_view(run: Run) -> View:
     result, place = run.result(), run.home / "result.json"
     if result is None:
         raise InputError(f"{run.path} holds an unfinished run of `ostend consensus`; run its command again first")
-    consensus = checked(Consensus, result, place)
+    consensus = Consensus.read(result, place)
     numbers = {matcher.name: number for number, matcher in enumerate(consensus.matchers)}
     matrix = consensus.agreement.matrix
     voters = {voter for candidate in consensus.candidates for voter in candidate.voters}
@@ -104,12 +106,15 @@ def _consensus_view(run: Run) -> View:
         candidates.append(view)
     title = f"Consensus of {counted(len(numbers), 'matcher')}"
     heading = {"view": "consensus", "title": title, "candidates": candidates}
-    return _about(run, result) | consensus.model_dump(exclude={"candidates"}) | heading
+    return (
+        _about(run, result) | consensus.model_dump(include=set(Consensus.model_fields) - {"candidates"}) | heading
+    )
 
 
 def _about(run: Run, result: dict[str, Any]) -> View:
     """Files go by their names alone, as a page gets passed on and a path says much about a machine."""
-    manifest, remarks = run.manifest, checked(Remarks, result, run.home / "result.json")
+    manifest = run.manifest
+    remarks = RunSummary.read({"command": manifest.command} | result, run.home / "result.json")
     facts = {}
     for found in reversed(run.manifests()):
         for role, files in found.inputs.items():

@@ -5,15 +5,41 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
-from ...agents.runs.folder import read_document
+from pydantic import Field
+
+from ...agents.runs.alignment_schema import AlignmentSummary
+from ...agents.runs.folder import read_document, read_manifest
+from ...agents.runs.manifest import Manifest
+from ...agents.runs.schema import LessonSummary
 from ...base.errors import InputError
+from ...base.records import Record, Share
 from ...ontologies.spelling import printable
-from .records import Alignment, Finding, Manifest, Terms, checked
 
 SIDES = ("learner", "teacher")
 DIALOGUES = ("teach", "align", "agent learner", "agent teacher")
 _DEEPEST = 3
 """A staying agent keeps OUT/peer/conversation, and OUT may lie in a folder of runs."""
+
+
+def shown(value: Any) -> Any:
+    """A JSON hook that makes all text printable, as a run's files may come from anybody."""
+    match value:
+        case str():
+            return printable(value)
+        case list():
+            return [each if isinstance(each, dict) else shown(each) for each in value]
+        case dict():
+            return {printable(key): each if isinstance(each, dict) else shown(each) for key, each in value.items()}
+        case _:
+            return value
+
+
+class Terms(Record):
+    """The settings that change how a dialogue is shown."""
+
+    method: str = "default"
+    threshold: Share | None = None
+    titles: dict[str, str] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +63,7 @@ class Run:
         settings = {}
         for manifest in reversed(self.manifests()):
             settings |= manifest.settings
-        return checked(Terms, settings, self.home / "run.json")
+        return Terms.read(settings, self.home / "run.json")
 
     @property
     def has_trace(self) -> bool:
@@ -51,14 +77,14 @@ class Run:
         return [_manifest(folder) for folder in self.folders if (folder / "run.json").exists()]
 
     def result(self) -> dict[str, Any] | None:
-        return read_document(self.home / "result.json") if self.finished else None
+        return read_document(self.home / "result.json", object_hook=shown) if self.finished else None
 
-    def outcome(self) -> Alignment | Finding | None:
+    def outcome(self) -> AlignmentSummary | LessonSummary | None:
         """The learner's result of a dialogue or of `learn`, once there is one."""
         if not self.has_trace or (result := self.result()) is None:
             return None
-        kind = Alignment if result.get("command") == "align" else Finding
-        return checked(kind, result, self.home / "result.json")
+        kind = AlignmentSummary if result.get("command") == "align" else LessonSummary
+        return kind.read(result, self.home / "result.json")
 
     def file_names(self, role: str) -> list[str]:
         return [PurePath(file.path).name for found in self.manifests() for file in found.inputs.get(role, ())]
@@ -122,4 +148,4 @@ def _command(folder: Path) -> str | None:
 
 
 def _manifest(folder: Path) -> Manifest:
-    return checked(Manifest, read_document(folder / "run.json"), folder / "run.json")
+    return read_manifest(folder, object_hook=shown)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from ...agents.runs.schema import Lesson, Round
 from ...base.errors import InputError
 from ...ontologies.spelling import excerpt, near_names, suggestion
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.messages import Name, Outcome, names_in
-from .records import Conclusion, Finding, Round
 from .speech import title_of
-from .timeline import Entry, Turn, opens_lesson
+from .timeline import Attempt, Conclusion, Entry, Turn, opens_lesson
 
 
 def is_meant(typed: str, name: str) -> bool:
@@ -71,8 +71,8 @@ class Selection:
         for entry in entries:
             if opens_lesson(entry):
                 opening, waiting, last = [entry], [], 0
-            elif isinstance(entry, Round):
-                last = entry.round
+            elif isinstance(entry, Attempt):
+                last = entry.round.round
                 if self._wants_round(last):
                     yield from (*opening, *waiting, entry)
                     opening = []
@@ -99,9 +99,9 @@ class Selection:
             if _mentions(entry, self.wants_name):
                 yield from (entry,) if in_lesson else (*opening, entry)
                 in_round = in_lesson = found = True
-            elif in_round if isinstance(entry, Round) else in_lesson and _ends_lesson(entry):
+            elif in_round if isinstance(entry, Attempt) else in_lesson and _ends_lesson(entry):
                 yield entry
-            in_round &= not isinstance(entry, Round)
+            in_round &= not isinstance(entry, Attempt)
         if not found:
             where = "that part of the run" if self.classes or self.rounds else "this run"
             raise InputError(f"nothing in {where} names {excerpt(' or '.join(self.individuals))}")
@@ -117,7 +117,7 @@ def _mentions(entry: Entry, wanted: Callable[[Name], bool]) -> bool:
             # A validation confirms by silence, so it concerns all that was proposed.
             about = previous if previous and message.content.type == "validation" else message
             return any(map(wanted, names_in(about.content)))
-        case Round(disputed=disputed) | Conclusion(finding=Finding(disputed=disputed)):
+        case Attempt(round=Round(disputed=disputed)) | Conclusion(finding=Lesson(disputed=disputed)):
             return any(wanted(part) for dispute in disputed for part in dispute.individual.split(" "))
         case Conclusion():
             return False

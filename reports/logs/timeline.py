@@ -4,19 +4,19 @@ import json
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...agents.runs.folder import FORMAT
+from ...agents.runs.alignment_schema import AlignmentSummary
 from ...agents.runs.journal import MAX_JOURNAL_BYTES
+from ...agents.runs.schema import Lesson, LessonEnd, Round, Step, TimeLimit, read_event
 from ...base.errors import InputError
 from ...base.files import reading
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Done, Message, Offer, Outcome
 from ...protocols.states import Conversation, State
-from .records import Alignment, Conclusion, Finding, Round, Step, checked
-from .runs import Run
+from .runs import Run, shown
 
 POLL_SECONDS = 0.2
 
@@ -30,7 +30,24 @@ class Turn:
     previous: Message | None
 
 
-Entry = Turn | Round | Conclusion
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """A round, with the steps that led to its definition."""
+
+    round: Round
+    derivation: list[Step]
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    """How a lesson ended, with the steps since its last round and its result, if the run has one yet."""
+
+    end: LessonEnd | Lesson
+    derivation: list[Step]
+    finding: Lesson | None = None
+
+
+Entry = Turn | Attempt | Conclusion
 
 
 class _Tail:
@@ -74,10 +91,10 @@ class Timeline:
         """How many messages each folder's transcript has."""
         self._transcripts = {folder: _Tail(folder / "dialogue.jsonl") for folder in run.folders}
         self._trace = _Tail(run.folders[0] / "trace.jsonl")
-        findings = self.outcome.lessons if isinstance(self.outcome, Alignment) else [self.outcome]
+        findings = self.outcome.lessons if isinstance(self.outcome, AlignmentSummary) else [self.outcome]
         self._findings = {finding.iri: finding for finding in findings if finding}
         self._unmatched: deque[Message] = deque()
-        self._events: deque[Round | Conclusion] = deque()
+        self._events: deque[Attempt | Conclusion] = deque()
         self._steps: list[Step] = []
         self._conversation = Conversation()
         self._previous: Message | None = None
@@ -95,15 +112,14 @@ class Timeline:
             yield from self._rounds_before(message.seq)
             yield self._turn(place, message)
             if isinstance(message.content, Outcome) and self._events and isinstance(self._events[0], Conclusion):
-                yield self._events[0].model_copy(update={"finding": self._findings.get(self._events[0].iri)})
+                conclusion = self._events[0]
                 self._events.popleft()
+                yield replace(conclusion, finding=self._findings.get(conclusion.end.iri))
         yield from self._rounds_before(self._conversation.next_seq)
         if self._was_finished and not (self._without_teacher or self._is_over()):
             raise InputError(f"{self.run.home / 'dialogue.jsonl'} is damaged: it ends before the dialogue does")
-        if self._without_teacher and isinstance(found := self.outcome, Finding):
-            yield Conclusion(
-                iri=found.iri, status=found.status, definition=found.definition, derivation=[], finding=found
-            )
+        if self._without_teacher and isinstance(self.outcome, Lesson):
+            yield Conclusion(self.outcome, [], self.outcome)
 
     def follow(self) -> Iterator[Entry]:
         """Until the run has a result. It outlasts a restart of either agent."""
@@ -144,30 +160,23 @@ class Timeline:
         self.closed = isinstance(message.content, Done)
         return turn
 
-    def _rounds_before(self, seq: int) -> Iterator[Round]:
-        while self._events and isinstance(event := self._events[0], Round) and event.seq <= seq:
+    def _rounds_before(self, seq: int) -> Iterator[Attempt]:
+        while self._events and isinstance(event := self._events[0], Attempt) and event.round.seq <= seq:
             self._events.popleft()
             yield event
 
     def _read_trace(self) -> None:
         for place, line in self._trace.read():
-            try:
-                event = json.loads(line)
-            except (ValueError, RecursionError):
-                event = None
-            match event:
-                case {"event": "start"} if event.get("format") != FORMAT:
-                    raise InputError(f"{self._trace.path} is not in format {FORMAT}, which this version reads")
-                case {"event": "step"}:
-                    self._steps.append(checked(Step, event, place))
-                case {"event": "round" | "outcome" as name}:
-                    kind = Round if name == "round" else Conclusion
-                    self._events.append(checked(kind, event | {"derivation": self._steps}, place))
-                    self._steps = []
-                case {"event": name}:
-                    self.timed_out |= name == "time-limit"
+            match event := read_event(line, place, object_hook=shown):
+                case Step():
+                    self._steps.append(event)
+                case Round() | LessonEnd():
+                    steps, self._steps = self._steps, []
+                    self._events.append(
+                        Attempt(event, steps) if isinstance(event, Round) else Conclusion(event, steps)
+                    )
                 case _:
-                    raise InputError(f"{place} is damaged: it is not an event")
+                    self.timed_out |= isinstance(event, TimeLimit)
 
 
 def opens_lesson(entry: Entry) -> bool:

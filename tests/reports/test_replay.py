@@ -116,4 +116,6 @@ def test_what_cannot_be_replayed(composed, learned, small):
         assert log("replay", run).is_error(2, "needs the learner's side of a dialogue")
     assert log("replay", small, "--links", "links.csv").is_error(2, "this run used --link iri")
     rewrite(small / "run.json", lambda old: [line for line in old if '"max_rounds"' not in line])
+    assert log("replay", small).code == 0  # A setting that a run predates takes its default.
+    rewrite(small / "run.json", lambda old: [line for line in old if '"link"' not in line])
     assert log("replay", small).is_error(2, "run.json is damaged")

@@ -1,0 +1,238 @@
+"""The files of a run, as their writers and readers both see them. docs/runs.md describes each field."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ...base.errors import InputError
+from ...base.records import Count, Record, Share
+from ...learner.scoring.similarity import Neighbour
+from ...learner.validation.audit import Audit, Tally, risk_of
+from ...learner.validation.sampling import Overlap
+from ...protocols.messages import Kind
+from .manifest import FORMAT
+
+Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "fitted"]
+
+
+class Measure(Record):
+    """Precision or recall. The bound holds with 95% confidence; labels that were not drawn at random give none."""
+
+    estimate: Share | None
+    lower_bound: Share | None
+    draws: Count
+    errors: Count
+    exact: bool
+
+    @classmethod
+    def of(cls, tally: Tally, risk: float | None = None) -> "Measure":
+        estimate, bound = tally.estimate, risk and tally.lower_bound(risk)
+        return cls(
+            estimate=estimate and round(estimate, 6),
+            lower_bound=bound and round(bound, 6),
+            draws=tally.draws,
+            errors=tally.errors,
+            exact=risk is not None and tally.exact,
+        )
+
+
+class Quality(Record):
+    basis: Literal["audit", "labels"]
+    precision: Measure
+    recall: Measure
+
+    @classmethod
+    def of_audit(cls, audit: Audit) -> "Quality":
+        risk = risk_of(audit.number)
+        return cls(
+            basis="audit", precision=Measure.of(audit.precision, risk), recall=Measure.of(audit.recall, risk)
+        )
+
+    @classmethod
+    def of_labels(cls, overlap: Overlap) -> "Quality":
+        precision, recall = (
+            Measure.of(Tally(overlap.both + len(wrong), len(wrong))) for wrong in (overlap.extra, overlap.missed)
+        )
+        return cls(basis="labels", precision=precision, recall=recall)
+
+
+class Dispute(Record):
+    """A labelled individual, or pair, that a definition gets wrong."""
+
+    individual: str
+    label: str = ""
+    member: bool
+    explanation: list[str]
+
+
+# result.json
+
+
+class Disclosed(Record):
+    """How many labels the teacher gave, and how many guesses the learner did."""
+
+    teacher: Count = 0
+    learner: Count = 0
+
+
+class Lookalikes(Record):
+    members: list[str]
+    non_members: list[str]
+
+
+class Untaught(Record):
+    iri: str
+    status: str
+    reason: str
+
+
+class RunSummary(Record):
+    """What the result.json of any command may have."""
+
+    format: int = FORMAT
+    command: str
+    notes: list[str] = Field(default_factory=list)
+    unused_axioms: list[str] = Field(default_factory=list)
+    seconds: dict[str, float] = Field(default_factory=dict)
+
+    @property
+    def learn_seconds(self) -> float:
+        return self.seconds.get("learn", 0)
+
+
+class Lesson(Record):
+    """What the learner made of one class or property."""
+
+    iri: str = Field(validation_alias="class", serialization_alias="class")
+    kind: Kind
+    status: Status
+    reason: str
+    definition: str
+    dl: str
+    length: Count
+    labels: Count
+    rounds: Count
+    ties: list[str]
+    support: Count
+    members: Count
+    closed_world: bool
+    quality: Quality
+    disputed: list[Dispute]
+    indistinguishable: list[Lookalikes]
+    related: list[Neighbour]
+    names: dict[str, str] = Field(default_factory=dict)
+    disclosed: dict[str, Count]
+
+    @property
+    def unlisted(self) -> int:
+        """How many known errors `disputed` leaves out. An audit by sample cannot tell, and gives 0."""
+        precision, recall = self.quality.precision, self.quality.recall
+        is_count = self.quality.basis == "labels" or (precision.exact and recall.exact)
+        return max(precision.errors + recall.errors - len(self.disputed), 0) if is_count else 0
+
+
+class LessonSummary(Lesson, RunSummary):
+    """Of `teach` and `learn`."""
+
+    new_class: str | None
+
+
+class TaughtLesson(Record):
+    iri: str = Field(validation_alias="class", serialization_alias="class")
+    title: str
+    kind: Kind
+    status: str
+    labels: Count
+    rounds: Count
+    disclosed: dict[str, Count]
+
+
+class TeacherSummary(RunSummary):
+    """Of `agent teacher`, which never sees a definition."""
+
+    command: str = "agent teacher"
+    status: str
+    lessons: list[TaughtLesson]
+    untaught: list[Untaught]
+    labels: Count
+    rounds: Count
+    disclosed: Disclosed
+
+
+# trace.jsonl
+
+
+class Event(Record):
+    event: str
+
+
+class Start(Event):
+    format: int
+
+
+class LessonStart(Event):
+    iri: str
+    kind: Kind
+    remaining: Count
+    seq: Count
+
+
+class Step(Event):
+    iri: str
+    round: Count
+    operator: str
+    definition: str
+
+
+class Round(Event):
+    """`wrong` counts among the `answered`, and `errors` among all `known`. Message `seq` comes after the round."""
+
+    round: Count
+    iri: str
+    phase: str
+    definition: str
+    length: Count
+    labels: Count
+    answered: Count
+    wrong: Count
+    known: Count
+    errors: Count
+    disputed: list[Dispute]
+    audit: Quality | None
+    seq: Count
+    steps: Count
+
+
+class TimeLimit(Event):
+    step: Count
+
+
+class LessonEnd(Event):
+    iri: str
+    status: Status
+    definition: str
+
+
+EVENTS: dict[str, type[Event]] = {
+    "start": Start,
+    "lesson": LessonStart,
+    "step": Step,
+    "round": Round,
+    "time-limit": TimeLimit,
+    "outcome": LessonEnd,
+}
+
+
+def read_event(line: str, place: str, **decoding: Any) -> Event:
+    """An event that this version does not know has only its name checked."""
+    try:
+        document = json.loads(line, **decoding)
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or not isinstance(document.get("event"), str):
+        raise InputError(f"{place} is damaged: it is not an event")
+    event = EVENTS.get(document["event"], Event).read(document, place)
+    if isinstance(event, Start) and event.format != FORMAT:
+        raise InputError(f"{place} is not in format {FORMAT}, which this version of ostend reads")
+    return event
