@@ -1,7 +1,7 @@
 from .explanations import explain
 from .index import Index
 from .index.extensions import members
-from .knowledge_base import KnowledgeBase, load
+from .knowledge_base import Definition, KnowledgeBase, load
 from .manchester import parse
 from .model.concepts import (
     BOTTOM,
@@ -31,6 +31,7 @@ __all__ = [
     "Concept",
     "DataSome",
     "DataValue",
+    "Definition",
     "HasValue",
     "Index",
     "KnowledgeBase",

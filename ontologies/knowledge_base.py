@@ -1,146 +1,293 @@
-"""An agent's ontology: its files, its owlready2 World, and the index compiled from that."""
+"""An agent's ontology: its owlready2 World, and the index compiled from that."""
 
 import time
 import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from hashlib import sha256
 from html import escape
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from ..base.errors import InputError
 from ..base.files import Source
+from .definitions import Definition, retired, without_definition
+from .index import Index
 from .index.cache import Cache, digest
-from .index.compilation import Compiled, compile_triples
+from .index.compilation import Compiled, Options, compile_triples
+from .index.definitions import with_definitions
+from .index.extensions import extension
 from .index.stored_form import from_bytes, to_bytes
-from .model.concepts import Concept
+from .model.concepts import Concept, Named, class_names, substituted
 from .reading.imports import CATALOG_NAMESPACE, ImportClosure
-from .reading.library import Library
-from .reading.syntaxes import parse_document
-from .reasoning.hermit import entailments
+from .reading.library import Library, ontology_header
+from .reading.terms import OWL, TYPE
+from .reading.triples import Triples, from_graph
 from .vocabulary import Vocabulary
-from .world import add_links, add_ontology, load_properties, new_world, stored_triples
+from .world import Store
 
 if TYPE_CHECKING:
-    from owlready2 import World
+    from owlready2 import Ontology, World
+    from rdflib import Graph
 
-__all__ = ["KnowledgeBase", "Source", "catalog", "load", "with_classes"]
+    Loadable = str | PathLike[str] | Sequence[str | PathLike[str]] | World | Ontology | Graph
 
-_ENTAILMENTS = "urn:ostend:entailments"
+__all__ = ["Definition", "KnowledgeBase", "Source", "catalog", "load", "ontology_turtle"]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class KnowledgeBase:
-    """Made by `load`. All learning runs on `index`, which never changes."""
+    """Made by `load`. Its index never changes: `define` gives another knowledge base."""
 
-    def __init__(self, paths: Sequence[Path], reasoner: str | None, fetch_imports: bool, cache: Cache) -> None:
-        start = time.perf_counter()
-        self.reasoner = reasoner
-        self._library = Library(cache, fetch_imports)
-        self._files = ImportClosure(paths, self._library)
-        self._world: World | None = None
-        self._reasoner_notes: tuple[str, ...] = ()
-        self._additions: list[tuple[str, str]] = []
-        self.sources: tuple[Source, ...] = tuple(self._files.sources)
-        """The given files, then the imported ones."""
-        self.ontology_iris = tuple(map(self._ontology_iri, self._files.given))
-        headers = [self._library.header(source) for source in self.sources]
+    vocabulary: Vocabulary
+    sources: tuple[Source, ...]
+    """The given files, then the imported ones. An ontology given in memory has one, whose path is a description."""
+    ontology_iris: tuple[str, ...]
+    """One for each given file."""
+    options: Options
+    notes: tuple[str, ...]
+    seconds: float
+    _compiled: Compiled
+    _store: Store
+    _files: ImportClosure | None = None
+    """The files, if they hold all but the learned classes."""
+    learned: Mapping[str, Definition] = field(default_factory=dict)
+    """The classes that `define` added."""
 
-        key = digest("index", reasoner or "", *(header.identity for header in headers))
-        if stored := cache.read_sealed(key):
-            compiled = from_bytes(stored)
-        else:
-            compiled = self._compile()
-            if cache.enabled:
-                cache.write_sealed(key, to_bytes(compiled))
-                cache.trim()
-        self._library.release()
-
-        self.index = compiled.index
-        prefixes = {prefix: iri for header in reversed(headers) for prefix, iri in header.prefixes.items()}
-        self.vocabulary = Vocabulary(self.index, compiled.labels, dict(sorted(prefixes.items())))
-        reading_notes = (
-            f"{s.path.name}: {note}" for s, h in zip(self.sources, headers, strict=True) for note in h.notes
-        )
-        self.notes = (*reading_notes, *self._files.notes, *compiled.notes)
-        self.unused_axioms = compiled.unused_axioms
-        self.seconds = time.perf_counter() - start
+    @property
+    def index(self) -> Index:
+        return self.vocabulary.index
 
     @property
     def world(self) -> "World":
-        """This agent's World, with the classes that it learned. After a cache hit, first use reads the files."""
-        world = self._filled_world()
-        while self._additions:
-            iri, turtle = self._additions.pop(0)
-            add_ontology(world, iri, parse_document(turtle.encode(), Path("ontology.ttl"), iri).triples)
-        load_properties(world)
-        return world
+        """The agent's World, with the classes that it has learned. After a cache hit, first use reads the files."""
+        return self._store.world()
 
-    def _ontology_iri(self, source: Source) -> str:
-        return next(iter(self._library.header(source).iris), source.base)
+    @property
+    def reasoner(self) -> str | None:
+        return self.options.reasoner
 
-    def _filled_world(self) -> "World":
-        if self._world is None:
-            world = new_world()
-            for source in self.sources:
-                add_ontology(world, self._ontology_iri(source), self._library.take(source).triples)
-            if self.reasoner:
-                entailed = entailments(stored_triples(world), self.sources[0].path)
-                add_links(world, _ENTAILMENTS, entailed.links)
-                self._reasoner_notes = entailed.notes
-            self._world = world
-        return self._world
+    @property
+    def unused_axioms(self) -> tuple[str, ...]:
+        return self._compiled.unused_axioms
 
-    def _compile(self) -> Compiled:
-        triples = stored_triples(self._filled_world())
-        try:
-            compiled = compile_triples(triples)
-        except InputError as error:
-            raise InputError(f"cannot use {self.sources[0].path}: {error}") from error
-        if not self.reasoner:
-            return compiled
-        return replace(
-            compiled,
-            notes=compiled.notes + self._reasoner_notes,
-            unused_axioms=tuple(
-                kind for kind in compiled.unused_axioms if kind.startswith(("SWRL", "malformed", "statements"))
-            ),
+    @property
+    def annotations(self) -> Mapping[str, Mapping[str, tuple[str, ...]]]:
+        """For each class that has any, the annotations of its `Definition`, with the texts of each sorted."""
+        return self._compiled.annotations | {
+            iri: {name: tuple(sorted(set(texts))) for name, texts in learned.annotations.items() if texts}
+            for iri, learned in self.learned.items()
+            if any(learned.annotations.values())
+        }
+
+    @property
+    def digest(self) -> str:
+        """The same for the same files and learned classes, in any version."""
+        learned = sorted((iri, repr(definition.concept)) for iri, definition in self.learned.items())
+        return sha256(repr(([source.sha256 for source in self.sources], learned)).encode()).hexdigest()
+
+    def definition(self, iri: str) -> Concept | None:
+        """What a class is told to be equivalent to. An anonymous class comes before another name."""
+        if iri in self.learned:
+            return self.learned[iri].concept
+        return min(self._equivalents(iri), key=lambda concept: isinstance(concept, Named), default=None)
+
+    def define(self, definitions: Mapping[str, Definition | Concept]) -> "KnowledgeBase":
+        """A knowledge base in which each of these classes has the members that its expression has here.
+
+        New classes, and new definitions for them, also go to the agent's World, which both knowledge bases share.
+        A class that was loaded is revised in a copy, with a World of its own.
+        """
+        kb = self
+        given = {iri: d if isinstance(d, Definition) else Definition(d) for iri, d in definitions.items()}
+        fresh = {iri: given.pop(iri) for iri in list(given) if iri not in self.index.class_rows}
+        kb = kb._with_learned(fresh) if fresh else kb
+        for iri, definition in given.items():
+            if iri in kb.learned:
+                kb = kb._with_learned({iri: replace(definition, concept=kb._unfolded(definition.concept, iri))})
+            else:
+                kb = kb._revised(iri, definition)
+        return kb
+
+    def _with_learned(self, definitions: Mapping[str, Definition]) -> "KnowledgeBase":
+        learned = {**self.learned, **definitions}
+        index, added = self.index, definitions
+        if not self.learned.keys().isdisjoint(definitions):  # Classes that use a replaced one change with it.
+            index, added = self._compiled.index, learned
+        index = with_definitions(index, {iri: definition.concept for iri, definition in added.items()})
+        labels = {iri: (definition.label,) for iri, definition in definitions.items() if definition.label}
+        vocabulary = self.vocabulary.with_classes(index, labels)
+        for iri, definition in definitions.items():
+            self._store.define(iri, partial(_definitions_triples, {iri: definition}, vocabulary))
+        return replace(self, vocabulary=vocabulary, learned=learned)
+
+    def _unfolded(self, concept: Concept, iri: str) -> Concept:
+        """The same expression without the class `iri`, or any learned class that depends on it."""
+        replacements = {}
+        for name in class_names(concept) & {iri, *self.learned}:
+            if (own := self.definition(name)) is not None:
+                unfolded = own if name == iri else self._unfolded(own, iri)
+                if name == iri or unfolded != own:
+                    replacements[name] = unfolded
+        return substituted(concept, replacements)
+
+    def _equivalents(self, iri: str) -> list[Concept]:
+        inclusions, named = self.index.tbox.inclusions, Named(iri)
+        sufficient = {sub for sub, sup in inclusions if sup == named}
+        return [sup for sub, sup in inclusions if sub == named != sup and sup in sufficient]
+
+    def _revised(self, iri: str, definition: Definition) -> "KnowledgeBase":
+        def copy(triples: Triples, concept: Concept, *notes: str) -> KnowledgeBase:
+            triples += _definitions_triples({iri: replace(definition, concept=concept)}, self.vocabulary)
+            kb = _from_triples(
+                triples, f"{self.sources[0].path.name}, revised", self.options, self.vocabulary.prefixes
+            )
+            notes = tuple(dict.fromkeys((*self.notes, *kb.notes, *notes)))
+            return replace(kb, ontology_iris=self.ontology_iris[:1], notes=notes)
+
+        triples, relabelled = self._triples(), bool(definition.label)
+        kb = copy(without_definition(triples, iri, relabelled=relabelled), self._unfolded(definition.concept, iri))
+        expected = {iri: definition.concept} | {c.iri: c for c in self._equivalents(iri) if isinstance(c, Named)}
+        if all(np.array_equal(kb.index.instances(name), extension(self.index, c)) for name, c in expected.items()):
+            return kb
+        # Facts or other axioms give the class members too, and the new definition may rest on those.
+        former = next(name for n in count(1) if (name := f"{iri}_former{n if n > 1 else ''}") not in triples.nodes)
+        return copy(
+            retired(triples, iri, former, relabelled=relabelled),
+            substituted(definition.concept, {iri: Named(former)}),
+            f"the old members and axioms of {iri} are kept under {former}, which is deprecated",
         )
+
+    def _triples(self) -> Triples:
+        """As one ontology, which imports only what was not found."""
+        triples = self._store.triples() + _definitions_triples(self.learned, self.vocabulary)
+        own = self.ontology_iris[0]
+        headers = triples.mask(triples.typed(OWL + "Ontology")) & ~triples.named(own)
+        missing = self._files.missing if self._files else ()
+        header = Triples.of([(own, TYPE, OWL + "Ontology"), *((own, OWL + "imports", iri) for iri in missing)])
+        return triples.without_subjects(headers) + header
 
 
 def load(
-    paths: Sequence[Path] | Path,
+    paths: "Loadable",
     *,
     reasoner: Literal["hermit"] | None = None,
     fetch_imports: bool = False,
     cache: bool = True,
 ) -> KnowledgeBase:
-    """Read one side's files and their imports. No connection is opened unless `fetch_imports` is set."""
-    files = [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
-    if not files:
+    """Read one side's files and their imports, or an owlready2 World or ontology, or an rdflib graph.
+
+    No connection is opened unless `fetch_imports` is set.
+    """
+    options = Options(reasoner)
+    if isinstance(paths, str | PathLike):
+        paths = [paths]
+    if not isinstance(paths, Iterable) or hasattr(paths, "triples"):
+        return _from_memory(paths, options)
+    if not (files := [Path(path) for path in paths]):  # pyright: ignore[reportArgumentType]
         raise InputError("no ontology file was given")
-    if reasoner not in (None, "hermit"):
-        raise InputError(f"unknown reasoner {reasoner!r}; the only one is hermit")
-    return KnowledgeBase(files, reasoner, fetch_imports, Cache(cache))
+    return _from_files(files, options, fetch_imports, Cache(cache))
+
+
+def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, cache: Cache) -> KnowledgeBase:
+    start = time.perf_counter()
+    library = Library(cache, fetch_imports)
+    files = ImportClosure(paths, library)
+    headers = {source: library.header(source) for source in files.sources}
+    store = Store(lambda: ((files.iri(source), library.take(source).triples) for source in files.sources))
+    key = digest("index", repr(options), *(header.identity for header in headers.values()))
+    if stored := cache.read_sealed(key):
+        compiled = from_bytes(stored)
+    else:
+        compiled = compile_triples(store.triples(), options, files.sources[0].path)
+        if cache.enabled:
+            cache.write_sealed(key, to_bytes(compiled))
+            cache.trim()
+    library.release()
+    prefixes = {prefix: iri for header in reversed(headers.values()) for prefix, iri in header.prefixes.items()}
+    notes = [f"{source.path.name}: {note}" for source, header in headers.items() for note in header.notes]
+    return KnowledgeBase(
+        Vocabulary(compiled.index, compiled.labels, dict(sorted(prefixes.items()))),
+        tuple(files.sources),
+        tuple(map(files.iri, files.given)),
+        options,
+        (*notes, *files.missing.values(), *compiled.notes),
+        time.perf_counter() - start,
+        compiled,
+        store,
+        files,
+    )
+
+
+def _from_memory(given: object, options: Options) -> KnowledgeBase:
+    from owlready2 import Ontology, World
+    from rdflib import Graph
+
+    if isinstance(given, Graph):
+        prefixes = {prefix: str(iri) for prefix, iri in given.namespaces()}
+        return _from_triples(from_graph(given), "rdflib graph", options, prefixes)
+    if isinstance(given, World | Ontology):
+        store = Store.around(given)
+        name = f"owlready2 {'World' if isinstance(given, World) else 'ontology'}"
+        kb = _from_triples(store.triples(), name, options, store.prefixes(), store)
+        return kb if isinstance(given, World) else replace(kb, ontology_iris=(given.base_iri.rstrip("#"),))
+    raise InputError(
+        f"an ontology is a file, an owlready2 World or ontology, or an rdflib graph, not {type(given).__name__}"
+    )
+
+
+def _from_triples(
+    triples: Triples, description: str, options: Options, prefixes: Mapping[str, str], store: Store | None = None
+) -> KnowledgeBase:
+    start = time.perf_counter()
+    source = Source(Path(f"<{description}>"), triples.checksum())
+    iris, imports = ontology_header(triples)
+    iri = next(
+        (iri for iri in iris if iri != "http://anonymous"), uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn
+    )
+    declared = {triples.names[node].rstrip("#/") for node in triples.typed(OWL + "Ontology")}
+    missing = [name for name in imports if name.rstrip("#/") not in declared]
+    notes = [f"the import {name} is not in the {description}, so its axioms are missing" for name in missing]
+    store = store or Store(lambda: [(iri, triples)])
+    compiled = compile_triples(triples, options, source.path)
+    vocabulary = Vocabulary(compiled.index, compiled.labels, prefixes)
+    seconds = time.perf_counter() - start
+    return KnowledgeBase(
+        vocabulary, (source,), (iri,), options, (*notes, *compiled.notes), seconds, compiled, store
+    )
+
+
+def _definitions_triples(definitions: Mapping[str, Definition], vocabulary: Vocabulary) -> Triples:
+    from .owl import definitions_document
+
+    triples = from_graph(definitions_document(definitions, vocabulary).graph)
+    return triples.without_subjects(triples.mask(triples.typed(OWL + "Ontology")))
+
+
+def ontology_turtle(kb: KnowledgeBase) -> str:
+    """The learned classes, with imports of the files. Where files do not hold all the rest, a whole copy."""
+    from .owl import definitions_turtle
+
+    if not kb._files:
+        return kb._triples().turtle(kb.vocabulary.namespaces)
+    # By location, which any tool can follow from anywhere. An ontology's own IRI would send it to the network.
+    imports = [source.base for source in kb._files.given]
+    iri = uuid.uuid5(uuid.NAMESPACE_URL, kb.digest).urn
+    return definitions_turtle(kb.learned, kb.vocabulary, imports=imports, ontology_iri=iri)
 
 
 def with_classes(kb: KnowledgeBase, definitions: Mapping[str, Concept], labels: Mapping[str, str] = {}) -> str:
-    """Add classes to the World, and return Turtle that imports the original files and defines them."""
-    from .owl import definitions_turtle
-
-    seed = repr(([source.sha256 for source in kb.sources], sorted(definitions.items())))
-    iri = uuid.uuid5(uuid.NAMESPACE_URL, seed).urn
-    # By location, which any tool can follow from anywhere. An ontology's own IRI would send it to the network.
-    imports = [source.base for source in kb._files.given]
-    turtle = definitions_turtle(definitions, kb.vocabulary, labels=labels, imports=imports, ontology_iri=iri)
-    kb._additions.append((iri, turtle))
-    return turtle
+    return ontology_turtle(kb.define({iri: Definition(c, labels.get(iri, "")) for iri, c in definitions.items()}))
 
 
 def catalog(kb: KnowledgeBase) -> str:
     """A catalog-v001.xml that leads Protégé to the files of the knowledge base, by every name that they go by."""
-    files = {kb._ontology_iri(source): source for source in kb.sources} | kb._files.resolved
-    files |= {source.base: source for source in kb._files.given}
+    files = kb._files.by_name() if kb._files else {}
     entries = (f'  <uri name="{escape(iri)}" uri="{escape(files[iri].path.as_uri())}"/>\n' for iri in sorted(files))
     return (
         '<?xml version="1.0" encoding="UTF-8"?>\n'

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from io import BytesIO
 from itertools import count
+from typing import Any
 
 import rdflib
 from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, URIRef
 from rdflib.plugins.serializers.turtle import TurtleSerializer
 from rdflib.term import Node
 
+from .definitions import CLOSED_WORLD_COMMENT, Definition
 from .index.extensions import depends_on_closed_world
 from .model.concepts import (
     And,
@@ -42,16 +44,13 @@ from .model.literals import (
     DataRange,
     Datatype,
     Literal,
+    value_of,
 )
 from .model.relations import DataProperty
 from .model.zones import in_both_zones
-from .spelling import legal_iri
+from .reading.terms import OSTEND
+from .spelling import PREFIX, legal_iri
 from .vocabulary import Vocabulary
-
-CLOSED_WORLD_COMMENT = (
-    "Depends on the closed world: what the data does not state was taken to be false, and different names to be "
-    "different things. An OWL reasoner may confirm fewer members."
-)
 
 _FACETS = {"<": "maxExclusive", "<=": "maxInclusive", ">": "minExclusive", ">=": "minInclusive"}
 _OWL_DATATYPES = {
@@ -63,25 +62,36 @@ _OWL_DATATYPES = {
 
 
 def definitions_turtle(
-    definitions: Mapping[str, Concept],
+    definitions: Mapping[str, Definition | Concept], vocabulary: Vocabulary, **header: Any
+) -> str:
+    return definitions_document(definitions, vocabulary, **header).turtle()
+
+
+def definitions_document(
+    definitions: Mapping[str, Definition | Concept],
     vocabulary: Vocabulary,
-    *,
-    labels: Mapping[str, str] = {},
     imports: Sequence[str] = (),
     ontology_iri: str | None = None,
-) -> str:
-    """An ontology with one owl:equivalentClass axiom for each new class."""
+) -> "OwlDocument":
+    """An ontology with one owl:equivalentClass axiom for each class."""
     document = OwlDocument(vocabulary, ontology_iri)
     for imported in imports:
         document.add(document.ontology, OWL.imports, resource(imported))
-    for iri in sorted(definitions):
+    for iri, given in sorted(definitions.items()):
+        definition = given if isinstance(given, Definition) else Definition(given)
         subject = document.concept(Named(iri))
-        document.add(subject, OWL.equivalentClass, document.concept(definitions[iri]))
-        if iri in labels:
-            document.add(subject, RDFS.label, rdflib.Literal(labels[iri]))
-        if depends_on_closed_world(vocabulary.index, definitions[iri]):
+        document.add(subject, OWL.equivalentClass, document.concept(definition.concept))
+        if definition.label:
+            document.add(subject, RDFS.label, rdflib.Literal(definition.label))
+        if depends_on_closed_world(vocabulary.index, definition.concept):
             document.add(subject, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
-    return document.turtle()
+        for name, texts in definition.annotations.items():
+            document.graph.bind("ostend", OSTEND)
+            for text in texts:
+                document.add(
+                    subject, document.declared(OSTEND + name, OWL.AnnotationProperty), rdflib.Literal(text)
+                )
+    return document
 
 
 def has_owl_datatypes(concept: Concept) -> bool:
@@ -114,7 +124,7 @@ def literal_node(literal: Literal) -> rdflib.Literal:
         return rdflib.Literal(literal.lexical, lang=literal.language)
     if literal.datatype == STRING:
         return rdflib.Literal(literal.lexical, datatype=XSD.string)
-    lexical = literal.lexical.strip().lower() if literal.datatype == str(XSD.boolean) else literal.lexical
+    lexical = str(value_of(literal)).lower() if literal.datatype == str(XSD.boolean) else literal.lexical
     return rdflib.Literal(lexical, datatype=resource(literal.datatype), normalize=False)
 
 
@@ -124,7 +134,7 @@ class OwlDocument:
     def __init__(self, vocabulary: Vocabulary, iri: str | None = None) -> None:
         self.graph = Graph(bind_namespaces="none")
         for prefix, namespace in sorted(vocabulary.namespaces.items()):
-            if re.fullmatch(r"([A-Za-z][A-Za-z0-9]*)?", prefix) and namespace == legal_iri(namespace):
+            if re.fullmatch(PREFIX, prefix) and namespace == legal_iri(namespace):
                 self.graph.bind(prefix, namespace)
         self._index = vocabulary.index
         self._numbers = count()

@@ -10,6 +10,8 @@ RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
 THING, NOTHING = OWL + "Thing", OWL + "Nothing"
+PREFIX = r"([A-Za-z][A-Za-z0-9]*)?"
+"""The prefixes that every Turtle parser takes."""
 
 _RESERVED = re.compile(
     r"(?i:and|or|not|that|some|only|value|min|max|exactly|self|inverse|true|false|thing|nothing)|o|from|to"

@@ -105,6 +105,12 @@ class Vocabulary:
         self.namespaces |= STANDARD_PREFIXES
         self._unions: dict[tuple[Kind, ...], Collection[str]] = {}
 
+    def with_classes(self, index: Index, labels: Mapping[str, tuple[str, ...]]) -> "Vocabulary":
+        """For an index with the same individuals and other classes."""
+        grown = Vocabulary(index, {**self.labels, **labels} if labels else self.labels, self.prefixes)
+        vars(grown)["_individuals"] = self._individuals
+        return grown
+
     @cached_property
     def _schema(self) -> _Names:
         return _Names(dict.fromkeys((*self.index.classes, *self.index.roles, *self.index.columns)), self.labels)

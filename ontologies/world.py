@@ -1,12 +1,15 @@
-"""Triples into and out of an owlready2 World.
+"""An agent's owlready2 World.
 
-Rows go straight into the quadstore. owlready2's own loader would download imports, import the Python module that an
-annotation names, abort on one ill-typed number, and misread valid N-Triples.
+Learned classes go in through owlready2's own loader. The rows of files go straight into the quadstore, because that
+loader is slower, imports the Python module that an annotation names, and aborts on one ill-typed number.
 """
 
+import io
+import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, count
 from math import isfinite
@@ -29,24 +32,88 @@ from .model.literals import (
 )
 from .reading.terms import BLANK, OWL, is_blank
 from .reading.triples import Triples
+from .spelling import legal_iri
 
 if TYPE_CHECKING:
-    from owlready2 import World
+    from owlready2 import Ontology, World
 
 _OWLREADY_DIRECTIVES = "http://www.lesfleursdunormal.fr/static/_downloads/owlready_ontology.owl#"
 _SQLITE_INTEGERS = 2**63
 _ROWS_AT_ONCE = 100_000
 
 
-def new_world() -> "World":
-    from owlready2 import World
+class Store:
+    """A World that is filled on first use, so that a cache hit reads no file."""
 
-    return World()
+    def __init__(self, contents: Callable[[], Iterable[tuple[str, Triples]]]) -> None:
+        self._contents = contents
+        self._world: Any = None
+        self._loaded: list[Any] = []
+        self._pending: dict[str, Callable[[], Triples]] = {}
+        self._users_own = self._in_use = False
+
+    @classmethod
+    def around(cls, given: "World | Ontology") -> "Store":
+        """A user's World, or one of its ontologies with what that imports."""
+        store, world = cls(list), given.world
+        store._world, store._users_own, store._in_use = world, True, True
+        store._loaded = list(
+            world.ontologies.values() if given is world else given.indirectly_imported_ontologies()
+        )
+        return store
+
+    def world(self) -> "World":
+        world = self._filled()
+        if not self._in_use:
+            self._in_use = True
+            # owlready2 offers a property as an attribute of individuals only after making its object.
+            for declared in (world.object_properties, world.data_properties):
+                with suppress(TypeError):  # It has no object for a property that is also a class.
+                    list(declared())
+        while self._pending:
+            iri = next(iter(self._pending))
+            _replace_ontology(world, uuid.uuid5(uuid.NAMESPACE_URL, iri).urn, self._pending.pop(iri)())
+        return world
+
+    def define(self, iri: str, triples: Callable[[], Triples]) -> None:
+        """Give a learned class an ontology of its own, in place of any earlier one."""
+        self._pending[iri] = triples
+        if self._in_use:
+            self.world()
+
+    def triples(self) -> Triples:
+        """What was loaded, without the learned classes."""
+        triples = stored_triples(self._filled(), self._loaded)
+        return replace(triples, names=list(map(legal_iri, triples.names))) if self._users_own else triples
+
+    def prefixes(self) -> dict[str, str]:
+        return {ontology.name: ontology.base_iri for ontology in reversed(self._loaded)}
+
+    def _filled(self) -> Any:
+        if self._world is None:
+            from owlready2 import World
+
+            world = World()
+            self._loaded = [_add_ontology(world, iri, triples) for iri, triples in self._contents()]
+            self._world = world
+        return self._world
 
 
-def add_ontology(world: "World", iri: str, triples: Triples) -> None:
-    graph: Any = world.graph
-    context = _context(world, iri)
+def _replace_ontology(world: Any, iri: str, triples: Triples) -> None:
+    from owlready2 import OwlReadyOntologyParsingError
+
+    world.get_ontology(iri).destroy()
+    try:
+        with suppress(TypeError):  # A property that is also a class. The triples are in by then.
+            world.get_ontology(iri).load(fileobj=io.BytesIO(triples.ntriples().encode()), format="ntriples")
+    except (OwlReadyOntologyParsingError, OverflowError):  # An integer of more than 64 bits.
+        world.get_ontology(iri).destroy()
+        _add_ontology(world, iri, triples)
+
+
+def _add_ontology(world: Any, iri: str, triples: Triples) -> "Ontology":
+    graph, ontology = world.graph, world.get_ontology(iri)
+    context = ontology.graph.c
     datatypes = sorted({literal.datatype for literal in triples.literals})
     storids = _storids(graph, [*triples.names, *datatypes])
     datatype_ids = dict(zip(datatypes, storids[len(triples.names) :].tolist(), strict=True))
@@ -67,44 +134,27 @@ def add_ontology(world: "World", iri: str, triples: Triples) -> None:
         graph.db.executemany(f"INSERT OR IGNORE INTO objs VALUES ({context},?,?,?)", _rows(links))
         facts = ((s, p, *stored[position]) for s, p, position in _rows(values))
         graph.db.executemany(f"INSERT OR IGNORE INTO datas VALUES ({context},?,?,?,?)", facts)
+    return ontology
 
 
-def load_properties(world: "World") -> None:
-    """owlready2 offers a property as an attribute of individuals only once it has made the property's object."""
-    for declared in (world.object_properties, world.data_properties):
-        with suppress(TypeError):  # It has no object for a property that is also a class.
-            list(declared())
-
-
-def stored_triples(world: "World") -> Triples:
-    """Everything in the quadstore. Reading the tables is 25 times faster than walking owlready2's objects."""
+def stored_triples(world: "World", ontologies: Iterable[Any]) -> Triples:
+    """Reading the quadstore's tables is 25 times faster than walking owlready2's objects."""
+    # The + keeps SQLite from going through its index on c, which is slower than reading every row.
+    within = f"WHERE +c IN ({','.join(str(ontology.graph.c) for ontology in ontologies)})"
     execute = world.graph.execute  # pyright: ignore[reportOptionalMemberAccess]
     blanks, last = execute("SELECT current_blank, current_resource FROM store").fetchone()
     names = [f"{BLANK}{node}" for node in range(last + blanks + 1)]
     for storid, iri in execute("SELECT storid, iri FROM resources"):
         names[storid] = iri
-    links = np.fromiter(chain.from_iterable(execute("SELECT s, p, o FROM objs")), np.int64).reshape(-1, 3)
+    links = np.fromiter(chain.from_iterable(execute(f"SELECT s, p, o FROM objs {within}")), np.int64).reshape(-1, 3)
     positions: dict[tuple[Any, Any], int] = defaultdict(count().__next__)
-    rows = ((s, p, positions[o, d]) for s, p, o, d in execute("SELECT s, p, o, d FROM datas"))
+    rows = ((s, p, positions[o, d]) for s, p, o, d in execute(f"SELECT s, p, o, d FROM datas {within}"))
     values = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
-    literals = [
-        Literal(value, LANG_STRING, kind[1:]) if isinstance(kind, str) else _literal(value, names[kind])
-        for value, kind in positions
-    ]
+    literals = [_literal(value, kind, names) for value, kind in positions]
     # Blank nodes have negative ids.
     return Triples(
         names, literals, np.where(links < 0, last - links, links), np.where(values < 0, last - values, values)
     )
-
-
-def add_links(world: "World", iri: str, links: list[tuple[int, str, int]]) -> None:
-    """Add an ontology of links between nodes of `stored_triples(world)`."""
-    graph: Any = world.graph
-    (last,) = graph.execute("SELECT current_resource FROM store").fetchone()
-    predicates = sorted({predicate for _, predicate, _ in links})
-    storids = dict(zip(predicates, _storids(graph, predicates).tolist(), strict=True))
-    rows = ((last - s if s > last else s, storids[p], last - o if o > last else o) for s, p, o in links)
-    graph.db.executemany(f"INSERT OR IGNORE INTO objs VALUES ({_context(world, iri)},?,?,?)", rows)
 
 
 @contextmanager
@@ -120,10 +170,6 @@ def _without_lookup_indexes(graph: Any, new_rows: int) -> Iterator[None]:
     yield
     for _, definition in indexes:
         graph.execute(definition)
-
-
-def _context(world: Any, iri: str) -> int:
-    return world.get_ontology(iri).graph.c
 
 
 def _rows(table: np.ndarray) -> Iterator[tuple[int, ...]]:
@@ -165,7 +211,11 @@ def _stored_value(literal: Literal) -> str | int | float:
     return number if isfinite(number) and (space != DECIMAL or Decimal(repr(number)) == value) else text
 
 
-def _literal(value: str | int | float, datatype: str) -> Literal:
+def _literal(value: str | int | float, kind: str | int | None, names: list[str]) -> Literal:
+    """`kind` is a language after `@`, the id of a datatype, or nothing."""
+    if isinstance(kind, str) and kind:
+        return Literal(str(value), LANG_STRING, kind[1:].lower())
+    datatype = names[kind] if kind else STRING
     if datatype == DECIMAL and isinstance(value, float):
         return Literal(format(Decimal(repr(value)), "f"), DECIMAL)
-    return Literal(str(value), datatype)
+    return Literal(str(value).replace("inf", "INF") if isinstance(value, float) else str(value), datatype)

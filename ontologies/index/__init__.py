@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from ..model.concepts import Concept, Role
 from ..model.literals import Literal, value_of, value_space
 from ..model.relations import DataProperty
+from ..model.tbox import TBox
 
 Bits = NDArray[np.bool_]
 Ids = NDArray[np.int64]
@@ -95,6 +96,13 @@ class Index:
     closed_classes: frozenset[str] = frozenset()
     """The classes whose members were derived through ¬, ∀ or a count."""
     axioms: Rules = Rules()
+    tbox: TBox = field(default_factory=TBox)
+
+    def with_classes(self, **changes: Any) -> "Index":
+        """A copy that differs only in its classes, and so shares the tables made for individuals and properties."""
+        copy = replace(self, **changes)
+        vars(copy).update(ids=self.ids, _inverses=self._inverses)
+        return copy
 
     @property
     def size(self) -> int:

@@ -1,19 +1,23 @@
 """From the triples of a knowledge base to its index, with notes on what the user should know."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ...base.errors import InputError
 from ..model.concepts import Concept, DataSome, DataValue, Named, Or, Role, Some, Top, sort_key
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
+from ..model.tbox import TBox
 from ..reading.axioms import Axioms, read_axioms
 from ..reading.entities import Entities, find_entities
-from ..reading.terms import RDFS
+from ..reading.terms import LABELS, OSTEND
 from ..reading.triples import Triples
 from ..reasoning.closure import Closure, Model
+from ..reasoning.hermit import entailments
 from ..reasoning.hierarchy import Hierarchy
 from . import Bits, Index, Rules
 from .matrices import check_rows, from_pairs, from_rows, row, transitive_closure
@@ -21,25 +25,47 @@ from .notes import clashes, grown_classes, paradoxes, unreadable_values, unused_
 from .numbering import number_individuals
 from .value_table import ValueTable
 
-_LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+
+@dataclass(frozen=True)
+class Options:
+    """The user's choices that change an index."""
+
+    reasoner: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.reasoner not in (None, "hermit"):
+            raise InputError(f"unknown reasoner {self.reasoner!r}; the only one is hermit")
 
 
 @dataclass(frozen=True)
 class Compiled:
     index: Index
     labels: dict[str, tuple[str, ...]]
+    annotations: dict[str, dict[str, tuple[str, ...]]]
     notes: tuple[str, ...]
     unused_axioms: tuple[str, ...]
 
 
-def compile_triples(triples: Triples) -> Compiled:
+def compile_triples(triples: Triples, options: Options, name: Path) -> Compiled:
+    entailed = entailments(triples, name) if options.reasoner else None
+    try:
+        compiled = _compile(triples.with_links(entailed.links) if entailed else triples)
+    except InputError as error:
+        raise InputError(f"cannot use {name}: {error}") from error
+    if not entailed:
+        return compiled
+    unused = (kind for kind in compiled.unused_axioms if kind.startswith(("SWRL", "malformed", "statements")))
+    return replace(compiled, notes=compiled.notes + entailed.notes, unused_axioms=tuple(unused))
+
+
+def _compile(triples: Triples) -> Compiled:
     entities = find_entities(triples)
     axioms = read_axioms(triples, entities)
     numbering = number_individuals(triples, entities)
     ids, size = numbering.ids, len(numbering.individuals)
     check_rows(size, len(entities.links) + len(entities.values))
     classes = _sorted_names(triples, entities.classes)
-    hierarchy = Hierarchy(classes, axioms.inclusions, axioms.asserted.values())
+    hierarchy = Hierarchy(classes, axioms.tbox.inclusions, axioms.asserted.values())
     table = _value_table(triples, entities, hierarchy)
 
     class_rows = np.full(len(triples.names), -1)
@@ -55,7 +81,7 @@ def compile_triples(triples: Triples) -> Compiled:
     )
     nodes = np.flatnonzero(entities.individuals)
     id_of = dict(zip(map(triples.names.__getitem__, nodes.tolist()), ids[nodes].tolist(), strict=True))
-    closure = Closure(axioms, hierarchy, id_of, size, table)
+    closure = Closure(axioms.tbox, hierarchy, id_of, size, table)
     closed = closure.close(asserted)
     model = closed.certain
 
@@ -67,18 +93,19 @@ def compile_triples(triples: Triples) -> Compiled:
         roles={iri: _counting(matrix) for iri, matrix in model.links.items()},
         columns={iri: table.columns(matrix) for iri, matrix in model.values.items()},
         superclasses=hierarchy.superclasses(),
-        superproperties=_superproperties(axioms),
+        superproperties=_superproperties(axioms.tbox),
         aliases=numbering.aliases,
         closed_classes=frozenset(grown_classes(classes, closed.entailed, model)),
         axioms=_rules(axioms, hierarchy, table, model),
+        tbox=axioms.tbox,
     )
     notes = [
         *unreadable_values(triples, entities, table),
-        *clashes(index, axioms, hierarchy, closure, closed),
+        *clashes(index, hierarchy, closure, closed),
         *paradoxes(classes, closed),
     ]
     unused = axioms.unused | set(unused_consequences(axioms, closure, model))
-    return Compiled(index, _labels(triples, entities), tuple(notes), tuple(sorted(unused)))
+    return Compiled(index, _labels(triples, entities), _annotations(triples), tuple(notes), tuple(sorted(unused)))
 
 
 def _counting(matrix: csr_array) -> csr_array:
@@ -100,10 +127,10 @@ def _value_table(triples: Triples, entities: Entities, hierarchy: Hierarchy) -> 
     return ValueTable(triples.literals, np.unique(np.concatenate(used)).astype(np.int64))
 
 
-def _superproperties(axioms: Axioms) -> dict[str, frozenset[str]]:
-    edges = axioms.data_inclusions | {
+def _superproperties(tbox: TBox) -> dict[str, frozenset[str]]:
+    edges = set(tbox.data_inclusions) | {
         (steps[0].iri, head.iri)
-        for steps, head in axioms.role_inclusions
+        for steps, head in tbox.role_inclusions
         if len(steps) == 1 and steps[0].inverse == head.inverse
     }
     iris = sorted({iri for edge in edges for iri in edge})
@@ -125,7 +152,7 @@ def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model
                     domains.append((DataProperty(property_), iri))
                 case _:
                     definitions.append((iri, condition))
-    inclusions = sorted(axioms.role_inclusions)
+    inclusions = axioms.tbox.role_inclusions
     return Rules(
         subroles=tuple((steps[0], head) for steps, head in inclusions if len(steps) == 1),
         transitive=frozenset(head.iri for steps, head in inclusions if steps == (head, head)),
@@ -156,7 +183,7 @@ def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
     """rdfs:label before skos:prefLabel, and within each, English or untagged text first."""
     wanted = entities.individuals | entities.classes | entities.object_properties | entities.data_properties
     found: dict[str, list[tuple[int, bool, str, str]]] = defaultdict(list)
-    for rank, predicate in enumerate(_LABELS):
+    for rank, predicate in enumerate(LABELS):
         rows = triples.valued(predicate)
         for node, position in rows[(wanted & ~triples.blanks)[rows[:, 0]]].tolist():
             literal = triples.literals[position]
@@ -164,3 +191,11 @@ def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
                 foreign = literal.language.partition("-")[0] not in ("", "en")
                 found[triples.names[node]].append((rank, foreign, literal.language, text))
     return {iri: tuple(dict.fromkeys(entry[-1] for entry in sorted(found[iri]))) for iri in sorted(found)}
+
+
+def _annotations(triples: Triples) -> dict[str, dict[str, tuple[str, ...]]]:
+    found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for predicate, rows in triples.values_by_predicate.items():
+        for node, position in rows.tolist() if predicate.startswith(OSTEND) else ():
+            found[triples.names[node]][predicate.removeprefix(OSTEND)].add(triples.literals[position].lexical)
+    return {iri: {name: tuple(sorted(texts)) for name, texts in found[iri].items()} for iri in sorted(found)}

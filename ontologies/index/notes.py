@@ -51,11 +51,11 @@ def unreadable_values(triples: Triples, entities: Entities, table: ValueTable) -
         )
 
 
-def clashes(index: Index, axioms: Axioms, hierarchy: Hierarchy, closure: Closure, closed: Closed) -> Iterator[str]:
+def clashes(index: Index, hierarchy: Hierarchy, closure: Closure, closed: Closed) -> Iterator[str]:
     model = closed.certain
     populated = {Named(index.classes[number]) for number in np.flatnonzero(np.diff(index.types.indptr))}
     by_kind: dict[str, Ids] = {}
-    for group in axioms.disjoint:
+    for group in index.tbox.disjoint:
         group = [concept for concept in set(group) if concept in populated or not isinstance(concept, Named)]
         if len(group) > 1:
             shared = sum(closure.holds(concept, model, model).astype(np.int32) for concept in group)
@@ -93,10 +93,11 @@ def paradoxes(classes: tuple[str, ...], closed: Closed) -> Iterator[str]:
 def unused_consequences(axioms: Axioms, closure: Closure, model: Model) -> Iterator[str]:
     """The superclasses and types that would need new individuals, merged ones, or reasoning by cases."""
     required = set(axioms.asserted.values())
-    for sub, sup in axioms.inclusions:
+    inclusions = set(axioms.tbox.inclusions)
+    for sub, sup in inclusions:
         if not isinstance(sup, Named) and sup not in required:
             # A definition that all its members meet has been used in full.
-            is_definition = (sup, sub) in axioms.inclusions
+            is_definition = (sup, sub) in inclusions
             if not is_definition or (closure.holds(sub, model, model) & ~closure.holds(sup, model, model)).any():
                 required.add(sup)
     for concept in {part for whole in required for part in _required_parts(whole)}:

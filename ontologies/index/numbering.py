@@ -28,7 +28,7 @@ def number_individuals(triples: Triples, entities: Entities) -> Numbering:
     """Individuals that owl:sameAs joins get one id, under the first of their IRIs."""
     names, size = triples.names, len(triples.names)
     # The end of a list is a filler: as an example it would be shared by any two ontologies.
-    anonymous = triples.blanks | triples.mask([triples.nodes[NIL]] if NIL in triples.nodes else [])
+    anonymous = triples.blanks | triples.named(NIL)
     named = sorted(np.flatnonzero(entities.individuals & ~anonymous).tolist(), key=names.__getitem__)
     blank = np.flatnonzero(entities.individuals & anonymous)
     if len(blank):

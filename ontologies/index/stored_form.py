@@ -2,22 +2,15 @@
 
 import io
 import json
-from dataclasses import fields
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..model.concepts import Concept, Role
-from ..model.literals import DataRange, Facet, Literal
-from ..model.relations import DataProperty
+from ..model.literals import Literal
+from ..model.plain import from_plain, to_plain
 from . import Column, Index, Rules
 from .compilation import Compiled
-
-_RECORDS = {
-    kind.__name__: kind
-    for kind in (*get_args(Concept), *get_args(DataRange), Facet, Literal, Role, DataProperty, Rules)
-}
 
 
 def to_bytes(compiled: Compiled) -> bytes:
@@ -42,7 +35,9 @@ def to_bytes(compiled: Compiled) -> bytes:
         "superproperties": {iri: sorted(above) for iri, above in index.superproperties.items()},
         "aliases": index.aliases,
         "closed_classes": sorted(index.closed_classes),
-        "axioms": _plain(index.axioms),
+        "axioms": to_plain(index.axioms)[1:],
+        "tbox": to_plain(index.tbox),
+        "annotations": compiled.annotations,
         "labels": compiled.labels,
         "notes": compiled.notes,
         "unused_axioms": compiled.unused_axioms,
@@ -79,31 +74,11 @@ def from_bytes(content: bytes) -> Compiled:
         superproperties={iri: frozenset(above) for iri, above in stored["superproperties"].items()},
         aliases=stored["aliases"],
         closed_classes=frozenset(stored["closed_classes"]),
-        axioms=_revived(stored["axioms"]),
+        axioms=Rules(*map(from_plain, stored["axioms"])),
+        tbox=from_plain(stored["tbox"]),
     )
     labels = {iri: tuple(texts) for iri, texts in stored["labels"].items()}
-    return Compiled(index, labels, tuple(stored["notes"]), tuple(stored["unused_axioms"]))
-
-
-def _plain(value: Any) -> Any:
-    match value:
-        case str() | int():
-            return value
-        case tuple():
-            return ["tuple", *map(_plain, value)]
-        case frozenset():
-            return ["frozenset", *sorted(value)]
-        case _:
-            return [type(value).__name__, *(_plain(getattr(value, field.name)) for field in fields(value))]
-
-
-def _revived(value: Any) -> Any:
-    match value:
-        case ["tuple", *items]:
-            return tuple(map(_revived, items))
-        case ["frozenset", *items]:
-            return frozenset(items)
-        case [kind, *items]:
-            return _RECORDS[kind](*map(_revived, items))
-        case _:
-            return value
+    annotations = {
+        iri: {name: tuple(texts) for name, texts in own.items()} for iri, own in stored["annotations"].items()
+    }
+    return Compiled(index, labels, annotations, tuple(stored["notes"]), tuple(stored["unused_axioms"]))

@@ -3,8 +3,8 @@
 `And` and `Or` sort their operands when built, so equality and hash ignore the order of writing.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from .literals import DataRange, Literal
 
@@ -162,6 +162,26 @@ def subconcepts(concept: Concept) -> Iterator[Concept]:
     yield concept
     for part in parts(concept):
         yield from subconcepts(part)
+
+
+def class_names(concept: Concept) -> set[str]:
+    return {part.iri for part in subconcepts(concept) if isinstance(part, Named)}
+
+
+def substituted(concept: Concept, replacements: Mapping[str, Concept]) -> Concept:
+    """With expressions in place of the named classes that have one."""
+    inner = [substituted(part, replacements) for part in parts(concept)]
+    match concept:
+        case Named(iri):
+            return replacements.get(iri, concept)
+        case Not():
+            return Not(inner[0])
+        case And() | Or():
+            return conjunction(inner) if isinstance(concept, And) else disjunction(inner)
+        case Some() | Only() | AtLeast() | AtMost():
+            return replace(concept, filler=inner[0])
+        case _:
+            return concept
 
 
 def conjunction(operands: Iterable[Concept]) -> Concept:

@@ -1,15 +1,19 @@
 """The axioms of a graph, reduced to the few forms that the closure works with."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Role, Some, disjunction, normal_form
 from ..model.literals import ANY_LITERAL, Datatype
+from ..model.relations import DataProperty
+from ..model.tbox import TBox
 from .entities import ANNOTATIONS, Entities, is_assertable
-from .expressions import CONSTRUCTORS, PARTS, ExpressionReader, Unusable
+from .expressions import CONSTRUCTORS, PARTS, ExpressionReader, Term, Unusable
 from .terms import OWL, RDF, RDFS, SWRL, TYPE, prefixed
 from .triples import Triples
 
@@ -35,17 +39,12 @@ _ACCOUNTED_FOR = PARTS | ANNOTATIONS | {
 }  # fmt: skip
 
 
-@dataclass
+@dataclass(frozen=True)
 class Axioms:
-    inclusions: set[tuple[Concept, Concept]] = field(default_factory=set)
-    """C ⊑ D, in normal form. An equivalence is two of them, and a domain is ∃r.⊤ ⊑ D."""
-    role_inclusions: set[tuple[tuple[Role, ...], Role]] = field(default_factory=set)
-    """r₁ ∘ … ∘ rₙ ⊑ s. A symmetric property is r⁻ ⊑ r, and a transitive one is r ∘ r ⊑ r."""
-    data_inclusions: set[tuple[str, str]] = field(default_factory=set)
-    disjoint: list[tuple[Concept, ...]] = field(default_factory=list)
-    asserted: dict[int, Concept] = field(default_factory=dict)
+    tbox: TBox
+    asserted: dict[int, Concept]
     """The class that each node stands for, among those that individuals are typed with."""
-    unused: set[str] = field(default_factory=set)
+    unused: set[str]
 
 
 def read_axioms(triples: Triples, entities: Entities) -> Axioms:
@@ -54,13 +53,24 @@ def read_axioms(triples: Triples, entities: Entities) -> Axioms:
     reader.read_disjointness()
     reader.read_property_hierarchy()
     reader.read_property_features()
-    reader.axioms.unused.update(_unused_kinds(triples))
-    return reader.axioms
+    reader.read_constraints()
+    told = {kind: tuple(sorted(axioms, key=_order)) for kind, axioms in reader.told.items()}
+    return Axioms(TBox(**told), reader.asserted, {*reader.unused, *_unused_kinds(triples)})
+
+
+def _order(axiom: Any) -> str:
+    """Quicker than `repr` for the commonest axiom, a subclass of a named class."""
+    return (
+        axiom.iri if type(axiom) is Named else " ".join(map(_order, axiom)) if type(axiom) is tuple else repr(axiom)
+    )
 
 
 class _AxiomReader:
     def __init__(self, triples: Triples, entities: Entities) -> None:
-        self.axioms = Axioms()
+        self.told: dict[str, set[Any]] = defaultdict(set)
+        """The axioms for each field of a TBox."""
+        self.asserted: dict[int, Concept] = {}
+        self.unused: set[str] = set()
         self._triples, self._entities = triples, entities
         self._read = ExpressionReader(triples, entities)
         self._roles = entities.object_properties | triples.blanks
@@ -70,7 +80,7 @@ class _AxiomReader:
         triples, read = self._triples, self._read
         for node in np.unique(self._entities.types[:, 1]).tolist():
             with self._if_usable():
-                self.axioms.asserted[node] = self._normalised(read.concept(node))
+                self.asserted[node] = self._normalised(read.concept(node))
         for predicate in (RDFS + "subClassOf", OWL + "equivalentClass"):
             for first, second in triples.linked(predicate).tolist():
                 if not self._entities.datatypes[first]:
@@ -85,14 +95,13 @@ class _AxiomReader:
         triples, read = self._triples, self._read
         for pair in triples.linked(OWL + "disjointWith").tolist():
             with self._if_usable():
-                self.axioms.disjoint.append(tuple(map(read.concept, pair)))
-        members = triples.linked(OWL + "members")
-        for head in members[np.isin(members[:, 0], triples.typed(OWL + "AllDisjointClasses")), 1].tolist():
+                self._disjoint(tuple(map(read.concept, pair)))
+        for head in self._member_lists("AllDisjointClasses"):
             with self._if_usable():
-                self.axioms.disjoint.append(tuple(map(read.concept, read.items(head))))
+                self._disjoint(tuple(map(read.concept, read.items(head))))
         for node, head in triples.linked(OWL + "disjointUnionOf").tolist():
             with self._if_usable():
-                self.axioms.disjoint.append(parts := tuple(map(read.concept, read.items(head))))
+                self._disjoint(parts := tuple(map(read.concept, read.items(head))))
                 self._include(read.concept(node), disjunction(parts), both_ways=True)
 
     def read_property_hierarchy(self) -> None:
@@ -100,19 +109,19 @@ class _AxiomReader:
         equivalent = triples.linked(OWL + "equivalentProperty")
         for sub, sup in np.concatenate([triples.linked(RDFS + "subPropertyOf"), equivalent, equivalent[:, ::-1]]):
             if data[sub] and data[sup]:
-                self.axioms.data_inclusions.add((triples.names[sub], triples.names[sup]))
+                self.told["data_inclusions"].add((triples.names[sub], triples.names[sup]))
             if self._roles[sub] and self._roles[sup]:
                 with self._if_usable():
-                    self.axioms.role_inclusions.add(((read.role(int(sub)),), read.role(int(sup))))
+                    self.told["role_inclusions"].add(((read.role(int(sub)),), read.role(int(sup))))
         for first, second in triples.linked(OWL + "inverseOf").tolist():
             if not triples.blanks[first]:
                 with self._if_usable():
                     role, other = read.role(first), read.role(second).inverted()
-                    self.axioms.role_inclusions.update((((role,), other), ((other,), role)))
+                    self.told["role_inclusions"].update((((role,), other), ((other,), role)))
         for node, head in triples.linked(OWL + "propertyChainAxiom").tolist():
             with self._if_usable():
                 if steps := tuple(map(read.role, read.items(head))):
-                    self.axioms.role_inclusions.add((steps, read.role(node)))
+                    self.told["role_inclusions"].add((steps, read.role(node)))
 
     def read_property_features(self) -> None:
         triples, read, entities = self._triples, self._read, self._entities
@@ -124,7 +133,7 @@ class _AxiomReader:
                         self._include(TOP, HasSelf(role))
                     else:
                         steps = (role.inverted(),) if kind == "Symmetric" else (role, role)
-                        self.axioms.role_inclusions.add((steps, role))
+                        self.told["role_inclusions"].add((steps, role))
         for node, domain in triples.linked(RDFS + "domain").tolist():
             with self._if_usable():
                 if entities.data_properties[node]:
@@ -136,11 +145,46 @@ class _AxiomReader:
                 with self._if_usable():
                     self._include(Some(read.role(node).inverted(), TOP), read.concept(range_))
 
+    def read_constraints(self) -> None:
+        """The axioms about properties that derive nothing, and serve only to check an alignment."""
+        triples, read = self._triples, self._read
+        for node in triples.typed(OWL + "FunctionalProperty").tolist():
+            with suppress(Unusable):
+                self.told["functional"].add(self._property(node))
+        for node in triples.typed(OWL + "InverseFunctionalProperty").tolist():
+            with suppress(Unusable):
+                self.told["functional"].add(read.role(node).inverted())
+        for node, range_ in triples.linked(RDFS + "range").tolist():
+            if self._entities.data_properties[node] and (
+                self._entities.datatypes[range_] or triples.blanks[range_]
+            ):
+                with suppress(Unusable):
+                    self.told["data_ranges"].add((triples.names[node], read.data_range(range_)))
+        groups = triples.linked(OWL + "propertyDisjointWith").tolist()
+        for head in self._member_lists("AllDisjointProperties"):
+            with suppress(Unusable):
+                groups.append(read.items(head))
+        for group in groups:
+            with suppress(Unusable):
+                self.told["disjoint_properties"].add(tuple(sorted(map(self._property, group), key=repr)))
+
+    def _property(self, term: Term) -> Role | DataProperty:
+        if isinstance(term, int) and self._entities.data_properties[term] and not self._roles[term]:
+            return DataProperty(self._triples.names[term])
+        return self._read.role(term)
+
+    def _member_lists(self, kind: str) -> list[int]:
+        members = self._triples.linked(OWL + "members")
+        return members[np.isin(members[:, 0], self._triples.typed(OWL + kind)), 1].tolist()
+
+    def _disjoint(self, classes: tuple[Concept, ...]) -> None:
+        self.told["disjoint"].add(tuple(sorted(classes, key=_order)))
+
     def _include(self, sub: Concept, sup: Concept, both_ways: bool = False) -> None:
         sub, sup = self._normalised(sub), self._normalised(sup)
-        self.axioms.inclusions.add((sub, sup))
+        self.told["inclusions"].add((sub, sup))
         if both_ways:
-            self.axioms.inclusions.add((sup, sub))
+            self.told["inclusions"].add((sup, sub))
 
     def _normalised(self, concept: Concept) -> Concept:
         if (normal := self._normal.get(concept)) is None:
@@ -152,7 +196,7 @@ class _AxiomReader:
         try:
             yield
         except Unusable as kind:
-            self.axioms.unused.add(str(kind))
+            self.unused.add(str(kind))
 
 
 def _unused_kinds(triples: Triples) -> Iterator[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from ..index import Bits, Ids
 from ..model.literals import ANY_LITERAL, LANG_STRING, XSD
 from .terms import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, is_reserved
-from .triples import Triples
+from .triples import Triples, reached
 
 ANNOTATIONS = frozenset(
     [RDFS + name for name in ("label", "comment", "seeAlso", "isDefinedBy")]
@@ -67,8 +67,8 @@ def find_entities(triples: Triples) -> Entities:
     declared_object = triples.mask(triples.typed(*_OBJECT_PROPERTY_TYPES), triples.linked(OWL + "inverseOf"))
     declared_data = triples.mask(triples.typed(OWL + "DatatypeProperty"))
     declared = declared_object | declared_data
-    annotation = triples.mask(triples.typed(OWL + "AnnotationProperty"), _nodes(triples, *ANNOTATIONS))
-    annotation = _spread(annotation, triples.linked(RDFS + "subPropertyOf")[:, ::-1], ~declared) & ~declared
+    annotation = triples.mask(triples.typed(OWL + "AnnotationProperty")) | triples.named(*ANNOTATIONS)
+    annotation = reached(annotation, triples.linked(RDFS + "subPropertyOf")[:, ::-1], ~declared) & ~declared
     properties = declared | triples.mask(
         triples.typed(*_OTHER_PROPERTY_TYPES),
         *map(triples.linked, _BETWEEN_PROPERTIES),
@@ -81,7 +81,7 @@ def find_entities(triples: Triples) -> Entities:
     records |= schema & triples.blanks
 
     types = triples.linked(TYPE)
-    marks = triples.mask(_nodes(triples, OWL + "Thing", OWL + "NamedIndividual", OWL + "Nothing"))
+    marks = triples.named(OWL + "Thing", OWL + "NamedIndividual", OWL + "Nothing")
     types = types[(classes | marks | triples.blanks)[types[:, 1]] & ~records[types[:, 0]]]
     list_types = types[:, 1] == triples.nodes.get(RDF + "List", -1)
     certain = triples.mask(types[~list_types, 0])
@@ -102,7 +102,7 @@ def find_entities(triples: Triples) -> Entities:
     links = {p: rows[~(records & triples.blanks)[rows[:, 1]]] for p, rows in links.items()}
     # The cells of a list are data when a fact leads to them, and otherwise part of an axiom.
     held = certain | triples.mask(*(rows[:, 1] for p, rows in links.items() if p not in (FIRST, REST)))
-    cells = _spread(held, np.concatenate([triples.linked(REST), triples.linked(FIRST)]), ~records)
+    cells = reached(held, np.concatenate([triples.linked(REST), triples.linked(FIRST)]), ~records)
     for groups in (links, values):
         groups.update({p: groups[p][cells[groups[p][:, 0]]] for p in (FIRST, REST) if p in groups})
     links, values = ({p: rows for p, rows in groups.items() if len(rows)} for groups in (links, values))
@@ -113,15 +113,15 @@ def find_entities(triples: Triples) -> Entities:
     individuals |= _listed(triples, triples.linked(OWL + "oneOf")[:, 1])
     same = triples.linked(OWL + "sameAs")
     individuals |= triples.mask(same[(individuals | ~(schema | records))[same].all(axis=1)])
-    individuals = _spread(individuals, np.concatenate([same, same[:, ::-1]]), ~records)
+    individuals = reached(individuals, np.concatenate([same, same[:, ::-1]]), ~records)
     if (nil := triples.nodes.get(NIL)) is not None:
         individuals[nil] = cells[nil]
 
-    used_object, used_data = (triples.mask(_nodes(triples, *groups)) for groups in (links, values))
+    used_object, used_data = (triples.named(*groups) for groups in (links, values))
     known_object = declared_object | used_object
     data = declared_data | used_data | (_data_valued(triples, datatypes) & ~known_object)
     related = np.concatenate([triples.linked(p) for p in _BETWEEN_PROPERTIES])
-    data = _spread(data, np.concatenate([related, related[:, ::-1]]), ~known_object)
+    data = reached(data, np.concatenate([related, related[:, ::-1]]), ~known_object)
     own = triples.mask([n for n in np.flatnonzero(properties | predicates) if is_assertable(triples.names[n])])
     own &= ~annotation & ~triples.blanks
     return Entities(
@@ -137,30 +137,9 @@ def find_entities(triples: Triples) -> Entities:
     )
 
 
-def _nodes(triples: Triples, *iris: str) -> list[int]:
-    return [triples.nodes[iri] for iri in iris if iri in triples.nodes]
-
-
-def _spread(start: Bits, edges: Ids, allowed: Bits) -> Bits:
-    """The start, and the allowed nodes that edges lead to from it."""
-    reached = start.copy()
-    edges = edges[allowed[edges[:, 1]] & ~start[edges[:, 1]]]
-    pending = edges[start[edges[:, 0]], 1].tolist()
-    if not pending:
-        return reached
-    successors: dict[int, list[int]] = {}
-    for source, target in edges.tolist():
-        successors.setdefault(source, []).append(target)
-    while pending:
-        if not reached[node := pending.pop()]:
-            reached[node] = True
-            pending += successors.get(node, ())
-    return reached
-
-
 def _listed(triples: Triples, heads: Ids) -> Bits:
-    not_nil = ~triples.mask(_nodes(triples, NIL))
-    cells = _spread(triples.mask(heads) & not_nil, triples.linked(REST), not_nil)
+    not_nil = ~triples.named(NIL)
+    cells = reached(triples.mask(heads) & not_nil, triples.linked(REST), not_nil)
     firsts = triples.linked(FIRST)
     return triples.mask(firsts[cells[firsts[:, 0]], 1]) & not_nil
 
@@ -168,7 +147,7 @@ def _listed(triples: Triples, heads: Ids) -> Bits:
 def _datatypes(triples: Triples, reserved: Bits) -> Bits:
     datatypes = triples.mask(
         triples.typed(RDFS + "Datatype", OWL + "DataRange"),
-        _nodes(triples, *_BUILT_IN_DATATYPES),
+        np.flatnonzero(triples.named(*_BUILT_IN_DATATYPES)),
         [node for node in np.flatnonzero(reserved) if triples.names[node].startswith(XSD)],
         *map(triples.linked, (OWL + "onDatatype", OWL + "datatypeComplementOf")),
     )
@@ -176,7 +155,7 @@ def _datatypes(triples: Triples, reserved: Bits) -> Bits:
     datatypes |= triples.mask(
         ranges[np.isin(ranges[:, 0], triples.typed(OWL + "DatatypeProperty")), 1]
     ) & ~triples.mask(triples.typed(OWL + "Class"), triples.linked(TYPE)[:, 1])
-    return _spread(datatypes, triples.linked(OWL + "equivalentClass")[:, ::-1], ~triples.mask())
+    return reached(datatypes, triples.linked(OWL + "equivalentClass")[:, ::-1], ~triples.mask())
 
 
 def _classes(triples: Triples, reserved: Bits) -> Bits:
@@ -195,7 +174,7 @@ def _classes(triples: Triples, reserved: Bits) -> Bits:
     disjoint = members[np.isin(members[:, 0], triples.typed(OWL + "AllDisjointClasses"))]
     classes = (declared | used | _listed(triples, np.concatenate([junctions, disjoint])[:, 1])) & ~reserved
     # Some ontologies, such as the OAEI benchmark's, adopt rdf:List as a class of their own.
-    return classes | (declared & triples.mask(_nodes(triples, RDF + "List")))
+    return classes | (declared & triples.named(RDF + "List"))
 
 
 def _data_valued(triples: Triples, datatypes: Bits) -> Bits:

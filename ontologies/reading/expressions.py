@@ -189,42 +189,42 @@ class ExpressionReader:
 
     def _data_restriction(self, iri: str, parts: dict[str, Any]) -> Concept:
         if OWL + "someValuesFrom" in parts:
-            return DataSome(iri, self._data_range(parts[OWL + "someValuesFrom"]))
+            return DataSome(iri, self.data_range(parts[OWL + "someValuesFrom"]))
         if OWL + "allValuesFrom" in parts:
-            return Not(DataSome(iri, DataNot(self._data_range(parts[OWL + "allValuesFrom"]))))
+            return Not(DataSome(iri, DataNot(self.data_range(parts[OWL + "allValuesFrom"]))))
         if OWL + "hasValue" in parts:
             return DataValue(iri, _well_typed(parts[OWL + "hasValue"]))
         # The Manchester parser cannot tell data properties apart, so it writes their fillers as classes.
         qualifier = parts.get(OWL + "onDataRange", parts.get(OWL + "onClass"))
         range_: DataRange = Datatype(ANY_LITERAL)
         if qualifier is not None and self._name(qualifier) != OWL + "Thing":
-            range_ = self._data_range(qualifier)
+            range_ = self.data_range(qualifier)
         return conjunction(
             Not(DataSome(iri, range_, n + 1)) if bound == "max" else DataSome(iri, range_, n) if n else TOP
             for bound, n in _counts(parts)
         )
 
-    def _data_range(self, node: Term) -> DataRange:
+    def data_range(self, node: Term) -> DataRange:
         return self._within_limits(self._range, node)
 
     def _range(self, node: Term) -> DataRange:
         name, parts = self._name(node), self._parts[node]
         for constructor, kind in ((OWL + "intersectionOf", DataAnd), (OWL + "unionOf", DataOr)):
             if constructor in parts and (items := self.items(parts[constructor])):
-                return kind(tuple(map(self._data_range, items)))
+                return kind(tuple(map(self.data_range, items)))
         for constructor in (OWL + "datatypeComplementOf", OWL + "complementOf"):
             if constructor in parts:
-                return DataNot(self._data_range(parts[constructor]))
+                return DataNot(self.data_range(parts[constructor]))
         if OWL + "oneOf" in parts:
             return DataOneOf(tuple(sorted(map(_well_typed, self.items(parts[OWL + "oneOf"])))))
         if OWL + "onDatatype" in parts and OWL + "withRestrictions" in parts:
             facets = tuple(sorted(map(self._facet, self.items(parts[OWL + "withRestrictions"])), key=repr))
-            base = self._data_range(parts[OWL + "onDatatype"])
+            base = self.data_range(parts[OWL + "onDatatype"])
             if isinstance(base, Datatype):
                 return Datatype(base.iri, base.facets + facets)
             return DataAnd((base, Datatype(ANY_LITERAL, facets)))
         if OWL + "equivalentClass" in parts and not is_reserved(name):
-            return self._data_range(parts[OWL + "equivalentClass"])
+            return self.data_range(parts[OWL + "equivalentClass"])
         if is_blank(name):
             raise Unusable("malformed data ranges")
         return Datatype(DECIMAL if name in (OWL + "real", OWL + "rational") else name)

@@ -29,7 +29,8 @@ class ImportClosure:
         self.given = list(dict.fromkeys(map(library.source, paths)))
         self.sources = list(self.given)
         self.resolved: dict[str, Source] = {}
-        self.notes: list[str] = []
+        self.missing: dict[str, str] = {}
+        """Each import that was not found, with a note."""
         self._catalogs: dict[Path, dict[str, str]] = {}
         for source in self.sources:  # It grows as imports are found.
             for iri in library.header(source).imports:
@@ -37,6 +38,13 @@ class ImportClosure:
                     self._follow(iri, source)
             if len(self.sources) > MAX_FILES:
                 raise InputError(f"{paths[0]} imports more files than the limit of {MAX_FILES:,}")
+
+    def iri(self, source: Source) -> str:
+        return next(iter(self._library.header(source).iris), source.base)
+
+    def by_name(self) -> dict[str, Source]:
+        """The files, under every name that they go by."""
+        return {self.iri(s): s for s in self.sources} | self.resolved | {s.base: s for s in self.given}
 
     def _follow(self, iri: str, importer: Source) -> None:
         found = self._among_loaded(iri) or (None if importer.address else self._on_disk(iri, importer))
@@ -48,8 +56,7 @@ class ImportClosure:
                 self.sources.append(found)
             return
         remedy = f"put its file beside {importer.path.name}" + " or pass --fetch-imports" * _is_remote(iri)
-        if (note := f"the import {iri} was not found, so its axioms are missing; {remedy}") not in self.notes:
-            self.notes.append(note)
+        self.missing.setdefault(iri, f"the import {iri} was not found, so its axioms are missing; {remedy}")
 
     def _among_loaded(self, iri: str) -> Source | None:
         return next((s for s in self.sources if iri.rstrip("#/") in self._declared(s)), None)

@@ -14,6 +14,7 @@ from .downloads import download
 from .limits import MAX_FILE_BYTES
 from .syntaxes import Document, parse_document
 from .terms import OWL, is_blank
+from .triples import Triples
 
 _ACCEPTED = "application/rdf+xml, text/turtle;q=0.9, application/owl+xml;q=0.8, */*;q=0.1"
 
@@ -87,7 +88,13 @@ class Library:
 
 
 def _header(document: Document, key: str) -> Header:
-    triples, names = document.triples, document.triples.names
+    identity = digest(key, *(hashlib.sha256(context).hexdigest() for context in document.contexts))
+    return Header(identity, *ontology_header(document.triples), document.prefixes, list(document.notes))
+
+
+def ontology_header(triples: Triples) -> tuple[list[str], list[str]]:
+    """The ontology's names, and what it imports."""
+    names = triples.names
     imports = triples.linked(OWL + "imports")
     # OWL 1 files also type the ontologies that they import or succeed.
     others = {*imports[:, 1].tolist(), *triples.linked(OWL + "priorVersion")[:, 1].tolist()} - {
@@ -95,10 +102,5 @@ def _header(document: Document, key: str) -> Header:
     }
     own = [node for node in triples.typed(OWL + "Ontology").tolist() if node not in others]
     own += [version for node, version in triples.linked(OWL + "versionIRI").tolist() if node in own]
-    return Header(
-        identity=digest(key, *(hashlib.sha256(context).hexdigest() for context in document.contexts)),
-        iris=[names[node] for node in own if not is_blank(names[node])],
-        imports=sorted({names[node] for node in imports[:, 1].tolist() if not is_blank(names[node])}),
-        prefixes=document.prefixes,
-        notes=list(document.notes),
-    )
+    iris = [names[node] for node in own if not is_blank(names[node])]
+    return iris, sorted({names[node] for node in imports[:, 1].tolist() if not is_blank(names[node])})

@@ -10,6 +10,9 @@ RESERVED = STANDARD_PREFIXES | {"swrl": SWRL}
 
 TYPE, FIRST, REST, NIL = RDF + "type", RDF + "first", RDF + "rest", RDF + "nil"
 BLANK = "_:"
+LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+OSTEND = "urn:ostend:annotation#"
+"""The namespace of what is recorded about a learned class."""
 
 _NAMESPACES = tuple(RESERVED.values())
 

@@ -3,9 +3,12 @@
 import re
 import sys
 from array import array
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from hashlib import sha256
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,7 +17,7 @@ import pyoxigraph as ox
 from ...base.errors import InputError
 from ..index import Bits, Ids
 from ..model.literals import LANG_STRING, STRING, Literal
-from ..spelling import excerpt, legal_iri
+from ..spelling import PREFIX, excerpt, legal_iri
 from .limits import EXPANSION_ALLOWANCE, MAX_IRI_LENGTH, MAX_PREFIX_RATIO
 from .terms import BLANK, RDF, is_blank
 
@@ -30,6 +33,28 @@ class Triples:
     """Rows of subject, predicate and object nodes."""
     values: Ids
     """Rows of subject node, predicate node and position in `literals`."""
+
+    @classmethod
+    def of(cls, statements: Iterable[tuple[str, str, str | Literal]]) -> "Triples":
+        nodes: dict[str, int] = defaultdict(count().__next__)
+        literals: dict[Literal, int] = defaultdict(count().__next__)
+        links, values = array("q"), array("q")
+        for s, p, o in statements:
+            rows, numbers = (values, literals) if isinstance(o, Literal) else (links, nodes)
+            rows.extend((nodes[s], nodes[p], numbers[o]))  # pyright: ignore[reportArgumentType]
+        return cls(
+            list(nodes), list(literals), *(np.array(rows, np.int64).reshape(-1, 3) for rows in (links, values))
+        )
+
+    def __add__(self, other: "Triples") -> "Triples":
+        """The two graphs share no blank node."""
+        added = [f"{BLANK}{len(self.names)}x{n}" if is_blank(name) else name for n, name in enumerate(other.names)]
+        names, nodes = _extended(self.names, added)
+        literals, positions = _extended(self.literals, other.literals)
+        values = np.column_stack([nodes[other.values[:, :2]], positions[other.values[:, 2]]])
+        return Triples(
+            names, literals, np.vstack([self.links, nodes[other.links]]), np.vstack([self.values, values])
+        )
 
     @cached_property
     def nodes(self) -> dict[str, int]:
@@ -67,11 +92,84 @@ class Triples:
             bits[np.asarray(group, dtype=np.int64)] = True
         return bits
 
+    def named(self, *iris: str) -> Bits:
+        return self.mask([self.nodes[iri] for iri in iris if iri in self.nodes])
+
+    def with_links(self, links: list[tuple[int, str, int]]) -> "Triples":
+        """With more rows of a subject node, a predicate's IRI and an object node."""
+        names, predicates = _extended(self.names, [predicate for _, predicate, _ in links])
+        rows = np.array([(s, p, o) for (s, _, o), p in zip(links, predicates, strict=True)], np.int64)
+        return replace(self, names=names, links=np.vstack([self.links, rows.reshape(-1, 3)]))
+
+    def without_subjects(self, nodes: Bits) -> "Triples":
+        return replace(
+            self, links=self.links[~nodes[self.links[:, 0]]], values=self.values[~nodes[self.values[:, 0]]]
+        )
+
+    def ntriples(self, *, tell_blanks_apart: bool = True) -> str:
+        blank = "_:b{:09}" if tell_blanks_apart else "[]"
+        terms = [blank.format(node) if is_blank(name) else f"<{name}>" for node, name in enumerate(self.names)]
+        literals = list(map(quoted_literal, self.literals))
+        lines = {f"{terms[s]} {terms[p]} {terms[o]} .\n" for s, p, o in self.links.tolist()}
+        lines.update(f"{terms[s]} {terms[p]} {literals[o]} .\n" for s, p, o in self.values.tolist())
+        return "".join(sorted(lines))
+
+    def turtle(self, prefixes: Mapping[str, str]) -> str:
+        text = self.ntriples()
+        used = {name: iri for name, iri in prefixes.items() if re.fullmatch(PREFIX, name) and f"<{iri}" in text}
+        triples = ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True)
+        try:
+            return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=used) or b"").decode()
+        except ValueError:  # A namespace that is no valid IRI. N-Triples is Turtle too.
+            return text
+
+    def checksum(self) -> str:
+        """It ignores the order of statements, and the labels of blank nodes."""
+        return sha256(self.ntriples(tell_blanks_apart=False).encode()).hexdigest()
+
     def _by_predicate(self, rows: Ids) -> dict[str, Ids]:
         rows = rows[np.argsort(rows[:, 1], kind="stable")]
         predicates, starts = np.unique(rows[:, 1], return_index=True)
         groups = zip(predicates.tolist(), np.split(rows[:, ::2], starts[1:]), strict=False)
         return dict(sorted(((self.names[predicate], group) for predicate, group in groups), key=lambda g: g[0]))
+
+
+def _extended(terms: list[Any], more: list[Any]) -> tuple[list[Any], Ids]:
+    """The list with the terms that it lacked, and the position in it of each of `more`."""
+    positions = dict(zip(terms, count()))
+    new = [term for term in dict.fromkeys(more) if term not in positions]
+    positions.update(zip(new, count(len(terms))))
+    return terms + new, np.array([positions[term] for term in more], np.int64)
+
+
+def reached(start: Bits, edges: Ids, allowed: Bits) -> Bits:
+    """The start, and the allowed nodes that edges lead to from it."""
+    found = start.copy()
+    edges = edges[allowed[edges[:, 1]] & ~start[edges[:, 1]]]
+    pending = edges[start[edges[:, 0]], 1].tolist()
+    successors: dict[int, list[int]] = defaultdict(list)
+    for source, target in edges.tolist() if pending else ():
+        successors[source].append(target)
+    while pending:
+        if not found[node := pending.pop()]:
+            found[node] = True
+            pending += successors[node]
+    return found
+
+
+def from_graph(graph: Iterable[Any]) -> Triples:
+    """From an rdflib graph or data set."""
+    import rdflib
+
+    @cache
+    def converted(term: Any) -> Any:
+        if isinstance(term, rdflib.Literal):
+            return _literal(str(term), str(term.datatype or STRING), term.language)
+        return BLANK + str(term) if isinstance(term, rdflib.BNode) else _iri(str(term))
+
+    # rdflib's order varies from one process to the next.
+    statements = ((converted(s), converted(p), converted(o)) for s, p, o, *_ in graph)
+    return Triples.of(sorted(statements, key=lambda triple: (triple[0], triple[1], str(triple[2]))))
 
 
 def intern(quads: Iterable[ox.Quad], source_length: int) -> Triples:
@@ -113,7 +211,10 @@ class _Terms(dict[Any, int]):
 
 
 def from_term(term: ox.Literal) -> Literal:
-    text, language, datatype = term.value, term.language, term.datatype.value
+    return _literal(term.value, term.datatype.value, term.language)
+
+
+def _literal(text: str, datatype: str, language: str | None) -> Literal:
     if datatype == RDF + "PlainLiteral":
         datatype = STRING
         if tagged := re.fullmatch(r"(.*)@([A-Za-z0-9-]*)", text, re.DOTALL):

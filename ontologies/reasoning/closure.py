@@ -38,7 +38,7 @@ from ..model.concepts import (
     subconcepts,
 )
 from ..model.literals import DataOneOf
-from ..reading.axioms import Axioms
+from ..model.tbox import TBox
 from ..reading.limits import MAX_CLOSURE_ROUNDS
 from .hierarchy import Hierarchy
 
@@ -72,9 +72,9 @@ class Closed:
 
 class Closure:
     def __init__(
-        self, axioms: Axioms, hierarchy: Hierarchy, ids: Mapping[str, int], size: int, table: ValueTable
+        self, tbox: TBox, hierarchy: Hierarchy, ids: Mapping[str, int], size: int, table: ValueTable
     ) -> None:
-        self._axioms, self._hierarchy, self._ids, self._size, self._table = axioms, hierarchy, ids, size, table
+        self._tbox, self._hierarchy, self._ids, self._size, self._table = tbox, hierarchy, ids, size, table
         self._readers: dict[str, list[Concept]] = defaultdict(list)
         for condition in hierarchy.conditions:
             for name in set(_names_in(condition)):
@@ -85,7 +85,7 @@ class Closure:
             if any(isinstance(part, Not | Only | AtLeast | AtMost) for part in subconcepts(condition))
         }
         self._role_readers: dict[str, list[tuple[tuple[Role, ...], Role]]] = defaultdict(list)
-        for steps, head in sorted(axioms.role_inclusions):
+        for steps, head in tbox.role_inclusions:
             for iri in {step.iri for step in steps}:
                 self._role_readers[iri].append((steps, head))
         self._rounds = 0
@@ -179,7 +179,7 @@ class Closure:
                 derived = derived.T if head.inverse else derived
             grown.update(_extend(model.links, head.iri, derived))
             check_rows(self._size, len(grown))
-        for sub, sup in self._axioms.data_inclusions:
+        for sub, sup in self._tbox.data_inclusions:
             if sub in changed:
                 grown.update(_extend(model.values, sup, model.values[sub]))
                 check_rows(self._size, len(grown))

@@ -5,11 +5,10 @@ import pytest
 
 from ostend.base.errors import InputError
 from ostend.ontologies.index import cache
-from ostend.ontologies.knowledge_base import catalog, load, with_classes
-from ostend.ontologies.model.concepts import TOP
+from ostend.ontologies.knowledge_base import catalog, load, ontology_turtle
 from ostend.ontologies.reading import library
 from support.expressions import ZOO
-from support.graphs import EX, contents, instances, write_turtle
+from support.graphs import contents, instances, write_turtle
 
 
 @pytest.fixture
@@ -36,7 +35,7 @@ def test_the_same_content_is_not_parsed_again_wherever_it_is(folder, zoo, tmp_pa
     monkeypatch.delattr(library, "parse_document")
     kb = load(shutil.copy(zoo, tmp_path / "copy.owl"))
     assert described(kb) == expected
-    assert "copy.owl" in with_classes(kb, {EX + "New": TOP}) and "copy.owl" in catalog(kb)
+    assert "copy.owl" in ontology_turtle(kb) and "copy.owl" in catalog(kb)
     assert folder.stat().st_mode & 0o077 == 0
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from ostend.base.errors import InputError
 from ostend.ontologies.index.extensions import depends_on_closed_world, members
-from ostend.ontologies.knowledge_base import load, with_classes
+from ostend.ontologies.knowledge_base import load, ontology_turtle
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.reading.terms import OWL, RDFS
 from ostend.ontologies.reasoning.hermit import entailments
@@ -50,8 +50,7 @@ def java():
 
 def confirmed(kb, definitions):
     """The members that HermiT alone gives the exported definitions."""
-    with_classes(kb, definitions)
-    triples = stored_triples(kb.world)
+    triples = stored_triples(kb.define(definitions).world, kb.world.ontologies.values())
     # It prints the most specific types, and its own class hierarchy.
     store = ox.Store()
     for s, p, o in entailments(triples, Path("test")).links:
@@ -84,7 +83,7 @@ def test_a_sparql_engine_confirms_an_exported_threshold_on_dates():
     concept = parse('d some xsd:date[>= "2021-01-31"^^xsd:date]', kb.vocabulary)
     store = ox.Store()
     store.load(path=INPUTS / "dates.ttl")
-    store.load(with_classes(kb, {EX + "New": concept}), ox.RdfFormat.TURTLE)
+    store.load(ontology_turtle(kb.define({EX + "New": concept})), ox.RdfFormat.TURTLE)
     rows = store.query(
         PREFIXES.replace("@prefix", "PREFIX").replace("> .", ">")
         + """SELECT ?x { :New owl:equivalentClass [ owl:onProperty ?p ; owl:someValuesFrom [ owl:onDatatype ?type ;

@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from ostend.base.errors import InputError
-from ostend.ontologies.knowledge_base import catalog, load, with_classes
+from ostend.ontologies.knowledge_base import catalog, load, ontology_turtle
 from ostend.ontologies.model.concepts import Named, Role, Some
 from support.graphs import EX, instances, write_turtle
 
@@ -118,7 +118,7 @@ def test_learned_classes_go_to_the_world_and_to_a_file_that_finds_the_originals(
     write_turtle(tmp_path / "a & b" / "schema.ttl", f"<{SCHEMA}> a owl:Ontology . :y :r :x . {AXIOM}")
     original = importer(tmp_path / "a & b")
     for kb in (load(original), load(original)):
-        turtle = with_classes(kb, {EX + "New": Some(Role(EX + "r"), Named(EX + "A"))}, {EX + "New": "new"})
+        turtle = ontology_turtle(kb.define({EX + "New": Some(Role(EX + "r"), Named(EX + "A"))}))
         assert kb.world[EX + "New"].equivalent_to[0].value.iri == EX + "A"
         assert EX + "New" not in kb.index.classes
     (saved := tmp_path / "ontology.ttl").write_text(turtle)

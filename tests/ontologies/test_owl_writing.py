@@ -2,6 +2,7 @@ import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ostend.ontologies.definitions import Definition
 from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
@@ -79,9 +80,8 @@ def test_one_axiom_with_its_label_imports_and_closed_world_comment(tmp_path):
 
     def written(text):
         return definitions_turtle(
-            {"urn:new:a b>": parse(text, names)},
+            {"urn:new:a b>": Definition(parse(text, names), label)},
             names,
-            labels={"urn:new:a b>": label},
             imports=["file:///farm.ttl"],
         )
 

@@ -42,7 +42,7 @@ def contents(index):
     """Everything in an index, as plain values."""
     return {
         **{name: getattr(index, name) for name in ("individuals", "named_count", "classes", "aliases", "axioms")},
-        **{name: getattr(index, name) for name in ("superclasses", "superproperties", "closed_classes")},
+        **{name: getattr(index, name) for name in ("superclasses", "superproperties", "closed_classes", "tbox")},
         "types": np.transpose(index.types.nonzero()).tolist(),
         "roles": [
             (iri, matrix.dtype, np.transpose(matrix.nonzero()).tolist()) for iri, matrix in index.roles.items()

@@ -1,0 +1,61 @@
+"""Learned classes: what is recorded about one, and how it takes the place of a class in a graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .index import Ids
+from .model.concepts import Concept
+from .model.literals import BOOLEAN, Literal
+from .reading.expressions import CONSTRUCTORS, PARTS
+from .reading.terms import LABELS, OSTEND, OWL, RDFS
+from .reading.triples import Triples, reached
+
+CLOSED_WORLD_COMMENT = (
+    "Depends on the closed world: what the data does not state was taken to be false, and different names to be "
+    "different things. An OWL reasoner may confirm fewer members."
+)
+
+
+@dataclass(frozen=True)
+class Definition:
+    concept: Concept
+    label: str = ""
+    annotations: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Texts to keep with the class. `teacher` is written as `urn:ostend:annotation#teacher`."""
+
+
+def without_definition(triples: Triples, iri: str, *, relabelled: bool) -> Triples:
+    """Without the class's equivalences, and without what was recorded when it was learned."""
+    node, links, values = triples.nodes[iri], triples.links, triples.values
+    equivalent = triples.named(OWL + "equivalentClass")
+    own = links[:, 0] == node
+    dropped = equivalent[links[:, 1]] & (own | (links[:, 2] == node))
+    dropped |= own & triples.named(*CONSTRUCTORS, *PARTS)[links[:, 1]]
+    # An annotated axiom is stated a second time, and the OWL API would read it from there.
+    sources, properties = (triples.linked(f"{OWL}annotated{part}") for part in ("Source", "Property"))
+    restated = np.intersect1d(sources[sources[:, 1] == node, 0], properties[equivalent[properties[:, 1]], 0])
+    to_blanks = links[triples.blanks[links[:, 2]] & ~dropped][:, ::2]
+    parts = reached(triples.mask(links[dropped][:, ::2], restated) & triples.blanks, to_blanks, triples.blanks)
+    parts &= ~reached(~parts, to_blanks, parts)  # Another axiom may share them.
+
+    outdated = triples.named(*(p for p in triples.values_by_predicate if p.startswith(OSTEND)))
+    outdated |= triples.named(*LABELS[:1] * relabelled)
+    comments = [n for n, literal in enumerate(triples.literals) if literal.lexical == CLOSED_WORLD_COMMENT]
+    recorded = (values[:, 0] == node) & (outdated[values[:, 1]] | np.isin(values[:, 2], comments))
+    return replace(
+        triples, links=links[~dropped & ~parts[links[:, 0]]], values=values[~recorded & ~parts[values[:, 0]]]
+    )
+
+
+def retired(triples: Triples, iri: str, former: str, *, relabelled: bool) -> Triples:
+    """The class goes on as `former`, deprecated, with all its axioms and members. Its name and labels are freed."""
+    node, names = triples.nodes[iri], list(triples.names)
+    names[node] = former
+    values: Ids = triples.values.copy()
+    described = (values[:, 0] == node) & triples.named(*LABELS, RDFS + "comment")[values[:, 1]]
+    values[described, 0] = len(names)
+    values = values[~(described & triples.named(*LABELS[:1] * relabelled)[values[:, 1]])]
+    renamed = replace(triples, names=[*names, iri], values=values)
+    return renamed + Triples.of([(former, OWL + "deprecated", Literal("true", BOOLEAN))])

@@ -1,0 +1,64 @@
+"""Adding defined classes to a compiled index."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from graphlib import TopologicalSorter
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..model.concepts import And, Concept, Named, Or, class_names, normal_form
+from . import Index
+from .extensions import depends_on_closed_world, extension
+
+
+def with_definitions(index: Index, definitions: Mapping[str, Concept]) -> Index:
+    """A copy with classes that the index does not have yet. They may use each other, but not in a circle."""
+    order = TopologicalSorter({iri: sorted(class_names(c) & definitions.keys()) for iri, c in definitions.items()})
+    order.prepare()
+    while ready := order.get_ready():
+        index = _with_classes(index, {iri: normal_form(definitions[iri]) for iri in sorted(ready)})
+        order.done(*ready)
+    return index
+
+
+def _with_classes(index: Index, definitions: dict[str, Concept]) -> Index:
+    found = [np.flatnonzero(extension(index, concept)) for concept in definitions.values()]
+    starts = np.concatenate([index.types.indptr, index.types.nnz + np.cumsum([len(ids) for ids in found])])
+    classes = [*index.classes, *definitions]
+    members = np.concatenate([index.types.indices, *found])
+    types = csr_array((np.ones(len(members), np.bool_), members, starts), shape=(len(classes), index.size))
+    order = sorted(range(len(classes)), key=classes.__getitem__)
+
+    superclasses = dict(index.superclasses)
+    for iri, concept in definitions.items():
+        # C ≡ A ⊓ … is under A, and C ≡ A ⊔ … is over it. Anonymous operands are not compared.
+        parents, children = _named_operands(concept, And), _named_operands(concept, Or)
+        above = frozenset(parents).union(*(superclasses.get(parent, ()) for parent in parents))
+        if children:
+            for below in children | {name for name, supers in superclasses.items() if children & supers}:
+                superclasses[below] = superclasses.get(below, frozenset()) | {iri}
+        if above:
+            superclasses[iri] = above
+
+    equivalences = (pair for iri, c in definitions.items() for pair in ((Named(iri), c), (c, Named(iri))))
+    conditions = (
+        (iri, part)
+        for iri, concept in definitions.items()
+        for part in (concept.operands if isinstance(concept, Or) else (concept,))
+        if not isinstance(part, Named)
+    )
+    closed = {iri for iri, concept in definitions.items() if depends_on_closed_world(index, concept)}
+    return index.with_classes(
+        classes=tuple(classes[number] for number in order),
+        types=csr_array(types[order]),
+        superclasses=superclasses,
+        closed_classes=index.closed_classes | closed,
+        axioms=replace(index.axioms, definitions=(*index.axioms.definitions, *conditions)),
+        tbox=replace(index.tbox, inclusions=(*index.tbox.inclusions, *equivalences)),
+    )
+
+
+def _named_operands(concept: Concept, junction: type[And | Or]) -> set[str]:
+    operands = concept.operands if isinstance(concept, junction) else (concept,)
+    return {operand.iri for operand in operands if isinstance(operand, Named)}

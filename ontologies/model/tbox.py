@@ -1,0 +1,23 @@
+"""The told axioms about classes and properties."""
+
+from dataclasses import dataclass
+
+from .concepts import Concept, Role
+from .literals import DataRange
+from .relations import DataProperty
+
+
+@dataclass(frozen=True)
+class TBox:
+    """Each field is in an order that does not depend on how the file was written."""
+
+    inclusions: tuple[tuple[Concept, Concept], ...] = ()
+    """C ⊑ D, in normal form. An equivalence is two of them, a domain is ∃r.⊤ ⊑ D, and a range is ∃r⁻.⊤ ⊑ D."""
+    role_inclusions: tuple[tuple[tuple[Role, ...], Role], ...] = ()
+    """r₁ ∘ … ∘ rₙ ⊑ s. A symmetric property is r⁻ ⊑ r, and a transitive one is r ∘ r ⊑ r."""
+    data_inclusions: tuple[tuple[str, str], ...] = ()
+    disjoint: tuple[tuple[Concept, ...], ...] = ()
+    functional: tuple[Role | DataProperty, ...] = ()
+    """An inverse functional property is here as its inverse."""
+    data_ranges: tuple[tuple[str, DataRange], ...] = ()
+    disjoint_properties: tuple[tuple[Role | DataProperty, ...], ...] = ()
