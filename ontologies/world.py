@@ -67,7 +67,7 @@ class Store:
         if not self._in_use:
             self._in_use = True
             # owlready2 offers a property as an attribute of individuals only after making its object.
-            for declared in (world.object_properties, world.data_properties):
+            for declared in (world.object_properties, world.data_properties, world.annotation_properties):
                 with suppress(TypeError):  # It has no object for a property that is also a class.
                     list(declared())
         while self._pending:
