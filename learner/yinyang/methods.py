@@ -7,7 +7,7 @@ import numpy as np
 from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.model.concepts import TOP, Concept, disjunction, is_alc, length
 from ..clock import Clock
-from ..features.frontiers import Frontier, row_sizes
+from ..features.neighbourhood import Frontier, row_sizes
 from ..fits import Examples, Fit, Language, Step
 from ..properties.paths import spaced
 from ..search.simplification import simplify_on

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...ontologies.index import Bits, Ids
 from ...ontologies.model.concepts import Concept, Named, Not, Some, conjunction, negation
-from ..features.frontiers import Frontier, Link, row_sizes
+from ..features.neighbourhood import Frontier, Link, row_sizes
 from .descriptions import Algebra, Description
 
 Colours = NDArray[np.uint64]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ostend.learner.clock import Clock
-from ostend.learner.features.frontiers import Frontier
+from ostend.learner.features.neighbourhood import Frontier
 from ostend.learner.fits import Examples
 from ostend.learner.search.simplification import simplify
 from ostend.learner.yinyang import paper, propose
