@@ -1,12 +1,12 @@
 """The Alignment format, in which OAEI matchers and references are exchanged."""
 
-import math
 import re
 from collections import Counter
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..base.errors import InputError
+from .answers import comparison_of, confidence_of
 from .correspondences import Alignment, Comparison, Correspondence, Entity
 from .edoal import entity_element
 from .edoal_reading import read_entity
@@ -24,13 +24,6 @@ _NAMESPACES = {
 _OWN_SPACES = ("{http://knowledgeweb.semanticweb.org/heterogeneity/alignment", f"{{{_EXTENSION}")
 _FLOAT = "http://www.w3.org/2001/XMLSchema#float"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_COMPARISONS = {
-    **{comparison.value: comparison for comparison in Comparison},
-    **dict.fromkeys(("", "equivalence", "equivalent", "equiv"), Comparison.EQUIVALENT),
-    **dict.fromkeys(("subsumed", "subsumedby"), Comparison.NARROWER),
-    **dict.fromkeys(("subsume", "subsumes"), Comparison.BROADER),
-    **dict.fromkeys(("incompat", "incompatible", "disjoint", "disjointfrom"), Comparison.DISJOINT),
-}
 
 
 def parse_alignment(content: bytes, path: Path) -> Alignment:
@@ -87,16 +80,12 @@ def _read_cell(cell: Element, faults: Counter[str]) -> Correspondence:
     parts = _children(cell)
     source, target = _read_entity(parts.get("entity1")), _read_entity(parts.get("entity2"))
     # The Alignment API may write its Java class, such as fr.inrialpes.exmo.align.impl.rel.EquivRelation.
-    relation = _text(parts.get("relation")).rpartition(".")[2].removesuffix("Relation").lower()
-    try:
-        confidence = float(_text(parts.get("measure")).replace(",", ".") or 1)
-    except ValueError:
-        confidence = math.nan
-    if not math.isfinite(confidence):
+    relation = _text(parts.get("relation")).rpartition(".")[2].removesuffix("Relation") or "="
+    if (confidence := confidence_of(_text(parts.get("measure")) or "1")) is None:
         faults["had a measure that is no number, taken as 1"] += 1
         confidence = 1.0
     fields = {name: _text(part) for name, part in parts.items() if part.tag.startswith(f"{{{_EXTENSION}")}
-    comparison = _COMPARISONS.get(relation, Comparison.OTHER)
+    comparison = comparison_of(relation) or Comparison.OTHER
     return with_evidence(Correspondence(source, target, comparison, confidence), fields)
 
 

@@ -17,6 +17,7 @@ class Comparison(StrEnum):
     BROADER = ">"
     DISJOINT = "%"
     UNSURE = "?"
+    CLOSE = "≈"
     OTHER = "~"
 
 
@@ -33,6 +34,12 @@ class Correspondence:
     """Names of some that belong to only one."""
     closed_world: bool = False
     voters: tuple[str, ...] = ()
+    precision: float | None = None
+    recall: float | None = None
+    evidence: tuple[str, ...] = ()
+    """What it rests on, such as individuals or names."""
+    predicate: str = ""
+    """The IRI that its file gave as the relation, where no comparison means the same."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """The names by which one side's individuals go on the wire."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -19,8 +19,14 @@ class Keys:
         spellings: Callable[[str], Iterable[str]] = lambda key: (),
         ambiguous: Iterable[str] = (),
         notes: Iterable[str] = (),
+        guessed: bool = False,
+        made_from: Mapping[str, Ids] = {},
     ) -> None:
-        """`spellings` gives the keys to try, in order, for one that is not found as it stands."""
+        """`spellings` gives the keys to try, in order, for one that is not found as it stands.
+
+        `made_from` holds, for a property, the individuals whose links are no evidence for aligning it.
+        """
+        self.guessed, self.made_from = guessed, made_from
         self._owners: dict[str, int] = {}
         self._spellings = spellings
         self.ambiguous = set(ambiguous)
@@ -41,6 +47,9 @@ class Keys:
 
     def of(self, individual: int) -> tuple[str, ...]:
         return (self._first[individual], *self._further.get(individual, ())) if individual in self._first else ()
+
+    def entries(self) -> Iterable[tuple[str, int]]:
+        return self._owners.items()
 
     def matched(self, learner: "Keys") -> tuple[Ids, Ids]:
         """Parallel ids, in the order of ours. Where keys join one individual to several, it is linked to none."""

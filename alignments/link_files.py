@@ -1,23 +1,23 @@
-"""Links listed in a file: two columns, owl:sameAs statements, SSSOM or an Alignment."""
+"""Links listed in a file: a table, RDF statements, SSSOM or an Alignment."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from ..base.errors import InputError
-from ..base.files import reading
-from ..base.tables import Row, looks_like_heading, read_rows, words_of
+from ..base.tables import looks_like_heading, parse_rows, read_rows
 from ..ontologies.spelling import excerpt
 from ..ontologies.vocabulary import Vocabulary, decoded
-from .correspondences import Comparison
+from .correspondences import Comparison, Correspondence
 from .keys import Keys
+from .mapping_tables import mapping_rows
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".tab"}
-_RDF_SUFFIXES = {".ttl", ".nt", ".n3", ".rdf", ".owl", ".owx", ".ofn", ".omn", ".xml", ".jsonld", ".gz"}
-_CONNECTIVES = {"=", "sameas", "owl:sameas", "http://www.w3.org/2002/07/owl#sameas"}
+LINKS = "links.tsv"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +25,63 @@ class _Pair:
     teacher: str
     learner: str
     line: int | None = None
+    made_from: tuple[str, ...] | None = None
+    """For a link that ostend guessed and nobody has confirmed, the properties that it needed."""
 
     def swapped(self) -> "_Pair":
-        return _Pair(self.learner, self.teacher, self.line)
+        return replace(self, teacher=self.learner, learner=self.teacher)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkFile:
+    path: Path
+    pairs: list[_Pair]
+    left_out: int
+    """How many rows are denied, doubted or of another relation."""
+
+
+def read_links(path: Path, table: str | None = None) -> LinkFile:
+    """From the file, unless `table` holds its text."""
+    from .reading import stated_alignment
+
+    if table is None and (alignment := stated_alignment(path)):
+        cells = [c for c in alignment.correspondences if isinstance(c.source, str) and isinstance(c.target, str)]
+        rows = [(_Pair(str(cell.source), str(cell.target)), cell) for cell in cells]
+    else:
+        rows = []
+        for row in mapping_rows(read_rows(path) if table is None else parse_rows(table, path), path):
+            guessed = row.cells is not None and "reasons" in row.cells and not row.confirmed
+            made_from = tuple(row.cells.get("madefrom", "").split()) if guessed and row.cells else None
+            rows.append((_Pair(row.source, row.target, row.line, made_from), row.mapping))
+    barred = {(pair.teacher, pair.learner) for pair, cell in rows if _speaks_against(cell)}
+    pairs = [
+        pair
+        for pair, cell in rows
+        if cell.comparison is Comparison.EQUIVALENT and (pair.teacher, pair.learner) not in barred
+    ]
+    return LinkFile(path, pairs, len(rows) - len(pairs))
+
+
+def _speaks_against(cell: Correspondence) -> bool:
+    if cell.refuted:
+        return cell.comparison is Comparison.EQUIVALENT
+    return cell.comparison in (Comparison.DISJOINT, Comparison.UNSURE)
+
+
+def check_letter_case(links: LinkFile, *sides: tuple[str, Vocabulary]) -> None:
+    """Refuse a file that misses most of a side's individuals only by letter case, which counts in an IRI."""
+    names = [name for pair in links.pairs for name in (pair.teacher, pair.learner) if "://" in name]
+    for side, vocabulary in sides:
+        ids = vocabulary.index.ids
+        strangers = [name for name in names if not any(name in other.index.ids for _, other in sides)]
+        spellings = {iri.casefold(): iri for iri in ids} if strangers else {}
+        near = {name: spellings[name.casefold()] for name in strangers if name.casefold() in spellings}
+        if len(near) > sum(name in ids for name in names):
+            written, meant = next(iter(near.items()))
+            raise InputError(
+                f"{links.path} writes {excerpt(written, 200)} where the {side}'s ontology has "
+                f"{excerpt(meant, 200)}; {len(near):,} names differ only in letter case, so correct their namespace"
+            )
 
 
 def teacher_keys(vocabulary: Vocabulary) -> Keys:
@@ -42,11 +96,12 @@ def teacher_keys(vocabulary: Vocabulary) -> Keys:
     return Keys(ids.items(), spellings=spellings)
 
 
-def learner_keys(vocabulary: Vocabulary, path: Path, swapped: bool) -> Keys:
+def learner_keys(vocabulary: Vocabulary, links: LinkFile, swapped: bool) -> Keys:
     """The teacher's names for the learner's individuals."""
-    pairs = _read_pairs(vocabulary, path)
+    path, pairs = links.path, links.pairs
+    left_out = f"rows that are denied, doubted or not an equivalence, and so link nothing: {links.left_out:,}"
     if not pairs:
-        raise InputError(f"{path} holds no links")
+        raise InputError(f"{path} holds no links" + f" ({left_out})" * bool(links.left_out))
     if swapped:
         pairs = [pair.swapped() for pair in pairs]
     # Short names may exist on both sides by chance, so the stated order gives way only if it matches nothing.
@@ -54,14 +109,24 @@ def learner_keys(vocabulary: Vocabulary, path: Path, swapped: bool) -> Keys:
         _knows(vocabulary, pair.teacher) for pair in pairs
     ):
         pairs = [pair.swapped() for pair in pairs]
-    entries, unknown = _resolved(vocabulary, pairs)
-    if not entries:
+    linked, unknown = _resolved(vocabulary, pairs)
+    if not linked:
+        check_letter_case(links, ("learner", vocabulary))
         cause = f" ({_why_unknown(vocabulary, unknown[0])})" if unknown else ""
         raise InputError(f"{path} names none of the learner's individuals{cause}")
-    notes = []
+    entries, notes = list(linked), [f"{path}: {left_out}"] if links.left_out else []
     if unknown:
         cause = _why_unknown(vocabulary, unknown[0])
         notes.append(f"{path}: links that name none of the learner's individuals: {len(unknown):,} ({cause})")
+    guesses = [
+        (individual, pair.made_from) for (_, individual), pair in linked.items() if pair.made_from is not None
+    ]
+    if guesses:
+        notes.append(f"the result rests on {len(guesses):,} guessed links, which nobody has confirmed; see {path}")
+    made_from = defaultdict(list)
+    for individual, properties in guesses:
+        for iri in properties:
+            made_from[iri].append(individual)
     claims = Counter(individual for _, individual in entries)
     contested = [name for name, individual in entries if claims[individual] > 1]
 
@@ -77,22 +142,29 @@ def learner_keys(vocabulary: Vocabulary, path: Path, swapped: bool) -> Keys:
         written = next((by_ending()[ending] for ending in _endings(iri) if ending in by_ending()), None)
         return [written] if written else []
 
-    return Keys(entries, spellings=spellings, ambiguous=contested, notes=notes)
+    return Keys(
+        entries,
+        spellings=spellings,
+        ambiguous=contested,
+        notes=notes,
+        guessed=bool(guesses),
+        made_from={iri: np.unique(individuals) for iri, individuals in made_from.items()},
+    )
 
 
-def _resolved(vocabulary: Vocabulary, pairs: list[_Pair]) -> tuple[list[tuple[str, int]], list[_Pair]]:
+def _resolved(vocabulary: Vocabulary, pairs: list[_Pair]) -> tuple[dict[tuple[str, int], _Pair], list[_Pair]]:
     """Each teacher's name with the learner's individual, and the pairs that name none."""
-    entries: dict[tuple[str, int], None] = {}
+    linked: dict[tuple[str, int], _Pair] = {}
     unknown: list[_Pair] = []
     ids = vocabulary.index.ids
     for pair in pairs:
         if (individual := _individual(vocabulary, pair.learner)) is not None:
-            entries[pair.teacher, individual] = None
+            linked[pair.teacher, individual] = pair
         elif pair.teacher in ids:
-            entries[pair.learner, ids[pair.teacher]] = None
-        elif entries or unknown or not looks_like_heading(f"{pair.teacher} {pair.learner}"):
+            linked[pair.learner, ids[pair.teacher]] = pair
+        elif linked or unknown or not looks_like_heading(f"{pair.teacher} {pair.learner}"):
             unknown.append(pair)
-    return list(entries), unknown
+    return linked, unknown
 
 
 def _unprefixed(name: str) -> str:
@@ -126,71 +198,3 @@ def _why_unknown(vocabulary: Vocabulary, pair: _Pair) -> str:
         return place + excerpt(vocabulary.find(pair.learner, "individual"))
     except InputError as error:
         return f"{place}{error}"
-
-
-def _read_pairs(vocabulary: Vocabulary, path: Path) -> list[_Pair]:
-    with reading(path), path.open("rb") as file:
-        start = file.read(2**16)
-    if re.search(rb"<(\w+:)?(Alignment|Cell)[\s>]|\b(predicate_id|curie_map|mapping_justification)\b", start):
-        return _alignment_pairs(path)
-    suffix = path.suffix.lower()
-    if suffix in _RDF_SUFFIXES or (suffix not in _TABLE_SUFFIXES and re.search(rb"sameAs>? .*\.\s", start)):
-        return _same_as_pairs(vocabulary, path)
-    return _table_pairs(path)
-
-
-def _alignment_pairs(path: Path) -> list[_Pair]:
-    from .reading import read_alignment
-
-    return [
-        _Pair(cell.source, cell.target)
-        for cell in read_alignment(path).correspondences
-        if isinstance(cell.source, str) and isinstance(cell.target, str)
-        if cell.comparison == Comparison.EQUIVALENT and not cell.refuted
-    ]
-
-
-def _same_as_pairs(vocabulary: Vocabulary, path: Path) -> list[_Pair]:
-    from ..ontologies.knowledge_base import load
-
-    index, ours = load(path, cache=False).index, vocabulary.index.ids
-    groups: dict[int, list[str]] = {}
-    for alias, individual in sorted(index.aliases.items()):
-        groups.setdefault(individual, [index.individuals[individual]]).append(alias)
-    pairs = []
-    for group in groups.values():
-        own, foreign = [iri for iri in group if iri in ours], [iri for iri in group if iri not in ours]
-        # Two on each side are enough to show that a group is not one to one.
-        owners = list({ours[iri]: iri for iri in own}.values())[:2] or foreign[-1:]
-        pairs += [_Pair(theirs, owner) for theirs in foreign[: None if own else 1] for owner in owners]
-    return pairs
-
-
-def _table_pairs(path: Path) -> list[_Pair]:
-    rows = [row if len(row.cells) == 2 else Row(row.line, _names_in(row)) for row in read_rows(path)]
-    start = next((position for position, row in enumerate(rows) if len(row.cells) > 1), None)
-    if rows and start is None:
-        raise InputError(f"{path} has one column; a link table needs the teacher's name, then the learner's")
-    rows = rows[start:]
-    first, second = _columns(rows) if rows else (0, 1)
-    filled = (row for row in rows if len(row.cells) > max(first, second) and row.cells[first] and row.cells[second])
-    return [_Pair(row.cells[first], row.cells[second], row.line) for row in filled]
-
-
-def _names_in(row: Row) -> tuple[str, ...]:
-    words = row.cells[0].split() if len(row.cells) == 1 else ()
-    cells = words if len(words) == 2 or (len(words) == 3 and words[1].lower() in _CONNECTIVES) else row.cells
-    return tuple(cell for cell in cells if cell.lower() not in _CONNECTIVES)
-
-
-def _columns(rows: list[Row]) -> tuple[int, int]:
-    """Those headed `teacher` and `learner`, and otherwise the first two that are not empty or row numbers."""
-    for row in rows[:10]:
-        headings = [words_of(cell) if looks_like_heading(cell) else [] for cell in row.cells]
-        found = [[n for n, words in enumerate(headings) if side in words] for side in ("teacher", "learner")]
-        if all(found) and found[0][0] != found[1][0]:
-            return found[0][0], found[1][0]
-    start = min(next((n for n, cell in enumerate(row.cells) if cell), 0) for row in rows)
-    if len(rows[0].cells) > start + 2 and not rows[0].cells[start]:
-        start += 1
-    return start, start + 1

@@ -1,14 +1,21 @@
 """Reading an alignment, whichever of the formats it is in."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import reading
+from ..base.files import read_text, reading
+from ..base.tables import read_rows
+from ..ontologies.spelling import excerpt
 from .alignment_format import parse_alignment
 from .correspondences import Alignment, Correspondence
-from .sssom_reading import read_sssom
+from .mapping_tables import mapping_rows
+from .mapping_triples import mapping_triples
+from .sssom_reading import parse_sssom
 
+_RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".n3", ".trig", ".owl", ".ofn", ".omn", ".jsonld"}
+_STATEMENT = re.compile(rb"(sameAs|Match)>? \S+ ?\.\s")
 _OF_A_RUN = ("alignment.edoal", "alignment.rdf")  # EDOAL first, as only it has the complex correspondences.
 
 
@@ -22,17 +29,9 @@ def alignment_file(path: Path) -> Path:
 
 
 def read_alignment(path: str | Path) -> Alignment:
-    """Alignment format, EDOAL or SSSOM/TSV, told apart by content. Of repeats, the most confident is kept."""
+    """Alignment format, EDOAL, SSSOM, SKOS or a plain table. Of repeats, the most confident is kept."""
     path = Path(path)
-    with reading(path):
-        content = path.read_bytes()
-    if not content.strip():
-        raise InputError(f"{path} is empty")
-    if path.suffix.lower() == ".ttl" and not is_xml(content):
-        twin = path.with_suffix(".edoal")
-        remedy = f"give {twin}" if twin.is_file() else "give an alignment in XML (Alignment format, EDOAL) or SSSOM"
-        raise InputError(f"{path} is Turtle, which is not read as an alignment; {remedy}")
-    alignment = parse_alignment(content.lstrip(), path) if is_xml(content) else read_sssom(path)
+    alignment = stated_alignment(path) or _plain_table(path)
     kept: dict[object, Correspondence] = {}
     for cell in alignment.correspondences:
         key = (cell.source, cell.target, cell.comparison, cell.refuted)
@@ -41,6 +40,44 @@ def read_alignment(path: str | Path) -> Alignment:
     repeats = len(alignment.correspondences) - len(kept)
     notes = (f"{repeats} repeat{'s' * (repeats > 1)} of a mapping dropped",) if repeats else ()
     return replace(alignment, correspondences=tuple(kept.values()), notes=alignment.notes + notes)
+
+
+def stated_alignment(path: Path) -> Alignment | None:
+    """The mappings in a file of any format that states them as such, told by its content. None for a table."""
+    with reading(path):
+        content = path.read_bytes()
+    if not content.strip():
+        raise InputError(f"{path} is empty")
+    if is_xml(content):
+        if re.search(rb"<(\w+:)?Cell\b", content) or not re.search(rb"sameAs|SameIndividual|Match\b", content):
+            return parse_alignment(content.lstrip(), path)
+    elif not _RDF_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]}:
+        if sssom := parse_sssom(read_text(path), path):
+            return sssom
+        if not _STATEMENT.search(content[: 2**16]):
+            return None
+    twin = path.with_suffix(".edoal")
+    if cells := mapping_triples(content, path):
+        return Alignment(tuple(cells))
+    remedy = f"give {twin}" if twin.is_file() else "give an alignment in XML (Alignment format, EDOAL) or SSSOM"
+    syntax = "Turtle" if ".ttl" in path.suffixes else "RDF"
+    raise InputError(f"{path} is {syntax} that holds no owl:sameAs or SKOS mapping; {remedy}")
+
+
+def _plain_table(path: Path) -> Alignment:
+    rows = mapping_rows(read_rows(path), path)
+    if rows and not is_iri(rows[0].source) and not is_iri(rows[0].target):
+        rows = rows[1:]  # A header in words of its own.
+    if not rows:
+        raise InputError(f"{path} is neither Alignment XML nor SSSOM, and no row of it holds two IRIs")
+    for row in rows:
+        if name := next((name for name in (row.source, row.target) if not is_iri(name)), None):
+            raise InputError(f"{path}, line {row.line}: {excerpt(name)} is not a whole IRI, as a plain table needs")
+    return Alignment(tuple(row.mapping for row in rows))
+
+
+def is_iri(name: str) -> bool:
+    return "://" in name or name.startswith("urn:")
 
 
 def is_xml(content: bytes) -> bool:

@@ -5,7 +5,7 @@ import hashlib
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import yaml
 
@@ -35,6 +35,7 @@ _COLUMNS = (
     "object_label",
     "mapping_justification",
     "confidence",
+    "reviewer_agreement",
     "other",
 )
 _PREDICATES = {
@@ -42,7 +43,8 @@ _PREDICATES = {
     Comparison.NARROWER: "skos:broadMatch",  # SKOS says what the object is.
     Comparison.BROADER: "skos:narrowMatch",
     Comparison.DISJOINT: "owl:disjointWith",
-    Comparison.UNSURE: "skos:closeMatch",
+    Comparison.CLOSE: "skos:closeMatch",
+    Comparison.UNSURE: "skos:relatedMatch",
     Comparison.OTHER: "skos:relatedMatch",
 }
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_")
@@ -56,15 +58,18 @@ _CURIE_SUFFIX = re.compile(r"(?:[A-Za-z0-9._~!$&'()*+,;=@/?-]|%[0-9A-Fa-f]{2})*"
 def sssom_tsv(
     alignment: Alignment,
     *,
-    justification: str,
+    justification: str | Callable[[Correspondence], str],
     labels: Mapping[str, str] = {},
     set_id: str | None = None,
     description: str = "",
 ) -> str:
     """Every entity must be a name. `justification` is a CURIE such as `semapv:CompositeMatching`."""
     ends = [_iri(entity) for cell in alignment.correspondences for entity in (cell.source, cell.target)]
-    prefixes = _prefixes(ends)
-    rows = [_row(cell, justification, labels, prefixes) for cell in alignment.correspondences]
+    prefixes = _prefixes(ends + [cell.predicate for cell in alignment.correspondences if cell.predicate])
+    rows = [
+        _row(cell, justification if isinstance(justification, str) else justification(cell), labels, prefixes)
+        for cell in alignment.correspondences
+    ]
     columns = [name for name in _COLUMNS if name in _REQUIRED or any(row[name] for row in rows)]
     table = io.StringIO()
     writer = csv.DictWriter(table, columns, delimiter="\t", lineterminator="\n", extrasaction="ignore")
@@ -112,17 +117,22 @@ def _row(
     cell: Correspondence, justification: str, labels: Mapping[str, str], prefixes: Mapping[str, str]
 ) -> dict[str, str]:
     row = {
-        "predicate_id": _predicate(cell),
+        "predicate_id": _curie(cell.predicate, prefixes) if cell.predicate else _predicate(cell),
         "predicate_modifier": "Not" if cell.refuted else "",
         "mapping_justification": justification,
         "confidence": str(round(min(max(0.0, float(cell.confidence)), 1.0), 6)),
+        "reviewer_agreement": "0.0" if cell.comparison is Comparison.UNSURE else "",
         "other": "|".join(f"{name}={_escaped_list(text)}" for name, text in evidence(cell).items()),
     }
     for side, iri in (("subject", _iri(cell.source)), ("object", _iri(cell.target))):
-        start = _namespace(iri)
-        row[f"{side}_id"] = f"{prefixes[start]}:{_escaped(iri[len(start) :])}"
+        row[f"{side}_id"] = _curie(iri, prefixes)
         row[f"{side}_label"] = inert(labels.get(iri, ""))
     return row
+
+
+def _curie(iri: str, prefixes: Mapping[str, str]) -> str:
+    start = _namespace(iri)
+    return f"{prefixes[start]}:{_escaped(iri[len(start) :])}"
 
 
 def _predicate(cell: Correspondence) -> str:

@@ -2,16 +2,18 @@
 
 import csv
 import io
-import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
 from ..base.errors import InputError
 from ..base.files import read_text
+from ..base.tables import separator_of
+from .answers import ANSWER_HEADINGS, Answer, answer_of, answered, comparison_of, confidence_of, plain
 from .correspondences import Alignment, Comparison, Correspondence
 from .evidence import with_evidence
 from .sssom import BUILT_IN_PREFIXES
@@ -19,21 +21,14 @@ from .sssom import BUILT_IN_PREFIXES
 MAX_METADATA_CHARACTERS = 2 * 2**20
 
 _HEADER = re.compile(r"""(?:^|[\t,;])[ "]*predicate[_ ]id[ "]*(?:[\t,;]|$)""", re.IGNORECASE)
-_COMPARISONS = {
-    **dict.fromkeys(("exactmatch", "equivalentclass", "equivalentproperty", "sameas"), Comparison.EQUIVALENT),
-    **dict.fromkeys(("broadmatch", "subclassof", "subpropertyof"), Comparison.NARROWER),
-    **dict.fromkeys(("narrowmatch", "superclassof"), Comparison.BROADER),
-    **dict.fromkeys(("disjointwith", "propertydisjointwith", "differentfrom"), Comparison.DISJOINT),
-}
 
 
-def read_sssom(path: Path) -> Alignment:
-    """The metadata is the block above the header, or else a YAML file of the same name."""
-    lines = read_text(path).split("\n")
-    start = _header_line(lines)
-    if start is None:
-        raise InputError(f"{path} is neither Alignment XML nor SSSOM: no row names the column predicate_id")
-    delimiter = max("\t,;", key=lines[start].count)
+def parse_sssom(text: str, path: Path) -> Alignment | None:
+    """None if it is not SSSOM. The metadata is the block above the header, or a YAML file of the same name."""
+    lines = text.split("\n")
+    if (start := _header_line(lines)) is None:
+        return None
+    delimiter = separator_of(lines[start : start + 1])
     rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter, strict=True)
     correspondences: list[Correspondence] = []
     skipped = Counter[str]()
@@ -50,10 +45,6 @@ def read_sssom(path: Path) -> Alignment:
         raise InputError(f"{path}, line {start + max(rows.line_num, 1)}: {error}") from error
     notes = tuple(f"{count} row{'s' * (count > 1)} {fault}" for fault, count in skipped.items())
     return Alignment(tuple(correspondences), notes=notes)
-
-
-def is_sssom(text: str) -> bool:
-    return _header_line(text.split("\n")) is not None
 
 
 def _header_line(lines: list[str]) -> int | None:
@@ -118,31 +109,40 @@ def _read_row(row: Mapping[str, str], prefixes: Mapping[str, str], skipped: Coun
         raise ValueError("the predicate_id is empty")
     if "|" in subjects and "|" in objects:
         raise ValueError("both the subject_id and the object_id hold several ids")
-    comparison = _COMPARISONS.get(re.split("[:#/]", row["predicate_id"])[-1].lower().rstrip(">"), Comparison.OTHER)
-    confidence = _confidence(row.get("confidence", ""))
-    refuted = row.get("predicate_modifier", "").lower() == "not"
-    fields = dict(pair.split("=", 1) for pair in row.get("other", "").split("|") if "=" in pair)
+    known, confidence = comparison_of(row["predicate_id"]), _number(row, "confidence")
+    predicate = "" if known else _expand(row["predicate_id"], prefixes, strict=False)
+    cell = Correspondence("", "", known or Comparison.OTHER, confidence, predicate=predicate)
+    for answer in _answers(row):
+        cell = answered(cell, answer)
+    cell = with_evidence(cell, dict(pair.split("=", 1) for pair in row.get("other", "").split("|") if "=" in pair))
     return [
-        with_evidence(
-            Correspondence(_expand(source, prefixes), _expand(target, prefixes), comparison, confidence, refuted),
-            fields,
-        )
+        replace(cell, source=_expand(source, prefixes), target=_expand(target, prefixes))
         for source in subjects.split("|")
         for target in objects.split("|")
     ]
 
 
-def _confidence(text: str) -> float:
-    try:
-        value = float(text.replace(",", ".").removesuffix("%") or 1) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError(f"the confidence {text[:40]!r} is not a number")
+def _answers(row: Mapping[str, str]) -> Iterator[Answer]:
+    """What the modifier says of the mapping, and then what a reviewer says of the row."""
+    if modifier := row.get("predicate_modifier"):
+        if answer_of(modifier) != "no":
+            raise ValueError(f"the predicate_modifier {modifier[:40]!r} is not Not")
+        yield "no"
+    agreement = _number(row, "reviewer_agreement")
+    marks = {answer_of(text) for column, text in row.items() if text and plain(column) in ANSWER_HEADINGS}
+    if agreement < 0 or "no" in marks:
+        yield "no"
+    elif agreement == 0 or "unsure" in marks:
+        yield "unsure"
+
+
+def _number(row: Mapping[str, str], column: str) -> float:
+    if (value := confidence_of(row.get(column) or "1")) is None:
+        raise ValueError(f"the {column} {row[column][:40]!r} is not a number")
     return value
 
 
-def _expand(curie: str, prefixes: Mapping[str, str]) -> str:
+def _expand(curie: str, prefixes: Mapping[str, str], *, strict: bool = True) -> str:
     curie = curie.strip().removeprefix("<").removesuffix(">")
     if not curie.isprintable():
         raise ValueError(f"the id {curie[:80]!r} holds a line break or a control character")
@@ -151,4 +151,6 @@ def _expand(curie: str, prefixes: Mapping[str, str]) -> str:
         return prefixes[prefix] + rest
     if rest.startswith("//") or prefix == "urn":
         return curie
-    raise ValueError(f"the prefix of {curie[:80]!r} is not in the curie_map")
+    if strict:
+        raise ValueError(f"the prefix of {curie[:80]!r} is not in the curie_map")
+    return ""

@@ -36,6 +36,11 @@ def normalised_value(literal: Literal) -> str:
         return _folded(literal.lexical)
 
 
+def loosened(text: str) -> str:
+    """Only the letters and digits, without accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))
+
+
 def _plain(number: Decimal) -> str:
     text = f"{number:f}" if number else "0"
     return text.rstrip("0").rstrip(".") if "." in text else text

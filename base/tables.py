@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,22 +12,8 @@ from .files import reading
 
 SEPARATORS = "\t;,|"
 HEADING_WORDS = frozenset(
-    {
-        "name",
-        "id",
-        "identifier",
-        "iri",
-        "uri",
-        "url",
-        "label",
-        "key",
-        "individual",
-        "instance",
-        "entity",
-        "entities",
-    }
-    | {"item", "member", "resource", "subject", "object", "example", "counterexample", "positive", "negative"}
-    | {"pos", "neg", "teacher", "learner", "source", "target", "left", "right", "link"}
+    """name id identifier iri uri url label key individual instance entity entities item member resource subject
+    object example counterexample positive negative pos neg teacher learner source target left right link""".split()  # noqa: SIM905
 )
 
 _ENCLOSED = re.compile(r'"[^"]*"|<[^<>\s]*>')
@@ -43,22 +30,26 @@ class Row:
 
 
 def read_rows(path: Path, encoding: str = "utf-8-sig", *, verbatim: bool = False) -> list[Row]:
+    try:
+        with reading(path):
+            return parse_rows(path.read_text(encoding), path, verbatim=verbatim)
+    except LookupError:
+        raise InputError(f"cannot read {path}: {encoding!r} is not a known encoding") from None
+
+
+def parse_rows(text: str, path: Path, *, verbatim: bool = False) -> list[Row]:
     """The rows that hold anything. Cells lose their spaces, quotes and `<…>`; a row loses its empty last cells.
 
     `verbatim` is for tables of free text, in which `#` starts no comment and `<…>` is no IRI.
     """
-    try:
-        with reading(path):
-            lines = path.read_text(encoding).split("\n")
-    except LookupError:
-        raise InputError(f"cannot read {path}: {encoding!r} is not a known encoding") from None
+    lines = text.split("\n")
     if any("\0" in line for line in lines):
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
     declared = re.fullmatch(r'"?sep=(.)"?', lines[0], re.IGNORECASE)
     if declared:
         lines[0] = ""
     lines = lines if verbatim else [_uncommented(line) for line in lines]
-    separator = declared[1] if declared else _separator(lines)
+    separator = declared[1] if declared else separator_of(lines)
     reader = csv.reader(
         ((line if verbatim else _protected(line, separator)) + "\n" for line in lines),
         delimiter=separator,
@@ -87,11 +78,13 @@ def _uncommented(line: str) -> str:
     return line[: comment.start()] if comment else line
 
 
-def _separator(lines: list[str]) -> str:
-    """The one that most lines have outside quotes and IRIs in brackets."""
-    sample = [_ENCLOSED.sub("", line) for line in islice(filter(str.strip, lines), 1000)]
-    counts = {separator: sum(separator in line for line in sample) for separator in SEPARATORS}
-    return max(SEPARATORS, key=counts.__getitem__)
+def separator_of(lines: Iterable[str]) -> str:
+    import clevercsv  # Slow to import, and most commands read no table.
+
+    # Quoted text and IRIs in brackets may hold any character, so the sniffer sees neither.
+    sample = "\n".join(_ENCLOSED.sub("x", line)[:2000] for line in islice(filter(str.strip, lines), 200))
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    return (dialect and dialect.delimiter) or SEPARATORS[0]
 
 
 def _protected(line: str, separator: str) -> str:

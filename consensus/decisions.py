@@ -49,7 +49,9 @@ class Consensus:
             (self.table.candidates[row], float(self.probabilities[row])) for row in np.flatnonzero(self.accepted)
         )
         cells = tuple(
-            Correspondence(c.source, c.target, c.comparison, round(probability, 4), voters=c.voters)
+            Correspondence(
+                c.source, c.target, c.comparison, round(probability, 4), voters=c.voters, predicate=c.predicate
+            )
             for c, probability in rows
             if task in (None, c.task)
         )

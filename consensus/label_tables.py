@@ -1,26 +1,22 @@
 """Labels as a table of source, target and answer, which a person may have typed or a spreadsheet saved."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..alignments.correspondences import Alignment, Comparison, Correspondence
+from ..alignments.answers import ANSWER_HEADINGS, answer_of, answered, comparison_of, plain
+from ..alignments.correspondences import Alignment, Correspondence
 from ..alignments.entities import namespace
 from ..alignments.orientation import Side
+from ..alignments.reading import is_iri
 from ..base.errors import InputError
 from ..base.tables import Row, read_rows
 
-_YES = {"yes", "y", "true", "t", "1", "1.0", "1,0", "+", "correct", "right", "accept", "accepted", "match"}
-_NO = {"no", "n", "false", "f", "0", "0.0", "0,0", "-", "wrong", "incorrect", "reject", "rejected", "not"}
-_UNSURE = {"?", "skip", "skipped", "unsure", "unknown", "maybe"}
-_ANSWERS = _YES | _NO | _UNSURE
-_RELATIONS = {spelling: each for each in Comparison for spelling in (each.value, each.name.lower())}
 _HEADINGS = {
     "source": {"source", "sourceiri", "sourceid", "entity1", "subject", "subjectid", "srcentity", "left", "from"},
     "target": {"target", "targetiri", "targetid", "entity2", "object", "objectid", "tgtentity", "right", "to"},
-    "answer": {"answer", "label", "correct", "iscorrect", "verdict", "decision", "accepted", "match", "valid"},
+    "answer": ANSWER_HEADINGS | {"label"},
     "relation": {"relation"},
 }
 
@@ -43,7 +39,7 @@ class _Names:
             self.by_local_name.setdefault(iri[len(namespace(iri)) :].casefold(), []).append(iri)
 
     def matches(self, name: str) -> list[str]:
-        if name in self.side.iris or _is_iri(name):
+        if name in self.side.iris or is_iri(name):
             return [name] if name in self.side.iris else []
         prefix, _, local = name.rpartition(":")
         found = self.by_local_name.get(local.casefold()) or self.by_local_name.get(
@@ -56,7 +52,7 @@ class _Names:
         found = self.matches(name)
         if len(found) > 1:
             raise ValueError(f"{name!r} may be {' or '.join(found[:3])}; give the whole IRI")
-        return found[0] if found else name if _is_iri(name) else self.side.main_namespace + name.rpartition(":")[2]
+        return found[0] if found else name if is_iri(name) else self.side.main_namespace + name.rpartition(":")[2]
 
 
 def read_label_table(path: Path, known: tuple[Side, Side]) -> Alignment:
@@ -79,10 +75,6 @@ def read_label_table(path: Path, known: tuple[Side, Side]) -> Alignment:
     return Alignment(tuple(cells))
 
 
-def _is_iri(name: str) -> bool:
-    return "://" in name or name.startswith("urn:")
-
-
 def _cell(row: Row, column: int | None) -> str:
     return row.cells[column] if column is not None and column < len(row.cells) else ""
 
@@ -90,7 +82,7 @@ def _cell(row: Row, column: int | None) -> str:
 def _layout(path: Path, rows: Sequence[Row], first: _Names, second: _Names) -> tuple[_Columns, Sequence[Row]]:
     """The columns, and the rows below any title and header."""
     for at, row in enumerate(rows):
-        headings = [re.sub(r"[\W_]", "", cell).casefold() for cell in row.cells]
+        headings = [plain(cell) for cell in row.cells]
         found = {role: [n for n, text in enumerate(headings) if text in words] for role, words in _HEADINGS.items()}
         if found["source"] and found["target"]:
             if len(found["answer"]) > 1:
@@ -101,9 +93,9 @@ def _layout(path: Path, rows: Sequence[Row], first: _Names, second: _Names) -> t
                 columns["answer"] = _answer_column(path, rows[at + 1 :], spare)
             return _Columns(**columns), rows[at + 1 :]
         names = [
-            n for n, cell in enumerate(row.cells) if _is_iri(cell) or first.matches(cell) or second.matches(cell)
+            n for n, cell in enumerate(row.cells) if is_iri(cell) or first.matches(cell) or second.matches(cell)
         ]
-        if len(row.cells) > 1 and (names or row.cells[-1].casefold() in (_YES | _NO) - _HEADINGS["answer"]):
+        if len(row.cells) > 1 and (names or (answer_of(row.cells[-1]) and headings[-1] not in ANSWER_HEADINGS)):
             source, target = names[:2] if len(names) > 1 else (0, 1)
             used = {n for below in rows[at:] for n, cell in enumerate(below.cells) if cell}
             spare = sorted(used - {source, target})
@@ -120,7 +112,7 @@ def _layout(path: Path, rows: Sequence[Row], first: _Names, second: _Names) -> t
 
 def _answer_column(path: Path, rows: Sequence[Row], spare: Sequence[int]) -> int:
     """The column that holds answers most often. Guessing that there is none could turn a no into a yes."""
-    counts = Counter(n for row in rows for n, cell in enumerate(row.cells) if cell.casefold() in _ANSWERS)
+    counts = Counter(n for row in rows for n, cell in enumerate(row.cells) if answer_of(cell))
     best = max(spare, key=counts.__getitem__)
     if counts[best] and sum(counts[column] == counts[best] for column in spare) > 1:
         raise InputError(f"{path}: several columns could hold the answers; head the right one `answer`")
@@ -134,10 +126,9 @@ def _read_row(row: Row, columns: _Columns, sources: _Names, targets: _Names) -> 
         return []
     if not source or not target:
         raise ValueError("a source and a target are needed")
-    if answer not in _ANSWERS:
+    if (meaning := answer_of(answer)) is None:
         raise ValueError(f"the answer {answer[:40]!r} is not yes, no or ?")
-    relation = _cell(row, columns.relation).lstrip("'").casefold() or "="
-    if (comparison := _RELATIONS.get(relation)) is None:
+    relation = _cell(row, columns.relation) or "="
+    if (comparison := comparison_of(relation)) is None:
         raise ValueError(f"the relation {relation[:40]!r} is not equivalent, narrower or broader")
-    comparison = Comparison.UNSURE if answer in _UNSURE else comparison
-    return [Correspondence(sources.iri(source), targets.iri(target), comparison, refuted=answer in _NO)]
+    return [answered(Correspondence(sources.iri(source), targets.iri(target), comparison), meaning)]

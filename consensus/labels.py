@@ -10,11 +10,9 @@ from numpy.typing import NDArray
 from ..alignments.correspondences import Alignment, Comparison
 from ..alignments.entities import iri_of
 from ..alignments.orientation import Pair, correction, named_pairs, rewritten, sides
-from ..alignments.reading import is_xml, read_alignment
+from ..alignments.reading import stated_alignment
 from ..alignments.scoring import Score, score
-from ..alignments.sssom_reading import is_sssom
 from ..base.errors import InputError
-from ..base.files import read_text, reading
 from .label_tables import read_label_table
 from .tables import Candidate, VoteTable
 from .tasks import REFERENCE, label_files
@@ -72,10 +70,9 @@ def read_labels(table: VoteTable, path: Path = REFERENCE) -> Labels:
 
 def _read(path: Path, candidates: Sequence[Candidate], table: VoteTable) -> tuple[Alignment, bool]:
     known = sides([(candidate.source, candidate.target) for candidate in candidates])
-    with reading(path), path.open("rb") as file:
-        start = file.read(4096)
-    is_table = not is_xml(start) and not is_sssom(read_text(path))
-    alignment = rewritten(read_label_table(path, known) if is_table else read_alignment(path), table.rewrites)
+    stated = stated_alignment(path)
+    is_table = stated is None
+    alignment = rewritten(stated or read_label_table(path, known), table.rewrites)
     if not alignment.correspondences:
         raise InputError(f"{path} holds no mapping")
     return correction(named_pairs(alignment), known, str(path), "the matchers").apply(alignment), is_table

@@ -27,6 +27,7 @@ class Candidate:
     target: str
     comparison: Comparison
     voters: tuple[str, ...]
+    predicate: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -109,29 +110,30 @@ def _is_name(entity: Entity) -> bool:
 def _tabulate(
     outputs: Mapping[str, Mapping[str, Alignment]], matchers: tuple[str, ...]
 ) -> tuple[tuple[Candidate, ...], Votes]:
-    proposals: dict[tuple[str, str, str], list[tuple[int, float, Comparison]]] = {}
+    proposals: dict[tuple[str, str, str], list[tuple[int, float, tuple[Comparison, str]]]] = {}
     for task, alignments in outputs.items():
         for column, matcher in enumerate(matchers):
             for cell in alignments[matcher].correspondences:
                 key = (task, str(iri_of(cell.source)), str(iri_of(cell.target)))
-                proposals.setdefault(key, []).append((column, cell.confidence, cell.comparison))
+                proposals.setdefault(key, []).append((column, cell.confidence, (cell.comparison, cell.predicate)))
     confidences = np.full((len(proposals), len(matchers)), np.nan)
     candidates = []
     for row, key in enumerate(sorted(proposals)):
         strongest = {column: confidence for column, confidence, _ in sorted(proposals[key])}
         for column, confidence in strongest.items():
             confidences[row, column] = confidence
-        comparison = _relation([comparison for _, _, comparison in proposals[key]])
-        candidates.append(Candidate(*key, comparison, tuple(matchers[column] for column in strongest)))
+        comparison, predicate = _relation([relation for _, _, relation in proposals[key]])
+        candidates.append(Candidate(*key, comparison, tuple(matchers[column] for column in strongest), predicate))
     sources = _numbered([(candidate.task, candidate.source) for candidate in candidates])
     targets = _numbered([(candidate.task, candidate.target) for candidate in candidates])
     equivalent = np.array([candidate.comparison is Comparison.EQUIVALENT for candidate in candidates])
     return tuple(candidates), Votes(matchers, confidences, sources, targets, equivalent)
 
 
-def _relation(proposed: list[Comparison]) -> Comparison:
+def _relation(proposed: list[tuple[Comparison, str]]) -> tuple[Comparison, str]:
     """A matcher that repairs its output weakens `=` to `<` or `>`, so one `=` outweighs those."""
-    return Comparison.EQUIVALENT if Comparison.EQUIVALENT in proposed else max(proposed, key=proposed.count)
+    equivalent = (Comparison.EQUIVALENT, "")
+    return equivalent if equivalent in proposed else max(proposed, key=proposed.count)
 
 
 def _numbered(keys: list[tuple[str, str]]) -> Ints:

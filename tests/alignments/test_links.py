@@ -4,7 +4,7 @@ import pytest
 
 from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
-from ostend.alignments.links import keys, link_advice, normalised_value, parse_link, shared
+from ostend.alignments.links import joined_links, keys, link_advice, normalised_value, parse_link, resolved, shared
 from ostend.alignments.sssom import sssom_tsv
 from ostend.base.errors import InputError
 from ostend.ontologies.model import literals as lit
@@ -167,7 +167,12 @@ def test_rows_that_name_nobody_are_reported(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("", "holds no links"), ("x\ny", "has one column"), ("q,r", "names none of the learner's")],
+    [
+        ("", "is empty"),
+        ("# none yet", "holds no links"),
+        ("x\ny", "has one column"),
+        ("q,r", "names none of the learner's"),
+    ],
 )
 def test_a_file_that_links_nothing(tmp_path, text, message):
     (path := tmp_path / "links.csv").write_text(text)
@@ -179,5 +184,115 @@ def test_advice():
     assert link_advice(TEACHER, side(L, "abc")) == "--link local-name would match 3"
     assert link_advice(TEACHER, TEACHER) == "--link iri would match 4"
     titled = side(T, "abc", title=[("a", "Q&A systems"), ("b", "notes"), ("c", "other")])
-    assert link_advice(titled, LEARNER) == "--link key:title=name would match 2"
+    assert link_advice(titled, LEARNER).startswith("--link key:title=name would match 2; try --link auto")
     assert "a file of pairs" in link_advice(side(T, "a"), LEARNER)
+
+
+PEOPLE = side(
+    T,
+    "abcd",
+    first=[("a", "Zoë"), ("b", "Ann"), ("c", "Ann"), ("d", "Bo")],
+    last=[("a", "Ray"), ("b", "Lee"), ("c", "Ray"), ("d", "Lee")],
+    phone=[("a", "213/467-1108"), ("d", "555 0100")],
+)
+PERSONS = side(
+    L,
+    "wxyz",
+    given=[("x", "Zoe"), ("y", "Ann"), ("z", "Ann"), ("w", "Bo")],
+    family=[("x", "Ray"), ("y", "Lee"), ("z", "Ray"), ("w", "Kim")],
+    tel=[("x", "213-467-1108"), ("w", "555 0199")],
+)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (["key:phone=tel"], {}),
+        (["loose-key:phone=tel"], {"a": "x"}),
+        (["LOOSE-KEY:first=given"], {"a": "x", "d": "w"}),
+        (["key:first=given", "loose-key:phone=tel"], {"a": "x", "d": "w"}),
+        (["key:first+last=given+family"], {"b": "y", "c": "z"}),
+        (["key:first=given", "key:last=family"], {"b": "y", "c": "z", "d": "w"}),
+    ],
+)
+def test_keys_combine(options, expected):
+    link = parse_link(joined_links(options))
+    assert linked(PEOPLE, PERSONS, link) == expected
+    assert parse_link(str(link)) == link
+
+
+def test_keys_that_disagree_link_nothing_and_values_of_different_keys_never_meet():
+    teacher = side(T, "ab", id=[("a", "1"), ("b", "7")], code=[("a", "p")])
+    learner = side(L, "xyz", id=[("x", "1")], code=[("y", "p"), ("z", "7")])
+    assert linked(teacher, learner, joined_links(["key:id", "key:code"])) == {}
+
+
+def test_only_keys_can_be_repeated():
+    with pytest.raises(InputError, match="only keys can be combined"):
+        joined_links(["local-name", "key:a"])
+
+
+def test_a_key_is_no_evidence_for_its_own_property():
+    made_from = keys(PERSONS, parse_link("key:phone=tel"), "learner", "").made_from
+    assert {iri: ids.tolist() for iri, ids in made_from.items()} == {L + "tel": [0, 1]}
+
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+SSSOM = f"#curie_map:\n#  t: {T}\n#  l: {L}\nsubject_id\tpredicate_id\tobject_id\t"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("links.csv", "teacher,learner,match\na,x,yes\nb,y,Yes\nc,z,no\nd,w,?"),
+        ("links.csv", "teacher;learner;OK?\na;x;\nb;y;\nc;z;No"),
+        ("links.csv", "teacher,learner,correct\na,x,1\nb,y,1\nc,z,\nd,w,0"),
+        ("links.csv", "idACM,idDBLP,verdict\na,x,accept\nb,y,accept\nc,z,reject"),
+        ("links.csv", "a,x,TRUE\nb,y,TRUE\nc,z,FALSE"),
+        ("links.csv", "a,x,0.9,y\nb,y,1,y\nc,z,0.8,n"),
+        ("links.csv", "teacher,learner,confidence,match\na,x,0.9,yes\nb,y,0.99,\nc,z,0.9,no"),
+        ("links.csv", "teacher,learner,match\na,x,\nb,y,\nc,z,\nc,z,no"),
+        ("links.csv", "a,owl:sameAs,x\nb,skos:exactMatch,y\nc,owl:differentFrom,z\nd,skos:closeMatch,w"),
+        ("links.txt", f"{T}a|{L}x|=|0.8|INST\n{T}b|{L}y|=|0.8|INST\n{T}c|{L}z|<|0.8|INST"),
+        (
+            "links.nt",
+            f"<{T}a> <{SKOS}exactMatch> <{L}x> .\n<{L}y> <{SKOS}exactMatch> <{T}b> .\n"
+            f"<{T}c> <{SKOS}closeMatch> <{L}z> .",
+        ),
+        (
+            "links.tsv",
+            f"{SSSOM}reviewer_agreement\nt:a\towl:sameAs\tl:x\t1\nt:b\tskos:exactMatch\tl:y\t\n"
+            "t:c\tskos:exactMatch\tl:z\t-1.0\nt:d\tskos:exactMatch\tl:w\t0.0",
+        ),
+        (
+            "links.tsv",
+            f"{SSSOM}match\nt:a\towl:sameAs\tl:x\t\nt:b\towl:sameAs\tl:y\tyes\nt:c\towl:sameAs\tl:z\tno\n"
+            "t:d\tskos:noMatch\tl:w\t",
+        ),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_row_that_is_denied_or_doubted_is_no_link(tmp_path, name, text):
+    (path := tmp_path / name).write_text(text)
+    assert linked(TEACHER, LEARNER, path) == {"a": "x", "b": "y"}
+    assert any("denied, doubted" in note for note in keys(LEARNER, parse_link(path), "learner", "").notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("teacher,learner,alive\na,x,yes\nb,y,no", "the column 'alive' holds answers"),
+        ("teacher,learner,match\na,x,yes\nb,y,ask Kim", "line 3: the answer 'ask Kim' in column 'match'"),
+    ],
+)
+def test_answers_that_could_be_misread(tmp_path, text, message):
+    (path := tmp_path / "links.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        linked(TEACHER, LEARNER, path)
+
+
+@pytest.mark.parametrize(("ours", "theirs", "side"), [(T.upper(), L, "teacher"), (T, L.upper(), "learner")])
+def test_a_namespace_in_another_letter_case_is_named(tmp_path, ours, theirs, side):
+    (path := tmp_path / "links.csv").write_text(f"{ours}a,{theirs}x\n{ours}b,{theirs}y")
+    with pytest.raises(InputError, match=f"where the {side}'s ontology has .* differ only in letter case"):
+        resolved(parse_link(path), TEACHER, LEARNER)
