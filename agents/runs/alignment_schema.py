@@ -2,32 +2,70 @@
 
 from typing import Literal
 
-from ...base.records import Count, Record
+from pydantic import Field
+
+from ...base.records import Count, Record, Share
 from ...protocols.messages import Kind
 from .schema import Disclosed, Lesson, RunSummary, Untaught
+
+
+class Case(Record):
+    """An individual. A pair has two IRIs with a space between, and a value is given by its holder."""
+
+    iri: str
+    label: str
 
 
 class Row(Record):
     """`relation` is how the teacher's `source` stands to the learner's `definition`."""
 
+    id: str = ""
     source: str
+    source_label: str = ""
     kind: Kind
     relation: Literal["equivalent", "narrower", "broader"]
     definition: str
+    target: str | None = None
+    """The IRI, if the definition is one name."""
     length: Count
     confidence: float
     support: Count
+    precision: Share | None = None
+    """The share of the definition's shared members that the source has."""
+    recall: Share | None = None
+    evidence: list[str] = Field(default_factory=list)
+    examples: list[Case] = Field(default_factory=list)
+    teacher_only: list[Case] = Field(default_factory=list)
+    learner_only: list[Case] = Field(default_factory=list)
+    teacher_only_count: Count = 0
+    learner_only_count: Count = 0
     counterexamples: list[str]
+    """Some that speak against this relation."""
     ties: list[str]
     closed_world: bool
+    doubtful: bool = False
+    decision: Literal["accepted", "rejected", "written"] | None = None
+    reason: str = ""
+    """Why the row is rejected, or is not an equivalence."""
+    sssom: dict[str, str] = Field(default_factory=dict)
+    """The cells of its line in a file of decisions."""
 
 
 class AlignmentSummary(RunSummary):
     command: str = "align"
     status: str
     correspondences: list[Row]
+    rejected: list[Row] = Field(default_factory=list)
     untaught: list[Untaught]
-    lessons: list[Lesson]
+    """The teacher's entities that have no accepted row."""
+    lessons: list[Lesson] = Field(default_factory=list)
+    """Only where the teacher gave lessons one by one."""
+    shared: Count | None = None
+    guessed_links: bool = False
+    noise: dict[str, Share] = Field(default_factory=dict)
+    """For each kind of entity, the share of members on which matching ones typically disagree."""
+    names: dict[str, str] = Field(default_factory=dict)
+    decisions_header: str = ""
     labels: Count
     disclosed: Disclosed
     reverse: "AlignmentSummary | None" = None
