@@ -1,16 +1,42 @@
 """Reading and writing whole files, with errors that name them."""
 
+import bz2
+import gzip
 import hashlib
+import io
+import lzma
 import os
+import re
 import uuid
-from collections.abc import Iterator
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 from .errors import InputError, OstendError
 
 MAX_TEXT_BYTES = 256 * 2**20
+MAX_COMPRESSION_RATIO = 200
+EXPANSION_ALLOWANCE = 16 * 2**20
+"""Any file may grow to this size, whatever the ratio."""
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+
+_UNSUPPORTED = {
+    rb"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it first",
+    rb"7z\xbc\xaf": "a 7-Zip archive; unpack it first",
+    rb"Rar!\x1a": "a RAR archive; unpack it first",
+    rb".{257}ustar(\0|  \0)": "a tar archive; unpack it first",
+    rb"\x1f\x8b|\xfd7zXZ|PK\x03\x04|BZh\d1AY&SY": "an archive inside an archive; unpack it first",
+    rb"\$HDT": "an HDT file; convert it to N-Triples",
+    rb"SQLite format 3\0": "an SQLite database; export it first",
+    rb"PAR1\x15": "a Parquet table; save it as CSV",
+    rb"\xd0\xcf\x11\xe0": "an office document; save a table as CSV",
+    rb"%PDF-": "a PDF document",
+    rb"version https://git-lfs": "a Git LFS pointer; run `git lfs pull`",
+}
 
 
 @dataclass(frozen=True)
@@ -51,9 +77,69 @@ def writing(path: Path) -> Iterator[None]:
         raise OstendError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def read_text(path: Path) -> str:
-    with reading(path):
-        return path.read_text(encoding="utf-8-sig")
+def read_bytes(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> bytes:
+    """A user's file, which may be compressed with gzip, bzip2, xz or zip."""
+    with reading(path, max_bytes):
+        return decompressed(path.read_bytes(), path, max_bytes)
+
+
+def read_text(path: Path, encoding: str = "utf-8-sig", max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """As `read_bytes`, decoded, and with each kind of line ending as a line feed."""
+    with reading(path, max_bytes):
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path, max_bytes)), encoding).read()
+
+
+def uncompressed_name(path: Path) -> Path:
+    """`links.tsv` for `links.tsv.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSED_SUFFIXES else path
+
+
+def decompressed(content: bytes, path: Path, max_bytes: int = MAX_TEXT_BYTES) -> bytes:
+    """The first bytes decide the compression. A binary format that no reader takes is refused by name."""
+    openers: list[tuple[str, bytes, Callable[[io.BytesIO], Any]]] = [
+        ("gzip", rb"\x1f\x8b", gzip.open),
+        ("bzip2", rb"BZh\d(1AY&SY|\x17rE8P)", bz2.open),
+        ("xz", rb"\xfd7zXZ", lzma.open),
+        ("zip", rb"PK(\x03\x04|\x05\x06)", _only_member),
+    ]
+    if found := next((opener for opener in openers if re.match(opener[1], content)), None):
+        kind, _, opened = found
+        room = min(max_bytes, max(EXPANSION_ALLOWANCE, MAX_COMPRESSION_RATIO * len(content)))
+        try:
+            # Measured first, so that a bomb is never held in memory.
+            with opened(io.BytesIO(content)) as file:
+                while file.read(2**20):
+                    if file.tell() > room:
+                        raise ValueError(f"it expands past the limit of {room // 2**20} MiB for a file of its size")
+                file.seek(0)
+                content = file.read()
+        except (
+            OSError,
+            EOFError,
+            ValueError,
+            RuntimeError,
+            zlib.error,
+            lzma.LZMAError,
+            zipfile.BadZipFile,
+        ) as error:
+            raise InputError(f"cannot read {path} as {kind}: {error}") from error
+    for magic, description in _UNSUPPORTED.items():
+        if re.match(magic, content, re.DOTALL):
+            raise InputError(f"cannot read {path}: it is {description}")
+    return content
+
+
+def _only_member(stream: io.BytesIO) -> Any:
+    archive = zipfile.ZipFile(stream)
+    if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+        raise ValueError("it is an office document; save a table as CSV")
+    # macOS adds hidden files to what it compresses.
+    files = [f for f in archive.infolist() if f.file_size and not PurePosixPath(f.filename).name.startswith(".")]
+    if len(files) != 1:
+        raise ValueError(f"it holds {len(files)} files and not one; unpack it first")
+    if files[0].flag_bits & 1:
+        raise ValueError("it needs a password; unpack it first")
+    return archive.open(files[0])
 
 
 def checksum(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:

@@ -10,7 +10,8 @@ from typing import Any
 from xml.parsers import expat
 
 from ...base.errors import InputError
-from .limits import EXPANSION_ALLOWANCE, MAX_ENTITY_LENGTH, MAX_ENTITY_RATIO, MAX_FILE_BYTES, MAX_XML_NESTING
+from ...base.files import EXPANSION_ALLOWANCE
+from .limits import MAX_ENTITY_LENGTH, MAX_ENTITY_RATIO, MAX_FILE_BYTES, MAX_XML_NESTING
 
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"})
 _REFERENCE = re.compile(r"&([^#;&\s]+);")
@@ -105,7 +106,13 @@ def checked_xml(content: bytes) -> CheckedXml:
     parser.XmlDeclHandler = lambda _, encoding, __: encodings.append((encoding or "utf-8").lower())
     try:
         parser.Parse(content, True)
-    except (expat.ExpatError, LookupError, ValueError) as error:
+    except expat.ExpatError as error:
+        # Expat stops at the first character that cannot go on with the reference.
+        at = parser.ErrorByteIndex
+        if re.search(rb"&[\w.:#\x80-\xff-]*\Z", content[max(0, at - 1000) : at]):
+            raise SyntaxError(f"line {error.lineno} has a bare &; write it as &amp;") from error
+        raise SyntaxError(str(error)) from error
+    except (LookupError, ValueError) as error:
         raise SyntaxError(str(error)) from error
     ((tag, attributes, position),) = roots
     prefix, _, name = tag.rpartition(":")

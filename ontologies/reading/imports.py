@@ -16,7 +16,9 @@ from .limits import MAX_FILES
 CATALOG = "catalog-v001.xml"
 CATALOG_NAMESPACE = "urn:oasis:names:tc:entity:xmlns:xml:catalog"
 
-_EXTENSION = re.compile(r"(\.(owl|rdf|rdfs|xml|owx|ofn|omn|ttl|n3|nt|nq|trig|jsonld|json))?(\.gz)?$", re.IGNORECASE)
+_EXTENSION = re.compile(
+    r"(\.(owl|rdf|rdfs|xml|owx|ofn|omn|ttl|n3|nt|nq|trig|jsonld|json|obo))?(\.(gz|bz2|xz|zip))?$", re.IGNORECASE
+)
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _HEAD_BYTES = 2**16
 

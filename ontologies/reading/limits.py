@@ -1,11 +1,8 @@
 """How much an ontology may ask of the machine. docs/ontologies.md lists the same figures."""
 
 MAX_FILE_BYTES = 2**30
-"""One file, after gzip and XML entities are expanded."""
-MAX_GZIP_RATIO = 200
+"""One file, after it is decompressed and its XML entities are expanded."""
 MAX_ENTITY_RATIO = 10
-EXPANSION_ALLOWANCE = 16 * 2**20
-"""Any file may grow to this size, whatever the ratio."""
 MAX_ENTITY_LENGTH = 64 * 2**10
 MAX_XML_NESTING = 10_000
 MAX_NESTING = 100

@@ -1,21 +1,19 @@
 """One ontology file as triples. Its content decides the syntax, since Protégé saves any of them as `.owl`."""
 
 import codecs
-import gzip
-import io
 import re
-import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from ...base.errors import InputError
+from ...base.files import decompressed
 from ..spelling import excerpt
 from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
 from .json_ld import from_json_ld
-from .limits import EXPANSION_ALLOWANCE, MAX_FILE_BYTES, MAX_GZIP_RATIO, MAX_NESTING
+from .limits import MAX_FILE_BYTES, MAX_NESTING
 from .owl_syntaxes import from_functional, from_manchester, from_owl_xml
 from .terms import OWL, RDF
 from .triples import Triples, intern
@@ -45,9 +43,8 @@ class Document:
 
 
 def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -> Document:
-    syntax = "gzip"
+    content, syntax = decompressed(content, path, MAX_FILE_BYTES).removeprefix(codecs.BOM_UTF8), ""
     try:
-        content = _unzipped(content).removeprefix(codecs.BOM_UTF8)
         if _XML.match(content):
             syntax = "XML"
             return _from_xml(content, base)
@@ -66,21 +63,9 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
         return _from_turtle(content, "nq" if syntax == "N-Quads" else "trig", base)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
-    except (SyntaxError, InputError, OSError, EOFError, zlib.error) as error:
+    except (SyntaxError, InputError) as error:
         reason = error.msg if isinstance(error, SyntaxError) else str(error)
         raise InputError(f"cannot read {path} as {syntax}: {excerpt(' '.join(reason.split()), 300)}") from error
-
-
-def _unzipped(content: bytes) -> bytes:
-    if not content.startswith(b"\x1f\x8b"):
-        return content
-    room = min(MAX_FILE_BYTES, max(EXPANSION_ALLOWANCE, MAX_GZIP_RATIO * len(content)))
-    # Measured first, so that a bomb is never held in memory.
-    with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
-        while file.read(2**20):
-            if file.tell() > room:
-                raise InputError(f"it expands past the limit of {room // 2**20} MiB for a file of its size")
-    return gzip.decompress(content)
 
 
 def _from_xml(content: bytes, base: str) -> Document:

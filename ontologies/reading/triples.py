@@ -15,10 +15,11 @@ import numpy as np
 import pyoxigraph as ox
 
 from ...base.errors import InputError
+from ...base.files import EXPANSION_ALLOWANCE
 from ..index import Bits, Ids
 from ..model.literals import LANG_STRING, STRING, Literal
 from ..spelling import PREFIX, excerpt, legal_iri
-from .limits import EXPANSION_ALLOWANCE, MAX_IRI_LENGTH, MAX_PREFIX_RATIO
+from .limits import MAX_IRI_LENGTH, MAX_PREFIX_RATIO
 from .terms import BLANK, RDF, is_blank
 
 _TRIPLE_TERM = -(2**62)

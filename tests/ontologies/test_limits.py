@@ -14,7 +14,7 @@ from support.graphs import PREFIXES, instances, load_turtle, restriction
 MEMORY, CPU_SECONDS = 2**30, 20
 SCRIPT = """
 import sys
-from ostend.ontologies.errors import InputError
+from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
 try:
     load(sys.argv[1], cache=False)
