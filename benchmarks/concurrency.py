@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
@@ -25,16 +25,16 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 from ostend.agents import Settings, Syllabus
 from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.sides import learner_side, teacher_side
-from ostend.agents.xmpp.limits import Patience
-from ostend.agents.xmpp.running import attend, stay
-from ostend.agents.xmpp.seats import learning, teaching
-from ostend.agents.xmpp.sittings import peer_folder
+from ostend.agents.xmpp.behaviour import Setup
+from ostend.agents.xmpp.folders import peer_folder
+from ostend.agents.xmpp.limits import Timeouts
+from ostend.agents.xmpp.runner import run_forever, run_once
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
 from support.agents import DIETICIAN, OWNER, result, transcript, until
 from support.prosody import Prosody
 
 FORK = multiprocessing.get_context("fork")
-PATIENCE = Patience(server=300)
+TIMEOUTS = Timeouts(server=300)
 
 Notify = Callable[[str], None]
 
@@ -59,18 +59,15 @@ class Dialogue:
         return record(out)
 
     def teach(self, server: Prosody, jid: str, peer: str, notify: Notify) -> None:
-        seating = teaching(self.teacher, self.syllabus(), ignore)
-        attend("teacher", server.account(jid), [peer], seating, None, PATIENCE, notify)
+        setup = Setup("teacher", lambda _, folder: teacher_side(self.teacher, self.syllabus(), folder))
+        run_once(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), [peer], None)
 
     def learn(
         self, how: Callable[..., None], server: Prosody, jid: str, peers: list[str], out: Path, notify: Notify
     ) -> None:
-        seating = learning(self.learner, Settings(seed=self.learner_seed), ignore)
-        how("learner", server.account(jid), peers, seating, out, PATIENCE, notify)
-
-
-def ignore(_: object) -> None:
-    pass
+        settings = Settings(seed=self.learner_seed)
+        setup = Setup("learner", lambda _, folder: learner_side(self.learner, settings, folder))
+        how(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), peers, out)
 
 
 def record(folder: Path) -> tuple[Any, Any]:
@@ -82,7 +79,7 @@ def after(barrier: Barrier, agent: Callable[[Notify], None]) -> None:
 
     def wait_at_first_login(notice: str) -> None:
         if notice.startswith("Logged in") and barriers:
-            barriers.pop().wait(PATIENCE.server)
+            barriers.pop().wait(TIMEOUTS.server)
 
     agent(wait_at_first_login)
 
@@ -106,7 +103,7 @@ def separate_pairs(server: Prosody, dialogues: list[Dialogue], out: Path) -> lis
     for dialogue, folder in zip(dialogues, folders, strict=True):
         teacher, learner = server.register("teacher"), server.register("learner")
         jobs.append(partial(dialogue.teach, server, teacher, learner))
-        jobs.append(partial(dialogue.learn, attend, server, learner, [teacher], folder))
+        jobs.append(partial(dialogue.learn, run_once, server, learner, [teacher], folder))
     with together(jobs) as processes:
         for process in processes:
             process.join()
@@ -117,7 +114,7 @@ def separate_pairs(server: Prosody, dialogues: list[Dialogue], out: Path) -> lis
 def one_learner(server: Prosody, dialogues: list[Dialogue], out: Path) -> list[Path]:
     learner, teachers = server.register("learner"), [server.register("teacher") for _ in dialogues]
     jobs = [partial(each.teach, server, jid, learner) for each, jid in zip(dialogues, teachers, strict=True)]
-    with together([*jobs, partial(dialogues[0].learn, stay, server, learner, teachers, out)]) as processes:
+    with together([*jobs, partial(dialogues[0].learn, run_forever, server, learner, teachers, out)]) as processes:
         for process in processes[:-1]:
             process.join()
             assert process.exitcode == 0

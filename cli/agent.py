@@ -3,7 +3,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,9 +12,9 @@ import click
 from . import options
 
 if TYPE_CHECKING:
-    from ..agents.xmpp.accounts import Account
-    from ..agents.xmpp.seats import Concluded
-    from ..agents.xmpp.sittings import Seating
+    from ..agents.teacher.ledger import Ledger
+
+OpenSide = Callable[[str, Path | None], AbstractContextManager[Any]]
 
 _EPILOG = (
     "The password is read from --password-file, else from OSTEND_PASSWORD, else from the terminal. Any other "
@@ -95,10 +95,10 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     CLASS is an IRI, a local name, a label, a Manchester expression, a property or a .sparql file. One can also be
     given as OSTEND_CLASS.
     """
+    from ..agents.session.sides import teacher_side
     from ..agents.teacher.syllabus import Syllabus
-    from ..agents.xmpp.seats import ledgers, teaching
 
-    def seating(account: "Account", report: Callable[["Concluded"], None], _: bool) -> "Seating":
+    def prepare(_: bool) -> OpenSide:
         settings = options.settings_from(given)
         kb = _load(given)
         syllabus = Syllabus(kb, settings)
@@ -106,10 +106,9 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
             syllabus.offer(subject, allow_values=given["allow_values"])
         if not syllabus.lessons:
             syllabus.offer_everything(properties=given["properties"], allow_values=given["allow_values"])
-        cap = given["label_cap"]
-        return teaching(kb, syllabus, report, ledgers(cap, given["ledger"], account.jid) if cap else None)
+        return lambda peer, folder: teacher_side(kb, syllabus, folder, _ledger(given, peer))
 
-    _run("teacher", seating, given)
+    _run("teacher", prepare, given)
 
 
 @command.command(epilog=_EPILOG)
@@ -118,17 +117,17 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 @options.combined(options.link, options.inquiry, options.learning, options.loading, options.output)
 def learner(**given: Any) -> None:
     """Learn what the peers teach, in the vocabulary of ONTOLOGY. Several lessons make an alignment."""
-    from ..agents.xmpp.seats import learning
+    from ..agents.session.sides import learner_side
     from ..reports.progress import live_rounds
 
-    def seating(_: "Account", report: Callable[["Concluded"], None], several: bool) -> "Seating":
+    def prepare(several: bool) -> OpenSide:
         settings = options.settings_from(given)
         observe = click.get_current_context().with_resource(live_rounds(quiet=several or given["as_json"]))
-        seat = learning(_load(given), settings, report, observe)
-        with seat("", None):  # A bad --link shows now, and not when the first teacher calls.
-            return seat
+        kb = _load(given)
+        with learner_side(kb, settings, None):  # A bad --link shows now, and not when the first teacher calls.
+            return lambda _, folder: learner_side(kb, settings, folder, observe)
 
-    _run("learner", seating, given)
+    _run("learner", prepare, given)
 
 
 for _parameter in (*teacher.params, *learner.params):
@@ -137,15 +136,13 @@ for _parameter in (*teacher.params, *learner.params):
         _parameter.envvar = f"OSTEND_{_parameter.name}".upper()
 
 
-def _run(
-    side: Literal["teacher", "learner"], make_seating: Callable[..., "Seating"], given: dict[str, Any]
-) -> None:
-    from ..agents.runs.folder import to_json
+def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide], given: dict[str, Any]) -> None:
     from ..agents.xmpp.accounts import account, peers_of
-    from ..agents.xmpp.limits import Patience
-    from ..agents.xmpp.running import attend, stay
+    from ..agents.xmpp.behaviour import Setup
+    from ..agents.xmpp.limits import Timeouts
+    from ..agents.xmpp.runner import run_forever, run_once
     from ..base.errors import InputError
-    from ..reports.agents import json_line, notify, show_concluded
+    from ..reports.agents import notify, show_ending
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if given["stay"] and given["out"] is None:
@@ -154,23 +151,33 @@ def _run(
     own = account(given["jid"], _password(given), given["server"], given["ca_file"])
     several, statuses = given["stay"] or len(peers) > 1, set()
 
-    def report(concluded: "Concluded") -> None:
-        statuses.add(concluded.result["status"])
-        if given["as_json"]:
-            click.echo(json_line(concluded) if several else to_json(concluded.result).rstrip())
-        else:
-            show_concluded(concluded, named=several)
+    def report(peer: str, folder: Path | None, result: Any) -> None:
+        document = result.to_json()
+        statuses.add(document["status"])
+        show_ending(document, folder, peer if several else None, as_json=given["as_json"])
 
-    seating = make_seating(own, report, several)
     outage = math.inf if given["stay"] else given["timeout"]
-    patience = Patience(server=given["connect_timeout"], outage=outage, peer=given["timeout"])
+    timeouts = Timeouts(server=given["connect_timeout"], outage=outage, peer=given["timeout"])
+    setup = Setup(side, prepare(several), report, timeouts, notify)
     if given["stay"]:
         with suppress(KeyboardInterrupt):
-            stay(side, own, peers, seating, given["out"], patience, notify)
+            run_forever(setup, own, peers, given["out"])
     else:
-        attend(side, own, peers, seating, given["out"], patience, notify)
+        run_once(setup, own, peers, given["out"])
         if statuses.intersection(options.UNFINISHED):
             raise click.exceptions.Exit(3)
+
+
+def _ledger(given: dict[str, Any], peer: str) -> "Ledger | None":
+    """By default it is kept apart from any run folder, so that a new --out does not reset the count."""
+    from platformdirs import user_state_path
+
+    from ..agents.teacher.ledger import Ledger
+    from ..agents.xmpp.accounts import bare_jid
+    from ..agents.xmpp.folders import peer_folder
+
+    own = peer_folder(given["ledger"] or user_state_path("ostend") / "ledgers", bare_jid(given["jid"]))
+    return given["label_cap"] and Ledger(given["label_cap"], peer_folder(own, peer) / "labels.txt")
 
 
 def _load(given: dict[str, Any]) -> Any:

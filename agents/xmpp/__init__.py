@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 from ...base.errors import OstendError
 from ..session.party import Party
-from .embedded import EmbeddedServer
+from .server import EmbeddedServer
 
 __all__ = ["EmbeddedServer", "converse_embedded"]
 
@@ -12,7 +12,7 @@ __all__ = ["EmbeddedServer", "converse_embedded"]
 def converse_embedded(teacher: Party, learner: Party, server: EmbeddedServer | None = None) -> None:
     """Talk over the embedded server. Give one that was entered earlier to hide its start-up time."""
     with nullcontext(server) if server else EmbeddedServer() as started:
-        from .running import converse
+        from .runner import converse
 
         try:
             converse(teacher, learner, started.account("teacher"), started.account("learner"))

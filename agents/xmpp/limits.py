@@ -11,7 +11,7 @@ MAX_WAITING_MESSAGES = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class Timeouts:
     """In seconds; `math.inf` waits for ever."""
 
     server: float = 30
@@ -22,9 +22,7 @@ class Patience:
     """For a sign of life, counted only while this agent is logged in."""
 
 
-class Allowance:
-    """A token bucket."""
-
+class TokenBucket:
     def __init__(self, burst: int, per_second: float) -> None:
         self._burst, self._per_second = burst, per_second
         self._tokens, self._counted = float(burst), time.monotonic()
@@ -40,12 +38,3 @@ class Allowance:
 
     def refund(self) -> None:
         self._tokens += 1
-
-
-class PeerLimits:
-    def __init__(self) -> None:
-        self.messages = Allowance(100, 20)
-        """Refunded when a message moves a conversation on, so that only repeats and rubbish count."""
-        self.openings = Allowance(20, 0.5)
-        self.complaints = Allowance(20, 0.1)
-        """Running out of these also ends an exchange with a peer that answers every complaint with rubbish."""

@@ -4,7 +4,7 @@ import json
 import signal
 
 from ostend.agents import align
-from ostend.agents.xmpp.sittings import peer_folder
+from ostend.agents.xmpp.folders import peer_folder
 from support.agents import DIETICIAN, ENGLISH, ITALIAN, OSTEND, OWNER, result, transcript, until
 from support.disturbances import PAUSING
 

@@ -19,7 +19,7 @@ from support.scripted import Listener, Reciter
 
 ENDLESS_FIT = """
 import sys
-from ostend.agents.parties import Party
+from ostend.agents.session.party import Party
 from ostend.agents.xmpp import converse_embedded
 from support.scripted import Listener, Reciter
 
@@ -133,10 +133,10 @@ def test_the_death_of_the_server_is_reported():
     [(signal.SIGINT, "fit"), (signal.SIGKILL, "fit"), (signal.SIGKILL, "start")],
     ids=["ctrl-c in a fit", "kill in a fit", "kill at the start"],
 )
-def test_nothing_outlives_the_command(agents, tmp_path, pytestconfig, ending, during):
+def test_nothing_outlives_the_command(agents, tmp_path, ending, during):
     (temporary := tmp_path / "temporary").mkdir()
-    tests = str(pytestconfig.rootpath / "tests")
-    parent = agents.run(sys.executable, "-c", ENDLESS_FIT, TMPDIR=str(temporary), PYTHONPATH=tests)
+    path = os.pathsep.join(sys.path)
+    parent = agents.run(sys.executable, "-c", ENDLESS_FIT, TMPDIR=str(temporary), PYTHONPATH=path)
     (child,) = until(psutil.Process(parent.popen.pid).children)
     if during == "fit":
         parent.says("fitting")

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from ostend.agents.xmpp.limits import MAX_CONVERSATIONS, Allowance
-from ostend.agents.xmpp.sittings import peer_folder, thread_folder
+from ostend.agents.xmpp.folders import peer_folder, thread_folder
+from ostend.agents.xmpp.limits import MAX_CONVERSATIONS, TokenBucket
 from ostend.protocols.codec import MAX_BODY_BYTES, encode
 from ostend.protocols.messages import Cancel, Examples, Message, NotUnderstood, Offer, Sample
 from support.agents import DIETICIAN, OWNER, Agents, result, until
@@ -173,11 +173,11 @@ def test_a_jid_is_one_harmless_part_of_a_path(tmp_path, jid):
     assert not set(folder.name) & set("/\\*?")
 
 
-def test_an_allowance_refills_up_to_its_burst(monkeypatch):
+def test_a_token_bucket_refills_up_to_its_burst(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
     now = 0
     monkeypatch.setattr("ostend.agents.xmpp.limits.time", clock)
-    allowance = Allowance(3, 0.5)
+    allowance = TokenBucket(3, 0.5)
     assert [allowance.take() for _ in range(4)] == [True, True, True, False]
     now = 2
     assert [allowance.take() for _ in range(2)] == [True, False]

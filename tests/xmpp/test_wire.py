@@ -13,7 +13,7 @@ from ostend.agents.session.party import Party
 from ostend.agents.teacher.role import TeacherRole
 from ostend.agents.teacher.syllabus import Syllabus
 from ostend.agents.xmpp.client import Client
-from ostend.agents.xmpp.running import converse
+from ostend.agents.xmpp.runner import converse
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.vocabulary import Vocabulary
 from support.agents import DIETICIAN, ENGLISH, ITALIAN, OWNER, ostend_after, result, transcript

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
-from ...base.errors import OstendError
-from .accounts import Account
-from .certificates import issue
+from ....base.errors import OstendError
+from ..accounts import Account
+from ..certificates import issue
 
 DOMAIN = "localhost"
 STOP_SECONDS = 2
@@ -29,7 +29,7 @@ class EmbeddedServer:
         self._errors = tempfile.TemporaryFile()
         self._child = subprocess.Popen(
             # -P keeps the script's neighbours from shadowing installed modules.
-            [sys.executable, "-P", str(Path(__file__).with_name("pyjabber_child.py"))],
+            [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,

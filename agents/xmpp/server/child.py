@@ -4,7 +4,7 @@ Left to itself pyjabber also listens on the LAN, lets anybody register, dials ot
 with no login, and signs with a key that ships in its package. Undoing that takes private names, so its version is
 pinned.
 
-`embedded.py` runs this file by its path, which spares the child from importing the rest of ostend. It reads one
+`EmbeddedServer` runs this file by its path, which spares the child from importing the rest of ostend. It reads one
 line of JSON (domain, certificate, key and passwords), prints the port, and ends as soon as its standard input is
 closed. The system closes that when the parent dies, however it dies.
 """
@@ -18,13 +18,23 @@ import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 from typing import Any
-from unittest.mock import Mock, patch
 
 LOOPBACK = "127.0.0.1"
 IDLE_SECONDS = 86_400
 
 _files_on_disk = threading.Lock()
+
+
+class _Absent(ModuleType):
+    """Stands in for a module of which nothing is used: any name can be imported from it, and called."""
+
+    def __init__(self, *_: object) -> None:
+        super().__init__("absent")
+
+    def __getattr__(self, name: str) -> Any:
+        return _Absent
 
 
 def main() -> None:
@@ -60,9 +70,9 @@ async def _serve(settings: dict[str, Any]) -> None:
 def _confined_server(settings: dict[str, Any]) -> Any:
     # Migrations, the admin page and uploads are never used. They take half of the time to import, and the last
     # makes a temporary folder that it never removes.
-    for unused in ("alembic", "alembic.config", "pyjabber.http_server", "pyjabber.webpage.adminPage"):
-        sys.modules[unused] = Mock()
-    sys.modules["pyjabber.plugins.xep_0363.upload_server"] = Mock(UploadHttpServer=Mock)
+    unused = ("http_server", "webpage.adminPage", "plugins.xep_0363.upload_server")
+    for name in ("alembic", "alembic.config", *(f"pyjabber.{part}" for part in unused)):
+        sys.modules[name] = _Absent(name)
 
     import loguru
 
@@ -77,14 +87,13 @@ def _confined_server(settings: dict[str, Any]) -> Any:
     async def refuse_registration(self: Any, _: object) -> None:
         self._transport.close()
 
-    patch.object(SASL, "handle_iq", refuse_registration).start()
-    patch.multiple(
-        server,
+    SASL.handle_iq = refuse_registration  # pyright: ignore[reportAttributeAccessIssue]
+    vars(server).update(
         setup_query_local_ip=lambda: None,
         setup_ip_by_host=lambda _: LOOPBACK,
         server_connection_worker=dial_nobody,
         ProcessPoolExecutor=ThreadPoolExecutor,  # Worker processes would outlive this one.
-    ).start()
+    )
 
     domain = settings["domain"]
     with _files_on_disk, tempfile.TemporaryDirectory(prefix="ostend-") as folder:
@@ -114,9 +123,7 @@ async def _add_accounts(passwords: dict[str, str]) -> None:
     async with await DB.connection_async() as connection, connection.begin():
         for user, password in passwords.items():
             salt = os.urandom(16)
-            digest = hashlib.pbkdf2_hmac(
-                "sha256", password.encode(), salt, 1
-            )  # Random passwords need no stretching.
+            digest = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)  # It is random: no stretching.
             stored = f"sha256$1${salt.hex()}${digest.hex()}"
             await connection.execute(Model.Credentials.insert().values(jid=user, hash_pwd=stored))
 

@@ -7,10 +7,11 @@ loop of its own, such as a notebook, is not disturbed.
 
 import asyncio
 import queue
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,21 +20,28 @@ T = TypeVar("T")
 STOP_SECONDS = 3
 
 
-class Desk:
+class Worker:
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
+        self.held: set[ExitStack] = set()
+        """What jobs have opened, such as run folders. `run` releases whatever is left when it ends."""
 
-    async def do(self, work: Callable[..., T], *arguments: object) -> T:
-        """From the loop: have the calling thread do `work`. Jobs are done one at a time, in order."""
+    async def call(self, work: Callable[..., T], *arguments: object) -> T:
+        """From the loop: have the worker's thread do `work`. Jobs are done one at a time, in order."""
         future: Future[T] = Future()
         self._jobs.put((future, partial(work, *arguments)))
         return await asyncio.wrap_future(future)
 
+    def release(self, held: ExitStack, failure: BaseException | None) -> None:
+        """The failure is passed on, so that a run folder can record it."""
+        self.held.discard(held)
+        held.__exit__(failure and type(failure), failure, failure and failure.__traceback__)
+
     def run(self, main: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Run `main` on a new loop, and do its jobs until it returns."""
+        """Run `main` on a new loop, and do its jobs on this thread until it returns."""
         loop = asyncio.new_event_loop()
         task = loop.create_task(main())
-        thread = threading.Thread(target=self._turn, args=(loop, task), name="ostend-xmpp", daemon=True)
+        thread = threading.Thread(target=self._run_loop, args=(loop, task), name="ostend-xmpp", daemon=True)
         thread.start()
         try:
             while job := self._jobs.get():
@@ -43,13 +51,16 @@ class Desk:
                         future.set_result(work())
                     except Exception as error:
                         future.set_exception(error)
+            return task.result()
         finally:
+            failure = sys.exception()
             with suppress(RuntimeError):  # The loop is closed already.
                 loop.call_soon_threadsafe(task.cancel)
             thread.join(STOP_SECONDS)
-        return task.result()
+            for held in list(self.held):
+                self.release(held, failure)
 
-    def _turn(self, loop: asyncio.AbstractEventLoop, task: asyncio.Task[Any]) -> None:
+    def _run_loop(self, loop: asyncio.AbstractEventLoop, task: asyncio.Task[Any]) -> None:
         try:
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
                 runner.run(asyncio.wait([task]))

@@ -1,0 +1,225 @@
+"""The SPADE behaviour that carries one side of one conversation."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from ...base.errors import InputError, OstendError
+from ...protocols.codec import decode
+from ...protocols.errors import PeerFault
+from ...protocols.messages import Message, Side
+from ..session.party import Party
+from .channel import Channel, Packet
+from .folders import store_thread, stored_thread
+from .limits import MAX_WAITING_MESSAGES, RESEND_SECONDS, Timeouts
+from .spade_parts import OneShotBehaviour
+from .worker import Worker
+
+LINGER_SECONDS = 60
+"""How long a learner that has just finished waits for `done`, in case the teacher has missed the outcome."""
+SHORT_LINGER_SECONDS = 10
+"""The same when resuming, where `done` has probably come and gone."""
+
+
+class OpenSide(Protocol):
+    """As in session/sides.py."""
+
+    @property
+    def party(self) -> Party: ...
+    def finish(self) -> Any: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """What all the conversations of one agent have in common."""
+
+    side: Side
+    open_side: Callable[[str, Path | None], AbstractContextManager[OpenSide]]
+    """Given the peer's JID and a run folder."""
+    report: Callable[[str, Path | None, Any], None] = lambda *_: None
+    """Given the same and the result, once that is written."""
+    timeouts: Timeouts = field(default_factory=Timeouts)
+    notify: Callable[[str], None] = lambda _: None
+    worker: Worker = field(default_factory=Worker)
+
+
+def check_opening(side: Side, message: Message) -> None:
+    if message.sender == side:
+        raise PeerFault(f"this agent is a {side} too")
+    if side == "teacher" or message.seq != 0 or message.performative in ("not-understood", "cancel"):
+        raise PeerFault(f"this {side} has no record of the conversation; both sides must start afresh")
+
+
+class ConversationBehaviour(OneShotBehaviour):
+    def __init__(self, setup: Setup, channel: Channel, folder: Path | None, thread: str | None = None) -> None:
+        super().__init__()
+        self.channel, self.folder = channel, folder
+        self.result: Any = None
+        self.failure: Exception | None = None
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._setup, self._call, self._connection = setup, setup.worker.call, channel.connection
+        self._thread = thread or (secrets.token_hex(16) if setup.side == "teacher" else None)
+        self._is_stored = False
+        self._side: OpenSide | None = None
+        self._held = ExitStack()
+        self._inbox: asyncio.Queue[Packet] = asyncio.Queue(MAX_WAITING_MESSAGES)
+        self._said: Message | None = None
+        self._outages_when_heard = self._connection.outages
+        self._repeating: asyncio.Task[None] | None = None
+
+    @property
+    def unanswered(self) -> bool:
+        return self._said is None or self._said.seq == 0
+
+    def open(self) -> OpenSide:
+        """Take the folder and resume what it holds. It blocks, so the worker calls it."""
+        if self._side is None:
+            self._setup.worker.held.add(self._held)
+            side = self._held.enter_context(self._setup.open_side(self.channel.peer, self.folder))
+            if thread := stored_thread(self.folder, self.channel.peer):
+                self._thread, self._is_stored = thread, True
+            self._store_thread()
+            side.party.begin()
+            self._side = side
+        return self._side
+
+    def deliver(self, packet: Packet) -> None:
+        if not packet.body:
+            return self._repeat() if self.unanswered else None
+        if packet.thread != self._thread:
+            try:
+                check_opening(self._setup.side, decode(packet.body))
+                if self._thread is not None:
+                    raise PeerFault("this learner takes only one conversation with you; start it afresh")
+            except PeerFault as fault:
+                return self.channel.complain(packet, str(fault))
+            self._thread = packet.thread
+        if self.ended.done():
+            if self._setup.side == "teacher" and self._side and self._side.party.finished:
+                self._repeat()  # The learner has missed `done`.
+        elif not self._inbox.full():
+            self._inbox.put_nowait(packet)
+        return None
+
+    async def run(self) -> None:
+        try:
+            await self._converse(await self._call(self.open))
+        except Exception as error:  # SPADE would only log it.
+            self.failure = error
+        finally:
+            if self._repeating:
+                self._repeating.cancel()
+        try:
+            await self._call(self._setup.worker.release, self._held, self.failure)
+        except Exception as error:
+            self.failure = self.failure or error
+        self.ended.set_result(None)
+
+    async def _converse(self, side: OpenSide) -> None:
+        party, timeout = side.party, self._setup.timeouts.peer
+        linger = min(timeout, SHORT_LINGER_SECONDS if party.finished else LINGER_SECONDS)
+        if not party.finished:
+            await self._connection.online.wait()
+            self._say(party.last_sent)
+        while not party.finished:
+            if not await self._listen(party, timeout):
+                raise OstendError(self._time_out(party, timeout))
+        # The result is written before the last message leaves, so that the peer is still there if writing fails.
+        try:
+            result = await self._call(side.finish)
+        except InputError:  # The dialogue itself came to nothing, which the peer must hear.
+            await self._take_leave(party, linger)
+            raise
+        await self._call(self._setup.report, self.channel.peer, self.folder, result)
+        self.result = result
+        await self._take_leave(party, linger)
+
+    async def _take_leave(self, party: Party, linger: float) -> None:
+        """The last message has no answer, so neither side can be sure of it. Both results are complete already."""
+        if party.side == "learner" and party.closed:
+            return
+        await self._connection.online.wait()
+        self._say(party.last_sent)
+        if party.side == "learner":
+            while not party.closed and await self._listen(party, linger):
+                pass
+            return
+        while not await self._connection.flushed() or self._connection.outages != self._outages_when_heard:
+            # The learner may have lost the server too. Its next repeat shows that it is back.
+            await self._connection.online.wait()
+            self._outages_when_heard = self._connection.outages
+            while not self._inbox.empty():
+                self._inbox.get_nowait()
+            await self._next_packet(SHORT_LINGER_SECONDS)
+            self._repeat()
+
+    async def _next_packet(self, seconds: float) -> Packet | None:
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._inbox.get()
+        except TimeoutError:
+            return None
+
+    async def _listen(self, party: Party, timeout: float) -> bool:
+        """Handle one good message, or return False if none comes in time."""
+        clock = self._connection.online_seconds
+        deadline = clock() + timeout
+        while True:
+            if packet := await self._next_packet(min(RESEND_SECONDS, max(deadline - clock(), 0.01))):
+                try:
+                    await self._hear(party, decode(packet.body))
+                    return True
+                except PeerFault as fault:
+                    self.channel.complain(packet, str(fault))
+            if clock() >= deadline:
+                return False
+
+    async def _hear(self, party: Party, message: Message) -> None:
+        self._outages_when_heard = self._connection.outages
+        if not self._is_stored:
+            await self._call(self._store_thread)
+        is_repeat = self._said and message.seq < self._said.seq and message.performative != "cancel"
+        if is_repeat and message.sender == party.peer:
+            return  # No need to wait for the worker.
+        if reply := await self._call(party.receive, message):
+            self.channel.allowance.refund()
+            if not party.finished:
+                self._say(reply)
+
+    def _store_thread(self) -> None:
+        if self._thread is not None and not self._is_stored:
+            store_thread(self.folder, self.channel.peer, self._thread)
+            self._is_stored = True
+
+    def _say(self, message: Message | None) -> None:
+        self._said = message
+        self._repeat()
+        if self._repeating:
+            self._repeating.cancel()
+        self._repeating = asyncio.create_task(self._keep_repeating())
+
+    def _repeat(self) -> None:
+        if self._said is not None:
+            self.channel.send(self._said, self._thread)
+        elif self._thread is None:
+            self.channel.post(Packet())
+
+    async def _keep_repeating(self) -> None:
+        """Repeats make up for lost messages, and tell the peer that this side is alive during a long fit."""
+        while True:
+            await asyncio.sleep(RESEND_SECONDS / 2)
+            await self._connection.flushed()  # On a slow server, repeats must not pile up behind the original.
+            await asyncio.sleep(RESEND_SECONDS / 2)
+            self._repeat()
+
+    def _time_out(self, party: Party, timeout: float) -> str:
+        who = f"the {party.peer} {self.channel.peer}"
+        if self._said is None or self.unanswered:
+            doubt = f"is it running, with {self.agent and self.agent.jid} as its peer?"
+            return f"timed out: no word from {who} in {timeout:g} s; {doubt}"
+        advice = "; run both commands again to resume" if self.folder else ""
+        return f"timed out: {who} has been silent for {timeout:g} s since message {self._said.seq}{advice}"

@@ -1,0 +1,48 @@
+"""Where each conversation is kept, and the file that ties a run folder to its peer and thread."""
+
+import hashlib
+from pathlib import Path
+from urllib.parse import quote
+
+from ...base.errors import InputError
+from ...base.files import write_atomically
+from ..runs.folder import read_document, to_json
+
+CONVERSATION_FILE = "conversation.json"
+
+
+def peer_folder(out: Path, peer: str) -> Path:
+    """A JID always has an @, so the name is never `..`; a long one is cut and told apart by its hash."""
+    name = quote(peer, safe="@")
+    return out / (name if len(name) <= 120 else f"{name[:100]}-{_digest(peer)}")
+
+
+def thread_folder(out: Path, peer: str, thread: str) -> Path:
+    """The peer may have chosen the thread, so only its hash goes into the path."""
+    return peer_folder(out, peer) / _digest(thread)
+
+
+def stored_thread(folder: Path | None, peer: str) -> str | None:
+    if folder is None or not (folder / CONVERSATION_FILE).exists():
+        return None
+    stored = read_document(folder / CONVERSATION_FILE)
+    if stored.get("peer") != peer or not isinstance(stored.get("thread"), str):
+        raise InputError(f"{folder} holds a conversation with {stored.get('peer')}; choose another --out folder")
+    return stored["thread"]
+
+
+def store_thread(folder: Path | None, peer: str, thread: str) -> None:
+    if folder is not None:
+        write_atomically(folder / CONVERSATION_FILE, to_json({"format": 1, "peer": peer, "thread": thread}))
+
+
+def unfinished_threads(out: Path, peer: str, limit: int) -> list[str]:
+    """Of the latest conversations with the peer that have no result."""
+    files = peer_folder(out, peer).glob(f"*/{CONVERSATION_FILE}")
+    unfinished = [file for file in files if not file.with_name("result.json").exists()]
+    unfinished.sort(key=lambda file: file.stat().st_mtime, reverse=True)
+    return [str(read_document(file).get("thread")) for file in unfinished[:limit]]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
