@@ -1,6 +1,5 @@
 from .aligning.result import AlignmentResult
-from .api import align, simulate, teach
-from .fitting import learn
+from .api import align, learn, simulate, teach
 from .runs.findings import Finding
 from .runs.results import Result
 from .settings import Settings

@@ -1,32 +1,52 @@
-"""Both agents in one process: teaching a class, and aligning two ontologies."""
+"""Teaching with both agents in one process, and learning from examples with no teacher."""
 
+import hashlib
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from ..alignments.links import Link, link_advice, shared
+import numpy as np
+
+from ..alignments.links import Link, link_advice, parse_link, resolved, shared
 from ..base.errors import InputError
+from ..learner.clock import Clock
+from ..learner.fits import Examples, Fit
+from ..learner.validation.bounds import ties
+from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
+from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase, load
+from ..ontologies.model.concepts import Concept
 from ..ontologies.model.relations import Expression
+from ..ontologies.reading.examples import read_examples
 from ..ontologies.vocabulary import Vocabulary
 from .aligning.result import AlignmentResult
+from .learner.repertoire import Repertoire
 from .learner.role import LearnerRole
 from .runs.findings import Finding
+from .runs.folder import RunFolder, claim
 from .runs.journal import Journal
 from .runs.results import Result
-from .runs.trace import Observer
+from .runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory
 from .session.party import Party
-from .session.sides import TRANSCRIPT, LearnerSide, files_of, learner_side, lessons_of
-from .settings import Settings, Transport
+from .session.sides import TRACE, TRANSCRIPT, LearnerSession, files_of, learner_side, lessons_of
+from .settings import DEFAULTS, Settings, Transport
 from .teacher.role import TeacherRole
 from .teacher.syllabus import Syllabus
 
-Ontology = KnowledgeBase | str | Path | Sequence[str | Path]
-DEFAULTS = Settings()
+if TYPE_CHECKING:
+    from ..ontologies.knowledge_base import Loadable
+
+Ontology: TypeAlias = "KnowledgeBase | Loadable"
+ExampleSource = str | Path | Sequence[str]
+"""A file of names, or the names themselves in a list."""
+UNNAMED = "urn:ostend:examples"
+LEARNING = ("method", "language", "proposers", "selector", "questions")
+LEARN_DEFAULTS = DEFAULTS.to_json() | {"interactive": False}
 
 
 class Carrier(Protocol):
@@ -34,11 +54,7 @@ class Carrier(Protocol):
 
 
 def loaded(ontology: Ontology, **loading: Any) -> KnowledgeBase:
-    if isinstance(ontology, KnowledgeBase):
-        return ontology
-    return load(
-        [Path(ontology)] if isinstance(ontology, str | Path) else [Path(file) for file in ontology], **loading
-    )
+    return ontology if isinstance(ontology, KnowledgeBase) else load(ontology, **loading)
 
 
 @contextmanager
@@ -71,15 +87,15 @@ def teach(
     """Teach a class or a property, given by IRI, name, label, Manchester expression or query file."""
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
-        syllabus = Syllabus(teacher, settings).offer(subject, allow_values=allow_values)
-        with _conversation("teach", teacher, learner, syllabus, out, converse, observe) as side:
-            if side.role.findings()[0].status == "unshared":
+        syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer(subject, allow_values=allow_values)
+        with conversation("teach", teacher, learner, syllabus, out, converse, observe) as side:
+            if side.folder.result is None and side.role.findings()[0].status == "unshared":
                 lesson, advice = syllabus.lessons[0], link_advice(teacher.vocabulary, learner.vocabulary)
                 raise InputError(
                     f"the learner has none of the {len(lesson.members):,} members of {lesson.title}; "
                     f"of all the individuals, {advice}"
                 )
-            result = side.finish(**_known_to_both(teacher, side))
+            result = side.finish(**known_to_both(teacher, side))
     assert isinstance(result, Result)
     return result
 
@@ -99,16 +115,16 @@ def align(
     """Teach every class and property that has shared members. With `both_ways`, the roles then swap."""
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
-        syllabus = Syllabus(teacher, settings).offer_everything(properties=properties, allow_values=allow_values)
-        with _conversation(
-            "align", teacher, learner, syllabus, out, converse, observe, both_ways=both_ways
-        ) as side:
+        syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer_everything(
+            properties=properties, allow_values=allow_values
+        )
+        with conversation("align", teacher, learner, syllabus, out, converse, observe, both_ways=both_ways) as side:
             reverse = None
             if both_ways:
                 reverse = align(
                     learner,
                     teacher,
-                    replace(settings, link=str(syllabus.link.reversed())),
+                    replace(settings, link=syllabus.link.reversed()),
                     transport=converse,
                     out=out and Path(out) / "reverse",
                     properties=properties,
@@ -119,7 +135,7 @@ def align(
                 teacher_ontology=teacher.ontology_iris[0],
                 not_offered=syllabus.skipped,
                 reverse=reverse,
-                **_known_to_both(teacher, side),
+                **known_to_both(teacher, side),
             )
     assert isinstance(result, AlignmentResult)
     return result
@@ -136,6 +152,11 @@ def simulate(
     role = LearnerRole(learner, syllabus.settings, aligning=aligning, on_round=on_round)
     converse_in_memory(Party(TeacherRole(syllabus)), Party(role))
     return role.findings()
+
+
+def linked(settings: Settings, teacher: KnowledgeBase, learner: KnowledgeBase) -> Settings:
+    """With the links found, if they are to be found automatically."""
+    return replace(settings, link=resolved(parse_link(settings.link), teacher.vocabulary, learner.vocabulary))
 
 
 def require_shared(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link) -> None:
@@ -156,7 +177,7 @@ class _Overheard(Journal):
 
 
 @contextmanager
-def _conversation(
+def conversation(
     command: str,
     teacher: KnowledgeBase,
     learner: KnowledgeBase,
@@ -165,25 +186,129 @@ def _conversation(
     converse: Carrier,
     observe: Observer | None,
     **more_settings: Any,
-) -> Iterator[LearnerSide]:
+) -> Iterator[LearnerSession]:
     """Hold the dialogue, and give the learner's side while its folder is still claimed."""
     require_shared(teacher, learner, syllabus.link)
     with learner_side(
         learner,
         syllabus.settings,
-        None if out is None else Path(out),
+        out,
         observe,
         aligning=command == "align",
         command=command,
         more_settings=lessons_of(syllabus) | {"teacher_reasoner": teacher.reasoner, **more_settings},
         more_inputs=files_of("teacher", teacher),
     ) as side:
-        converse(Party(TeacherRole(syllabus), _Overheard(side.folder.journal(TRANSCRIPT).recover())), side.party)
+        if side.folder.result is None or command == "align":
+            converse(
+                Party(TeacherRole(syllabus), _Overheard(side.folder.journal(TRANSCRIPT).recover())), side.party
+            )
         yield side
 
 
-def _known_to_both(teacher: KnowledgeBase, side: LearnerSide) -> dict[str, Any]:
+def known_to_both(teacher: KnowledgeBase, side: LearnerSession) -> dict[str, Any]:
     notes = [*side.role.keys.notes, *(f"teacher's ontology: {note}" for note in teacher.notes)]
     if teacher.unused_axioms:
         notes.append(f"teacher's ontology: axioms not used: {', '.join(teacher.unused_axioms)}")
     return {"notes": tuple(notes), "load_seconds": teacher.seconds + side.kb.seconds}
+
+
+def learn(
+    ontology: Ontology,
+    positives: ExampleSource,
+    negatives: ExampleSource | None = None,
+    settings: Settings = DEFAULTS,
+    *,
+    out: str | Path | None = None,
+    observe: Observer | None = None,
+) -> Result:
+    """Find a definition that covers the positives and not the negatives, as far as a short one can."""
+    kb = loaded(ontology)
+    examples = examples_from(kb, positives, negatives)
+    stored = settings.to_json(*LEARNING, "time_limit", "exact") | {
+        "reasoner": kb.reasoner,
+        "positives": _fingerprint(examples.positives),
+        "negatives": _fingerprint(examples.negatives),
+    }
+    files = {
+        name: [Path(given)]
+        for name, given in (("pos", positives), ("neg", negatives))
+        if isinstance(given, str | Path)
+    }
+    with claim(out, "learn", stored, files_of("learner", kb) | files, settings.seed, LEARN_DEFAULTS) as folder:
+        if folder.result is not None:
+            return Result.restored(kb, folder.result)
+        began = time.perf_counter()
+        trace = Trace(kb.vocabulary, folder.journal(TRACE), observe)
+        clock = Clock(
+            settings.time_limit,
+            last_step=trace.recorded_expiry(),
+            on_expiry=lambda step: trace.add("time-limit", step=step),
+        )
+        repertoire = Repertoire(kb.index, settings.language, settings.method)
+        fit = repertoire.classes.fit(examples, np.random.default_rng(settings.seed), clock)
+        return conclude(kb, repertoire, fit, examples, clock, trace, folder, time.perf_counter() - began)
+
+
+def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: ExampleSource | None) -> Examples:
+    if isinstance(positives, str | Path) and (negatives is None or isinstance(negatives, str | Path)):
+        return Examples(
+            *read_examples(kb.vocabulary, Path(positives), None if negatives is None else Path(negatives))
+        )
+    if isinstance(positives, str | Path) or isinstance(negatives, str | Path):
+        raise InputError("give the positives and the negatives both as files, or both as lists of names")
+    members, others = (
+        np.unique(
+            np.array([kb.index.ids[kb.vocabulary.find(name, "individual")] for name in names], dtype=np.int64)
+        )
+        for names in (positives, negatives or ())
+    )
+    if not len(members):
+        raise InputError("there are no positive examples")
+    if len(both := np.intersect1d(members, others)):
+        raise InputError(f"{kb.index.individuals[both[0]]} is both a positive and a negative example")
+    return Examples(members, others)
+
+
+def conclude(
+    kb: KnowledgeBase,
+    repertoire: Repertoire,
+    fit: Fit[Concept],
+    examples: Examples,
+    clock: Clock,
+    trace: Trace,
+    folder: RunFolder,
+    seconds: float,
+) -> Result:
+    """Describe a fit, and write it out."""
+    timed_out, evidence = clock.expired, Evidence(clock)
+    evidence.record(examples.positives, examples.negatives)
+    covered = repertoire.classes.members(fit.definition)
+    # With no teacher to ask, a name ties if it does as well on the examples.
+    evidence.record_unknown(np.arange(kb.index.named_count))
+    tied = [name.iri for name in ties(repertoire.named("class", ""), covered, evidence) if name != fit.definition]
+    finding = Finding(
+        vocabulary=kb.vocabulary,
+        iri=UNNAMED,
+        status="budget" if timed_out else "fitted",
+        reason="the time limit was reached" if timed_out else "",
+        expression=fit.definition,
+        covered=covered,
+        evidence=evidence,
+        rounds=1,
+        ties=tuple(tied),
+        lookalikes=tuple(repertoire.classes.lookalikes(examples, clock)) if fit.errors else (),
+    )
+    wrong = evidence.mistakes(covered)
+    last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)
+    trace.add_round(UNNAMED, "class", last, evidence, seq=0, steps=clock.steps)
+    result = Result.of(kb, finding, command="learn", load_seconds=kb.seconds, learn_seconds=seconds)
+    if folder.path is not None:
+        folder.write(result.files())
+        trace.flush()
+        folder.finish(result.to_json())
+    return result
+
+
+def _fingerprint(individuals: Ids) -> str:
+    return hashlib.sha256(individuals.astype("<i8").tobytes()).hexdigest()[:16]

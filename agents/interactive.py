@@ -16,7 +16,7 @@ from ..learner.validation.evidence import contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
-from .fitting import conclude, examples_from
+from .api import LEARN_DEFAULTS, LEARNING, conclude, examples_from
 from .learner.repertoire import Repertoire
 from .runs.folder import FORMAT, claim
 from .runs.journal import Journal
@@ -84,17 +84,13 @@ def interview(
     """Ask until the person stops or nothing is left. The same call takes up where an earlier one ended."""
     nobody = np.empty(0, dtype=np.int64)
     start = examples_from(kb, positives, negatives) if positives else Examples(nobody, nobody)
-    stored = {
-        "method": settings.method,
-        "language": settings.language,
-        "reasoner": kb.reasoner,
-        "interactive": True,
-    }
+    stored = settings.to_json(*LEARNING) | {"reasoner": kb.reasoner, "interactive": True}
     inputs = files_of("learner", kb) | {
         name: [path] for name, path in (("pos", positives), ("neg", negatives)) if path
     }
-    with claim(out, "learn", stored, inputs, settings.seed) as folder:
+    with claim(out, "learn", stored, inputs, settings.seed, LEARN_DEFAULTS) as folder:
         answers = _Answers(folder.journal(ANSWERS), kb)
+        earlier = list(answers.given)
         repertoire = Repertoire(kb.index, settings.language, settings.method)
         while True:
             examples = Examples(
@@ -119,6 +115,9 @@ def interview(
                 individual is None
                 or (answer := person.ask(individual, individual in covered, settled=settled)) is None
             ):
+                labels = len(examples.positives) + len(examples.negatives)
+                if folder.result and folder.result.get("labels") == labels and answers.given == earlier:
+                    return Result.restored(kb, folder.result)
                 trace = Trace(kb.vocabulary, folder.journal(TRACE))
                 return conclude(kb, repertoire, fit, examples, clock, trace, folder, seconds)
             answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
@@ -144,5 +143,11 @@ def _next_question(
 
 def default_folder(kb: KnowledgeBase, example_files: Iterable[Path | None], settings: Settings) -> Path:
     """Answers are always saved, so without --out they go where the same command will find them again."""
-    parts = [*(file.sha256 for file in kb.sources), *map(str, example_files), repr(settings), str(kb.reasoner)]
+    # The wording is fixed, so that the name outlives any change to Settings.
+    chosen = (
+        f"Settings(link='iri', seed={settings.seed}, examples='chosen', method={settings.method!r}, "
+        f"language={settings.language!r}, questions={settings.questions!r}, threshold=None, max_labels=None, "
+        f"max_rounds=100, time_limit={settings.time_limit})"
+    )
+    parts = [*(file.sha256 for file in kb.sources), *map(str, example_files), chosen, str(kb.reasoner)]
     return Path("runs") / f"learn-{hashlib.sha256(' '.join(parts).encode(errors='replace')).hexdigest()[:8]}"

@@ -1,13 +1,14 @@
 """What a user can set about a dialogue."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from ..alignments.links import parse_link
+from ..alignments.links import Link, parse_link
 from ..base.errors import InputError
 from ..learner.fits import Language, Method
+from ..learner.parts import Parts, Proposer, QuestionStrategy, Selector
 
 Transport = Literal["xmpp", "memory"]
 Questions = Literal["committee", "random"]
@@ -21,12 +22,17 @@ MAX_ROUNDS = 10_000
 class Settings:
     """`link` and `seed` concern both agents, `examples` the teacher, and the rest the learner."""
 
-    link: str | Path = "iri"
+    link: str | Path | Link = "iri"
     seed: int = 0
     examples: Openings = "chosen"
     method: Method = "default"
     language: Language = "full"
-    questions: Questions = "committee"
+    proposers: tuple[str | Proposer, ...] = ()
+    """In place of the method's own. A part is a function, `module:name`, or the name of an entry point."""
+    selector: str | Selector = "score"
+    questions: str | QuestionStrategy = "committee"
+    exact: bool = False
+    """For `learn`: fit every example, however long the definition gets."""
     threshold: float | None = None
     """None means 0.05 for one class, and 0 for an alignment."""
     max_labels: int | None = None
@@ -36,12 +42,13 @@ class Settings:
     """Seconds for the whole dialogue, after loading."""
 
     def __post_init__(self) -> None:
-        choices = {"examples": Openings, "method": Method, "language": Language, "questions": Questions}
+        choices = {"examples": Openings, "method": Method, "language": Language}
         for name, allowed in choices.items():
             if getattr(self, name) not in get_args(allowed):
                 raise InputError(
                     f"{name} must be one of {', '.join(get_args(allowed))}, not {getattr(self, name)!r}"
                 )
+        _ = self.parts  # A part that cannot be loaded is an error now, and not in mid-dialogue.
         if self.seed < 0:
             raise InputError(f"the seed must be 0 or more, not {self.seed}")
         if self.threshold is not None and not 0 <= self.threshold < 1:
@@ -53,6 +60,24 @@ class Settings:
         if self.time_limit is not None and not 0 < self.time_limit < math.inf:
             raise InputError(f"the time limit must be a positive number of seconds, not {self.time_limit}")
 
-    def to_json(self) -> dict[str, Any]:
-        fields = asdict(self) | {"link": str(parse_link(self.link))}
-        return {name: value for name, value in fields.items() if name != "seed"}
+    @property
+    def parts(self) -> Parts:
+        return Parts(tuple(self.proposers), self.selector, self.questions)
+
+    def to_json(self, *names: str) -> dict[str, Any]:
+        """Those that are named, or all but the seed."""
+        stored = {each.name: getattr(self, each.name) for each in fields(self)} | {
+            "link": str(parse_link(self.link)),
+            "proposers": list(map(_name_of, self.proposers)),
+            "selector": _name_of(self.selector),
+            "questions": _name_of(self.questions),
+        }
+        return {name: stored[name] for name in names or stored if name != "seed"}
+
+
+def _name_of(part: Any) -> str:
+    named = part if hasattr(part, "__qualname__") else type(part)
+    return part if isinstance(part, str) else f"{named.__module__}:{named.__qualname__}"
+
+
+DEFAULTS = Settings()

@@ -13,6 +13,7 @@ from . import options
 @click.option(
     "--interactive", is_flag=True, help="Be the teacher: answer questions, and watch the definition change."
 )
+@click.option("--exact", is_flag=True, help="Fit every example, however long the definition gets.")
 @options.explain
 @options.learning
 @options.loading
@@ -28,8 +29,7 @@ def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interac
     if pos is None and (neg is not None or not interactive):
         raise click.UsageError("give the members with --pos FILE, or use --interactive alone")
 
-    from ..agents.api import loaded
-    from ..agents.fitting import learn
+    from ..agents.api import learn, loaded
     from ..reports.summaries import show_result
 
     settings, out = options.settings_from(given), given["out"]

@@ -78,14 +78,18 @@ def html(run: Path, out: Path | None) -> None:
     "--learner", type=options.PATH, multiple=True, metavar="FILE", help="In place of the recorded ontology files."
 )
 @click.option("--links", type=options.PATH, metavar="FILE", help="In place of the recorded file of links.")
-def replay(run: Path, learner: tuple[Path, ...], links: Path | None) -> None:
+@click.option("--load-parts", is_flag=True, help="Import the proposers and other parts of your own that RUN names.")
+def replay(run: Path, learner: tuple[Path, ...], links: Path | None, load_parts: bool) -> None:
     """Run the learner again against the teacher recorded in RUN, with no server and no teacher's ontology.
 
     Exits with 0 if every message is the same. Otherwise it shows the first that differs, is missing or is out of
-    turn, and exits with 1.
+    turn, and exits with 1. Another version of ostend may ask other questions; then it says so, and exits with 2.
     """
     from ..agents.runs import replay as replays
+    from ..agents.runs.folder import read_manifest
     from ..reports.logs.runs import only_run
 
-    count = replays.replay(only_run(run).home, learner, links)
-    click.echo(f"All {count:,} messages are the same.")
+    folder = only_run(run).home
+    count = replays.replay(folder, learner, links, load_parts=load_parts)
+    other = replays.other_version(read_manifest(folder))
+    click.echo(f"All {count:,} messages are the same{other and f', though {other}'}.")

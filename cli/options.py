@@ -36,12 +36,25 @@ seed = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print result.json, and nothing else.")
 output = combined(out, seed, as_json)
 
+
+def _joined_links(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> str:
+    from ..alignments.links import joined_links
+
+    return joined_links(texts)
+
+
+class _Unsplit(click.types.StringParamType):
+    envvar_list_splitter = "\n"  # A path or a label may hold spaces.
+
+
 link = click.option(
     "--link",
-    default="iri",
+    type=_Unsplit(),
+    multiple=True,
+    callback=_joined_links,
     metavar="MODE",
-    help="How individuals are matched: iri (the default), local-name, key:TEACHER_PROPERTY=LEARNER_PROPERTY, "
-    "or a file of links.",
+    help="How individuals are matched: iri (the default), local-name, auto, key:TEACHER_PROPERTY=LEARNER_PROPERTY "
+    "(repeatable; loose-key: also ignores punctuation and accents), or a file of links.",
 )
 transport = click.option(
     "--transport",
@@ -66,7 +79,26 @@ learning = combined(
     click.option(
         "--time-limit", type=float, metavar="SECONDS", help="Stop with the best so far, this long after loading."
     ),
-    click.option("--paper", is_flag=True, help="Run the 2006 method, unimproved."),
+    click.option(
+        "--method",
+        type=choice("default", "yinyang", "beam", "paper"),
+        help="Search with every proposer (the default), or with YinYang or the beam alone.",
+    ),
+    click.option("--paper", is_flag=True, help="Run the 2006 method, unimproved. The same as --method paper."),
+    click.option(
+        "--proposer",
+        "proposers",
+        multiple=True,
+        metavar="PART",
+        help="A source of candidate definitions, in place of the method's: default, a built-in one, "
+        "module:name or an entry point. Repeatable.",
+    ),
+    click.option("--selector", metavar="PART", help="What chooses among the candidates: score, or your own."),
+    click.option(
+        "--questions",
+        metavar="PART",
+        help="Ask where rival definitions disagree (committee, the default), at random, or in your own way.",
+    ),
 )
 inquiry = combined(
     click.option(
@@ -77,15 +109,7 @@ inquiry = combined(
         "Default: 0.05 for one class, 0 for an alignment.",
     ),
     click.option("--max-labels", type=int, metavar="N", help="Take at most this many labels for a class."),
-    click.option(
-        "--max-rounds", type=int, default=100, metavar="N", help="Stop a class after this many rounds (100)."
-    ),
-    click.option(
-        "--questions",
-        type=choice("committee", "random"),
-        default="committee",
-        help="Ask where rival definitions disagree (the default), or at random.",
-    ),
+    click.option("--max-rounds", type=int, metavar="N", help="Stop a class after this many rounds (100)."),
 )
 examples = click.option(
     "--examples",
@@ -133,8 +157,10 @@ def settings_from(options: Mapping[str, Any]) -> "Settings":
     """From whichever of the options above a command has."""
     from ..agents.settings import Settings
 
-    given = {name: options[name] for name in Settings.__dataclass_fields__ if name in options}
-    return Settings(**given, method="paper" if options.get("paper") else "default")
+    given = {name: options[name] for name in Settings.__dataclass_fields__ if options.get(name) is not None}
+    if options.get("paper") and given.setdefault("method", "paper") != "paper":
+        raise click.UsageError(f"--paper and --method {given['method']} are different methods; give one of them")
+    return Settings(**given)
 
 
 def loading_from(options: Mapping[str, Any]) -> dict[str, Any]:

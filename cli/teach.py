@@ -26,6 +26,7 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
     """
     from ..agents.api import carrier, loaded, teach
     from ..agents.runs.results import check_explainable
+    from ..agents.settings import Settings
     from ..agents.teacher.syllabus import Syllabus
     from ..reports.progress import live_rounds
     from ..reports.summaries import show_result
@@ -36,7 +37,7 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
         learner_kb = loaded([learner, *given["learner_file"]], **options.loading_from(given))
         options.check_explained(learner_kb, given["explain"])
         if given["explain"]:
-            check_explainable(Syllabus(teacher_kb, settings).offer(subject, allow_values=True).lessons[0].kind)
+            check_explainable(Syllabus(teacher_kb, Settings()).offer(subject, allow_values=True).lessons[0].kind)
         result = teach(
             teacher_kb,
             learner_kb,

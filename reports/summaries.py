@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..agents.runs.alignment_schema import AlignmentSummary
-from ..agents.runs.schema import Disclosed, LessonSummary, Measure, RunSummary, TeacherSummary
+from ..agents.runs.schema import CrossValidation, Disclosed, LessonSummary, Measure, RunSummary, TeacherSummary
 from .terminal import brief, console, counted, plain, print_table
 
 Document = Mapping[str, Any]
@@ -57,6 +57,10 @@ def _facts(result: LessonSummary, explanations: Document) -> Iterator[tuple[str,
     yield "members", f"{counted(result.members, noun)}, of which {result.support:,} confirmed"
     for name in ("precision", "recall"):
         yield name, measure_text(getattr(result.quality, name))
+    if held_out := result.cross_validation:
+        yield "held out", cross_validation_text(held_out)
+    if result.shortest:
+        yield "shortest", "no shorter ALC definition fits the examples"
     if result.ties:
         tied = ", ".join(names[iri] for iri in result.ties)
         yield "ties", f"{result.definition} ties with {tied}, on {counted(result.support, noun)}"
@@ -92,6 +96,13 @@ def measure_text(measure: Measure) -> str:
         return f"{right} {measure.draws:,} labelled examples"
     rounded_down = int(measure.lower_bound * 1000) / 1000
     return f"{right} {measure.draws:,} draws; at least {rounded_down:.3f} with 95% confidence"
+
+
+def cross_validation_text(held_out: CrossValidation) -> str:
+    precision, recall = (
+        "not measured" if share is None else f"{share:.3f}" for share in (held_out.precision, held_out.recall)
+    )
+    return f"precision {precision}, recall {recall}, by {held_out.folds}-fold cross-validation"
 
 
 def disclosure_text(disclosed: Disclosed) -> str:

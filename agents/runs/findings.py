@@ -4,26 +4,30 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ...alignments.correspondences import Comparison
+from ...learner.clock import Clock
 from ...learner.fits import Examples
 from ...learner.scoring.similarity import neighbours
-from ...learner.validation.audit import Audit
+from ...learner.validation.audit import Audit, Overlap
 from ...learner.validation.evidence import NO_ITEMS, Evidence
-from ...learner.validation.sampling import Overlap
 from ...ontologies.explanations import explain_each, explain_pairs
 from ...ontologies.index import Ids
-from ...ontologies.index.extensions import depends_on_closed_world
+from ...ontologies.index.extensions import depends_on_closed_world, members, pairs, value_pairs
+from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Concept
 from ...ontologies.model.relations import Expression, Relation, expression_length
 from ...ontologies.notation import dl, manchester
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind, Side
 from ..learner.repertoire import Entity
-from .schema import Dispute, Lesson, Lookalikes, Quality, Status
+from .schema import CrossValidation, Dispute, Lesson, Lookalikes, Quality, Status
 
 MAX_DISPUTES = 20
 LISTED = 10
 """How many individuals, groups or classes a result lists of each kind."""
+_RESTORED = ("iri", "kind", "status", "reason", "rounds", "disclosed", "cross_validation", "shortest")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +59,41 @@ class Finding:
     approximations: tuple[Approximation, ...] = field(default=(), repr=False, compare=False)
     tested: Mapping[Entity, Overlap] = field(default_factory=dict, repr=False, compare=False)
     disclosed: Mapping[Side, int] = field(default_factory=dict)
+    cross_validation: CrossValidation | None = None
+    shortest: bool = False
+    stored: Lesson | None = field(default=None, repr=False)
+    """What a finished run recorded. It stands in for the evidence and the audit, which are not kept."""
+
+    @classmethod
+    def restored(cls, vocabulary: Vocabulary, stored: Lesson) -> "Finding":
+        expression = parse_expression(stored.definition, vocabulary) if stored.definition else None
+        index, covered = vocabulary.index, NO_ITEMS
+        if isinstance(expression, Concept):
+            covered = members(index, expression)
+        elif expression is not None and stored.kind == "property":
+            covered = pairs(index, expression)
+        elif expression is not None:
+            covered = np.array(sorted(subject << 32 for subject, _ in value_pairs(index, expression)), np.int64)
+        return cls(
+            vocabulary=vocabulary,
+            expression=expression,
+            covered=covered,
+            evidence=Evidence(Clock()),
+            ties=tuple(stored.ties),
+            stored=stored,
+            **{name: getattr(stored, name) for name in _RESTORED},
+        )
 
     @property
     def definition(self) -> str:
         """In Manchester syntax."""
+        if self.stored:
+            return self.stored.definition
         return "" if self.expression is None else manchester(self.expression, self.vocabulary)
 
     @property
     def labels(self) -> int:
-        return self.evidence.told
+        return self.stored.labels if self.stored else self.evidence.told
 
     @property
     def members(self) -> tuple[str, ...]:
@@ -75,17 +105,22 @@ class Finding:
 
     @property
     def quality(self) -> Quality:
+        if self.stored:
+            return self.stored.quality
         return Quality.of_audit(self.audit) if self.audit else Quality.of_labels(self.overlap)
 
     @property
     def is_equivalence(self) -> bool:
         """Whether the two agreed, and no label that the learner has seen speaks against it."""
-        return self.status in ("agreed", "known") and not self.evidence.errors(self.covered)
+        errors = len(self.stored.disputed) if self.stored else self.evidence.errors(self.covered)
+        return self.status in ("agreed", "known") and not errors
 
     def names(self, items: Ids) -> tuple[str, ...]:
         return tuple(item_name(self.vocabulary, self.kind, item) for item in items.tolist())
 
     def record(self) -> Lesson:
+        if self.stored:
+            return self.stored
         expression, vocabulary = self.expression, self.vocabulary
         related = neighbours(vocabulary.index, expression)[:LISTED] if isinstance(expression, Concept) else []
         mistakes = self.evidence.mistakes(self.covered)
@@ -104,6 +139,8 @@ class Finding:
             members=len(self.covered),
             closed_world=expression is not None and depends_on_closed_world(vocabulary.index, expression),
             quality=self.quality,
+            cross_validation=self.cross_validation,
+            shortest=self.shortest,
             disputed=disputes(vocabulary, self.kind, expression, mistakes, self.evidence),
             indistinguishable=[
                 Lookalikes(

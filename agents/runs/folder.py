@@ -1,11 +1,13 @@
-"""The folder that a run writes to, and the check that it holds no other run."""
+"""The folder that a run writes to. It holds one run, and nothing in it that a user changed is replaced."""
 
+import hashlib
 import json
 import platform
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,17 @@ from filelock import FileLock, Timeout
 from ...base.errors import InputError
 from ...base.files import Source, checksum, read_text, write_atomically, writing
 from .journal import Journal
-from .manifest import FORMAT, Input, Manifest
+from .manifest import FORMAT, Input, Manifest, this_build
 
 MAX_INPUT_BYTES = 2**40  # Each reader has its own limit; this only fingerprints.
+CHECKSUMS = ".checksums"
+_CHECKSUMS_HEADER = "ostend checksums 1"
 
 _OUTPUTS = (
     "result.json", "dialogue.jsonl", "trace.jsonl", "answers.*", "report.html", "reverse",
     "definition.*", "ontology.ttl", "catalog-v001.xml", "model.json",
     "alignment.*", "mappings.*", "expressions.ttl", "translate.sparql", "queries",
-    "runs.*", "rounds.csv", "summary.csv", "curves*",
+    "runs.*", "rounds.csv", "summary.csv", "curves*", "predictions.csv", "survey.json",
 )  # fmt: skip
 
 
@@ -48,19 +52,62 @@ def read_manifest(folder: Path, **decoding: Any) -> Manifest:
     return Manifest.read(read_document(folder / "run.json", **decoding), folder / "run.json")
 
 
+def set_aside(path: Path) -> None:
+    """Keep a file of ostend 0.1.0 as a backup. That version left no way to tell whether it has been edited."""
+    names = (path.with_name(f"{path.name}.bak{number or ''}") for number in count())
+    with writing(path):
+        path.rename(next(name for name in names if not name.exists()))
+
+
 @dataclass(frozen=True, slots=True)
 class RunFolder:
-    """With no path, nothing is stored."""
+    """With no path, nothing is stored. `result` is the result.json that a finished run had when it was opened."""
 
     path: Path | None = None
+    result: dict[str, Any] | None = None
 
     def journal(self, name: str) -> Journal:
         return Journal(self.path and self.path / name)
 
-    def write(self, files: Mapping[str, str | bytes]) -> None:
-        if self.path is not None:
-            for name, content in files.items():
-                write_atomically(self.path / name, content)
+    def write(self, files: Mapping[str, str | bytes], obsolete: Iterable[str] = ()) -> None:
+        """Write the files, and remove any others that match an `obsolete` pattern.
+
+        If one of them has changed since ostend wrote it, this raises InputError before it touches any.
+        """
+        if (path := self.path) is None:
+            return
+        contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
+        wanted = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+        stale = [file.relative_to(path).as_posix() for pattern in obsolete for file in path.glob(pattern)]
+        found = {
+            name: checksum(path / name, MAX_INPUT_BYTES) for name in (*files, *stale) if (path / name).exists()
+        }
+        journal = self.journal(CHECKSUMS)
+        lines = journal.recover()
+        ours = {(name, digest) for digest, _, name in (line.partition(" ") for line in lines[1:])}
+        foreign = [
+            name for name, digest in found.items() if digest != wanted.get(name) and (name, digest) not in ours
+        ]
+        if foreign:
+            recorded = {name for name, _ in ours}
+            predates_checksums = read_manifest(path).builds[0] == "0.1.0"
+            for name in foreign:
+                if name in recorded or (name in files and not predates_checksums):
+                    raise InputError(
+                        f"{path / name} has changed since ostend wrote it, or is your own, so it is not replaced; "
+                        "move it elsewhere, and repeat the command"
+                    )
+            for name in foreign if predates_checksums else ():
+                set_aside(path / name)
+        # The checksums come first, so that a file that outlives a crash is known to be ours.
+        fresh = [f"{digest} {name}" for name, digest in wanted.items() if (name, digest) not in ours]
+        journal.append(fresh if lines else [_CHECKSUMS_HEADER, *fresh])
+        for name, content in contents.items():
+            if found.get(name) != wanted[name]:
+                write_atomically(path / name, content)
+        for name in set(stale).difference(files, foreign):
+            with writing(path / name):
+                (path / name).unlink()
 
     def finish(self, result: Mapping[str, Any]) -> None:
         """Write result.json. It comes last, so a folder that has one is complete."""
@@ -69,24 +116,51 @@ class RunFolder:
 
 @contextmanager
 def claim(
-    path: Path | None,
+    out: str | Path | None,
     command: str,
     settings: Mapping[str, Any],
     inputs: Mapping[str, Iterable[Path | Source]],
     seed: int,
+    defaults: Mapping[str, Any] = {},
 ) -> Iterator[RunFolder]:
-    """Take a folder for a run. It may hold this same run, to be resumed, but not another."""
-    if path is None:
+    """Take a folder for a run. It may hold this same run, finished or not, but not another.
+
+    `defaults` has the value that each setting takes when the user gives none.
+    """
+    if out is None:
         yield RunFolder()
         return
     manifest = Manifest(
         command=command,
         seed=seed,
         settings=json.loads(json.dumps(settings)),
+        defaults=json.loads(json.dumps({name: defaults[name] for name in settings if name in defaults})),
         inputs={name: [_fingerprint(file) for file in files] for name, files in inputs.items()},
         versions={"python": platform.python_version()}
         | {package: version(package) for package in ("ostend", "numpy", "scipy", "owlready2", "spade")},
+        builds=[this_build()],
     )
+    with reopen(path := Path(out)) as folder:
+        if (path / "run.json").exists():
+            stored = read_manifest(path)
+            if differing := stored.differences(manifest):
+                raise InputError(
+                    f"{path} holds another run (it differs in: {', '.join(differing)}); "
+                    "choose another --out folder, or delete this one"
+                )
+            manifest = manifest.model_copy(update={"builds": list(dict.fromkeys(stored.builds + manifest.builds))})
+        elif taken := sorted(file.name for pattern in _OUTPUTS for file in path.glob(pattern)):
+            raise InputError(
+                f"{path} already holds {taken[0]}, which this run could overwrite; choose another --out folder"
+            )
+        if folder.result is None:
+            write_atomically(path / "run.json", to_json(manifest.to_json()))
+        yield folder
+
+
+@contextmanager
+def reopen(path: Path) -> Iterator[RunFolder]:
+    """Take a folder whatever run it holds, and keep other processes out of it."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file; --out takes a folder")
     with writing(path):
@@ -96,25 +170,11 @@ def claim(
         except Timeout:
             raise InputError(f"another ostend process is writing to {path}") from None
     with lock:
-        _check_vacant(path, manifest)
-        write_atomically(path / "run.json", to_json(manifest.to_json()))
-        yield RunFolder(path)
+        finished = (path / "run.json").exists() and (path / "result.json").exists()
+        yield RunFolder(path, read_document(path / "result.json") if finished else None)
 
 
 def _fingerprint(file: Path | Source) -> Input:
     """A Source has the checksum of what was loaded, even if the file has changed since."""
     source = file if isinstance(file, Source) else Source(file.resolve(), checksum(file, MAX_INPUT_BYTES))
     return Input(path=str(source.path), sha256=source.sha256)
-
-
-def _check_vacant(path: Path, manifest: Manifest) -> None:
-    advice = "choose another --out folder, or delete this one"
-    if (path / "run.json").exists():
-        old, new = read_manifest(path).identity(), manifest.identity()
-        if differing := [key for key in new | old if old.get(key) != new.get(key)]:
-            named = "command" if "command" in differing else ", ".join(differing)
-            raise InputError(f"{path} holds another run (it differs in: {named}); {advice}")
-    elif taken := sorted(file.name for pattern in _OUTPUTS for file in path.glob(pattern)):
-        raise InputError(
-            f"{path} already holds {taken[0]}, which this run could overwrite; choose another --out folder"
-        )

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
+from ...alignments.link_files import LINKS
 from ...alignments.links import Link, parse_link
 from ...base.errors import InputError
 from ...base.files import checksum, reading
-from ...ontologies.knowledge_base import load
+from ...ontologies.knowledge_base import KnowledgeBase, load
+from ...ontologies.spelling import excerpt
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ..learner.role import LearnerRole
@@ -17,16 +18,17 @@ from ..session.sides import TRACE, TRANSCRIPT
 from ..settings import Settings
 from .folder import MAX_INPUT_BYTES, read_manifest
 from .journal import MAX_JOURNAL_BYTES, read_lines
-from .manifest import Manifest
+from .manifest import Manifest, this_build
 from .trace import expiry_step
 
 _REPLAYABLE = ("teach", "align", "agent learner")
 
 
-def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None) -> int:
+def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *, load_parts: bool = False) -> int:
     """Check every message of a run, and give their number. Raises Divergence at the first that does not match.
 
     `learner` and `links` stand in for the recorded files, if those have moved or a changed ontology is to be tried.
+    A run may come from anybody, so the Python modules that it names as parts are imported only with `load_parts`.
     """
     manifest = read_manifest(run)
     if (command := manifest.command) not in _REPLAYABLE:
@@ -36,26 +38,41 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None) -
     try:
         stored = manifest.settings
         given = {name: stored[name] for name in Settings.__dataclass_fields__ if name in stored}
-        settings = replace(Settings(**given, seed=manifest.seed), link=_link(manifest, links))
-        files = learner or _recorded(manifest, "learner", "--learner")
-        reasoner, aligning, recorded_by = stored["reasoner"], stored["aligning"], manifest.versions["ostend"]
+        parts = [*given.get("proposers", ()), given.get("selector", ""), given.get("questions", "")]
+        if not load_parts and (own := [part for part in parts if ":" in part]):
+            raise InputError(f"the run used the code in {excerpt(own[0])}; to import and run it, add --load-parts")
+        settings = replace(Settings(**given, seed=manifest.seed), link=recorded_link(run, manifest, links))
+        aligning = stored["aligning"]
     except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
         raise InputError(f"{run / 'run.json'} is damaged: {error!r}") from error
     with reading(run / TRANSCRIPT, MAX_JOURNAL_BYTES):
         lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
     expiry = expiry_step(read_lines(run / TRACE))
-    vocabulary = load(files, reasoner=reasoner).vocabulary
+    vocabulary = recorded_learner(manifest, learner).vocabulary
     party = Party(LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry))
     try:
         # A learner on its own gives up waiting for `done` if the teacher has gone, and is finished without it.
         _check(party, lines, needs_done=command != "agent learner")
     except Divergence as divergence:
-        if recorded_by == version("ostend"):
+        if manifest.builds == [this_build()]:
             raise
-        raise Divergence(
-            f"{divergence} (ostend {recorded_by} made the run, and this is {version('ostend')})"
-        ) from None
+        raise InputError(f"{other_version(manifest)}, so the run cannot be replayed: {divergence}") from None
     return len(lines)
+
+
+def other_version(manifest: Manifest) -> str:
+    """Empty if this very code made the whole run."""
+    made_by = excerpt(" and ".join(manifest.builds))
+    return (
+        ""
+        if made_by == this_build()
+        else f"another version made this run (ostend {made_by}; this is {this_build()})"
+    )
+
+
+def recorded_learner(manifest: Manifest, files: Sequence[Path] = ()) -> KnowledgeBase:
+    """The learner's knowledge base, loaded as it was for the run. `files` stand in for the recorded ones."""
+    return load(files or _recorded(manifest, "learner", "--learner"), reasoner=manifest.settings.get("reasoner"))
 
 
 def _check(party: Party, lines: Sequence[str], *, needs_done: bool) -> None:
@@ -79,20 +96,24 @@ def _number(line: str) -> int | None:
         return None
 
 
-def _link(manifest: Manifest, links: Path | None) -> str:
+def recorded_link(run: Path, manifest: Manifest, links: Path | None = None) -> Link:
     stored = manifest.settings
-    if stored["link"] == "file":
-        path = links or _recorded(manifest, "links", "--links")[0]
-        return str(Link("file", path=path.absolute(), swapped=stored["links_swapped"]))
+    if stored["link"] in ("file", "auto"):
+        path = links or (run / LINKS if stored["link"] == "auto" else _recorded(manifest, "links", "--links")[0])
+        return Link("file", path=path.absolute(), swapped=stored["links_swapped"])
     if links is not None:
         raise InputError(f"--links replaces a file of links, and this run used --link {stored['link']}")
-    return str(parse_link(stored["link"]))
+    return parse_link(stored["link"])
 
 
 def _recorded(manifest: Manifest, name: str, option: str) -> list[Path]:
     paths = []
-    for file in manifest.inputs[name]:
+    for file in manifest.inputs.get(name, ()):
         path = Path(file.path)
+        if file.path.startswith("<"):
+            raise InputError(
+                f"the run was given an {excerpt(file.path[1:-1])}; save it, and name the file with {option}"
+            )
         if not path.is_file() or checksum(path, MAX_INPUT_BYTES) != file.sha256:
             raise InputError(f"{path} has moved or changed since the run; name the file to use with {option}")
         paths.append(path)

@@ -9,9 +9,8 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...ontologies.explanations import Explanation, explain
-from ...ontologies.knowledge_base import KnowledgeBase, catalog, with_classes
+from ...ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
 from ...ontologies.model.concepts import Concept
-from ...ontologies.model.relations import Relation
 from ...ontologies.owl import definitions_turtle
 from ...ontologies.sparql.translation import select_query
 from ...ontologies.vocabulary import local_name
@@ -22,8 +21,8 @@ from .schema import Disclosed, LessonSummary, TaughtLesson, TeacherSummary, Unta
 
 
 def fresh_iri(kb: KnowledgeBase, taught_iri: str) -> str:
-    """It depends on the learner's files, so it is also fresh in an ontology that holds earlier lessons."""
-    digest = hashlib.sha256(" ".join([taught_iri, *(file.sha256 for file in kb.sources)]).encode()).hexdigest()
+    """It depends on the learner's knowledge base, so it is also fresh in an ontology that holds earlier lessons."""
+    digest = hashlib.sha256(" ".join([taught_iri, kb.digest]).encode()).hexdigest()
     name = "" if taught_iri.startswith("urn:ostend:") else re.sub(r"[^A-Za-z0-9_]", "", local_name(taught_iri))[:80]
     return f"urn:ostend:learned:{digest[:12]}#Learned{name or 'Class'}"
 
@@ -50,10 +49,27 @@ class LearnerResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(LearnerResult):
-    """Of `teach` or `learn`."""
+    """Of `teach` or `learn`. `kb` is the learner's knowledge base with the new class, which is in its World too."""
 
     command: str
     finding: Finding
+    new_class: str | None
+
+    @classmethod
+    def of(cls, kb: KnowledgeBase, finding: Finding, new_class: str | None = None, **rest: Any) -> "Result":
+        if isinstance(finding.expression, Concept):
+            new_class = new_class or fresh_iri(kb, finding.iri)
+            kb = kb.define({new_class: finding.expression})
+        return cls(kb=kb, finding=finding, new_class=new_class, **rest)
+
+    @classmethod
+    def restored(cls, kb: KnowledgeBase, document: Mapping[str, Any]) -> "Result":
+        """From the result.json of a finished run, whichever version wrote it."""
+        stored = LessonSummary.read(document)
+        seconds = {"load_seconds": stored.seconds.get("load", 0), "learn_seconds": stored.learn_seconds}
+        return cls.of(
+            kb, Finding.restored(kb.vocabulary, stored), stored.new_class, command=stored.command, **seconds
+        )
 
     @property
     def status(self) -> str:
@@ -69,30 +85,32 @@ class Result(LearnerResult):
 
     def explain(self, individual: str) -> Explanation:
         """Why an individual, given by IRI, local name or label, is a member or is not."""
-        expression, vocabulary = self.finding.expression, self.kb.vocabulary
+        expression, vocabulary = self.finding.expression, self.finding.vocabulary
         check_explainable(self.finding.kind)
         assert isinstance(expression, Concept)
         return explain(vocabulary, expression, vocabulary.index.ids[vocabulary.find(individual, "individual")])
 
     def to_json(self, explained: Iterable[str] = ()) -> dict[str, Any]:
-        new_class = fresh_iri(self.kb, self.finding.iri) if self.finding.kind == "class" else None
-        summary = LessonSummary(
-            command=self.command, new_class=new_class, **dict(self.finding.record()), **self._closing_keys()
-        )
+        if stored := self.finding.stored:
+            document = stored.model_dump(by_alias=True, exclude_unset=True)
+        else:
+            closing = self._closing_keys() | {"command": self.command, "new_class": self.new_class}
+            document = LessonSummary(**dict(self.finding.record()), **closing).to_json()
         explanations = {name: asdict(self.explain(name)) for name in explained}
-        return summary.to_json() | ({"explanations": explanations} if explanations else {})
+        return document | ({"explanations": explanations} if explanations else {})
 
     def files(self) -> dict[str, str]:
         expression = self.finding.expression
         if expression is None:
             return {}
         files = {"definition.sparql": select_query(expression, self.kb.vocabulary)}
-        if isinstance(expression, Relation):
+        if self.new_class is None:
             return files
-        definitions = {fresh_iri(self.kb, self.finding.iri): expression}
         return files | {
-            "definition.ttl": definitions_turtle(definitions, self.kb.vocabulary),
-            "ontology.ttl": with_classes(self.kb, definitions),
+            "definition.ttl": definitions_turtle(
+                {self.new_class: self.kb.learned[self.new_class]}, self.kb.vocabulary
+            ),
+            "ontology.ttl": ontology_turtle(self.kb),
             "catalog-v001.xml": catalog(self.kb),
         }
 

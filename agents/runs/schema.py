@@ -8,8 +8,7 @@ from pydantic import Field
 from ...base.errors import InputError
 from ...base.records import Count, Record, Share
 from ...learner.scoring.similarity import Neighbour
-from ...learner.validation.audit import Audit, Tally, risk_of
-from ...learner.validation.sampling import Overlap
+from ...learner.validation.audit import Audit, Overlap, Tally, risk_of
 from ...protocols.messages import Kind
 from .manifest import FORMAT
 
@@ -76,6 +75,14 @@ class Disclosed(Record):
     learner: Count = 0
 
 
+class CrossValidation(Record):
+    """Of the definitions learned with each fold held out, on those folds."""
+
+    folds: Count
+    precision: Share | None
+    recall: Share | None
+
+
 class Lookalikes(Record):
     members: list[str]
     non_members: list[str]
@@ -118,6 +125,9 @@ class Lesson(Record):
     members: Count
     closed_world: bool
     quality: Quality
+    cross_validation: CrossValidation | None = None
+    shortest: bool = False
+    """Whether it is proved that no shorter ALC definition fits the examples."""
     disputed: list[Dispute]
     indistinguishable: list[Lookalikes]
     related: list[Neighbour]

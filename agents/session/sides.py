@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ...alignments.link_files import LINKS
 from ...alignments.links import parse_link
 from ...base.errors import InputError
 from ...base.files import Source
@@ -16,7 +17,7 @@ from ..runs.folder import RunFolder, claim
 from ..runs.results import Result, teacher_summary
 from ..runs.schema import TeacherSummary
 from ..runs.trace import Observer, Trace
-from ..settings import Settings
+from ..settings import DEFAULTS, Settings
 from ..teacher.ledger import Ledger
 from ..teacher.role import Taught, TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
@@ -38,7 +39,7 @@ def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
     return {"lessons": [lesson.iri for lesson in syllabus.lessons], "titles": titles}
 
 
-class LearnerSide:
+class LearnerSession:
     def __init__(
         self,
         kb: KnowledgeBase,
@@ -50,7 +51,7 @@ class LearnerSide:
         hypotheses: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self.kb, self.folder = kb, folder
-        self._trace = Trace(kb.vocabulary, folder.journal(TRACE), observe)
+        self._trace = Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe)
         self.role = LearnerRole(
             kb.vocabulary,
             settings,
@@ -76,12 +77,14 @@ class LearnerSide:
         }
         if role.aligning:
             return AlignmentResult(findings=tuple(findings), **common)
-        return Result(command="teach", finding=findings[0], **common)
+        return Result.of(finding=findings[0], command="teach", **common)
 
     def finish(self, **known: Any) -> Result | AlignmentResult:
         """Write the result, with whatever else the caller knows of it."""
+        if (stored := self.folder.result) is not None and stored.get("command") != "align":
+            return Result.restored(self.kb, stored)
         result = replace(self.result(), **known)
-        if self.folder.path is not None:
+        if self.folder.path is not None and stored is None:
             self._trace.flush()
             self.folder.write(result.files())
             self.folder.finish(result.to_json())
@@ -92,14 +95,14 @@ class LearnerSide:
 def learner_side(
     kb: KnowledgeBase,
     settings: Settings,
-    out: Path | None,
+    out: str | Path | None,
     observe: Observer | None = None,
     *,
     aligning: bool | None = None,
     command: str = "agent learner",
     more_settings: Mapping[str, Any] = {},
     more_inputs: Mapping[str, Sequence[Path | Source]] = {},
-) -> Iterator[LearnerSide]:
+) -> Iterator[LearnerSession]:
     link = parse_link(settings.link)
     inputs = {**files_of("learner", kb), "links": [link.path] if link.path else [], **more_inputs}
     stored = settings.to_json() | {
@@ -108,18 +111,22 @@ def learner_side(
         "reasoner": kb.reasoner,
         **more_settings,
     }
-    with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed) as folder:
-        yield LearnerSide(kb, settings, folder, observe, aligning=aligning)
+    with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed, DEFAULTS.to_json()) as folder:
+        if link.table is not None and folder.result is None:
+            folder.write({LINKS: link.table})
+        yield LearnerSession(kb, settings, folder, observe, aligning=aligning)
 
 
 @dataclass(frozen=True, slots=True)
-class TeacherSide:
+class TeacherSession:
     kb: KnowledgeBase
     folder: RunFolder
     role: TeacherRole
     party: Party
 
     def finish(self) -> TeacherSummary:
+        if self.folder.result is not None:
+            return TeacherSummary.read(self.folder.result)
         taught, syllabus = self.role.taught(), self.role.syllabus
         if all(lesson.outcome.status == "unshared" for lesson in taught):
             raise InputError(
@@ -134,10 +141,10 @@ class TeacherSide:
 def teacher_side(
     kb: KnowledgeBase,
     syllabus: Syllabus,
-    out: Path | None,
+    out: str | Path | None,
     ledger: Ledger | None = None,
     observe: Callable[[Taught], None] = lambda _: None,
-) -> Iterator[TeacherSide]:
+) -> Iterator[TeacherSession]:
     """One syllabus can serve many conversations at once."""
     settings = syllabus.settings
     stored = {
@@ -147,7 +154,12 @@ def teacher_side(
         "reasoner": kb.reasoner,
     }
     with claim(
-        out, "agent teacher", stored | lessons_of(syllabus), files_of("teacher", kb), settings.seed
+        out,
+        "agent teacher",
+        stored | lessons_of(syllabus),
+        files_of("teacher", kb),
+        settings.seed,
+        DEFAULTS.to_json(),
     ) as folder:
         role = TeacherRole(syllabus, ledger, observe)
-        yield TeacherSide(kb, folder, role, Party(role, folder.journal(TRANSCRIPT)))
+        yield TeacherSession(kb, folder, role, Party(role, folder.journal(TRANSCRIPT)))

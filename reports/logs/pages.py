@@ -2,11 +2,13 @@
 
 import base64
 import hashlib
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
+from ...agents.runs.folder import set_aside
 from ...base.errors import InputError
 from ...base.files import reading, write_atomically
 from .run_views import contents_of
@@ -14,17 +16,20 @@ from .runs import Run, only_run
 
 FILE_NAME = "report.html"
 _SCRIPTS = ("elements", "tables", "charts", "sequence", "lesson", "alignment", "consensus", "main")
-_SIGNATURE = b'<meta name="generator" content="ostend">'
+MAX_PAGE_BYTES = 2**32
+_SEAL = b"\n<!-- sha256 "
+_UNSEALED = b'<meta name="generator" content="ostend">'
+"""The mark of a page of ostend 0.1.0."""
 
 
 def write_page(path: Path, out: Path | None = None) -> Path:
-    """An earlier page is replaced, and any other file is left alone."""
+    """An earlier page is replaced, unless it has been edited. Any other file is left alone."""
     run = only_run(path)
     out = out or run.path
-    target = out / FILE_NAME if out.is_dir() else out
-    if target.exists() and not _is_replaceable(target):
-        raise InputError(f"{target} exists and is not a page of ostend's; choose another --out file, or delete it")
-    write_atomically(target, render(run))
+    target, page = out / FILE_NAME if out.is_dir() else out, render(run).encode()
+    if target.exists():
+        _make_way(target)
+    write_atomically(target, page + _seal(page))
     return target
 
 
@@ -34,14 +39,31 @@ def render(run: Run) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.from_string(_part("page.html")).render(
-        contents=contents_of(run), style=style, script=script, style_hash=_hash(style), script_hash=_hash(script)
+        contents=contents_of(run),
+        version=version("ostend"),
+        style=style,
+        script=script,
+        style_hash=_hash(style),
+        script_hash=_hash(script),
     )
 
 
-def _is_replaceable(target: Path) -> bool:
-    with reading(target, 2**40), target.open("rb") as file:
-        start = file.read(1024)
-    return not start or _SIGNATURE in start
+def _seal(page: bytes) -> bytes:
+    """A page can be written anywhere, so it carries its own checksum."""
+    return _SEAL + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
+
+
+def _make_way(target: Path) -> None:
+    with reading(target, MAX_PAGE_BYTES):
+        old = target.read_bytes()
+    page = old.rpartition(_SEAL)[0]
+    if not old or old == page + _seal(page):
+        return
+    if _UNSEALED not in old[:1024]:
+        raise InputError(
+            f"{target} exists and is not a page as ostend wrote it; choose another --out file, or delete it"
+        )
+    set_aside(target)
 
 
 def _part(name: str) -> str:

@@ -251,5 +251,5 @@ def test_the_page_replaces_only_a_page_and_holds_no_path(meals, run):
     first = (run / "report.html").read_text("utf-8")
     assert log("html", run).code == 0 and (run / "report.html").read_text("utf-8") == first
     assert "dietician.ttl" in first and "restaurant/dietician.ttl" not in first
-    assert log("html", run, "--out", run / "result.json").is_error(2, "is not a page of ostend's")
+    assert log("html", run, "--out", run / "result.json").is_error(2, "is not a page as ostend wrote it")
     assert result_of(run) == result_of(meals)
