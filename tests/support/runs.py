@@ -1,4 +1,4 @@
-"""Run folders to read back, and the `log` command run in this process."""
+"""Run folders to read back, and commands run in this process."""
 
 import io
 import json
@@ -29,17 +29,27 @@ class Printed:
         return self.code == code and text in self.err and self.err.count("\n") == 1
 
 
-def log(*arguments):
-    out, err = io.StringIO(), io.StringIO()
+def command(*arguments, typed=""):
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
     with (
-        patch.object(sys, "argv", ["ostend", "log", *map(str, arguments)]),
+        patch.object(sys, "argv", ["ostend", *map(str, arguments)]),
+        patch.object(sys, "stdin", io.StringIO(typed)),
         redirect_stdout(out),
         redirect_stderr(err),
     ):
         try:
             main()
         except SystemExit as exit_:
-            return Printed(exit_.code, out.getvalue(), err.getvalue())
+            return Printed(exit_.code, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def log(*arguments):
+    return command("log", *arguments)
+
+
+def contents(folder):
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != ".lock")
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
 def apart(teacher, learner, subject, folder):

@@ -1,0 +1,107 @@
+"""No command replaces a file that has changed since ostend wrote it."""
+
+import json
+
+import pytest
+
+from ostend.agents import Settings, learn, teach
+from ostend.agents.runs.folder import claim, read_manifest, reopen
+from ostend.base.errors import InputError
+from support.dialogues import papers
+from support.runs import contents, cut, log
+
+
+def edit(path):
+    path.write_text(path.read_text("utf-8") + "# mine\n", "utf-8")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with claim(tmp_path / "run", "align", {}, {}, 0) as run:
+        run.write({"a.ttl": "a", "queries/1": "1", "queries/2": "2"})
+        run.finish({"format": 1})
+    return tmp_path / "run"
+
+
+def test_repeating_a_command_leaves_an_edit(tmp_path):
+    kbs, run = papers(tmp_path), tmp_path / "run"
+    first = teach(*kbs, "Accepted", transport="memory", out=run)
+    edit(run / "definition.ttl")
+    before = contents(run)
+    again = teach(*kbs, "Accepted", transport="memory", out=run)
+    assert (again.to_json(), again.members) == (first.to_json(), first.members)
+    assert contents(run) == before
+
+    (run / "result.json").unlink()
+    with pytest.raises(InputError, match=r"definition\.ttl has changed since ostend wrote it"):
+        teach(*kbs, "Accepted", transport="memory", out=run)
+    (run / "definition.ttl").rename(run / "mine.ttl")
+    assert teach(*kbs, "Accepted", transport="memory", out=run).definition == first.definition
+
+
+def test_a_file_put_into_an_unfinished_run_is_kept(tmp_path):
+    with claim(tmp_path, "align", {}, {}, 0) as run:
+        (tmp_path / "a.ttl").write_text("mine")
+        with pytest.raises(InputError, match="or is your own"):
+            run.write({"b.ttl": "b", "a.ttl": "a"})
+    assert (tmp_path / "a.ttl").read_text() == "mine" and not (tmp_path / "b.ttl").exists()
+
+
+def test_only_our_own_obsolete_files_are_removed(folder):
+    (folder / "queries/mine").write_text("mine")
+    with reopen(folder) as run:
+        run.write({"a.ttl": "b", "queries/1": "one"}, obsolete=["queries/*"])
+    assert {file.name: file.read_text() for file in folder.glob("queries/*")} == {"1": "one", "mine": "mine"}
+
+
+def test_an_edited_obsolete_file_stops_the_writing(folder):
+    edit(folder / "queries/2")
+    before = contents(folder)
+    with reopen(folder) as run, pytest.raises(InputError, match="has changed"):
+        run.write({"a.ttl": "b"}, obsolete=["queries/*"])
+    assert contents(folder) == before
+
+
+def test_an_edited_page_is_not_replaced(tmp_path):
+    learn(papers(tmp_path)[1], ["x0", "x3"], ["x1"], out=(run := tmp_path / "run"))
+    assert log("html", run).code == log("html", run).code == 0
+    edit(run / "report.html")
+    assert log("html", run).is_error(2, "is not a page as ostend wrote it")
+
+    (run / "report.html").write_text(old := '<meta name="generator" content="ostend"> of the first release')
+    assert log("html", run).code == 0
+    assert (run / "report.html.bak").read_text() == old
+
+
+@pytest.mark.parametrize(
+    ("settings", "defaults", "same"),
+    [
+        ({"rounds": 200, "limit": 7}, {"rounds": 200}, True),
+        ({"rounds": 100, "limit": 7}, {"rounds": 200}, True),
+        ({"rounds": 300, "limit": 7}, {"rounds": 200}, False),
+        ({"rounds": 100, "limit": 7, "new": 1}, {"rounds": 100, "new": 1}, True),
+        ({"rounds": 100, "limit": 7, "new": 2}, {"rounds": 100, "new": 1}, False),
+        ({"rounds": 100, "limit": None}, {"rounds": 100, "limit": None}, False),
+        ({"limit": 7}, {}, True),
+    ],
+)
+def test_only_what_the_user_chose_makes_another_run(tmp_path, settings, defaults, same):
+    with claim(tmp_path, "teach", {"rounds": 100, "limit": 7}, {}, 0, {"rounds": 100, "limit": None}):
+        pass
+    try:
+        with claim(tmp_path, "teach", settings, {"new input": []}, 0, defaults):
+            assert same
+    except InputError as error:
+        assert not same and "another run" in str(error)
+
+
+def test_a_run_records_each_build_that_worked_on_it(tmp_path):
+    kbs, run = papers(tmp_path), tmp_path / "run"
+    teach(*kbs, "Accepted", Settings(), transport="memory", out=run)
+    assert log("replay", run).out.endswith("are the same.\n")
+    cut(run, 4)
+    manifest = json.loads((run / "run.json").read_text())
+    (run / "run.json").write_text(json.dumps(manifest | {"builds": ["0.2.0+edited"]}))
+    teach(*kbs, "Accepted", Settings(), transport="memory", out=run)
+    assert read_manifest(run).builds == ["0.2.0+edited", *manifest["builds"]]
+    assert "another version made this run" in log("replay", run).out
