@@ -1,7 +1,6 @@
 """The learner of class expressions."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,13 +11,11 @@ from ..ontologies.model.concepts import (
     Concept,
     Named,
     conjunction,
-    disjunction,
     is_alc,
     length,
 )
 from . import yinyang
 from .clock import Clock
-from .features.atoms import MANY, class_order
 from .features.bitsets import lowest
 from .features.neighbourhood import Frontier
 from .features.numeric import centred, with_ranges, with_thresholds
@@ -29,12 +26,14 @@ from .problem import Candidate, Problem
 from .questions.committee import MARGIN, askable
 from .scoring.listing import is_valued
 from .search.search import Search
+from .search.simplification import simplify
 from .search.windows import through_windows, window
 from .validation.bisimulation import lookalikes
-from .validation.bounds import enclosures, most_specific, one_sided
+from .validation.bounds import most_specific, one_sided
 
 _RIVALS = 8
-_WIDEST_UNION = 200
+_SURELY_SIMPLE = 11
+"""Up to this length, simplifying seldom finds anything that the proposers have not."""
 _NONE = np.zeros(0, np.int64)
 
 
@@ -48,7 +47,7 @@ class ClassLearner:
         self.language: Language = "alc" if method in ("paper", "yinyang") else language
         self.method: Method = method
         self.parts = parts or Parts()
-        self._pool = Pool(index, self.language)
+        self.pool = Pool(index, self.language)
 
     def members(self, definition: Concept) -> Ids:
         return extensions.members(self.index, definition)
@@ -70,58 +69,55 @@ class ClassLearner:
         if start is not None and self.language == "alc" and not is_alc(start):
             start = None
         working = start and with_thresholds(self.index, start)
-        fit = self._fit(examples, rng, clock, working, exact=exact)
+        fit = self._fit(Problem(self.pool, examples, rng, clock, start=working, exact=exact))
         if start is not None and start != working and fit.definition == working:
             return replace(fit, definition=start, steps=(Step("start", start),))
         if fit.definition != start and (shown := with_ranges(self.index, fit.definition)) != fit.definition:
             return replace(fit, definition=shown, steps=(*fit.steps, Step("simplify", shown)))
         return fit
 
-    def _fit(
-        self, examples: Examples, rng: np.random.Generator, clock: Clock, start: Concept | None, *, exact: bool
-    ) -> Fit[Concept]:
-        problem = Problem(self._pool, examples, rng, clock, start=start, exact=exact)
-        kept = None if start is None else problem.judge(start, (Step("start", start),))
-        if kept and not kept.errors and (start != TOP or len(examples.negatives)):
-            return Fit(kept.definition, 0, kept.steps)
+    def _fit(self, problem: Problem) -> Fit[Concept]:
+        examples, start = problem.examples, problem.start
+        if (
+            not len(examples.negatives)
+            and len(examples.positives)
+            and (start in (None, TOP) or len(problem.mistakes(start)))
+        ):
+            return self._describe(examples.positives, problem.clock)
         if not len(examples.positives):
-            return Fit(BOTTOM, 0)
-        if not len(examples.negatives):
-            return self._describe(examples.positives, clock)
-        self._enter_names(problem)
+            return Fit(BOTTOM if start is None or len(problem.mistakes(start)) else start, 0)
+        kept = start and problem.enter(start, "start")
+        if not kept or kept.errors or self.parts.select(problem) is not kept:
+            self._enter_names(problem)
+            if problem.best.errors or problem.best is kept:
+                self._propose(problem)
+        best = self.parts.select(problem)
+        best = best if best is kept else self._centred(best, problem)
+        rivals = [c.definition for c in problem.ranking() if c is not best and c.score <= best.score + MARGIN]
+        return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), best.score)
+
+    def _propose(self, problem: Problem) -> None:
+        """Runs the proposers, on a window of the examples if there are very many."""
+        examples, start = problem.examples, problem.start
 
         def solve(shown: Examples) -> Problem:
             part = (
-                problem if shown is examples else Problem(self._pool, shown, rng, clock, start=start, exact=exact)
+                problem
+                if shown is examples
+                else Problem(self.pool, shown, problem.rng, problem.clock, start=start, exact=problem.exact)
             )
             self._enter_names(part)
             self.parts.propose(part, self.method)
+            if length((best := part.best).definition) > _SURELY_SIMPLE:
+                part.enter(simplify(self.index, best.definition, shown, part.clock), "simplify", best.steps)
             return part
 
-        if problem.best.errors:
-            first = window(examples, None if start is None else problem.mistakes(start))
-            for part in through_windows(
-                examples, first, solve, lambda part: problem.mistakes(part.best.definition)
-            ):
-                for candidate in part.ranking()[:_RIVALS] if part is not problem else ():
-                    problem.enter(candidate.definition, candidate.steps[-1].operator, candidate.steps[:-1])
-                if clock.expired:
-                    break
-            if self.method == "default" and problem.best.errors:
-                self._enter_union(problem, clock)
-                # Around very few positives, the search is drawn to formulas that cover none, which cannot enter.
-                if problem.best.errors > len(examples.positives) and self._pool.ready(clock):
-                    for concept in enclosures(problem.features, problem):
-                        problem.enter(concept, "enclose")
-        ranking = problem.ranking()
-        best = self._centred(self.parts.select(problem), problem, clock)
-        if kept and (kept.score <= best.score or kept.errors == best.errors):
-            best = kept
-        rivals = [
-            c.definition for c in ranking if c.definition != best.definition and c.score <= best.score + MARGIN
-        ]
-        shortest = not best.errors and length(best.definition) <= problem.shortest_possible
-        return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), shortest)
+        first = window(examples, None if start is None else problem.mistakes(start))
+        for part in through_windows(examples, first, solve, lambda part: problem.mistakes(part.best.definition)):
+            for candidate in part.ranking()[:_RIVALS]:
+                problem.enter(candidate.definition, candidate.steps[-1].operator, candidate.steps[:-1])
+            if problem.clock.expired:
+                break
 
     def questions(
         self,
@@ -135,9 +131,9 @@ class ClassLearner:
         labelled = np.concatenate([examples.positives, examples.negatives])
         if count < 1 or not len(labelled):
             return _NONE
-        open_ = np.flatnonzero(askable(self.index, self._pool.kinds, labelled, unknown))
+        open_ = np.flatnonzero(askable(self.index, self.pool.kinds, labelled, unknown))
         return (
-            self.parts.ask(Problem(self._pool, window(examples), rng, clock), fit, open_, count)
+            self.parts.ask(Problem(self.pool, window(examples), rng, clock), fit, open_, count)
             if len(open_)
             else _NONE
         )
@@ -149,36 +145,22 @@ class ClassLearner:
         return self._one_sided(examples, clock, broader=True)
 
     def lookalikes(self, examples: Examples, clock: Clock) -> list[Examples]:
-        return lookalikes(self._pool, examples, clock) if self._pool.ready(clock) else []
+        return lookalikes(self.pool, examples, clock) if self.pool.ready(clock) else []
 
     def _enter_names(self, problem: Problem) -> None:
         """⊤ and the best classes, which need no pool, so that there is an answer however little time is left."""
         problem.enter(TOP, "top")
         hits = problem.frontier.class_counts(problem.labels)
         harm = problem.frontier.class_counts(~problem.labels) - hits
-        rows = self._class_order[hits[self._class_order] > 0]
+        rows = self.pool.class_order[hits[self.pool.class_order] > 0]
         for row in rows[lowest(harm[rows], 3)]:
             problem.enter(Named(self.index.classes[row]), "named")
 
-    def _enter_union(self, problem: Problem, clock: Clock) -> None:
-        """A coarse class may be the union of more classes than a search can afford. It must make no error."""
-        counts, left = problem.frontier.class_counts, problem.labels.copy()
-        pure = self._class_order[counts(~left)[self._class_order] == 0]
-        parts: list[Concept] = []
-        # With fewer positives to a class, the union would be a list of the examples.
-        while len(pure) and left.any() and len(parts) < min(_WIDEST_UNION, problem.labels.sum() // MANY):
-            gains = counts(left)[pure]
-            if not gains.any() or clock.expired:
-                return
-            parts.append(Named(self.index.classes[pure[gains.argmax()]]))
-            left &= ~problem.scope.holds(parts[-1])
-        if not left.any():
-            problem.enter(disjunction(parts), "union")
-
-    def _centred(self, best: Candidate, problem: Problem, clock: Clock) -> Candidate:
-        if self.method == "yinyang" or not is_valued(best.definition) or not self._pool.ready(clock):
+    def _centred(self, best: Candidate, problem: Problem) -> Candidate:
+        """The candidate, with each threshold in the middle of its gap."""
+        if not is_valued(best.definition) or not self.pool.ready(problem.clock):
             return best
-        moved = centred(best.definition, problem.scope, self._pool.scales, problem.scoring)
+        moved = centred(best.definition, problem.scope, self.pool.scales, problem.scoring)
         candidate = problem.enter(moved, "centre", best.steps)
         return candidate if candidate and candidate.score <= best.score else best
 
@@ -186,30 +168,26 @@ class ClassLearner:
         counts = Frontier(self.index, positives).class_counts(np.ones(len(positives), np.bool_))
         classes: list[Named] = []
         covered = np.ones(self.index.size, np.bool_)
-        for row in self._class_order[counts[self._class_order] == len(positives)]:
+        for row in self.pool.class_order[counts[self.pool.class_order] == len(positives)]:
             instances = self.index.instances(self.index.classes[row])
             if not classes or (covered & ~instances).any():
                 classes.append(Named(self.index.classes[row]))
                 covered &= instances
-        concept = most_specific(self._pool, positives, classes) if self._pool.ready(clock) else conjunction(classes)
+        concept = most_specific(self.pool, positives, classes) if self.pool.ready(clock) else conjunction(classes)
         return Fit(concept, 0, (Step("describe", concept),))
 
     def _one_sided(self, examples: Examples, clock: Clock, *, broader: bool) -> Concept | None:
         def solve(shown: Examples) -> Concept | None:
-            problem = Problem(self._pool, shown, np.random.default_rng(0), clock)
+            problem = Problem(self.pool, shown, np.random.default_rng(0), clock)
             features = Search(problem).features
             found = one_sided(features, problem, clock, broader=broader)
-            return found and centred(found, problem.scope, self._pool.scales)
+            return found and centred(found, problem.scope, self.pool.scales)
 
         def mistakes(concept: Concept | None) -> Ids:
             side = examples.positives if broader else examples.negatives
             return _NONE if concept is None else side[extensions.extension(self.index, concept)[side] != broader]
 
-        if not (len(examples.positives) and len(examples.negatives) and self._pool.ready(clock)):
+        if not (len(examples.positives) and len(examples.negatives) and self.pool.ready(clock)):
             return None
         *_, last = through_windows(examples, window(examples), solve, mistakes)
         return None if len(mistakes(last)) else last
-
-    @cached_property
-    def _class_order(self) -> Ids:
-        return class_order(self.index)

@@ -44,8 +44,8 @@ class Fit(Generic[D]):
     steps: tuple[Step, ...] = ()
     rivals: tuple[D, ...] = ()
     """Other definitions that fit about as well, best first."""
-    shortest: bool = False
-    """Whether it makes no error, and a complete search showed that no shorter definition does."""
+    score: float = 0
+    """Lower is better, among fits to the same examples."""
 
 
 class Learner(Protocol[D]):
@@ -66,7 +66,7 @@ class Learner(Protocol[D]):
     ) -> Fit[D]:
         """The best definition found in the time, tuned from `start` if that helps.
 
-        With `exact`, having no errors outranks shortness, up to a cap on length.
+        With `exact`, having no errors outranks shortness.
         """
         ...
 

@@ -16,7 +16,7 @@ from .features.neighbourhood import Frontier, Scope
 from .features.pool import Pool
 from .fits import Examples, Fit, Step
 from .scoring.listing import lists_examples
-from .scoring.score import Scoring, cost
+from .scoring.score import Scoring, cost, plainness
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +62,13 @@ class Problem:
         self.pool, self.index, self.language = pool, pool.index, pool.language
         self.examples, self.rng, self.clock, self.start, self.exact = examples, rng, clock, start, exact
         self.individuals, self.labels = examples.labelled()
-        self.shortest_possible = 1
-        """No definition without errors is shorter than this. A complete search may raise it."""
         self.frontier = Frontier(self.index, self.individuals)
         balanced = np.where(self.labels, len(examples.negatives), -len(examples.positives))
         self.scope = Scope(self.frontier, balanced.astype(np.float64))
         self.scoring = Scoring(self.labels, exact=exact)
         self.search: Any = None
+        self.cache: dict[Any, Any] = {}
+        """For whatever a part wants to keep while this problem lasts."""
         self._candidates: dict[Concept, Candidate | None] = {}
 
     def holds(self, definition: Concept) -> Bits:
@@ -86,7 +86,9 @@ class Problem:
     def judge(self, definition: Concept, steps: tuple[Step, ...] = ()) -> Candidate:
         """Scores a definition without proposing it."""
         errors = len(self.mistakes(definition))
-        return Candidate(definition, errors, int(self.scoring.score(errors, cost(definition))), steps)
+        return Candidate(
+            definition, errors, int(self.scoring.score(errors, cost(definition) + plainness(definition))), steps
+        )
 
     def enter(self, definition: Concept, operator: str, before: tuple[Step, ...] = ()) -> Candidate | None:
         """Makes a definition a candidate, unless it covers no positive or lists its examples."""

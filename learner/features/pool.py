@@ -17,7 +17,7 @@ from ...ontologies.model.concepts import TOP, AtLeast, Concept, Role, Some, nega
 from ..clock import Clock
 from ..fits import Language
 from ..scoring.score import CLOSED_WORLD, COUNT, SYMBOL, VALUE, step_cost
-from .atoms import MANY, Marks, kinds_of, roles_of
+from .atoms import MANY, Marks, class_order, kinds_of, roles_of
 from .batches import Features
 from .bitsets import Words, fingerprints, firsts, lowest, pack_bits, spread, tally, transpose, unpack_bits
 from .numeric import Scale, scales_of
@@ -85,6 +85,10 @@ class Pool:
     @cached_property
     def kinds(self) -> Ids:
         return kinds_of(self.index)
+
+    @cached_property
+    def class_order(self) -> Ids:
+        return class_order(self.index)
 
     def features(self, individuals: Ids) -> Features:
         """Every literal, on these individuals. An alignment asks for the same ones, class after class."""

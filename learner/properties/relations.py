@@ -77,7 +77,7 @@ class PairLearner(ABC):
             best = self._smallest(ranked, clock)
         rivals = [other.relation for other in ranked if other is not best and other.errors <= best.errors]
         rivals = list(dict.fromkeys(rivals[:_RIVALS] + search.tightened(best)))
-        return Fit(best.relation, best.errors, best.steps, tuple(rivals))
+        return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.cost)
 
     def _search(self, examples: Examples, costs: Costs, clock: Clock) -> PairSearch:
         search = PairSearch(self.index, self.paths, examples, costs, clock, ranges=not relates_values(self.nothing))

@@ -17,7 +17,7 @@ from ..fits import Fit
 from ..problem import Problem
 from ..scoring.score import SYMBOL, Scoring, cost
 from ..search.beam import Beam, Table
-from ..search.edits import Editor, mergers
+from ..search.refinement import Editor, mergers
 from ..search.search import Search, evaluated
 
 MARGIN = 9 * SYMBOL

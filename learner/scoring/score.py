@@ -24,6 +24,7 @@ from ...ontologies.model.concepts import (
     Role,
     Some,
     Top,
+    is_alc,
     subconcepts,
 )
 from ...ontologies.model.literals import BOOLEAN, DataOr, Datatype
@@ -39,7 +40,8 @@ INVERSE = 18
 FLAG = 32
 VALUE = 38
 INTERVAL = 2 * VALUE + JOIN
-LONGEST = 45 * SYMBOL
+NOT_ALC, NOT_OPEN_WORLD = 30, 20
+"""Paid once by a whole definition, so that the plainer of two that fit alike wins even if it has one more part."""
 DEAREST_ERROR = 7 * SYMBOL
 """While searching, an error is worth no more than this, so that short formulas stay in the running."""
 
@@ -91,6 +93,11 @@ def needs_closed_world(concept: Concept) -> bool:
     return any(isinstance(part, Not | Only | AtLeast | AtMost) for part in subconcepts(concept))
 
 
+def plainness(concept: Concept) -> int:
+    """The surcharge for leaving ALC, and for ¬, ∀ and counts, which an OWL reasoner cannot confirm."""
+    return NOT_ALC * (not is_alc(concept)) + NOT_OPEN_WORLD * needs_closed_world(concept)
+
+
 class Scoring:
     """Scores definitions by what they say of the examples, which are the first bits of a row."""
 
@@ -100,8 +107,6 @@ class Scoring:
         self.positives = pack_bits(labels)
         self.negatives = pack_bits(~labels)
         self.width = len(self.positives)
-        self.longest = min(LONGEST, 8 * SYMBOL + JOIN * int(min(labels.sum(), (~labels).sum())))
-        """The most that a definition may cost. A handful of examples can be fitted by chance in any larger one."""
         # Naming e errors among n examples takes ln C(n, e) nats, so errors get cheaper as the data proves noisier.
         # The first few cost extra, because most teachers make none.
         nth = np.arange(1, len(labels) + 2)

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...ontologies.index import Bits, Ids
-from ...ontologies.model.concepts import And, Concept, Only, Or, Role, Some, conjunction, disjunction, parts
+from ...ontologies.model.concepts import And, Concept, Or, conjunction, disjunction
 from ..clock import Clock
 from ..features.batches import Features
 from ..features.bitsets import fingerprints, lowest, transpose, unpack_bits
 from ..scoring.listing import several
 from ..scoring.score import DEAREST_ERROR, JOIN, Scoring
+from .simplification import factored
 
 Formula = int | tuple[bool, tuple["Formula", ...]]
 """A row of the table, or whether the junction is ⊓, with its operands."""
@@ -70,7 +71,7 @@ class Table:
     def concept(self, formula: Formula) -> Concept:
         if isinstance(formula, int):
             return self.features.concept(formula)
-        return factored(formula[0], map(self.concept, formula[1]))
+        return factored((conjunction if formula[0] else disjunction)(map(self.concept, formula[1])))
 
 
 def junction(is_and: bool, operands: Iterable[Formula]) -> Formula:
@@ -80,21 +81,6 @@ def junction(is_and: bool, operands: Iterable[Formula]) -> Formula:
         for part in (operand[1] if not isinstance(operand, int) and operand[0] == is_and else (operand,))
     ]
     return flat[0] if len(flat) == 1 else (is_and, tuple(flat))
-
-
-def factored(is_and: bool, operands: Iterable[Concept]) -> Concept:
-    """The junction, with ∀r.C ⊓ ∀r.D written as ∀r.(C ⊓ D), and ∃r.C ⊔ ∃r.D as ∃r.(C ⊔ D)."""
-    join, kind, quantifier = (conjunction, And, Only) if is_and else (disjunction, Or, Some)
-    fillers: dict[Role, list[Concept]] = {}
-    others = []
-    for operand in operands:
-        for part in parts(operand) if isinstance(operand, kind) else (operand,):
-            if isinstance(part, quantifier):
-                fillers.setdefault(part.role, []).append(part.filler)
-            else:
-                others.append(part)
-    merged = (quantifier(role, own[0] if len(own) == 1 else factored(is_and, own)) for role, own in fillers.items())
-    return join((*others, *merged))
 
 
 def leaves(concept: Concept) -> Iterator[Concept]:
@@ -168,7 +154,7 @@ class Beam:
         table, fresh = self._table, []
         for formula, seed in offers:
             cover, cost = table.cover(formula), table.cost(formula)
-            if cost < self._cheapest.get(cover, self._scoring.longest + 1):
+            if cost < self._cheapest.get(cover, cost + 1):
                 self._cheapest[cover] = cost
                 fresh.append((formula, cover, cost, seed))
                 if len(fresh) == count:
@@ -188,7 +174,7 @@ class Beam:
         """The best feature for each edit, and the removals, most promising first."""
         table = self._table
         best = min(self._found, key=attrgetter("score"))
-        ceiling = min(best.score, self._scoring.longest)
+        ceiling = best.score
         price = self._scoring.price(best.errors)
         edits = [
             edit

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...ontologies.model.concepts import Concept, Named, conjunction, disjunction
 from ..clock import Clock
-from ..features.bitsets import lowest
+from ..features.atoms import MANY
+from ..features.bitsets import lowest, tally
+from ..problem import Problem
 from ..scoring.score import JOIN
 from .beam import Formula, Table, Weights, junction
 
@@ -91,3 +94,32 @@ def _rule(
         rules = [(*rules[rule], row) for rule, row in grown.values()]
         covers, costs = covers[parents] * matrix[rows], totals[parents, rows] + JOIN
     return best
+
+
+def enclosures(problem: Problem) -> Iterator[Concept]:
+    """Ever tighter conjunctions that hold of all the positives."""
+    features, positives, left = problem.features, problem.scoring.positives, problem.scoring.negatives
+    shared = features.take(
+        np.flatnonzero((tally(features.words & positives) == tally(positives)) & ~features.valued)
+    )
+    parts: list[Concept] = []
+    for _ in range(3 if len(shared) else 0):
+        row = int(np.argmin(problem.scoring.score(tally(shared.words & left), shared.costs)))
+        parts.append(shared.concept(row))
+        left = left & shared.words[row]
+        yield conjunction(parts)
+
+
+def wide_union(problem: Problem) -> Concept | None:
+    """A union of classes that makes no error. A coarse class may have more parts than a beam can reach."""
+    counts, left, order = problem.frontier.class_counts, problem.labels.copy(), problem.pool.class_order
+    pure = order[counts(~left)[order] == 0]
+    parts: list[Concept] = []
+    # With fewer positives to a class, the union would be a list of the examples.
+    while len(pure) and left.any() and len(parts) < problem.labels.sum() // MANY:
+        gains = counts(left)[pure]
+        if not gains.any() or problem.clock.expired:
+            break
+        parts.append(Named(problem.index.classes[pure[gains.argmax()]]))
+        left &= ~problem.holds(parts[-1])
+    return None if left.any() else disjunction(parts)

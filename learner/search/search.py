@@ -1,4 +1,4 @@
-"""One fit: the beam, covering and edits inside fillers propose, and the score chooses."""
+"""The proposers that work on the feature pool: covering, the beam, and edits inside fillers."""
 
 from collections.abc import Iterable
 from operator import attrgetter
@@ -6,20 +6,18 @@ from operator import attrgetter
 import numpy as np
 
 from ...ontologies.index import Ids
-from ...ontologies.model.concepts import TOP, And, Concept, Or, Some, depth, length, normal_form
+from ...ontologies.model.concepts import TOP, And, Concept, Or, Some, depth, normal_form
 from ..features.batches import Features, joined
 from ..features.bitsets import Words, lowest, pack_bits, tally
 from ..features.neighbourhood import Scope, holes
 from ..fits import Step
 from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued
-from ..scoring.score import DEAREST_ERROR, SYMBOL, Scoring, cost
-from ..scoring.selector import by_score, plainness
+from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost, plainness
 from .beam import Beam, Table, formula_of, leaves
-from .covering import coverings
+from .covering import coverings, enclosures, wide_union
 from .deepening import deeper
-from .edits import Editor, mergers
-from .simplification import simplify
+from .refinement import Editor, mergers
 
 _ROUNDS = 6
 _WIDTH = 8
@@ -38,25 +36,28 @@ _LUCK = 2
 
 
 def by_beam(problem: Problem) -> Iterable[Proposal]:
+    """Combines the pool's features. It builds on its own candidates, so it enters them itself."""
     if problem.pool.ready(problem.clock):
-        search = Search(problem)
+        search = problem.search = problem.cache[Search] = Search(problem)
         search.combine()
         search.refine(problem.start and problem.enter(normal_form(problem.start), "start"))
         search.deepen()
-        problem.search = search, problem.best
     return ()
 
 
 def by_polishing(problem: Problem) -> Iterable[Proposal]:
-    if problem.pool.ready(problem.clock):
-        search, best = problem.search or (Search(problem), None)
-        if problem.best is not best:
-            search.refine()
-        search.seek_plainer()
-        if length((best := by_score(problem, problem.ranking())).definition) > 11:
-            yield Proposal(
-                simplify(problem.index, best.definition, problem.examples, problem.clock), "simplify", best.steps
-            )
+    """Edits what the other proposers found, and tries the shapes that a beam misses."""
+    if not problem.pool.ready(problem.clock):
+        return
+    search = problem.cache.get(Search) or Search(problem)
+    if problem.best.definition not in search.edited:
+        search.refine()
+    search.seek_plainer()
+    if problem.best.errors and (union := wide_union(problem)):
+        yield Proposal(union, "union")
+    # Around very few positives, the beam is drawn to formulas that cover none, which cannot enter.
+    if problem.best.errors > len(problem.examples.positives):
+        yield from (Proposal(concept, "enclose") for concept in enclosures(problem))
 
 
 class Search:
@@ -69,7 +70,7 @@ class Search:
         self._editor = Editor(pool, problem.scope, problem.scoring.width, pooled)
         self.features = self._editor.features = self._editor.features.distinct()
         self._shortlist = shortlist(self.features, problem.scoring)
-        self._edited: set[Concept] = set()
+        self.edited: set[Concept] = set()
 
     def table(self) -> Table:
         return Table(self._shortlist, self._problem.labels)
@@ -108,14 +109,14 @@ class Search:
         for _ in range(_ROUNDS):
             ranking = problem.ranking()
             best = ranking[0]
-            if best.score <= 3 * SYMBOL or self._clock.tick():
+            if (cost(best.definition) <= 3 * SYMBOL and not best.errors) or self._clock.tick():
                 return
-            parents = [candidate for candidate in ranking if candidate.definition not in self._edited][:_DEEPENED]
-            if not self._edited:
+            parents = [candidate for candidate in ranking if candidate.definition not in self.edited][:_DEEPENED]
+            if not self.edited:
                 parents += [parent for parent in self._promising_restrictions() if parent not in parents]
             hopeful = min(ranking, key=_hope)
             for parent in (tuned, hopeful) if tuned else ():
-                if parent.definition not in self._edited and parent not in parents:
+                if parent.definition not in self.edited and parent not in parents:
                     parents.append(parent)
             children = [child for parent in parents for child in self._children(parent, outer=parent is best)]
             children.sort(key=attrgetter("score"))
@@ -133,7 +134,7 @@ class Search:
         problem = self._problem
         for _ in range(_DEEPENINGS):
             best = problem.ranking()[0]
-            if best.score <= _UNSUSPICIOUS or len(problem.labels) < _FEWEST_TO_DEEPEN:
+            if best.score - plainness(best.definition) <= _UNSUSPICIOUS or len(problem.labels) < _FEWEST_TO_DEEPEN:
                 return
             for concept in deeper(self._pool, problem, best, self._clock):
                 if problem.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:
@@ -145,8 +146,8 @@ class Search:
     def seek_plainer(self) -> None:
         """Looks for a match for the best definition in ALC, and for one that also does without ¬ and ∀."""
         for open_world in (True, False):
-            best = by_score(self._problem, self._problem.ranking())
-            if best.errors <= FEW_ERRORS and (False, not open_world) < plainness(best.definition):
+            best = self._problem.best
+            if best.errors <= FEW_ERRORS and plainness(best.definition) > NOT_OPEN_WORLD * (not open_world):
                 self.combine(self._pooled.take(self._pool.alc_literals(open_world=open_world)).distinct(), 2)
 
     def _promising_restrictions(self) -> list[Candidate]:
@@ -164,7 +165,7 @@ class Search:
 
     def _children(self, parent: Candidate, *, outer: bool) -> list[Candidate]:
         problem, scoring, total = self._problem, self._problem.scoring, cost(parent.definition)
-        self._edited.add(parent.definition)
+        self.edited.add(parent.definition)
         price = scoring.price(parent.errors)
 
         def values(words: Words, costs: Ids) -> Ids:

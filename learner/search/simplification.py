@@ -16,6 +16,7 @@ from ...ontologies.model.concepts import (
     AtMost,
     Concept,
     Named,
+    Not,
     Only,
     Or,
     Role,
@@ -26,7 +27,7 @@ from ...ontologies.model.concepts import (
     normal_form,
 )
 from ..clock import Clock
-from ..features.neighbourhood import Frontier
+from ..features.neighbourhood import Frontier, Scope, holes
 from ..fits import Examples
 
 # Trying every single edit takes time quadratic in the length, so longer definitions are only pruned.
@@ -51,11 +52,11 @@ def simplify_on(frontier: Frontier, concept: Concept, labels: Bits, clock: Clock
     while not clock.tick():
         held = frontier.holds(concept)
         inside, outside = held & labels, ~held & ~labels
-        shorter = _factored(prune(frontier, concept, inside, outside))
+        shorter = factored(prune(frontier, concept, inside, outside))
         if length(shorter) < length(concept):
             concept = shorter
             continue
-        edits = _edits(frontier.index, concept) if length(concept) <= _MAX_EDITED_LENGTH else ()
+        edits = _edits(frontier, concept) if length(concept) <= _MAX_EDITED_LENGTH else ()
         for edit, is_shorter in edits:
             now = frontier.holds(edit)
             if now[inside].all() and not now[outside].any() and (is_shorter or (now != held).any()):
@@ -126,13 +127,13 @@ def _needed(
     return kept
 
 
-def _factored(concept: Concept) -> Concept:
+def factored(concept: Concept) -> Concept:
     """An equivalent concept that says shared parts once."""
     match concept:
         case And(operands) | Or(operands):
-            return _factored_junction(type(concept), list(map(_factored, operands)))
+            return _factored_junction(type(concept), list(map(factored, operands)))
         case Some(_, filler) | Only(_, filler) | AtLeast(_, _, filler) | AtMost(_, _, filler):
-            return replace(concept, filler=_factored(filler))
+            return replace(concept, filler=factored(filler))
         case _:
             return concept
 
@@ -147,7 +148,9 @@ def _factored_junction(kind: type[And | Or], operands: list[Concept]) -> Concept
         if isinstance(operand, merging):
             fillers[operand.role].append(operand.filler)
     operands = [operand for operand in operands if not isinstance(operand, merging)]
-    operands += [merging(role, outer(group)) for role, group in fillers.items()]
+    operands += [
+        merging(role, factored(outer(group)) if len(group) > 1 else group[0]) for role, group in fillers.items()
+    ]
     # (C ⊓ D) ⊔ (C ⊓ E) ≡ C ⊓ (D ⊔ E), and its dual
     factors = [operand.operands if isinstance(operand, dual) else (operand,) for operand in operands]
     counts = Counter(factor for group in factors for factor in group)
@@ -158,23 +161,13 @@ def _factored_junction(kind: type[And | Or], operands: list[Concept]) -> Concept
     return outer([inner([shared, rests]), *(inner(group) for group in factors if shared not in group)])
 
 
-def _edits(index: Index, concept: Concept) -> Iterator[tuple[Concept, bool]]:
-    """Each concept one edit away, and whether it is shorter. Those that are not climb the taxonomy."""
-    match concept:
-        case Named(iri):
-            for ancestor in sorted(index.superclasses.get(iri, ())):
-                yield Named(ancestor), False
-        case And(operands) | Or(operands):
-            join = conjunction if isinstance(concept, And) else disjunction
-            for position, operand in enumerate(operands):
-                others = operands[:position] + operands[position + 1 :]
-                yield join(others), True
-                for edit, is_shorter in _edits(index, operand):
-                    yield join((*others, edit)), is_shorter
-        case Some(role, filler) | Only(role, filler) | AtLeast(_, role, filler) | AtMost(_, role, filler):
-            if isinstance(concept, AtLeast):
-                yield Some(role, filler), True
-            for edit, is_shorter in _edits(index, filler):
-                yield replace(concept, filler=edit), is_shorter
-        case _:
-            pass
+def _edits(frontier: Frontier, concept: Concept) -> Iterator[tuple[Concept, bool]]:
+    """Each concept one edit away, and whether it is shorter. Those that are not climb the class hierarchy."""
+    for hole in holes(concept, Scope(frontier, np.zeros(frontier.size))):
+        if isinstance(hole.parent, And | Or):
+            yield hole.put(TOP if isinstance(hole.parent, And) else BOTTOM), True
+        if isinstance(hole.part, AtLeast):
+            yield hole.put(Some(hole.part.role, hole.part.filler)), True
+        if isinstance(hole.part, Named) and not isinstance(hole.parent, Not):
+            for ancestor in sorted(frontier.index.superclasses.get(hole.part.iri, ())):
+                yield hole.put(Named(ancestor)), False

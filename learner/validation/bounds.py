@@ -1,7 +1,6 @@
 """Definitions that err on one side only, and names that tie with a definition."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -65,20 +64,6 @@ def one_sided(features: Features, problem: Problem, clock: Clock, *, broader: bo
             if value < best_value and _is_meaningful(concept, fewer, more, problem):
                 best, best_value = concept, value
     return best
-
-
-def enclosures(features: Features, problem: Problem) -> Iterator[Concept]:
-    """Ever tighter conjunctions that hold of all the positives."""
-    positives, left = problem.scoring.positives, problem.scoring.negatives
-    shared = features.take(
-        np.flatnonzero((tally(features.words & positives) == tally(positives)) & ~features.valued)
-    )
-    parts: list[Concept] = []
-    for _ in range(_PARTS if len(shared) else 0):
-        row = int(np.argmin(problem.scoring.score(tally(shared.words & left), shared.costs)))
-        parts.append(shared.concept(row))
-        left = left & shared.words[row]
-        yield conjunction(parts)
 
 
 def _is_meaningful(concept: Concept, fewer: int, more: int, problem: Problem) -> bool:

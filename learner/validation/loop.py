@@ -7,10 +7,9 @@ from typing import Generic, Literal
 import numpy as np
 
 from ...ontologies.index import Ids
-from ...ontologies.model.relations import Expression
+from ...ontologies.model.relations import Expression, expression_length
 from ..clock import Clock
 from ..fits import D, Examples, Fit, Learner, Step
-from ..scoring.restatements import restatement
 from .audit import Audit, Draws, Tally, cannot_agree, list_members, refute, risk_of
 from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk
 
@@ -27,6 +26,7 @@ DRAWS_A_BATCH = 20
 DRAWS_TO_MEASURE = 60
 MAX_AUDITS = 12
 MAX_INEXACT_FITS = 6
+HARD_TO_SHORTEN = 5
 POOR_RECALL = 0.7
 MAX_WIDENINGS = 3
 THINNING = 3
@@ -117,13 +117,15 @@ class Inquiry(Generic[D]):
         return "known" if status == "agreed" and unchanged else status
 
     def _restate(self) -> None:
+        """An agreed definition was found on few labels. The audit holds for a better one with the same members."""
         assert self.fit is not None
-        definition, audit, examples = self.fit.definition, self.audit, self._evidence.examples
-        if definition != self._start and (
-            better := restatement(self._learner, definition, self.covered, examples, self._rng, self._clock)
-        ):
-            self._adopt(better)
-            self.audit = audit
+        if self.fit.definition != self._start and expression_length(self.fit.definition) > HARD_TO_SHORTEN:
+            audit, fresh = self.audit, self._learner.fit(self._evidence.examples, self._rng, self._clock)
+            if fresh.score < self._next_fit().score and np.array_equal(
+                self._learner.members(fresh.definition), self.covered
+            ):
+                self._adopt(fresh)
+                self.audit = audit
 
     def _open(self) -> Talk[None]:
         count = OPENING_EXAMPLES

@@ -9,7 +9,7 @@ from ostend.learner.features.neighbourhood import holes
 from ostend.learner.features.pool import Pool
 from ostend.learner.problem import Problem
 from ostend.learner.scoring.score import cost
-from ostend.learner.search.edits import Editor
+from ostend.learner.search.refinement import Editor
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.model.concepts import And, AtLeast, AtMost, Named, Not, Only, Or, Role, Some, is_alc
 from ostend.scenarios.generated import generate_index
