@@ -23,7 +23,7 @@ from .features.pool import Pool
 from .fits import Examples, Fit, Language, Method, Step
 from .parts import Parts
 from .problem import Candidate, Problem
-from .questions.committee import MARGIN, askable
+from .questions.committee import askable
 from .scoring.listing import is_valued
 from .search.search import Search
 from .search.simplification import simplify
@@ -93,7 +93,7 @@ class ClassLearner:
                 self._propose(problem)
         best = self.parts.select(problem)
         best = best if best is kept else self._centred(best, problem)
-        rivals = [c.definition for c in problem.ranking() if c is not best and c.score <= best.score + MARGIN]
+        rivals = [c.definition for c in problem.ranking() if c is not best and c.errors <= best.errors + 1]
         return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), best.score)
 
     def _propose(self, problem: Problem) -> None:

@@ -16,7 +16,7 @@ from .features.neighbourhood import Frontier, Scope
 from .features.pool import Pool
 from .fits import Examples, Fit, Step
 from .scoring.listing import lists_examples
-from .scoring.score import Scoring, cost, plainness
+from .scoring.score import Scoring
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +86,7 @@ class Problem:
     def judge(self, definition: Concept, steps: tuple[Step, ...] = ()) -> Candidate:
         """Scores a definition without proposing it."""
         errors = len(self.mistakes(definition))
-        return Candidate(
-            definition, errors, int(self.scoring.score(errors, cost(definition) + plainness(definition))), steps
-        )
+        return Candidate(definition, errors, self.scoring.total(errors, definition), steps)
 
     def enter(self, definition: Concept, operator: str, before: tuple[Step, ...] = ()) -> Candidate | None:
         """Makes a definition a candidate, unless it covers no positive or lists its examples."""

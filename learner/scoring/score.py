@@ -41,7 +41,7 @@ FLAG = 32
 VALUE = 38
 INTERVAL = 2 * VALUE + JOIN
 NOT_ALC, NOT_OPEN_WORLD = 30, 20
-"""Paid once by a whole definition, so that the plainer of two that fit alike wins even if it has one more part."""
+"""Paid once by a whole definition, so that the plainer of two exact fits wins even if it has one more part."""
 DEAREST_ERROR = 7 * SYMBOL
 """While searching, an error is worth no more than this, so that short formulas stay in the running."""
 
@@ -121,6 +121,10 @@ class Scoring:
 
     def score(self, errors: Ids | int, costs: Ids | list[int] | int) -> Ids:
         return np.add(self._losses.take(errors, mode="clip"), costs)
+
+    def total(self, errors: int, concept: Concept) -> int:
+        """The whole score. Only exact fits can be plain, so that plainness is never traded for errors."""
+        return int(self.score(errors, cost(concept))) + (NOT_ALC + NOT_OPEN_WORLD if errors else plainness(concept))
 
     def price(self, errors: int) -> int:
         """What a search should pay to mend one of this many errors: more than it is worth, to see past plateaus."""

@@ -6,4 +6,6 @@ from ..problem import Candidate, Problem
 
 
 def by_score(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
-    return candidates[0]
+    """The lowest score, but the definition being tuned is not changed for one that makes as many errors."""
+    best = candidates[0]
+    return next((c for c in candidates if c.definition == problem.start and c.errors == best.errors), best)

@@ -134,7 +134,10 @@ class Search:
         problem = self._problem
         for _ in range(_DEEPENINGS):
             best = problem.ranking()[0]
-            if best.score - plainness(best.definition) <= _UNSUSPICIOUS or len(problem.labels) < _FEWEST_TO_DEEPEN:
+            if (
+                problem.scoring.score(best.errors, cost(best.definition)) <= _UNSUSPICIOUS
+                or len(problem.labels) < _FEWEST_TO_DEEPEN
+            ):
                 return
             for concept in deeper(self._pool, problem, best, self._clock):
                 if problem.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:
