@@ -13,6 +13,7 @@ from . import options
 
 if TYPE_CHECKING:
     from ..agents.teacher.ledger import Ledger
+    from ..agents.xmpp.accounts import Account
 
 OpenSide = Callable[[str, Path | None], AbstractContextManager[Any]]
 
@@ -34,8 +35,26 @@ _ontology = options.combined(
         "--file", type=options.PATH, multiple=True, metavar="FILE", help="A further file of this agent's."
     ),
 )
+
+
+def _login(*, required: bool) -> Callable[[Any], Any]:
+    def option(name: str, **more: Any) -> Callable[[Any], Any]:
+        return click.option(f"--{name}", envvar=f"OSTEND_{name}".upper().replace("-", "_"), **more)
+
+    return options.combined(
+        option("jid", required=required, metavar="JID", help="The XMPP account to use, as name@domain."),
+        option(
+            "server", metavar="HOST[:PORT]", help="Where to connect. Default: as DNS says for the JID's domain."
+        ),
+        option("password-file", type=options.PATH, metavar="FILE", help="Its first line is the password."),
+        option("ca-file", type=options.PATH, metavar="FILE", help="Trust this authority, not the system's."),
+    )
+
+
+login = _login(required=False)
+"""For a command that uses the embedded server unless it is given an account. See `account_from`."""
 _network = options.combined(
-    click.option("--jid", required=True, metavar="JID", help="This agent's account, as name@domain."),
+    _login(required=True),
     click.option(
         "--peer",
         required=True,
@@ -43,9 +62,6 @@ _network = options.combined(
         metavar="JID",
         help="Whom to talk to; repeatable. Others are ignored.",
     ),
-    click.option("--server", metavar="HOST[:PORT]", help="Where to connect. Default: the JID's domain, port 5222."),
-    click.option("--password-file", type=options.PATH, metavar="FILE", help="Its first line is the password."),
-    click.option("--ca-file", type=options.PATH, metavar="FILE", help="Trust this authority, not the system's."),
     click.option(
         "--stay", is_flag=True, help="Stay up, and hold every dialogue that a peer asks for. Needs --out."
     ),
@@ -137,7 +153,7 @@ for _parameter in (*teacher.params, *learner.params):
 
 
 def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide], given: dict[str, Any]) -> None:
-    from ..agents.xmpp.accounts import account, peers_of
+    from ..agents.xmpp.accounts import peers_of
     from ..agents.xmpp.behaviour import Setup
     from ..agents.xmpp.limits import Timeouts
     from ..agents.xmpp.runner import run_forever, run_once
@@ -148,7 +164,8 @@ def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide
     if given["stay"] and given["out"] is None:
         raise InputError("--stay needs --out, where each conversation gets a folder")
     peers = peers_of(given["jid"], given["peer"])
-    own = account(given["jid"], _password(given), given["server"], given["ca_file"])
+    own = account_from(given)
+    assert own
     several, statuses = given["stay"] or len(peers) > 1, set()
 
     def report(peer: str, folder: Path | None, result: Any) -> None:
@@ -166,6 +183,17 @@ def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide
         run_once(setup, own, peers, given["out"])
         if statuses.intersection(options.UNFINISHED):
             raise click.exceptions.Exit(3)
+
+
+def account_from(given: dict[str, Any]) -> "Account | None":
+    from ..agents.xmpp.accounts import account
+    from ..base.errors import InputError
+
+    if given["jid"] is not None:
+        return account(given["jid"], _password(given), given["server"], given["ca_file"])
+    if given["server"]:
+        raise InputError("--server needs --jid, the account to log in with")
+    return None
 
 
 def _ledger(given: dict[str, Any], peer: str) -> "Ledger | None":

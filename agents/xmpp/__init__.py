@@ -4,9 +4,10 @@ from contextlib import nullcontext
 
 from ...base.errors import OstendError
 from ..session.party import Party
+from .network import Network
 from .server import EmbeddedServer
 
-__all__ = ["EmbeddedServer", "converse_embedded"]
+__all__ = ["EmbeddedServer", "Network", "converse_embedded"]
 
 
 def converse_embedded(teacher: Party, learner: Party, server: EmbeddedServer | None = None) -> None:

@@ -55,7 +55,8 @@ class ConnectedAgent(Agent):
 
     async def start(self, auto_register: bool = False) -> None:
         """Returns at once. `keeping` raises when the server is given up."""
-        self.keeping = self.submit(self._keep_logged_in())
+        self.keeping = asyncio.create_task(self._keep_logged_in())
+        self._tasks.add(self.keeping)  # It stays there when it fails, so that `stop` collects the failure.
         self._alive.set()
 
     async def stop(self) -> None:
@@ -81,6 +82,11 @@ class ConnectedAgent(Agent):
             task.cancel()
             self.keeping.result()
 
+    @property
+    def address(self) -> str:
+        """The full JID of the present login."""
+        return self._client.boundjid.full if self._client else self.account.jid
+
     def online_seconds(self) -> float:
         """A clock that stands still while the server is away."""
         return self._earlier_seconds + (time.monotonic() - self._logged_in_at if self.online.is_set() else 0)
@@ -88,7 +94,7 @@ class ConnectedAgent(Agent):
     def post(self, envelope: Envelope) -> None:
         """Send it if the server is there. Whatever matters is sent again."""
         if self._client and self.online.is_set():
-            envelope.sender = self.jid
+            envelope.sender = self.address
             envelope.prepare(self._client).send()
 
     async def flushed(self) -> bool:
@@ -132,6 +138,28 @@ class ConnectedAgent(Agent):
                 self.online.clear()
                 await client.close(FLUSH_SECONDS)
             await asyncio.sleep(RETRY_SECONDS if time.monotonic() - away_since < 30 else SLOW_RETRY_SECONDS)
+
+
+class RelayAgent(ConnectedAgent):
+    """A member of a `Network`."""
+
+    def __init__(self, account: Account, peers: Collection[str], timeouts: Timeouts) -> None:
+        super().__init__(account, peers, timeouts, lambda _: None)
+        self._inbox: asyncio.Queue[Envelope] = asyncio.Queue()
+
+    def dispatch(self, msg: Envelope) -> list[asyncio.Task[Any]]:
+        self._inbox.put_nowait(msg)
+        return []
+
+    async def hear(self, sender: str, thread: str, seconds: float) -> str | None:
+        """The body of the message on that thread. Late copies of earlier ones are skipped."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    envelope = await self._inbox.get()
+                    if (envelope.sender.full, envelope.thread) == (sender, thread):
+                        return envelope.body or ""
+        return None
 
 
 class DialogueAgent(ConnectedAgent):

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from ....base.errors import OstendError
 from ..accounts import Account
@@ -24,8 +24,7 @@ class EmbeddedServer:
     def __enter__(self) -> Self:
         certificates = issue(DOMAIN)
         self._tls = ssl.create_default_context(cadata=certificates.authority)
-        self._passwords = {user: secrets.token_urlsafe() for user in ("teacher", "learner")}
-        self._port: int | None = None
+        self._accounts: dict[str, Account] = {}
         self._errors = tempfile.TemporaryFile()
         self._child = subprocess.Popen(
             # -P keeps the script's neighbours from shadowing installed modules.
@@ -36,15 +35,7 @@ class EmbeddedServer:
             bufsize=0,
             start_new_session=True,  # Ctrl-C is for the parent, which then stops the child.
         )
-        settings = {
-            "domain": DOMAIN,
-            "certificate": certificates.certificate,
-            "key": certificates.key,
-            "passwords": self._passwords,
-        }
-        assert self._child.stdin
-        with suppress(BrokenPipeError):  # `account` says why it died.
-            self._child.stdin.write(json.dumps(settings).encode() + b"\n")
+        self._tell({"domain": DOMAIN, "certificate": certificates.certificate, "key": certificates.key})
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -60,15 +51,21 @@ class EmbeddedServer:
     def pid(self) -> int:
         return self._child.pid
 
-    def account(self, user: Literal["teacher", "learner"]) -> Account:
-        """Wait until the server listens, and give one of its two accounts."""
-        if self._port is None:
+    def account(self, user: str) -> Account:
+        """Wait until the server listens, and give the account of that name, which is made on first use."""
+        if user not in self._accounts:
+            password = secrets.token_urlsafe()
+            self._tell({"user": user, "password": password})
             assert self._child.stdout
-            line = self._child.stdout.readline()
-            if not line:
-                raise self._failure("did not start")
-            self._port = int(line)
-        return Account(f"{user}@{DOMAIN}", self._passwords[user], "127.0.0.1", self._port, self._tls)
+            if not (port := self._child.stdout.readline()):
+                raise self._failure("stopped" if self._accounts else "did not start")
+            self._accounts[user] = Account(f"{user}@{DOMAIN}", password, "127.0.0.1", int(port), self._tls)
+        return self._accounts[user]
+
+    def _tell(self, line: dict[str, str]) -> None:
+        assert self._child.stdin
+        with suppress(BrokenPipeError):  # `account` says why it died.
+            self._child.stdin.write(json.dumps(line).encode() + b"\n")
 
     def check(self) -> None:
         if self._child.poll() is not None:

@@ -1,12 +1,12 @@
-"""The embedded server's process: pyjabber, confined to loopback and to two accounts.
+"""The embedded server's process: pyjabber, confined to loopback and to the accounts that its parent asks for.
 
 Left to itself pyjabber also listens on the LAN, lets anybody register, dials other domains, serves an admin page
 with no login, and signs with a key that ships in its package. Undoing that takes private names, so its version is
 pinned.
 
 `EmbeddedServer` runs this file by its path, which spares the child from importing the rest of ostend. It reads one
-line of JSON (domain, certificate, key and passwords), prints the port, and ends as soon as its standard input is
-closed. The system closes that when the parent dies, however it dies.
+line of JSON with the domain, certificate and key, then one for each account, which it answers with its port. It
+ends as soon as its standard input is closed. The system closes that when the parent dies, however it dies.
 """
 
 import asyncio
@@ -16,6 +16,7 @@ import os
 import sys
 import tempfile
 import threading
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
@@ -41,30 +42,37 @@ def main() -> None:
     line = sys.stdin.readline()
     if not line.endswith("\n"):
         return
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     if sys.platform == "win32":
         from winloop import run  # pyright: ignore[reportMissingImports]
     else:
         from uvloop import run  # On asyncio's own loop, pyjabber's logins often hang.
-    run(_serve(json.loads(line)))
+    try:
+        run(_serve(json.loads(line)))
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)  # An ordinary exit would abort on the lock of standard input, which a thread holds.
 
 
-def _end_with_parent() -> None:
-    while os.read(sys.stdin.fileno(), 1):
-        pass
+def _follow_parent(loop: asyncio.AbstractEventLoop, requests: asyncio.Queue[str]) -> None:
+    for line in sys.stdin:
+        loop.call_soon_threadsafe(requests.put_nowait, line)
     with _files_on_disk:
         os._exit(0)
 
 
 async def _serve(settings: dict[str, Any]) -> None:
+    requests: asyncio.Queue[str] = asyncio.Queue()
+    threading.Thread(target=_follow_parent, args=(asyncio.get_running_loop(), requests), daemon=True).start()
     server = _confined_server(settings)
     serving = asyncio.create_task(server.start())
     await asyncio.wait([serving, asyncio.create_task(server.ready.wait())], return_when=asyncio.FIRST_COMPLETED)
-    if not serving.done():
-        server._server_listener.close()  # The port for other servers.
-        await _add_accounts(settings["passwords"])
+    if serving.done():
+        return serving.result()
+    server._server_listener.close()  # The port for other servers.
+    serving.add_done_callback(lambda _: os._exit(1))
+    while True:
+        await _add_account(**json.loads(await requests.get()))
         print(server._client_listener.sockets[0].getsockname()[1], flush=True)
-    await serving
 
 
 def _confined_server(settings: dict[str, Any]) -> Any:
@@ -116,16 +124,15 @@ def _confined_server(settings: dict[str, Any]) -> Any:
     return confined
 
 
-async def _add_accounts(passwords: dict[str, str]) -> None:
+async def _add_account(user: str, password: str) -> None:
     from pyjabber.db.database import DB
     from pyjabber.db.model import Model
 
+    salt = os.urandom(16)
+    digest = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)  # A random password needs no stretching.
+    stored = f"sha256$1${salt.hex()}${digest.hex()}"
     async with await DB.connection_async() as connection, connection.begin():
-        for user, password in passwords.items():
-            salt = os.urandom(16)
-            digest = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, 1)  # It is random: no stretching.
-            stored = f"sha256$1${salt.hex()}${digest.hex()}"
-            await connection.execute(Model.Credentials.insert().values(jid=user, hash_pwd=stored))
+        await connection.execute(Model.Credentials.insert().values(jid=user, hash_pwd=stored))
 
 
 if __name__ == "__main__":
