@@ -28,7 +28,7 @@ def decode(body: str) -> Message:
     except ValidationError as error:
         fault = error.errors(include_input=False)[0]
         if fault["loc"] == ("version",):
-            raise PeerFault(f"this agent speaks version {VERSION} of the protocol") from None
+            raise PeerFault(f"this agent speaks versions 1 to {VERSION} of the protocol") from None
         place = ".".join(map(str, fault["loc"])) or "body"
         # The place and the complaint may quote the peer, and are sent back and shown.
         reason = f"malformed message: {place}: {fault['msg']}".encode("unicode_escape").decode()

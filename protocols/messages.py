@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-VERSION = 1
+Version = Literal[1, 2]
+VERSION: Version = 2
 MAX_NAME_LENGTH = 2000
 MAX_REASON_LENGTH = 500
 MAX_LESSONS = 100_000
@@ -122,6 +123,12 @@ class Done(_Frozen):
     type: Literal["done"] = "done"
 
 
+class Restart(_Frozen):
+    """Opens the conversation again, keeping its labels, because the sender cannot go on from where it stands."""
+
+    type: Literal["restart"] = "restart"
+
+
 class NotUnderstood(_Frozen):
     """Answers a bad message. It takes no turn, and its number is that of the message."""
 
@@ -136,10 +143,11 @@ class Cancel(_Frozen):
     reason: Reason
 
 
-Content = (
+_FirstVersion = (
     Offer | Reply | Examples | MoreExamples | SampleRequest | Sample | Proposal | Validation
     | Refusal | Outcome | Done | NotUnderstood | Cancel
 )  # fmt: skip
+Content = _FirstVersion | Restart
 
 Performative = Literal[
     "query-if", "confirm", "disconfirm", "inform", "request", "propose", "accept-proposal", "reject-proposal",
@@ -155,7 +163,7 @@ def performative_of(content: Content) -> Performative:
             return "confirm" if known else "disconfirm"
         case Examples() | Sample() | Done():
             return "inform"
-        case MoreExamples() | SampleRequest():
+        case MoreExamples() | SampleRequest() | Restart():
             return "request"
         case Proposal():
             return "propose"
@@ -172,20 +180,24 @@ def performative_of(content: Content) -> Performative:
 class Message(_Frozen):
     """One turn of a conversation. The teacher's are numbered 0, 2, 4, … and the learner's 1, 3, 5, …"""
 
-    version: Literal[1]
+    version: Version
     seq: Count
     sender: Side
     performative: Performative
     content: Annotated[Content, Field(discriminator="type")]
 
     @classmethod
-    def of(cls, seq: int, sender: Side, content: Content) -> Self:
-        return cls(version=VERSION, seq=seq, sender=sender, performative=performative_of(content), content=content)
+    def of(cls, seq: int, sender: Side, content: Content, version: Version = 1) -> Self:
+        """In `version`, or in the first later one that has this content."""
+        version = version if isinstance(content, _FirstVersion) else VERSION
+        return cls(version=version, seq=seq, sender=sender, performative=performative_of(content), content=content)
 
     @model_validator(mode="after")
     def _has_its_performative(self) -> Self:
         if self.performative != (expected := performative_of(self.content)):
             raise ValueError(f"the performative of this {self.content.type} must be {expected}")
+        if self.version == 1 and not isinstance(self.content, _FirstVersion):
+            raise ValueError(f"version 1 has no {self.content.type}")
         return self
 
 

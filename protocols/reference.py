@@ -12,7 +12,7 @@ def state_diagram() -> str:
         f"{state} --> {after}: {sender} {content.model_fields['type'].default}"
         for (state, sender, content), after in MOVES.items()
     ]
-    return "\n    ".join(["stateDiagram-v2", f"[*] --> {State.IDLE}", *moves, f"{State.CLOSED} --> [*]"])
+    return "\n    ".join(["stateDiagram-v2", f"[*] --> {State.START}", *moves, f"{State.CLOSED} --> [*]"])
 
 
 def json_schema() -> str:

@@ -1,6 +1,6 @@
 """The teacher as the learner's inquiry sees it: requests become messages, and answers become evidence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 import numpy as np
@@ -48,6 +48,13 @@ class RemoteTeacher:
         self._opened = False
         if kind == "class":
             evidence.record_unknown(np.flatnonzero(acquaintance.unshared))
+
+    def recall(self, labels: Mapping[Name, bool]) -> None:
+        """Take in labels from before a restart. Whether they were a complete list is asked afresh."""
+        if self._kind == "data-property":  # A lone key says only who has a value.
+            labels = {name: label for name, label in labels.items() if isinstance(name, tuple)}
+        members = self._owned(name for name, label in labels.items() if label)
+        self._record(members, self._owned(name for name, label in labels.items() if not label), False)
 
     def examples(self, count: int) -> Talk[None]:
         count = min(count, self.evidence.allowance())

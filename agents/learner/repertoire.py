@@ -5,8 +5,8 @@ from typing import Any
 
 from ...learner.classes import ClassLearner
 from ...learner.fits import Language, Learner, Method
-from ...learner.properties.relations import RelationLearner
-from ...learner.properties.values import ValueLearner
+from ...learner.parts import Parts
+from ...learner.properties.relations import RelationLearner, ValueLearner
 from ...ontologies.index import Ids, Index
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.relations import DataProperty
@@ -19,10 +19,10 @@ Entity = Named | Role | DataProperty
 class Repertoire:
     """Builds each on first use, so that all the lessons of a conversation share one feature pool."""
 
-    def __init__(self, index: Index, language: Language, method: Method) -> None:
+    def __init__(self, index: Index, language: Language, method: Method, parts: Parts) -> None:
         self.index = index
         self._language: Language = language
-        self.classes = ClassLearner(index, language=language, method=method)
+        self.classes = ClassLearner(index, language=language, method=method, parts=parts)
         self._learners: dict[Kind, Learner[Any]] = {"class": self.classes}
         self._named: dict[Kind, list[tuple[Entity, Ids]]] = {}
 

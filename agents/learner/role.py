@@ -11,10 +11,10 @@ from ...alignments.links import Keys, keys, parse_link
 from ...base.errors import InputError
 from ...learner.clock import Clock
 from ...learner.scoring.similarity import rank_ties
-from ...learner.validation import comparisons
+from ...learner.validation import bounds
+from ...learner.validation.audit import Overlap
 from ...learner.validation.evidence import Evidence, OutOfBudget, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
-from ...learner.validation.sampling import Overlap
 from ...ontologies.index import Ids
 from ...ontologies.index.extensions import members
 from ...ontologies.model.concepts import BOTTOM, TOP
@@ -58,12 +58,14 @@ class LearnerRole:
         self._trace = trace or Trace(vocabulary)
         self._hypotheses = hypotheses
         self._on_round = on_round
-        self._clock = Clock(last_step=expiry_step, on_expiry=lambda step: self._trace.add("time-limit", step=step))
-        self._repertoire = Repertoire(vocabulary.index, settings.language, settings.method)
+        self._clock = self._new_clock(expiry_step)
+        self._live = self._begun = False
+        self._repertoire = Repertoire(vocabulary.index, settings.language, settings.method, settings.parts)
         self._findings: list[Finding] = []
         self._refusal: str | None = None
 
     def script(self, conversation: Conversation) -> Generator[Content | None, Content, None]:
+        self._start_afresh()
         offer = yield None
         assert isinstance(offer, Offer)
         began = time.perf_counter()
@@ -84,12 +86,31 @@ class LearnerRole:
             )
             finding = yield from self._take(offer, acquaintance, conversation)
             assert finding.status != "fitted"
-            self._findings.append(replace(finding, disclosed=conversation.disclosed()))
+            self._findings.append(replace(finding, disclosed=conversation.account.lesson(offer).disclosed))
             self._trace.add("outcome", iri=offer.iri, status=finding.status, definition=finding.definition)
             self.seconds = time.perf_counter() - began
             offer = yield Outcome(status=finding.status, labels=finding.labels, rounds=finding.rounds)
 
+    def salvage(self, conversation: Conversation) -> None:
+        """Fit each lesson to its labels, as if the teacher refused to give any more."""
+        self._start_afresh()
+        self.aligning = self.aligning or len(conversation.account.lessons) > 1
+        assert conversation.offer is not None
+        self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
+        acquaintance = Acquaintance(self.keys, self.vocabulary.index.named_count)
+        for (iri, kind), account in conversation.account.lessons.items():
+            talk = self._take(
+                conversation.offer.model_copy(update={"iri": iri, "kind": kind}), acquaintance, conversation
+            )
+            try:
+                next(talk)
+                while True:
+                    talk.send(Refusal(reason="the conversation is over"))
+            except StopIteration as end:
+                self._findings.append(replace(end.value, disclosed=account.disclosed))
+
     def go_live(self) -> None:
+        self._live = True
         self._clock.start(self.settings.time_limit)
 
     def checkpoint(self) -> None:
@@ -100,6 +121,18 @@ class LearnerRole:
             raise InputError(f"{self._refusal}; give both the same --link")
         return self._findings
 
+    def _new_clock(self, expiry_step: int | None = None) -> Clock:
+        return Clock(last_step=expiry_step, on_expiry=lambda step: self._trace.add("time-limit", step=step))
+
+    def _start_afresh(self) -> None:
+        """After a restart, only the labels count."""
+        if self._begun:
+            self._findings, self._refusal, self._clock = [], None, self._new_clock()
+            self._trace.restart()
+            if self._live:
+                self.go_live()
+        self._begun = True
+
     def _take(self, offer: Offer, acquaintance: Acquaintance, conversation: Conversation) -> Talk[Finding]:
         settings, index = self.settings, self.vocabulary.index
         threshold = self._threshold(offer)
@@ -107,6 +140,7 @@ class LearnerRole:
         learner, own = self._repertoire.learner(offer.kind, offer.salt), self._repertoire.own(offer.kind, offer.iri)
         evidence = Evidence(self._clock, settings.max_labels)
         oracle = RemoteTeacher(offer.kind, own is not None, acquaintance, evidence)
+        oracle.recall(conversation.account.lesson(offer).labels)
         finding = Finding(
             vocabulary=self.vocabulary,
             iri=offer.iri,
@@ -134,7 +168,6 @@ class LearnerRole:
                 threshold,
                 settings.max_rounds,
                 paper=paper and offer.kind == "class",
-                random_questions=settings.questions == "random",
                 approximates=not (self.aligning or paper),
             ),
             rng,
@@ -178,14 +211,14 @@ class LearnerRole:
         tested, approximations = {}, []
         try:
             if threshold == 0 and finding.status in ("agreed", "known"):
-                yield from comparisons.settle_ties(self._repertoire.named(offer.kind, offer.salt), oracle, rng)
+                yield from bounds.settle_ties(self._repertoire.named(offer.kind, offer.salt), oracle, rng)
             for iri in (self._hypotheses or {}).get(offer.iri, ()):
                 if entity := self._repertoire.own(offer.kind, iri):
                     covered = learner.members(entity)
                     yield from oracle.check(covered, covered)
                     tested[entity] = Overlap.of(oracle.evidence, covered)
             if self.aligning and self._hypotheses is None and not finding.is_equivalence:
-                searches = {Comparison.BROADER: comparisons.narrower, Comparison.NARROWER: comparisons.broader}
+                searches = {Comparison.BROADER: bounds.narrower, Comparison.NARROWER: bounds.broader}
                 for comparison, search in searches.items():
                     found = yield from search(learner, oracle, threshold, rng, self._clock)
                     if found is None and comparison is Comparison.NARROWER and offer.kind == "class":
@@ -205,7 +238,7 @@ class LearnerRole:
 
     def _with_ties(self, finding: Finding, named: list[tuple[Entity, np.ndarray]]) -> Finding:
         """Of the names with the definition's members, the likeliest becomes the definition."""
-        tied = {entity.iri: entity for entity in comparisons.ties(named, finding.covered, finding.evidence)}
+        tied = {entity.iri: entity for entity in bounds.ties(named, finding.covered, finding.evidence)}
         ranked = rank_ties(self.vocabulary.index, finding.iri, list(tied), self.vocabulary.labels)
         if ranked and tied[ranked[0]] != finding.expression and not self._follows_paper:
             best = tied[ranked[0]]

@@ -4,10 +4,21 @@ from .party import Party
 
 
 def converse_in_memory(teacher: Party, learner: Party) -> None:
-    teacher.begin()
-    learner.begin()
+    rejoin(teacher, learner)
     while not learner.closed:
-        # After a resume either side may be the one that is ahead; the other ignores what it has heard before.
-        for speaker, listener in ((teacher, learner), (learner, teacher)):
-            if speaker.last_sent is not None:
-                listener.receive(speaker.last_sent)
+        _exchange(teacher, learner)
+
+
+def rejoin(teacher: Party, learner: Party) -> None:
+    """Resume both sides, and see any restart through, so that no transport takes either side for finished."""
+    teacher.begin(peer_waits=True)
+    learner.begin(peer_waits=True)
+    while teacher.restarting or learner.restarting or teacher.finished != learner.finished:
+        _exchange(teacher, learner)
+
+
+def _exchange(teacher: Party, learner: Party) -> None:
+    # After a resume either side may be the one that is ahead; the other ignores what it has heard before.
+    for speaker, listener in ((teacher, learner), (learner, teacher)):
+        if speaker.last_sent is not None:
+            listener.receive(speaker.last_sent)

@@ -7,16 +7,25 @@ from ...base.errors import OstendError
 from ...ontologies.notation import printable
 from ...protocols.codec import decode, encode
 from ...protocols.errors import LocalFault, PeerFault
-from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Side
+from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Restart, Side
 from ...protocols.states import Conversation, State
 from ..runs.journal import Journal
 
+Script = Generator[Content | None, Content, None]
 
-class Role(Protocol):
+
+class AgentRole(Protocol):
     side: Side
 
-    def script(self, conversation: Conversation) -> Generator[Content | None, Content, None]:
-        """Yields what this side says, and is sent what the other answers. A learner first yields None."""
+    def script(self, conversation: Conversation) -> Script:
+        """Yields what this side says, and is sent what the other answers. A learner first yields None.
+
+        It is called again after each restart.
+        """
+        ...
+
+    def salvage(self, conversation: Conversation) -> None:
+        """Make a result from a finished conversation that the script cannot repeat."""
         ...
 
     def go_live(self) -> None:
@@ -35,54 +44,52 @@ class Divergence(OstendError):
 class Party:
     """Not thread-safe. A call may take as long as a fit, so keep it off the event loop."""
 
-    def __init__(self, role: Role, transcript: Journal | None = None) -> None:
+    def __init__(self, role: AgentRole, transcript: Journal | None = None) -> None:
+        self.role = role
         self.side: Side = role.side
         self.peer: Side = "learner" if role.side == "teacher" else "teacher"
+        self.conversation = Conversation()
         self.last_sent: Message | None = None
-        self._role = role
         self._transcript = transcript or Journal()
-        self._conversation = Conversation()
-        self._script = role.script(self._conversation)
-        self._unsent: Content | None = None
-        self._live = False
+        self._script: Script | None = None
+        self._heard: Content | None = None
+        self._begun = self._live = False
+        self._must_restart = False
 
     @property
     def closed(self) -> bool:
-        return self._conversation.state is State.CLOSED
+        return self.conversation.state is State.CLOSED and not self._must_restart
 
     @property
     def finished(self) -> bool:
         """Whether this side's result is complete. The learner may still be waiting to hear `done`."""
-        state, offer = self._conversation.state, self._conversation.offer
-        last_lesson_ended = state is State.IDLE and offer is not None and offer.remaining == 0
-        return self.closed or state is State.OVER or last_lesson_ended
+        return self.conversation.finished and not self._must_restart
 
-    def begin(self) -> None:
-        """Pick up where the transcript leaves off."""
-        unanswered = self.replay(self._transcript.recover())
-        if unanswered is not None:
-            self._hear(unanswered)
+    @property
+    def restarting(self) -> bool:
+        return self._must_restart or self.conversation.state is State.RESTARTING
+
+    def begin(self, *, peer_waits: bool = False) -> None:
+        """Pick up where the transcript leaves off, or restart if this side would have said something else.
+
+        A finished conversation is restarted only if `peer_waits`, since a peer elsewhere may have left.
+        """
+        if self._begun:
+            return
+        self._begun, conversation = True, self.conversation
+        differs = self._follow(self._transcript.recover(), strictly=False)
+        if conversation.refusal:
+            self._must_restart = self.closed  # Somebody ran the command again, perhaps on other terms.
+            self._script = None
+        elif differs and conversation.finished and not (peer_waits and self.side == "learner"):
+            self.role.salvage(conversation)
+        else:
+            self._must_restart = differs
         self._speak()
 
-    def replay(self, lines: Sequence[str]) -> Message | None:
-        """Go through recorded messages, checking this side's. Gives the peer's last one if it has no answer yet."""
-        self._unsent = next(self._script)
-        heard: Message | None = None
-        for number, line in enumerate(lines, start=1):
-            try:
-                message = decode(line)
-                if heard is not None:
-                    self._unsent, heard = self._script.send(heard.content), None
-                if message.sender == self.peer:
-                    self._conversation.receive(message)
-                    heard = None if isinstance(message.content, Done) else message
-                elif (own := self._compose()) != message:
-                    raise Divergence(_difference(number, message, own))
-                else:
-                    self.last_sent = message
-            except PeerFault as fault:
-                raise Divergence(f"line {number} of the transcript: {fault}") from fault
-        return heard
+    def replay(self, lines: Sequence[str]) -> None:
+        """Go through recorded messages, and check this side's since the last restart."""
+        self._follow(lines, strictly=True)
 
     def receive(self, message: Message) -> Message | None:
         """The reply, already in the transcript; None for a repeat and for `done`.
@@ -98,49 +105,79 @@ class Party:
                 return None
             deed = "cancelled the dialogue" if isinstance(content, Cancel) else f"rejected message {message.seq}"
             raise OstendError(f"the {self.peer} {deed}: {printable(content.reason)}")
-        if message.seq < self._conversation.next_seq:
+        if message.seq < self.conversation.next_seq:
             return None
-        self._conversation.receive(message)
+        self.conversation.receive(message)
         self._transcript.append([encode(message)])
-        if isinstance(content, Done):
-            return None
-        self._hear(message)
+        self._heard = content
         return self._speak()
 
-    def _hear(self, message: Message) -> None:
-        if not self._live:
-            self._live = True
-            self._role.go_live()
-        self._unsent = self._script.send(message.content)
+    def _follow(self, lines: Sequence[str], *, strictly: bool) -> bool:
+        """Gives whether this side would have said something else."""
+        differs, number = False, 0
+        try:
+            messages: list[Message] = []
+            for number, line in enumerate(lines, start=1):  # noqa: B007 (an error names the line)
+                messages.append(decode(line))
+            restarts = [each.seq for each in messages if each.sender == "learner" and each.content == Restart()]
+            for number, message in enumerate(messages, start=1):
+                if message.sender == self.side and not differs and message.seq > max(restarts, default=-1):
+                    self.conversation.check(message)
+                    differs = (own := self._answer()) != message.content
+                    if differs and strictly:
+                        raise Divergence(_difference(number, message, own))
+                self.conversation.receive(message)
+                if message.sender == self.side:
+                    self.last_sent = message
+                self._heard = message.content
+        except PeerFault as fault:
+            raise Divergence(f"line {number} of the transcript: {fault}") from fault
+        if differs:
+            self._script = None
+        return differs
+
+    def _answer(self) -> Content:
+        """What this side says at its turn."""
+        conversation = self.conversation
+        if conversation.state is not State.RESTARTING and conversation.next_seq <= conversation.opened_at + 1:
+            self._must_restart = False
+            self._script = self.role.script(conversation)
+            if (opening := next(self._script)) is not None:
+                return opening
+        if self.side == "teacher" and conversation.finished and self._must_restart:
+            self._must_restart = False
+            self.role.salvage(conversation)
+        if self.restarting:
+            self._must_restart = False
+            return Restart()
+        if self._script is None:
+            return Done()
+        assert self._heard is not None
+        content = self._script.send(self._heard)
+        assert content is not None
+        return content
 
     def _speak(self) -> Message | None:
-        message = self._compose()
-        if message is not None:
-            self._role.checkpoint()
-            self._transcript.append([encode(message)])
-            self.last_sent = message
-        return message
-
-    def _compose(self) -> Message | None:
-        content, self._unsent = self._unsent, None
-        if content is None:
+        if self.conversation.turn != self.side or self.closed:
             return None
+        if not self._live:
+            self._live = True
+            self.role.go_live()
+        content = self._answer()
         try:
-            return self._conversation.send(self.side, content)
+            message = self.conversation.send(self.side, content)
         except LocalFault as fault:
             raise OstendError(f"the {self.side} cannot go on: {fault}") from fault
+        self.role.checkpoint()
+        self._transcript.append([encode(message)])
+        self.last_sent = message
+        return message
 
 
-def _difference(line: int, recorded: Message, own: Message | None) -> str:
-    if own is None:
-        return f"line {line} of the transcript: the {recorded.sender}'s message {recorded.seq} is out of turn"
-    if own.seq != recorded.seq:
-        return (
-            f"line {line} of the transcript: message {own.seq} is missing, and {recorded.seq} stands in its place"
-        )
-    old, new = encode(recorded), encode(own)
+def _difference(line: int, recorded: Message, own: Content) -> str:
+    old, new = encode(recorded), encode(Message.of(recorded.seq, recorded.sender, own, recorded.version))
     start = max(0, next(i for i, (a, b) in enumerate(zip(old + " ", new + "\0", strict=False)) if a != b) - 60)
     return (
         f"message {recorded.seq} (line {line} of the transcript) differs: "
-        f"recorded {old[start : start + 160]} but the {own.sender} now says {new[start : start + 160]}"
+        f"recorded {old[start : start + 160]} but the {recorded.sender} now says {new[start : start + 160]}"
     )

@@ -57,11 +57,10 @@ class TeacherRole:
         self.syllabus = syllabus
         self._ledger = ledger
         self._observe = observe
-        self._taught: list[Taught] = []
-        self._refusal: str | None = None
+        self._conversation = Conversation()
 
     def script(self, conversation: Conversation) -> Generator[Content | None, Content, None]:
-        syllabus = self.syllabus
+        syllabus, self._conversation = self.syllabus, conversation
         for position, lesson in enumerate(syllabus.lessons):
             rng = np.random.default_rng([syllabus.settings.seed, 0, position])
             answers = _Answers(syllabus, lesson, rng, self._ledger)
@@ -75,11 +74,12 @@ class TeacherRole:
             while not isinstance(heard, Outcome | Refusal):
                 heard = yield answers.to(heard)
             if isinstance(heard, Refusal):
-                self._refusal = heard.reason
                 break
-            self._taught.append(Taught(lesson, heard, conversation.disclosed()))
-            self._observe(self._taught[-1])
+            self._observe(Taught(lesson, heard, conversation.account.lessons[lesson.iri, lesson.kind].disclosed))
         yield Done()
+
+    def salvage(self, conversation: Conversation) -> None:
+        self._conversation = conversation
 
     def go_live(self) -> None:
         """A teacher keeps no clock."""
@@ -88,9 +88,14 @@ class TeacherRole:
         """The transcript is all that a teacher needs to resume."""
 
     def taught(self) -> list[Taught]:
-        if self._refusal is not None:
-            raise InputError(f"the learner refused: {printable(self._refusal)}")
-        return self._taught
+        if refusal := self._conversation.refusal:
+            raise InputError(f"the learner refused: {printable(refusal[1])}")
+        accounts = self._conversation.account.lessons
+        return [
+            Taught(lesson, account.outcome, account.disclosed)
+            for lesson in self.syllabus.lessons
+            if (account := accounts.get((lesson.iri, lesson.kind))) and account.outcome
+        ]
 
 
 class _Supply:
