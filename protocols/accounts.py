@@ -1,8 +1,28 @@
 """What each side has disclosed, worked out from the messages alone."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-from .messages import Content, Examples, Kind, Name, Offer, Outcome, Proposal, Sample, Side, Validation, names_in
+from .messages import (
+    POINT_BYTES,
+    TAG_BYTES,
+    Blinded,
+    Content,
+    Evaluated,
+    Examples,
+    Kind,
+    Name,
+    Offer,
+    Outcome,
+    Proposal,
+    Sample,
+    Shared,
+    Side,
+    Survey,
+    Validation,
+    count_in,
+    names_in,
+)
 
 
 @dataclass(slots=True)
@@ -12,11 +32,19 @@ class LessonAccount:
     labels: dict[Name, bool] = field(default_factory=dict)
     guessed: set[Name] = field(default_factory=set)
     outcome: Outcome | None = None
+    checked: int = 0
+    wrong: int = 0
+    right_in_a_row: int = 0
 
     @property
     def disclosed(self) -> dict[Side, int]:
         """How many distinct names each side has put a label or a guess to."""
         return {"teacher": len(self.labels), "learner": len(self.guessed)}
+
+    @property
+    def seen(self) -> dict[str, int]:
+        """The guesses that the teacher checked, and those of them since the last proposal with an error."""
+        return {"guesses": self.checked, "wrong": self.wrong, "right_in_a_row": self.right_in_a_row}
 
     def add(self, content: Content, previous: Content | None) -> None:
         match content, previous:
@@ -30,6 +58,9 @@ class LessonAccount:
                 wrong, unknown, claimed = set(content.wrong), set(content.unknown), set(members)
                 answered = [name for name in names_in(proposal) if name not in unknown]
                 self.labels |= {name: (name in claimed) != (name in wrong) for name in answered}
+                self.checked += len(answered)
+                self.wrong += len(wrong)
+                self.right_in_a_row = 0 if wrong else self.right_in_a_row + len(answered)
             case Outcome(), _:
                 self.outcome = content
 
@@ -37,6 +68,46 @@ class LessonAccount:
 class Account:
     def __init__(self) -> None:
         self.lessons: dict[tuple[str, Kind], LessonAccount] = {}
+        self.keys: dict[Side, int] = {"teacher": 0, "learner": 0}
+        """How many each side said that it has, at the meeting."""
+        self.hidden: dict[Side, int] = {"teacher": 0, "learner": 0}
+        """How many tags and blinded points have been sent, over all meetings."""
+        self.shared: int | None = None
+        self.outlined = self.listed = 0
 
     def lesson(self, offer: Offer) -> LessonAccount:
         return self.lessons.setdefault((offer.iri, offer.kind), LessonAccount())
+
+    def add(self, content: Content) -> None:
+        match content:
+            case Blinded(total=total, points=points):
+                self.keys["learner"] = total
+                self.hidden["learner"] += count_in(points, POINT_BYTES)
+            case Evaluated(total=total, tags=tags):
+                self.keys["teacher"] = total
+                self.hidden["teacher"] += count_in(tags, TAG_BYTES)
+            case Shared(count=count):
+                self.shared = count
+            case Survey(entities=entities, labels=labels):  # From the first page on, all of it counts as told.
+                self.outlined, self.listed = max(self.outlined, entities), max(self.listed, labels)
+
+    def to_json(self) -> dict[str, Any]:
+        lessons = self.lessons.values()
+        return {
+            "shared": self.shared,
+            "teacher": {
+                "keys": self.keys["teacher"],
+                "hidden_keys": self.hidden["teacher"],
+                "entities": max(len(lessons), self.outlined),
+                "labels": sum(len(lesson.labels) for lesson in lessons) + self.listed,
+            },
+            "learner": {
+                "keys": self.keys["learner"],
+                "hidden_keys": self.hidden["learner"],
+                "guesses": sum(len(lesson.guessed) for lesson in lessons),
+            },
+            "lessons": [
+                {"class": iri, "kind": kind, "disclosed": lesson.disclosed}
+                for (iri, kind), lesson in self.lessons.items()
+            ],
+        }

@@ -1,18 +1,23 @@
 """Everything that can cross the wire. Messages are frozen, and checked when they are built."""
 
+import base64
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 Version = Literal[1, 2]
 VERSION: Version = 2
 MAX_NAME_LENGTH = 2000
 MAX_REASON_LENGTH = 500
 MAX_LESSONS = 100_000
+MAX_KEYS = 20_000_000
+POINT_BYTES = 32
+TAG_BYTES = 8
 
 Side = Literal["teacher", "learner"]
 Kind = Literal["class", "property", "data-property"]
-Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
+Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "surveyed"]
+LinkMode = Literal["iri", "local-name", "key"]
 
 Key = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Name = Key | tuple[Key, Key]
@@ -21,6 +26,28 @@ Names = tuple[Name, ...]
 Count = Annotated[int, Field(ge=0, le=2**31)]
 Wanted = Annotated[int, Field(ge=1, le=2**31)]
 Reason = Annotated[str, Field(max_length=MAX_REASON_LENGTH)]
+Salt = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
+Total = Annotated[int, Field(ge=0, le=MAX_KEYS)]
+
+
+def _base64(size: int) -> AfterValidator:
+    def check(text: str) -> str:
+        packed = base64.b64decode(text)
+        if base64.b64encode(packed).decode() != text or len(packed) % size:
+            raise ValueError(f"must be base64 of a multiple of {size} bytes")
+        return text
+
+    return AfterValidator(check)
+
+
+Points = Annotated[str, _base64(POINT_BYTES)]
+Tags = Annotated[str, _base64(TAG_BYTES)]
+Page = Annotated[str, Field(min_length=1), _base64(1)]
+
+
+def count_in(text: str, size: int) -> int:
+    """How many points or tags of this size some base64 holds."""
+    return len(text) * 3 // 4 // size
 
 
 class _Frozen(BaseModel):
@@ -38,14 +65,80 @@ class _Labelled(_Frozen):
         return self
 
 
+class Meet(_Frozen):
+    """Opens a conversation with a private set intersection."""
+
+    type: Literal["meet"] = "meet"
+    link: LinkMode = "iri"
+    salt: Salt = ""
+
+
+class Blinded(_Frozen):
+    """The next of the learner's `total` keys, as blinded points."""
+
+    type: Literal["blinded"] = "blinded"
+    total: Total
+    endings: Annotated[tuple[Annotated[int, Field(ge=1, le=8)], ...], Field(max_length=8)] = ()
+    points: Points = ""
+
+
+class Evaluated(_Frozen):
+    """Those points times the teacher's secret, and the tags of the next of the teacher's `total` keys."""
+
+    type: Literal["evaluated"] = "evaluated"
+    total: Total
+    points: Points = ""
+    tags: Tags = ""
+
+
+class Shared(_Frozen):
+    """A page of one side's matches. `count` is how many of its individuals it finds shared."""
+
+    type: Literal["shared"] = "shared"
+    count: Total
+    data: Page
+    more: bool = False
+
+
+class Next(_Frozen):
+    """Asks for the next page, or accepts a meeting."""
+
+    type: Literal["next"] = "next"
+
+
+class OfferAll(_Frozen):
+    """Offers a whole ontology, in place of lessons."""
+
+    type: Literal["offer-all"] = "offer-all"
+    link: LinkMode = "iri"
+    salt: Salt = ""
+
+
+class SurveyRequest(_Frozen):
+    """Accepts a whole ontology. The learner wants no list of members that is longer than `most`."""
+
+    type: Literal["survey-request"] = "survey-request"
+    most: Wanted | None = None
+
+
+class Survey(_Frozen):
+    """A page of the teacher's listings. The counts are those of all the pages together."""
+
+    type: Literal["survey"] = "survey"
+    entities: Count
+    labels: Count
+    data: Page
+    more: bool = False
+
+
 class Offer(_Frozen):
     """Opens a lesson: do you know this class or property?"""
 
     type: Literal["offer"] = "offer"
     iri: Key
     kind: Kind = "class"
-    link: Literal["iri", "local-name", "key"] = "iri"
-    salt: Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")] = ""
+    link: LinkMode = "iri"
+    salt: Salt = ""
     remaining: Annotated[int, Field(ge=0, lt=MAX_LESSONS)] = 0
 
 
@@ -102,14 +195,14 @@ class Validation(_Frozen):
 
 
 class Refusal(_Frozen):
-    """From a teacher: it gives no more labels. From a learner: it takes no lessons on these terms."""
+    """From a teacher in a lesson: it gives no more labels. Otherwise: the sender will not talk on these terms."""
 
     type: Literal["refusal"] = "refusal"
     reason: Reason
 
 
 class Outcome(_Frozen):
-    """Ends a lesson."""
+    """Ends a lesson or a survey. The status is the learner's claim."""
 
     type: Literal["outcome"] = "outcome"
     status: Status
@@ -147,7 +240,7 @@ _FirstVersion = (
     Offer | Reply | Examples | MoreExamples | SampleRequest | Sample | Proposal | Validation
     | Refusal | Outcome | Done | NotUnderstood | Cancel
 )  # fmt: skip
-Content = _FirstVersion | Restart
+Content = _FirstVersion | Meet | Blinded | Evaluated | Shared | Next | OfferAll | SurveyRequest | Survey | Restart
 
 Performative = Literal[
     "query-if", "confirm", "disconfirm", "inform", "request", "propose", "accept-proposal", "reject-proposal",
@@ -157,20 +250,20 @@ Performative = Literal[
 
 def performative_of(content: Content) -> Performative:
     match content:
-        case Offer():
+        case Offer() | OfferAll():
             return "query-if"
         case Reply(known=known):
             return "confirm" if known else "disconfirm"
-        case Examples() | Sample() | Done():
+        case Examples() | Sample() | Evaluated() | Shared() | Survey() | Done():
             return "inform"
-        case MoreExamples() | SampleRequest() | Restart():
+        case MoreExamples() | SampleRequest() | Meet() | Blinded() | Next() | SurveyRequest() | Restart():
             return "request"
         case Proposal():
             return "propose"
         case Validation(wrong=wrong):
             return "reject-proposal" if wrong else "accept-proposal"
         case Outcome(status=status):
-            return "inform" if status in ("agreed", "known") else "failure"
+            return "inform" if status in ("agreed", "known", "surveyed") else "failure"
         case Refusal():
             return "refuse"
         case NotUnderstood() | Cancel():

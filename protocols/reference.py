@@ -8,10 +8,7 @@ from .states import MOVES, State
 
 def state_diagram() -> str:
     """Mermaid source."""
-    moves = [
-        f"{state} --> {after}: {sender} {content.model_fields['type'].default}"
-        for (state, sender, content), after in MOVES.items()
-    ]
+    moves = [f"{state} --> {after}: {sender} {move}" for (state, sender, move), after in MOVES.items()]
     return "\n    ".join(["stateDiagram-v2", f"[*] --> {State.START}", *moves, f"{State.CLOSED} --> [*]"])
 
 

@@ -5,13 +5,19 @@ from enum import StrEnum
 from .accounts import Account
 from .errors import LocalFault, PeerFault
 from .messages import (
+    POINT_BYTES,
+    TAG_BYTES,
     VERSION,
+    Blinded,
     Content,
     Done,
+    Evaluated,
     Examples,
+    Meet,
     Message,
     MoreExamples,
     Offer,
+    OfferAll,
     Outcome,
     Proposal,
     Refusal,
@@ -19,11 +25,15 @@ from .messages import (
     Restart,
     Sample,
     SampleRequest,
+    Shared,
     Side,
+    Survey,
     Validation,
     Version,
+    count_in,
     names_in,
 )
+from .payloads import MAX_PAGES
 
 MAX_LESSON_MESSAGES = 100_000
 MAX_RESTARTS = 20
@@ -31,41 +41,80 @@ MAX_RESTARTS = 20
 
 class State(StrEnum):
     START = "start"
+    MEETING = "meeting"
+    BLINDED = "blinded"
+    MATCHING = "matching"
+    MATCHED = "matched"
+    CONFIRMING = "confirming"
+    CONFIRMED = "confirmed"
+    MET = "met"
+    REFUSED = "refused"
     IDLE = "idle"
     OFFERED = "offered"
     EXAMPLES_WANTED = "examples_wanted"
     LEARNING = "learning"
     SAMPLE_WANTED = "sample_wanted"
     PROPOSED = "proposed"
+    ALL_OFFERED = "all_offered"
+    SURVEY_WANTED = "survey_wanted"
+    SURVEYING = "surveying"
+    SURVEYED = "surveyed"
     RESTARTING = "restarting"
     OVER = "over"
     CLOSED = "closed"
 
 
-MOVES: dict[tuple[State, Side, type[Content]], State] = {
-    (State.START, "teacher", Offer): State.OFFERED,
-    (State.IDLE, "teacher", Offer): State.OFFERED,
-    (State.IDLE, "teacher", Done): State.CLOSED,
-    (State.OFFERED, "learner", Reply): State.EXAMPLES_WANTED,
-    (State.OFFERED, "learner", Outcome): State.IDLE,
-    (State.OFFERED, "learner", Refusal): State.OVER,
-    (State.EXAMPLES_WANTED, "teacher", Examples): State.LEARNING,
-    (State.EXAMPLES_WANTED, "teacher", Refusal): State.LEARNING,
-    (State.LEARNING, "learner", MoreExamples): State.EXAMPLES_WANTED,
-    (State.LEARNING, "learner", SampleRequest): State.SAMPLE_WANTED,
-    (State.LEARNING, "learner", Proposal): State.PROPOSED,
-    (State.LEARNING, "learner", Outcome): State.IDLE,
-    (State.SAMPLE_WANTED, "teacher", Sample): State.LEARNING,
-    (State.SAMPLE_WANTED, "teacher", Refusal): State.LEARNING,
-    (State.PROPOSED, "teacher", Validation): State.LEARNING,
-    (State.PROPOSED, "teacher", Refusal): State.LEARNING,
-    (State.OVER, "teacher", Done): State.CLOSED,
+MOVES: dict[tuple[State, Side, str], State] = {
+    (State.START, "teacher", "meet"): State.MEETING,
+    (State.START, "teacher", "offer"): State.OFFERED,
+    (State.START, "teacher", "offer-all"): State.ALL_OFFERED,
+    # The meeting.
+    (State.MEETING, "learner", "blinded"): State.BLINDED,
+    (State.MEETING, "learner", "shared (more)"): State.MATCHING,
+    (State.MEETING, "learner", "shared"): State.MATCHED,
+    (State.MEETING, "learner", "refusal"): State.OVER,
+    (State.BLINDED, "teacher", "evaluated"): State.MEETING,
+    (State.MATCHING, "teacher", "next"): State.MEETING,
+    (State.MATCHED, "teacher", "shared (more)"): State.CONFIRMING,
+    (State.MATCHED, "teacher", "shared"): State.CONFIRMED,
+    (State.MATCHED, "teacher", "refusal"): State.REFUSED,
+    (State.CONFIRMING, "learner", "next"): State.MATCHED,
+    (State.CONFIRMED, "learner", "next"): State.MET,
+    (State.CONFIRMED, "learner", "refusal"): State.OVER,
+    (State.REFUSED, "learner", "refusal"): State.OVER,
+    (State.MET, "teacher", "offer"): State.OFFERED,
+    (State.MET, "teacher", "offer-all"): State.ALL_OFFERED,
+    # A lesson.
+    (State.OFFERED, "learner", "reply"): State.EXAMPLES_WANTED,
+    (State.OFFERED, "learner", "outcome"): State.IDLE,
+    (State.OFFERED, "learner", "refusal"): State.OVER,
+    (State.EXAMPLES_WANTED, "teacher", "examples"): State.LEARNING,
+    (State.EXAMPLES_WANTED, "teacher", "refusal"): State.LEARNING,
+    (State.LEARNING, "learner", "more-examples"): State.EXAMPLES_WANTED,
+    (State.LEARNING, "learner", "sample-request"): State.SAMPLE_WANTED,
+    (State.LEARNING, "learner", "proposal"): State.PROPOSED,
+    (State.LEARNING, "learner", "outcome"): State.IDLE,
+    (State.SAMPLE_WANTED, "teacher", "sample"): State.LEARNING,
+    (State.SAMPLE_WANTED, "teacher", "refusal"): State.LEARNING,
+    (State.PROPOSED, "teacher", "validation"): State.LEARNING,
+    (State.PROPOSED, "teacher", "refusal"): State.LEARNING,
+    (State.IDLE, "teacher", "offer"): State.OFFERED,
+    (State.IDLE, "teacher", "done"): State.CLOSED,
+    # A whole ontology.
+    (State.ALL_OFFERED, "learner", "survey-request"): State.SURVEY_WANTED,
+    (State.ALL_OFFERED, "learner", "refusal"): State.OVER,
+    (State.SURVEY_WANTED, "teacher", "survey (more)"): State.SURVEYING,
+    (State.SURVEY_WANTED, "teacher", "survey"): State.SURVEYED,
+    (State.SURVEYING, "learner", "next"): State.SURVEY_WANTED,
+    (State.SURVEYED, "learner", "outcome"): State.OVER,
+    (State.SURVEYED, "learner", "refusal"): State.OVER,
+    (State.OVER, "teacher", "done"): State.CLOSED,
 }
 
 
 def opens(message: Message) -> bool:
     """Whether a conversation can begin with this message."""
-    return message.seq == 0 and (State.START, message.sender, type(message.content)) in MOVES
+    return message.seq == 0 and (State.START, message.sender, message.content.type) in MOVES
 
 
 class Conversation:
@@ -74,16 +123,23 @@ class Conversation:
     def __init__(self) -> None:
         self.state = State.START
         self.next_seq = 0
+        self.account = Account()
+        self._restarts = 0
+        self._previous: Content | None = None
+        self._open(0)
+
+    def _open(self, seq: int) -> None:
+        self.opened_at = seq
+        """The number of the first message since the last restart."""
         self.version: Version = VERSION
         """That of the opening message, which the other side answers in."""
-        self.opened_at = 0
-        """The number of the first message since the last restart."""
+        self.opening: Meet | Offer | OfferAll | None = None
         self.offer: Offer | None = None
         self.refusal: tuple[Side, str] | None = None
-        """Who ended the conversation before any lesson, and why."""
-        self.account = Account()
-        self._offered_at = self._restarts = 0
-        self._previous: Content | None = None
+        """Who ended the conversation before its time, and why."""
+        self._offered_at = self._pages = 0
+        self._unsent: dict[Side, int] = {}
+        """How many of its keys each side has yet to send at the meeting."""
 
     @property
     def turn(self) -> Side:
@@ -104,6 +160,11 @@ class Conversation:
 
     def receive(self, message: Message) -> None:
         self.check(message)
+        if isinstance(message.content, Blinded | Evaluated):
+            from .intersection import are_points  # Loading libsodium is slow, and only a meeting needs it.
+
+            if not are_points(message.content.points):
+                raise PeerFault("`points` holds something that is no element of ristretto255")
         self._advance(message)
 
     def check(self, message: Message) -> None:
@@ -111,22 +172,30 @@ class Conversation:
             raise PeerFault(fault)
 
     def _after(self, message: Message) -> State | None:
-        if isinstance(message.content, Restart) and message.sender == self.turn and self.state is not State.START:
+        content = message.content
+        if isinstance(content, Restart) and message.sender == self.turn and self.state is not State.START:
             return State.START if message.sender == "learner" else State.RESTARTING
-        return MOVES.get((self.state, message.sender, type(message.content)))
+        more = isinstance(content, Shared | Survey) and content.more
+        return MOVES.get((self.state, message.sender, content.type + " (more)" * more))
 
     def _advance(self, message: Message) -> None:
         content, after = message.content, self._after(message)
         assert after is not None
-        if self.state is State.START:
-            self.version = message.version
-        if isinstance(content, Offer):
-            self.offer, self._offered_at = content, message.seq
-        elif isinstance(content, Restart):
-            self.offer, self.refusal, self.version, self.opened_at = None, None, VERSION, message.seq + 1
-            self._restarts += after is State.START
-        elif isinstance(content, Refusal) and after is State.OVER:
-            self.refusal = message.sender, content.reason
+        if self.opening is None and isinstance(content, Meet | Offer | OfferAll):
+            self.opening, self.version = content, message.version
+        match content:
+            case Offer():
+                self.offer, self._offered_at = content, message.seq
+            case Restart():
+                self._open(message.seq + 1)
+                self._restarts += after is State.START
+            case Refusal() if after in (State.REFUSED, State.OVER):
+                self.refusal = self.refusal or (message.sender, content.reason)
+            case Blinded() | Evaluated():
+                self._unsent[message.sender] = self._unsent.get(message.sender, content.total) - _keys_in(content)
+            case Shared() | Survey():
+                self._pages = self._pages + 1 if content.more else 0
+        self.account.add(content)
         if self.offer is not None:
             self.account.lesson(self.offer).add(content, self._previous)
         self.state, self._previous = after, content
@@ -138,27 +207,51 @@ class Conversation:
             return f"message {message.seq} is out of turn: the next is {self.next_seq}"
         if self._after(message) is None:
             return f"the {message.sender}'s {content.type} is out of turn in the state {self.state}"
-        if isinstance(content, Restart) and self._restarts >= MAX_RESTARTS:
-            return f"the conversation has passed the limit of {MAX_RESTARTS} restarts"
-        if self.offer is None:
-            return None
-        if message.seq - self._offered_at > MAX_LESSON_MESSAGES:
-            return f"the lesson has passed the limit of {MAX_LESSON_MESSAGES} messages"
-        in_pairs = self.offer.kind == "property" or (
-            self.offer.kind == "data-property" and isinstance(content, Examples | Sample)
-        )
-        if any(isinstance(name, tuple) != in_pairs for name in names_in(content)):
-            return f"this {content.type} must hold {'pairs' if in_pairs else 'single names'}"
-        return self._mismatch(content, self.offer)
+        match content, self.opening:
+            case Restart(), _ if self._restarts >= MAX_RESTARTS:
+                return f"the conversation has passed the limit of {MAX_RESTARTS} restarts"
+            case Offer() | OfferAll(), Meet() | Offer() as first if (content.link, content.salt) != (
+                first.link,
+                first.salt,
+            ):
+                return "`link` and `salt` must stay the same throughout a conversation"
+            case Blinded() | Evaluated(), _:
+                return self._meeting_fault(content, message.sender)
+            case Shared(), _ if not self._keys_are_sent():
+                return "`shared` must wait until both sides have sent all their keys"
+            case Shared() | Survey(), _ if self._pages >= MAX_PAGES:
+                return f"the {content.type} has passed the limit of {MAX_PAGES} pages"
+            case Outcome(status="surveyed"), _ if self.offer is not None:
+                return "a lesson cannot end as surveyed"
+        return None if self.offer is None else self._lesson_fault(content, self.offer)
 
-    def _mismatch(self, content: Content, offer: Offer) -> str | None:
-        """Why the content does not answer what came before it."""
+    def _keys_are_sent(self) -> bool:
+        return self._unsent == {"learner": 0, "teacher": 0}
+
+    def _meeting_fault(self, content: Blinded | Evaluated, sender: Side) -> str | None:
+        unsent, count = self._unsent.get(sender, content.total), _keys_in(content)
+        if self._keys_are_sent():
+            return "both sides have sent all their keys"
+        if sender in self._unsent and content.total != self.account.keys[sender]:
+            return "`total` must stay the same throughout a meeting"
+        if count > unsent or (unsent and not count):
+            return f"{unsent} keys remain to be sent, and this {content.type} has {count}"
+        if isinstance(self._previous, Blinded) and len(content.points) != len(self._previous.points):
+            return "each blinded point must be evaluated"
+        return None
+
+    def _lesson_fault(self, content: Content, offer: Offer) -> str | None:
         names = names_in(content)
+        if self.next_seq - self._offered_at > MAX_LESSON_MESSAGES:
+            return f"the lesson has passed the limit of {MAX_LESSON_MESSAGES} messages"
+        in_pairs = offer.kind == "property" or (
+            offer.kind == "data-property" and isinstance(content, Examples | Sample)
+        )
+        if any(isinstance(name, tuple) != in_pairs for name in names):
+            return f"this {content.type} must hold {'pairs' if in_pairs else 'single names'}"
         match content, self._previous:
             case Offer(), _ if content.remaining != offer.remaining - 1:
                 return "`remaining` must fall by one with each offer"
-            case Offer(), _ if (content.link, content.salt) != (offer.link, offer.salt):
-                return "`link` and `salt` must stay the same throughout a conversation"
             case Done(), Outcome() if offer.remaining:
                 return f"{offer.remaining} announced lessons remain"
             case Proposal(), _ if not names:
@@ -172,3 +265,10 @@ class Conversation:
                 if len(set(names)) < len(names) or not set(names) <= set(names_in(proposal)):
                     return "a validation may hold only proposed names, once each"
         return None
+
+
+def _keys_in(content: Blinded | Evaluated) -> int:
+    """How many of the sender's own."""
+    return (
+        count_in(content.points, POINT_BYTES) if isinstance(content, Blinded) else count_in(content.tags, TAG_BYTES)
+    )

@@ -1,13 +1,14 @@
 """The teacher as the learner's inquiry sees it: requests become messages, and answers become evidence."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
 from ...alignments.links import Keys
 from ...learner.validation.evidence import NO_ITEMS, Evidence, OutOfBudget, Talk, contains
-from ...ontologies.index import Bits, Ids, unpack
+from ...ontologies.index import Bits, Ids, Index, unpack
 from ...protocols.codec import PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
@@ -15,6 +16,7 @@ from ...protocols.messages import (
     Kind,
     MoreExamples,
     Name,
+    Offer,
     Proposal,
     Refusal,
     Reply,
@@ -22,51 +24,61 @@ from ...protocols.messages import (
     SampleRequest,
     Validation,
 )
-from ..session.naming import Naming
+from ..session.ledger import Ledger, subjects
+from ..session.naming import Naming, individuals_in
+from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)
 MAX_COUNT = 2**20
 
 
 class Acquaintance:
-    """Which of the learner's individuals the teacher has turned out to have, or not, in this conversation."""
+    """Which of the learner's individuals the teacher has, and which it lacks.
 
-    def __init__(self, keys: Keys, named_count: int) -> None:
-        self.keys = keys
-        self.shared: Bits = np.zeros(named_count, dtype=np.bool_)
-        self.unshared: Bits = np.ones(named_count, dtype=np.bool_)
-        self.unshared[keys.linkable] = False
+    A meeting settles that for all of them. In the open it comes out as they are named.
+    """
+
+    def __init__(self, index: Index, names: SharedNames | Keys, ledger: Ledger | None) -> None:
+        self.index, self.names, self.ledger = index, names, ledger
+        self.unshared: Bits = np.ones(index.named_count, dtype=np.bool_)
+        self.unshared[names.ids if isinstance(names, SharedNames) else names.linkable] = False
+        self.shared: Bits = ~self.unshared & isinstance(names, SharedNames)
 
 
 class RemoteTeacher:
-    def __init__(self, kind: Kind, known: bool, acquaintance: Acquaintance, evidence: Evidence) -> None:
+    def __init__(self, offer: Offer, known: bool, acquaintance: Acquaintance, evidence: Evidence) -> None:
+        self._iri, kind = offer.iri, offer.kind
         self.evidence = evidence
         self._kind: Kind = kind
         self._known = known
         self._acquaintance = acquaintance
-        self._naming = Naming(acquaintance.keys, kind)
+        self._naming = Naming(acquaintance.names, kind)
         self._opened = False
         if kind == "class":
             evidence.record_unknown(np.flatnonzero(acquaintance.unshared))
 
-    def recall(self, labels: Mapping[Name, bool]) -> None:
+    def recall(self, labels: Mapping[Name, bool], keys: Keys) -> None:
         """Take in labels from before a restart. Whether they were a complete list is asked afresh."""
         if self._kind == "data-property":  # A lone key says only who has a value.
             labels = {name: label for name, label in labels.items() if isinstance(name, tuple)}
-        members = self._owned(name for name, label in labels.items() if label)
-        self._record(members, self._owned(name for name, label in labels.items() if not label), False)
+        naming = Naming(keys, self._kind)  # They may have been given in the open, under any key.
+        members = _owned((name for name, label in labels.items() if label), naming)
+        others = _owned((name for name, label in labels.items() if not label), naming)
+        self._record(members[~self._is_unshared(members)], others[~self._is_unshared(others)], False)
 
     def examples(self, count: int) -> Talk[None]:
         count = min(count, self.evidence.allowance())
         request = MoreExamples(count=count) if self._opened else Reply(known=self._known, count=count)
         self._opened = True
         answer = yield from _exchange(request, Examples)
-        self._record(self._owned(answer.members), self._owned(answer.non_members), answer.exhausted)
+        self._record(
+            _owned(answer.members, self._naming), _owned(answer.non_members, self._naming), answer.exhausted
+        )
 
     def sample(self, audit: int, count: int) -> Talk[Ids]:
         count = min(count, self.evidence.allowance(), MAX_COUNT)
         answer = yield from _exchange(SampleRequest(audit=audit, count=count), Sample)
-        drawn = self._owned(answer.members)
+        drawn = _owned(answer.members, self._naming)
         self._record(drawn, NO_ITEMS, answer.exhausted)
         return drawn
 
@@ -75,7 +87,7 @@ class RemoteTeacher:
         if self._kind == "data-property":
             # The teacher has listed its values, so all that is left to ask is whom it has.
             holders = np.unique(unpack(unsettled)[0])
-            yield from self._propose(holders, holders, Naming(self._acquaintance.keys, "class"))
+            yield from self._propose(holders, holders, Naming(self._acquaintance.names, "class"))
             self._settle(unsettled)
         else:
             yield from self._propose(unsettled, covered, self._naming)
@@ -84,6 +96,7 @@ class RemoteTeacher:
         position = 0
         while position < len(items):
             page = _page(items[position : position + min(self.evidence.allowance(), PAGE_BYTES // 4)], naming)
+            page = self._within_cap(page)
             position += len(page)
             asked = np.array(list(page), dtype=np.int64)
             guesses = dict(zip(page, contains(covered, asked).tolist(), strict=True))
@@ -105,11 +118,19 @@ class RemoteTeacher:
                 self._record(asked[is_member & ~strangers], asked[~is_member & ~strangers], False)
                 self.evidence.record_unknown(asked[strangers])
 
+    def _within_cap(self, page: dict[int, tuple[Name, ...]]) -> dict[int, tuple[Name, ...]]:
+        if (ledger := self._acquaintance.ledger) is None:
+            return page
+        kind = "property" if self._kind == "property" else "class"
+        granted = ledger.grant(self._iri, subjects(self._acquaintance.index, kind, list(page)))
+        if not granted:
+            raise OutOfBudget("the learner has reached its cap on guesses for this peer")
+        return dict(islice(page.items(), granted))
+
     def _settle(self, items: Ids) -> Ids:
         """Answer what needs no message, and give the rest."""
         items = items[self.evidence.is_open(items)]
-        ends = self._ends(items)
-        unshared = np.any([self._acquaintance.unshared[end] for end in ends], axis=0)
+        ends, unshared = individuals_in(items, self._kind), self._is_unshared(items)
         shared = np.all([self._acquaintance.shared[end] for end in ends], axis=0) & ~unshared
         implied = shared & self.evidence.complete
         self.evidence.record_unknown(items[unshared])
@@ -117,7 +138,7 @@ class RemoteTeacher:
         return items[~unshared & ~implied]
 
     def _record(self, positives: Ids, negatives: Ids, exhausted: bool) -> None:
-        for end in (*self._ends(positives), *self._ends(negatives)):
+        for end in individuals_in(np.concatenate([positives, negatives]), self._kind):
             self._acquaintance.shared[end], self._acquaintance.unshared[end] = True, False
         self.evidence.record(positives, negatives)
         if exhausted and not self.evidence.complete:
@@ -125,12 +146,12 @@ class RemoteTeacher:
             if self._kind == "class":
                 self.evidence.record(negatives=np.flatnonzero(self._acquaintance.shared), told=False)
 
-    def _ends(self, items: Ids) -> tuple[Ids, ...]:
-        """The individuals that each item is about."""
-        return (items,) if self._kind == "class" else unpack(items)[: 2 if self._kind == "property" else 1]
+    def _is_unshared(self, items: Ids) -> Bits:
+        return np.any([self._acquaintance.unshared[end] for end in individuals_in(items, self._kind)], axis=0)
 
-    def _owned(self, names: Iterable[Name]) -> Ids:
-        return np.array([item for item in map(self._naming.item, names) if item is not None], dtype=np.int64)
+
+def _owned(names: Iterable[Name], naming: Naming) -> Ids:
+    return np.array([item for item in map(naming.item, names) if item is not None], dtype=np.int64)
 
 
 def _page(items: Ids, naming: Naming) -> dict[int, tuple[Name, ...]]:
@@ -138,7 +159,7 @@ def _page(items: Ids, naming: Naming) -> dict[int, tuple[Name, ...]]:
     page: dict[int, tuple[Name, ...]] = {}
     size = 0
     for item in map(int, items):
-        names = naming.names(item)
+        names = tuple(islice(naming.names(item), PAGE_BYTES // 4))
         size += sum(map(wire_size, names))
         if size > PAGE_BYTES:
             return page or {item: names[:1]}

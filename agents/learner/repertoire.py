@@ -12,6 +12,7 @@ from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.relations import DataProperty
 from ...protocols.messages import Kind
 from ..session.naming import value_code
+from ..settings import DEFAULTS
 
 Entity = Named | Role | DataProperty
 
@@ -19,7 +20,7 @@ Entity = Named | Role | DataProperty
 class Repertoire:
     """Builds each on first use, so that all the lessons of a conversation share one feature pool."""
 
-    def __init__(self, index: Index, language: Language, method: Method, parts: Parts) -> None:
+    def __init__(self, index: Index, language: Language, method: Method, parts: Parts = DEFAULTS.parts) -> None:
         self.index = index
         self._language: Language = language
         self.classes = ClassLearner(index, language=language, method=method, parts=parts)

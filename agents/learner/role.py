@@ -1,13 +1,15 @@
 """The learner's role: it takes each lesson that is offered, and keeps what it finds."""
 
 import time
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...alignments.correspondences import Comparison
 from ...alignments.links import Keys, keys, parse_link
+from ...alignments.matching.survey import Survey
 from ...base.errors import InputError
 from ...learner.clock import Clock
 from ...learner.scoring.similarity import rank_ties
@@ -19,14 +21,18 @@ from ...ontologies.index import Ids
 from ...ontologies.index.extensions import members
 from ...ontologies.model.concepts import BOTTOM, TOP
 from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import Content, Offer, Outcome, Refusal, Reply, Side
+from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
 from ...protocols.states import Conversation
 from ..runs.findings import Approximation, Finding
 from ..runs.trace import Trace
-from ..session.naming import wire_link
+from ..session.ledger import Ledger
+from ..session.meeting import OnMeeting, Refused, check_overlap, meet_teacher
+from ..session.party import Script, raise_refusal
+from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
 from .remote_teacher import Acquaintance, RemoteTeacher
 from .repertoire import Entity, Repertoire
+from .survey import hear_survey
 
 STRANGERS = 20
 
@@ -49,12 +55,22 @@ class LearnerRole:
         hypotheses: Mapping[str, Sequence[str]] | None = None,
         expiry_step: int | None = None,
         on_round: Callable[[Round], None] = lambda _: None,
+        met: Met | None = None,
+        meeting_file: MeetingFile | None = None,
+        on_meeting: OnMeeting = lambda *_: None,
+        ledger: Ledger | None = None,
     ) -> None:
         self.vocabulary, self.settings, self.aligning = vocabulary, settings, aligning
         self.link = parse_link(settings.link)
         # Any salt shows a bad key property or link file now, before a peer is kept waiting.
-        self.keys: Keys = keys(vocabulary, self.link, "learner", "")
+        self.keys: Keys = keys(vocabulary, self.link, "learner", "") if met is None else met.learner_keys
+        self.shared: SharedNames | None = None
+        self.survey: Survey | None = None
+        """What the teacher told of a whole ontology, in which case there are no findings."""
         self.seconds = 0.0
+        self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
+        self._ledger = ledger
+        self._conversation = Conversation()
         self._trace = trace or Trace(vocabulary)
         self._hypotheses = hypotheses
         self._on_round = on_round
@@ -62,24 +78,70 @@ class LearnerRole:
         self._live = self._begun = False
         self._repertoire = Repertoire(vocabulary.index, settings.language, settings.method, settings.parts)
         self._findings: list[Finding] = []
-        self._refusal: str | None = None
 
-    def script(self, conversation: Conversation) -> Generator[Content | None, Content, None]:
-        self._start_afresh()
-        offer = yield None
-        assert isinstance(offer, Offer)
-        began = time.perf_counter()
-        if offer.link != wire_link(self.link):
-            self._refusal = (
-                f"the teacher links individuals by {offer.link}, and the learner by {wire_link(self.link)}"
+    def script(self, conversation: Conversation) -> Script:
+        self._start_afresh(conversation)
+        heard = yield None
+        assert isinstance(heard, Meet | Offer | OfferAll)
+        try:
+            offer = yield from self._meet(heard, conversation)
+            if isinstance(offer, OfferAll):
+                yield from self._take_survey(offer, conversation)
+            elif isinstance(offer, Offer):
+                yield from self._take_lessons(offer, conversation)
+        except Refused as refused:
+            yield Refusal(reason=str(refused))
+
+    def _meet(self, opening: Meet | Offer | OfferAll, conversation: Conversation) -> Talk[Content]:
+        """Settle which individuals may be named, and give the first offer."""
+        settings = self.settings
+        in_the_open = getattr(settings, "open_names", True) or settings.method == "paper"
+        if opening.link != self.link.on_wire:
+            raise Refused(
+                f"the teacher links individuals by {opening.link}, and the learner by {self.link.on_wire}; "
+                "give both the same --link"
             )
-            yield Refusal(reason=self._refusal)
-            return
-        if self.link.mode == "key":
-            self.keys = keys(self.vocabulary, self.link, "learner", offer.salt)
+        if opening.link == "key" and self._met is None:
+            self.keys = keys(self.vocabulary, self.link, "learner", opening.salt)
+        accept = partial(
+            check_overlap,
+            least=getattr(settings, "least_shared", 0) or 0,
+            most=getattr(settings, "most_shared", None),
+        )
+        if isinstance(opening, Meet):
+            secret = self._meeting_file.secret()
+            self.shared = yield from meet_teacher(self.keys, self.link, secret, accept, self._on_meeting)
+        elif self._met is None:
+            self.shared = self._meeting_file.shared(self.keys)
+        elif isinstance(opening, OfferAll) or not in_the_open:
+            self.shared = self._met.learner
+            self._meeting_file.keep(self.shared)
+        if self.shared is None:
+            if not in_the_open or isinstance(opening, OfferAll):
+                raise Refused("it names individuals only after a private meeting, unless it is run with --open")
+            return opening
+        conversation.account.shared = len(self.shared)
+        accept(len(self.shared))
+        self._on_meeting(1, 1, len(self.shared))
+        offer = (yield Next()) if isinstance(opening, Meet) else opening
+        if self._live:
+            self.go_live()  # The time limit is for learning, so it counts from here.
+        return offer
+
+    def _take_survey(self, offer: OfferAll, conversation: Conversation) -> Talk[None]:
+        assert self.shared is not None
+        self.aligning, began = True, time.perf_counter()
+        self.survey = yield from hear_survey(self.shared, offer.salt, self.settings.max_labels)
+        self.seconds = time.perf_counter() - began
+        status = "budget" if self.survey.withheld else "surveyed"
+        yield Outcome(status=status, labels=conversation.account.listed, rounds=0)
+
+    def _take_lessons(self, offer: Offer, conversation: Conversation) -> Talk[None]:
+        began = time.perf_counter()
         if self.aligning is None or offer.remaining:
             self.aligning = offer.remaining > 0
-        acquaintance = Acquaintance(self.keys, self.vocabulary.index.named_count)
+        names = self.keys if self.shared is None else self.shared
+        acquaintance = Acquaintance(self.vocabulary.index, names, self._ledger)
         while isinstance(offer, Offer):
             self._trace.add(
                 "lesson", iri=offer.iri, kind=offer.kind, remaining=offer.remaining, seq=conversation.next_seq
@@ -93,11 +155,12 @@ class LearnerRole:
 
     def salvage(self, conversation: Conversation) -> None:
         """Fit each lesson to its labels, as if the teacher refused to give any more."""
-        self._start_afresh()
+        if conversation.offer is None:
+            raise InputError("this run's meeting cannot be repeated, and its teacher has left; choose a new --out")
+        self._start_afresh(conversation)
         self.aligning = self.aligning or len(conversation.account.lessons) > 1
-        assert conversation.offer is not None
         self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
-        acquaintance = Acquaintance(self.keys, self.vocabulary.index.named_count)
+        acquaintance = Acquaintance(self.vocabulary.index, self.keys, None)
         for (iri, kind), account in conversation.account.lessons.items():
             talk = self._take(
                 conversation.offer.model_copy(update={"iri": iri, "kind": kind}), acquaintance, conversation
@@ -114,33 +177,33 @@ class LearnerRole:
         self._clock.start(self.settings.time_limit)
 
     def checkpoint(self) -> None:
+        self._meeting_file.save()
         self._trace.flush()
 
     def findings(self) -> list[Finding]:
-        if self._refusal is not None:
-            raise InputError(f"{self._refusal}; give both the same --link")
+        raise_refusal(self._conversation)
         return self._findings
 
     def _new_clock(self, expiry_step: int | None = None) -> Clock:
         return Clock(last_step=expiry_step, on_expiry=lambda step: self._trace.add("time-limit", step=step))
 
-    def _start_afresh(self) -> None:
+    def _start_afresh(self, conversation: Conversation) -> None:
         """After a restart, only the labels count."""
         if self._begun:
-            self._findings, self._refusal, self._clock = [], None, self._new_clock()
+            self._findings, self.shared, self.survey, self._clock = [], None, None, self._new_clock()
             self._trace.restart()
             if self._live:
                 self.go_live()
-        self._begun = True
+        self._begun, self._conversation = True, conversation
 
     def _take(self, offer: Offer, acquaintance: Acquaintance, conversation: Conversation) -> Talk[Finding]:
-        settings, index = self.settings, self.vocabulary.index
+        settings = self.settings
         threshold = self._threshold(offer)
         paper = self._follows_paper
         learner, own = self._repertoire.learner(offer.kind, offer.salt), self._repertoire.own(offer.kind, offer.iri)
         evidence = Evidence(self._clock, settings.max_labels)
-        oracle = RemoteTeacher(offer.kind, own is not None, acquaintance, evidence)
-        oracle.recall(conversation.account.lesson(offer).labels)
+        oracle = RemoteTeacher(offer, own is not None, acquaintance, evidence)
+        oracle.recall(conversation.account.lesson(offer).labels, self.keys)
         finding = Finding(
             vocabulary=self.vocabulary,
             iri=offer.iri,
@@ -173,7 +236,7 @@ class LearnerRole:
             rng,
             self._clock,
             start=own,
-            universe=members(index, TOP) if offer.kind == "class" else None,
+            universe=np.flatnonzero(~acquaintance.unshared) if offer.kind == "class" else None,
             observe=observe,
         )
         status = yield from inquiry.run()

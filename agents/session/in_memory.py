@@ -1,6 +1,19 @@
 """The transport with no server."""
 
+from typing import Any
+
+from ...ontologies.vocabulary import Vocabulary
+from ..learner.role import LearnerRole
+from ..teacher.role import TeacherRole
+from ..teacher.syllabus import Syllabus
 from .party import Party
+
+
+def introduced(syllabus: Syllabus, learner: Vocabulary, **for_learner: Any) -> tuple[Party, Party, LearnerRole]:
+    """A teacher and a learner that have met directly and store nothing, and the learner's role."""
+    met = syllabus.meet(learner)
+    role = LearnerRole(learner, syllabus.settings, met=met, **for_learner)
+    return Party(TeacherRole(syllabus, met=met)), Party(role), role
 
 
 def converse_in_memory(teacher: Party, learner: Party) -> None:

@@ -1,19 +1,28 @@
 """Between an agent's own items and their names on the wire."""
 
 import hashlib
-from itertools import islice, product
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from typing import Protocol
 
-from ...alignments.links import Keys, Link, normalised_value
+from ...alignments.links import normalised_value
+from ...ontologies.index import Ids, unpack
 from ...ontologies.model.literals import Literal
 from ...protocols.messages import Kind, Name
 
-MAX_SPELLINGS = 8
-"""Of one item, when owl:sameAs or a key gives its individuals several names."""
+
+class Names(Protocol):
+    """After a meeting a shared individual has one name, and the others none. In the open, any has all its keys."""
+
+    def of(self, individual: int) -> tuple[str, ...]: ...
+
+    def find(self, key: str) -> int | None: ...
 
 
-def wire_link(link: Link) -> str:
-    """A file of links is the learner's affair: on the wire it looks like plain IRIs."""
-    return "iri" if link.mode == "file" else link.mode
+def individuals_in(items: Ids, kind: Kind) -> tuple[Ids, ...]:
+    """Those that each item is about: one, or the two ends of a pair."""
+    return (items,) if kind == "class" else unpack(items)[: 2 if kind == "property" else 1]
 
 
 def value_hash(literal: Literal, salt: str) -> str:
@@ -28,16 +37,22 @@ def value_code(literal: Literal, salt: str) -> int:
 class Naming:
     """For one kind of lesson. An item is an individual's id or, for a property, a packed pair."""
 
-    def __init__(self, keys: Keys, kind: Kind) -> None:
+    def __init__(self, keys: Names, kind: Kind) -> None:
         self._keys = keys
         self._kind = kind
 
-    def names(self, item: int) -> tuple[Name, ...]:
+    def names(self, item: int) -> Iterator[Name]:
+        parts = self._parts(item)
+        return iter(parts[0]) if len(parts) == 1 else product(parts[0], parts[1])
+
+    def count(self, item: int) -> int:
+        return prod(map(len, self._parts(item)))
+
+    def _parts(self, item: int) -> list[tuple[str, ...]]:
         if self._kind == "class":
-            return self._keys.of(item)[:MAX_SPELLINGS]
+            return [self._keys.of(item)]
         first, second = divmod(item, 2**32)
-        seconds = self._keys.of(second) if self._kind == "property" else (f"{second:08x}",)
-        return tuple(islice(product(self._keys.of(first), seconds), MAX_SPELLINGS))
+        return [self._keys.of(first), self._keys.of(second) if self._kind == "property" else (f"{second:08x}",)]
 
     def item(self, name: Name) -> int | None:
         """None if this agent does not have the individual, or one of the two."""

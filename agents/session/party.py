@@ -1,9 +1,9 @@
 """One side of a conversation: a role, its turn-taking and its transcript. Every transport carries these."""
 
 from collections.abc import Generator, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
-from ...base.errors import OstendError
+from ...base.errors import InputError, OstendError
 from ...ontologies.notation import printable
 from ...protocols.codec import decode, encode
 from ...protocols.errors import LocalFault, PeerFault
@@ -37,6 +37,12 @@ class AgentRole(Protocol):
         ...
 
 
+def raise_refusal(conversation: Conversation) -> None:
+    if conversation.refusal:
+        side, reason = conversation.refusal
+        raise InputError(f"the {side} refused: {printable(reason)}")
+
+
 class Divergence(OstendError):
     """A transcript is not what this side would have said and heard."""
 
@@ -68,6 +74,13 @@ class Party:
     @property
     def restarting(self) -> bool:
         return self._must_restart or self.conversation.state is State.RESTARTING
+
+    def account(self) -> dict[str, Any]:
+        """What each side has disclosed so far, and why the conversation was refused, if it was."""
+        refusal = self.conversation.refusal
+        return self.conversation.account.to_json() | {
+            "refusal": refusal and {"by": refusal[0], "reason": refusal[1]}
+        }
 
     def begin(self, *, peer_waits: bool = False) -> None:
         """Pick up where the transcript leaves off, or restart if this side would have said something else.

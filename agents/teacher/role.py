@@ -1,81 +1,66 @@
-"""The teacher's role: it offers each lesson, and answers with names and labels."""
+"""The teacher's role: it meets the learner, and then offers each lesson or its whole ontology."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
-from typing import Any, cast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...base.errors import InputError
-from ...learner.questions.teaching_set import opening
-from ...learner.validation.evidence import NO_ITEMS, contains
-from ...ontologies.index import unpack
-from ...ontologies.notation import printable
-from ...protocols.codec import PAGE_BYTES, wire_size
-from ...protocols.messages import (
-    Content,
-    Done,
-    Examples,
-    MoreExamples,
-    Name,
-    Offer,
-    Outcome,
-    Proposal,
-    Refusal,
-    Reply,
-    Sample,
-    SampleRequest,
-    Side,
-    Validation,
-)
+from ...protocols.accounts import LessonAccount
+from ...protocols.messages import Done, Meet, Offer, OfferAll, Outcome, Refusal, Side, Survey, SurveyRequest
+from ...protocols.payloads import paged
 from ...protocols.states import Conversation
-from ..session.naming import Naming, wire_link
-from .ledger import Ledger
+from ..session.ledger import Ledger, subjects
+from ..session.meeting import OnMeeting, Refused, Talk, check_overlap, meet_learner
+from ..session.party import Script, raise_refusal
+from ..session.shared import MeetingFile, Met, SharedNames
+from .answers import Answers
+from .survey import listings
 from .syllabus import Lesson, Syllabus
-
-MAX_CHOSEN_EXAMPLES = 50
-CAP_REACHED = Refusal(reason="the teacher has reached its cap on labels for this peer")
 
 
 @dataclass(frozen=True, slots=True)
 class Taught:
-    """All that the teacher knows of how a lesson went."""
+    """How a lesson went. `outcome` is the learner's claim, and `seen` is what the teacher knows at first hand."""
 
     lesson: Lesson
     outcome: Outcome
     disclosed: dict[Side, int]
+    seen: Mapping[str, int] = field(default_factory=lambda: LessonAccount().seen)
 
 
 class TeacherRole:
+    """`met` stands in for the meeting when one process holds both sides."""
+
     side: Side = "teacher"
 
     def __init__(
-        self, syllabus: Syllabus, ledger: Ledger | None = None, observe: Callable[[Taught], None] = lambda _: None
+        self,
+        syllabus: Syllabus,
+        ledger: Ledger | None = None,
+        observe: Callable[[Taught], None] = lambda _: None,
+        *,
+        met: Met | None = None,
+        meeting_file: MeetingFile | None = None,
+        on_meeting: OnMeeting = lambda *_: None,
     ) -> None:
         self.syllabus = syllabus
-        self._ledger = ledger
-        self._observe = observe
+        self.shared: SharedNames | None = None
+        self._ledger, self._observe = ledger, observe
+        self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
         self._conversation = Conversation()
+        self._listed: list[Taught] = []
 
-    def script(self, conversation: Conversation) -> Generator[Content | None, Content, None]:
-        syllabus, self._conversation = self.syllabus, conversation
-        for position, lesson in enumerate(syllabus.lessons):
-            rng = np.random.default_rng([syllabus.settings.seed, 0, position])
-            answers = _Answers(syllabus, lesson, rng, self._ledger)
-            heard = yield Offer(
-                iri=lesson.iri,
-                kind=lesson.kind,
-                link=cast(Any, wire_link(syllabus.link)),
-                salt=syllabus.salt,
-                remaining=len(syllabus.lessons) - position - 1,
-            )
-            while not isinstance(heard, Outcome | Refusal):
-                heard = yield answers.to(heard)
-            if isinstance(heard, Refusal):
-                break
-            self._observe(Taught(lesson, heard, conversation.account.lessons[lesson.iri, lesson.kind].disclosed))
+    def script(self, conversation: Conversation) -> Script:
+        self._conversation, self._listed = conversation, []
+        try:
+            if self.syllabus.in_the_open:
+                conversation.version = 1  # The open mode needs no more, and so reaches the simplest peers.
+                yield from self._give_lessons(None)
+            elif (shared := (yield from self._meet())) is not None:
+                yield from self._give_lessons(shared) if self.syllabus.outline is None else self._survey(shared)
+        except Refused as refused:
+            if conversation.refusal is None:
+                yield Refusal(reason=str(refused))
         yield Done()
 
     def salvage(self, conversation: Conversation) -> None:
@@ -85,143 +70,72 @@ class TeacherRole:
         """A teacher keeps no clock."""
 
     def checkpoint(self) -> None:
-        """The transcript is all that a teacher needs to resume."""
+        self._meeting_file.save()
 
     def taught(self) -> list[Taught]:
-        if refusal := self._conversation.refusal:
-            raise InputError(f"the learner refused: {printable(refusal[1])}")
-        accounts = self._conversation.account.lessons
-        return [
-            Taught(lesson, account.outcome, account.disclosed)
-            for lesson in self.syllabus.lessons
-            if (account := accounts.get((lesson.iri, lesson.kind))) and account.outcome
-        ]
+        """Each lesson or, of a whole ontology, each entity that has shared members."""
+        raise_refusal(self._conversation)
+        return self._listed or [taught for lesson in self.syllabus.lessons if (taught := self._taught(lesson))]
 
+    def _taught(self, lesson: Lesson) -> Taught | None:
+        account = self._conversation.account.lessons.get((lesson.iri, lesson.kind))
+        return account and account.outcome and Taught(lesson, account.outcome, account.disclosed, account.seen)
 
-class _Supply:
-    """The names of some items, handed out in order."""
+    def _meet(self) -> Talk[SharedNames | None]:
+        syllabus = self.syllabus
+        if self._met is None:
+            meet, secret = Meet(link=syllabus.link.on_wire, salt=syllabus.salt), self._meeting_file.secret()
+            self.shared = yield from meet_learner(meet, syllabus.entries(), secret, self._accept, self._on_meeting)
+        else:
+            self.shared = self._met.teacher  # One user set the bounds for both sides, and the learner applies them.
+        if self.shared is not None:
+            self._conversation.account.shared = len(self.shared)
+            self._on_meeting(1, 1, len(self.shared))
+        return self.shared
 
-    def __init__(self, items: Iterable[int], naming: Naming) -> None:
-        self._rest: Iterator[tuple[int, Name]] = ((item, name) for item in items for name in naming.names(item))
-        self._ahead: deque[tuple[int, Name]] = deque()
+    def _accept(self, count: int) -> None:
+        least, most = self.syllabus.settings.least_shared, self.syllabus.settings.most_shared
+        check_overlap(count, int(self.syllabus.needs_shared) if least is None else least, most)
 
-    def page(self, count: int) -> list[tuple[int, Name]]:
-        """The next that fit in a message. They stay in the supply until they are dropped."""
-        page, size = [], 0
-        for position in range(count):
-            if position == len(self._ahead):
-                self._ahead.extend(islice(self._rest, 1))
-            if position == len(self._ahead) or (size := size + wire_size(self._ahead[position][1])) > PAGE_BYTES:
-                break
-            page.append(self._ahead[position])
-        return page
+    def _give_lessons(self, shared: SharedNames | None) -> Talk[None]:
+        syllabus = self.syllabus
+        for position, lesson in enumerate(syllabus.lessons):
+            rng = np.random.default_rng([syllabus.settings.seed, 0, position])
+            answers = Answers(syllabus, lesson, shared, rng, self._ledger)
+            heard = yield Offer(
+                iri=lesson.iri,
+                kind=lesson.kind,
+                link=syllabus.link.on_wire,
+                salt=syllabus.salt,
+                remaining=len(syllabus.lessons) - position - 1,
+            )
+            while not isinstance(heard, Outcome | Refusal):
+                heard = yield answers.to(heard)
+            if isinstance(heard, Refusal):
+                return
+            if taught := self._taught(lesson):
+                self._observe(taught)
 
-    def drop(self, count: int) -> None:
-        for _ in range(count):
-            self._ahead.popleft()
+    def _survey(self, shared: SharedNames) -> Talk[None]:
+        syllabus = self.syllabus
+        request = yield OfferAll(link=syllabus.link.on_wire, salt=syllabus.salt)
+        if not isinstance(request, SurveyRequest):
+            return
 
+        def may_tell(lesson: Lesson) -> bool:
+            count = len(lesson.members)
+            allowed = count <= (request.most or count) and self._books(lesson)
+            outcome = Outcome(status="surveyed" if allowed else "budget", labels=count * allowed, rounds=0)
+            self._listed.append(Taught(lesson, outcome, {"teacher": outcome.labels, "learner": 0}))
+            return allowed
 
-class _Answers:
-    """The teacher's answers within one lesson."""
+        told = listings(syllabus, shared, may_tell)
+        pages, labels = paged(told), sum(taught.outcome.labels for taught in self._listed)
+        for number, page in enumerate(pages, start=1):
+            yield Survey(entities=len(told.listings), labels=labels, data=page, more=number < len(pages))
 
-    def __init__(self, syllabus: Syllabus, lesson: Lesson, rng: np.random.Generator, ledger: Ledger | None) -> None:
-        self._syllabus, self._lesson, self._rng, self._ledger = syllabus, lesson, rng, ledger
-        self._naming = Naming(syllabus.keys, lesson.kind)
-        self._examples: _Supply | None = None
-        self._sample = _Supply((), self._naming)
-        self._audit: int | None = None
-        self._named: dict[int, set[Name]] = {}
-        self._fully_named = 0
-
-    def to(self, request: Content) -> Content:
-        match request:
-            case Reply(count=0):
-                return Examples()
-            case Reply(count=count) | MoreExamples(count=count):
-                return self._give_examples(count)
-            case SampleRequest(audit=audit, count=count):
-                if audit != self._audit:
-                    self._audit = audit
-                    self._sample = _Supply(map(int, self._rng.permutation(self._lesson.members)), self._naming)
-                given = self._give(self._sample, count)
-                if given is None:
-                    return CAP_REACHED
-                return Sample(members=tuple(name for _, name in given), exhausted=not self._sample.page(1))
-            case Proposal():
-                return self._validate(request)
-            case _:
-                raise AssertionError(f"the state table let {request.type} through")
-
-    def _in_teaching_order(self, count: int) -> Iterator[int]:
-        """Members and non-members in turn: the chosen ones first, then the rest at random."""
-        members, others, chosen = self._lesson.members, NO_ITEMS, (NO_ITEMS, NO_ITEMS)
-        if self._lesson.kind == "class":
-            candidates = np.flatnonzero(self._syllabus.known)
-            others = candidates[~contains(members, candidates)]
-            if self._syllabus.settings.examples == "chosen" and self._syllabus.settings.method != "paper":
-                first = opening(
-                    self._syllabus.index, members, candidates, min(count, MAX_CHOSEN_EXAMPLES), self._rng
-                )
-                chosen = first.positives, first.negatives
-        rest = [
-            self._rng.permutation(np.setdiff1d(pool, used))
-            for pool, used in zip((members, others), chosen, strict=True)
-        ]
-        in_turn = chain.from_iterable(chain(zip_longest(*chosen), zip_longest(*rest)))
-        return (int(item) for item in in_turn if item is not None)
-
-    def _give_examples(self, count: int) -> Content:
-        self._examples = self._examples or _Supply(self._in_teaching_order(count), self._naming)
-        given = self._give(self._examples, count)
-        if given is None:
-            return CAP_REACHED
-        is_member = contains(self._lesson.members, np.array([item for item, _ in given], dtype=np.int64)).tolist()
-        labelled = list(zip(given, is_member, strict=True))
-        for (item, name), member in labelled:
-            if member:
-                self._named.setdefault(item, set()).add(name)
-                self._fully_named += len(self._named[item]) == len(self._naming.names(item))
-        return Examples(
-            members=tuple(sorted(name for (_, name), member in labelled if member)),
-            non_members=tuple(sorted(name for (_, name), member in labelled if not member)),
-            exhausted=self._fully_named == len(self._lesson.members),
-        )
-
-    def _give(self, supply: _Supply, count: int) -> list[tuple[int, Name]] | None:
-        """None when the cap allows none of them."""
-        page = supply.page(count)
-        granted = self._grant([item for item, _ in page], self._lesson.kind != "class")
-        supply.drop(granted)
-        return page[:granted] if granted or not page else None
-
-    def _validate(self, proposal: Proposal) -> Content:
-        lesson, known = self._lesson, self._syllabus.known
-        # About a data property the learner proposes only who has a value, and so keeps its own values to itself.
-        members = np.unique(unpack(lesson.members)[0]) if lesson.kind == "data-property" else lesson.members
-        guesses = dict.fromkeys(proposal.members, True) | dict.fromkeys(proposal.non_members, False)
-        found = {
-            name: item
-            for name in guesses
-            if (item := self._naming.item(name)) is not None
-            and (known[item >> 32] and known[item & 0xFFFFFFFF] if lesson.kind == "property" else known[item])
-        }
-        if self._grant(list(found.values()), lesson.kind == "property", whole=True) < len(found):
-            return CAP_REACHED
-        truths = contains(members, np.array(list(found.values()), dtype=np.int64)).tolist()
-        return Validation(
-            wrong=tuple(name for name, truth in zip(found, truths, strict=True) if truth != guesses[name]),
-            unknown=tuple(name for name in guesses if name not in found),
-        )
-
-    def _grant(self, items: list[int], in_pairs: bool, *, whole: bool = False) -> int:
+    def _books(self, lesson: Lesson) -> bool:
         if self._ledger is None:
-            return len(items)
-        iris = self._syllabus.index.individuals
-
-        def subject(item: int) -> str:
-            first, second = divmod(item, 2**32)
-            if not in_pairs:
-                return iris[item]
-            return f"{iris[first]} {iris[second] if self._lesson.kind == 'property' else second}"
-
-        return self._ledger.grant(self._lesson.iri, list(map(subject, items)), whole=whole)
+            return True
+        labelled = subjects(self.syllabus.index, lesson.kind, lesson.members.tolist())
+        return self._ledger.grant(lesson.iri, labelled, whole=True) > 0

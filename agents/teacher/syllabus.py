@@ -2,24 +2,28 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal as OneOf
 
 import numpy as np
 
 from ...alignments.links import Keys, keys, parse_link
 from ...base.errors import InputError
 from ...base.files import read_text
-from ...ontologies.index import Ids, pack, unpack
+from ...learner.validation.evidence import NO_ITEMS
+from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.index.extensions import members, pairs, value_pairs
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import DataProperty, Expression, Relation, relates_values
+from ...ontologies.outline import Entry, Outline, outline_of
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, Kind
-from ..session.naming import value_code
+from ..session.naming import individuals_in, value_code
+from ..session.shared import Met
 from ..settings import Settings
 
 MINTED = "urn:ostend:lesson:"
@@ -34,6 +38,20 @@ class Lesson:
     members: Ids
     title: str
 
+    def among(self, known: Bits) -> "Lesson":
+        """Without the members that involve any other individual."""
+        kept = np.all([known[end] for end in individuals_in(self.members, self.kind)], axis=0)
+        return self if kept.all() else replace(self, members=self.members[kept])
+
+    def as_shared(self, representatives: Ids) -> "Lesson":
+        """In terms of the shared individuals. One is a member if any that it stands for is."""
+        members = self.among(representatives >= 0).members
+        if self.kind == "class":
+            return replace(self, members=np.unique(representatives[members]))
+        subjects, objects = unpack(members)
+        objects = representatives[objects] if self.kind == "property" else objects
+        return replace(self, members=np.unique(pack(representatives[subjects], objects)))
+
 
 class Syllabus:
     """The lessons of one conversation. `knows` narrows the teacher to some of its individuals."""
@@ -47,12 +65,33 @@ class Syllabus:
         self.lessons: list[Lesson] = []
         self.skipped: dict[str, str] = {}
         """Why each of the other classes and properties is not offered."""
+        self.outline: Outline | None = None
+        """Set when a whole ontology is offered at once."""
+        self.holders: dict[str, Lesson] = {}
+        """For each data property whose values stay at home, who has one."""
+        self.needs_shared = True
         # Nobody without the teacher's files can work this out, so minted IRIs cannot be guessed.
         self._secret = "".join(file.sha256 for file in self._kb.sources) if self._kb else ""
         self.salt = self._digest(f"salt {settings.seed}")
         self.keys: Keys = keys(self.vocabulary, self.link, "teacher", self.salt)
         self.known = np.zeros(self.index.named_count, dtype=np.bool_)
         self.known[self.keys.linkable if knows is None else np.intersect1d(knows, self.keys.linkable)] = True
+
+    @property
+    def in_the_open(self) -> bool:
+        """Whether individuals are named with no meeting. The 2006 protocol is for lessons, not whole ontologies."""
+        return getattr(self.settings, "open_names", True) or (
+            self.settings.method == "paper" and self.outline is None
+        )
+
+    def entries(self) -> dict[str, int]:
+        """The keys of the individuals that the teacher knows."""
+        known = self.known.tolist()
+        return {key: individual for key, individual in self.keys.entries() if known[individual]}
+
+    def meet(self, learner: Vocabulary) -> Met:
+        """The meeting for a process that holds both ontologies, which needs no secrets and no messages."""
+        return Met.of(self.entries(), keys(learner, self.link, "learner", self.salt), self.link.on_wire)
 
     def offer(self, subject: str | Path | Expression, *, allow_values: bool = False) -> "Syllabus":
         """Add an IRI, a name, a Manchester expression or a query file."""
@@ -74,12 +113,32 @@ class Syllabus:
         self.lessons.append(Lesson(iri, "class", np.unique(individuals[self.known[individuals]]), iri))
         return self
 
-    def offer_everything(self, *, properties: bool = True, allow_values: bool = False) -> "Syllabus":
+    def offer_everything(
+        self,
+        *,
+        properties: bool = True,
+        allow_values: bool = False,
+        outline: OneOf["offered", "all", "none"] | None = None,
+        holders: bool = False,
+    ) -> "Syllabus":
+        """Every class and property that has members: one lesson each or, with an `outline`, all at once."""
         entities: list[Named | Role | DataProperty] = [Named(iri) for iri in self.index.classes]
         if properties:
             entities += [*map(Role, self.index.roles), *map(DataProperty, self.index.columns)]
         self.offer_each(entities, allow_values=allow_values)
-        if not self.lessons:
+        offered = [Entry(lesson.iri, lesson.kind) for lesson in self.lessons]
+        if outline == "all":
+            self.outline = tuple(each for each in outline_of(self.vocabulary) if properties or each.kind == "class")
+            self.needs_shared = False
+        elif outline == "offered":
+            self.outline = outline_of(self.vocabulary, only={entry.iri for entry in offered})
+        elif outline == "none":
+            self.outline = tuple(offered)
+        if holders and properties and not allow_values:
+            for iri, columns in self.index.columns.items():
+                subjects = np.unique(np.concatenate([NO_ITEMS, *(column.subjects for column in columns)]))
+                self.holders[iri] = self._among_known(iri, "class", subjects[subjects < len(self.known)], iri)
+        if not self.lessons and (outline != "all" or self.in_the_open):
             raise InputError(
                 "no class or property of the teacher's ontology has a named member, so none can be taught"
             )
@@ -103,10 +162,10 @@ class Syllabus:
             case _:
                 iri = self._mint(repr(expression))
         if not isinstance(expression, Relation):
-            return self._of_individuals(iri, members(self.index, expression), title or iri)
+            return self._among_known(iri, "class", members(self.index, expression), title or iri)
         if relates_values(expression):
             return self._of_values(iri, value_pairs(self.index, expression), title or iri)
-        return self._of_pairs(iri, pairs(self.index, expression), title or iri)
+        return self._among_known(iri, "property", pairs(self.index, expression), title or iri)
 
     def _why_empty(self) -> str:
         aside = ", blank nodes aside" if self.index.size > self.index.named_count else ""
@@ -125,19 +184,15 @@ class Syllabus:
             raise InputError(f"{path}: {error}") from error
         iri = self._mint(text)
         if answers.arity == 1:
-            return self._of_individuals(iri, answers.items, path.name)
+            return self._among_known(iri, "class", answers.items, path.name)
         if answers.values and len(answers.items):
             raise InputError(f"{path}: the second variable has both individuals and data values; keep one kind")
         if answers.values:
             return self._of_values(iri, answers.values, path.name)
-        return self._of_pairs(iri, answers.items, path.name)
+        return self._among_known(iri, "property", answers.items, path.name)
 
-    def _of_individuals(self, iri: str, items: Ids, title: str) -> Lesson:
-        return Lesson(iri, "class", items[self.known[items]], title)
-
-    def _of_pairs(self, iri: str, items: Ids, title: str) -> Lesson:
-        firsts, seconds = unpack(items)
-        return Lesson(iri, "property", items[self.known[firsts] & self.known[seconds]], title)
+    def _among_known(self, iri: str, kind: Kind, items: Ids, title: str) -> Lesson:
+        return Lesson(iri, kind, items, title).among(self.known)
 
     def _of_values(self, iri: str, facts: Iterable[tuple[int, Literal]], title: str) -> Lesson:
         shown = [

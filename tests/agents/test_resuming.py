@@ -8,8 +8,8 @@ from ostend.agents.learner.role import LearnerRole
 from ostend.agents.runs.folder import claim
 from ostend.agents.runs.journal import Journal
 from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.ledger import Ledger
 from ostend.agents.session.party import Party
-from ostend.agents.teacher.ledger import Ledger
 from ostend.agents.teacher.role import TeacherRole
 from ostend.base.errors import InputError, OstendError
 from ostend.protocols import Message, PeerFault

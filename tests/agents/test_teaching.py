@@ -81,13 +81,13 @@ def test_individuals_that_the_teacher_lacks_are_not_counterexamples(tmp_path):
     assert result.finding.labels <= 20
 
 
-def test_the_learner_asks_for_more_when_it_owns_too_few(tmp_path):
+def test_in_the_open_the_learner_asks_for_more_when_it_owns_too_few(tmp_path):
     teacher, learner = pair(
         tmp_path,
         each(range(900), "i:x{n} a :Cat .") + each(range(900, 920), "i:x{n} a :Dog ."),
         each(range(400, 405), "i:x{n} a :Gatto .") + each(range(900, 905), "i:x{n} a :Cane ."),
     )
-    assert taught(teacher, learner, "Cat", tmp_path / "run").definition == "Gatto"
+    assert taught(teacher, learner, "Cat", tmp_path / "run", open_names=True).definition == "Gatto"
     assert "more-examples" in (tmp_path / "run/dialogue.jsonl").read_text()
 
 
@@ -205,7 +205,7 @@ def test_values_are_taught_only_if_allowed_and_never_in_the_clear(tmp_path):
     )
     with pytest.raises(InputError, match="--allow-values"):
         taught(teacher, learner, "title")
-    result = taught(teacher, learner, "title", tmp_path / "run", allow_values=True)
+    result = taught(teacher, learner, "title", tmp_path / "run", allow_values=True, open_names=True)
     assert (result.status, result.definition) == ("agreed", "name")
     assert "ecret" not in (tmp_path / "run/dialogue.jsonl").read_text()
     proposals = [m["content"] for m in lines(tmp_path / "run/dialogue.jsonl") if m["performative"] == "propose"]

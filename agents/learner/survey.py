@@ -1,0 +1,74 @@
+"""A whole ontology, as the learner hears it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ...alignments.matching.survey import Survey
+from ...ontologies.index import Ids, pack
+from ...ontologies.outline import Entry, Outline
+from ...protocols import messages
+from ...protocols.errors import PeerFault
+from ...protocols.payloads import Listing, Listings, assembled
+from ..session.meeting import Refused, Talk
+from ..session.shared import SharedNames
+
+
+def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Survey]:
+    """`most` is the longest list of members that the learner wants."""
+    heard, pages = (yield messages.SurveyRequest(most=most and min(most, 2**31))), []
+    while isinstance(heard, messages.Survey):
+        pages.append(heard.data)
+        if not heard.more:
+            break
+        heard = yield messages.Next()
+    try:
+        all_listings = assembled(Listings, pages).listings
+    except PeerFault as fault:
+        raise Refused(str(fault)) from None
+    listings: dict[str, Listing] = {}
+    for listing in all_listings:  # An IRI that is both a class and a property is taken as the first.
+        listings.setdefault(listing.entity.iri, listing)
+
+    def lists(told: str) -> dict[str, Ids]:
+        return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
+
+    return Survey(
+        outline=_self_contained([listing.entity for listing in listings.values()]),
+        shared=np.sort(shared.ids),
+        members=lists("members"),
+        holders=lists("holders"),
+        withheld=frozenset(iri for iri, listing in listings.items() if listing.told == "withheld"),
+        salt=salt,
+    )
+
+
+def _items(listing: Listing, shared: SharedNames) -> Ids:
+    kind = listing.entity.kind if listing.told == "members" else "class"
+    subjects, objects = np.cumsum(listing.subjects, dtype=np.int64), np.array(listing.objects, dtype=np.int64)
+    places = np.concatenate([subjects, objects]) if kind == "property" else subjects
+    if len(objects) != (kind != "class") * len(subjects) or places.max() >= len(shared):
+        raise Refused("a list of members does not fit the shared individuals")
+    subjects = shared.in_order[subjects]
+    if kind == "class":
+        return np.unique(subjects)
+    return np.unique(pack(subjects, shared.in_order[objects] if kind == "property" else objects))
+
+
+def _self_contained(entries: list[Entry]) -> Outline:
+    """Without what a careless teacher says of entities that it has not outlined."""
+    kinds = {entry.iri: entry.kind for entry in entries}
+
+    def of_classes(unions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+        return tuple(union for union in unions if union and all(kinds.get(iri) == "class" for iri in union))
+
+    return tuple(
+        replace(
+            entry,
+            parents=tuple(iri for iri in entry.parents if kinds.get(iri) == entry.kind),
+            domains=of_classes(entry.domains),
+            ranges=entry.ranges if entry.kind == "data-property" else of_classes(entry.ranges),
+        )
+        for entry in entries
+    )

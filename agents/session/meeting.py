@@ -1,0 +1,176 @@
+"""The meeting, which leaves both sides knowing the individuals that they share, each under one name."""
+
+import re
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from ...alignments.keys import Keys
+from ...alignments.links import Link
+from ...ontologies.vocabulary import decoded
+from ...protocols.errors import PeerFault
+from ...protocols.messages import TAG_BYTES, Blinded, Content, Evaluated, LinkMode, Meet, Next, Refusal, Shared
+from ...protocols.payloads import Matches, assembled, paged
+from .shared import SharedNames, name_places
+
+T = TypeVar("T")
+Talk = Generator[Content, Content, T]
+OnMeeting = Callable[[int, int, int | None], None]
+"""Is given the keys done, their total, and at the end the number of shared individuals."""
+
+KEYS_A_PAGE = 320
+"""A sealed page then fits ejabberd's burst of 20 KB, so each side's allowance refills while the other speaks."""
+
+
+class Refused(Exception):
+    """This side ends the conversation. The message is the reason that it gives."""
+
+
+def check_overlap(count: int, least: int, most: int | None) -> None:
+    if count < least:
+        raise Refused(
+            f"only {count:,} individuals are shared, and it wants at least {least:,} (--least-shared)"
+            if count
+            else "the two ontologies share no individuals, or name them differently (see --link)"
+        )
+    if most is not None and count > most:
+        raise Refused(f"{count:,} individuals are shared, and it allows at most {most:,} (--most-shared)")
+
+
+def meet_learner(
+    meet: Meet, entries: dict[str, int], seed: bytes, accept: Callable[[int], None], report: OnMeeting
+) -> Talk[SharedNames | None]:
+    """The teacher's side. None if the learner refuses; `accept` may refuse the number that is shared."""
+    from ...protocols.intersection import Secret, proof
+
+    heard = yield meet
+    if not isinstance(heard, Blinded):
+        return None
+    entries, secret = _with_endings(entries, heard.endings), Secret(seed)
+    keys, done = secret.shuffled(entries), 0
+    tags = _ahead(secret.own_tags, _pages(keys))
+    while isinstance(heard, Blinded):
+        total = max(len(keys), heard.total)
+        report(min(done := done + KEYS_A_PAGE, total), total, None)
+        heard = yield Evaluated(total=len(keys), points=secret.evaluated(heard.points), tags=next(tags, ""))
+    if not isinstance(heard, Shared):
+        return None
+    theirs = yield from _hear_matches(heard)
+    positions = np.cumsum(theirs.positions, dtype=np.int64)
+    matched = [keys[position] for position in positions.tolist() if position < len(keys)]
+    if len(set(matched)) != len(positions) or theirs.proof != proof(matched):
+        raise Refused("the learner did not prove that it has the individuals that it claims")
+    ids = np.array([entries[key] for key in matched], dtype=np.int64)
+    shared = _agreed(matched, ids, theirs, meet.link)
+    accept(len(shared))
+    heard = yield from _say_matches(Matches(same=_same(ids)), len(shared))
+    return shared if isinstance(heard, Next) else None
+
+
+def meet_teacher(
+    own: Keys, link: Link, seed: bytes, accept: Callable[[int], None], report: OnMeeting
+) -> Talk[SharedNames]:
+    """The learner's side, up to its last `next`. It tells which keys match only if it accepts their number."""
+    from ...protocols.intersection import Secret, proof, split
+
+    entries, endings = _as_endings(own) if link.is_table else (dict(own.entries()), ())
+    secret = Secret(seed)
+    keys = secret.shuffled(entries)
+    points = _ahead(secret.blinded, _pages(keys))
+    own_tags: dict[bytes, str] = {}
+    their_tags: list[bytes] = []
+    done, total = 0, 1
+    while done < len(keys) or len(their_tags) < total:
+        heard = yield Blinded(total=len(keys), endings=endings, points=next(points, ""))
+        assert isinstance(heard, Evaluated)
+        page, total = keys[done : done + KEYS_A_PAGE], heard.total
+        own_tags.update(zip(secret.unblinded_tags(page, heard.points), page, strict=True))
+        their_tags += split(heard.tags, TAG_BYTES)
+        done += len(page)
+        report(max(done, len(their_tags)), max(len(keys), total), None)
+    found = {position: key for position, tag in enumerate(their_tags) if (key := own_tags.pop(tag, None))}
+    matched = list(found.values())
+    ids = np.array([entries[key] for key in matched], dtype=np.int64)
+    accept(count := len(np.unique(ids)))
+    gaps = np.diff(np.array(list(found), dtype=np.int64), prepend=0).tolist()
+    heard = yield from _say_matches(Matches(positions=gaps, proof=proof(matched), same=_same(ids)), count)
+    if not isinstance(heard, Shared):
+        raise Refused("the teacher has refused")
+    shared = _agreed(matched, ids, (yield from _hear_matches(heard)), link.on_wire)
+    accept(len(shared))
+    return shared
+
+
+def _say_matches(matches: Matches, count: int) -> Talk[Content]:
+    *others, last = paged(matches)
+    for page in others:
+        yield Shared(count=count, data=page, more=True)
+    return (yield Shared(count=count, data=last))
+
+
+def _hear_matches(heard: Content) -> Talk[Matches]:
+    pages = []
+    while isinstance(heard, Shared) and heard.more:
+        pages.append(heard.data)
+        heard = yield Next()
+    if not isinstance(heard, Shared):
+        assert isinstance(heard, Refusal)
+        raise Refused("the peer has refused")
+    try:
+        return assembled(Matches, [*pages, heard.data])
+    except PeerFault as fault:
+        raise Refused(str(fault)) from None
+
+
+def _same(ids: np.ndarray) -> list[tuple[int, int]]:
+    first: dict[int, int] = {}
+    return [(at, earlier) for at, each in enumerate(ids.tolist()) if (earlier := first.setdefault(each, at)) != at]
+
+
+def _agreed(matched: list[str], ids: np.ndarray, theirs: Matches, link: LinkMode) -> SharedNames:
+    their_ids = np.arange(len(matched))
+    for key, first in theirs.same:
+        if not first < key < len(matched):
+            raise Refused("`same` must pair a match with an earlier one")
+        their_ids[key] = their_ids[first]
+    return SharedNames(matched, ids, name_places(matched, ids, their_ids, link))
+
+
+def _as_endings(own: Keys) -> tuple[dict[str, int], tuple[int, ...]]:
+    """A table of links may give only the end of an IRI. The teacher is told how many parts such names have."""
+    short = {key: decoded(re.sub(r"^[\w.-]*:", "", key)) for key, _ in own.entries() if not _WHOLE_IRI.match(key)}
+    parts = {len(_SEPARATOR.findall(name)) + 1 for name in short.values()}
+    keys = Keys((short.get(key, key), individual) for key, individual in own.entries())
+    return dict(keys.entries()), tuple(sorted(count for count in parts if count <= 8))
+
+
+def _with_endings(entries: dict[str, int], endings: Sequence[int]) -> dict[str, int]:
+    if not endings:
+        return entries
+
+    def spellings(iri: str) -> Iterator[str]:
+        yield iri
+        iri = decoded(iri)
+        starts = [separator.end() for separator in _SEPARATOR.finditer(iri)]
+        yield from (iri[starts[-parts] :] for parts in endings if parts <= len(starts))
+
+    return dict(Keys((key, each) for iri, each in entries.items() for key in spellings(iri)).entries())
+
+
+_WHOLE_IRI = re.compile(r"\w+://|urn:|mailto:|tag:")
+_SEPARATOR = re.compile("[#/:]")
+
+
+def _pages(keys: list[str]) -> Iterator[list[str]]:
+    return (keys[at : at + KEYS_A_PAGE] for at in range(0, len(keys), KEYS_A_PAGE))
+
+
+def _ahead(work: Callable[[list[str]], T], pages: Iterable[list[str]]) -> Iterator[T]:
+    """Works on the next page while the peer has its turn. libsodium runs without Python's lock."""
+    with ThreadPoolExecutor(1) as thread:
+        for ready, _ in pairwise(chain((thread.submit(work, page) for page in pages), [None])):
+            assert ready is not None
+            yield ready.result()

@@ -1,0 +1,168 @@
+"""The teacher's answers within one lesson."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+
+import numpy as np
+
+from ...learner.questions.teaching_set import opening
+from ...learner.validation.evidence import NO_ITEMS, contains
+from ...ontologies.index import unpack
+from ...protocols.codec import PAGE_BYTES, wire_size
+from ...protocols.messages import (
+    Content,
+    Examples,
+    Kind,
+    MoreExamples,
+    Name,
+    Proposal,
+    Refusal,
+    Reply,
+    Sample,
+    SampleRequest,
+    Validation,
+)
+from ..session.ledger import Ledger, subjects
+from ..session.naming import Naming
+from ..session.shared import SharedNames
+from .syllabus import Lesson, Syllabus
+
+MAX_CHOSEN_EXAMPLES = 50
+CAP_REACHED = Refusal(reason="the teacher has reached its cap on labels for this peer")
+
+
+class _Supply:
+    """The names of some items, handed out in order."""
+
+    def __init__(self, items: Iterable[int], naming: Naming) -> None:
+        self._rest: Iterator[tuple[int, Name]] = ((item, name) for item in items for name in naming.names(item))
+        self._ahead: deque[tuple[int, Name]] = deque()
+
+    def page(self, count: int) -> list[tuple[int, Name]]:
+        """The next that fit in a message. They stay in the supply until they are dropped."""
+        page, size = [], 0
+        for position in range(count):
+            if position == len(self._ahead):
+                self._ahead.extend(islice(self._rest, 1))
+            if position == len(self._ahead) or (size := size + wire_size(self._ahead[position][1])) > PAGE_BYTES:
+                break
+            page.append(self._ahead[position])
+        return page
+
+    def drop(self, count: int) -> None:
+        for _ in range(count):
+            self._ahead.popleft()
+
+
+class Answers:
+    """After a meeting, only the shared individuals are ever named or labelled."""
+
+    def __init__(
+        self,
+        syllabus: Syllabus,
+        lesson: Lesson,
+        shared: SharedNames | None,
+        rng: np.random.Generator,
+        ledger: Ledger | None,
+    ) -> None:
+        self._syllabus, self._lesson, self._rng, self._ledger = syllabus, lesson, rng, ledger
+        self._known, self._naming = syllabus.known, Naming(syllabus.keys, lesson.kind)
+        if shared is not None:
+            representatives = shared.representatives(len(syllabus.known))
+            self._lesson, self._naming = lesson.as_shared(representatives), Naming(shared, lesson.kind)
+            self._known = representatives == np.arange(len(representatives))
+        self._examples: _Supply | None = None
+        self._sample = _Supply((), self._naming)
+        self._audit: int | None = None
+        self._named: dict[int, set[Name]] = {}
+        self._fully_named = 0
+
+    def to(self, request: Content) -> Content:
+        match request:
+            case Reply(count=0):
+                return Examples()
+            case Reply() | MoreExamples() if not len(self._lesson.members):
+                return Examples(exhausted=True)  # Non-members alone would teach nothing.
+            case Reply(count=count) | MoreExamples(count=count):
+                return self._give_examples(count)
+            case SampleRequest(audit=audit, count=count):
+                if audit != self._audit:
+                    self._audit = audit
+                    self._sample = _Supply(map(int, self._rng.permutation(self._lesson.members)), self._naming)
+                given = self._give(self._sample, count)
+                if given is None:
+                    return CAP_REACHED
+                return Sample(members=tuple(name for _, name in given), exhausted=not self._sample.page(1))
+            case Proposal():
+                return self._validate(request)
+            case _:
+                raise AssertionError(f"the state table let {request.type} through")
+
+    def _in_teaching_order(self, count: int) -> Iterator[int]:
+        """Members and non-members in turn: the chosen ones first, then the rest at random."""
+        members, others, chosen = self._lesson.members, NO_ITEMS, (NO_ITEMS, NO_ITEMS)
+        if self._lesson.kind == "class":
+            candidates = np.flatnonzero(self._known)
+            others = candidates[~contains(members, candidates)]
+            if self._syllabus.settings.examples == "chosen" and self._syllabus.settings.method != "paper":
+                first = opening(
+                    self._syllabus.index, members, candidates, min(count, MAX_CHOSEN_EXAMPLES), self._rng
+                )
+                chosen = first.positives, first.negatives
+        rest = [
+            self._rng.permutation(np.setdiff1d(pool, used))
+            for pool, used in zip((members, others), chosen, strict=True)
+        ]
+        in_turn = chain.from_iterable(chain(zip_longest(*chosen), zip_longest(*rest)))
+        return (int(item) for item in in_turn if item is not None)
+
+    def _give_examples(self, count: int) -> Content:
+        self._examples = self._examples or _Supply(self._in_teaching_order(count), self._naming)
+        given = self._give(self._examples, count)
+        if given is None:
+            return CAP_REACHED
+        is_member = contains(self._lesson.members, np.array([item for item, _ in given], dtype=np.int64)).tolist()
+        labelled = list(zip(given, is_member, strict=True))
+        for (item, name), member in labelled:
+            if member:
+                self._named.setdefault(item, set()).add(name)
+                self._fully_named += len(self._named[item]) == self._naming.count(item)
+        return Examples(
+            members=tuple(sorted(name for (_, name), member in labelled if member)),
+            non_members=tuple(sorted(name for (_, name), member in labelled if not member)),
+            exhausted=self._fully_named == len(self._lesson.members),
+        )
+
+    def _give(self, supply: _Supply, count: int) -> list[tuple[int, Name]] | None:
+        """None when the cap allows none of them."""
+        page = supply.page(count)
+        granted = self._grant([item for item, _ in page], self._lesson.kind)
+        supply.drop(granted)
+        return page[:granted] if granted or not page else None
+
+    def _validate(self, proposal: Proposal) -> Content:
+        lesson, known = self._lesson, self._known
+        # About a data property the learner proposes only who has a value, and so keeps its own values to itself.
+        members = np.unique(unpack(lesson.members)[0]) if lesson.kind == "data-property" else lesson.members
+        guesses = dict.fromkeys(proposal.members, True) | dict.fromkeys(proposal.non_members, False)
+        found = {
+            name: item
+            for name in guesses
+            if (item := self._naming.item(name)) is not None
+            and (known[item >> 32] and known[item & 0xFFFFFFFF] if lesson.kind == "property" else known[item])
+        }
+        if self._grant(
+            list(found.values()), "property" if lesson.kind == "property" else "class", whole=True
+        ) < len(found):
+            return CAP_REACHED
+        truths = contains(members, np.array(list(found.values()), dtype=np.int64)).tolist()
+        return Validation(
+            wrong=tuple(name for name, truth in zip(found, truths, strict=True) if truth != guesses[name]),
+            unknown=tuple(name for name in guesses if name not in found),
+        )
+
+    def _grant(self, items: list[int], kind: Kind, *, whole: bool = False) -> int:
+        if self._ledger is None:
+            return len(items)
+        return self._ledger.grant(self._lesson.iri, subjects(self._syllabus.index, kind, items), whole=whole)
