@@ -4,12 +4,21 @@ import html
 import math
 import re
 import unicodedata
-from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import numpy as np
 
-from ..ontologies.model.literals import DATE_TIME, FLOAT, Literal, value_of
+from ..ontologies.model.literals import (
+    DATE_TIME,
+    FLOAT,
+    TIME,
+    TIMES,
+    YEAR,
+    Literal,
+    time_literal,
+    value_of,
+    value_space,
+)
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 
@@ -18,18 +27,17 @@ def normalised_value(literal: Literal) -> str:
     """Numbers and dates by value, whatever their datatype; text without case, spacing, entities or language."""
     if _MOMENT.fullmatch(literal.lexical.strip()):
         literal = Literal(literal.lexical, DATE_TIME)
+    space = value_space(literal.datatype)
     try:
         match value_of(literal):
             case bool(truth):
                 return str(truth).lower()
             case float(number) if math.isfinite(number):
                 return _plain(Decimal(str(np.float32(number)) if literal.datatype == FLOAT else repr(number)))
-            case Decimal() | int() as number:
+            case Decimal() | int() as position if space in TIMES and space not in (YEAR, TIME):
+                return time_literal(position, space, "Z" * (space == DATE_TIME)).lexical.lower()
+            case Decimal() | int() as number if space != TIME:
                 return _plain(Decimal(number))
-            case datetime() as moment:
-                return moment.astimezone(UTC).isoformat().lower().replace("+00:00", "z")
-            case date() as day:
-                return day.isoformat()
             case _:
                 return _folded(literal.lexical)
     except (ValueError, OverflowError):

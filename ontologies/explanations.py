@@ -30,7 +30,7 @@ from .model.concepts import (
 )
 from .model.literals import ANY_LITERAL, DataOneOf, DataRange, Datatype, Literal
 from .model.relations import Chain, DataProperty, Relation, Restricted, Union
-from .notation import literal_text, manchester
+from .notation import manchester, plain_literal
 from .spelling import with_article
 from .vocabulary import Vocabulary
 
@@ -243,7 +243,7 @@ class _Explainer:
     def value(self, literal: Literal) -> str:
         if len(literal.lexical) > _LONGEST_VALUE:
             literal = Literal(literal.lexical[:_LONGEST_VALUE] + "…")
-        return literal_text(literal, self.vocabulary, [literal.datatype])
+        return plain_literal(literal, self.vocabulary)
 
     def name(self, individual: int) -> str:
         iri = self.index.individuals[individual]

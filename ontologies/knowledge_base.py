@@ -179,12 +179,18 @@ def load(
     reasoner: Literal["hermit"] | None = None,
     fetch_imports: bool = False,
     cache: bool = True,
+    type_properties: Sequence[str] = (),
+    subclass_properties: Sequence[str] = (),
 ) -> KnowledgeBase:
     """Read one side's files and their imports, or an owlready2 World or ontology, or an rdflib graph.
 
-    No connection is opened unless `fetch_imports` is set.
+    No connection is opened unless `fetch_imports` is set. `type_properties` and `subclass_properties` name
+    properties to read as rdf:type and rdfs:subClassOf too.
     """
-    options = Options(reasoner)
+    named = (
+        (names,) if isinstance(names, str) else tuple(names) for names in (type_properties, subclass_properties)
+    )
+    options = Options(reasoner, *named)
     if isinstance(paths, str | PathLike):
         paths = [paths]
     if not isinstance(paths, Iterable) or hasattr(paths, "triples"):
@@ -200,16 +206,16 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
     files = ImportClosure(paths, library)
     headers = {source: library.header(source) for source in files.sources}
     store = Store(lambda: ((files.iri(source), library.take(source).triples) for source in files.sources))
+    prefixes = {prefix: iri for header in reversed(headers.values()) for prefix, iri in header.prefixes.items()}
     key = digest("index", repr(options), *(header.identity for header in headers.values()))
     if stored := cache.read_sealed(key):
         compiled = from_bytes(stored)
     else:
-        compiled = compile_triples(store.triples(), options, files.sources[0].path)
+        compiled = compile_triples(store.triples(), options, files.sources[0].path, prefixes)
         if cache.enabled:
             cache.write_sealed(key, to_bytes(compiled))
             cache.trim()
     library.release()
-    prefixes = {prefix: iri for header in reversed(headers.values()) for prefix, iri in header.prefixes.items()}
     notes = [f"{source.path.name}: {note}" for source, header in headers.items() for note in header.notes]
     return KnowledgeBase(
         Vocabulary(compiled.index, compiled.labels, dict(sorted(prefixes.items()))),
@@ -254,7 +260,7 @@ def _from_triples(
     missing = [name for name in imports if name.rstrip("#/") not in declared]
     notes = [f"the import {name} is not in the {description}, so its axioms are missing" for name in missing]
     store = store or Store(lambda: [(iri, triples)])
-    compiled = compile_triples(triples, options, source.path)
+    compiled = compile_triples(triples, options, source.path, prefixes)
     vocabulary = Vocabulary(compiled.index, compiled.labels, prefixes)
     seconds = time.perf_counter() - start
     return KnowledgeBase(

@@ -23,6 +23,7 @@ from .model.concepts import (
     Top,
 )
 from .model.literals import (
+    DOUBLE,
     FLOAT,
     STRING,
     DataAnd,
@@ -32,6 +33,7 @@ from .model.literals import (
     DataRange,
     Datatype,
     Literal,
+    is_valid,
     value_space,
 )
 from .model.relations import Chain, DataProperty, Expression, Restricted, Union
@@ -52,14 +54,20 @@ def dl(expression: Printable, vocabulary: Vocabulary) -> str:
 
 
 def literal_text(literal: Literal, vocabulary: Vocabulary, spaces: Collection[str] = ()) -> str:
-    """Without quotes if that reads back as the same literal where `spaces` are expected."""
-    for word in (literal.lexical, literal.lexical + "f" * (literal.datatype == FLOAT)):
-        if bare_literal(word, spaces) == literal:
-            return word
+    """Without quotes if it reads back the same, both in Protégé and here, where `spaces` are expected."""
+    word = literal.lexical + "f" * (literal.datatype == FLOAT)
+    if literal.datatype != DOUBLE and bare_literal(word) == literal == bare_literal(word, spaces):
+        return word
     text = quoted(literal.lexical, '"')
     if literal.language:
         return f"{text}@{printable(literal.language)}"
     return text if literal.datatype == STRING else f"{text}^^{vocabulary.prefixed(literal.datatype)}"
+
+
+def plain_literal(literal: Literal, vocabulary: Vocabulary) -> str:
+    """For people only: any number is bare."""
+    is_number = literal.datatype in (DOUBLE, FLOAT) and is_valid(literal)
+    return literal.lexical if is_number else literal_text(literal, vocabulary)
 
 
 def value_spaces(vocabulary: Vocabulary, property_: str) -> list[str]:
@@ -182,14 +190,16 @@ class _DescriptionLogic:
             case HasSelf(role):
                 return f"∃{text(role)}.Self"
             case DataValue(property_, literal):
-                value = literal_text(literal, vocabulary, value_spaces(vocabulary, property_))
-                return f"∃{name(property_)}.{{{value}}}"
+                return f"∃{name(property_)}.{{{plain_literal(literal, vocabulary)}}}"
             case DataSome(property_, range_, count):
                 return f"{'∃' if count == 1 else f'≥{count} '}{name(property_)}.{enclosed(range_)}"
             case Chain(steps):
                 return " ∘ ".join(map(enclosed, steps))
             case Restricted(inner, domain, range_):
                 return f"{enclosed(inner)} ⊓ ({enclosed(domain)} × {enclosed(range_)})"
+            case Datatype(iri, facets) if facets:
+                bounds = ", ".join(f"{facet.operator} {printable(facet.bound.lexical)}" for facet in facets)
+                return f"{vocabulary.prefixed(iri)}[{bounds}]"
             case Named() | DataProperty() | OneOf() | Datatype() | DataOneOf():
                 return manchester(expression, vocabulary)
 

@@ -24,7 +24,8 @@ from .spelling import (
 Kind = Literal["class", "object property", "data property", "individual"]
 KINDS: tuple[Kind, ...] = ("class", "object property", "data property", "individual")
 
-_OPAQUE = re.compile(r"[A-Za-z]*[_-]?[A-Z]?[0-9]{5,}")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_LABEL_AND_NAME = re.compile(r"(.*) \((.+)\)", re.DOTALL)
 _PREFIX = re.compile(r"([^\W\d_][\w.-]*)?")
 _PREFIXED_PART = re.compile(r"\w([\w.%-]*[\w-])?")
 
@@ -47,6 +48,13 @@ def decoded(name: str) -> str:
 
 def _loose(name: str) -> str:
     return " ".join(decoded(name).casefold().replace("_", " ").split())
+
+
+def _is_opaque(name: str, label: str) -> bool:
+    """Whether a name is a code, such as Q5 or DOID_1612: it has a digit, and shares no word with its label."""
+    name, label = decoded(name), _loose(label)
+    shares = _loose(name) in label or any(word.lower() in label for word in _WORD.findall(name))
+    return not shares and any(map(str.isdigit, name))
 
 
 def _grouped(entries: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
@@ -85,6 +93,13 @@ class _Names:
         if all(iri.isascii() and "%" not in iri for iri in self.iris):
             return self.by_local_name
         return _grouped((local_name(decoded(iri)), iri) for iri in self.iris)
+
+    def labelled(self, text: str) -> tuple[str, ...]:
+        """The IRIs that have this label, or that `label (name)` describes."""
+        if text in self.by_label or not (parts := _LABEL_AND_NAME.fullmatch(text)):
+            return self.by_label.get(text, ())
+        named = (parts[2],) if parts[2] in self.iris else self.by_local_name.get(parts[2], ())
+        return tuple(iri for iri in named if parts[1] in self._labels.get(iri, ()))
 
     def ending_in(self, name: str) -> tuple[str, ...]:
         """The IRIs that are `name`, or end in it after a separator, however either is percent-encoded."""
@@ -141,9 +156,12 @@ class Vocabulary:
         if iri not in names.iris:
             return self.prefixed(iri)
         local, labels = local_name(iri), self.labels.get(iri)
-        if labels and names is self._schema and _OPAQUE.fullmatch(local) and names.by_label[labels[0]] == (iri,):
-            return quoted(labels[0], "'")
         unique = names.by_local_name[local] == (iri,)
+        if labels and _is_opaque(local, labels[0]):
+            # Where others have the same label, the code goes beside it.
+            for text in (labels[0], f"{labels[0]} ({local if unique else iri})"):
+                if names.labelled(text) == (iri,):
+                    return quoted(text, "'")
         if unique and is_bare_name(local) and (local == iri or local not in names.iris):
             return local
         prefixed = self.prefixed(iri)
@@ -227,14 +245,14 @@ class Vocabulary:
     def _readings(self, text: str, names: _Names) -> Iterable[tuple[str, ...]]:
         if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
             text = unquoted(text)
-            yield names.by_label.get(text, ())
+            yield names.labelled(text)
             yield names.by_local_name.get(text, ())
         else:
             iri = self.expanded(text) or text
             yield (iri,)
             yield (text,)
             yield names.by_local_name.get(text, ())
-            yield names.by_label.get(text, ())
+            yield names.labelled(text)
             if text.startswith("<") or (text.startswith(":") and "" not in self.namespaces):
                 yield names.by_local_name.get(iri.removeprefix(":"), ())
             yield names.ending_in(iri)

@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal, localcontext
 from itertools import permutations
 from typing import Any
@@ -26,23 +25,25 @@ from ...ontologies.model.concepts import (
     subconcepts,
 )
 from ...ontologies.model.literals import (
-    DATE,
-    DATE_TIME,
     DECIMAL,
     DOUBLE,
+    DURATION,
     FLOAT,
     INTEGER,
     INTEGER_BOUNDS,
     ORDERED_SPACES,
-    YEAR,
+    TIMES,
     DataOr,
     Datatype,
     Facet,
     Literal,
     has_zone,
+    is_valid,
+    time_literal,
     value_of,
     value_space,
 )
+from ...ontologies.model.times import MONTH
 from ..scoring.score import INTERVAL, Scoring
 from .atoms import value_counts
 from .batches import Features
@@ -162,13 +163,8 @@ def _magnitude(literal: Literal) -> Any:
 def _between(outer: Literal, inner: Literal, datatype: str) -> Literal:
     """A round value near the middle of the gap, that may equal `inner` but never `outer`."""
     far, near = _magnitude(outer), _magnitude(inner)
-    if datatype == DATE:
-        return Literal((near + timedelta(days=int((far - near).days / 2))).isoformat(), DATE)
-    if datatype == YEAR:
-        year = near + int((far - near) / 2)
-        return Literal(f"{year:0{4 + (year < 0)}d}", YEAR)
-    if datatype == DATE_TIME:
-        return _moment_between(far, near, zoned=has_zone(inner))
+    if datatype in TIMES:
+        return _time_between(far, near, inner)
     number = _number_between(far, near)
     if datatype == INTEGER:
         number = number.to_integral_value("ROUND_CEILING" if near >= far else "ROUND_FLOOR")
@@ -193,12 +189,18 @@ def _number_between(far: Decimal, near: Decimal) -> Decimal:
         return middle
 
 
-def _moment_between(far: datetime, near: datetime, *, zoned: bool) -> Literal:
-    middle = near + (far - near) / 2
-    second = middle.replace(microsecond=0)
-    choices = (second.replace(hour=0, minute=0, second=0), second, middle)
-    moment = next((m for m in choices if m != far and abs(m - middle) <= abs(far - near) / 4), near)
-    return Literal((moment if zoned else moment.astimezone(UTC).replace(tzinfo=None)).isoformat(), DATE_TIME)
+def _time_between(far: Any, near: Any, inner: Literal) -> Literal:
+    space, half = value_space(inner.datatype), Decimal(far - near) / 2
+    steps = TIMES[space].round_steps
+    if not steps:
+        return time_literal(near + int(half), space)
+    if space == DURATION and far % MONTH and near % MONTH:  # A month has no fixed number of days.
+        steps = [step for step in steps if step < MONTH]
+    rounded = (round((near + half) / step) * step for step in steps)
+    position = next((p for p in rounded if abs(p - near - half) <= abs(half) / 2), near)
+    bound = time_literal(position, space, "+00:00" * has_zone(inner))
+    # A zone can put a time of day before midnight or after the next.
+    return bound if is_valid(bound) and value_of(bound) == position else inner
 
 
 def interval_features(scale: Scale, scope: Scope) -> Iterator[Features]:

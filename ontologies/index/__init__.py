@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..model.concepts import Concept, Role
-from ..model.literals import Literal, value_of, value_space
+from ..model.literals import Literal, space_of, value_of
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
 
@@ -65,8 +65,10 @@ class Rules:
     """Each class, or owl:Thing, with an `only`, `value` or `Self` restriction that adds facts about its members."""
     anonymous_types: bool = False
     """Whether an individual is typed with an anonymous class that can add facts about it."""
-    unreadable: tuple[tuple[str, str], ...] = ()
-    """Each data property with a datatype of which it has ill-typed values."""
+    type_properties: tuple[str, ...] = ()
+    """The properties that were read as rdf:type too."""
+    own_members: frozenset[str] = frozenset()
+    """The classes that are members of themselves, as the concepts of a thesaurus are."""
     respelt: frozenset[str] = frozenset()
     """The data properties for which some individual has one value in two spellings."""
     mixed_zones: frozenset[str] = frozenset()
@@ -95,6 +97,8 @@ class Index:
     """The further IRIs of individuals that owl:sameAs merged."""
     closed_classes: frozenset[str] = frozenset()
     """The classes whose members were derived through ¬, ∀ or a count."""
+    deprecated: frozenset[str] = frozenset()
+    """The classes, properties and individuals that their authors have retired."""
     axioms: Rules = Rules()
     tbox: TBox = field(default_factory=TBox)
 
@@ -144,7 +148,7 @@ def value_columns(facts: Iterable[tuple[int, Literal]]) -> tuple[Column, ...]:
         subjects_of[literal].append(subject)
     spellings: dict[str, dict[Any, list[Literal]]] = defaultdict(lambda: defaultdict(list))
     for literal in subjects_of:
-        spellings[value_space(literal.datatype)][value_of(literal)].append(literal)
+        spellings[space_of(literal)][value_of(literal)].append(literal)
     columns = []
     for space in sorted(spellings):
         groups = [spellings[space][value] for value in sorted(spellings[space])]

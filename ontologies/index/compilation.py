@@ -1,7 +1,10 @@
 """From the triples of a knowledge base to its index, with notes on what the user should know."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +17,20 @@ from ..model.relations import DataProperty
 from ..model.tbox import TBox
 from ..reading.axioms import Axioms, read_axioms
 from ..reading.entities import Entities, find_entities
-from ..reading.terms import LABELS, OSTEND
+from ..reading.terms import LABELS, OSTEND, OWL, RDFS
 from ..reading.triples import Triples
+from ..reading.typing_properties import Typing, with_typing
 from ..reasoning.closure import Closure, Model
 from ..reasoning.hermit import entailments
 from ..reasoning.hierarchy import Hierarchy
 from . import Bits, Index, Rules
 from .matrices import check_rows, from_pairs, from_rows, row, transitive_closure
-from .notes import clashes, grown_classes, paradoxes, unreadable_values, unused_consequences
+from .notes import clashes, grown_classes, paradoxes, unused_annotations, unused_consequences, unused_values
 from .numbering import number_individuals
 from .value_table import ValueTable
+
+_OBSOLETE_CLASS = "http://www.geneontology.org/formats/oboInOwl#ObsoleteClass"
+_DIRECT_CLAIM = "http://wikiba.se/ontology#directClaim"
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Options:
     """The user's choices that change an index."""
 
     reasoner: str | None = None
+    type_properties: tuple[str, ...] = ()
+    subclass_properties: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.reasoner not in (None, "hermit"):
@@ -46,10 +55,16 @@ class Compiled:
     unused_axioms: tuple[str, ...]
 
 
-def compile_triples(triples: Triples, options: Options, name: Path) -> Compiled:
-    entailed = entailments(triples, name) if options.reasoner else None
+def compile_triples(triples: Triples, options: Options, name: Path, prefixes: Mapping[str, str]) -> Compiled:
     try:
-        compiled = _compile(triples.with_links(entailed.links) if entailed else triples)
+        triples, typing = with_typing(triples, options.type_properties, options.subclass_properties, prefixes)
+    except InputError as error:
+        raise InputError(f"cannot use {name}: {error}") from error
+    entailed = entailments(triples, name) if options.reasoner else None
+    for predicate, links in groupby(sorted(entailed.links, key=itemgetter(1)) if entailed else (), itemgetter(1)):
+        triples = triples.with_rows(predicate, np.array([(s, o) for s, _, o in links]))
+    try:
+        compiled = _compile(triples, typing)
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from error
     if not entailed:
@@ -58,7 +73,7 @@ def compile_triples(triples: Triples, options: Options, name: Path) -> Compiled:
     return replace(compiled, notes=compiled.notes + entailed.notes, unused_axioms=tuple(unused))
 
 
-def _compile(triples: Triples) -> Compiled:
+def _compile(triples: Triples, typing: Typing) -> Compiled:
     entities = find_entities(triples)
     axioms = read_axioms(triples, entities)
     numbering = number_individuals(triples, entities)
@@ -96,11 +111,14 @@ def _compile(triples: Triples) -> Compiled:
         superproperties=_superproperties(axioms.tbox),
         aliases=numbering.aliases,
         closed_classes=frozenset(grown_classes(classes, closed.entailed, model)),
-        axioms=_rules(axioms, hierarchy, table, model),
+        deprecated=_deprecated(triples),
+        axioms=_rules(axioms, hierarchy, table, model, typing),
         tbox=axioms.tbox,
     )
     notes = [
-        *unreadable_values(triples, entities, table),
+        *typing.notes,
+        *unused_values(index),
+        *unused_annotations(triples, entities, typing.properties),
         *clashes(index, hierarchy, closure, closed),
         *paradoxes(classes, closed),
     ]
@@ -140,7 +158,7 @@ def _superproperties(tbox: TBox) -> dict[str, frozenset[str]]:
     return {iri: others for iri, others in found.items() if others}
 
 
-def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model) -> Rules:
+def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model, typing: Typing) -> Rules:
     domains: list[tuple[Role | DataProperty, str]] = []
     definitions: list[tuple[str, Concept]] = []
     for condition in sorted(hierarchy.conditions, key=sort_key):
@@ -169,14 +187,22 @@ def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model
             for iri in hierarchy.nearest_named_below(concept)
         ),
         anonymous_types=any(not isinstance(concept, Named | Top | Or) for concept in axioms.asserted.values()),
-        unreadable=tuple(
-            (iri, datatype)
-            for iri, matrix in model.values.items()
-            for datatype in table.unreadable_datatypes(matrix)
-        ),
+        type_properties=typing.type_properties,
+        own_members=typing.own_members,
         respelt=frozenset(iri for iri, matrix in model.values.items() if table.is_respelt(matrix)),
         mixed_zones=frozenset(iri for iri, matrix in model.values.items() if table.mixes_zones(matrix)),
     )
+
+
+def _deprecated(triples: Triples) -> frozenset[str]:
+    marks = triples.valued(OWL + "deprecated").tolist()
+    nodes = [
+        node for node, position in marks if triples.literals[position].lexical.strip().lower() in ("true", "1")
+    ]
+    nodes += triples.typed(OWL + "DeprecatedClass", OWL + "DeprecatedProperty").tolist()
+    parents = triples.linked(RDFS + "subClassOf")
+    nodes += parents[triples.named(_OBSOLETE_CLASS)[parents[:, 1]], 0].tolist()
+    return frozenset(triples.names[node] for node in nodes if not triples.blanks[node])
 
 
 def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
@@ -190,6 +216,9 @@ def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
             if text := literal.lexical.strip():
                 foreign = literal.language.partition("-")[0] not in ("", "en")
                 found[triples.names[node]].append((rank, foreign, literal.language, text))
+    for entity, property_ in triples.linked(_DIRECT_CLAIM).tolist():  # Wikidata labels wd:P17, and uses wdt:P17.
+        if labels := found.get(triples.names[entity]):
+            found.setdefault(triples.names[property_], labels)
     return {iri: tuple(dict.fromkeys(entry[-1] for entry in sorted(found[iri]))) for iri in sorted(found)}
 
 

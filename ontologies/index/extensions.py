@@ -29,6 +29,7 @@ from ..model.concepts import (
 from ..model.literals import (
     ANY_LITERAL,
     INTEGER_BOUNDS,
+    NAN,
     DataAnd,
     DataNot,
     DataOneOf,
@@ -37,6 +38,7 @@ from ..model.literals import (
     Datatype,
     Facet,
     Literal,
+    space_of,
     value_of,
     value_space,
 )
@@ -105,10 +107,12 @@ def in_range(column: Column, range_: DataRange) -> Bits:
             return reduce(operator.or_, (in_range(column, operand) for operand in operands))
         case DataOneOf(literals):
             for literal in literals:
-                if value_space(literal.datatype) == column.space:
+                if space_of(literal) == column.space:
                     value = value_of(literal)
                     bits[column.cut(value, after=False) : column.cut(value, after=True)] = True
             return bits
+        case Datatype(iri, ()) if column.space == NAN:
+            return np.array([iri in (literal.datatype, ANY_LITERAL) for literal in column.literals])
         case Datatype(iri, facets):
             if iri != ANY_LITERAL and value_space(iri) != column.space:
                 return bits
@@ -124,7 +128,7 @@ def _satisfying(column: Column, facet: Facet) -> Bits:
     bound = value_of(facet.bound)
     if test := _LENGTH_TESTS.get(facet.operator):
         return np.array([test(len(literal.lexical), bound) for literal in column.literals], np.bool_)
-    if value_space(facet.bound.datatype) != column.space:
+    if space_of(facet.bound) != column.space:
         return np.zeros(len(column.literals), dtype=np.bool_)
     cut = column.cut(bound, after=facet.operator in ("<=", ">"))
     below = np.arange(len(column.literals)) < cut

@@ -1,6 +1,7 @@
 """What a user should know about a compiled knowledge base: its faults, and the axioms that went unused."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -19,16 +20,19 @@ from ..model.concepts import (
     Some,
     parts,
 )
+from ..model.literals import BOOLEAN, ORDERED_SPACES, UNREADABLE
 from ..reading.axioms import Axioms
 from ..reading.entities import Entities
+from ..reading.terms import LABELS, is_reserved
 from ..reading.triples import Triples
 from ..reasoning.closure import Closed, Closure, Model
 from ..reasoning.hierarchy import Hierarchy
+from ..vocabulary import local_name
 from . import Ids, Index
 from .matrices import row
-from .value_table import ValueTable
 
-_MAX_CLASH_NOTES = 10
+_MAX_LISTED = 10
+_QUANTITY = re.compile(r"\s*([+-]?[\d.]*\d([eE][+-]?\d+|/\d+)?|\d{4}-\d\d-\d\d([T ].*)?)\s*")
 
 
 def grown_classes(classes: tuple[str, ...], smaller: Model, larger: Model) -> list[str]:
@@ -36,19 +40,50 @@ def grown_classes(classes: tuple[str, ...], smaller: Model, larger: Model) -> li
     return [classes[number] for number in np.flatnonzero(differs[: len(classes)])]
 
 
-def unreadable_values(triples: Triples, entities: Entities, table: ValueTable) -> Iterator[str]:
-    unreadable = {
-        (iri, triples.literals[position], subject)
-        for iri, rows in entities.values.items()
-        for subject, position in rows[table.places[rows[:, 1]] < 0].tolist()
-    }
-    if unreadable:
-        iri, literal, _ = min(unreadable)
-        count = "1 value" if len(unreadable) == 1 else f"{len(unreadable):,} values"
+def unused_values(index: Index) -> Iterator[str]:
+    """The values that count as present, and on which no threshold can be learned."""
+    columns = [(iri, column) for iri, own in index.columns.items() for column in own]
+    if unreadable := [(iri, column) for iri, column in columns if column.space == UNREADABLE]:
+        count, literal = sum(len(column.subjects) for _, column in unreadable), unreadable[0][1].literals[0]
         yield (
-            f"{count} could not be read and will not be used, such as {literal.lexical[:40]!r} "
-            f"for {iri}, which is not a valid {literal.datatype.rpartition('#')[2]}"
+            f"{count:,} value{'s' * (count > 1)} could not be read, for {_listed(iri for iri, _ in unreadable)}: "
+            f"{literal.lexical[:40]!r} is not a valid {local_name(literal.datatype)}. Such a value counts as "
+            "present, and meets no other condition"
         )
+    unordered = [
+        f"{iri} ({local_name(column.space)})"
+        for iri, column in columns
+        if column.space not in (*ORDERED_SPACES, UNREADABLE, BOOLEAN)
+        and len(column.literals) > 2
+        and all(_QUANTITY.fullmatch(literal.lexical) for literal in column.literals)
+    ]
+    if unordered:
+        yield (
+            f"no threshold can be learned for {_listed(unordered)}: the values look like numbers or dates, but "
+            "their datatype has no known order. Give them one that has, such as xsd:decimal"
+        )
+
+
+def unused_annotations(triples: Triples, entities: Entities, read: Collection[str]) -> Iterator[str]:
+    """Annotations of what may be individuals, since tools declare as annotations the properties they don't know."""
+    unused = {
+        iri
+        for groups in (triples.links_by_predicate, triples.values_by_predicate)
+        for iri, rows in groups.items()
+        if entities.annotation_properties[triples.nodes[iri]] and not (is_reserved(iri) or iri in (*LABELS, *read))
+        if (entities.individuals | ~entities.schema)[rows[:, 0]].any()
+    }
+    if unused:
+        yield (
+            f"the facts stated with {_listed(sorted(unused))} were left out of learning, as annotations are; "
+            "to use them, declare each as an object or data property, or name it with --type-property"
+        )
+
+
+def _listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = len(names) - _MAX_LISTED
+    return ", ".join(names[:_MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def clashes(index: Index, hierarchy: Hierarchy, closure: Closure, closed: Closed) -> Iterator[str]:
@@ -70,11 +105,11 @@ def clashes(index: Index, hierarchy: Hierarchy, closure: Closure, closed: Closed
             members = np.sort(row(model.types, number))
             by_kind[f"in both {_described(concept.operand)} and its complement"] = members[inside[members]]
     found = sorted(clash for clash, members in by_kind.items() if len(members))
-    for clash in found[:_MAX_CLASH_NOTES]:
+    for clash in found[:_MAX_LISTED]:
         first, others = index.individuals[by_kind[clash][0]], len(by_kind[clash]) - 1
         yield f"{first} is {clash}" + (f" (and {others:,} more like it)" if others else "")
-    if len(found) > _MAX_CLASH_NOTES:
-        yield f"{len(found) - _MAX_CLASH_NOTES:,} more sets of disjoint classes share members"
+    if len(found) > _MAX_LISTED:
+        yield f"{len(found) - _MAX_LISTED:,} more sets of disjoint classes share members"
 
 
 def _described(concept: Concept) -> str:

@@ -35,6 +35,7 @@ def to_bytes(compiled: Compiled) -> bytes:
         "superproperties": {iri: sorted(above) for iri, above in index.superproperties.items()},
         "aliases": index.aliases,
         "closed_classes": sorted(index.closed_classes),
+        "deprecated": sorted(index.deprecated),
         "axioms": to_plain(index.axioms)[1:],
         "tbox": to_plain(index.tbox),
         "annotations": compiled.annotations,
@@ -74,6 +75,7 @@ def from_bytes(content: bytes) -> Compiled:
         superproperties={iri: frozenset(above) for iri, above in stored["superproperties"].items()},
         aliases=stored["aliases"],
         closed_classes=frozenset(stored["closed_classes"]),
+        deprecated=frozenset(stored["deprecated"]),
         axioms=Rules(*map(from_plain, stored["axioms"])),
         tbox=from_plain(stored["tbox"]),
     )

@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..model.literals import ANY_LITERAL, DATE_TIME, DataRange, Datatype, Literal, has_zone, value_of, value_space
+from ..model.literals import (
+    ANY_LITERAL,
+    DATE_TIME,
+    UNREADABLE,
+    DataRange,
+    Datatype,
+    Literal,
+    has_zone,
+    space_of,
+    value_of,
+)
 from . import Column, Ids, pack, unpack
 from .extensions import in_range
 
@@ -23,10 +33,10 @@ class ValueTable:
         for position in used.tolist():
             literal = literals[position]
             try:
-                entry = (value_of(literal), literal.lexical, literal.datatype, position)
+                value, space = value_of(literal), space_of(literal)
             except ValueError:
-                continue
-            entries[value_space(literal.datatype)].append(entry)
+                value, space = literal, UNREADABLE
+            entries[space].append((value, literal.lexical, literal.datatype, position))
         self._spaces = sorted(entries)
         order, spaces, new_value = [], [], []
         for number, space in enumerate(self._spaces):
@@ -36,9 +46,9 @@ class ValueTable:
             new_value += [True, *(first != second for first, second in pairwise(values))]
         self._order, self._space_at = np.array(order, dtype=np.int64), np.array(spaces, dtype=np.int64)
         self._value_at = np.cumsum(new_value, dtype=np.int64)
-        self.places = np.full(len(literals), -1)
-        """Each literal's place in the sorted order, or -1 if it is ill-typed."""
-        self.places[self._order] = np.arange(len(order))
+        self._places = np.full(len(literals), -1)
+        """Each used literal's place in the sorted order."""
+        self._places[self._order] = np.arange(len(order))
         self._columns: dict[int, tuple[csr_array, tuple[Column, ...]]] = {}
 
     @cached_property
@@ -48,8 +58,7 @@ class ValueTable:
     def columns(self, matrix: csr_array) -> tuple[Column, ...]:
         if id(matrix) not in self._columns:
             subjects, positions = matrix.nonzero()
-            places = self.places[positions]
-            subjects, places = subjects[places >= 0], places[places >= 0]
+            places = self._places[positions]
             spaces = self._space_at[places]
             columns = (self._column(n, subjects[spaces == n], places[spaces == n]) for n in np.unique(spaces))
             self._columns[id(matrix)] = matrix, tuple(columns)  # Holding the matrix keeps its id from reuse.
@@ -63,21 +72,16 @@ class ValueTable:
             counts += np.bincount(column.subjects[inside], minlength=len(counts))
         return counts
 
-    def unreadable_datatypes(self, matrix: csr_array) -> list[str]:
-        positions = matrix.nonzero()[1]
-        return sorted({self.literals[n].datatype for n in positions[self.places[positions] < 0].tolist()})
-
     def is_respelt(self, matrix: csr_array) -> bool:
         """Whether some individual has one value in two spellings."""
-        readable = np.count_nonzero(self.places[matrix.nonzero()[1]] >= 0)
-        return bool(readable > sum(len(column.subjects) for column in self.columns(matrix)))
+        return matrix.nnz > sum(len(column.subjects) for column in self.columns(matrix))
 
     def mixes_zones(self, matrix: csr_array) -> bool:
         """Whether some of its times have a zone and some have none."""
         if DATE_TIME not in self._spaces:
             return False
-        places = self.places[matrix.nonzero()[1]]
-        places = places[(places >= 0) & (self._space_at[places] == self._spaces.index(DATE_TIME))]
+        places = self._places[matrix.nonzero()[1]]
+        places = places[self._space_at[places] == self._spaces.index(DATE_TIME)]
         return len({has_zone(self.literals[n]) for n in self._order[np.unique(places)].tolist()}) > 1
 
     def _column(self, space: int, subjects: Ids, places: Ids) -> Column:

@@ -4,9 +4,10 @@ import math
 import re
 import struct
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
+
+from .times import TIME_LINES, Number
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 ANY_LITERAL = "http://www.w3.org/2000/01/rdf-schema#Literal"
@@ -14,6 +15,9 @@ LANG_STRING = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
 BOOLEAN, DATE, DATE_TIME, YEAR = XSD + "boolean", XSD + "date", XSD + "dateTime", XSD + "gYear"
 DECIMAL, DOUBLE, FLOAT = XSD + "decimal", XSD + "double", XSD + "float"
 INTEGER, STRING = XSD + "integer", XSD + "string"
+DURATION, TIME = XSD + "duration", XSD + "time"
+NAN, UNREADABLE = "NaN", "unreadable"
+"""The spaces of the values that compare with no other: NaN, and literals that are not valid for their datatype."""
 
 INTEGER_BOUNDS: dict[str, tuple[float, float]] = {
     INTEGER: (-math.inf, math.inf),
@@ -30,18 +34,23 @@ INTEGER_BOUNDS: dict[str, tuple[float, float]] = {
         for name, bits in (("Byte", 8), ("Short", 16), ("Int", 32), ("Long", 64))
     },
 }
-ORDERED_SPACES = frozenset({DECIMAL, DOUBLE, FLOAT, DATE, DATE_TIME, YEAR})
+TIMES = {XSD + name: line for name, line in TIME_LINES.items()}
+ORDERED_SPACES = frozenset({DECIMAL, DOUBLE, FLOAT, *TIMES})
+DERIVED_TIMES = {
+    XSD + "dateTimeStamp": DATE_TIME,
+    XSD + "dayTimeDuration": DURATION,
+    XSD + "yearMonthDuration": DURATION,
+}
 
-_ZONE = r"(Z|[+-]\d\d:\d\d)?"
 _DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)"
 LEXICAL_FORMS = {
     INTEGER: r"[+-]?\d+",
     DECIMAL: _DECIMAL,
-    **dict.fromkeys((DOUBLE, FLOAT), _DECIMAL + r"([eE][+-]?\d+)?|[+-]?INF"),
+    **dict.fromkeys((DOUBLE, FLOAT), _DECIMAL + r"([eE][+-]?\d+)?|[+-]?INF|NaN"),
     BOOLEAN: "true|false|1|0",
-    DATE: r"(\d{4}-\d\d-\d\d)" + _ZONE,
-    YEAR: r"(-?\d{4,9})" + _ZONE,
+    **{datatype: line.form for datatype, line in TIMES.items()},
 }
+_PATTERNS = {datatype: re.compile(form, re.ASCII) for datatype, form in LEXICAL_FORMS.items()}
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -92,12 +101,18 @@ def value_space(datatype: str) -> str:
     """The datatype within which values compare. As in OWL, doubles, floats and decimals stay apart."""
     if datatype in INTEGER_BOUNDS:
         return DECIMAL
-    return DATE_TIME if datatype == XSD + "dateTimeStamp" else datatype
+    return DERIVED_TIMES.get(datatype, datatype)
+
+
+def space_of(literal: Literal) -> str:
+    """The space within which a valid literal compares."""
+    is_nan = literal.datatype in (DOUBLE, FLOAT) and literal.lexical.strip() == NAN
+    return NAN if is_nan else value_space(literal.datatype)
 
 
 def value_of(literal: Literal) -> Any:
     """A value that sorts within the literal's value space. Raises ValueError if it is ill-typed."""
-    space, text = value_space(literal.datatype), literal.lexical.strip()
+    space, text = space_of(literal), literal.lexical.strip()
     if literal.datatype in INTEGER_BOUNDS:
         low, high = INTEGER_BOUNDS[literal.datatype]
         number = Decimal(_matched(INTEGER, text)[0])
@@ -111,23 +126,31 @@ def value_of(literal: Literal) -> Any:
         return number if space == DOUBLE else _single_precision(number)
     if space == BOOLEAN:
         return _matched(space, text.lower())[0] in ("true", "1")
-    if space == DATE:
-        return date.fromisoformat(_matched(space, text)[1])
-    if space == DATE_TIME:
-        moment = datetime.fromisoformat(text)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    if space == YEAR:
-        return int(_matched(space, text)[1])
-    return (literal.lexical, literal.language.lower())
+    if space in TIMES:
+        return TIMES[space].position(*_matched(space, text).groups(""))
+    return literal.datatype if space == NAN else (literal.lexical, literal.language.lower())
+
+
+def is_valid(literal: Literal) -> bool:
+    try:
+        value_of(literal)
+    except ValueError:
+        return False
+    return True
+
+
+def time_literal(position: Number, space: str, zone: str = "") -> Literal:
+    """The date, time or duration that has this value. A time of day is in UTC."""
+    line: Any = TIMES[space]
+    return Literal(line.text(Decimal(position) if line.round_steps else position) + zone, space)
 
 
 def has_zone(time: Literal) -> bool:
-    return datetime.fromisoformat(time.lexical.strip()).tzinfo is not None
+    return bool(re.search(r":\d\d(\.\d+)?(Z|[+-][\d:]+)$", time.lexical.strip()))
 
 
 def _matched(datatype: str, text: str) -> re.Match[str]:
-    match = re.fullmatch(LEXICAL_FORMS[datatype], text, re.ASCII)
-    if match is None:
+    if not (match := _PATTERNS[datatype].fullmatch(text)):
         raise ValueError(f"{text!r} is ill-typed")
     return match
 

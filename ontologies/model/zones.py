@@ -1,7 +1,6 @@
 """OWL cannot order a time with a zone and one without if they are within 14 hours. Loading assumes UTC."""
 
 from dataclasses import replace
-from datetime import UTC
 
 from ..index import Index
 from .literals import (
@@ -14,6 +13,7 @@ from .literals import (
     Facet,
     Literal,
     has_zone,
+    time_literal,
     value_of,
     value_space,
 )
@@ -41,5 +41,4 @@ def _is_time(literal: Literal) -> bool:
 
 
 def _in_utc(facet: Facet, zone: str) -> Facet:
-    moment = value_of(facet.bound).astimezone(UTC).replace(tzinfo=None)
-    return Facet(facet.operator, Literal(moment.isoformat() + zone, DATE_TIME))
+    return Facet(facet.operator, time_literal(value_of(facet.bound), DATE_TIME, zone))

@@ -45,6 +45,8 @@ class Entities:
     data_properties: Bits
     annotation_properties: Bits
     individuals: Bits
+    schema: Bits
+    """Classes, properties, datatypes, and the nodes of headers and axioms."""
     types: Ids
     """Rows of an individual and its class, which may be anonymous."""
     links: dict[str, Ids]
@@ -131,6 +133,7 @@ def find_entities(triples: Triples) -> Entities:
         data_properties=data & own,
         annotation_properties=annotation,
         individuals=individuals,
+        schema=schema | records,
         types=types[individuals[types[:, 0]] & (types[:, 1] != triples.nodes.get(OWL + "NamedIndividual", -1))],
         links=links,
         values=values,

@@ -36,7 +36,7 @@ from ..model.literals import (
     Datatype,
     Facet,
     Literal,
-    value_of,
+    is_valid,
 )
 from .entities import Entities
 from .limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_PARTS
@@ -261,8 +261,6 @@ def _count(term: Term) -> int:
 def _well_typed(term: Term) -> Literal:
     if not isinstance(term, Literal):
         raise Unusable("malformed data ranges")
-    try:
-        value_of(term)
-    except ValueError:
-        raise Unusable("class expressions with an ill-typed value") from None
+    if not is_valid(term):
+        raise Unusable("class expressions with an ill-typed value")
     return term

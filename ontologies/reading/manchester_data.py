@@ -8,11 +8,11 @@ from lark import Tree
 from ..model.literals import (
     ANY_LITERAL,
     BOOLEAN,
-    DATE,
-    DATE_TIME,
+    DERIVED_TIMES,
     INTEGER_BOUNDS,
     LANG_STRING,
     ORDERED_SPACES,
+    TIMES,
     XSD,
     DataAnd,
     DataNot,
@@ -22,7 +22,8 @@ from ..model.literals import (
     Datatype,
     Facet,
     Literal,
-    value_of,
+    is_valid,
+    space_of,
     value_space,
 )
 from ..spelling import RDF, bare_literal, excerpt, near_names, suggestion, unquoted
@@ -31,13 +32,14 @@ from .manchester_tree import Misread
 
 _OTHER_XSD_TYPES = (
     "string", "normalizedString", "token", "language", "Name", "NCName", "NMTOKEN", "anyURI", "hexBinary",
-    "base64Binary", "dateTimeStamp", "time", "duration", "gYearMonth", "gMonth", "gMonthDay", "gDay",
+    "base64Binary",
 )  # fmt: skip
 _DATATYPES = {
     local_name(iri): iri
     for iri in (
         *sorted(ORDERED_SPACES),
         *INTEGER_BOUNDS,
+        *DERIVED_TIMES,
         *(XSD + name for name in _OTHER_XSD_TYPES),
         *(BOOLEAN, ANY_LITERAL, LANG_STRING, RDF + "XMLLiteral"),
     )
@@ -78,7 +80,7 @@ class DataReader:
         token, *suffix = tree.children
         text = str(token)
         if tree.data == "name":
-            literal = bare_literal(text, spaces) or _first_well_typed(text, {DATE, DATE_TIME}.intersection(spaces))
+            literal = bare_literal(text, spaces) or _first_well_typed(text, TIMES.keys() & spaces)
             if literal is None:
                 raise fault(tree, f"expected a value, not {excerpt(text)}; text goes in double quotes")
         elif not suffix:
@@ -87,7 +89,7 @@ class DataReader:
             literal = Literal(unquoted(text), self._datatype(suffix[0]))
         else:
             literal = Literal(unquoted(text), LANG_STRING, suffix[0][1:])
-        if not _is_well_typed(literal):
+        if not is_valid(literal):
             raise self._ill_typed(tree, literal.lexical, literal.datatype)
         return literal
 
@@ -117,6 +119,8 @@ class DataReader:
             if retyped is None:
                 raise self._ill_typed(children[1], bound.lexical, datatype)
             bound = retyped
+        if space_of(bound) != space:
+            raise fault(children[1], "NaN is neither above nor below any value")
         return Facet(_COMPARISONS[operator], bound)
 
     def _datatype(self, tree: Tree) -> str:
@@ -135,12 +139,4 @@ class DataReader:
 
 
 def _first_well_typed(text: str, datatypes: Collection[str]) -> Literal | None:
-    return next(filter(_is_well_typed, (Literal(text, datatype) for datatype in sorted(datatypes))), None)
-
-
-def _is_well_typed(literal: Literal) -> bool:
-    try:
-        value_of(literal)
-    except ValueError:
-        return False
-    return True
+    return next(filter(is_valid, (Literal(text, datatype) for datatype in sorted(datatypes))), None)

@@ -10,7 +10,8 @@ RESERVED = STANDARD_PREFIXES | {"swrl": SWRL}
 
 TYPE, FIRST, REST, NIL = RDF + "type", RDF + "first", RDF + "rest", RDF + "nil"
 BLANK = "_:"
-LABELS = (RDFS + "label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+LABELS = (RDFS + "label", SKOS + "prefLabel")
 OSTEND = "urn:ostend:annotation#"
 """The namespace of what is recorded about a learned class."""
 

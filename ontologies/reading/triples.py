@@ -96,11 +96,12 @@ class Triples:
     def named(self, *iris: str) -> Bits:
         return self.mask([self.nodes[iri] for iri in iris if iri in self.nodes])
 
-    def with_links(self, links: list[tuple[int, str, int]]) -> "Triples":
-        """With more rows of a subject node, a predicate's IRI and an object node."""
-        names, predicates = _extended(self.names, [predicate for _, predicate, _ in links])
-        rows = np.array([(s, p, o) for (s, _, o), p in zip(links, predicates, strict=True)], np.int64)
-        return replace(self, names=names, links=np.vstack([self.links, rows.reshape(-1, 3)]))
+    def with_rows(self, predicate: str, rows: Ids) -> "Triples":
+        """With more links, given as rows of subject and object."""
+        names = self.names if predicate in self.names else [*self.names, predicate]
+        return replace(
+            self, names=names, links=np.vstack([self.links, np.insert(rows, 1, names.index(predicate), 1)])
+        )
 
     def without_subjects(self, nodes: Bits) -> "Triples":
         return replace(

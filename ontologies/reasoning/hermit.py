@@ -19,7 +19,7 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError, OstendError
 from ...base.files import writing
-from ..model.literals import INTEGER_BOUNDS, XSD, Literal, value_of
+from ..model.literals import INTEGER_BOUNDS, XSD, Literal, is_valid
 from ..reading.entities import ANNOTATIONS, Entities, find_entities, is_assertable
 from ..reading.terms import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, prefixed
 from ..reading.triples import Triples, quoted_literal
@@ -65,11 +65,7 @@ def entailments(triples: Triples, name: Path) -> Entailments:
 
 
 def _is_supported(literal: Literal) -> bool:
-    try:
-        value_of(literal)
-    except ValueError:
-        return False
-    return literal.datatype in _SUPPORTED and not _NOT_IN_XML.search(literal.lexical)
+    return literal.datatype in _SUPPORTED and is_valid(literal) and not _NOT_IN_XML.search(literal.lexical)
 
 
 def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Iterator[tuple[str, str, str]]:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from decimal import Decimal
 
 from ..model.literals import (
     ANY_LITERAL,
@@ -10,12 +11,16 @@ from ..model.literals import (
     DATE,
     DATE_TIME,
     DECIMAL,
+    DERIVED_TIMES,
     DOUBLE,
+    DURATION,
     FLOAT,
     INTEGER,
     INTEGER_BOUNDS,
     LEXICAL_FORMS,
+    NAN,
     ORDERED_SPACES,
+    TIME,
     XSD,
     YEAR,
     DataAnd,
@@ -25,9 +30,12 @@ from ..model.literals import (
     DataRange,
     Datatype,
     Literal,
+    space_of,
+    time_literal,
     value_of,
     value_space,
 )
+from ..model.times import DAY, MONTH
 from ..spelling import legal_iri, printable
 from ..vocabulary import Vocabulary
 
@@ -39,6 +47,21 @@ _TIME_REPAIRS = (
     ("(T[0-9:.]+)$", "$1+00:00"),  # Some engines would read $1Z as the name of a group.
 )
 """Loading accepts a time with no hour, a space for the T, no seconds or no zone. An engine's cast does not."""
+_ANY_DAY = "2000-01-01T"
+_MIDNIGHT = Literal(_ANY_DAY + "00:00:00", DATE_TIME)
+_CALENDAR_PARTS = {
+    DATE: ("(-?[0-9]+)-(..)-(..)", (10_000, 100, 1)),
+    YEAR: ("(-?[0-9]+)", (1,)),
+    XSD + "gYearMonth": ("(-?[0-9]+)-(..)", (100, 1)),
+    XSD + "gMonthDay": ("--(..)-(..)", (100, 1)),
+    XSD + "gMonth": ("--(..)", (1,)),
+    XSD + "gDay": ("---(..)", (1,)),
+}
+"""The groups of each pattern, with these weights, add up to a number such as 20200131."""
+_DURATION_PARTS = (
+    *(("[^T]*[PYM]", letter, unit) for letter, unit in (("Y", 12 * MONTH), ("M", MONTH), ("D", DAY))),
+    *((".*T|.*H|.*T.*M", letter, unit) for letter, unit in (("H", 3600), ("M", 60), ("S", 1))),
+)
 _STRING_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
@@ -76,20 +99,19 @@ class Terms:
             return f"STRLANG({string(literal.lexical)}, {string(literal.language)})"
         return f"STRDT({string(literal.lexical)}, {self.iri(literal.datatype)})"
 
-    def in_range(self, range_: DataRange, value: str) -> str:
-        """A test that the literal in the variable `value` lies in a range."""
+    def in_range(self, range_: DataRange, value: str, doubtful: Collection[str]) -> str:
+        """A test that the literal in `value` lies in a range. Literals of `doubtful` datatypes may be invalid."""
         match range_:
             case DataNot(operand):
-                return f"!({self.in_range(operand, value)})"
-            case DataAnd(operands):
-                return " && ".join(f"({self.in_range(operand, value)})" for operand in operands)
-            case DataOr(operands):
-                return " || ".join(f"({self.in_range(operand, value)})" for operand in operands)
+                return f"!({self.in_range(operand, value, doubtful)})"
+            case DataAnd(operands) | DataOr(operands):
+                junction = " && " if isinstance(range_, DataAnd) else " || "
+                return junction.join(f"({self.in_range(operand, value, doubtful)})" for operand in operands)
             case DataOneOf(literals):
                 tests = (
                     f"{self._in_space(x.datatype, value)} && {self._compared(value, '=', x)}" for x in literals
                 )
-                return " || ".join(tests) or "false"
+                test = " || ".join(tests) or "false"
             case Datatype(iri, facets):
                 tests = [self._in_space(iri, value)]
                 if iri in INTEGER_BOUNDS:
@@ -97,11 +119,15 @@ class Terms:
                 for facet in facets:
                     if facet.operator in _LENGTHS:
                         tests.append(f"STRLEN(STR({value})) {_LENGTHS[facet.operator]} {value_of(facet.bound)}")
-                    elif value_space(facet.bound.datatype) == value_space(iri):
+                    elif space_of(facet.bound) == value_space(iri):
                         tests.append(self._compared(value, facet.operator, facet.bound))
                     else:
                         tests.append("false")
-                return " && ".join(tests)
+                test = " && ".join(tests)
+        if not doubtful or test == f"isLiteral({value})":
+            return test
+        valid = " && ".join(f"({self._is_valid(value, datatype)})" for datatype in sorted(doubtful))
+        return f"COALESCE(IF({valid}, {test}, false), false)"
 
     def _in_space(self, datatype: str, value: str) -> str:
         space = value_space(datatype)
@@ -109,11 +135,12 @@ class Terms:
             return f"isLiteral({value})"
         if space == DECIMAL:
             return f"isNumeric({value}) && DATATYPE({value}) NOT IN ({self.iri(DOUBLE)}, {self.iri(FLOAT)})"
-        if space == DATE_TIME:
-            return f"DATATYPE({value}) IN ({self.iri(DATE_TIME)}, {self.iri(XSD + 'dateTimeStamp')})"
+        datatypes = [space, *(derived for derived, base in DERIVED_TIMES.items() if base == space)]
+        if len(datatypes) > 1:
+            return f"DATATYPE({value}) IN ({', '.join(map(self.iri, datatypes))})"
         return f"DATATYPE({value}) = {self.iri(space)}"
 
-    def is_readable(self, value: str, datatype: str) -> str:
+    def _is_valid(self, value: str, datatype: str) -> str:
         """A test that a literal is of another datatype, or is one that `value_of` accepts."""
         space, text = value_space(datatype), f"STR({value})"
         if space == DATE_TIME:
@@ -123,10 +150,11 @@ class Terms:
             pattern = string(rf"^\s*({form})\s*$")
             tests = [f"REGEX({f'LCASE({text})' if space == BOOLEAN else text}, {pattern})"]
         if space == DATE:  # The cast fails on a day that its month lacks.
-            tests.append(f'isLiteral({self.iri(DATE_TIME)}(CONCAT(SUBSTR({text}, 1, 10), "T00:00:00")))')
+            day = _replaced(text, "^.*([0-9]{4}-..-..).*$", "$1")
+            tests.append(f'isLiteral({self.iri(DATE_TIME)}(CONCAT({day}, "T00:00:00")))')
         if datatype in INTEGER_BOUNDS:
             tests += _within_bounds(f"{self.iri(DECIMAL)}({text})", datatype)
-        return f"!isLiteral({value}) || DATATYPE({value}) != {self.iri(datatype)} || {' && '.join(tests)}"
+        return f"DATATYPE({value}) != {self.iri(datatype)} || {' && '.join(tests)}"
 
     def is_earlier_spelling(self, first: str, second: str, spaces: Iterable[str]) -> str:
         """A test that two literals have one value, and that the first sorts before the second."""
@@ -140,36 +168,53 @@ class Terms:
         return f"({same or 'false'}) && {spelt[0]} < {spelt[1]}"
 
     def _comparable(self, value: str, space: str) -> str:
-        """SPARQL has no order on dates and years, so those are compared by their digits."""
+        """Of XSD's dates and times SPARQL orders only dateTime, so the rest become that, or numbers."""
         text = f"STR({value})"
         if space == BOOLEAN:
             return f'(LCASE({text}) IN ("true", "1"))'
-        if space == DATE:
-            return f"SUBSTR({text}, 1, 10)"
-        if space == YEAR:
-            return f'{self.iri(INTEGER)}(REPLACE({text}, "^ *(-?[0-9]+).*$", "$1"))'
-        if space == DATE_TIME:
+        if space in (DATE_TIME, TIME):
+            text = _replaced(_replaced(text, "^24", "00"), "^(.)", _ANY_DAY + "$1") if space == TIME else text
             for pattern, replacement in _TIME_REPAIRS:
-                text = f'REPLACE({text}, "{pattern}", "{replacement}")'
+                text = _replaced(text, pattern, replacement)
             return f"{self.iri(DATE_TIME)}({text})"
+        if space == DURATION:
+            amounts = []
+            for before, letter, unit in _DURATION_PARTS:
+                digits = _replaced(text, f"^({before})([0-9.]+){letter}.*$|^.+$", "$2")
+                amounts.append(f'{self.iri(DECIMAL)}(CONCAT("0", {digits})) * {unit}')
+            return f'(IF(CONTAINS({text}, "-"), -1, 1) * ({" + ".join(amounts)}))'
+        if space in _CALENDAR_PARTS:
+            pattern, weights = _CALENDAR_PARTS[space]
+            parts = (_replaced(text, f"^ *{pattern}.*$", f"${n + 1}") for n in range(len(weights)))
+            terms = (f"{self.iri(INTEGER)}({part}) * {weight}" for part, weight in zip(parts, weights, strict=True))
+            return f"({' + '.join(terms)})".replace(" * 1)", ")")
         return value if space in ORDERED_SPACES else text
 
     def _compared(self, value: str, operator: str, literal: Literal) -> str:
-        space, bound = value_space(literal.datatype), value_of(literal)
+        space, bound = space_of(literal), value_of(literal)
+        if space == NAN:
+            return f'LCASE(STR({value})) = "nan"'
         if space in (DOUBLE, FLOAT):
             written = f"{string(literal.lexical.strip())}^^{self.iri(space)}"
-        elif space == DECIMAL:
-            written = f"{bound:f}"
-        elif space in (BOOLEAN, YEAR):
+        elif space in (DECIMAL, DURATION):
+            written = f"{Decimal(bound):f}"
+        elif space == BOOLEAN:
             written = str(bound).lower()
-        elif space == DATE:
-            written = string(bound.isoformat())
-        elif space == DATE_TIME:
-            written = f"{string(bound.isoformat())}^^{self.iri(DATE_TIME)}"
+        elif space in (DATE_TIME, TIME):
+            moment = time_literal(bound + (space == TIME) * value_of(_MIDNIGHT), DATE_TIME, "+00:00")
+            written = f"{string(moment.lexical)}^^{self.iri(DATE_TIME)}"
+        elif space in _CALENDAR_PARTS:
+            pattern, weights = _CALENDAR_PARTS[space]
+            parts = re.findall(f"{pattern}()", literal.lexical)[0]
+            written = str(sum(int(part) * weight for part, weight in zip(parts, weights, strict=False)))
         else:
             written = string(literal.lexical)
         language = f" && LCASE(LANG({value})) = {string(literal.language.lower())}" if literal.language else ""
         return f"{self._comparable(value, space)} {operator} {written}{language}"
+
+
+def _replaced(text: str, pattern: str, replacement: str) -> str:
+    return f'REPLACE({text}, "{pattern}", "{replacement}")'
 
 
 def _within_bounds(number: str, datatype: str) -> list[str]:

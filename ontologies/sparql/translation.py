@@ -28,7 +28,7 @@ from ..model.concepts import (
     negation,
     normal_form,
 )
-from ..model.literals import DataOneOf
+from ..model.literals import UNREADABLE, DataOneOf
 from ..model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
 from ..notation import manchester
 from ..spelling import OWL, RDF, THING
@@ -166,7 +166,9 @@ class _Query:
                 return self._members(DataSome(iri, DataOneOf((literal,))), x)
             case DataSome(iri, range_, number):
                 y = self._fresh()
-                test = self.terms.in_range(range_, y)
+                columns = self.vocabulary.index.columns.get(iri, ())
+                doubtful = {literal.datatype for c in columns if c.space == UNREADABLE for literal in c.literals}
+                test = self.terms.in_range(range_, y, doubtful)
                 test = test if test == f"isLiteral({y})" else f"isLiteral({y}) && ({test})"
                 spellings = self._first_spellings(x, iri, y) if number > 1 else []
                 return self._counted(x, y, [*self._values(x, [iri], y), f"FILTER({test})", *spellings], number)
@@ -219,24 +221,25 @@ class _Query:
         return _union(branches, x)
 
     def _values(self, x: str, iris: Sequence[str], y: str) -> Lines:
-        triple = f"{x} {self.rules.value_path(*iris)} {y}"
-        doubtful = sorted({datatype for iri, datatype in self.vocabulary.index.axioms.unreadable if iri in iris})
-        checks = " ".join(f"FILTER({self.terms.is_readable(y, datatype)})" for datatype in doubtful)
-        branches = [[f"{{ {triple} {checks} }}" if checks else f"{triple} ."]]
+        branches = [[f"{x} {self.rules.value_path(*iris)} {y} ."]]
         for holder, required in self.rules.required_values(iris):
             if lines := self._expanded(required.property, holder, x):
                 branches.append([*lines, f"BIND({self.terms.literal(required.literal)} AS {y})"])
         return _union(branches, x)
 
     def _instances(self, iri: str, x: str) -> Lines:
-        classes, typed, name = self.rules.subclasses(iri), self.rules.from_any_name("a"), self.terms.iri
-        if self.vocabulary.index.axioms.anonymous_types:
+        classes, axioms, name = self.rules.subclasses(iri), self.vocabulary.index.axioms, self.terms.iri
+        typed = "|".join(["a", *map(name, axioms.type_properties)])
+        typed = self.rules.from_any_name(f"({typed})" if axioms.type_properties else typed)
+        if axioms.anonymous_types:
             typed += f"/({name(OWL + 'intersectionOf')}/{name(RDF + 'rest')}*/{name(RDF + 'first')})*"
         if len(classes) == 1:
             branches = [[f"{x} {typed} {name(iri)} ."]]
         else:
             kind = self._fresh()
             branches = [[f"VALUES {kind} {{ {' '.join(map(name, classes))} }}", f"{x} {typed} {kind} ."]]
+        if own := axioms.own_members.intersection(classes):
+            branches.append(self._members(OneOf(tuple(own)), x))
         roles, data_properties = self.rules.domain_paths(classes)
         if roles:
             branches.append(self._links(x, roles, self._fresh()))

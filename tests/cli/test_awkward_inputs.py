@@ -55,9 +55,30 @@ def test_thresholds_fall_inside_the_gap():
 def test_an_indistinguishable_negative_is_named():
     result = learned("indistinguishable").to_json()
     assert result["definition"] == "A"
-    assert result["indistinguishable"] == [{"members": POSITIVES, "non_members": ("http://example.org/t#n1",)}]
+    assert result["indistinguishable"] == [{"members": list(POSITIVES), "non_members": ["http://example.org/t#n1"]}]
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in INPUTS.glob("*.ttl")))
 def test_alc_holds_strictly(name):
     assert is_alc(learned(name, language="alc").finding.expression)
+
+
+@pytest.mark.parametrize(
+    ("files", "definition", "note"),
+    [
+        ("bc-dates/date.ttl", r'born some xsd:date\[<= "0500-', None),
+        ("wikidata-types/kb.ttl", "'bridge'$", "P31 as rdf:type"),
+        ("opaque-names/short-obo.ttl", "'leaf spot'$", None),
+        ("opaque-names/individual.ttl", "site value 'north pond'$", None),
+        ("unordered-values/duration.ttl", r'cookTime some xsd:duration\[<= "PT1H"', None),
+        ("unordered-values/dollars.ttl", "", r"budget \(usDollar\)"),
+        ("annotation-facts/kb.ttl", "", "subject.*left out"),
+    ],
+)
+def test_files_as_they_are_published(files, definition, note):
+    paths = [INPUTS / file for file in files.split()]
+    result = learn(paths, paths[0].with_name("pos.txt"), paths[0].with_name("neg.txt"))
+    assert re.match(definition, result.definition)
+    assert parse(result.definition, result.kb.vocabulary) == result.finding.expression
+    notes = result.to_json()["notes"]
+    assert any(re.search(note, text) for text in notes) if note else not notes

@@ -165,7 +165,7 @@ def test_a_property_of_both_kinds_does_not_make_nesting_exponential():
         ("A and not B and (r some (A or B))", "A ⊓ ¬B ⊓ ∃r.(A ⊔ B)"),
         ("inverse r only (s min 2 owl:Thing)", "∀r⁻.≥2 s.⊤"),
         ("d value true", "∃d.{true}"),
-        ("mass some xsd:double[>= 51.5]", "∃mass.xsd:double[>= 51.5]"),
+        ('mass some xsd:double[>= "51.5"^^xsd:double]', "∃mass.xsd:double[>= 51.5]"),
         ("d only xsd:integer", "∀d.xsd:integer"),
         ("r exactly 1 A", "≥1 r.A ⊓ ≤1 r.A"),
         ("d max 1 rdfs:Literal", "≤1 d.rdfs:Literal"),

@@ -94,18 +94,24 @@ UNTIDY = """
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        *((f"{name} min 2", "b") for name in ("code", "born", "seen", "flag")),
-        ("code exactly 1", "ad"),
-        ("code some rdfs:Literal", "abd"),
-        ("code some (not xsd:double)", "abd"),
-        ("not (seen some rdfs:Literal)", "c"),
+        *((f"{name} min 2", "b") for name in ("seen", "flag")),
+        ("born min 2", "bd"),
+        ("born min 2 xsd:date", "b"),
+        ("code exactly 1", "a"),
+        ("code some rdfs:Literal", "abcd"),
+        ("code some xsd:decimal", "abd"),
+        ("code some xsd:double", "bc"),
+        ('code value "NaN"^^xsd:double', "c"),
+        ("code some (not xsd:double)", "abcd"),
+        ("not (seen some rdfs:Literal)", ""),
+        ("not (seen some xsd:dateTime)", "c"),
         ('born some xsd:date[<= "1995-01-01"]', "ab"),
         ('born some xsd:date[>= "1995-01-01"]', "b"),
         ('seen some xsd:dateTime[>= "2020-01-02T00:00:00", <= "2020-01-02T23:00:00"]', "bde"),
-        ("Dated", "ab"),
+        ("Dated", "abcd"),
     ],
 )
-def test_ill_typed_values_and_second_spellings_do_not_count(tmp_path, text, expected):
+def test_an_ill_typed_value_is_present_and_a_second_spelling_does_not_count(tmp_path, text, expected):
     kb, store = opened(tmp_path, UNTIDY)
     query = select_query(parse(text, kb.vocabulary), kb.vocabulary)
     found = [kb.index.individuals[n] for n in members(kb.index, parse(text, kb.vocabulary))]

@@ -64,3 +64,24 @@ def test_exact_case_wins_and_a_loose_match_must_be_the_only_one():
     assert names.find("AB", "individual") == T + "AB"
     with pytest.raises(InputError, match="ambiguous"):
         names.find("Ab", "individual")
+
+
+@pytest.mark.parametrize(
+    ("local", "label", "expected"),
+    [
+        ("Q5", "human", "'human'"),
+        ("DOID_1612", "leaf spot", "'leaf spot'"),
+        ("R8xK3mQz", "leaf spot", "'leaf spot'"),
+        ("Q90", "Paris", "'Paris (Q90)'"),
+        ("E21_Person", "Person", "E21_Person"),
+        ("p1", "Shop p1", "p1"),
+        ("Truck", "lorry", "Truck"),
+    ],
+)
+@pytest.mark.parametrize("kind", ["class", "individual"])
+def test_a_label_stands_for_a_code_and_parses_back(local, label, expected, kind):
+    iri, other = T + local, T + "Q830149"
+    index = make_index({iri: [T + "x"], other: []} if kind == "class" else {T + "C": [iri, other]})
+    names = Vocabulary(index, {iri: (label,), other: ("Paris",)})
+    assert names.short(iri) == expected
+    assert names.find(expected, kind) == iri
