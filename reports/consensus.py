@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .terminal import brief, console, counted, plain, print_table
+from .terminal import brief, console, counted, fixed, plain, print_table
 
 Document = Mapping[str, Any]
 
@@ -49,7 +49,7 @@ def _headline(result: Document) -> Text:
 
 def _sections(result: Document, screen: Console) -> Iterator[tuple[str, Table]]:
     yield "Matchers", _matchers(result["matchers"])
-    title = f"Agreement (Jaccard, in percent; mean {result['agreement']['mean']:.1%})"
+    title = f"Agreement (Jaccard, in percent; mean {fixed(100 * result['agreement']['mean'], 1)}%)"
     yield title, _agreement(result, min(screen.width, 160))
     candidates = result.get("candidates", ())
     if tested := [row for row in candidates if row["verdict"]]:
@@ -78,7 +78,7 @@ def _matchers(matchers: Sequence[Document]) -> Table:
     scored = ("precision", "recall", "F1") if "score" in matchers[0] else ()
     table = _table("", "mappings", *(name.replace("_", "\n") for name in estimated), *scored)
     for matcher in matchers:
-        estimates = (f"{matcher[name]:.2f}" for name in estimated)
+        estimates = (fixed(matcher[name]) for name in estimated)
         rates = _rates(matcher["score"]) if scored else ()
         table.add_row(plain(matcher["name"]), f"{matcher['mappings']:,}", *estimates, *rates)
     return table
@@ -91,12 +91,12 @@ def _agreement(result: Document, width: int) -> Table:
         table = _table("", "closest to", "", text=(0, 1))
         for at, row in enumerate(matrix):
             other = max((n for n in range(len(names)) if n != at), key=row.__getitem__)
-            table.add_row(plain(names[at]), plain(names[other]), f"{100 * row[other]:.0f}")
+            table.add_row(plain(names[at]), plain(names[other]), fixed(100 * row[other], 0))
         return table
     table = _table("", *(f"{number:>3}" for number in range(1, len(names))))
     table.padding = 0
     for at, row in enumerate(matrix):
-        cells = (Text(f"{100 * x:.0f}", "green" if x >= 0.75 else "dim" if x < 0.4 else "") for x in row[:at])
+        cells = (Text(fixed(100 * x, 0), "green" if x >= 0.75 else "dim" if x < 0.4 else "") for x in row[:at])
         table.add_row(plain(f"{at + 1:>2} {names[at]}"), *cells)
     return table
 
@@ -112,7 +112,7 @@ def _decision(row: Document) -> Text:
 def _doubtful(rows: Sequence[Document]) -> Table:
     table = _table("mapping", "prob.", "", "voters", text=(0, 2, 3))
     for row in sorted(rows, key=lambda row: abs(row["probability"] - 0.5))[:SHOWN]:
-        table.add_row(_mapping(row), f"{row['probability']:.2f}", _decision(row), plain(", ".join(row["voters"])))
+        table.add_row(_mapping(row), fixed(row["probability"]), _decision(row), plain(", ".join(row["voters"])))
     return table
 
 
@@ -124,7 +124,7 @@ def _verdicts(rows: Sequence[Document]) -> Table:
     for row in sorted(rows, key=lambda row: -len(row["voters"]))[:SHOWN]:
         verdict = row["verdict"]
         table.add_row(
-            Text(" ") + _decision(row), _mapping(row) + f": {verdict['kind']}, overlap {verdict['jaccard']:.2f}"
+            Text(" ") + _decision(row), _mapping(row) + f": {verdict['kind']}, overlap {fixed(verdict['jaccard'])}"
         )
         table.add_row("", plain(f"shown by {', '.join(map(brief, verdict['counterexamples'][:2]))}", "dim"))
         if verdict["definition"]:

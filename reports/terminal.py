@@ -1,9 +1,13 @@
 """Consoles on which names from files and peers stay plain text."""
 
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Decimal
+
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..agents.runs.schema import Disclosed
 from ..ontologies.notation import printable
 from ..ontologies.vocabulary import decoded, local_name
 
@@ -27,6 +31,27 @@ def brief(iri: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def fixed(value: float, digits: int = 2) -> str:
+    """Halves go up, as they do on the page. Python's own formats round them to the even digit."""
+    return str(Decimal(value).quantize(Decimal(10) ** -digits, ROUND_HALF_UP))
+
+
+def disclosure_text(disclosed: Disclosed) -> str:
+    labels, guesses = counted(disclosed.teacher, "label"), counted(disclosed.learner, "guess", "guesses")
+    return f"{labels} by the teacher, {guesses} by the learner"
+
+
+def print_facts(screen: Console, facts: Iterable[tuple[str, str]]) -> None:
+    """Each text beside its heading. Empty ones are left out."""
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="dim", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for heading, text in facts:
+        if text:
+            grid.add_row(f"  {heading}", plain(text, "bold cyan" if heading == "definition" else ""))
+    print_table(screen, grid)
 
 
 def print_table(screen: Console, table: Table) -> None:

@@ -137,6 +137,7 @@ class Finding:
             ties=list(self.ties),
             support=self.overlap.both,
             members=len(self.covered),
+            refuted=len(self.overlap.extra),
             closed_world=expression is not None and depends_on_closed_world(vocabulary.index, expression),
             quality=self.quality,
             cross_validation=self.cross_validation,

@@ -123,6 +123,8 @@ class Lesson(Record):
     ties: list[str]
     support: Count
     members: Count
+    refuted: Count | None = None
+    """How many of the members are known to be wrong, as `support` are known to be right."""
     closed_world: bool
     quality: Quality
     cross_validation: CrossValidation | None = None
@@ -133,6 +135,10 @@ class Lesson(Record):
     related: list[Neighbour]
     names: dict[str, str] = Field(default_factory=dict)
     disclosed: dict[str, Count]
+
+    @property
+    def wrong_members(self) -> int:
+        return sum(not dispute.member for dispute in self.disputed) if self.refuted is None else self.refuted
 
     @property
     def unlisted(self) -> int:
@@ -212,6 +218,11 @@ class Round(Event):
     audit: Quality | None
     seq: Count
     steps: Count
+
+    @property
+    def is_last_fit(self) -> bool:
+        """Whether this is no round of questions, but a change to the definition after the last one."""
+        return self.phase == "last fit"
 
 
 class TimeLimit(Event):

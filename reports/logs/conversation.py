@@ -138,7 +138,11 @@ class _Printer:
         wrong = (f"{round_.wrong:,} wrong", "yellow") if round_.wrong else ("none wrong", "green")
         found = (f"{counted(round_.answered, 'new label')}, ", wrong) if round_.answered else ("no new labels",)
         total = (f" ({round_.labels:,} told in all)", "dim")
-        self._line(Text(f"round {round_.round}", "bold"), Text.assemble(plain(f"{round_.phase}: "), *found, total))
+        if round_.is_last_fit:
+            self._line(Text("finally", "bold"), Text(f"fitted to all {counted(round_.known, 'label')}"))
+        else:
+            news = Text.assemble(plain(f"{round_.phase}: "), *found, total)
+            self._line(Text(f"round {round_.round}", "bold"), news)
         self._line(Text("definition", "dim"), self._marked(round_.definition))
         self._show_derivation(attempt)
         if round_.audit:

@@ -8,7 +8,7 @@ from ...agents.runs.schema import Dispute, Lesson, Quality, Round, Step
 from ...agents.settings import DEFAULT_THRESHOLD
 from ...ontologies.spelling import printable
 from ...protocols.messages import Name, Offer, Outcome
-from ..summaries import measure_text
+from ..summaries import cross_validation_text, measure_text, members_text
 from ..terminal import brief
 from .changes import difference, operators
 from .runs import Terms
@@ -23,13 +23,18 @@ class NameTable:
 
     def __init__(self) -> None:
         self.rows: list[tuple[str, str]] = []
-        self._numbers: dict[Name, int] = {}
+        self._numbers: dict[object, int] = {}
 
     def number(self, name: Name, link: str) -> int:
         if (number := self._numbers.get(name)) is None:
             number = self._numbers[name] = len(self.rows)
             short, full = short_name(name, link), full_name(name)
             self.rows.append((short, "" if full == short else full))
+        return number
+
+    def labelled(self, label: str, iri: str) -> int:
+        if (number := self._numbers.setdefault((label, iri, None), len(self.rows))) == len(self.rows):
+            self.rows.append((label, iri))
         return number
 
 
@@ -53,7 +58,8 @@ def heading_view(lesson: Sequence[Entry], terms: Terms) -> View:
     for entry in lesson:
         match entry:
             case Attempt(round=round_):
-                view |= {"definition": round_.definition, "labels": round_.labels, "rounds": round_.round}
+                view |= {"definition": round_.definition, "labels": round_.labels}
+                view["rounds"] = max(round_.round - round_.is_last_fit, 1)
             case Turn() if isinstance(outcome := entry.message.content, Outcome):
                 view |= outcome.model_dump(exclude={"type"})
             case Conclusion():
@@ -85,7 +91,9 @@ def _goal(offer: Offer | None, terms: Terms, aligning: bool) -> float | None:
 
 
 def _finding_view(finding: Lesson) -> View:
-    return finding.model_dump(include={"reason", "dl", "length", "members", "support", "closed_world"}) | {
+    return finding.model_dump(include={"reason", "dl", "length", "members", "closed_world", "shortest"}) | {
+        "checked": members_text(finding),
+        "held_out": finding.cross_validation and cross_validation_text(finding.cross_validation),
         "unlisted": finding.unlisted,
         "ties": [finding.names.get(iri, brief(iri)) for iri in finding.ties],
         "related": [
@@ -108,17 +116,21 @@ def _quality_view(quality: Quality) -> View:
 
 
 def _round_views(lesson: Sequence[Entry]) -> list[View]:
-    """A definition that a tie-break changed after the last round gets an entry with no number."""
+    """A definition that came after the last round gets an entry with no number."""
     views, previous = [], None
     for entry in lesson:
         if isinstance(entry, Attempt):
             round_ = entry.round
             counts = round_.model_dump(include={"round", "phase", "labels", "answered", "wrong", "errors", "known"})
+            counts["round"] = None if round_.is_last_fit else round_.round
             audit = {"audit": round_.audit and _quality_view(round_.audit)}
             views.append(counts | audit | _change_view(previous, round_.definition, entry.derivation))
             previous = round_.definition
         elif isinstance(entry, Conclusion) and entry.derivation:
-            views.append({"round": None} | _change_view(previous, entry.end.definition, entry.derivation))
+            views.append(
+                {"round": None, "errors": views[-1]["errors"] if views else 0}
+                | _change_view(previous, entry.end.definition, entry.derivation)
+            )
     return views
 
 
@@ -151,7 +163,7 @@ def _exchanges(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> list[
                 | {"sentence": speech.sentence, "groups": groups}
                 | {"fields": {key: printable(v) if isinstance(v, str) else v for key, v in fields.items()}}
             )
-        elif isinstance(entry, Attempt):
+        elif isinstance(entry, Attempt) and not entry.round.is_last_fit:
             for view in views[placed:]:
                 view["round"] = entry.round.round
             placed = len(views)
@@ -159,12 +171,14 @@ def _exchanges(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> list[
 
 
 def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[View]:
-    """Those that the final definition gets wrong come first."""
+    """Those that the final definition gets wrong come first, with the round that found them."""
+    final = {dispute.individual: dispute for dispute in finding.disputed} if finding else {}
+    met = [(dispute, round_.round) for round_ in rounds if not round_.is_last_fit for dispute in round_.disputed]
+    first = {dispute.individual: number for dispute, number in reversed(met)}
 
-    def view(dispute: Dispute, round_: Round | None) -> View:
-        when = {"round": round_ and round_.round, "name": brief(dispute.individual)}
-        return dispute.model_dump() | when
+    def view(dispute: Dispute, number: int | None) -> View:
+        when = {"round": number, "lasts": dispute.individual in final, "name": brief(dispute.individual)}
+        return dispute.to_json() | when
 
-    final = finding.disputed if finding else []
-    earlier = [view(dispute, round_) for round_ in rounds for dispute in round_.disputed if dispute not in final]
-    return [view(dispute, None) for dispute in final] + earlier
+    lasting = [view(dispute, first.get(name)) for name, dispute in final.items()]
+    return lasting + [view(dispute, number) for dispute, number in met if dispute.individual not in final]

@@ -15,7 +15,18 @@ from .run_views import contents_of
 from .runs import Run, only_run
 
 FILE_NAME = "report.html"
-_SCRIPTS = ("elements", "tables", "charts", "sequence", "lesson", "alignment", "consensus", "main")
+_SCRIPTS = (
+    "elements",
+    "address",
+    "tables",
+    "charts",
+    "sequence",
+    "lesson",
+    "alignment",
+    "review",
+    "consensus",
+    "main",
+)
 MAX_PAGE_BYTES = 2**32
 _SEAL = b"\n<!-- sha256 "
 _UNSEALED = b'<meta name="generator" content="ostend">'

@@ -1,21 +1,27 @@
 """A whole run as the JSON that the page draws."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
-from ...agents.runs.alignment_schema import AlignmentSummary
+from ...agents.runs.alignment_schema import AlignmentSummary, Case, Row
 from ...agents.runs.schema import Disclosed, RunSummary
 from ...base.errors import InputError
 from ...consensus.schema import Consensus
 from ...ontologies.spelling import printable
-from ..summaries import disclosure_text
-from ..terminal import brief, counted
+from ..alignments import namer
+from ..terminal import brief, counted, disclosure_text
 from .lesson_views import NameTable, View, heading_view, lesson_view, offer_of
 from .runs import DIALOGUES, Run
-from .speech import KINDS, title_of
+from .speech import KINDS
 from .timeline import Timeline, lessons
+
+_ROW_FIELDS = {
+    "id", "relation", "definition", "confidence", "support", "precision", "recall", "evidence", "closed_world",
+    "doubtful", "decision", "reason", "sssom",
+}  # fmt: skip
 
 
 @dataclass(slots=True)
@@ -62,27 +68,54 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
         "timed_out": timeline.timed_out,
         "disclosed": disclosed and disclosure_text(disclosed),
         "lessons": headings,
-        "alignment": _alignment_view(outcome, headings) if isinstance(outcome, AlignmentSummary) else None,
+        "alignment": _alignment_view(outcome, headings, contents)
+        if isinstance(outcome, AlignmentSummary)
+        else None,
     }
 
 
-def _alignment_view(alignment: AlignmentSummary, headings: list[View]) -> View:
+def _alignment_view(alignment: AlignmentSummary, headings: list[View], contents: Contents) -> View:
+    """Each source has a page. Its rows' cases go with its lesson, if it had one, and are parsed only there."""
     numbers = {heading["iri"]: heading["number"] for heading in headings}
+    name, rows = namer(alignment), []
 
     def subject(iri: str) -> View:
-        return {"iri": iri, "title": title_of(iri, {}), "number": numbers.get(iri)}
+        return {"iri": iri, "title": name(iri), "number": numbers.get(iri)}
 
-    return {
-        "status": alignment.status,
-        "correspondences": [
-            row.model_dump(include={"relation", "definition", "confidence", "support"})
+    for position, row in enumerate((*alignment.correspondences, *alignment.rejected)):
+        if row.source not in numbers:
+            numbers[row.source] = len(contents.lessons)
+            contents.lessons.append({})
+        contents.lessons[numbers[row.source]].setdefault("cases", {})[position] = _cases_view(row, contents.names)
+        rows.append(
+            row.model_dump(include=_ROW_FIELDS)
             | subject(row.source)
-            | {"kind": KINDS.get(row.kind, row.kind), "ties": list(map(brief, row.ties))}
-            | {"counterexamples": list(map(brief, row.counterexamples))}
-            for row in alignment.correspondences
-        ],
-        "untaught": [row.model_dump() | subject(row.iri) for row in alignment.untaught],
+            | {"position": position, "accepted": position < len(alignment.correspondences)}
+            | {"kind": KINDS[row.kind], "ties": list(map(name, row.ties))}
+        )
+    ids = sorted(row.id for row in (*alignment.correspondences, *alignment.rejected))
+    return alignment.model_dump(include={"status", "shared", "labels"}) | {
+        "rows": rows,
+        "untaught": [row.to_json() | subject(row.iri) for row in alignment.untaught],
+        "header": alignment.decisions_header,
+        "key": hashlib.sha256(repr(ids).encode()).hexdigest(),
     }
+
+
+def _cases_view(row: Row, names: NameTable) -> list[tuple[str, int, bool, list[int]]]:
+    """For each group: its heading, its size, whether it speaks against the row, and some of its members."""
+    sides = [
+        ("In the teacher's only", row.teacher_only_count, row.relation != "broader", row.teacher_only),
+        ("In the learner's only", row.learner_only_count, row.relation != "narrower", row.learner_only),
+    ]
+    if not row.id:  # ostend 0.1.0 did not record the sides.
+        cases = [Case(iri=iri, label="") for iri in row.counterexamples]
+        sides = [("In only one of the two", 0, row.relation == "equivalent", cases)]
+    return [
+        (heading, count, against, [names.labelled(case.label or brief(case.iri), case.iri) for case in cases])
+        for heading, count, against, cases in (("In both", row.support, False, row.examples), *sides)
+        if cases
+    ]
 
 
 def _consensus_view(run: Run) -> View:

@@ -72,7 +72,7 @@ class Selection:
             if opens_lesson(entry):
                 opening, waiting, last = [entry], [], 0
             elif isinstance(entry, Attempt):
-                last = entry.round.round
+                last = max(entry.round.round - entry.round.is_last_fit, 1)
                 if self._wants_round(last):
                     yield from (*opening, *waiting, entry)
                     opening = []

@@ -1,6 +1,12 @@
-// A conversation of many lessons: its correspondences or, until it has any, the lessons themselves.
+// An alignment's rows and the page of each of its sources or, until there are any, the lessons.
 
 const SYMBOLS = { equivalent: "≡", narrower: "⊑", broader: "⊒" };
+const STANDINGS = {
+  equivalent: "the same as",
+  narrower: "narrower than",
+  broader: "broader than",
+  overlapping: "overlaps",
+};
 const relationChip = (relation) =>
   chip(`${SYMBOLS[relation]} ${relation}`, relation === "equivalent" ? "good" : "plain");
 
@@ -18,24 +24,26 @@ const subjectColumn = {
 function alignmentPage(run, directions) {
   const { alignment, lessons } = run;
   const turn = (other, position) =>
-    html("a", { href: `#direction-${position}`, "aria-current": other === run && "page" }, other.cast);
+    html("a", { href: position ? `#direction-${position}` : "#", "aria-current": other === run && "page" }, other.cast);
   return html(
     "div",
     directions.length > 1 && html("nav", directions.map(turn)),
     masthead(run.command, run.cast),
-    overviewCard(run),
+    overviewCard(run, `#review-${directions.indexOf(run)}`),
     alignment
-      ? card("Correspondences", correspondenceTable(alignment.correspondences))
+      ? card("Correspondences", rowTable(run, true))
       : lessons.length > 0 && card("Lessons", lessonTable(run)),
+    alignment?.rows.some((row) => !row.accepted) && card("Rejected", rowTable(run, false)),
     alignment?.untaught.length > 0 && card("Without a correspondence", untaughtTable(alignment.untaught)),
     aboutCard(run),
   );
 }
 
-function overviewCard(run) {
+function overviewCard(run, review) {
   const { alignment, lessons } = run;
-  const withRelation = (relation) =>
-    alignment && number(alignment.correspondences.filter((row) => row.relation === relation).length);
+  const rows = (test) => alignment && number(alignment.rows.filter(test).length);
+  const withRelation = (relation) => rows((row) => row.accepted && row.relation === relation);
+  const doubtful = alignment?.rows.filter((row) => row.doubtful).length;
   return html(
     "section.card.outcome",
     { "aria-label": "Outcome" },
@@ -44,48 +52,122 @@ function overviewCard(run) {
       alignment ? statusChip(alignment.status) : run.finished ? chip("finished") : statusChip("unfinished"),
     ),
     pairs("dl.figures", [
-      ["lessons", number(lessons.length)],
+      ["lessons", lessons.length > 0 && number(lessons.length)],
       ...Object.keys(SYMBOLS).map((relation) => [relation, withRelation(relation)]),
-      ["labels", number(lessons.reduce((total, lesson) => total + lesson.labels, 0))],
+      ["rejected", alignment?.header && rows((row) => !row.accepted)],
+      ["shared individuals", Number.isInteger(alignment?.shared) && number(alignment.shared)],
+      ["labels", number(alignment?.labels ?? lessons.reduce((total, lesson) => total + lesson.labels, 0))],
       ["seconds", run.seconds?.toFixed(1)],
     ]),
+    doubtful > 0 && html("p", html("a", { href: review }, `Review ${counted(doubtful, "doubtful row")}`)),
+    alignment?.header && saveBar(run),
     !run.has_trace && note("This is the teacher's side, which never sees a definition."),
     run.timed_out && note("The time limit was reached."),
   );
 }
 
-function correspondenceTable(rows) {
+function rowTable(run, accepted) {
+  const rows = run.alignment.rows.filter((row) => row.accepted === accepted);
   const learners = (row) => [
     expression(row.definition),
+    " ",
+    decisionChip(run, row),
     row.ties.length > 0 && html("span.detail", `ties with ${row.ties.join(", ")}`),
-    row.counterexamples.length > 0 &&
-      html("span.detail", `in only one of the two: ${abridgedNames(row.counterexamples)}`),
+    row.reason && html("span.detail", row.reason),
+    row.evidence.length > 0 && html("span.detail", `rests on ${row.evidence.join(", ")}`),
   ];
+  const measured = rows.some((row) => row.precision !== null);
+  const relation = (row) => (accepted ? relationChip(row.relation) : chip(`${SYMBOLS[row.relation]} ${row.relation}`));
   const table = dataTable({
-    name: "correspondences",
+    name: accepted ? "correspondences" : "rejected rows",
     rows,
     columns: [
       subjectColumn,
-      { title: "Relation", value: (row) => row.relation, cell: (row) => relationChip(row.relation) },
+      { title: "Relation", value: (row) => row.relation, cell: relation },
       { title: "Learner's", wide: true, value: (row) => row.definition, cell: learners },
       countColumn("Support", (row) => row.support),
+      measured && { ...shareColumn("Precision", (row) => row.precision), cell: (row) => row.precision?.toFixed(2) },
+      measured && { ...shareColumn("Recall", (row) => row.recall), cell: (row) => row.recall?.toFixed(2) },
       shareColumn("Confidence", (row) => row.confidence),
-    ],
-    text: (row) => [row.title, row.definition, ...row.ties].join(" "),
+    ].filter(Boolean),
+    text: (row) =>
+      [row.title, row.iri, SYMBOLS[row.relation], row.relation, row.definition, row.reason, ...row.ties].join(" "),
     filters: [
       ["All", () => true],
       ["Equivalences", (row) => row.relation === "equivalent"],
       ["Narrower or broader", (row) => row.relation !== "equivalent"],
       ["Classes", (row) => row.kind === "class"],
       ["Properties", (row) => row.kind !== "class"],
-    ],
+      run.alignment.header && ["Doubtful", (row) => row.doubtful],
+    ].filter(Boolean),
   });
-  return [
-    table.element,
-    note(
-      "⊑ means that the teacher's is the narrower of the two. Support counts the shared individuals in both. Confidence ranks, and is not a probability.",
+  const legend = note(
+    "⊑ means that the teacher's is the narrower of the two. Support counts the shared individuals in both.",
+    measured && " Precision is their share of the learner's side, and recall of the teacher's.",
+  );
+  return [table.element, accepted && legend];
+}
+
+function subjectPage(run, subject, back) {
+  return html(
+    "div",
+    html("nav", html("a", { href: back }, "← All correspondences")),
+    masthead(run.command, subject.title, html("p.subtitle", run.cast, html("span.iri", subject.iri))),
+    relationsCard(run, subject),
+  );
+}
+
+function relationsCard(run, subject) {
+  const rows = run.alignment.rows.filter((row) => row.number === subject.number);
+  return (
+    rows.length > 0 &&
+    card(
+      "Relations",
+      html(
+        "ul.relations",
+        rows.map((row) => relationItem(run, row)),
+      ),
+      run.alignment.header && [expressionForm(run, rows[0]), saveBar(run)],
+    )
+  );
+}
+
+// One row with both its sides, what it rests on, and the individuals for and against it.
+function relationItem(run, row, ...more) {
+  const group = ([heading, count, against, names]) => {
+    const draw = (name) => html(`li.chip.${against ? "wrong" : "plain"}`, { title: allNames()[name][1] }, allNames()[name][0]);
+    const size = count > names.length ? `${number(names.length)} of ${number(count)}` : count && number(count);
+    return html(
+      "div",
+      html("h4", heading, size ? ` (${size})` : "", against && html("b.wrong", " · counterexamples")),
+      html("ul.chips", names.map(draw)),
+    );
+  };
+  const statement = `${row.title} ${SYMBOLS[row.relation]} ${row.definition}`;
+  return html(
+    "li",
+    { "aria-label": statement },
+    html("h3", html("code", html("b", row.title), ` ${SYMBOLS[row.relation]} `, coloured(row.definition))),
+    html(
+      "p",
+      row.accepted ? chip("in the alignment", "good") : chip("left out"),
+      ` The teacher's ${row.title} ${row.accepted ? "is" : "would be"} ${STANDINGS[row.relation]} the learner's `,
+      expression(row.definition),
+      ".",
     ),
-  ];
+    row.reason && note(`${row.accepted ? "Note" : "Why it is left out"}: ${row.reason}`),
+    pairs("dl.measures", [
+      ["confidence", row.confidence.toFixed(2)],
+      ["support", number(row.support)],
+      ["precision", row.precision?.toFixed(2)],
+      ["recall", row.recall?.toFixed(2)],
+      ["rests on", row.evidence.join(", ")],
+      ["ties with", row.ties.join(", ")],
+    ]),
+    html("div.cases", stored(`data-${row.number}`).cases[row.position].map(group)),
+    run.alignment.header && decisionButtons(run, row),
+    more,
+  );
 }
 
 const abridgedNames = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? ", …" : "");

@@ -3,11 +3,7 @@
 function consensusPage(run) {
   const { matchers, candidates } = run;
   const mappings = candidates.length > 0 && mappingTable(run);
-  const compare = (a, b) =>
-    mappings.narrow(
-      `${matchers[a].name} against ${matchers[b].name}`,
-      (row) => row.voters.includes(a) !== row.voters.includes(b),
-    );
+  const compare = (a, b) => mappings.choose(comparisonTitle(run, a, b));
   const tasks = run.tasks.length > 1 ? ` · ${counted(run.tasks.length, "task")}` : "";
   const hint = mappings ? " Choose a cell to list the mappings on which the two differ." : "";
   return html(
@@ -29,7 +25,7 @@ function consensusPage(run) {
       "div.columns",
       card(
         "Agreement",
-        heatMap(run, mappings && compare),
+        heatMap(run, mappings && compare, mappings && mappings.select),
         note(`The Jaccard similarity of each two matchers' mappings, in percent.${hint}`),
       ),
       card("Matchers", matcherTable(matchers)),
@@ -39,7 +35,18 @@ function consensusPage(run) {
   );
 }
 
-function heatMap({ matchers, agreement }, compare) {
+const comparisonTitle = ({ matchers }, a, b) => `${matchers[a].name} against ${matchers[b].name}`;
+
+function comparisonFilter(run, title) {
+  for (const a of run.matchers.keys())
+    for (const b of run.matchers.keys())
+      if (comparisonTitle(run, a, b) === title) return (row) => row.voters.includes(a) !== row.voters.includes(b);
+}
+
+// A touch screen shows no tooltip, so the chosen cell is also spelled out below the map.
+function heatMap({ matchers, agreement }, compare, list) {
+  const reading = html("p.reading", { "aria-live": "polite" });
+  const toList = compare && html("button", { type: "button", onclick: () => list.focus() }, "Go to their differences");
   const buttons = matchers.map(() => []);
   const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -62,11 +69,14 @@ function heatMap({ matchers, agreement }, compare) {
       title,
       "aria-label": title,
       tabindex: row === 0 && column === 1 ? 0 : -1,
-      onclick: () => compare && compare(row, column),
+      onclick() {
+        reading.replaceChildren(html("b", title), toList || "");
+        if (compare) compare(row, column);
+      },
       onkeydown: (event) => move(event, row, column),
     };
     buttons[row][column] = html("button", attributes, Math.round(share * 100));
-    return html(`td${share > 0.85 ? ".deep" : ""}`, { style: { "--share": share ** 2 } }, buttons[row][column]);
+    return html("td", { style: { "--share": share ** 2 } }, buttons[row][column]);
   }
 
   const heading = html(
@@ -80,15 +90,13 @@ function heatMap({ matchers, agreement }, compare) {
       html("th", { scope: "row", title: matchers[row].name }, matchers[row].name),
       shares.map((share, column) => cell(share, row, column)),
     );
-  return html(
-    "div.scroller",
-    html(
-      "table.heat",
-      { "aria-label": "Agreement between matchers" },
-      html("thead", heading),
-      html("tbody", agreement.matrix.map(line)),
-    ),
+  const table = html(
+    "table.heat",
+    { "aria-label": "Agreement between matchers" },
+    html("thead", heading),
+    html("tbody", agreement.matrix.map(line)),
   );
+  return [html("div.scroller", table), reading];
 }
 
 function matcherTable(matchers) {
@@ -105,7 +113,8 @@ function matcherTable(matchers) {
     dataTable({ name: "matchers", rows: matchers, columns }).element,
     estimated &&
       note(
-        "Precision and recall are estimates that take the consensus as right.",
+        "Estimates: precision is the mean probability of a matcher's mappings, and recall is its share of the summed ",
+        "probability of all candidates.",
         scored && " F1 is against the reference.",
       ),
   ];
@@ -123,7 +132,8 @@ function baselineCard(run) {
   return rows.length > 0 && card("Against the reference", dataTable({ name: "baselines", rows, columns }).element);
 }
 
-function mappingTable({ matchers, candidates, tasks }) {
+function mappingTable(run) {
+  const { matchers, candidates, tasks } = run;
   const doubt = (row) => Math.abs(row.probability - 0.5);
   const voters = (row) => row.voters.map((voter) => matchers[voter].name);
   const tested = candidates.some((row) => row.verdict);
@@ -163,7 +173,9 @@ function mappingTable({ matchers, candidates, tasks }) {
       countColumn("Votes", (row) => row.voters.length),
       shareColumn("Probability", (row) => row.probability),
     ].filter(Boolean),
-    text: (row) => [...row.names, row.source, row.target, row.task, ...voters(row)].join(" "),
+    text: (row) => [...row.names, row.relation, row.source, row.target, row.task, "·", voters(row).join(", ")].join(" "),
+    searched: "All candidates",
+    extraFilter: (title) => comparisonFilter(run, title),
     filters: [
       ["Not unanimous, closest first", isDisputed],
       ["All candidates", () => true],

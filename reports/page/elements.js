@@ -104,14 +104,15 @@ function focusOn(element) {
   element.focus();
 }
 
-function searchBox(label, onSearch) {
-  const words = (event) => event.target.value.toLowerCase().split(/\s+/).filter(Boolean);
-  return html("input", {
-    type: "search",
-    placeholder: label,
-    "aria-label": label,
-    oninput: (event) => onSearch(words(event)),
-  });
+const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
+
+// Its text is kept in the address, under `key`.
+function searchBox(label, key, onSearch) {
+  function oninput({ target }) {
+    remember(key, target.value);
+    onSearch(wordsOf(target.value));
+  }
+  return html("input", { type: "search", placeholder: label, "aria-label": label, value: recall(key), oninput });
 }
 
 function aboutCard(run) {

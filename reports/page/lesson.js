@@ -1,12 +1,5 @@
 // One lesson: where it ended, and how it got there.
 
-const STANDINGS = new Map([
-  ["equivalent", "the same as"],
-  ["narrower", "narrower than"],
-  ["broader", "broader than"],
-  ["overlapping", "overlaps"],
-]);
-
 // `back` is the address of the list that this lesson is in, if there is one.
 function lessonPage(run, heading, back) {
   const lesson = stored(`data-${heading.number}`);
@@ -15,11 +8,12 @@ function lessonPage(run, heading, back) {
   const dialogue = exchanges.length > 0 && card("Dialogue", sequenceDiagram(exchanges));
   const learning =
     rounds.length > 0 &&
-    html("div", card("The definition, round by round", roundByRound(rounds)), disputesCard(lesson));
+    html("div", card("The definition, round by round", roundByRound(rounds, heading)), disputesCard(lesson));
   return html(
     "div",
-    back && html("nav", html("a", { href: back }, "← All lessons")),
+    back && html("nav", html("a", { href: back }, run.alignment ? "← All correspondences" : "← All lessons")),
     masthead(run.command, heading.title, subtitle),
+    run.alignment && relationsCard(run, heading),
     outcomeCard(run, heading, finding, back),
     html(
       "div.columns",
@@ -28,7 +22,7 @@ function lessonPage(run, heading, back) {
         card(quality.basis === "audit" ? "Audit" : "Precision and recall", boundsChart(quality, lesson.goal)),
     ),
     html("div.columns.top", learning, dialogue),
-    html("div.columns", finding && standingCard(finding), !back && aboutCard(run)),
+    html("div.columns", finding && standingCard(finding, heading.definition), !back && aboutCard(run)),
   );
 }
 
@@ -40,24 +34,22 @@ function outcomeCard(run, heading, finding, inList) {
       : "There is no definition yet.";
   const defined = heading.definition && heading.status !== "unshared";
   const unit = heading.kind === "class" ? "members" : "pairs";
-  const bounds = (run.alignment?.correspondences ?? []).filter(
-    (row) => row.number === heading.number && row.relation !== "equivalent",
-  );
   return html(
     "section.card.outcome",
     { "aria-label": "Outcome" },
     html("p", statusChip(heading.status), " ", html("span.reason", finding?.reason)),
     defined ? html("p.definition", expression(heading.definition)) : note(absent),
     defined && finding && finding.dl !== heading.definition && html("p.logic", finding.dl),
-    bounds.map((row) => html("p", relationChip(row.relation), " than ", expression(row.definition))),
     pairs("dl.figures", [
       ["labels", number(heading.labels)],
       ["rounds", number(heading.rounds)],
       [unit, finding && number(finding.members)],
-      ["confirmed", finding && number(finding.support)],
       ["length", finding && number(finding.length)],
       ["seconds", !inList && run.seconds?.toFixed(2)],
     ]),
+    finding && note(`Of its ${unit}: ${finding.checked}.`),
+    finding?.held_out && note(`On held-out examples: ${finding.held_out}.`),
+    finding?.shortest && note("No shorter ALC definition fits the examples."),
     finding?.closed_world &&
       note("This definition depends on the closed world: an OWL reasoner may confirm fewer members."),
     !inList && run.timed_out && note("The time limit was reached."),
@@ -65,23 +57,27 @@ function outcomeCard(run, heading, finding, inList) {
 }
 
 // One entry for each definition, with the rounds that tested it.
-function roundByRound(rounds) {
+function roundByRound(rounds, { status }) {
   const spells = [];
   for (const round of rounds) {
     if (round.now) spells.push([round]);
     else spells.at(-1).push(round);
   }
-  return paged("ol.history", spells, drawSpell, 30);
+  return paged("ol.history", spells, (spell) => drawSpell(spell, status), 30);
 }
 
-function drawSpell(rounds) {
-  const [first, last] = [rounds[0], rounds.at(-1)];
+function drawSpell(rounds, status) {
+  const tested = rounds.filter((round) => round.round !== null);
+  const [first, errors] = [rounds[0], rounds.at(-1).errors];
   const title =
-    first.round === null
-      ? "Finally"
-      : first === last
-        ? `Round ${first.round}`
-        : `Rounds ${first.round}–${last.round}`;
+    tested.length > 1
+      ? `Rounds ${tested[0].round}–${tested.at(-1).round}`
+      : tested.length
+        ? `Round ${tested[0].round}`
+        : "Finally";
+  const afterwards = ["agreed", "known"].includes(status)
+    ? "Reworded after the last round. It has the same shared members as the one before, so the audit holds for it."
+    : "Fitted to all the labels, with no round after it.";
   const marked = (pieces, tag) =>
     html(
       "code",
@@ -94,8 +90,7 @@ function drawSpell(rounds) {
       ([operator, definition]) => html("li", chip(operator), " ", expression(definition)),
       50,
     );
-  const tested = rounds.filter((round) => round.round !== null);
-  const wrong = tested.some((round) => round.wrong > 0);
+  const wrong = errors > 0 || tested.some((round) => round.wrong > 0);
   return html(
     `li${wrong ? ".refuted" : ""}`,
     html("h3", title),
@@ -106,6 +101,8 @@ function drawSpell(rounds) {
     html(
       "ul.trials",
       merged(tested).map((trial) => drawTrial(trial, tested.length > 1)),
+      !tested.length && html("li", afterwards),
+      errors > 0 && html("li", html("b.wrong", `wrong on ${number(errors)} of the labels so far`)),
     ),
   );
 }
@@ -139,7 +136,8 @@ function disputesCard({ disputes, unlisted, finding }) {
       html("b", dispute.name),
       dispute.label && dispute.label !== dispute.name && ` “${dispute.label}”`,
       dispute.member ? " is a member, but was left out " : " is not a member, but was covered ",
-      dispute.round === null ? chip("at the end", "warn") : chip(`round ${dispute.round}`),
+      dispute.round !== null && [chip(`round ${dispute.round}`), " "],
+      dispute.lasts && chip(dispute.round === null ? "at the end" : "still at the end", "warn"),
     ];
     const reasons = () => [
       html("p.iri", dispute.individual),
@@ -158,11 +156,12 @@ function disputesCard({ disputes, unlisted, finding }) {
   );
 }
 
-function standingCard({ ties, related, alike }) {
+function standingCard({ ties, related: all, alike }, definition) {
+  const related = all.filter((other) => other.name !== definition);
   if (!ties.length && !related.length && !alike.length) return null;
   const columns = [
-    { title: "It is", value: (other) => STANDINGS.get(other.relation) ?? other.relation },
-    { title: "Class", value: (other) => other.name },
+    { title: "Relation", value: (other) => STANDINGS[other.relation] },
+    { title: "Learner's class", value: (other) => other.name },
     shareColumn("Similarity", (other) => other.similarity),
   ];
   const group = ([members, others]) =>
@@ -174,6 +173,7 @@ function standingCard({ ties, related, alike }) {
     );
   return card(
     "In the learner's vocabulary",
+    html("p", "How ", expression(definition), " stands to the learner's other classes."),
     ties.length > 0 && html("p", `It ties with ${ties.join(", ")}: the shared individuals do not tell them apart.`),
     related.length > 0 && dataTable({ name: "related classes", rows: related, columns }).element,
     alike.length > 0 && [

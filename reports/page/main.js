@@ -1,27 +1,38 @@
-// Chooses the view from the address, so that the browser's Back button and bookmarks work.
+// Chooses the view from the address.
 
 const index = stored("index");
 const main = document.querySelector("main");
 const overviews = new Map();
 let leftFrom = null;
 
-function pageAt(address) {
+function pageAt(view, afresh) {
   if (index.view === "consensus") return consensusPage(index);
   const { directions } = index;
   if (index.view === "lesson") return lessonPage(directions[0], directions[0].lessons[0], null);
   for (const [position, run] of directions.entries()) {
-    const heading = run.lessons.find((lesson) => address === `#lesson-${lesson.number}`);
-    if (heading) return lessonPage(run, heading, `#direction-${position}`);
+    const back = position ? `#direction-${position}` : "#";
+    const named = (subject) => view === `lesson-${subject.number}`;
+    const [lesson, row] = [run.lessons.find(named), run.alignment?.rows.find(named)];
+    if (lesson) return lessonPage(run, lesson, back);
+    if (row) return subjectPage(run, row, back);
+    if (view === `review-${position}` && run.alignment) return reviewPage(run, back);
   }
-  // An overview is kept, so that its search and order are still there on the way back.
-  const run = directions.find((_, position) => address === `#direction-${position}`) ?? directions[0];
-  if (!overviews.has(run)) overviews.set(run, alignmentPage(run, directions));
-  return overviews.get(run);
+  // An overview is kept, so that the focus and the rows drawn are still there on the way back.
+  const run = directions.find((_, position) => view === `direction-${position}`) ?? directions[0];
+  if (afresh || !overviews.has(view)) overviews.set(view, alignmentPage(run, directions));
+  return overviews.get(view);
+}
+
+function showView() {
+  const afresh = readAddress();
+  main.replaceChildren(pageAt(currentView(), afresh));
+  document.title = `${main.querySelector("h1").textContent} · ostend`;
+  showDecisions();
 }
 
 addEventListener("hashchange", () => {
   const [link, earlier] = [document.activeElement, leftFrom];
-  main.replaceChildren(pageAt(location.hash));
+  showView();
   if (link.matches("td a")) leftFrom = link;
   if (earlier?.isConnected) {
     earlier.focus();
@@ -31,4 +42,4 @@ addEventListener("hashchange", () => {
   }
 });
 
-main.replaceChildren(pageAt(location.hash));
+showView();

@@ -33,9 +33,9 @@ function sequenceDiagram(exchanges) {
   }
 
   const { controls, show } = pager(list, draw, MESSAGES_A_PAGE);
-  search([]);
+  search(wordsOf(recall("individual")));
   return [
-    html("div.toolbar", searchBox("Find an individual", search), count),
+    html("div.toolbar", searchBox("Find an individual", "individual", search), count),
     html("div.actors", { "aria-hidden": true }, html("span.teacher", "Teacher"), html("span.learner", "Learner")),
     list,
     controls,

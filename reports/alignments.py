@@ -1,0 +1,112 @@
+"""An alignment's rows in the terminal."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..agents.runs.alignment_schema import AlignmentSummary, Case, Row
+from .terminal import brief, counted, disclosure_text, fixed, plain, print_table
+
+SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}
+STANDINGS = {
+    "equivalent": "the same as",
+    "narrower": "narrower than",
+    "broader": "broader than",
+    "overlapping": "overlaps",
+}
+NAMES_SHOWN = 8
+REJECTED_SHOWN = 10
+CASES_SHOWN = 5
+
+
+def namer(result: AlignmentSummary) -> Callable[[str], str]:
+    """Names a source or a tie. Sources that would get one name are given by IRI."""
+    names = {iri: name for lesson in result.lessons for iri, name in lesson.names.items()} | result.names
+    sources = {row.source for row in (*result.correspondences, *result.rejected)}
+    uses = Counter(names.get(iri) or brief(iri) for iri in sources)
+    return lambda iri: iri if uses[name := names.get(iri) or brief(iri)] > 1 and iri in sources else name
+
+
+def to_review(result: AlignmentSummary) -> list[Row]:
+    """The doubtful rows that nobody has decided yet, the likeliest first."""
+    rows = [row for row in (*result.correspondences, *result.rejected) if row.doubtful and not row.decision]
+    return sorted(rows, key=lambda row: -row.confidence)
+
+
+def show_rows(screen: Console, result: AlignmentSummary) -> None:
+    name = namer(result)
+    if result.correspondences:
+        print_table(screen, _table(screen, result.correspondences, name))
+    rejected = sorted(result.rejected, key=lambda row: -row.confidence)
+    if rejected:
+        rest = f" (the likeliest {REJECTED_SHOWN} of {len(rejected):,})" if len(rejected) > REJECTED_SHOWN else ""
+        screen.print(f"Rejected{rest}:", style="bold")
+        for row in rejected[:REJECTED_SHOWN]:
+            screen.print(Text.assemble("  ", statement(row, name), plain(f": {row.reason}", "dim")))
+        screen.print()
+    by_reason = defaultdict(list)
+    for entity in result.untaught:
+        by_reason[entity.reason].append(name(entity.iri))
+    for reason, names in by_reason.items():
+        rest = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
+        listed = ", ".join(names[:NAMES_SHOWN]) + rest
+        screen.print(Text.assemble(plain(f"Not aligned ({reason}): ", "dim"), plain(listed)))
+    equivalences = sum(row.relation == "equivalent" for row in result.correspondences)
+    bounds = counted(len(result.correspondences) - equivalences, "narrower or broader expression")
+    shared = "" if result.shared is None else f", on {counted(result.shared, 'shared individual')}"
+    screen.print(
+        Text.assemble(
+            plain(result.status, "bold green" if result.status == "aligned" else "bold yellow"),
+            f": {counted(equivalences, 'equivalence')} and {bounds} in {result.learn_seconds:.1f} s{shared}",
+            f"; disclosed {disclosure_text(result.disclosed)}",
+        )
+    )
+
+
+def _table(screen: Console, rows: Sequence[Row], name: Callable[[str], str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column("teacher's", overflow="fold")
+    table.add_column("")
+    table.add_column("learner's", overflow="fold", max_width=None if screen.is_terminal else 100)
+    for heading in ("support", "prec.", "rec.", "conf."):
+        table.add_column(heading, justify="right", min_width=len(heading))
+    table.add_column("rests on", style="dim", overflow="fold")
+    for row in rows:
+        ties = plain(f"  (ties: {', '.join(map(name, row.ties))})" if row.ties else "", "dim")
+        table.add_row(
+            plain(name(row.source)),
+            SYMBOLS[row.relation],
+            Text.assemble(plain(row.definition, "cyan" if row.relation == "equivalent" else ""), ties),
+            f"{row.support:,}",
+            *("" if share is None else fixed(share) for share in (row.precision, row.recall, row.confidence)),
+            plain(", ".join(row.evidence)),
+        )
+    return table
+
+
+def statement(row: Row, name: Callable[[str], str]) -> Text:
+    return Text.assemble(
+        plain(name(row.source), "bold"), f" {SYMBOLS[row.relation]} ", plain(row.definition, "cyan")
+    )
+
+
+def row_facts(row: Row, name: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """All that a person needs to judge a row."""
+    standing = STANDINGS[row.relation]
+    yield "says", f"the teacher's {name(row.source)} is {standing} the learner's {row.definition}"
+    shares = {"confidence": row.confidence, "precision": row.precision, "recall": row.recall}
+    yield "scores", ", ".join(f"{title} {fixed(share)}" for title, share in shares.items() if share is not None)
+    yield "rests on", ", ".join(row.evidence)
+    yield "ties with", ", ".join(map(name, row.ties))
+    yield "in both", _cases(row.examples, row.support)
+    yield "teacher's only", _cases(row.teacher_only, row.teacher_only_count)
+    yield "learner's only", _cases(row.learner_only, row.learner_only_count)
+
+
+def _cases(cases: Sequence[Case], count: int) -> str:
+    shown = [case.label or brief(case.iri) for case in cases[:CASES_SHOWN]]
+    return "; ".join(shown) + (f" and {count - len(shown):,} more" if shown and count > len(shown) else "")
