@@ -25,13 +25,12 @@ from ..ontologies.reading.examples import read_examples
 from ..ontologies.vocabulary import Vocabulary
 from .aligning.result import AlignmentResult
 from .learner.repertoire import Repertoire
-from .learner.role import LearnerRole
 from .runs.findings import Finding
 from .runs.folder import RunFolder, claim
 from .runs.journal import Journal
 from .runs.results import Result
 from .runs.trace import Observer, Trace
-from .session.in_memory import converse_in_memory
+from .session.in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
 from .session.sides import TRACE, TRANSCRIPT, LearnerSession, files_of, learner_side, lessons_of
 from .settings import DEFAULTS, Settings, Transport
@@ -149,8 +148,8 @@ def simulate(
     on_round: Callable[[Round], None] = lambda _: None,
 ) -> list[Finding]:
     """The bare dialogue, with no files, for experiments that bend the teacher or the learner's index."""
-    role = LearnerRole(learner, syllabus.settings, aligning=aligning, on_round=on_round)
-    converse_in_memory(Party(TeacherRole(syllabus)), Party(role))
+    *parties, role = introduced(syllabus, learner, aligning=aligning, on_round=on_round)
+    converse_in_memory(*parties)
     return role.findings()
 
 
@@ -188,7 +187,9 @@ def conversation(
     **more_settings: Any,
 ) -> Iterator[LearnerSession]:
     """Hold the dialogue, and give the learner's side while its folder is still claimed."""
-    require_shared(teacher, learner, syllabus.link)
+    met = syllabus.meet(learner.vocabulary)
+    if not len(met) and syllabus.needs_shared:
+        require_shared(teacher, learner, syllabus.link)
     with learner_side(
         learner,
         syllabus.settings,
@@ -198,11 +199,13 @@ def conversation(
         command=command,
         more_settings=lessons_of(syllabus) | {"teacher_reasoner": teacher.reasoner, **more_settings},
         more_inputs=files_of("teacher", teacher),
+        met=met,
     ) as side:
         if side.folder.result is None or command == "align":
-            converse(
-                Party(TeacherRole(syllabus), _Overheard(side.folder.journal(TRANSCRIPT).recover())), side.party
-            )
+            overheard = _Overheard(side.folder.journal(TRANSCRIPT).recover())
+            teaching = Party(TeacherRole(syllabus, met=met), overheard)
+            rejoin(teaching, side.party)
+            converse(teaching, side.party)
         yield side
 
 
@@ -245,7 +248,7 @@ def learn(
             last_step=trace.recorded_expiry(),
             on_expiry=lambda step: trace.add("time-limit", step=step),
         )
-        repertoire = Repertoire(kb.index, settings.language, settings.method)
+        repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         fit = repertoire.classes.fit(examples, np.random.default_rng(settings.seed), clock)
         return conclude(kb, repertoire, fit, examples, clock, trace, folder, time.perf_counter() - began)
 

@@ -91,7 +91,7 @@ def interview(
     with claim(out, "learn", stored, inputs, settings.seed, LEARN_DEFAULTS) as folder:
         answers = _Answers(folder.journal(ANSWERS), kb)
         earlier = list(answers.given)
-        repertoire = Repertoire(kb.index, settings.language, settings.method)
+        repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         while True:
             examples = Examples(
                 np.union1d(start.positives, answers.with_answer("yes")),

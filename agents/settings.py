@@ -40,6 +40,10 @@ class Settings:
     max_rounds: int = 100
     time_limit: float | None = None
     """Seconds for the whole dialogue, after loading."""
+    open_names: bool = False
+    """Name individuals with no meeting first, as simple peers do. The method `paper` does so too."""
+    least_shared: int | None = None
+    most_shared: int | None = None
 
     def __post_init__(self) -> None:
         choices = {"examples": Openings, "method": Method, "language": Language}
@@ -55,6 +59,11 @@ class Settings:
             raise InputError(f"the threshold must be at least 0 and less than 1, not {self.threshold}")
         if self.max_labels is not None and self.max_labels < 1:
             raise InputError(f"the label budget must be 1 or more, not {self.max_labels}")
+        least, most = self.least_shared, self.most_shared
+        if (least or 0) < 0 or (most is not None and most < (least or 0)):
+            raise InputError("--least-shared must be 0 or more, and --most-shared at least as many")
+        if self.open_names and (least or most is not None):
+            raise InputError("--least-shared and --most-shared need the meeting, which --open leaves out")
         if not 1 <= self.max_rounds <= MAX_ROUNDS:
             raise InputError(f"the cap on rounds must be from 1 to {MAX_ROUNDS}, not {self.max_rounds}")
         if self.time_limit is not None and not 0 < self.time_limit < math.inf:

@@ -14,6 +14,7 @@ from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ..learner.role import LearnerRole
 from ..session.party import Divergence, Party
+from ..session.shared import MeetingFile
 from ..session.sides import TRACE, TRANSCRIPT
 from ..settings import Settings
 from .folder import MAX_INPUT_BYTES, read_manifest
@@ -49,7 +50,9 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *
         lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
     expiry = expiry_step(read_lines(run / TRACE))
     vocabulary = recorded_learner(manifest, learner).vocabulary
-    party = Party(LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry))
+    party = Party(
+        LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry, meeting_file=MeetingFile(run))
+    )
     try:
         # A learner on its own gives up waiting for `done` if the teacher has gone, and is finished without it.
         _check(party, lines, needs_done=command != "agent learner")

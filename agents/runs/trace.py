@@ -34,6 +34,10 @@ class Trace:
         self._vocabulary = vocabulary
         self._journal = journal or Journal()
         self._observe = observe
+        self.restart()
+
+    def restart(self) -> None:
+        """Forget all events."""
         self._pending: list[dict[str, Any]] = [{"event": "start", "format": FORMAT}]
         self._flushed = False
 

@@ -18,10 +18,12 @@ from ..runs.results import Result, teacher_summary
 from ..runs.schema import TeacherSummary
 from ..runs.trace import Observer, Trace
 from ..settings import DEFAULTS, Settings
-from ..teacher.ledger import Ledger
 from ..teacher.role import Taught, TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
+from .ledger import Ledger
+from .meeting import OnMeeting
 from .party import Party
+from .shared import MeetingFile
 
 TRANSCRIPT = "dialogue.jsonl"
 TRACE = "trace.jsonl"
@@ -48,7 +50,7 @@ class LearnerSession:
         observe: Observer | None = None,
         *,
         aligning: bool | None = None,
-        hypotheses: Mapping[str, Sequence[str]] | None = None,
+        **for_role: Any,
     ) -> None:
         self.kb, self.folder = kb, folder
         self._trace = Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe)
@@ -57,8 +59,9 @@ class LearnerSession:
             settings,
             self._trace,
             aligning=aligning,
-            hypotheses=hypotheses,
             expiry_step=self._trace.recorded_expiry(),
+            meeting_file=MeetingFile(folder.path),
+            **for_role,
         )
         self.party = Party(self.role, folder.journal(TRANSCRIPT))
 
@@ -102,7 +105,9 @@ def learner_side(
     command: str = "agent learner",
     more_settings: Mapping[str, Any] = {},
     more_inputs: Mapping[str, Sequence[Path | Source]] = {},
+    **for_role: Any,
 ) -> Iterator[LearnerSession]:
+    """`for_role` is LearnerRole's `met`, `on_meeting` and `ledger`."""
     link = parse_link(settings.link)
     inputs = {**files_of("learner", kb), "links": [link.path] if link.path else [], **more_inputs}
     stored = settings.to_json() | {
@@ -114,7 +119,7 @@ def learner_side(
     with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed, DEFAULTS.to_json()) as folder:
         if link.table is not None and folder.result is None:
             folder.write({LINKS: link.table})
-        yield LearnerSession(kb, settings, folder, observe, aligning=aligning)
+        yield LearnerSession(kb, settings, folder, observe, aligning=aligning, **for_role)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +133,7 @@ class TeacherSession:
         if self.folder.result is not None:
             return TeacherSummary.read(self.folder.result)
         taught, syllabus = self.role.taught(), self.role.syllabus
-        if all(lesson.outcome.status == "unshared" for lesson in taught):
+        if taught and all(lesson.outcome.status == "unshared" for lesson in taught):
             raise InputError(
                 f"the learner has none of the members that were named to it, with --link {syllabus.link}"
             )
@@ -144,6 +149,7 @@ def teacher_side(
     out: str | Path | None,
     ledger: Ledger | None = None,
     observe: Callable[[Taught], None] = lambda _: None,
+    on_meeting: OnMeeting = lambda *_: None,
 ) -> Iterator[TeacherSession]:
     """One syllabus can serve many conversations at once."""
     settings = syllabus.settings
@@ -161,5 +167,5 @@ def teacher_side(
         settings.seed,
         DEFAULTS.to_json(),
     ) as folder:
-        role = TeacherRole(syllabus, ledger, observe)
+        role = TeacherRole(syllabus, ledger, observe, meeting_file=MeetingFile(folder.path), on_meeting=on_meeting)
         yield TeacherSession(kb, folder, role, Party(role, folder.journal(TRANSCRIPT)))

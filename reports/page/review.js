@@ -115,7 +115,7 @@ function decisionLines(run) {
 
 function saveBar(run) {
   function save() {
-    const text = [...run.alignment.header, ...decisionLines(run), ""].join("\n");
+    const text = [run.alignment.header.trimEnd(), ...decisionLines(run), ""].join("\n");
     const href = URL.createObjectURL(new Blob([text], { type: "text/tab-separated-values" }));
     html("a", { href, download: "decisions.sssom.tsv" }).click();
   }
