@@ -14,7 +14,8 @@ from ..agents.teacher.syllabus import is_query_file
 from ..alignments.links import Link, parse_link
 from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
-from .documents import SHIPPED, Document, OneOrMore, Section, folded, locate, read_toml
+from ..societies.documents import Document, OneOrMore, Section, folded, read_toml
+from .documents import SHIPPED, locate
 from .downloads import Download, fetch
 from .records import Records, build
 

@@ -1,91 +1,12 @@
-"""The TOML files that describe scenarios and experiments, read with errors of one line."""
+"""Finding the scenario and experiment files that ship with ostend."""
 
-import tomllib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from ..base.errors import InputError
-from ..base.files import reading
 from ..ontologies.spelling import excerpt, near_names, suggestion
+from ..societies.documents import Document, OneOrMore, Section, T, folded, read_toml  # noqa: F401
 
 SHIPPED = Path(__file__).parent / "data"
-MAX_DOCUMENT_BYTES = 2**20
-
-T = TypeVar("T")
-D = TypeVar("D", bound="Document")
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-OneOrMore = Annotated[list[T], BeforeValidator(_listed)]
-
-
-def folded(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-class Section(BaseModel):
-    """A TOML table. Its keys may be in any letter case, and have hyphens as the command's options do."""
-
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, table: Any) -> Any:
-        if not isinstance(table, dict):
-            raise ValueError("should be a table")
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        renamed = {}
-        for key, value in table.items():
-            name = folded(key).replace("-", "_")
-            if name not in known:
-                hint = suggestion(near_names(name, known, 1, 65)) or f"; the keys are {', '.join(known)}"
-                raise ValueError(f"unknown key {excerpt(key)}{hint}")
-            if name in renamed:
-                raise ValueError(f"{name} is given twice")
-            if any(isinstance(part, str) and "\0" in part for part in _listed(value)):
-                raise ValueError(f"{name} holds a null character")
-            renamed[name] = value
-        return renamed
-
-
-class Document(Section):
-    format: Literal[1] = 1
-    title: str = ""
-    description: str = ""
-
-
-def read_toml(path: Path, model: type[D]) -> D:
-    try:
-        with reading(path, MAX_DOCUMENT_BYTES):
-            return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
-    except ValidationError as error:
-        raise InputError(f"{path}: {_first_problem(error)}") from error
-
-
-def _first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    place = "".join(_place(problem["loc"])).removeprefix(", ")
-    if problem["type"] == "missing":
-        return f"{place} is missing"
-    if problem["type"] == "list_type" and isinstance(problem["input"], dict) and len(problem["loc"]) == 1:
-        return f"write [[{place}]], with two pairs of brackets"
-    message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    if isinstance(problem["input"], str | int | float) and problem["type"] != "value_error":
-        message += f", not {excerpt(repr(problem['input']))}"
-    return f"{place}: {message}" if place else message
-
-
-def _place(location: tuple[int | str, ...]) -> Iterator[str]:
-    for part in location:
-        yield f" {part + 1}" if isinstance(part, int) else f", {excerpt(part)}"
 
 
 def locate(name: str, shipped: Path, kind: str, base: Path = Path()) -> Path:

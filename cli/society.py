@@ -1,0 +1,71 @@
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+from .agent import account_from, login
+
+
+def _changes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
+    changes = {}
+    for key, sign, text in (text.partition("=") for text in texts):
+        if not sign:
+            raise click.BadParameter("write it as KEY=VALUE, such as agents=40")
+        try:
+            changes[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            changes[key.strip()] = text.strip()
+    return changes
+
+
+changes = click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    callback=_changes,
+    metavar="KEY=VALUE",
+    help="Use this value for a key of the society's file. Repeatable.",
+)
+
+
+@click.command("society", short_help="Simulate many agents that teach each other their words.")
+@click.argument("spec", type=options.PATH, metavar="SPEC.toml")
+@changes
+@click.option(
+    "--transport",
+    type=options.choice("xmpp", "memory"),
+    help="With no server (the default, without --jid), or as SPADE agents over XMPP. The result is the same.",
+)
+@options.combined(login, options.loading, options.output)
+def command(spec: Path, **given: Any) -> None:
+    """Run the society that SPEC.toml describes. The least that it holds:
+
+    \b
+      world = "zoo.ttl"            # an ontology, from the file's folder
+      words = ["Mammal", "Bird"]   # classes of the world; no agent is given their facts
+      agents = 20
+      games = 40000
+
+    \b
+    Examples:
+      ostend society zoo.toml --out runs/zoo
+      ostend society zoo.toml --set liars=4 --set network=small-world
+    """
+    from ..reports.society import live_society, show_society
+    from ..societies.running import run_society
+
+    account = None if given["transport"] == "memory" else account_from(given)
+    with live_society(quiet=given["as_json"]) as observe:
+        result = run_society(
+            spec,
+            seed=given["seed"],
+            changes=given["changes"],
+            transport=given["transport"] or ("xmpp" if account else "memory"),
+            account=account,
+            out=given["out"],
+            observe=observe,
+            **options.loading_from(given),
+        )
+    options.finish(result, given["as_json"], lambda: show_society(result, given["out"]))

@@ -1,0 +1,223 @@
+"""One agent of a society. All that it knows of the others comes from the moves that it receives."""
+
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ..agents.settings import Settings
+from ..base.errors import InputError
+from ..learner import ClassLearner
+from ..ontologies.index import Bits, Index
+from ..ontologies.model.concepts import Concept
+from ..protocols.games import Claim, Move, Report, Teaching, Testimony, Verdict
+from . import sight
+from .lessons import Pupil, Teacher
+from .lexicon import Entry, Lexicon
+from .rules import Dispute, Repair
+from .spec import Group
+from .trust import Account, Witness
+from .world import Meaning, World
+
+Cause = Literal["sight", "repair", "lesson"]
+REPORT_SIZE = 100
+"""A witness with more labels gives about this many at a time."""
+_YES, _UNSHARED, _TEACH = (Verdict(answer=answer) for answer in ("yes", "unshared", "teach"))
+
+
+def learner_for(index: Index, settings: Settings) -> ClassLearner:
+    return ClassLearner(index, language=settings.language, parts=settings.parts)
+
+
+class Agent:
+    """`on_revision` is told the word, the cause and the peer whenever a definition changes."""
+
+    def __init__(
+        self,
+        name: str,
+        group: Group,
+        world: World,
+        settings: Settings,
+        repair: Repair,
+        on_revision: Callable[["Agent", str, Cause, str | None], None],
+    ) -> None:
+        self.name, self.group = name, group
+        self.view = world.view(group, name)
+        self.topics: list[int] = np.flatnonzero(self.view.scope.topics).tolist()
+        self.members: dict[str, list[int]] = {}
+        self.labels_heard = 0
+        self.lessons_taken = 0
+        learner = learner_for(self.view.vocabulary.index, settings)
+        self.lexicon = Lexicon(name, self.view, learner, group.noise, world.seed)
+        self._world, self._settings, self._repair, self._on_revision = world, settings, repair, on_revision
+        self._definitions: dict[str, Concept] = {}
+        self._says: dict[str, bytes] = {}
+        self._lies: dict[str, Bits] = {}
+        self._claim: tuple[str, int] = ("", 0)
+        """What the present game is about."""
+        self._lesson: Teacher | Pupil | None = None
+
+    def look(self, word: str, meaning: Meaning, game: int) -> None:
+        labels = sight.observations(self._world.seed, self.name, self.group, self.view, word, meaning)
+        if labels:
+            has_the_class = not meaning.source.is_world and self.group.vocabulary == 1
+            self.lexicon.see(word, labels, game, meaning.concept if has_the_class else None)
+            self._adopt(word, "sight", None)
+
+    def restore(self, entries: dict[str, Entry]) -> None:
+        self.lexicon.entries = entries
+        for word, entry in entries.items():
+            self._definitions[word] = entry.definition
+            self._speak_by(word)
+
+    def claim(self, word: str, individual: int) -> Claim:
+        if word not in self._says or not 0 <= individual < len(self.view.scope.names):
+            raise InputError(f"game: {self.name} cannot say {word!r} of the individual {individual}")
+        self._claim = word, individual
+        holds, hops = bool(self._says[word][individual]), self.lexicon.entries[word].hops
+        return Claim(word=word, individual=self.view.scope.names[individual], holds=holds, hops=hops)
+
+    def teach(self, word: str, game: int) -> Teaching:
+        members = np.array(self.members[word], dtype=np.int64)
+        self._lesson = Teacher(self.view.vocabulary, self._lesson_settings(game), word, members)
+        return Teaching(word=word, hops=self.lexicon.entries[word].hops, message=self._lesson.begin())
+
+    def receive(self, peer: str, move: Move, game: int) -> Move | None:
+        """The answer, or None if the exchange is over."""
+        match move:
+            case Claim():
+                return self._judge(peer, move)
+            case Verdict(answer="yes" | "unshared"):
+                return None
+            case Verdict(answer="teach") if self._claim[0] in self.members:
+                return self.teach(self._claim[0], game)
+            case Verdict(reports=reports):
+                testimony = Testimony(reports=self._testify(peer))
+                self._mend(peer, reports, is_denied=move.answer == "no")
+                return testimony
+            case Testimony(reports=reports):
+                self._mend(peer, reports, is_denied=True)
+                return None
+            case Teaching():
+                return self._attend(peer, move, game)
+
+    def _judge(self, peer: str, claim: Claim) -> Verdict:
+        word, individual = claim.word, self.view.scope.ids.get(claim.individual)
+        says = self._says.get(word)
+        if individual is None:
+            return _UNSHARED
+        if says is not None and says[individual] == claim.holds:
+            return _YES
+        self._claim = word, individual
+        if says is None:
+            self.lexicon.entries[word] = Entry()
+            self._adopt(word, "lesson", peer)
+        entry = self.lexicon.entries[word]
+        lessons = sum(
+            account.source == account.teller and account.teller in entry.teachers for account in entry.accounts
+        )
+        is_wanted = claim.hops < entry.hops and peer not in entry.teachers and lessons < self._world.spec.teachers
+        if is_wanted and self.lexicon.believes(peer):
+            return _TEACH
+        return Verdict(answer="no", reports=self._testify(peer))
+
+    def _testify(self, peer: str) -> tuple[Report, ...]:
+        word, individual = self._claim
+        entry = self.lexicon.entries[word]
+        told = entry.told.get(peer, [])
+        pages = (
+            _page(each, individual) for each in self.lexicon.camp(word)[0] if not each.hearsay and each.name != peer
+        )
+        untold = [page for page in pages if _fingerprint(page) not in told]
+        reports = []
+        for chosen in self._repair(Dispute(word, individual, self.name, peer, untold)):
+            if (fingerprint := _fingerprint(chosen)) not in told:
+                told = entry.told[peer] = [*told, fingerprint]
+                reports.append(self._report(word, chosen, entry.changed))
+        return tuple(reports)
+
+    def _report(self, word: str, witness: Witness, changed: int) -> Report:
+        names, lies = self.view.scope.names, self._lies.get(word)
+        said = sorted(
+            (individual, label if lies is None else label != lies[individual])
+            for individual, label in witness.labels.items()
+        )
+        return Report(
+            source=witness.name,
+            seen=witness.seen,
+            changed=changed,
+            members=tuple(names[individual] for individual, label in said if label),
+            non_members=tuple(names[individual] for individual, label in said if not label),
+        )
+
+    def _mend(self, peer: str, reports: Iterable[Report], *, is_denied: bool) -> None:
+        (word, individual), ids = self._claim, self.view.scope.ids
+        for report in reports:
+            self.labels_heard += len(report.members) + len(report.non_members)
+            labels = {ids[name]: False for name in report.non_members if name in ids}
+            labels |= {ids[name]: True for name in report.members if name in ids}
+            self.lexicon.hear(word, Account(report.source, peer, report.seen, labels), report.changed)
+        entry = self.lexicon.entries[word]
+        if is_denied and peer in entry.teachers:
+            # A teacher's correction is one more label of its lesson.
+            label = not self._says[word][individual] ^ (word in self._lies and self._lies[word][individual])
+            for lesson in [each for each in entry.accounts if each.source == each.teller == peer][:1]:
+                if lesson.labels.get(individual) != label:
+                    self.labels_heard += 1
+                    self.lexicon.hear(word, replace(lesson, labels={individual: label}))
+        self.lexicon.reconsider(word, individual)
+        self._adopt(word, "repair", peer)
+
+    def _attend(self, peer: str, move: Teaching, game: int) -> Teaching | None:
+        lesson = self._lesson = self._lesson or Pupil(self.view.vocabulary, self._lesson_settings(game))
+        answer, word = lesson.receive(move.message), move.word
+        entry = self.lexicon.entries.setdefault(word, Entry())
+        if lesson.closed:
+            self._lesson = None
+        if lesson.closed and isinstance(lesson, Pupil):
+            entry.teachers.append(peer)
+            if learned := lesson.learned():
+                definition, labels, told = learned
+                self.labels_heard, self.lessons_taken = self.labels_heard + told, self.lessons_taken + 1
+                self.lexicon.learn(word, Account(peer, peer, game, labels, move.hops > 0), definition, move.hops)
+            self._adopt(word, "lesson", peer)
+        return answer and Teaching(word=word, hops=entry.hops, message=answer)
+
+    def _lesson_settings(self, game: int) -> Settings:
+        return replace(self._settings, seed=self._world.seed * 2**32 + game)
+
+    def _adopt(self, word: str, cause: Cause, peer: str | None) -> None:
+        definition = self.lexicon.entries[word].definition
+        is_revised = self._definitions.get(word) != definition
+        if is_revised or cause == "sight":
+            self._definitions[word] = definition
+            self._speak_by(word)
+            self._on_revision(self, word, cause, peer)
+
+    def _speak_by(self, word: str) -> None:
+        """An agent goes by its definition, except where it has seen for itself."""
+        entry, scope = self.lexicon.entries[word], self.view.scope
+        says = self.lexicon.covered(entry.definition)[: len(scope.names)] & scope.topics
+        says[list(entry.own)] = list(entry.own.values())
+        if self.group.lying:
+            self._lies[word] = sight.lies(self._world.seed, self.name, self.group, self.view, word)
+            says ^= self._lies[word]
+        self._says[word] = says.tobytes()
+        members = self.members | {word: np.flatnonzero(says).tolist()}
+        self.members = {each: members[each] for each in self._world.words if members.get(each)}
+
+
+def _page(witness: Witness, individual: int) -> Witness:
+    """The part of a long report that would hold the individual."""
+    pages = -(-len(witness.labels) // REPORT_SIZE)
+    if pages <= 1:
+        return witness
+    return replace(
+        witness, labels={i: label for i, label in witness.labels.items() if (i - individual) % pages == 0}
+    )
+
+
+def _fingerprint(witness: Witness) -> int:
+    return hash((zlib.crc32(witness.name.encode()), frozenset(witness.labels.items())))

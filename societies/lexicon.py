@@ -1,0 +1,235 @@
+"""What one agent takes each word to mean, and on whose labels."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..learner import ClassLearner, Clock, Examples
+from ..ontologies.index import Bits
+from ..ontologies.index.extensions import extension
+from ..ontologies.model.concepts import BOTTOM, Concept
+from . import trust
+from .trust import Account, Labels, Witness
+from .views import View
+
+UNTAUGHT = 2**20
+"""The hops of a word that an agent has heard of, but neither seen nor learned."""
+_CERTAIN = 1e6
+_MORE_ERRORS = 1.25
+"""A definition that had errors is fitted again only when they have grown this much, so noise costs few fits."""
+
+
+@dataclass(slots=True)
+class Entry:
+    """All that an agent keeps about one word."""
+
+    definition: Concept = BOTTOM
+    alone: Concept = BOTTOM
+    """The definition that its own observations gave."""
+    own: Labels = field(default_factory=dict)
+    seen: int = 0
+    """The game at which it last looked."""
+    changed: int = 0
+    """The game at which the meaning last changed, as far as it knows."""
+    hops: int = UNTAUGHT
+    accounts: list[Account] = field(default_factory=list)
+    apart: list[str] = field(default_factory=list)
+    """The witnesses that seem to mean something else."""
+    teachers: list[str] = field(default_factory=list)
+    told: dict[str, list[int]] = field(default_factory=dict)
+    """For each peer, a hash of each report that it has been given."""
+    errors: int = 0
+    """On the labels that the definition was last fitted to."""
+    fitted: int = 0
+    """A hash of the labels on which it was last fitted from scratch."""
+
+
+@dataclass(frozen=True, slots=True)
+class Camp:
+    """Witnesses that mean the same, with the definition that their labels give."""
+
+    witnesses: tuple[str, ...]
+    labels: Labels
+    definition: Concept
+
+
+class Lexicon:
+    def __init__(self, owner: str, view: View, learner: ClassLearner, noise: float, seed: int) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._owner, self._view, self._learner, self._noise, self._seed = owner, view, learner, noise, seed
+        self._own_weight = math.log((1 - noise) / noise) if noise else _CERTAIN
+        self._reputation: dict[str, float] | None = None
+        self._camps: dict[str, tuple[list[Witness], Labels]] = {}
+
+    def see(self, word: str, labels: Labels, game: int, start: Concept | None) -> None:
+        """`start` is the agent's own class for the word, if it has one."""
+        entry = self.entries.setdefault(word, Entry())
+        if entry.own and labels != entry.own:
+            self._forget(entry, game)
+        is_new = labels != entry.own
+        entry.own, entry.seen, entry.told = labels, game, {}
+        entry.hops = 0 if len(labels) == self._view.scope.topics.sum() else 1
+        for account in entry.accounts:
+            account.check(labels)
+        self._touch()
+        if is_new:
+            entry.definition = entry.alone = self.fit(labels, start)
+            entry.errors, entry.fitted = trust.errors(labels, self.covered(entry.definition)), _hashed(labels)
+
+    def hear(self, word: str, account: Account, changed: int = 0) -> None:
+        entry = self.entries.setdefault(word, Entry())
+        if account.seen < entry.changed or account.source == self._owner:
+            return
+        if account.source != account.teller and not self.believes(account.teller):
+            return
+        same = [old for old in entry.accounts if (old.source, old.hearsay) == (account.source, account.hearsay)]
+        if any(old.seen > account.seen for old in same if old.teller == account.teller):
+            return
+        is_direct = account.source == account.teller
+        if not is_direct and any(
+            o.seen >= account.seen and account.labels.items() <= o.labels.items() for o in same
+        ):
+            return
+        for old in same:
+            # A witness's own word replaces a second-hand account of it, and a later look an earlier one.
+            if old.teller == account.teller and old.seen == account.seen:
+                account.labels = old.labels | account.labels
+            if old.teller == account.teller or (is_direct and old.labels.items() <= account.labels.items()):
+                entry.accounts.remove(old)
+        account.check(entry.own)
+        entry.accounts.append(account)
+        self._touch()
+        if changed > entry.changed and trust.weight_of(account, self.reputation, self._noise):
+            self._forget(entry, changed)
+
+    def learn(self, word: str, lesson: Account, definition: Concept, hops: int) -> None:
+        """The lesson's definition was audited, so it stands unless the agent has other labels too."""
+        self.hear(word, lesson)
+        entry = self.entries[word]
+        entry.hops = min(entry.hops, hops + 1)
+        if [witness.name for witness in self.witnesses(word)] == [lesson.source]:
+            entry.definition, entry.fitted = definition, _hashed(lesson.labels)
+            entry.errors = trust.errors(lesson.labels, self.covered(definition))
+        else:
+            self.reconsider(word)
+
+    def believes(self, teller: str) -> bool:
+        return trust.is_credible(self.reputation.get(teller, 1.0), self._noise)
+
+    @property
+    def reputation(self) -> dict[str, float]:
+        if self._reputation is None:
+            self._reputation = trust.reputations(a for entry in self.entries.values() for a in entry.accounts)
+        return self._reputation
+
+    def witnesses(self, word: str) -> list[Witness]:
+        """The agent itself, if it has seen anything, and then the others from the most credible down."""
+        entry = self.entries[word]
+        own = [Witness(self._owner, self._own_weight, entry.own, entry.seen)] if entry.own else []
+        return own + trust.witnesses(entry.accounts, self.reputation, self._noise)
+
+    def camp(self, word: str) -> tuple[list[Witness], Labels]:
+        """The witnesses that the agent goes by, and the labels that they vote for."""
+        if word not in self._camps:
+            apart = self.entries[word].apart
+            camp = [witness for witness in self._credible(word) if witness.name not in apart]
+            self._camps[word] = camp, trust.vote(camp)
+        return self._camps[word]
+
+    def reconsider(self, word: str, disputed: int | None = None) -> None:
+        """Tune the definition if labels contradict it. If that did not settle the dispute, start from scratch:
+        agents with the same labels then reach the same meaning."""
+        entry = self.entries[word]
+        camp, labels = self.camp(word)
+        covered = self.covered(entry.definition)
+        if sum(trust.errors(witness.labels, covered) for witness in camp) > _MORE_ERRORS * entry.errors:
+            entry.definition, entry.apart = self._tuned(self._credible(word), entry.definition)
+            self._camps.pop(word)
+        elif disputed is not None and labels.get(disputed) != covered[disputed] and entry.fitted != _hashed(labels):
+            entry.definition, entry.fitted = (
+                self.fit(labels, None if entry.hops else entry.definition),
+                _hashed(labels),
+            )
+        else:
+            return
+        covered = self.covered(entry.definition)
+        entry.errors = sum(trust.errors(witness.labels, covered) for witness in self.camp(word)[0])
+
+    def other_meanings(self, word: str) -> Iterator[Camp]:
+        """The witnesses that contradict the agent, divided into those that mean the same."""
+        camp, labels = self.camp(word)
+        names = {witness.name for witness in camp}
+        rest = [
+            Witness(witness.name, 1.0, witness.labels)
+            for witness in self.witnesses(word)
+            if witness.name not in names and trust.conflicts(witness.labels, labels)
+        ]
+        while rest:
+            definition, apart = self._tuned(rest, self.fit(rest[0].labels, None))
+            camp, rest = [w for w in rest if w.name not in apart], [w for w in rest if w.name in apart]
+            yield Camp(tuple(sorted({witness.name for witness in camp})), trust.vote(camp), definition)
+
+    def covered(self, definition: Concept) -> Bits:
+        return extension(self._view.vocabulary.index, definition)
+
+    def fit(self, labels: Labels, start: Concept | None) -> Concept:
+        return fit(self._learner, labels, self._seed, start)
+
+    def _credible(self, word: str) -> list[Witness]:
+        """A teacher's inferences are set aside once they are contradicted, and enough has been seen first-hand."""
+        credible = [witness for witness in self.witnesses(word) if witness.weight]
+        if not any(witness.hearsay for witness in credible):
+            return credible
+        seen = trust.vote([witness for witness in credible if not witness.hearsay])
+        return [
+            witness
+            for witness in credible
+            if not (
+                witness.hearsay and 2 * len(seen) >= len(witness.labels) and trust.conflicts(witness.labels, seen)
+            )
+        ]
+
+    def _tuned(self, credible: Sequence[Witness], start: Concept) -> tuple[Concept, list[str]]:
+        """A definition, and the witnesses that it leaves out because they mean something else."""
+        together = self.fit(trust.vote(credible), None if start == BOTTOM else start)
+        theirs = trust.suspects(credible, self.covered(start), self._owner)
+        names = {witness.name for witness in theirs}
+        ours = [witness for witness in credible if witness.name not in names]
+        if not ours or not theirs or not trust.conflicts(labels := trust.vote(ours), trust.vote(theirs)):
+            return together, []
+        apart = self.fit(labels, start)
+        if not trust.differ_in_meaning(ours, theirs, self.covered(apart), self.covered(together)):
+            return together, []
+        if ours[0].name != self._owner and _weight(theirs) > _weight(ours) * (1 + 1e-9):
+            # With nothing of its own to go by, an agent follows the larger camp.
+            definition, dissenters = self._tuned(theirs, self.fit(theirs[0].labels, None))
+            return definition, sorted({*dissenters, *(witness.name for witness in ours)})
+        return apart, sorted(names)
+
+    def _forget(self, entry: Entry, changed: int) -> None:
+        entry.accounts = [account for account in entry.accounts if account.seen >= changed]
+        entry.changed, entry.apart, entry.teachers, entry.errors = changed, [], [], 0
+        self._touch()
+
+    def _touch(self) -> None:
+        self._reputation = None
+        self._camps.clear()
+
+
+def fit(learner: ClassLearner, labels: Labels, seed: int, start: Concept | None = None) -> Concept:
+    positives, negatives = (
+        np.array(sorted(individual for individual in labels if labels[individual] == side), dtype=np.int64)
+        for side in (True, False)
+    )
+    examples = Examples(positives, negatives)
+    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start).definition
+
+
+def _weight(camp: Sequence[Witness]) -> float:
+    return sum(witness.weight for witness in camp)
+
+
+def _hashed(labels: Labels) -> int:
+    return hash(frozenset(labels.items()))

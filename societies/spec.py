@@ -1,0 +1,206 @@
+"""A society's file. docs/societies.md describes the keys."""
+
+# Pydantic copies default values, so they may be lists.
+# ruff: noqa: RUF012
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ..ontologies.spelling import excerpt
+from .documents import Document, OneOrMore, Section, folded, read_toml, validated
+
+MAX_AGENTS = 10_000
+"""In a whole run, with those that join."""
+MAX_GAMES = 10**8
+MAX_MEASUREMENTS = 10_000
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Part = Annotated[float, Field(gt=0, le=1)]
+Headcount = Annotated[int, Field(ge=0, le=MAX_AGENTS)]
+Word = Annotated[str, Field(min_length=1, max_length=500)]
+AgentName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
+Edge = Annotated[list[str], Field(min_length=2, max_length=2)]
+
+
+def _hyphenated(value: Any) -> Any:
+    return folded(value).replace("_", "-").replace(" ", "-") if isinstance(value, str) else value
+
+
+class Traits(Section):
+    """What an agent is like. The top of the file sets them for all, and a group for its own."""
+
+    sample: Share = 0.2
+    vocabulary: Part = 1.0
+    individuals: Part = 1.0
+    noise: Annotated[float, Field(ge=0, lt=0.5)] = 0.0
+    noise_at: Annotated[Literal["random", "boundary"], BeforeValidator(folded)] = "random"
+
+
+class Group(Traits):
+    name: AgentName
+    count: Annotated[int, Field(ge=1, le=MAX_AGENTS)] = 1
+    files: OneOrMore[str] = []
+    words: OneOrMore[Word] | None = None
+    meanings: dict[Word, str] = {}
+    lying: Share = 0.0
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name] if self.count == 1 else [self.numbered(n) for n in range(1, self.count + 1)]
+
+    def numbered(self, number: int) -> str:
+        return f"{self.name}{number}"
+
+
+class Change(Section):
+    at: Annotated[int, Field(ge=1)]
+    every: Annotated[int, Field(ge=1)] | None = None
+    group: str | None = None
+    word: Word | None = None
+    meaning: Annotated[OneOrMore[str], Field(min_length=1)] = []
+    join: Headcount = 0
+    leave: Headcount = 0
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if (self.word is None) != (not self.meaning):
+            raise ValueError("word and meaning go together")
+        if not (self.word or self.join or self.leave):
+            raise ValueError("give word and meaning, join or leave")
+        return self
+
+    def games(self, last: int) -> range:
+        return range(self.at, last, self.every or last)
+
+
+class Spec(Traits, Document):
+    world: OneOrMore[str] = []
+    words: OneOrMore[Word] = []
+    meanings: dict[Word, str] = {}
+    about: str | None = None
+    agents: Headcount = 0
+    groups: list[Group] = []
+    liars: Headcount = 0
+    lying: Part = 1.0
+    link: Annotated[Literal["iri", "local-name"], BeforeValidator(_hyphenated)] = "iri"
+    games: Annotated[int, Field(ge=0, le=MAX_GAMES)]
+    held_out: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    network: Annotated[
+        Literal["complete", "ring", "chain", "small-world", "scale-free"], BeforeValidator(_hyphenated)
+    ] = "complete"
+    edges: list[Edge] = []
+    degree: Annotated[int, Field(ge=2, le=1000)] = 4
+    rewiring: Share = 0.1
+    game: str = "naming"
+    repair: str = "witness"
+    teachers: Annotated[int, Field(ge=1, le=1000)] = 3
+    threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
+    max_labels: Annotated[int, Field(ge=1)] | None = None
+    language: Annotated[Literal["alc", "full"], BeforeValidator(folded)] = "full"
+    proposers: OneOrMore[str] = []
+    selector: str = "score"
+    questions: str = "committee"
+    generations: Annotated[int, Field(ge=1, le=1000)] = 1
+    changes: list[Change] = []
+    measures: OneOrMore[str] = []
+    measure_every: Annotated[int, Field(ge=1)] | None = None
+    converged: Part = 0.98
+
+    @model_validator(mode="before")
+    @classmethod
+    def _edges_as_network(cls, table: Any) -> Any:
+        """`network` may be the list of edges itself."""
+        if isinstance(table, dict) and isinstance(table.get("network"), list):
+            return {"edges" if key == "network" else key: value for key, value in table.items()}
+        return table
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.liars > self.agents:
+            raise ValueError(f"liars: {self.liars} is more than the {self.agents} agents")
+        if self.edges and self.network != "complete":
+            raise ValueError("network: give a kind of network or edges, not both")
+        if not self.world and (self.agents or not all(group.files for group in self.groups)):
+            raise ValueError("world is missing")
+        if self.world and not self.named_words:
+            raise ValueError("words is missing")
+        if repeated := [word for at, word in enumerate(self.words) if word in self.words[:at]]:
+            raise ValueError(f"words: {excerpt(repeated[0])} is given twice")
+        if self.games // self.interval > MAX_MEASUREMENTS:
+            raise ValueError(f"measure_every: that is past the limit of {MAX_MEASUREMENTS:,} measurements")
+        self._check_population()
+        return self
+
+    def _check_population(self) -> None:
+        groups = self.population
+        founders = sum(group.count for group in groups)
+        if founders < 2:
+            raise ValueError(f"agents: a society needs at least 2, not {founders}")
+        joining = sum(change.join * len(change.games(self.games)) for change in self.changes)
+        if founders * self.generations + joining > MAX_AGENTS:
+            keys = "agents, generations and join" if founders <= MAX_AGENTS else "agents"
+            raise ValueError(f"{keys}: a run may have at most {MAX_AGENTS:,} agents in all")
+        if not any(group.sample for group in groups):
+            raise ValueError("sample: no agent sees anything, so none has a word to say")
+        names = [name for group in groups for name in group.names]
+        for kind, listed in (("groups", [group.name for group in groups]), ("agents", names)):
+            if len({name.lower() for name in listed}) < len(listed):
+                raise ValueError(f"groups, name: two {kind} have the same name")
+        for number, edge in enumerate(self.edges, start=1):
+            if strangers := set(edge).difference(names):
+                known = ", ".join(names[:3])
+                raise ValueError(
+                    f"edges {number}: no agent is named {excerpt(min(strangers))}; they are {known}, …"
+                )
+            if edge[0] == edge[1]:
+                raise ValueError(f"edges {number}: an agent cannot meet itself")
+        if self.edges and (lonely := set(names).difference(*self.edges)):
+            raise ValueError(f"edges: {min(lonely)} meets nobody")
+        for number, change in enumerate(self.changes, start=1):
+            if change.at >= self.games:
+                raise ValueError(f"changes {number}, at: {change.at:,} is not before the last game, {self.games:,}")
+            if len(change.games(self.games)) > MAX_MEASUREMENTS:
+                raise ValueError(f"changes {number}, every: that is past the limit of {MAX_MEASUREMENTS:,} times")
+            if change.group not in (None, *(group.name for group in groups)):
+                raise ValueError(f"changes {number}, group: no group is named {excerpt(change.group or '')}")
+
+    @property
+    def named_words(self) -> list[str]:
+        of_groups = (word for group in self.groups for word in (*(group.words or ()), *group.meanings))
+        return list(dict.fromkeys((*self.words, *self.meanings, *of_groups)))
+
+    @property
+    def population(self) -> list[Group]:
+        """The groups, then the plain agents and the liars among them, each with all its traits filled in."""
+        shared = {key: getattr(self, key) for key in Traits.model_fields if key in self.model_fields_set}
+        plain = [("a", self.agents - self.liars, 0.0), ("liar", self.liars, self.lying)]
+        groups = [
+            *self.groups,
+            *(Group(name=name, count=count, lying=lying) for name, count, lying in plain if count),
+        ]
+        return [
+            # An agent with files of its own sees all that they say, unless told otherwise.
+            group.model_copy(
+                update=({"sample": 1.0} if group.files else {}) | shared | group.model_dump(exclude_unset=True)
+            )
+            for group in groups
+        ]
+
+    @property
+    def interval(self) -> int:
+        return self.measure_every or max(1, self.games // 100)
+
+    def changed(self, changes: Mapping[str, Any], place: object = "the society") -> "Spec":
+        """With other values for some keys at the top of the file."""
+        table = self.model_dump(exclude_unset=True)
+        given = {folded(key).replace("-", "_"): value for key, value in changes.items()}
+        if given.keys() & {"network", "edges"}:
+            table = {key: value for key, value in table.items() if key not in ("network", "edges")}
+        return validated(Spec, table | given, place)
+
+
+def read_spec(path: str | Path, changes: Mapping[str, Any] = {}) -> Spec:
+    return read_toml(Path(path), Spec).changed(changes, path)

@@ -1,0 +1,131 @@
+"""Weighing witnesses by how they agree with what an agent saw, and telling a second meaning from noise."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..ontologies.index import Bits
+
+Labels = dict[int, bool]
+
+_BENEFIT_OF_DOUBT = (4.0, 0.5)
+"""The right and wrong labels that a stranger is credited with."""
+_REPUTATION = 4.0
+"""For how many labels a witness's record on all words counts, when it is judged on one."""
+_LEAST_ACCURACY = 0.75
+_HEARSAY = 0.25
+"""The weight of a label that a teacher inferred, beside one that it saw."""
+_SIGNIFICANT = 3.8
+"""A likelihood-ratio statistic with p = .05, before allowing for the choice among splits."""
+
+
+@dataclass(slots=True)
+class Account:
+    """The labels of one witness for one word, as one teller passed them on."""
+
+    source: str
+    teller: str
+    seen: int
+    labels: Labels
+    hearsay: bool = False
+    right: int = 0
+    """How many of the labels agree with what the agent saw for itself."""
+    wrong: int = 0
+
+    def check(self, own: Labels) -> None:
+        agreements = [own[individual] == self.labels[individual] for individual in self.labels.keys() & own.keys()]
+        self.right, self.wrong = sum(agreements), len(agreements) - sum(agreements)
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    name: str
+    weight: float
+    """The log-odds that a label is right, or 0 for a witness that is not believed."""
+    labels: Labels
+    seen: int = 0
+    hearsay: bool = False
+
+
+def reputations(accounts: Iterable[Account]) -> dict[str, float]:
+    """Each teller's accuracy on all words. It answers for all that it passes on, as it may have made that up."""
+    records: dict[str, tuple[float, float]] = {}
+    for account in accounts:
+        right, wrong = records.get(account.teller, _BENEFIT_OF_DOUBT)
+        records[account.teller] = right + account.right, wrong + account.wrong
+    return {teller: right / (right + wrong) for teller, (right, wrong) in records.items()}
+
+
+def is_credible(accuracy: float, noise: float) -> bool:
+    """`noise` is the agent's own rate of mistakes, which count against even a perfect witness."""
+    return accuracy > max(0.5, _LEAST_ACCURACY - noise)
+
+
+def weight_of(account: Account, reputation: Mapping[str, float], noise: float) -> float:
+    expected = min(reputation[account.teller], reputation.get(account.source, 1.0))
+    accuracy = (account.right + _REPUTATION * expected) / (account.right + account.wrong + _REPUTATION)
+    if not is_credible(accuracy, noise):
+        return 0.0
+    return math.log(accuracy / (1 - accuracy)) * (_HEARSAY if account.hearsay else 1)
+
+
+def witnesses(accounts: Sequence[Account], reputation: Mapping[str, float], noise: float) -> list[Witness]:
+    """One for each source, however many tellers passed its labels on. The most credible teller prevails."""
+    found: dict[tuple[str, bool], Witness] = {}
+    weighed = ((weight_of(account, reputation, noise), account) for account in accounts)
+    for weight, account in sorted(weighed, key=lambda pair: -pair[0]):
+        key = account.source, account.hearsay
+        if (known := found.get(key)) is None:
+            found[key] = Witness(account.source, weight, account.labels, account.seen, account.hearsay)
+        elif weight:
+            found[key] = replace(known, labels=account.labels | known.labels)
+    return list(found.values())
+
+
+def vote(camp: Sequence[Witness]) -> Labels:
+    """The weightier label of each individual. A tie gives none."""
+    if len(camp) == 1:
+        return camp[0].labels
+    balance: dict[int, float] = {}
+    for witness in camp:
+        for individual, label in witness.labels.items():
+            balance[individual] = balance.get(individual, 0.0) + (witness.weight if label else -witness.weight)
+    return {individual: total > 0 for individual, total in balance.items() if abs(total) > 1e-9}
+
+
+def errors(labels: Labels, covered: Bits) -> int:
+    says = covered.tobytes()
+    return sum(says[individual] != label for individual, label in labels.items())
+
+
+def conflicts(first: Labels, second: Labels) -> int:
+    return sum(first[individual] != second[individual] for individual in first.keys() & second.keys())
+
+
+def suspects(camp: Sequence[Witness], covered: Bits, anchor: str) -> list[Witness]:
+    """Those past the widest gap, when witnesses are ordered by how badly a definition explains them."""
+    rates = sorted((errors(w.labels, covered) / len(w.labels), at) for at, w in enumerate(camp) if w.labels)
+    if len(rates) < 2:
+        return []
+    cut = max(range(1, len(rates)), key=lambda at: rates[at][0] - rates[at - 1][0])
+    return [camp[at] for rate, at in rates[cut:] if rate > rates[0][0] and camp[at].name != anchor]
+
+
+def differ_in_meaning(ours: Sequence[Witness], theirs: Sequence[Witness], apart: Bits, together: Bits) -> bool:
+    """Whether errors fall on `theirs` more than noise would explain.
+
+    `apart` is what a definition fitted to `ours` alone covers, and `together` one fitted to both. Errors that the
+    joint definition mends were only for want of labels, so they do not count.
+    """
+    sizes = [sum(len(witness.labels) for witness in camp) for camp in (ours, theirs)]
+    own = sum(errors(witness.labels, apart) for witness in ours)
+    joint = sum(errors(witness.labels, together) for witness in (*ours, *theirs))
+    other = min(sum(errors(witness.labels, apart) for witness in theirs), joint - own)
+    if other * sizes[0] <= 3 * own * sizes[1]:
+        return False
+    gain = _likelihood(own, sizes[0]) + _likelihood(other, sizes[1]) - _likelihood(own + other, sum(sizes))
+    return 2 * gain > _SIGNIFICANT + 2 * math.log(len(ours) + len(theirs) - 1)
+
+
+def _likelihood(wrong: int, count: int) -> float:
+    return sum(part * math.log(part / count) for part in (wrong, count - wrong) if part)
