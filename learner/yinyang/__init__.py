@@ -1,5 +1,6 @@
 """YinYang, the learner of Palmisano, Iannone, Redavid and Semeraro (2006). See docs/yinyang.md."""
 
-from .methods import paper, propose
+from .paper import paper
+from .proposer import by_quick_yinyang, by_yinyang
 
-__all__ = ["paper", "propose"]
+__all__ = ["by_quick_yinyang", "by_yinyang", "paper"]

@@ -41,10 +41,8 @@ class Algebra:
 
     def __init__(self, index: Index, widths: tuple[Width, ...]) -> None:
         self.index = index
-        self.roles = [Role(iri, inverse) for inverse in (False, True) for iri in index.roles]
+        self.roles = [Role(iri) for iri in index.roles]
         self.widths = widths
-        self.work = 0
-        """Grows with the work done, and is the same on every machine."""
         self._made: dict[tuple[int, tuple[Edge, ...]], Description] = {}
         self._subsumed: dict[tuple[Description, Description], bool] = {}
         self._joined: dict[tuple[Description, Description, int], Description] = {}
@@ -66,7 +64,6 @@ class Algebra:
         fillers: dict[int, set[Description]] = defaultdict(set)
         for role, filler in edges:
             fillers[role].add(filler)
-        self.work += 1 + len(fillers)
         if not fillers:
             return self.make(types)
         width, turns = self.widths[level], []
@@ -85,7 +82,6 @@ class Algebra:
         if general is specific or not general.edges:
             return True
         if (known := self._subsumed.get((general, specific))) is None:
-            self.work += 1
             known = self._subsumed[general, specific] = all(self._implies(specific, edge) for edge in general.edges)
         return known
 
@@ -105,7 +101,6 @@ class Algebra:
                 for other_role, other in second.edges
                 if role == other_role
             ]
-            self.work += len(edges) // 4
             joined = self._joined[first, second, level] = self.reduced(first.types & second.types, edges, level)
         return joined
 
@@ -171,7 +166,6 @@ class Algebra:
 
     def concept(self, description: Description) -> Concept:
         if description not in self._concepts:
-            self.work += description.size // 2
             classes = [Named(self.index.classes[row]) for row in self.most_specific(description.types)]
             for edge in description.edges:
                 if edge not in self._restrictions:

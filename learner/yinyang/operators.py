@@ -1,4 +1,4 @@
-"""YinYang's learning and tuning. A set of examples is an array of bits over the representatives."""
+"""The 2006 method's learning and tuning. A set of examples is an array of bits over the representatives."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -13,41 +13,31 @@ from ...ontologies.model.concepts import (
     Or,
     conjunction,
     disjunction,
-    length,
     negation,
     normal_form,
 )
 from ..clock import Clock
 from ..fits import Step
-from ..search.simplification import prune
 from .descriptions import Description
 from .representatives import Representatives
 
 # How many dropped conjuncts, and how many climbs, each step of generalisation compares with the lcs.
 _WEAKENINGS = 32
-# A thrifty run ends when the positives that are left would need more disjuncts than this.
-_MAX_THRIFTY_DISJUNCTS = 8
 
 
-class Induction:
-    """One run at one depth. No positive that it is given may have the colour of a negative.
+class StrictInduction:
+    """One run at one depth. No positive that it is given may have the colour of a negative."""
 
-    Given an amount of `work`, it is thrifty: it stops there, simplifies each disjunct as it is found, and
-    repairs one only if that pays. Otherwise it is the 2006 method.
-    """
-
-    def __init__(self, representatives: Representatives, depth: int, clock: Clock, work: int | None = None) -> None:
+    def __init__(self, representatives: Representatives, depth: int, clock: Clock) -> None:
         self.steps: list[Step] = []
         self._representatives = representatives
         self._algebra = representatives.algebra
         self._holds = representatives.examples.holds
         self._depth = depth
         self._clock = clock
-        self._thrifty = work is not None
-        self._last_work = np.inf if work is None else self._algebra.work + work
 
     def learn(self, positives: Bits, negatives: Bits) -> list[Concept]:
-        """D₁ ⊔ … ⊔ Dₙ, which covers no negative and, unless time or work runs out, every positive."""
+        """D₁ ⊔ … ⊔ Dₙ, which covers no negative and, unless time runs out, every positive."""
         return self._cover(positives, negatives, self._algebra.make(0))
 
     def tune(self, start: Concept, positives: Bits, negatives: Bits) -> list[Concept]:
@@ -64,9 +54,6 @@ class Induction:
                 disjuncts.append(repaired or disjunct)
         return disjuncts + self.learn(positives & ~self._holds(disjunction(disjuncts)), negatives)
 
-    def _spent(self) -> bool:
-        return self._clock.tick() or self._algebra.work > self._last_work
-
     def _trace(self, operator: str, definition: Concept | Description, swapped: bool = False) -> None:
         # Inside a counterfactual the hypotheses describe the negatives, and would mislead a reader.
         if not swapped:
@@ -79,46 +66,26 @@ class Induction:
     def _cover(self, positives: Bits, negatives: Bits, known: Description, swapped: bool = False) -> list[Concept]:
         """Learn from the examples' residuals, after what is `known` of them all."""
         disjuncts: list[Concept] = []
-        while positives.any() and not self._spent():
+        while positives.any() and not self._clock.tick():
             disjunct = self._disjunct(positives, negatives, known, swapped)
-            if disjunct is not None:
-                disjuncts.append(disjunct)
-                gained, positives = positives & self._holds(disjunct), positives & ~self._holds(disjunct)
-                if len(disjuncts) > 1 and self._is_crawling(gained, positives):
-                    break
-            elif self._thrifty:
-                positives = positives & (np.arange(len(positives)) != np.argmax(positives))
-            else:
+            if disjunct is None:
                 break
+            disjuncts.append(disjunct)
+            positives = positives & ~self._holds(disjunct)
         return disjuncts
-
-    def _is_crawling(self, gained: Bits, left: Bits) -> bool:
-        return self._thrifty and bool(np.count_nonzero(gained) * _MAX_THRIFTY_DISJUNCTS < np.count_nonzero(left))
 
     def _disjunct(self, positives: Bits, negatives: Bits, known: Description, swapped: bool) -> Concept | None:
         consistent, hypothesis = self._generalise(positives, negatives, known, swapped)
-        found = consistent and self._pruned(self._algebra.concept(consistent), positives, negatives, swapped)
+        found = consistent and self._algebra.concept(consistent)
         # The recursion is bounded here: a counterfactual gets no counterfactual of its own.
         if consistent is hypothesis or swapped:
             return found
         covered = self._representatives.covers(hypothesis)
-        # A repair makes a disjunct much longer, so a thrifty run wants it to double the coverage.
-        if found and self._thrifty and (covered & positives).sum() <= 2 * (self._holds(found) & positives).sum():
-            return found
         concept = self._algebra.concept(hypothesis)
         repaired = self._specialise(concept, hypothesis, covered & positives, covered & negatives)
         if repaired is None or (found and self._holds(repaired)[negatives].any()):
             return found
-        return self._pruned(repaired, positives, negatives & ~self._holds(repaired), swapped)
-
-    def _pruned(self, concept: Concept, positives: Bits, negatives: Bits, swapped: bool) -> Concept:
-        if not self._thrifty:
-            return concept
-        self._algebra.work += 20 + length(concept)
-        pruned = prune(self._representatives.examples, concept, self._holds(concept) & positives, negatives)
-        if pruned != concept:
-            self._trace("simplify", pruned, swapped)
-        return pruned
+        return repaired
 
     def _generalise(
         self, positives: Bits, negatives: Bits, known: Description, swapped: bool
@@ -132,7 +99,7 @@ class Induction:
         self._trace("seed", hypothesis, swapped)
         while not (covers(hypothesis) & negatives).any():
             consistent, uncovered = hypothesis, positives & ~covers(hypothesis)
-            if not uncovered.any() or self._spent():
+            if not uncovered.any() or self._clock.tick():
                 break
             best = None
             for operator, weaker in self._weakenings(hypothesis, uncovered, known):
@@ -140,8 +107,6 @@ class Induction:
                     rank = np.count_nonzero(covers(weaker) & negatives), -gain, -weaker.size
                     if best is None or rank < best[0]:
                         best = rank, operator, weaker
-                    if self._thrifty and not rank[0]:
-                        break
             assert best, "an lcs covers its partner"
             _, operator, hypothesis = best
             self._trace(operator, hypothesis, swapped)
@@ -150,9 +115,8 @@ class Induction:
     def _weakenings(
         self, hypothesis: Description, uncovered: Bits, known: Description
     ) -> Iterator[tuple[str, Description]]:
-        if not self._thrifty:
-            yield from (("climb", weaker) for weaker in islice(self._algebra.climbed(hypothesis), _WEAKENINGS))
-            yield from (("drop", weaker) for weaker in islice(self._algebra.dropped(hypothesis), _WEAKENINGS))
+        yield from (("climb", weaker) for weaker in islice(self._algebra.climbed(hypothesis), _WEAKENINGS))
+        yield from (("drop", weaker) for weaker in islice(self._algebra.dropped(hypothesis), _WEAKENINGS))
         for partner in self._partners(hypothesis, uncovered):
             yield "lcs", self._algebra.lcs(hypothesis, self._residual(partner, known))
 
@@ -164,11 +128,11 @@ class Induction:
         return list(dict.fromkeys(ranked[[len(ranked) // 2, len(ranked) // 8, 0]].tolist()))
 
     def _specialise(self, concept: Concept, known: Description, positives: Bits, negatives: Bits) -> Concept | None:
-        """H ⇝ H ⊓ C, which keeps the positives and drops the negatives; only some, if time or work runs out."""
+        """H ⇝ H ⊓ C, which keeps the positives and drops the negatives; only some, if time runs out."""
         repaired = None
         counterfactual = self._counterfactual(known, positives, negatives)
         left = negatives & ~self._holds(counterfactual)
-        if not left.any() or (counterfactual != BOTTOM and (self._thrifty or self._clock.expired)):
+        if not left.any() or (counterfactual != BOTTOM and self._clock.expired):
             repaired, negatives = conjunction([concept, negation(counterfactual)]), left
             self._trace("counterfactual", repaired)
         if negatives.any() and (added := self._added_conjunct(known, positives, negatives)):
@@ -192,7 +156,7 @@ class Induction:
         chosen: list[Description] = []
         contrasts: list[Concept] = []
         left = positives
-        while left.any() and not self._spent():
+        while left.any() and not self._clock.tick():
             position = int(np.argmax(left))
             residual = self._residual(position, known)
             usable = [
@@ -217,7 +181,7 @@ class Induction:
         conjuncts = [self._algebra.concept(residual)]
         alike = negatives & self._representatives.covers(residual)
         while alike.any():
-            if self._spent():
+            if self._clock.tick():
                 return None
             conjuncts.append(self._representatives.contrast(position, int(np.argmax(alike))))
             alike = alike & self._holds(conjuncts[-1])

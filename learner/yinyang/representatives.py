@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...ontologies.index import Bits, Ids
-from ...ontologies.model.concepts import Concept, Named, Not, Some, conjunction, negation
+from ...ontologies.model.concepts import BOTTOM, Concept, Named, Not, Some, conjunction, negation
+from ..features.bitsets import scramble
 from ..features.neighbourhood import Frontier, Link, row_sizes
 from .descriptions import Algebra, Description
 
@@ -28,17 +29,12 @@ class _Step:
 
 
 class Representatives:
-    """Layer 0 is the examples, and layer n + 1 the fillers of layer n.
+    """Layer 0 is the examples, and layer n + 1 the fillers of layer n."""
 
-    A layer follows at most `max_edges` edges, and leaves out the roles with the most. Whatever is said with the
-    remaining roles is still evaluated exactly.
-    """
-
-    def __init__(self, algebra: Algebra, ids: Ids, *, inverses: bool = False, max_edges: float = np.inf) -> None:
+    def __init__(self, algebra: Algebra, ids: Ids, most_contrasts: float = np.inf) -> None:
         self.algebra = algebra
         self.examples = Frontier(algebra.index, ids)
-        self._roles = [number for number, role in enumerate(algebra.roles) if inverses or not role.inverse]
-        self._max_edges = max_edges
+        self._contrasts_left = most_contrasts
         self._layers = [self.examples]
         self._steps: list[_Step] = []
         self._colours: dict[tuple[int, int], Colours] = {}
@@ -52,11 +48,7 @@ class Representatives:
     def _layer(self, level: int) -> Frontier:
         while len(self._layers) <= level:
             last, roles, index = self._layers[-1], self.algebra.roles, self.algebra.index
-            sizes = sorted((int(row_sizes(index.matrix(roles[n]), last.ids).sum()), n) for n in self._roles)
-            totals = np.cumsum([size for size, _ in sizes])
-            kept = sorted(
-                n for (size, n), total in zip(sizes, totals, strict=True) if size and total <= self._max_edges
-            )
+            kept = [number for number, role in enumerate(roles) if row_sizes(index.matrix(role), last.ids).any()]
             self._layers.append(last.follow([roles[number] for number in kept]))
             links = {number: last.link(roles[number]) for number in kept}
             subjects = np.concatenate([last.ids[:0], *(link.subjects for link in links.values())])
@@ -98,7 +90,6 @@ class Representatives:
                 limit = _KINDS_PER_EDGE * self.algebra.widths[level].role
                 for role, kinds in self._fillers(position, depth, level).items():
                     edges += [(role, self.describe(f, depth - 1, level + 1)) for f in list(kinds.values())[:limit]]
-            self.algebra.work += 1 + len(edges) // 4
             types = sum(1 << row for row in self._types(position, level))
             self._described[key] = self.algebra.reduced(types, edges, level)
         return self._described[key]
@@ -112,7 +103,6 @@ class Representatives:
         step = self._step(level)
         own = slice(step.subjects.searchsorted(position), step.subjects.searchsorted(position + 1))
         colours = self.colours(depth - 1, level + 1)[step.fillers[own]]
-        self.algebra.work += len(colours) // 20
         kinds: dict[int, dict[int, int]] = {}
         for role, colour, filler in zip(
             step.roles[own].tolist(), colours.tolist(), step.fillers[own].tolist(), strict=True
@@ -128,17 +118,39 @@ class Representatives:
                 role, filler = description.edges[0]
                 link = self._steps[level].links[role]
                 bits = layer.marked(link.subjects[self.covers(filler, level + 1)[link.fillers]])
-                self.algebra.work += len(link.fillers) // 1000
             else:
                 classes = [layer.instances(row) for row in self.algebra.most_specific(description.types)]
                 edges = [self.covers(self.algebra.make(0, [edge]), level) for edge in description.edges]
                 bits = reduce(np.logical_and, classes + edges, np.ones(layer.size, np.bool_))
-            self.algebra.work += 1 + len(description.edges) // 3
             self._covered[description, level] = bits
         return bits
 
+    def telling_depth(self, firsts: Ids, seconds: Ids, deepest: int, most_work: int) -> tuple[int, bool]:
+        """A depth below which ALC cannot tell all the firsts from all the seconds, and whether it can there."""
+        for depth in range(deepest + 1):
+            if not np.isin(self.colours(depth)[firsts], self.colours(depth)[seconds]).any():
+                return depth, True
+            most_work -= sum(layer.size + 100 for layer in self._layers)
+            if most_work < 0 or not self.reaches(depth + 1):
+                return depth + 1, False
+        return deepest + 1, False
+
+    def apart(self, member: int, others: Ids, level: int = 0) -> Concept:
+        """What holds of `member` and of none of the `others`, whose colours differ from its own."""
+        conjuncts = []
+        while len(others):
+            conjuncts.append(self.contrast(member, int(others[0]), level))
+            others = others[self._layers[level].holds(conjuncts[-1])[others]]
+        return conjunction(conjuncts)
+
     def contrast(self, member: int, other: int, level: int = 0) -> Concept:
-        """What holds of `member` and not of `other`, whose colour differs. It may say what is absent."""
+        """What holds of `member` and not of `other`, whose colour differs. It may say what is absent.
+
+        This can grow exponentially with the depth, so past `most_contrasts` calls it gives up, with ⊥.
+        """
+        self._contrasts_left -= 1
+        if self._contrasts_left < 0:
+            return BOTTOM
         own, others = set(self._types(member, level)), set(self._types(other, level))
         classes = self.algebra.index.classes
         if own != others:
@@ -156,18 +168,11 @@ class Representatives:
         for role, kinds in self._fillers(member, depth, level).items():
             rivals = others.get(role, {})
             for filler in (filler for colour, filler in kinds.items() if colour not in rivals):
-                conjuncts, left = [], np.array(list(rivals.values()), dtype=np.int64)
-                while len(left):
-                    self.algebra.work += 10
-                    conjuncts.append(self.contrast(filler, int(left[0]), level + 1))
-                    left = left[self._layers[level + 1].holds(conjuncts[-1])[left]]
-                return Some(self.algebra.roles[role], conjunction(conjuncts))
+                left = np.array(list(rivals.values()), dtype=np.int64)
+                return Some(self.algebra.roles[role], self.apart(filler, left, level + 1))
         return None
 
 
 def _mixed(colours: Colours, numbers: Ids) -> Colours:
-    """A 64-bit hash of each pair, with SplitMix64's constants."""
-    mixed = colours + (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ mixed >> np.uint64(31)
+    """A 64-bit hash of each pair."""
+    return scramble(colours + scramble(numbers))

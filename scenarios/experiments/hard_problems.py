@@ -101,7 +101,7 @@ def _lacking_one(width: int, lacking: Bits, rng: np.random.Generator) -> tuple[B
     types = rng.random((width + 10, len(lacking))) < 0.5
     rows = rng.permutation(len(types))[:width]
     types[rows] = True
-    types[rows[np.arange(lacking.sum()) % width], np.flatnonzero(lacking)] = False
+    types[rows[rng.permutation(lacking.sum()) % width], np.flatnonzero(lacking)] = False
     return types, conjunction(map(_class, rows.tolist()))
 
 

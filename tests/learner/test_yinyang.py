@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 
+from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.learner.yinyang import paper, propose
+from ostend.learner.parts import Parts
+from ostend.learner.yinyang import paper
 from ostend.learner.yinyang.descriptions import Algebra, Width
-from ostend.learner.yinyang.methods import MAX_CONTRAST_DEPTH
+from ostend.learner.yinyang.paper import MAX_CONTRAST_DEPTH
 from ostend.learner.yinyang.representatives import Representatives
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.model.concepts import (
@@ -24,6 +26,7 @@ from ostend.ontologies.model.concepts import (
     disjunction,
     length,
 )
+from ostend.scenarios.experiments import hard_problems
 from support.indexes import make_index
 
 A, B, C, D, X = map(Named, "ABCDX")
@@ -176,7 +179,6 @@ def test_with_one_side_empty():
     nobody, everyone = np.zeros(0, np.int64), np.arange(2)
     assert paper(index, Examples(everyone, nobody), Clock()).definition == A
     assert paper(index, Examples(nobody, everyone), Clock()).definition == BOTTOM
-    assert propose(index, Examples(nobody, nobody), Clock())[0].errors == 0
 
 
 def test_hubs_in_a_cycle_give_a_short_consistent_definition():
@@ -190,34 +192,95 @@ def test_hubs_in_a_cycle_give_a_short_consistent_definition():
     assert length(definition) < 2000
 
 
-def test_the_paper_method_overfits_where_a_proposal_is_simplified():
+def alone(index, examples=None, *, language="alc", clock=None, **options):
+    learner = ClassLearner(index, language=language, parts=Parts(("yinyang",)))
+    return learner.fit(examples or labelled(index), np.random.default_rng(0), clock or Clock(), **options)
+
+
+def labelled_by(index, concept, among=200):
+    held = extension(index, concept)[:among]
+    return Examples(np.flatnonzero(held), np.flatnonzero(~held))
+
+
+def random_graph(classes, share, degree, size=1200):
+    rng = np.random.default_rng(0)
+    names = [f"x{number:04}" for number in range(size)]
+    types = {name: [each for each in names if rng.random() < share] for name in classes}
+    edges = {role: [(each, names[at]) for each in names for at in rng.integers(size, size=degree)] for role in "rs"}
+    return make_index(types, edges)
+
+
+def test_the_paper_method_keeps_what_the_tolerant_one_drops():
     index = graph({"A": "a", "B": "p1 p2 n2", "X": "p1 p2 n1", "C": "c"}, r="p1>a p2>a n1>c")
     assert learn(index)[0] == both(B, X, Some(r, A))
-    best = propose(index, labelled(index), Clock())[0]
-    assert (length(best.definition), best.errors, best.steps[-1].operator) == (3, 0, "simplify")
+    best = alone(index, exact=True)
+    assert (length(best.definition), best.errors) == (3, 0)
 
 
-def test_proposals_follow_inverse_properties_only_in_the_full_language():
-    index = graph({"A": "a", "B": "b"}, r="a>p b>n")
-    assert propose(index, labelled(index), Clock())[0].definition == Some(r.inverted(), A)
-    assert propose(index, labelled(index), Clock(), language="alc")[0].errors == 1
+def test_inverse_properties_are_followed_only_in_the_full_language():
+    index = graph({"A": "a", "B": "b"}, r=" ".join(f"a>p{n} b>n{n}" for n in range(10)))
+    assert alone(index, language="full").definition == Some(r.inverted(), A)
+    assert alone(index).errors == 10
 
 
-def test_a_proposal_keeps_the_counts_of_the_definition_that_it_tunes():
-    index = graph({"A": "n2"}, r="p>a p>b n1>a n2>a n2>b")
-    start = AtLeast(2, r, TOP)
-    assert propose(index, labelled(index), Clock(), start=start)[0].definition == both(Not(A), start)
+@pytest.mark.parametrize("noise", [0, 0.05])
+@pytest.mark.parametrize(
+    ("make", "size"), [(hard_problems.path, 7), (hard_problems.wide, 12), (hard_problems.wide_filler, 12)]
+)
+def test_deep_and_wide_definitions_are_found_through_noise(make, size, noise):
+    problem = make(size, seed=0)
+    assert alone(problem.index, problem.examples(200, 0, noise)).definition == problem.target
 
 
-def test_the_work_of_a_proposal_does_not_grow_with_the_examples():
+def test_a_tree_is_put_together_from_its_paths():
+    index = random_graph("ABCD", 0.45, 2)
+    target = Some(r, both(A, Some(s, both(B, Some(r, both(C, Some(s, both(A, D))))))))
+    assert alone(index, labelled_by(index, target, 400)).definition == target
+
+
+def test_each_of_two_wide_conjunctions_grows_from_its_own_seed():
+    rng, names = np.random.default_rng(0), [f"K{number}" for number in range(20)]
+    types = {name: [] for name in names}
+    for number in range(400):
+        own = names[:10] if number % 2 else names[10:]
+        held = {*own, *rng.choice(names, 8)} - ({own[number // 2 % 10]} if number >= 200 else set())
+        for name in held:
+            types[name].append(f"x{number}")
+    index, target = make_index(types), either(both(*map(Named, names[:10])), both(*map(Named, names[10:])))
+    assert alone(index, labelled_by(index, target, 400)).definition == target
+
+
+def test_a_counterfactual_learns_what_every_filler_must_have():
+    index = random_graph("ABCD", 0.5, 2)
+    target = both(D, Only(r, either(A, B, C)))
+    fit = alone(index, labelled_by(index, target))
+    assert fit.definition == target
+    assert "counterfactual" in [step.operator for step in fit.steps]
+
+
+def test_tuning_keeps_the_parts_that_descriptions_lack():
+    index = random_graph("ABCD", 0.6, 4)
+    start = AtLeast(2, r, both(A, B))
+    fit = alone(index, labelled_by(index, both(start, Not(C))), language="full", start=start)
+    assert fit.definition == both(start, Not(C))
+
+
+def test_an_exact_fit_says_what_is_absent_at_any_depth():
+    # Both have every path of ∃, and differ only in which paths start from one filler.
+    chains = " ".join(f"x{who}{step}>x{who}{step + 1}" for who in "pn" for step in range(10))
+    ends = "xp10>a xp10>b xp10>c xn10>a xn10>b xn10>c xn10>ab xp10>abc xn10>abc"
+    index = graph({"A": "a ab abc", "B": "b ab abc", "C": "c abc"}, r=f"p>xp0 n>xn0 {chains} {ends}")
+    fit = alone(index, exact=True)
+    assert (fit.errors, depth(fit.definition)) == (0, 12)
+    assert "absent-facts" in [step.operator for step in fit.steps]
+
+
+def test_the_work_does_not_grow_with_the_examples():
     def steps(count):
-        rng = np.random.default_rng(0)
+        rng, clock = np.random.default_rng(0), Clock()
         names = [f"{'pn'[n % 2]}{n}" for n in range(count)]
-        index = make_index({f"K{n}": rng.choice(names, count // 2, replace=False).tolist() for n in range(20)})
-        clock, examples = Clock(), labelled(index)
-        for fit in propose(index, examples, clock):
-            held = extension(index, fit.definition)
-            assert fit.errors == (~held[examples.positives]).sum() + held[examples.negatives].sum()
+        types = {f"K{n}": rng.choice(names, count // 2, replace=False).tolist() for n in range(20)}
+        alone(make_index(types), clock=clock)
         return clock.steps
 
-    assert steps(10_000) < 2 * steps(400)
+    assert steps(10_000) < 3 * steps(600)

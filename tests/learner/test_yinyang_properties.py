@@ -6,11 +6,12 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.features.neighbourhood import Frontier
 from ostend.learner.fits import Examples
 from ostend.learner.search.simplification import simplify
-from ostend.learner.yinyang import paper, propose
+from ostend.learner.yinyang import paper
 from ostend.learner.yinyang.descriptions import Algebra, Width
 from ostend.learner.yinyang.representatives import Representatives
 from ostend.ontologies.index.extensions import extension
@@ -76,10 +77,10 @@ def test_a_frontier_agrees_with_the_whole_index(index, concept, ids):
 
 
 @settings(max_examples=40)
-@given(indexes, st.integers(0, 3), st.integers(1, 4), st.booleans())
-def test_a_description_covers_its_individual_and_an_lcs_its_inputs(index, depth, width, inverses):
+@given(indexes, st.integers(0, 3), st.integers(1, 4))
+def test_a_description_covers_its_individual_and_an_lcs_its_inputs(index, depth, width):
     algebra = Algebra(index, (Width(width, width + 1),) * 3)
-    representatives = Representatives(algebra, np.arange(index.size), inverses=inverses)
+    representatives = Representatives(algebra, np.arange(index.size))
     descriptions = [representatives.describe(individual, depth) for individual in range(index.size)]
     for individual, description in enumerate(descriptions):
         held = extension(index, algebra.concept(description))
@@ -112,14 +113,16 @@ def test_the_paper_method_errs_only_where_no_alc_concept_can_do_better(index, ex
     assert is_alc(fit.definition)
 
 
-@given(indexes, labellings, st.none() | concepts, st.sampled_from(["alc", "full"]))
-def test_proposals_count_their_errors_and_keep_to_the_language(index, examples, start, language):
-    fits = propose(index, examples, Clock(), start=start, language=language)
-    assert fits
-    for fit in fits:
-        assert fit.errors == len(mistakes(index, fit.definition, examples))
-        assert fit.steps[-1].definition == fit.definition
-        assert language == "full" or is_alc(fit.definition)
+def alone(index, examples, clock, **options):
+    return ClassLearner(index, method="yinyang").fit(examples, np.random.default_rng(0), clock, **options)
+
+
+@settings(max_examples=60)
+@given(indexes, labellings, st.none() | concepts, st.booleans())
+def test_yinyang_alone_counts_its_errors_and_keeps_to_alc(index, examples, start, exact):
+    fit = alone(index, examples, Clock(), start=start, exact=exact)
+    assert fit.errors == len(mistakes(index, fit.definition, examples))
+    assert is_alc(fit.definition)
 
 
 @settings(max_examples=40)
@@ -128,6 +131,4 @@ def test_a_run_cut_short_gives_an_honest_fit_and_can_be_replayed(index, examples
     fit = paper(index, examples, Clock(last_step=last_step))
     assert fit.errors == len(mistakes(index, fit.definition, examples))
     assert fit == paper(index, examples, Clock(last_step=last_step))
-    assert propose(index, examples, Clock(last_step=last_step)) == propose(
-        index, examples, Clock(last_step=last_step)
-    )
+    assert alone(index, examples, Clock(last_step=last_step)) == alone(index, examples, Clock(last_step=last_step))

@@ -1,0 +1,151 @@
+"""Every path of restrictions up to some depth, enumerated from the far end.
+
+Depth 0 is the atoms, on all that the examples reach. Depth d + 1 is ∃r.F for each role r and each F of depth d, and
+takes one pass over the edges for 64 paths at a time. No label is looked at, so no step has to pay by itself.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...ontologies.index import Ids, Index
+from ...ontologies.model.concepts import TOP, Concept, Named, Role, Some, negation
+from ..features.batches import Features, joined
+from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, tally, transpose
+from ..features.neighbourhood import Frontier, row_entries, row_sizes
+from ..problem import Problem
+from ..properties.paths import spaced
+from ..scoring.score import SYMBOL, step_cost
+
+DEEPEST = 32
+"""Well within the nesting that a definition may have when it is read back."""
+_EXAMPLES_A_SIDE = 56
+_MOST_CLASSES = 1024
+_KEPT_A_DEPTH = 4
+
+
+class Ball:
+    """The individuals that some examples reach, nearest first, as far as `most_edges` edges go."""
+
+    def __init__(self, index: Index, examples: Ids, roles: Sequence[Role], most_edges: int, radius: int) -> None:
+        places = np.full(index.size, -1)
+        places[examples] = np.arange(len(examples))
+        self.ends = [len(examples)]
+        """How many individuals lie within each radius."""
+        self.closed = False
+        """Whether no edge leaves the ball."""
+        shells, edges = [examples], {role: [(examples[:0], examples[:0])] for role in roles}
+        while not self.closed and len(self.ends) <= radius:
+            most_edges -= sum(int(row_sizes(index.matrix(role), shells[-1]).sum()) for role in roles)
+            if most_edges < 0:
+                break
+            for role in roles:
+                owners, fillers = row_entries(index.matrix(role), shells[-1])
+                edges[role].append((owners + self.ends[-1] - len(shells[-1]), fillers))
+            reached = np.concatenate([examples[:0], *(own[-1][1] for own in edges.values())])
+            shells.append(np.unique(reached[places[reached] < 0]))
+            places[shells[-1]] = self.ends[-1] + np.arange(len(shells[-1]))
+            self.ends.append(self.ends[-1] + len(shells[-1]))
+            self.closed = not len(shells[-1])
+        self.individuals = Frontier(index, np.concatenate(shells))
+        pairs = {role: np.concatenate(own, axis=1) for role, own in edges.items()}
+        self.edges = {role: (own[0], places[own[1]]) for role, own in pairs.items() if own.size}
+
+    def classes(self, most: int) -> Features:
+        """⊤ and the classes that have members here: the commonest, if there are more than `most`."""
+        individuals = self.individuals
+        counts = individuals.class_counts(np.ones(individuals.size, np.bool_))
+        rows = np.sort(lowest(-counts, min(most, np.count_nonzero(counts))))
+        numbers = np.full(len(counts), len(rows) + 1)
+        numbers[rows] = 1 + np.arange(len(rows))
+        bits = np.zeros((len(rows) + 2, individuals.size), np.bool_)
+        bits[0] = bits[numbers[individuals.types[1]], individuals.types[0]] = True
+        concepts = [TOP, *(Named(individuals.index.classes[row]) for row in rows)]
+        costs = np.full(len(concepts), SYMBOL)
+        return Features(pack_bits(bits[:-1]), costs, np.zeros(len(costs), np.bool_), concepts.__getitem__)
+
+    def some(self, role: Role, fillers: Words, size: int) -> Words:
+        """∃r.F on the first `size` individuals. Both tables have a row for an individual and a bit for each F."""
+        owners, targets = self.edges[role]
+        count = np.searchsorted(owners, size)
+        starts = np.flatnonzero(np.diff(owners[:count], prepend=-1))
+        result = np.zeros((size, fillers.shape[1]), np.uint64)
+        if fillers.shape[1] < 16:
+            result[owners[starts]] = np.bitwise_or.reduceat(fillers[targets[:count]], starts)
+            return result
+        # reduceat is slow on wide rows, so these take everybody's first filler, then everybody's second, and so on.
+        ends = np.append(starts[1:], count)
+        while len(starts):
+            result[owners[starts]] |= fillers[targets[starts]]
+            starts, ends = starts[starts + 1 < ends] + 1, ends[starts + 1 < ends]
+        return result
+
+
+def best_paths(problem: Problem, roles: Sequence[Role], most_words: int, *, negations: bool) -> list[Concept]:
+    """The paths, or negations of paths, that best tell a sample of the examples apart: a few of each depth.
+
+    It ends at the first depth with a path that makes no error.
+    """
+    shown = sample(problem, _EXAMPLES_A_SIDE)
+    labels, found = problem.labels[shown], []
+    sides = pack_bits(np.array([labels, ~labels]))
+    ball = Ball(problem.index, problem.individuals[shown], roles, most_words // 4, DEEPEST)
+    for layer in layers(ball, most_words, negations=negations):
+        positives, negatives = (tally(layer.words[:, : len(side)] & side) for side in sides)
+        leans = positives * (~labels).sum() - negatives * labels.sum()
+        rows = lowest(-np.abs(leans), _KEPT_A_DEPTH).tolist()
+        own = [layer.concept(row) if leans[row] > 0 else negation(layer.concept(row)) for row in rows]
+        found += zip(np.abs(leans[rows]).tolist(), own, strict=True)
+        is_perfect = abs(leans[rows[0]]) == labels.sum() * (~labels).sum()
+        if problem.clock.tick() or (is_perfect and not all(len(problem.mistakes(path)) for path in own)):
+            break
+    return [path for _, path in sorted(found, key=lambda pair: -pair[0])[: 2 * _KEPT_A_DEPTH]]
+
+
+def sample(problem: Problem, count: int) -> Ids:
+    """The positions of evenly spaced examples of each label, and of some that the best so far gets wrong."""
+    wrong = problem.holds(problem.best.definition) != problem.labels
+    groups = (problem.labels, count), (~problem.labels, count), (wrong, count // 4)
+    return np.unique(np.concatenate([spaced(np.flatnonzero(group), most) for group, most in groups]))
+
+
+def layers(ball: Ball, most_words: int, *, negations: bool) -> Iterator[Features]:
+    """The paths of depth 0, 1, 2 and so on, until none is new or a layer would take more than `most_words`.
+
+    With `negations` a filler may be negated, which gives every mix of ∃ and ∀. Only the examples need the last
+    layer, and only their fillers the one before, so the ball shrinks as the layers grow.
+    """
+    layer, radius = ball.classes(_MOST_CLASSES).distinct(), len(ball.ends) - 1
+    seen, is_whole = fingerprints(layer.words), ball.closed
+    for _ in range(DEEPEST + 1):
+        yield layer
+        count, size = len(ball.edges) * len(layer) * (1 + negations), ball.ends[radius]
+        is_whole &= count * size <= 64 * most_words
+        if not is_whole:
+            radius = min(radius, int(np.searchsorted(ball.ends, 64 * most_words / max(count, 1), "right"))) - 1
+        if radius < 0 or not count:
+            return
+        layer = restrictions(ball, with_negations(layer, size) if negations else layer, ball.ends[radius])
+        # Zero is the fingerprint of an empty path.
+        known, prints = np.append(seen if is_whole else seen[:0], np.uint64(0)), fingerprints(layer.words)
+        new = firsts(np.append(known, prints)) - len(known)
+        if not len(new := new[new >= 0]):
+            return
+        layer, seen = layer.take(new), np.append(known, prints[new])
+
+
+def with_negations(features: Features, size: int) -> Features:
+    words, concept = features.words ^ pack_bits(np.ones(size, np.bool_)), features.concept
+    negated = Features(words, features.costs + SYMBOL, features.valued, lambda row: negation(concept(row)))
+    return joined([features, negated])
+
+
+def restrictions(ball: Ball, fillers: Features, size: int) -> Features:
+    """∃r.F for each role and filler, on the first `size` individuals."""
+    roles, count, filler = list(ball.edges), len(fillers), fillers.concept
+    by_individual = transpose(fillers.words)
+    table = transpose(np.hstack([ball.some(role, by_individual, size) for role in roles]))
+    words = table.reshape(len(roles), -1, table.shape[1])[:, :count].reshape(-1, table.shape[1])
+    costs = np.concatenate([fillers.costs + step_cost(role) for role in roles])
+    valued = np.tile(fillers.valued, len(roles))
+    return Features(words, costs, valued, lambda row: Some(roles[row // count], filler(row % count)))
