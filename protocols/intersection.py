@@ -10,10 +10,17 @@ import hashlib
 import hmac
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import rbcl
+from rbcl._sodium import lib_path
 
 from .messages import POINT_BYTES, TAG_BYTES
+
+# Each import of rbcl leaves a copy of libsodium in the temporary folder. Windows keeps a loaded one locked.
+with suppress(OSError):
+    Path(lib_path).unlink()
 
 
 class Secret:

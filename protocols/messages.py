@@ -50,11 +50,11 @@ def count_in(text: str, size: int) -> int:
     return len(text) * 3 // 4 // size
 
 
-class _Frozen(BaseModel):
+class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
 
 
-class _Labelled(_Frozen):
+class _Labelled(Frozen):
     members: Names = ()
     non_members: Names = ()
 
@@ -65,7 +65,7 @@ class _Labelled(_Frozen):
         return self
 
 
-class Meet(_Frozen):
+class Meet(Frozen):
     """Opens a conversation with a private set intersection."""
 
     type: Literal["meet"] = "meet"
@@ -73,7 +73,7 @@ class Meet(_Frozen):
     salt: Salt = ""
 
 
-class Blinded(_Frozen):
+class Blinded(Frozen):
     """The next of the learner's `total` keys, as blinded points."""
 
     type: Literal["blinded"] = "blinded"
@@ -82,7 +82,7 @@ class Blinded(_Frozen):
     points: Points = ""
 
 
-class Evaluated(_Frozen):
+class Evaluated(Frozen):
     """Those points times the teacher's secret, and the tags of the next of the teacher's `total` keys."""
 
     type: Literal["evaluated"] = "evaluated"
@@ -91,7 +91,7 @@ class Evaluated(_Frozen):
     tags: Tags = ""
 
 
-class Shared(_Frozen):
+class Shared(Frozen):
     """A page of one side's matches. `count` is how many of its individuals it finds shared."""
 
     type: Literal["shared"] = "shared"
@@ -100,13 +100,13 @@ class Shared(_Frozen):
     more: bool = False
 
 
-class Next(_Frozen):
+class Next(Frozen):
     """Asks for the next page, or accepts a meeting."""
 
     type: Literal["next"] = "next"
 
 
-class OfferAll(_Frozen):
+class OfferAll(Frozen):
     """Offers a whole ontology, in place of lessons."""
 
     type: Literal["offer-all"] = "offer-all"
@@ -114,14 +114,14 @@ class OfferAll(_Frozen):
     salt: Salt = ""
 
 
-class SurveyRequest(_Frozen):
+class SurveyRequest(Frozen):
     """Accepts a whole ontology. The learner wants no list of members that is longer than `most`."""
 
     type: Literal["survey-request"] = "survey-request"
     most: Wanted | None = None
 
 
-class Survey(_Frozen):
+class Survey(Frozen):
     """A page of the teacher's listings. The counts are those of all the pages together."""
 
     type: Literal["survey"] = "survey"
@@ -131,7 +131,7 @@ class Survey(_Frozen):
     more: bool = False
 
 
-class Offer(_Frozen):
+class Offer(Frozen):
     """Opens a lesson: do you know this class or property?"""
 
     type: Literal["offer"] = "offer"
@@ -142,7 +142,7 @@ class Offer(_Frozen):
     remaining: Annotated[int, Field(ge=0, lt=MAX_LESSONS)] = 0
 
 
-class Reply(_Frozen):
+class Reply(Frozen):
     """Says whether the learner has that IRI, and how many examples it wants."""
 
     type: Literal["reply"] = "reply"
@@ -157,14 +157,14 @@ class Examples(_Labelled):
     exhausted: bool = False
 
 
-class MoreExamples(_Frozen):
+class MoreExamples(Frozen):
     """The learner owns too few of the examples."""
 
     type: Literal["more-examples"] = "more-examples"
     count: Wanted
 
 
-class SampleRequest(_Frozen):
+class SampleRequest(Frozen):
     """Asks for uniform draws from all the teacher's members. A new `audit` number starts a new shuffle."""
 
     type: Literal["sample-request"] = "sample-request"
@@ -172,7 +172,7 @@ class SampleRequest(_Frozen):
     count: Wanted
 
 
-class Sample(_Frozen):
+class Sample(Frozen):
     """The next members of the shuffle, in order. `exhausted` says that none are left."""
 
     type: Literal["sample"] = "sample"
@@ -186,7 +186,7 @@ class Proposal(_Labelled):
     type: Literal["proposal"] = "proposal"
 
 
-class Validation(_Frozen):
+class Validation(Frozen):
     """The guesses that are wrong, and the names that the teacher does not have. The other guesses are right."""
 
     type: Literal["validation"] = "validation"
@@ -194,14 +194,14 @@ class Validation(_Frozen):
     unknown: Names = ()
 
 
-class Refusal(_Frozen):
+class Refusal(Frozen):
     """From a teacher in a lesson: it gives no more labels. Otherwise: the sender will not talk on these terms."""
 
     type: Literal["refusal"] = "refusal"
     reason: Reason
 
 
-class Outcome(_Frozen):
+class Outcome(Frozen):
     """Ends a lesson or a survey. The status is the learner's claim."""
 
     type: Literal["outcome"] = "outcome"
@@ -210,26 +210,26 @@ class Outcome(_Frozen):
     rounds: Count
 
 
-class Done(_Frozen):
+class Done(Frozen):
     """Ends the conversation."""
 
     type: Literal["done"] = "done"
 
 
-class Restart(_Frozen):
+class Restart(Frozen):
     """Opens the conversation again, keeping its labels, because the sender cannot go on from where it stands."""
 
     type: Literal["restart"] = "restart"
 
 
-class NotUnderstood(_Frozen):
+class NotUnderstood(Frozen):
     """Answers a bad message. It takes no turn, and its number is that of the message."""
 
     type: Literal["not-understood"] = "not-understood"
     reason: Reason
 
 
-class Cancel(_Frozen):
+class Cancel(Frozen):
     """Abandons the conversation. It takes no turn, and its number is ignored."""
 
     type: Literal["cancel"] = "cancel"
@@ -270,7 +270,7 @@ def performative_of(content: Content) -> Performative:
             return content.type
 
 
-class Message(_Frozen):
+class Message(Frozen):
     """One turn of a conversation. The teacher's are numbered 0, 2, 4, … and the learner's 1, 3, 5, …"""
 
     version: Version

@@ -40,7 +40,9 @@ STRANGERS = 20
 class LearnerRole:
     """`aligning` is worked out from the first offer unless it is given.
 
-    `hypotheses` holds, for a taught IRI, the learner's own classes or properties to measure against it.
+    `hypotheses` holds, for a taught IRI, the learner's own classes or properties to measure against it, and
+    `recalled` the classes that were learned for it before. `met` stands in for the meeting when one process holds
+    both sides, and `ledger` caps the guesses.
     """
 
     side: Side = "learner"
@@ -59,6 +61,7 @@ class LearnerRole:
         meeting_file: MeetingFile | None = None,
         on_meeting: OnMeeting = lambda *_: None,
         ledger: Ledger | None = None,
+        recalled: Mapping[str, Sequence[str]] = {},
     ) -> None:
         self.vocabulary, self.settings, self.aligning = vocabulary, settings, aligning
         self.link = parse_link(settings.link)
@@ -69,7 +72,7 @@ class LearnerRole:
         """What the teacher told of a whole ontology, in which case there are no findings."""
         self.seconds = 0.0
         self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
-        self._ledger = ledger
+        self._ledger, self._recalled = ledger, recalled
         self._conversation = Conversation()
         self._trace = trace or Trace(vocabulary)
         self._hypotheses = hypotheses
@@ -95,7 +98,7 @@ class LearnerRole:
     def _meet(self, opening: Meet | Offer | OfferAll, conversation: Conversation) -> Talk[Content]:
         """Settle which individuals may be named, and give the first offer."""
         settings = self.settings
-        in_the_open = getattr(settings, "open_names", True) or settings.method == "paper"
+        in_the_open = settings.open_names or settings.method == "paper"
         if opening.link != self.link.on_wire:
             raise Refused(
                 f"the teacher links individuals by {opening.link}, and the learner by {self.link.on_wire}; "
@@ -105,8 +108,8 @@ class LearnerRole:
             self.keys = keys(self.vocabulary, self.link, "learner", opening.salt)
         accept = partial(
             check_overlap,
-            least=getattr(settings, "least_shared", 0) or 0,
-            most=getattr(settings, "most_shared", None),
+            least=settings.least_shared or 0,
+            most=settings.most_shared,
         )
         if isinstance(opening, Meet):
             secret = self._meeting_file.secret()
@@ -200,7 +203,8 @@ class LearnerRole:
         settings = self.settings
         threshold = self._threshold(offer)
         paper = self._follows_paper
-        learner, own = self._repertoire.learner(offer.kind, offer.salt), self._repertoire.own(offer.kind, offer.iri)
+        learner, familiar = self._repertoire.learner(offer.kind, offer.salt), self._familiar(offer)
+        own = familiar[0] if familiar else None
         evidence = Evidence(self._clock, settings.max_labels)
         oracle = RemoteTeacher(offer, own is not None, acquaintance, evidence)
         oracle.recall(conversation.account.lesson(offer).labels, self.keys)
@@ -223,7 +227,7 @@ class LearnerRole:
             self._trace.add_round(offer.iri, offer.kind, round_, evidence, seq=seq, steps=steps)
             self._on_round(round_)
 
-        rng = np.random.default_rng([settings.seed, 1, len(self._findings)])
+        rng = np.random.default_rng([settings.seed, 1, len(self._findings), conversation.opened_at])
         inquiry = Inquiry(
             learner,
             oracle,
@@ -252,7 +256,12 @@ class LearnerRole:
         )
         if status != "budget":
             finding = yield from self._look_further(finding, offer, oracle, rng)
-        return self._with_ties(finding, self._repertoire.named(offer.kind, offer.salt))
+        return self._with_ties(finding, self._repertoire.named(offer.kind, offer.salt), familiar)
+
+    def _familiar(self, offer: Offer) -> list[Entity]:
+        """What the learner already has for the offered IRI, the likeliest first."""
+        iris = [*self._recalled.get(offer.iri, ()), offer.iri]
+        return [entity for iri in iris if (entity := self._repertoire.own(offer.kind, iri))]
 
     @property
     def _follows_paper(self) -> bool:
@@ -299,22 +308,15 @@ class LearnerRole:
         everyone = members(self.vocabulary.index, TOP)
         return np.sort(rng.permutation(everyone[evidence.is_open(everyone)])[:STRANGERS])
 
-    def _with_ties(self, finding: Finding, named: list[tuple[Entity, np.ndarray]]) -> Finding:
-        """Of the names with the definition's members, the likeliest becomes the definition."""
+    def _with_ties(self, finding: Finding, named: list[tuple[Entity, Ids]], familiar: list[Entity]) -> Finding:
+        """Of the names with the definition's members, a familiar one wins, or else the likeliest."""
         tied = {entity.iri: entity for entity in bounds.ties(named, finding.covered, finding.evidence)}
         ranked = rank_ties(self.vocabulary.index, finding.iri, list(tied), self.vocabulary.labels)
-        if ranked and tied[ranked[0]] != finding.expression and not self._follows_paper:
-            best = tied[ranked[0]]
-            self._trace.add(
-                "step",
-                iri=finding.iri,
-                round=finding.rounds,
-                operator="tie",
-                definition=self.vocabulary.short(best.iri),
-            )
-            is_own = finding.status == "agreed" and best.iri == finding.iri
-            covered = next(items for entity, items in named if entity == best)
-            finding = replace(
-                finding, expression=best, covered=covered, status="known" if is_own else finding.status
-            )
+        preferred = [entity for entity in familiar if entity.iri in tied] + [tied[iri] for iri in ranked]
+        if preferred and (best := preferred[0]) != finding.expression and not self._follows_paper:
+            definition = self.vocabulary.short(best.iri)
+            self._trace.add("step", iri=finding.iri, round=finding.rounds, operator="tie", definition=definition)
+            finding = replace(finding, expression=best, covered=dict(named)[best])
+        if finding.status == "agreed" and finding.expression in familiar:
+            finding = replace(finding, status="known")
         return replace(finding, ties=tuple(iri for iri in ranked if tied[iri] != finding.expression))

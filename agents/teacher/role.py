@@ -100,7 +100,8 @@ class TeacherRole:
     def _give_lessons(self, shared: SharedNames | None) -> Talk[None]:
         syllabus = self.syllabus
         for position, lesson in enumerate(syllabus.lessons):
-            rng = np.random.default_rng([syllabus.settings.seed, 0, position])
+            # After a restart the draws must be new ones, since the learner has fitted to the old.
+            rng = np.random.default_rng([syllabus.settings.seed, 0, position, self._conversation.opened_at])
             answers = Answers(syllabus, lesson, shared, rng, self._ledger)
             heard = yield Offer(
                 iri=lesson.iri,

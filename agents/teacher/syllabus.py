@@ -80,9 +80,7 @@ class Syllabus:
     @property
     def in_the_open(self) -> bool:
         """Whether individuals are named with no meeting. The 2006 protocol is for lessons, not whole ontologies."""
-        return getattr(self.settings, "open_names", True) or (
-            self.settings.method == "paper" and self.outline is None
-        )
+        return self.settings.open_names or (self.settings.method == "paper" and self.outline is None)
 
     def entries(self) -> dict[str, int]:
         """The keys of the individuals that the teacher knows."""

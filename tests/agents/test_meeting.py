@@ -1,66 +1,24 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
-from ostend.agents.learner.role import LearnerRole
-from ostend.agents.runs.journal import Journal
 from ostend.agents.session import meeting
 from ostend.agents.session.in_memory import converse_in_memory, introduced
 from ostend.agents.session.ledger import Ledger
-from ostend.agents.session.party import Party
-from ostend.agents.session.shared import MeetingFile
-from ostend.agents.teacher.role import TeacherRole
 from ostend.base.errors import InputError
-from ostend.protocols import Message, PeerFault, decode, payloads
+from ostend.protocols import Message, PeerFault, payloads
 from ostend.protocols.intersection import proof
-from ostend.protocols.messages import Offer, Shared, names_in
+from ostend.protocols.messages import Offer, Shared
 from ostend.protocols.payloads import Matches, paged
 from support.dialogues import SHARED, TEACHER, each, iris, lines, pair, papers
-
-PLAIN = Settings()
-
-
-class Agents:
-    """Two agents that each hold one ontology and one folder."""
-
-    def __init__(self, folder, kbs, subject="Cat", teaching=PLAIN, learning=None, *, labels=None, guesses=None):
-        self.folders = [folder / "teacher", folder / "learner"]
-        for own in self.folders:
-            own.mkdir(parents=True, exist_ok=True)
-        syllabus = Syllabus(kbs[0], teaching)
-        syllabus.offer_everything(**subject) if isinstance(subject, dict) else syllabus.offer(subject)
-        files = [MeetingFile(own) for own in self.folders]
-        self.teaching = TeacherRole(syllabus, labels, meeting_file=files[0])
-        self.learning = LearnerRole(kbs[1].vocabulary, learning or teaching, meeting_file=files[1], ledger=guesses)
-        self.teacher = Party(self.teaching, Journal(self.folders[0] / "dialogue.jsonl"))
-        self.learner = Party(self.learning, Journal(self.folders[1] / "dialogue.jsonl"))
-
-    def talk(self):
-        self.teacher.begin()
-        self.learner.begin()
-        converse_in_memory(self.teacher, self.learner)
-        return self
-
-    def until(self, kind, sender):
-        """The first such message, not yet delivered."""
-        self.teacher.begin()
-        self.learner.begin()
-        message = self.teacher.last_sent
-        while (message.content.type, message.sender) != (kind, sender):
-            message = (self.learner if message.sender == "teacher" else self.teacher).receive(message)
-        return message
-
-    def texts(self):
-        return [(own / "dialogue.jsonl").read_text() for own in self.folders]
-
-    def named(self):
-        return {
-            name for text in self.texts() for line in text.splitlines() for name in names_in(decode(line).content)
-        }
+from support.two_agents import PLAIN, Agents
 
 
 def pets(folder, shared=12, size=40):
@@ -339,3 +297,9 @@ def test_ontologies_with_no_individuals_are_outlined_when_the_owner_offers_all(t
     converse_in_memory(*parties)
     for role in (direct, Agents(tmp_path, kbs, {"outline": "all"}).talk().learning):
         assert ([entry.iri for entry in role.survey.outline], len(role.survey.shared)) == ([TEACHER + "Book"], 0)
+
+
+def test_loading_libsodium_leaves_no_file_behind(tmp_path):
+    program = "from ostend.protocols.intersection import Secret; Secret(b'seed').blinded(['key'])"
+    subprocess.run([sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(tmp_path)}, check=True)
+    assert not list(tmp_path.iterdir())

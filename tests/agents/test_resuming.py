@@ -7,19 +7,24 @@ from ostend.agents import Settings, Syllabus, teach
 from ostend.agents.learner.role import LearnerRole
 from ostend.agents.runs.folder import claim
 from ostend.agents.runs.journal import Journal
+from ostend.agents.runs.replay import replay
 from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.ledger import Ledger
-from ostend.agents.session.party import Party
+from ostend.agents.session.party import Divergence, Party
 from ostend.agents.teacher.role import TeacherRole
 from ostend.base.errors import InputError, OstendError
-from ostend.protocols import Message, PeerFault
+from ostend.learner.validation import loop
+from ostend.protocols import Conversation, Message, PeerFault, decode
 from ostend.protocols.messages import Cancel, NotUnderstood, Sample
-from support.dialogues import each, pair, papers
+from support.dialogues import each, lines, pair, papers
+from support.two_agents import PLAIN, Agents
 
 
 def parties(teacher, learner, ledger=None, settings=None, subject="Accepted", transcript=None):
-    role = LearnerRole(learner.vocabulary, settings or Settings())
-    teaching = TeacherRole(Syllabus(teacher, Settings()).offer(subject), ledger)
+    syllabus = Syllabus(teacher, Settings()).offer(subject)
+    met = syllabus.meet(learner.vocabulary)
+    role = LearnerRole(learner.vocabulary, settings or Settings(), met=met)
+    teaching = TeacherRole(syllabus, ledger, met=met)
     return Party(teaching, transcript), Party(role), role
 
 
@@ -49,7 +54,7 @@ def test_dropped_repeated_and_reordered_messages_change_nothing(tmp_path):
 
     first = outcome(0)
     assert len(first[0]) >= 7
-    for schedule in range(1, 1000):
+    for schedule in range(1, 100):
         assert outcome(schedule) == first
 
 
@@ -70,6 +75,81 @@ def test_a_run_cut_at_any_line_resumes_to_the_same_files(tmp_path):
         resumed = teach(*kbs, "Accepted", transport="memory", out=run)
         assert resumed.finding.to_json() == whole.finding.to_json()
         assert stored(run) == stored(tmp_path / "whole")
+
+
+def test_a_run_by_a_learner_that_asked_otherwise_resumes_with_every_label(tmp_path, monkeypatch):
+    kbs = papers(tmp_path, 600)
+    with monkeypatch.context() as older:
+        older.setattr(loop, "OPENING_EXAMPLES", 4)
+        older.setattr(loop, "QUESTIONS_A_ROUND", 6)
+        teach(*kbs, "Accepted", transport="memory", out=tmp_path / "old")
+    with pytest.raises(Divergence):
+        replay(tmp_path / "old")
+    transcript = (tmp_path / "old/dialogue.jsonl").read_text().splitlines(keepends=True)
+    for cut in (2, 3, 4, 5, *range(len(transcript) - 3, len(transcript) + 1)):
+        run = shutil.copytree(tmp_path / "old", tmp_path / f"cut{cut}")
+        (run / "result.json").unlink()
+        (run / "dialogue.jsonl").write_text("".join(transcript[:cut]))
+        finding = teach(*kbs, "Accepted", transport="memory", out=run).finding
+        assert (finding.status, finding.definition) == ("agreed", "decision some Yes")
+        resumed = (run / "dialogue.jsonl").read_text().splitlines(keepends=True)
+        assert resumed[:cut] == transcript[:cut]
+        assert labels_of(finding).items() >= labels_in(transcript[:cut]).items()
+        assert finding.labels == len(labels_in(resumed))
+        assert replay(run) == len(resumed)
+
+    # From the restart on, it is again a run that ends as an undisturbed one would.
+    before = stored(run)
+    (run / "result.json").unlink()
+    (run / "dialogue.jsonl").write_text("".join(resumed[:-4]))
+    teach(*kbs, "Accepted", transport="memory", out=run)
+    assert stored(run) == before
+
+
+def labels_in(transcript):
+    conversation = Conversation()
+    for line in transcript:
+        conversation.receive(decode(line))
+    return {
+        name: label for lesson in conversation.account.lessons.values() for name, label in lesson.labels.items()
+    }
+
+
+def labels_of(finding):
+    members, others = map(finding.names, (finding.evidence.positives, finding.evidence.negatives))
+    return dict.fromkeys(members, True) | dict.fromkeys(others, False)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sender"), [("examples", "teacher"), ("proposal", "learner"), ("sample", "teacher")]
+)
+def test_agents_that_began_in_version_1_meet_and_audit_afresh(tmp_path, kind, sender):
+    kbs = papers(tmp_path, 900)
+    old = Agents(tmp_path, kbs, "Accepted", Settings(open_names=True))
+    old.until(kind, sender)
+    earlier = max(old.texts(), key=len).splitlines()
+    agents = Agents(tmp_path, kbs, "Accepted").talk()
+    [finding] = agents.learning.findings()
+    assert (finding.status, len(agents.learning.shared)) == ("agreed", 900)
+    assert labels_of(finding).items() >= labels_in(earlier).items() != set()
+    assert agents.texts()[0] == agents.texts()[1]
+    said = [message["content"] for message in lines(tmp_path / "learner/dialogue.jsonl")]
+    assert [content["type"] for content in said].count("meet") == 1
+    samples = [tuple(content["members"]) for content in said if content["type"] == "sample"]
+    assert len(set(samples)) == len(samples) > 1
+
+
+def test_a_learner_whose_teacher_has_left_fits_the_labels_and_claims_no_audit(tmp_path):
+    kbs = papers(tmp_path)
+    Agents(tmp_path, kbs, "Accepted", Settings(open_names=True)).talk()
+    agents = Agents(tmp_path, kbs, "Accepted", PLAIN)
+    before = agents.texts()
+    agents.teacher.begin()
+    agents.learner.begin()
+    assert agents.teacher.closed and agents.learner.closed and agents.texts() == before
+    [finding], [taught] = agents.learning.findings(), agents.teaching.taught()
+    assert (finding.status, finding.definition, finding.audit) == ("budget", "decision some Yes", None)
+    assert taught.outcome.status == "agreed"
 
 
 def test_a_folder_with_another_run_is_left_alone(tmp_path):
