@@ -23,8 +23,9 @@ from .features.pool import Pool
 from .fits import Examples, Fit, Language, Method, Step
 from .parts import Parts
 from .problem import Candidate, Problem
-from .questions.committee import askable
+from .questions.committee import MARGIN, askable
 from .scoring.listing import is_valued
+from .scoring.selector import standing
 from .search.search import Search
 from .search.simplification import simplify
 from .search.windows import through_windows, window
@@ -63,13 +64,14 @@ class ClassLearner:
         *,
         start: Concept | None = None,
         exact: bool = False,
+        tentative: bool = False,
     ) -> Fit[Concept]:
         if self.method == "paper":
             return yinyang.paper(self.index, examples, clock, start=start)
         if start is not None and self.language == "alc" and not is_alc(start):
             start = None
         working = start and with_thresholds(self.index, start)
-        fit = self._fit(Problem(self.pool, examples, rng, clock, start=working, exact=exact))
+        fit = self._fit(Problem(self.pool, examples, rng, clock, start=working, exact=exact, tentative=tentative))
         if start is not None and start != working and fit.definition == working:
             return replace(fit, definition=start, steps=(Step("start", start),))
         if fit.definition != start and (shown := with_ranges(self.index, fit.definition)) != fit.definition:
@@ -89,12 +91,12 @@ class ClassLearner:
         kept = start and problem.enter(start, "start")
         if not kept or kept.errors or self.parts.select(problem) is not kept:
             self._enter_names(problem)
-            if problem.best.errors or problem.best is kept:
+            if problem.best.errors or not isinstance(problem.best.definition, Named):
                 self._propose(problem)
         best = self.parts.select(problem)
         best = best if best is kept else self._centred(best, problem)
-        rivals = [c.definition for c in problem.ranking() if c is not best and c.errors <= best.errors + 1]
-        return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), best.score)
+        rivals = [c.definition for c in problem.ranking() if c is not best and c.score <= best.score + MARGIN]
+        return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), standing(problem, best))
 
     def _propose(self, problem: Problem) -> None:
         """Runs the proposers, on a window of the examples if there are very many."""

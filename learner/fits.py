@@ -63,10 +63,12 @@ class Learner(Protocol[D]):
         *,
         start: D | None = None,
         exact: bool = False,
+        tentative: bool = False,
     ) -> Fit[D]:
         """The best definition found in the time, tuned from `start` if that helps.
 
-        With `exact`, having no errors outranks shortness.
+        With `exact`, having no errors outranks shortness. If the fit is `tentative`, questions will follow, so it
+        may keep a part that has not yet beaten luck.
         """
         ...
 

@@ -15,8 +15,8 @@ from .features.batches import Features
 from .features.neighbourhood import Frontier, Scope
 from .features.pool import Pool
 from .fits import Examples, Fit, Step
-from .scoring.listing import lists_examples
-from .scoring.score import Scoring
+from .scoring.listing import counts_the_sample, lists_examples
+from .scoring.score import Scoring, cost
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +58,12 @@ class Problem:
         *,
         start: Concept | None = None,
         exact: bool = False,
+        tentative: bool = False,
     ) -> None:
         self.pool, self.index, self.language = pool, pool.index, pool.language
         self.examples, self.rng, self.clock, self.start, self.exact = examples, rng, clock, start, exact
+        self.tentative = tentative
+        """Whether questions will follow, so that a part may be kept as a conjecture."""
         self.individuals, self.labels = examples.labelled()
         self.frontier = Frontier(self.index, self.individuals)
         balanced = np.where(self.labels, len(examples.negatives), -len(examples.positives))
@@ -86,13 +89,15 @@ class Problem:
     def judge(self, definition: Concept, steps: tuple[Step, ...] = ()) -> Candidate:
         """Scores a definition without proposing it."""
         errors = len(self.mistakes(definition))
-        return Candidate(definition, errors, self.scoring.total(errors, definition), steps)
+        return Candidate(definition, errors, int(self.scoring.score(errors, cost(definition))), steps)
 
     def enter(self, definition: Concept, operator: str, before: tuple[Step, ...] = ()) -> Candidate | None:
-        """Makes a definition a candidate, unless it covers no positive or lists its examples."""
+        """Makes a definition a candidate, unless it covers no positive, or describes the sample."""
         if definition not in self._candidates:
-            fair = (self.holds(definition) & self.labels).any() and not lists_examples(
-                definition, self.scope, self.labels
+            fair = (
+                (self.holds(definition) & self.labels).any()
+                and not lists_examples(definition, self.scope, self.labels)
+                and not counts_the_sample(definition, self.pool.popular)
             )
             steps = (*before, Step(operator, definition))
             self._candidates[definition] = self.judge(definition, steps) if fair else None

@@ -1,5 +1,6 @@
 """The yes-or-no facts that a definition may mention: classes and, in the full language, shared values."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -9,7 +10,7 @@ from scipy.sparse import csr_array, vstack
 
 from ...ontologies.index import Column, Ids, Index, pack
 from ...ontologies.model.concepts import Concept, DataSome, DataValue, HasSelf, HasValue, Named, Role
-from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, DECIMAL, ORDERED_SPACES, YEAR, Datatype
+from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, DECIMAL, ORDERED_SPACES, YEAR, Datatype, value_of
 from ..fits import Language
 from ..scoring.score import cost
 from .bitsets import scramble
@@ -17,6 +18,10 @@ from .bitsets import scramble
 MANY = 3
 """A value or individual that fewer share is a name for them, and no part of the language."""
 _MOST_CODES = 16
+_CROWD = 5
+_LONG_RUN = 100
+_IDENTIFIERS = frozenset({"id", "identifier", "uid", "isbn", "issn", "serial"})
+_ORDINALS = frozenset({"rank", "ranking", "position", "place", "year"})
 
 _Group = tuple[csr_array, Callable[[int], Concept], bool]
 
@@ -68,6 +73,31 @@ def roles_of(index: Index, language: Language) -> list[Role]:
         return roles
     spelled = {_fingerprint(index.matrix(role)) for role in roles}
     return roles + [role for role in map(Role.inverted, roles) if _fingerprint(index.matrix(role)) not in spelled]
+
+
+def popular_roles(index: Index, roles: list[Role]) -> frozenset[Role]:
+    """The inverses, stated or not, that lead from a shared individual to the many that point to it."""
+    inverses = (role for role in roles if role.inverse or role.inverted() not in roles)
+    degrees = {role: np.diff(index.matrix(role).indptr) for role in inverses}
+    return frozenset(role for role, own in degrees.items() if own.sum() >= _CROWD * np.count_nonzero(own))
+
+
+def is_identifier(index: Index, property_: str) -> bool:
+    """Whether the values name their holders, so that their order means nothing.
+
+    Either the property is called so, or it numbers many individuals one by one and is not called a rank.
+    """
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", re.split(r"[#/:]", property_)[-1])
+    words = [word.lower() for word in words]
+    if words and words[-1] in _IDENTIFIERS:
+        return True
+    column, *others = index.columns[property_]
+    if others or column.space != DECIMAL or _ORDINALS.intersection(words):
+        return False
+    count = len(column.literals)
+    if count < _LONG_RUN or count != len(column.subjects) or not column.whole.all():
+        return False
+    return value_of(column.literals[-1]) - value_of(column.literals[0]) < count + count // 10
 
 
 def value_counts(index: Index, property_: str) -> Ids:

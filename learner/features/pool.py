@@ -17,7 +17,7 @@ from ...ontologies.model.concepts import TOP, AtLeast, Concept, Role, Some, nega
 from ..clock import Clock
 from ..fits import Language
 from ..scoring.score import CLOSED_WORLD, COUNT, SYMBOL, VALUE, step_cost
-from .atoms import MANY, Marks, class_order, kinds_of, roles_of
+from .atoms import MANY, Marks, class_order, is_identifier, kinds_of, popular_roles, roles_of
 from .batches import Features
 from .bitsets import Words, fingerprints, firsts, lowest, pack_bits, spread, tally, transpose, unpack_bits
 from .numeric import Scale, scales_of
@@ -60,7 +60,7 @@ class Pool:
         self._words = np.zeros((0, len(self._everyone)), np.uint64)
         self._recipes: list[Concept | tuple[Role, int, int]] = []
         self._open_costs = self._costs = np.zeros(0, np.int64)
-        self._closed = self._valued = self._alc = np.zeros(0, np.bool_)
+        self._closed = self._valued = self._alc = self._may_fill = np.zeros(0, np.bool_)
         self._cheapest: dict[int, int] = {}
         self._prints: dict[Role, Words] = {}
         self._fillers: dict[Role, tuple[Ids, Ids, Words]] = {}
@@ -89,6 +89,10 @@ class Pool:
     @cached_property
     def class_order(self) -> Ids:
         return class_order(self.index)
+
+    @cached_property
+    def popular(self) -> frozenset[Role]:
+        return popular_roles(self.index, roles_of(self.index, self.language))
 
     def features(self, individuals: Ids) -> Features:
         """Every literal, on these individuals. An alignment asks for the same ones, class after class."""
@@ -148,7 +152,8 @@ class Pool:
         self.marks = Marks(self.index, self.language)
         yield True
         for property_ in self.index.columns if self.language == "full" else ():
-            self.scales += scales_of(self.index, property_)
+            if self.index.columns[property_] and not is_identifier(self.index, property_):
+                self.scales += scales_of(self.index, property_)
             yield True
         self._add([self._atoms()], self._room)
         yield True
@@ -276,6 +281,8 @@ class Pool:
         masks = np.split(kept, np.cumsum([len(batch.words) for batch in batches]))
         self._words = np.concatenate([self._words, *(b.words[m] for b, m in zip(batches, masks, strict=False))])
         self._recipes += [recipes[feature] for feature in np.flatnonzero(kept)]
+        popularity = np.array([isinstance(recipe, tuple) and recipe[0] in self.popular for recipe in recipes])
+        self._may_fill = np.append(self._may_fill, ~(counted & popularity)[kept].repeat(2))
         self._open_costs = np.append(self._open_costs, open_costs[kept])
         self._closed = np.append(self._closed, closed[kept])
         self._costs = np.append(self._costs, costs[kept])
@@ -293,6 +300,7 @@ class Pool:
         ]
         self._prints[role] = prints = np.concatenate([known, *fresh])
         order = np.argsort(self._costs, kind="stable")
+        order = order[self._may_fill[order]]
         return order[firsts(np.stack([prints, prints[0] - prints], axis=1).ravel()[order])]
 
     def _on_range(self, role: Role, literals: Ids) -> tuple[Ids, Words]:

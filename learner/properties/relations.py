@@ -60,6 +60,7 @@ class PairLearner(ABC):
         *,
         start: Relation | None = None,
         exact: bool = False,
+        tentative: bool = False,
     ) -> Fit[Relation]:
         """The fewest errors, then the shortest, then the fewest pairs.
 

@@ -15,7 +15,7 @@ from ..features.numeric import with_thresholds
 from ..features.pool import Pool
 from ..fits import Fit
 from ..problem import Problem
-from ..scoring.score import NOT_ALC, SYMBOL, Scoring, cost
+from ..scoring.score import SYMBOL, Scoring, cost
 from ..search.beam import Beam, Table
 from ..search.refinement import Editor, mergers
 from ..search.search import Search, evaluated
@@ -86,12 +86,9 @@ def choose_questions(
     rng: np.random.Generator,
     clock: Clock,
 ) -> Ids:
-    judged = problem.judge(definition)
-    best = int(problem.scoring.score(judged.errors, cost(definition)))
+    best = problem.judge(definition).score
     rivals = [*rivals, *(merger for hole in holes(definition, problem.scope) for merger in mergers(hole))]
-    rivals = [
-        rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= judged.score + MARGIN + NOT_ALC
-    ]
+    rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
     sample = _sample(pool, problem, definition, rivals, kinds, open_, rng, clock)
     known = len(problem.scope)
     lean = np.append(problem.scope.lean, np.zeros(len(sample)))

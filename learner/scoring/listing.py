@@ -2,7 +2,19 @@
 
 from ...ontologies.index import Bits
 from ...ontologies.index.extensions import extension
-from ...ontologies.model.concepts import AtLeast, AtMost, Concept, DataSome, DataValue, HasValue, OneOf, subconcepts
+from ...ontologies.model.concepts import (
+    AtLeast,
+    AtMost,
+    Concept,
+    DataSome,
+    DataValue,
+    HasValue,
+    OneOf,
+    Only,
+    Role,
+    Some,
+    subconcepts,
+)
 from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, Datatype
 from ..features.atoms import MANY
 from ..features.bitsets import unpack_bits
@@ -57,3 +69,10 @@ def lists_examples(concept: Concept, scope: Scope, labels: Bits) -> bool:
         ):
             return True
     return False
+
+
+def counts_the_sample(concept: Concept, popular: frozenset[Role]) -> bool:
+    """Whether it picks out fillers by how many individuals point to them, which grows with the data."""
+    fillers = (part.filler for part in subconcepts(concept) if isinstance(part, Some | Only | AtLeast | AtMost))
+    inner = (part for filler in fillers for part in subconcepts(filler))
+    return bool(popular) and any(isinstance(part, AtLeast | AtMost) and part.role in popular for part in inner)

@@ -3,6 +3,9 @@
 Scores are whole tenths of a symbol, and lower is better.
 """
 
+import math
+from functools import cache
+
 import numpy as np
 
 from ...ontologies.index import Bits, Ids
@@ -41,7 +44,7 @@ FLAG = 32
 VALUE = 38
 INTERVAL = 2 * VALUE + JOIN
 NOT_ALC, NOT_OPEN_WORLD = 30, 20
-"""Paid once by a whole definition, so that the plainer of two exact fits wins even if it has one more part."""
+"""Between definitions with as many errors, the plainer wins even if it has one more part."""
 DEAREST_ERROR = 7 * SYMBOL
 """While searching, an error is worth no more than this, so that short formulas stay in the running."""
 
@@ -56,9 +59,15 @@ def step_cost(role: Role) -> int:
     return 2 * SYMBOL + role.inverse * INVERSE
 
 
+@cache
+def _joins(operands: int) -> int:
+    """The order of the operands says nothing, so that each one past the fourth is cheaper to add than the last."""
+    return sum(round(max(JOIN - _NAT * math.log(max(nth / 4, 1)), JOIN / 5)) for nth in range(2, operands + 1))
+
+
 def cost(concept: Concept) -> int:
     if isinstance(concept, And | Or):
-        return sum(map(cost, concept.operands)) + JOIN * (len(concept.operands) - 1)
+        return sum(map(cost, concept.operands)) + _joins(len(concept.operands))
     return open_cost(concept) + CLOSED_WORLD * needs_closed_world(concept)
 
 
@@ -74,7 +83,7 @@ def open_cost(concept: Concept) -> int:
         case Not(operand):
             return SYMBOL + open_cost(operand)
         case And(operands) | Or(operands):
-            return sum(map(open_cost, operands)) + JOIN * (len(operands) - 1)
+            return sum(map(open_cost, operands)) + _joins(len(operands))
         case AtLeast(_, role, filler) | AtMost(_, role, filler):
             return COUNT + step_cost(role) + open_cost(filler)
         case HasValue(role, _) | HasSelf(role):
@@ -91,6 +100,17 @@ def open_cost(concept: Concept) -> int:
 
 def needs_closed_world(concept: Concept) -> bool:
     return any(isinstance(part, Not | Only | AtLeast | AtMost) for part in subconcepts(concept))
+
+
+def is_vacuous(concept: Concept) -> bool:
+    """Whether it holds of an individual of which nothing is known."""
+    match concept:
+        case And(operands):
+            return all(map(is_vacuous, operands))
+        case Or(operands):
+            return any(map(is_vacuous, operands))
+        case _:
+            return isinstance(concept, Top | Not | Only | AtMost)
 
 
 def plainness(concept: Concept) -> int:
@@ -121,10 +141,6 @@ class Scoring:
 
     def score(self, errors: Ids | int, costs: Ids | list[int] | int) -> Ids:
         return np.add(self._losses.take(errors, mode="clip"), costs)
-
-    def total(self, errors: int, concept: Concept) -> int:
-        """The whole score. Only exact fits can be plain, so that plainness is never traded for errors."""
-        return int(self.score(errors, cost(concept))) + (NOT_ALC + NOT_OPEN_WORLD if errors else plainness(concept))
 
     def price(self, errors: int) -> int:
         """What a search should pay to mend one of this many errors: more than it is worth, to see past plateaus."""

@@ -1,11 +1,76 @@
-"""The built-in selector."""
+"""The built-in selector: the best score among the definitions that have no accidental part."""
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ...ontologies.index.extensions import extension
+from ...ontologies.model.concepts import TOP, Concept, Named, conjunction, disjunction, subconcepts
+from ..features.atoms import MANY
+from ..features.neighbourhood import row_sizes
 from ..problem import Candidate, Problem
+from .luck import without_accident
+from .score import VALUE, is_vacuous, plainness
+
+_MOST_GUARDS = 3
 
 
 def by_score(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
-    """The lowest score, but the definition being tuned is not changed for one that makes as many errors."""
-    best = candidates[0]
-    return next((c for c in candidates if c.definition == problem.start and c.errors == best.errors), best)
+    """A leader that has a fault gives way to a mended copy, which must then win on its own score."""
+    faulty: set[Concept] = problem.cache.setdefault(by_score, set())
+    while True:
+        leader = _leader(problem, [c for c in candidates if c.definition not in faulty])
+        if pruned := without_accident(problem, leader.definition):
+            problem.enter(pruned, "prune", leader.steps)
+        elif guarded := _guarded(problem, leader.definition):
+            problem.enter(guarded, "guard", leader.steps)
+        else:
+            return leader
+        faulty.add(leader.definition)
+        candidates = problem.ranking()
+        if all(candidate.definition in faulty for candidate in candidates):
+            return problem.enter(TOP, "top") or leader
+
+
+def _leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
+    """Of those with as many errors as the best: the definition being tuned, else the plainest for its score."""
+    equals = [candidate for candidate in candidates if candidate.errors == candidates[0].errors]
+    return min(equals, key=lambda each: (each.definition != problem.start, standing(problem, each)))
+
+
+def standing(problem: Problem, candidate: Candidate) -> int:
+    """The score with the surcharges for plainness, and for classes so small that they name individuals."""
+    index, inner = problem.index, list(subconcepts(candidate.definition))[1:]
+    rows = [index.class_rows[p.iri] for p in inner if isinstance(p, Named) and p.iri in index.class_rows]
+    sizes = row_sizes(index.types, np.array(rows, np.int64)).tolist()
+    return (
+        candidate.score + plainness(candidate.definition) + sum(VALUE // size for size in sizes if 0 < size < MANY)
+    )
+
+
+def _guarded(problem: Problem, definition: Concept) -> Concept | None:
+    """The definition within the positives' classes, if it takes in a kind of individual that nobody labelled.
+
+    ¬Minor holds of every invoice. The examples say nothing of invoices, so it becomes Person ⊓ ¬Minor.
+    """
+    if not is_vacuous(definition):
+        return None
+    index, counts = problem.index, problem.frontier.class_counts
+    labelled = counts(np.ones(len(problem.labels), np.bool_))
+    # A class that holds every example, such as Entity, does not make its other members familiar.
+    familiar = index.types[np.flatnonzero((labelled > 0) & (labelled < len(problem.labels)))].indices
+    strangers = extension(index, definition)
+    strangers[familiar] = strangers[problem.individuals] = strangers[index.named_count :] = False
+    if not strangers.any():
+        return None
+    order = problem.pool.class_order
+    order = order[(index.types @ strangers.astype(np.int64))[order] < strangers.sum()]
+    left, guards = problem.labels & problem.holds(definition), []
+    while left.any():
+        gains = counts(left)[order]
+        if not gains.any() or len(guards) == _MOST_GUARDS:
+            return None
+        guards.append(Named(index.classes[order[np.lexsort((-labelled[order], -gains))[0]]]))
+        left = left & ~problem.holds(guards[-1])
+    guard = disjunction(guards)
+    return conjunction((guard, definition)) if (strangers & ~extension(index, guard)).any() else None

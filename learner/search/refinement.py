@@ -31,6 +31,7 @@ from ..features.bitsets import Words, lowest, pack_bits, spread, transpose
 from ..features.neighbourhood import Hole, Scope, row_entries
 from ..features.numeric import Scale, interval_features
 from ..features.pool import Pool
+from ..problem import Problem
 from ..scoring.score import CLOSED_WORLD, COUNT, JOIN, SYMBOL, VALUE, cost
 
 Choice = Callable[[Words, Ids], Ids]
@@ -64,6 +65,16 @@ class Editor:
         elif hole.scope.role in self._pool.roles:
             yield self._inner_edits(hole, total, choose)
 
+    def replacements(self, hole: Hole, dearest: int) -> Words:
+        """What the whole holds of with each feature of at most that cost in the hole."""
+        if hole.scope is self._scope:
+            _, always, never = hole.outcomes()
+            return self.features.words[self.features.costs <= dearest] & (always ^ never) ^ never
+        if hole.scope.role not in self._pool.roles:
+            return hole.outcomes()[:1]
+        features, columns = self._candidates(hole)
+        return transpose(hole.lift(columns), len(features))[features.costs <= dearest]
+
     def requantified(self, hole: Hole, total: int, choose: Choice) -> Iterator[Features]:
         """The restriction in the hole with another quantifier or count, and the same filler."""
         part = hole.part
@@ -71,7 +82,10 @@ class Editor:
             return
         link = hole.scope.passage(part.role)
         counts = link.counts(part.filler)
-        seen = np.unique(counts) if self._pool.language == "full" else np.zeros(0, np.int64)
+        may_count = self._pool.language == "full" and (
+            hole.scope is self._scope or part.role not in self._pool.popular
+        )
+        seen = np.unique(counts) if may_count else np.zeros(0, np.int64)
         cuts = ((seen[:-1] + seen[1:] + 1) // 2)[:_MOST_COUNTS]
         cuts = np.append(1, cuts[cuts > 1])
         bits = np.column_stack([counts[:, None] >= cuts, counts[:, None] < cuts, counts == link.degrees])
@@ -166,6 +180,16 @@ class Editor:
         costs = np.concatenate([marks.costs[ids], marks.costs[ids] + SYMBOL + CLOSED_WORLD])
         words = pack_bits(np.concatenate([bits[:-1], ~bits[:-1]]))
         return Features(words, costs, np.tile(marks.valued[ids], 2), concept)
+
+
+def editor_of(problem: Problem) -> Editor:
+    """The editor over the problem's examples, with one feature for each extension."""
+    if Editor not in problem.cache:
+        editor = problem.cache[Editor] = Editor(
+            problem.pool, problem.scope, problem.scoring.width, problem.features
+        )
+        editor.features = editor.features.distinct()
+    return problem.cache[Editor]
 
 
 def mergers(hole: Hole) -> Iterator[Concept]:

@@ -17,7 +17,7 @@ from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost
 from .beam import Beam, Table, formula_of, leaves
 from .covering import coverings, enclosures, wide_union
 from .deepening import deeper
-from .refinement import Editor, mergers
+from .refinement import editor_of, mergers
 
 _ROUNDS = 6
 _WIDTH = 8
@@ -67,8 +67,8 @@ class Search:
         self._problem = problem
         self._clock = clock
         self._pooled = pooled
-        self._editor = Editor(pool, problem.scope, problem.scoring.width, pooled)
-        self.features = self._editor.features = self._editor.features.distinct()
+        self._editor = editor_of(problem)
+        self.features = self._editor.features
         self._shortlist = shortlist(self.features, problem.scoring)
         self.edited: set[Concept] = set()
 
@@ -134,10 +134,7 @@ class Search:
         problem = self._problem
         for _ in range(_DEEPENINGS):
             best = problem.ranking()[0]
-            if (
-                problem.scoring.score(best.errors, cost(best.definition)) <= _UNSUSPICIOUS
-                or len(problem.labels) < _FEWEST_TO_DEEPEN
-            ):
+            if best.score <= _UNSUSPICIOUS or len(problem.labels) < _FEWEST_TO_DEEPEN:
                 return
             for concept in deeper(self._pool, problem, best, self._clock):
                 if problem.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:

@@ -6,15 +6,9 @@ import numpy as np
 
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import (
-    And,
-    AtMost,
     Concept,
     DataSome,
     Named,
-    Not,
-    Only,
-    Or,
-    Top,
     conjunction,
     subconcepts,
 )
@@ -26,7 +20,7 @@ from ..features.pool import Pool
 from ..fits import D, Learner
 from ..problem import Problem
 from ..scoring.listing import lists_examples, names_a_value
-from ..scoring.score import SYMBOL, cost, needs_closed_world
+from ..scoring.score import SYMBOL, cost, is_vacuous, needs_closed_world
 from ..search.beam import Table
 from ..search.covering import coverings
 from ..search.search import shortlist
@@ -71,20 +65,9 @@ def _is_meaningful(concept: Concept, fewer: int, more: int, problem: Problem) ->
     return isinstance(concept, Named) or (
         cost(concept) <= min(_LONGEST, SYMBOL * (fewer + 2))
         and fewer >= _LEAST_SHARE * more
-        and not _is_vacuous(concept)
+        and not is_vacuous(concept)
         and not lists_examples(concept, problem.scope, problem.labels)
     )
-
-
-def _is_vacuous(concept: Concept) -> bool:
-    """Whether it holds of an individual of which nothing is known."""
-    match concept:
-        case And(operands):
-            return all(map(_is_vacuous, operands))
-        case Or(operands):
-            return any(map(_is_vacuous, operands))
-        case _:
-            return isinstance(concept, Top | Not | Only | AtMost)
 
 
 def most_specific(pool: Pool, positives: Ids, classes: list[Named]) -> Concept:

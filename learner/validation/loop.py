@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Generic, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from ...ontologies.model.relations import Expression, expression_length
 from ..clock import Clock
 from ..fits import D, Examples, Fit, Learner, Step
 from .audit import Audit, Draws, Tally, cannot_agree, list_members, refute, risk_of
-from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk
+from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk, contains
 
 Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
 Phase = Literal["questions", "audit", "listing", "last fit"]
@@ -27,6 +28,7 @@ DRAWS_TO_MEASURE = 60
 MAX_AUDITS = 12
 MAX_INEXACT_FITS = 6
 HARD_TO_SHORTEN = 5
+TESTS_OF_A_PART, QUESTIONS_A_TEST, STRANGERS_A_TEST = 3, 8, 100
 POOR_RECALL = 0.7
 MAX_WIDENINGS = 3
 THINNING = 3
@@ -106,9 +108,7 @@ class Inquiry(Generic[D]):
         except OutOfBudget as spent:
             status, self.reason = "budget", str(spent)
             if len(self._evidence.positives) and not (self.fit and self._clock.expired):
-                self._refit()
-        if status == "agreed" and not self._plan.paper:
-            self._restate()
+                self._adopt(self._next_fit(final=True))
         if self._unreported:
             self._report("last fit", 0, NO_ITEMS)
         if status != "inexpressible" and self.fit and self._evidence.errors(self.covered):
@@ -116,16 +116,40 @@ class Inquiry(Generic[D]):
         unchanged = self.fit is not None and self.fit.definition == self._start
         return "known" if status == "agreed" and unchanged else status
 
-    def _restate(self) -> None:
-        """An agreed definition was found on few labels. The audit holds for a better one with the same members."""
+    def _confirm(self) -> Talk[bool]:
+        """Whether a definition that passed, but was found on few labels, is still the choice on all of them.
+
+        If a shorter one is, the items that they dispute are asked about. If it still is then, it takes over.
+        """
         assert self.fit is not None
-        if self.fit.definition != self._start and expression_length(self.fit.definition) > HARD_TO_SHORTEN:
-            audit, fresh = self.audit, self._learner.fit(self._evidence.examples, self._rng, self._clock)
-            if fresh.score < self._next_fit().score and np.array_equal(
-                self._learner.members(fresh.definition), self.covered
-            ):
-                self._adopt(fresh)
+        evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
+        if size == 1 or self.fit.definition == self._start:
+            return True
+        for tests_left in reversed(range(TESTS_OF_A_PART + 1)):
+            final = self._next_fit(final=True)
+            if size > HARD_TO_SHORTEN:
+                fresh = self._learner.fit(
+                    evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0
+                )
+                final = min(final, fresh, key=attrgetter("score"))
+            disputed = np.setxor1d(self._learner.members(final.definition), self.covered, assume_unique=True)
+            disputed = disputed[~contains(evidence.unknown, disputed)]
+            if not len(disputed):
+                self._adopt(final)
                 self.audit = audit
+            if not len(disputed) or expression_length(final.definition) >= size:
+                return True
+            items, count = disputed[evidence.is_open(disputed)], QUESTIONS_A_TEST
+            if not len(items) and evidence.complete and self._universe is not None:
+                # Among few non-members, even a real part of a small class looks like luck.
+                items, count = self._universe[evidence.is_open(self._universe)], STRANGERS_A_TEST
+            if not (len(items) and tests_left):
+                self._adopt(final)
+                break
+            yield from self._round(
+                "questions", self._oracle.check(self._rng.permutation(items)[:count], self.covered)
+            )
+        return False
 
     def _open(self) -> Talk[None]:
         count = OPENING_EXAMPLES
@@ -154,7 +178,8 @@ class Inquiry(Generic[D]):
             # More labels only make an exact fit harder to find, so after a miss the aim is to measure this one.
             listing = self._oracle.check(self.covered, self.covered) if errors else self._list_own()
             _, wrong = yield from self._round("listing", listing)
-            if wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS):
+            settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
+            if settled and (errors or (yield from self._confirm())):
                 break
         self._count()
         return self._give_up() if self._evidence.errors(self.covered) else "agreed"
@@ -177,7 +202,10 @@ class Inquiry(Generic[D]):
             self._better = None
             yield from self._round("audit", self._draw(draws))
             if not self._better and self.audit and self.audit.passes(self._plan.threshold):
-                return "agreed"
+                if number == MAX_AUDITS or (yield from self._confirm()):
+                    return "agreed"
+                needs_questions = False
+                continue
             if number == MAX_AUDITS:
                 break
             errors, tuned = self._evidence.errors(self.covered), self._better or self._next_fit()
@@ -308,10 +336,13 @@ class Inquiry(Generic[D]):
         self.reason = "more labels no longer led to a better definition"
         return "stalled"
 
-    def _next_fit(self, *, exact: bool = False) -> Fit[D]:
-        start = self.fit.definition if self.fit else self._start
-        exact = exact or self._plan.threshold == 0
-        return self._learner.fit(self._evidence.examples, self._rng, self._clock, start=start, exact=exact)
+    def _next_fit(self, *, exact: bool = False, final: bool = False) -> Fit[D]:
+        """Conjectures are worth asking about only until the labels show errors that no definition mends."""
+        start, tentative = (self.fit.definition, not self.fit.errors) if self.fit else (self._start, True)
+        exact, tentative = exact or self._plan.threshold == 0, tentative and not final
+        return self._learner.fit(
+            self._evidence.examples, self._rng, self._clock, start=start, exact=exact, tentative=tentative
+        )
 
     def _refit(self) -> Fit[D]:
         if self.fit is None or self._fitted_on != self._evidence.counts:

@@ -1,0 +1,141 @@
+"""Whether a part of a definition explains more than luck would, given how many candidates it was chosen from.
+
+A part decides some examples. If the labels were shuffled among those that its place can reach, it would do as
+well with a probability that Fisher's exact test gives. That probability, times the number of candidates, is how
+many of them would do as well by luck.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from ...ontologies.index import Bits, Index
+from ...ontologies.index.extensions import extension
+from ...ontologies.model.concepts import (
+    BOTTOM,
+    TOP,
+    And,
+    AtLeast,
+    AtMost,
+    Concept,
+    Named,
+    Not,
+    Only,
+    Or,
+    Some,
+    depth,
+    normal_form,
+    parts,
+    subconcepts,
+)
+from ..features.atoms import MANY
+from ..features.bitsets import fingerprints, pack_bits, tally, unpack_bits
+from ..features.neighbourhood import Hole, holes
+from ..problem import Problem
+from ..search.refinement import editor_of
+from .score import cost
+
+LEVEL = math.log(0.02)
+"""A part beats luck if, on shuffled labels, at most this many candidates are expected to do as well."""
+FEW_LABELS = 30
+"""Slips are rare, so a part that mends one label in this many or fewer is left to the score."""
+_VALUES_A_PROPERTY = 16
+
+
+def log_chance(said: Bits, true: Bits) -> float:
+    """The logarithm of the probability that `said` would agree as well with a shuffle of `true`."""
+    size, marked, drawn = len(true), int(true.sum()), int(said.sum())
+    hits = np.arange((said & true).sum(), min(marked, drawn) + 1)
+    ways = _log_binomial(marked, hits) + _log_binomial(size - marked, drawn - hits)
+    return float(np.logaddexp.reduce(ways) - _log_binomial(size, drawn))
+
+
+def _log_binomial(size: int, count: int | np.ndarray) -> np.ndarray:
+    return gammaln(size + 1) - gammaln(count + 1) - gammaln(size - count + 1)
+
+
+def log_choices(index: Index, concept: Concept) -> float:
+    """The logarithm of the number of expressions of this shape in the index's vocabulary."""
+    inner = sum(log_choices(index, part) for part in parts(concept))
+    match concept:
+        case Named():
+            return math.log(max(len(index.classes), 1))
+        case Not():
+            return inner + math.log(2)
+        case And(operands) | Or(operands):
+            return max(inner + math.log(2) - math.lgamma(len(operands) + 1), 0)
+        case Some() | Only():
+            return inner + math.log(2 * max(len(index.roles), 1))
+        case AtLeast() | AtMost():
+            return inner + math.log(_VALUES_A_PROPERTY * max(len(index.roles), 1))
+        case _:
+            values = _VALUES_A_PROPERTY * max(len(index.roles) + len(index.columns), 1)
+            return 0 if concept in (TOP, BOTTOM) else math.log(values)
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """A part that could be left out. `without` is what the definition then says of the examples."""
+
+    hole: Hole
+    neutral: Concept
+    without: Bits
+    decided: int
+    mended: int
+    log_chance: float
+
+
+def without_accident(problem: Problem, definition: Concept) -> Concept | None:
+    """The definition less the least telling part that luck could explain, if it has one."""
+    for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
+        if part.log_chance + log_choices(problem.index, part.hole.part) <= LEVEL:
+            continue
+        pruned = normal_form(part.hole.put(part.neutral))
+        if (
+            not _is_excused(problem, part, definition, pruned)
+            and part.log_chance + _log_rivals(problem, part) > LEVEL
+        ):
+            return pruned
+    return None
+
+
+def _parts(problem: Problem, definition: Concept) -> Iterator[_Part]:
+    for hole in holes(definition, problem.scope):
+        if hole.parent is not None and not isinstance(hole.parent, Not) and len(hole.scope):
+            now, always, never = unpack_bits(hole.outcomes(), len(problem.labels))
+            neutral, without = (BOTTOM, never) if isinstance(hole.parent, Or | Only) else (TOP, always)
+            decided, wrong, reach = now != without, without != problem.labels, always != never
+            if decided.any():
+                mended = int((decided & wrong).sum() - (decided & ~wrong).sum())
+                chance = log_chance(decided[reach], wrong[reach])
+                yield _Part(hole, neutral, without, int(decided.sum()), mended, chance)
+
+
+def _is_excused(problem: Problem, part: _Part, definition: Concept, pruned: Concept) -> bool:
+    """Whether it mends more labels than slips would explain, or questions can still put it to the test."""
+    large_share = part.mended * FEW_LABELS >= len(problem.labels)
+    if large_share and part.mended >= MANY:
+        return True
+    if not large_share and not problem.tentative:
+        return False
+    named = problem.index.named_count
+    everywhere = int((extension(problem.index, definition) != extension(problem.index, pruned))[:named].sum())
+    if large_share and everywhere >= min(MANY, named / FEW_LABELS):
+        return True
+    return problem.tentative and everywhere > part.decided
+
+
+def _log_rivals(problem: Problem, part: _Part) -> float:
+    """How many candidates as cheap as the part are also as selective. The others could not have done as well."""
+    concept, choices = part.hole.part, log_choices(problem.index, part.hole.part)
+    if not problem.pool.ready(problem.clock):
+        return choices
+    outcomes = editor_of(problem).replacements(part.hole, cost(concept))
+    decided = tally(outcomes ^ pack_bits(part.without))
+    rivals = len(np.unique(fingerprints(outcomes[(decided > 0) & (decided <= part.decided)])))
+    # The features do not include every deep or compound part, so for these they stand as a sample.
+    is_listed = depth(concept) <= 1 and not any(isinstance(each, And | Or) for each in subconcepts(concept))
+    return math.log(max(rivals, 1)) + (0 if is_listed else max(choices - math.log(max(len(outcomes), 1)), 0))
