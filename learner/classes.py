@@ -1,6 +1,7 @@
 """The learner of class expressions."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from ..ontologies.model.concepts import (
 )
 from . import yinyang
 from .clock import Clock
+from .features.atoms import without_deprecated
 from .features.bitsets import lowest
-from .features.neighbourhood import Frontier
 from .features.numeric import centred, with_ranges, with_thresholds
 from .features.pool import Pool
 from .fits import Examples, Fit, Language, Method, Step
@@ -49,6 +50,8 @@ class ClassLearner:
         self.method: Method = method
         self.parts = parts or Parts()
         self.pool = Pool(index, self.language)
+        current = without_deprecated(index)
+        self._current = self.pool if current is index else Pool(current, self.language)
 
     def members(self, definition: Concept) -> Ids:
         return extensions.members(self.index, definition)
@@ -71,7 +74,14 @@ class ClassLearner:
         if start is not None and self.language == "alc" and not is_alc(start):
             start = None
         working = start and with_thresholds(self.index, start)
-        fit = self._fit(Problem(self.pool, examples, rng, clock, start=working, exact=exact, tentative=tentative))
+        problem_in = partial(
+            Problem, examples=examples, rng=rng, clock=clock, start=working, exact=exact, tentative=tentative
+        )
+        fit = self._fit(problem_in(self._current))
+        if self._current is not self.pool and (fit.errors or start in map(Named, self.index.deprecated)):
+            # Deprecated terms are the last resort, unless the definition being tuned is one.
+            other = self._fit(problem_in(self.pool))
+            fit = other if other.definition == start or other.errors < fit.errors else fit
         if start is not None and start != working and fit.definition == working:
             return replace(fit, definition=start, steps=(Step("start", start),))
         if fit.definition != start and (shown := with_ranges(self.index, fit.definition)) != fit.definition:
@@ -85,7 +95,7 @@ class ClassLearner:
             and len(examples.positives)
             and (start in (None, TOP) or len(problem.mistakes(start)))
         ):
-            return self._describe(examples.positives, problem.clock)
+            return self._describe(problem)
         if not len(examples.positives):
             return Fit(BOTTOM if start is None or len(problem.mistakes(start)) else start, 0)
         kept = start and problem.enter(start, "start")
@@ -106,12 +116,12 @@ class ClassLearner:
             part = (
                 problem
                 if shown is examples
-                else Problem(self.pool, shown, problem.rng, problem.clock, start=start, exact=problem.exact)
+                else Problem(problem.pool, shown, problem.rng, problem.clock, start=start, exact=problem.exact)
             )
             self._enter_names(part)
             self.parts.propose(part, self.method)
             if length((best := part.best).definition) > _SURELY_SIMPLE:
-                part.enter(simplify(self.index, best.definition, shown, part.clock), "simplify", best.steps)
+                part.enter(simplify(problem.index, best.definition, shown, part.clock), "simplify", best.steps)
             return part
 
         first = window(examples, None if start is None else problem.mistakes(start))
@@ -154,42 +164,44 @@ class ClassLearner:
         problem.enter(TOP, "top")
         hits = problem.frontier.class_counts(problem.labels)
         harm = problem.frontier.class_counts(~problem.labels) - hits
-        rows = self.pool.class_order[hits[self.pool.class_order] > 0]
+        rows = problem.pool.class_order[hits[problem.pool.class_order] > 0]
         for row in rows[lowest(harm[rows], 3)]:
-            problem.enter(Named(self.index.classes[row]), "named")
+            problem.enter(Named(problem.index.classes[row]), "named")
 
     def _centred(self, best: Candidate, problem: Problem) -> Candidate:
         """The candidate, with each threshold in the middle of its gap."""
-        if not is_valued(best.definition) or not self.pool.ready(problem.clock):
+        if not is_valued(best.definition) or not problem.pool.ready(problem.clock):
             return best
-        moved = centred(best.definition, problem.scope, self.pool.scales, problem.scoring)
+        moved = centred(best.definition, problem.scope, problem.pool.scales, problem.scoring)
         candidate = problem.enter(moved, "centre", best.steps)
         return candidate if candidate and candidate.score <= best.score else best
 
-    def _describe(self, positives: Ids, clock: Clock) -> Fit[Concept]:
-        counts = Frontier(self.index, positives).class_counts(np.ones(len(positives), np.bool_))
+    def _describe(self, problem: Problem) -> Fit[Concept]:
+        positives, clock, counts = problem.individuals, problem.clock, problem.frontier.class_counts(problem.labels)
         classes: list[Named] = []
-        covered = np.ones(self.index.size, np.bool_)
-        for row in self.pool.class_order[counts[self.pool.class_order] == len(positives)]:
-            instances = self.index.instances(self.index.classes[row])
+        covered = np.ones(problem.index.size, np.bool_)
+        for row in problem.pool.class_order[counts[problem.pool.class_order] == len(positives)]:
+            instances = problem.index.instances(problem.index.classes[row])
             if not classes or (covered & ~instances).any():
-                classes.append(Named(self.index.classes[row]))
+                classes.append(Named(problem.index.classes[row]))
                 covered &= instances
-        concept = most_specific(self.pool, positives, classes) if self.pool.ready(clock) else conjunction(classes)
+        concept = (
+            most_specific(problem.pool, positives, classes) if problem.pool.ready(clock) else conjunction(classes)
+        )
         return Fit(concept, 0, (Step("describe", concept),))
 
     def _one_sided(self, examples: Examples, clock: Clock, *, broader: bool) -> Concept | None:
         def solve(shown: Examples) -> Concept | None:
-            problem = Problem(self.pool, shown, np.random.default_rng(0), clock)
+            problem = Problem(self._current, shown, np.random.default_rng(0), clock)
             features = Search(problem).features
             found = one_sided(features, problem, clock, broader=broader)
-            return found and centred(found, problem.scope, self.pool.scales)
+            return found and centred(found, problem.scope, self._current.scales)
 
         def mistakes(concept: Concept | None) -> Ids:
             side = examples.positives if broader else examples.negatives
             return _NONE if concept is None else side[extensions.extension(self.index, concept)[side] != broader]
 
-        if not (len(examples.positives) and len(examples.negatives) and self.pool.ready(clock)):
+        if not (len(examples.positives) and len(examples.negatives) and self._current.ready(clock)):
             return None
         *_, last = through_windows(examples, window(examples), solve, mistakes)
         return None if len(mistakes(last)) else last

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,17 @@ from scipy.sparse import csr_array, vstack
 
 from ...ontologies.index import Column, Ids, Index, pack
 from ...ontologies.model.concepts import Concept, DataSome, DataValue, HasSelf, HasValue, Named, Role
-from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, DECIMAL, ORDERED_SPACES, YEAR, Datatype, value_of
+from ...ontologies.model.literals import (
+    ANY_LITERAL,
+    BOOLEAN,
+    DECIMAL,
+    ORDERED_SPACES,
+    UNREADABLE,
+    XSD,
+    YEAR,
+    Datatype,
+    value_of,
+)
 from ..fits import Language
 from ..scoring.score import cost
 from .bitsets import scramble
@@ -18,6 +29,7 @@ from .bitsets import scramble
 MANY = 3
 """A value or individual that fewer share is a name for them, and no part of the language."""
 _MOST_CODES = 16
+_CODES = (DECIMAL, YEAR, XSD + "gMonth", XSD + "gDay")
 _CROWD = 5
 _LONG_RUN = 100
 _IDENTIFIERS = frozenset({"id", "identifier", "uid", "isbn", "issn", "serial"})
@@ -57,6 +69,20 @@ def class_order(index: Index) -> Ids:
     return order[sizes[order] > 0]
 
 
+def without_deprecated(index: Index) -> Index:
+    """The index in which deprecated classes and properties have no members: itself, if that is so already."""
+    current = np.array([iri not in index.deprecated for iri in index.classes], np.bool_)
+    roles = {iri: pairs for iri, pairs in index.roles.items() if iri not in index.deprecated or not pairs.nnz}
+    columns = {iri: own for iri, own in index.columns.items() if iri not in index.deprecated or not own}
+    if not np.diff(index.types.indptr)[~current].any() and len(roles) + len(columns) == len(index.roles) + len(
+        index.columns
+    ):
+        return index
+    types = csr_array(index.types.multiply(current[:, None]))
+    types.eliminate_zeros()
+    return replace(index, types=types, roles=roles, columns=columns)
+
+
 def kinds_of(index: Index) -> Ids:
     """A number for each named individual, the same for those in the same classes."""
     sums = np.zeros(index.size, np.uint64)
@@ -75,11 +101,15 @@ def roles_of(index: Index, language: Language) -> list[Role]:
     return roles + [role for role in map(Role.inverted, roles) if _fingerprint(index.matrix(role)) not in spelled]
 
 
-def popular_roles(index: Index, roles: list[Role]) -> frozenset[Role]:
-    """The inverses, stated or not, that lead from a shared individual to the many that point to it."""
-    inverses = (role for role in roles if role.inverse or role.inverted() not in roles)
-    degrees = {role: np.diff(index.matrix(role).indptr) for role in inverses}
-    return frozenset(role for role, own in degrees.items() if own.sum() >= _CROWD * np.count_nonzero(own))
+def popular_roles(index: Index) -> dict[Role, Role]:
+    """The inverses, stated or not, that lead from a shared individual to a crowd, each with the role it inverts."""
+    stated = {_fingerprint(matrix): Role(iri) for iri, matrix in index.roles.items() if matrix.nnz}
+    popular = {}
+    for role in stated.values():
+        back = index.matrix(role.inverted())
+        if back.nnz >= _CROWD * np.count_nonzero(np.diff(back.indptr)):
+            popular[stated.get(_fingerprint(back), role.inverted())] = role
+    return popular
 
 
 def is_identifier(index: Index, property_: str) -> bool:
@@ -123,8 +153,8 @@ def _groups(index: Index, language: Language) -> Iterator[_Group]:
             for count in [1, *np.unique(counts[counts > 1])[:_MOST_CODES].tolist()]:
                 concept = DataSome(property_, Datatype(ANY_LITERAL), count)
                 yield _single(index, np.flatnonzero(counts >= count), concept, valued=count > MANY)
-        for column in columns:
-            is_code = column.space in (DECIMAL, YEAR) and len(columns) == 1 and len(column.literals) <= _MOST_CODES
+        for column in (column for column in columns if column.space != UNREADABLE):
+            is_code = column.space in _CODES and len(columns) == 1 and len(column.literals) <= _MOST_CODES
             if is_code or column.space not in ORDERED_SPACES:
                 yield _shared_values(index, property_, column)
     for role in roles_of(index, language):
@@ -150,6 +180,7 @@ def _shared_values(index: Index, property_: str, column: Column) -> _Group:
 def _shared_individuals(index: Index, role: Role) -> _Group:
     holders = index.matrix(role.inverted())
     shared = np.flatnonzero(np.diff(holders.indptr)[: index.named_count] >= MANY)
+    shared = shared[[index.individuals[each] not in index.deprecated for each in shared]]
     return (
         csr_array(holders[shared], dtype=np.bool_),
         lambda row: HasValue(role, index.individuals[shared[row]]),

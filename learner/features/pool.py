@@ -60,7 +60,7 @@ class Pool:
         self._words = np.zeros((0, len(self._everyone)), np.uint64)
         self._recipes: list[Concept | tuple[Role, int, int]] = []
         self._open_costs = self._costs = np.zeros(0, np.int64)
-        self._closed = self._valued = self._alc = self._may_fill = np.zeros(0, np.bool_)
+        self._closed = self._valued = self._alc = np.zeros(0, np.bool_)
         self._cheapest: dict[int, int] = {}
         self._prints: dict[Role, Words] = {}
         self._fillers: dict[Role, tuple[Ids, Ids, Words]] = {}
@@ -91,8 +91,8 @@ class Pool:
         return class_order(self.index)
 
     @cached_property
-    def popular(self) -> frozenset[Role]:
-        return popular_roles(self.index, roles_of(self.index, self.language))
+    def popular(self) -> dict[Role, Role]:
+        return popular_roles(self.index)
 
     def features(self, individuals: Ids) -> Features:
         """Every literal, on these individuals. An alignment asks for the same ones, class after class."""
@@ -281,8 +281,6 @@ class Pool:
         masks = np.split(kept, np.cumsum([len(batch.words) for batch in batches]))
         self._words = np.concatenate([self._words, *(b.words[m] for b, m in zip(batches, masks, strict=False))])
         self._recipes += [recipes[feature] for feature in np.flatnonzero(kept)]
-        popularity = np.array([isinstance(recipe, tuple) and recipe[0] in self.popular for recipe in recipes])
-        self._may_fill = np.append(self._may_fill, ~(counted & popularity)[kept].repeat(2))
         self._open_costs = np.append(self._open_costs, open_costs[kept])
         self._closed = np.append(self._closed, closed[kept])
         self._costs = np.append(self._costs, costs[kept])
@@ -300,7 +298,11 @@ class Pool:
         ]
         self._prints[role] = prints = np.concatenate([known, *fresh])
         order = np.argsort(self._costs, kind="stable")
-        order = order[self._may_fill[order]]
+        barred = np.zeros(len(self._recipes), np.bool_)
+        for feature, recipe in enumerate(self._recipes if self.popular else ()):
+            if isinstance(recipe, tuple) and recipe[0] in self.popular:
+                barred[feature] = recipe[1] > 1 or self.popular[recipe[0]] == role
+        order = order[~barred[order // 2]]
         return order[firsts(np.stack([prints, prints[0] - prints], axis=1).ravel()[order])]
 
     def _on_range(self, role: Role, literals: Ids) -> tuple[Ids, Words]:

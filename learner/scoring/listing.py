@@ -1,8 +1,11 @@
 """Tells a definition from a list of its examples in disguise."""
 
+from collections.abc import Iterator, Mapping
+
 from ...ontologies.index import Bits
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import (
+    And,
     AtLeast,
     AtMost,
     Concept,
@@ -11,6 +14,7 @@ from ...ontologies.model.concepts import (
     HasValue,
     OneOf,
     Only,
+    Or,
     Role,
     Some,
     subconcepts,
@@ -21,6 +25,16 @@ from ..features.bitsets import unpack_bits
 from ..features.neighbourhood import Scope, holes
 
 _HANDFUL = 8
+_Restriction = Some | Only | AtLeast | AtMost
+
+
+def leaves(concept: Concept) -> Iterator[Concept]:
+    """The parts that the outer ⊓ and ⊔ combine."""
+    if isinstance(concept, And | Or):
+        for operand in concept.operands:
+            yield from leaves(operand)
+    else:
+        yield concept
 
 
 def names_a_value(part: Concept) -> bool:
@@ -71,8 +85,16 @@ def lists_examples(concept: Concept, scope: Scope, labels: Bits) -> bool:
     return False
 
 
-def counts_the_sample(concept: Concept, popular: frozenset[Role]) -> bool:
-    """Whether it picks out fillers by how many individuals point to them, which grows with the data."""
-    fillers = (part.filler for part in subconcepts(concept) if isinstance(part, Some | Only | AtLeast | AtMost))
-    inner = (part for filler in fillers for part in subconcepts(filler))
-    return bool(popular) and any(isinstance(part, AtLeast | AtMost) and part.role in popular for part in inner)
+def counts_the_sample(concept: Concept, popular: Mapping[Role, Role]) -> bool:
+    """Whether it picks out shared fillers by the crowd that points to them, which changes as the data grows.
+
+    That is any count of the crowd, and any step straight back into it.
+    """
+    return bool(popular) and any(
+        isinstance(inner, _Restriction)
+        and inner.role in popular
+        and (isinstance(inner, AtLeast | AtMost) or popular[inner.role] == outer.role)
+        for outer in subconcepts(concept)
+        if isinstance(outer, _Restriction)
+        for inner in leaves(outer.filler)
+    )

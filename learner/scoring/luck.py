@@ -129,13 +129,15 @@ def _is_excused(problem: Problem, part: _Part, definition: Concept, pruned: Conc
 
 
 def _log_rivals(problem: Problem, part: _Part) -> float:
-    """How many candidates as cheap as the part are also as selective. The others could not have done as well."""
-    concept, choices = part.hole.part, log_choices(problem.index, part.hole.part)
-    if not problem.pool.ready(problem.clock):
-        return choices
+    """How many candidates the part was chosen from.
+
+    Where all that are as cheap can be listed, only those count that decide no more examples than it does. The
+    others could not have done as well.
+    """
+    concept = part.hole.part
+    is_listed = depth(concept) <= 1 and not any(isinstance(each, And | Or) for each in subconcepts(concept))
+    if not (is_listed and problem.pool.ready(problem.clock)):
+        return log_choices(problem.index, concept)
     outcomes = editor_of(problem).replacements(part.hole, cost(concept))
     decided = tally(outcomes ^ pack_bits(part.without))
-    rivals = len(np.unique(fingerprints(outcomes[(decided > 0) & (decided <= part.decided)])))
-    # The features do not include every deep or compound part, so for these they stand as a sample.
-    is_listed = depth(concept) <= 1 and not any(isinstance(each, And | Or) for each in subconcepts(concept))
-    return math.log(max(rivals, 1)) + (0 if is_listed else max(choices - math.log(max(len(outcomes), 1)), 0))
+    return math.log(max(len(np.unique(fingerprints(outcomes[(decided > 0) & (decided <= part.decided)]))), 1))

@@ -59,11 +59,17 @@ def rank_ties(
     `labels` may hold the taught IRI's labels as well as theirs.
     """
 
-    def rank(iri: str) -> tuple[bool, float, int, str]:
+    def rank(iri: str) -> tuple[bool, bool, float, int, str]:
         similarity = max(
             name_similarity(taught, name) for taught in _names(taught_iri, labels) for name in _names(iri, labels)
         )
-        return iri != taught_iri, -similarity if similarity >= _CHANCE_SIMILARITY else 0, -_depth(index, iri), iri
+        return (
+            iri != taught_iri,
+            iri in index.deprecated,
+            -similarity if similarity >= _CHANCE_SIMILARITY else 0,
+            -_depth(index, iri),
+            iri,
+        )
 
     return sorted(tied, key=rank)
 

@@ -83,15 +83,6 @@ def junction(is_and: bool, operands: Iterable[Formula]) -> Formula:
     return flat[0] if len(flat) == 1 else (is_and, tuple(flat))
 
 
-def leaves(concept: Concept) -> Iterator[Concept]:
-    """The parts that the outer ⊓ and ⊔ combine."""
-    if isinstance(concept, And | Or):
-        for operand in concept.operands:
-            yield from leaves(operand)
-    else:
-        yield concept
-
-
 def formula_of(concept: Concept, rows: dict[Concept, int]) -> Formula:
     if isinstance(concept, And | Or):
         return junction(isinstance(concept, And), (formula_of(operand, rows) for operand in concept.operands))

@@ -23,8 +23,8 @@ from ..features.bitsets import Words, lowest, tally, transpose
 from ..features.neighbourhood import holes, row_sizes
 from ..features.pool import Pool
 from ..problem import Candidate, Problem
+from ..scoring.listing import leaves
 from ..scoring.score import CLOSED_WORLD, COUNT, cost, step_cost
-from .beam import leaves
 
 _MOST_BITS = 1 << 25
 """Fillers times the pairs and examples that they are tried on, over all roles."""

@@ -12,9 +12,9 @@ from ..features.bitsets import Words, lowest, pack_bits, tally
 from ..features.neighbourhood import Scope, holes
 from ..fits import Step
 from ..problem import Candidate, Problem, Proposal
-from ..scoring.listing import is_valued
+from ..scoring.listing import is_valued, leaves
 from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost, plainness
-from .beam import Beam, Table, formula_of, leaves
+from .beam import Beam, Table, formula_of
 from .covering import coverings, enclosures, wide_union
 from .deepening import deeper
 from .refinement import editor_of, mergers

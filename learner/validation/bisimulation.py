@@ -4,7 +4,7 @@ import numpy as np
 
 from ...ontologies.index import Ids, Index
 from ...ontologies.model.concepts import Role
-from ...ontologies.model.literals import ORDERED_SPACES, XSD
+from ...ontologies.model.literals import ORDERED_SPACES
 from ..clock import Clock
 from ..features.atoms import value_counts
 from ..features.bitsets import Words, scramble
@@ -13,17 +13,7 @@ from ..features.pool import Pool
 from ..fits import Examples
 
 _MOST_ROUNDS = 200
-_UNSCALED = (
-    "time",
-    "duration",
-    "dayTimeDuration",
-    "yearMonthDuration",
-    "gYearMonth",
-    "gMonthDay",
-    "gMonth",
-    "gDay",
-)
-_MEASURES = (*sorted(ORDERED_SPACES), *(XSD + name for name in _UNSCALED))
+_MEASURES = tuple(sorted(ORDERED_SPACES))
 
 
 def lookalikes(pool: Pool, examples: Examples, clock: Clock) -> list[Examples]:

@@ -121,9 +121,7 @@ def test_a_count_that_more_data_would_not_change_is_kept():
 
 def test_alcoholic_is_not_agreed_on_the_popularity_of_drinks(tmp_path):
     text = (RESTAURANT / "dietician.ttl").read_text()
-    (tmp_path / "plain.ttl").write_text(
-        re.sub(r"(?m)^(menu:\S+ a) :(Alcoholic|Sugary|NonAlcoholic)\b.*", r"\1 :Drink .", text)
-    )
+    (tmp_path / "plain.ttl").write_text(re.sub(r"(?m)^(menu:\S+ a) :(Alcoholic|Drink)\b.*", r"\1 :Drink .", text))
     owner, learner = load(RESTAURANT / "owner.ttl"), load(tmp_path / "plain.ttl")
     [finding] = simulate(
         Syllabus(owner, Settings(max_labels=400)).offer("hasDrink some Alcoholic"), learner.vocabulary

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -262,3 +263,16 @@ def test_a_definition_is_mended_though_the_questions_make_it_look_worse_than_a_c
         [finding] = simulate(syllabus, owner.vocabulary)
         errors.append(finding.evidence.errors(finding.covered))
     assert sum(count > 4 for count in errors) <= 1  # The search is heuristic, and may never come near.
+
+
+@pytest.mark.parametrize(
+    ("current", "expected"),
+    [
+        ({"Truck": POSITIVES}, Named("Truck")),
+        ({"A": [*POSITIVES, "n1"], "B": [*POSITIVES, "n2"]}, And((A, B))),
+        ({}, Named("Lorry")),
+    ],
+)
+def test_a_deprecated_class_is_the_last_resort(current, expected):
+    index = replace(make_index(ITEMS | {"Lorry": POSITIVES} | current), deprecated=frozenset({"Lorry"}))
+    assert learned(index) == expected
