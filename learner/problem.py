@@ -69,7 +69,6 @@ class Problem:
         balanced = np.where(self.labels, len(examples.negatives), -len(examples.positives))
         self.scope = Scope(self.frontier, balanced.astype(np.float64))
         self.scoring = Scoring(self.labels, exact=exact)
-        self.search: Any = None
         self.cache: dict[Any, Any] = {}
         """For whatever a part wants to keep while this problem lasts."""
         self._candidates: dict[Concept, Candidate | None] = {}

@@ -38,7 +38,7 @@ _LUCK = 2
 def by_beam(problem: Problem) -> Iterable[Proposal]:
     """Combines the pool's features. It builds on its own candidates, so it enters them itself."""
     if problem.pool.ready(problem.clock):
-        search = problem.search = problem.cache[Search] = Search(problem)
+        search = problem.cache[Search] = Search(problem)
         search.combine()
         search.refine(problem.start and problem.enter(normal_form(problem.start), "start"))
         search.deepen()

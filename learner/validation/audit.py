@@ -13,6 +13,7 @@ from ...ontologies.index import Ids
 from .evidence import NO_ITEMS, Evidence, Oracle, Talk, contains
 
 RISK = 0.05
+MAX_AUDITS = 12
 
 # The test bets on several error rates at once, each a share of the rate under test. Half of the stake is on
 # no errors, which keeps a clean audit short; the rest lets a definition that is nearly always right pass too.

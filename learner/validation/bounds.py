@@ -1,6 +1,7 @@
 """Definitions that err on one side only, and names that tie with a definition."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -24,9 +25,8 @@ from ..scoring.score import SYMBOL, cost, is_vacuous, needs_closed_world
 from ..search.beam import Table
 from ..search.covering import coverings
 from ..search.search import shortlist
-from .audit import RISK, Overlap, clean_draws_needed, refute
+from .audit import MAX_AUDITS, RISK, Overlap, clean_draws_needed, refute
 from .evidence import Evidence, Oracle, Talk, contains
-from .loop import MAX_AUDITS
 
 _LONGEST = 13 * SYMBOL
 _FULL_OVERLAP = 24 * SYMBOL
@@ -113,7 +113,7 @@ def _is_positive_fact(concept: Concept) -> bool:
 ATTEMPTS = 8
 
 
-def ties(named: list[tuple[D, Ids]], covered: Ids, evidence: Evidence) -> list[D]:
+def ties(named: Sequence[tuple[D, Ids]], covered: Ids, evidence: Evidence) -> list[D]:
     """The names whose members differ from the covered ones only where the teacher has no such individual."""
     shared = covered[~contains(evidence.unknown, covered)]
     return [
@@ -124,14 +124,14 @@ def ties(named: list[tuple[D, Ids]], covered: Ids, evidence: Evidence) -> list[D
     ]
 
 
-def settle_ties(named: list[tuple[D, Ids]], oracle: Oracle, rng: np.random.Generator) -> Talk[None]:
+def settle_ties(named: Sequence[tuple[D, Ids]], oracle: Oracle, rng: np.random.Generator) -> Talk[None]:
     """Try each name that fits every label so far, since its other members may all be unshared."""
     for _, members in _sharing_first(named, oracle.evidence.positives):
         if len(members) >= len(oracle.evidence.positives) and not oracle.evidence.errors(members):
             yield from refute(oracle, members, rng)
 
 
-def _sharing_first(named: list[tuple[D, Ids]], items: Ids) -> list[tuple[D, Ids]]:
+def _sharing_first(named: Sequence[tuple[D, Ids]], items: Ids) -> list[tuple[D, Ids]]:
     """The names that hold the first item: a quick sieve, since an alignment tries every name for every class."""
     return [
         (name, members)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...ontologies.index import Bits
-from ...ontologies.model.concepts import TOP, And, Concept, Or, subconcepts
+from ...ontologies.model.concepts import TOP, And, Concept, Or, length, normal_form, subconcepts
 from ..classes import ClassLearner
 from ..clock import Clock
 from ..features.neighbourhood import Frontier
 from ..fits import Examples
 from ..scoring.luck import FEW_LABELS, LEVEL, log_chance, log_choices
+from ..search.complete import shortest
 
 FOLDS = 5
 _HELD_OUT_LEVEL = math.log(0.002)
@@ -25,6 +26,8 @@ class Assessment:
     precision: float | None
     recall: float | None
     beats_chance: bool
+    shortest: bool
+    """It makes no error, and no shorter ALC definition in negation normal form does so."""
 
 
 def assess(
@@ -58,11 +61,15 @@ def assess(
             or (np.array_equal(covered, labels) and _is_too_small_to_doubt(definition, predicted, labels))
         )
     )
+    is_shortest = False
+    if learner.method != "paper" and len(examples.negatives) and np.array_equal(covered, labels):
+        proved = shortest(learner.pool, examples, definition, clock)
+        is_shortest = proved is not None and length(normal_form(definition)) <= length(proved)
     if not is_validated:
-        return Assessment(0, None, None, beats_chance)
+        return Assessment(0, None, None, beats_chance, is_shortest)
     hits = int((predicted & labels).sum())
     precision = hits / int(predicted.sum()) if predicted.any() else None
-    return Assessment(folds, precision, hits / len(examples.positives), beats_chance)
+    return Assessment(folds, precision, hits / len(examples.positives), beats_chance, is_shortest)
 
 
 def _is_too_small_to_doubt(definition: Concept, predicted: Bits, labels: Bits) -> bool:

@@ -1,6 +1,6 @@
 """The learner's side of one lesson: fit, ask, audit and repair, until the two agree or cannot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Generic, Literal
@@ -11,7 +11,8 @@ from ...ontologies.index import Ids
 from ...ontologies.model.relations import Expression, expression_length
 from ..clock import Clock
 from ..fits import D, Examples, Fit, Learner, Step
-from .audit import Audit, Draws, Tally, cannot_agree, list_members, refute, risk_of
+from .audit import MAX_AUDITS, Audit, Draws, Tally, cannot_agree, list_members, refute, risk_of
+from .bounds import ties
 from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk, contains
 
 Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
@@ -25,10 +26,9 @@ MAX_QUESTION_ROUNDS = 15
 STEADY_ROUNDS = 5
 DRAWS_A_BATCH = 20
 DRAWS_TO_MEASURE = 60
-MAX_AUDITS = 12
 MAX_INEXACT_FITS = 6
 HARD_TO_SHORTEN = 5
-TESTS_OF_A_PART, QUESTIONS_A_TEST, STRANGERS_A_TEST = 3, 8, 100
+TESTS_OF_A_PART, QUESTIONS_A_TEST = 3, 8
 POOR_RECALL = 0.7
 MAX_WIDENINGS = 3
 THINNING = 3
@@ -40,7 +40,6 @@ class Plan:
     threshold: float
     max_rounds: int
     paper: bool = False
-    random_questions: bool = False
     approximates: bool = True
     """Whether a definition that falls short is of any use. An alignment has bounds in its place."""
 
@@ -62,7 +61,11 @@ class Round:
 
 
 class Inquiry(Generic[D]):
-    """`universe` is what random questions are drawn from, if the items can be listed."""
+    """`universe` is what random questions are drawn from, if the items can be listed.
+
+    `names` are the learner's classes or properties with their members. No label can choose among those that have
+    the definition's members, so `prefer` puts them in order.
+    """
 
     def __init__(
         self,
@@ -74,6 +77,8 @@ class Inquiry(Generic[D]):
         *,
         start: D | None = None,
         universe: Ids | None = None,
+        names: Sequence[tuple[D, Ids]] = (),
+        prefer: Callable[[list[D]], list[D]] = list,
         observe: Callable[[Round], None] = lambda _: None,
     ) -> None:
         self.fit: Fit[D] | None = None
@@ -83,9 +88,11 @@ class Inquiry(Generic[D]):
         self.rounds = 0
         self.reason = ""
         self.lookalikes: list[Examples] = []
+        self.ties: list[D] = []
         self._learner, self._oracle, self._evidence = learner, oracle, oracle.evidence
         self._plan, self._rng, self._clock = plan, rng, clock
         self._start, self._universe, self._observe = start, universe, observe
+        self._names, self._prefer = names, prefer
         self._fitted_on = (0, 0)
         self._better: Fit[D] | None = None
         self._unreported: tuple[Step, ...] = ()
@@ -109,12 +116,21 @@ class Inquiry(Generic[D]):
             status, self.reason = "budget", str(spent)
             if len(self._evidence.positives) and not (self.fit and self._clock.expired):
                 self._adopt(self._next_fit(final=True))
+        self._break_ties()
         if self._unreported:
             self._report("last fit", 0, NO_ITEMS)
         if status != "inexpressible" and self.fit and self._evidence.errors(self.covered):
             self.lookalikes = self._learner.lookalikes(self._evidence.examples, self._clock)
         unchanged = self.fit is not None and self.fit.definition == self._start
         return "known" if status == "agreed" and unchanged else status
+
+    def _break_ties(self) -> None:
+        if self.fit is None:
+            return
+        fit, audit, tied = self.fit, self.audit, self._prefer(ties(self._names, self.covered, self._evidence))
+        if tied and tied[0] != fit.definition and not self._plan.paper:
+            fit, self.audit = self._adopt(replace(fit, definition=tied[0], steps=(Step("tie", tied[0]),))), audit
+        self.ties = [name for name in tied if name != fit.definition]
 
     def _confirm(self) -> Talk[bool]:
         """Whether a definition that passed, but was found on few labels, is still the choice on all of them.
@@ -139,16 +155,11 @@ class Inquiry(Generic[D]):
                 self.audit = audit
             if not len(disputed) or expression_length(final.definition) >= size:
                 return True
-            items, count = disputed[evidence.is_open(disputed)], QUESTIONS_A_TEST
-            if not len(items) and evidence.complete and self._universe is not None:
-                # Among few non-members, even a real part of a small class looks like luck.
-                items, count = self._universe[evidence.is_open(self._universe)], STRANGERS_A_TEST
+            items = self._rng.permutation(disputed[evidence.is_open(disputed)])[:QUESTIONS_A_TEST]
             if not (len(items) and tests_left):
                 self._adopt(final)
                 break
-            yield from self._round(
-                "questions", self._oracle.check(self._rng.permutation(items)[:count], self.covered)
-            )
+            yield from self._round("questions", self._oracle.check(items, self.covered))
         return False
 
     def _open(self) -> Talk[None]:
@@ -194,7 +205,9 @@ class Inquiry(Generic[D]):
         yield from refute(self._oracle, self.covered, self._rng)
 
     def _question_and_audit(self) -> Talk[Status]:
-        fruitless, needs_questions = 0, True
+        # A class that the learner has already, and that gets the first examples right, is only checked.
+        fit = self._refit()
+        fruitless, needs_questions = 0, fit.definition != self._start or fit.errors > 0
         for number in range(1, MAX_AUDITS + 1):
             if needs_questions:
                 yield from self._question()
@@ -261,18 +274,14 @@ class Inquiry(Generic[D]):
         steady = 0
         for _ in range(MAX_QUESTION_ROUNDS):
             fit, evidence = self._refit(), self._evidence
-            if self._plan.random_questions and self._universe is not None:
-                asking, patience = self._ask_at_random(), 1
-            else:
-                items = self._learner.questions(
-                    fit, evidence.examples, evidence.unknown, QUESTIONS_A_ROUND, self._rng, self._clock
-                )
-                if not len(items):
-                    return
-                asking, patience = self._oracle.check(items, self.covered), STEADY_ROUNDS
-            _, wrong = yield from self._round("questions", asking)
+            items = self._learner.questions(
+                fit, evidence.examples, evidence.unknown, QUESTIONS_A_ROUND, self._rng, self._clock
+            )
+            if not len(items):
+                return
+            _, wrong = yield from self._round("questions", self._oracle.check(items, self.covered))
             steady = 0 if wrong else steady + 1
-            if steady >= patience:
+            if steady >= STEADY_ROUNDS:
                 break
         self._refit()
 

@@ -173,3 +173,4 @@ def test_one_example_of_each_label_is_fitted_but_not_validated():
     index = make_index({"A": ["p"], "B": ["n"]})
     found = assessed(index, examples_of(index, ["p"], ["n"]))
     assert (found.folds, found.precision, found.beats_chance) == (0, None, True)
+    assert found.shortest

@@ -1,3 +1,0 @@
-"""Moved to `neighbourhood`."""
-
-from .neighbourhood import Frontier, Link, row_entries, row_sizes  # noqa: F401

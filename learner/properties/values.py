@@ -1,3 +1,0 @@
-"""Moved to `relations`."""
-
-from .relations import ValueLearner  # noqa: F401
