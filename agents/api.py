@@ -32,7 +32,16 @@ from .runs.results import Result
 from .runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
-from .session.sides import TRACE, TRANSCRIPT, LearnerSession, files_of, learner_side, lessons_of
+from .session.sides import (
+    RUN_DEFAULTS,
+    TRACE,
+    TRANSCRIPT,
+    LearnerSession,
+    files_of,
+    learner_side,
+    lessons_of,
+    loading_of,
+)
 from .settings import DEFAULTS, Settings, Transport
 from .teacher.role import TeacherRole
 from .teacher.syllabus import Syllabus
@@ -45,7 +54,6 @@ ExampleSource = str | Path | Sequence[str]
 """A file of names, or the names themselves in a list."""
 UNNAMED = "urn:ostend:examples"
 LEARNING = ("method", "language", "proposers", "selector", "questions")
-LEARN_DEFAULTS = DEFAULTS.to_json() | {"interactive": False}
 
 
 class Carrier(Protocol):
@@ -197,7 +205,7 @@ def conversation(
         observe,
         aligning=command == "align",
         command=command,
-        more_settings=lessons_of(syllabus) | {"teacher_reasoner": teacher.reasoner, **more_settings},
+        more_settings=lessons_of(syllabus) | loading_of(teacher.options, "teacher_") | more_settings,
         more_inputs=files_of("teacher", teacher),
         met=met,
     ) as side:
@@ -229,7 +237,7 @@ def learn(
     kb = loaded(ontology)
     examples = examples_from(kb, positives, negatives)
     stored = settings.to_json(*LEARNING, "time_limit", "exact") | {
-        "reasoner": kb.reasoner,
+        **loading_of(kb.options),
         "positives": _fingerprint(examples.positives),
         "negatives": _fingerprint(examples.negatives),
     }
@@ -238,7 +246,7 @@ def learn(
         for name, given in (("pos", positives), ("neg", negatives))
         if isinstance(given, str | Path)
     }
-    with claim(out, "learn", stored, files_of("learner", kb) | files, settings.seed, LEARN_DEFAULTS) as folder:
+    with claim(out, "learn", stored, files_of("learner", kb) | files, settings.seed, RUN_DEFAULTS) as folder:
         if folder.result is not None:
             return Result.restored(kb, folder.result)
         began = time.perf_counter()

@@ -16,13 +16,13 @@ from ..learner.validation.evidence import contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
-from .api import LEARN_DEFAULTS, LEARNING, conclude, examples_from
+from .api import LEARNING, conclude, examples_from
 from .learner.repertoire import Repertoire
 from .runs.folder import FORMAT, claim
 from .runs.journal import Journal
 from .runs.results import Result
 from .runs.trace import Trace
-from .session.sides import TRACE, files_of
+from .session.sides import RUN_DEFAULTS, TRACE, files_of, loading_of
 from .settings import Settings
 
 Answer = Literal["yes", "no", "skip", "undo"]
@@ -84,11 +84,11 @@ def interview(
     """Ask until the person stops or nothing is left. The same call takes up where an earlier one ended."""
     nobody = np.empty(0, dtype=np.int64)
     start = examples_from(kb, positives, negatives) if positives else Examples(nobody, nobody)
-    stored = settings.to_json(*LEARNING) | {"reasoner": kb.reasoner, "interactive": True}
+    stored = settings.to_json(*LEARNING) | loading_of(kb.options) | {"interactive": True}
     inputs = files_of("learner", kb) | {
         name: [path] for name, path in (("pos", positives), ("neg", negatives)) if path
     }
-    with claim(out, "learn", stored, inputs, settings.seed, LEARN_DEFAULTS) as folder:
+    with claim(out, "learn", stored, inputs, settings.seed, RUN_DEFAULTS) as folder:
         answers = _Answers(folder.journal(ANSWERS), kb)
         earlier = list(answers.given)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)

@@ -64,6 +64,20 @@ transport = click.option(
 )
 loading = combined(
     click.option("--reasoner", type=choice("hermit"), help="Add what HermiT entails before learning. Needs Java."),
+    click.option(
+        "--type-property",
+        "type_properties",
+        multiple=True,
+        metavar="PROPERTY",
+        help="Read this property as rdf:type too; Wikidata's P31 always is. Repeatable.",
+    ),
+    click.option(
+        "--subclass-property",
+        "subclass_properties",
+        multiple=True,
+        metavar="PROPERTY",
+        help="Read this property, such as skos:broader, as rdfs:subClassOf too. Repeatable.",
+    ),
     click.option("--fetch-imports", is_flag=True, help="Download the imports that are not found locally."),
     click.option(
         "--cache/--no-cache", default=True, help="Reuse an earlier load of the same content (the default)."
@@ -111,6 +125,16 @@ inquiry = combined(
     click.option("--max-labels", type=int, metavar="N", help="Take at most this many labels for a class."),
     click.option("--max-rounds", type=int, metavar="N", help="Stop a class after this many rounds (100)."),
 )
+meeting = combined(
+    click.option(
+        "--open",
+        "open_names",
+        is_flag=True,
+        help="Name individuals in the open, with no private meeting first, as simple peers and --paper do.",
+    ),
+    click.option("--least-shared", type=int, metavar="N", help="Give no label unless N individuals are shared."),
+    click.option("--most-shared", type=int, metavar="N", help="Give no label if more than N are shared."),
+)
 examples = click.option(
     "--examples",
     type=choice("chosen", "random"),
@@ -133,7 +157,7 @@ allow_values = click.option(
 explain = click.option(
     "--explain", multiple=True, metavar="INDIVIDUAL", help="Say why it is a member of the learned class, or is not."
 )
-dialogue = combined(link, transport, inquiry, examples, learning, loading, output)
+dialogue = combined(link, meeting, transport, inquiry, examples, learning, loading, output)
 
 
 def _rewrites(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -165,7 +189,10 @@ def settings_from(options: Mapping[str, Any]) -> "Settings":
 
 def loading_from(options: Mapping[str, Any]) -> dict[str, Any]:
     """The keyword arguments of `load`."""
-    return {name: options[name] for name in ("reasoner", "fetch_imports", "cache")}
+    return {
+        name: options[name]
+        for name in ("reasoner", "type_properties", "subclass_properties", "fetch_imports", "cache")
+    }
 
 
 def check_explained(kb: "KnowledgeBase", names: Iterable[str]) -> None:

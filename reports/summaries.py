@@ -77,6 +77,8 @@ def _facts(result: LessonSummary, explanations: Document) -> Iterator[tuple[str,
         yield from (("", f"  {line}") for line in explanation["lines"])
     if result.closed_world:
         yield "semantics", "depends on the closed world: an OWL reasoner may confirm fewer members"
+    if result.shared is not None:
+        yield "shared", counted(result.shared, "individual")
     if result.disclosed:
         yield "disclosed", disclosure_text(Disclosed(**result.disclosed))
 
@@ -125,21 +127,34 @@ def show_alignment(document: Document, out: Path | None = None) -> None:
 
 def show_teacher_result(document: Document, out: Path | None = None) -> None:
     screen, result = console(), TeacherSummary.read(document)
-    for lesson in result.lessons:
-        effort = f" ({counted(lesson.labels, 'label')}, {counted(lesson.rounds, 'round')})"
+    listed = [lesson for lesson in result.lessons if lesson.status == "surveyed"]
+    if listed:
         screen.print(
-            Text.assemble(
-                plain(lesson.title),
-                ": ",
-                plain(lesson.status, _STYLES.get(lesson.status, "yellow")),
-                effort,
-            )
+            f"Listed the shared members of {counted(len(listed), 'class or property', 'classes and properties')}."
         )
+    for lesson in result.lessons:
+        if lesson.status != "surveyed":
+            claim = plain(lesson.status, _STYLES.get(lesson.status, "yellow"))
+            effort = f" ({counted(lesson.labels, 'label')}, {counted(lesson.rounds, 'round')})"
+            screen.print(
+                Text.assemble(plain(lesson.title), ": the learner says ", claim, effort, _seen_text(lesson.seen))
+            )
+    if result.shared is not None:
+        screen.print(f"The two have {counted(result.shared, 'individual')} in common.")
     screen.print(f"Disclosed {disclosure_text(result.disclosed)}.")
     _show_closing(screen, result, out)
 
 
-def _show_closing(screen: Console, result: RunSummary, out: Path | None) -> None:
+def _seen_text(seen: Seen | None) -> str:
+    if seen is None or not seen.guesses:
+        return "" if seen is None else "; the teacher saw no guess"
+    guesses = f"; the teacher saw {counted(seen.guesses, 'guess', 'guesses')}"
+    if not seen.wrong:
+        return f"{guesses}, all right"
+    return f"{guesses}, {seen.wrong:,} wrong, and the last {seen.right_in_a_row:,} right"
+
+
+def _show_closing(screen: Console, result: RunSummary, Seen, out: Path | None) -> None:
     for note in result.notes:
         screen.print(plain(f"Note: {note}", "dim"))
     if result.unused_axioms:

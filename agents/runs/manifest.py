@@ -19,6 +19,8 @@ _FIRST_DEFAULTS = {
     "threshold": None, "max_labels": None, "max_rounds": 100, "time_limit": None,
 }  # fmt: skip
 """Those of ostend 0.1.0, which did not record them."""
+_ADJUSTABLE = {"open_names", "least_shared", "most_shared", "titles"}
+"""Settings that do not make a run another one: after a refusal, the same run goes on with other terms."""
 
 
 @cache
@@ -69,4 +71,4 @@ class Manifest(Record):
 
     def _identity(self) -> dict[str, Any]:
         inputs = {f"{name} files": [file.sha256 for file in files] for name, files in self.inputs.items() if files}
-        return {"seed": self.seed, **self.settings, **inputs}
+        return {"seed": self.seed} | {k: v for k, v in self.settings.items() if k not in _ADJUSTABLE} | inputs

@@ -8,6 +8,7 @@ from ...alignments.link_files import LINKS
 from ...alignments.links import Link, parse_link
 from ...base.errors import InputError
 from ...base.files import checksum, reading
+from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import KnowledgeBase, load
 from ...ontologies.spelling import excerpt
 from ...protocols.codec import decode
@@ -75,7 +76,8 @@ def other_version(manifest: Manifest) -> str:
 
 def recorded_learner(manifest: Manifest, files: Sequence[Path] = ()) -> KnowledgeBase:
     """The learner's knowledge base, loaded as it was for the run. `files` stand in for the recorded ones."""
-    return load(files or _recorded(manifest, "learner", "--learner"), reasoner=manifest.settings.get("reasoner"))
+    options = {name: manifest.settings[name] for name in Options.__dataclass_fields__ if name in manifest.settings}
+    return load(files or _recorded(manifest, "learner", "--learner"), **options)
 
 
 def _check(party: Party, lines: Sequence[str], *, needs_done: bool) -> None:

@@ -17,7 +17,7 @@ from ...ontologies.vocabulary import local_name
 from ...protocols.messages import Kind
 from ..teacher.role import Taught
 from .findings import Finding
-from .schema import Disclosed, LessonSummary, TaughtLesson, TeacherSummary, Untaught
+from .schema import Disclosed, LessonSummary, Seen, TaughtLesson, TeacherSummary, Untaught
 
 
 def fresh_iri(kb: KnowledgeBase, taught_iri: str) -> str:
@@ -54,6 +54,8 @@ class Result(LearnerResult):
     command: str
     finding: Finding
     new_class: str | None
+    shared: int | None = None
+    """How many individuals the two sides have in common, if they met."""
 
     @classmethod
     def of(cls, kb: KnowledgeBase, finding: Finding, new_class: str | None = None, **rest: Any) -> "Result":
@@ -68,7 +70,12 @@ class Result(LearnerResult):
         stored = LessonSummary.read(document)
         seconds = {"load_seconds": stored.seconds.get("load", 0), "learn_seconds": stored.learn_seconds}
         return cls.of(
-            kb, Finding.restored(kb.vocabulary, stored), stored.new_class, command=stored.command, **seconds
+            kb,
+            Finding.restored(kb.vocabulary, stored),
+            stored.new_class,
+            command=stored.command,
+            shared=stored.shared,
+            **seconds,
         )
 
     @property
@@ -94,7 +101,11 @@ class Result(LearnerResult):
         if stored := self.finding.stored:
             document = stored.model_dump(by_alias=True, exclude_unset=True)
         else:
-            closing = self._closing_keys() | {"command": self.command, "new_class": self.new_class}
+            closing = self._closing_keys() | {
+                "command": self.command,
+                "new_class": self.new_class,
+                "shared": self.shared,
+            }
             document = LessonSummary(**dict(self.finding.record()), **closing).to_json()
         explanations = {name: asdict(self.explain(name)) for name in explained}
         return document | ({"explanations": explanations} if explanations else {})
@@ -121,7 +132,7 @@ def total_disclosed(counts: list[Mapping[Any, int]]) -> dict[str, int]:
 
 
 def teacher_summary(
-    taught: Sequence[Taught], not_offered: Mapping[str, str], notes: Iterable[str]
+    taught: Sequence[Taught], not_offered: Mapping[str, str], notes: Iterable[str], shared: int | None
 ) -> TeacherSummary:
     lessons = [
         TaughtLesson(
@@ -129,17 +140,23 @@ def teacher_summary(
             title=each.lesson.title,
             kind=each.lesson.kind,
             disclosed=dict(each.disclosed.items()),
+            seen=Seen(**each.seen),
             **each.outcome.model_dump(exclude={"type"}),
         )
         for each in taught
     ]
     statuses = [lesson.status for lesson in lessons]
     return TeacherSummary(
-        status=statuses[0] if len(statuses) == 1 else "budget" if "budget" in statuses else "aligned",
+        status=statuses[0]
+        if len(statuses) == 1 and statuses != ["surveyed"]
+        else "budget"
+        if "budget" in statuses
+        else "aligned",
         lessons=lessons,
         untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in not_offered.items()],
         labels=sum(lesson.labels for lesson in lessons),
         rounds=sum(lesson.rounds for lesson in lessons),
         disclosed=Disclosed(**total_disclosed([lesson.disclosed for lesson in lessons])),
+        shared=shared,
         notes=list(notes),
     )

@@ -152,9 +152,20 @@ class LessonSummary(Lesson, RunSummary):
     """Of `teach` and `learn`."""
 
     new_class: str | None
+    shared: Count | None = None
+
+
+class Seen(Record):
+    """The learner's guesses that the teacher checked, and how many came after the last proposal with an error."""
+
+    guesses: Count
+    wrong: Count
+    right_in_a_row: Count
 
 
 class TaughtLesson(Record):
+    """The status is the learner's claim."""
+
     iri: str = Field(validation_alias="class", serialization_alias="class")
     title: str
     kind: Kind
@@ -162,6 +173,7 @@ class TaughtLesson(Record):
     labels: Count
     rounds: Count
     disclosed: dict[str, Count]
+    seen: Seen | None = None
 
 
 class TeacherSummary(RunSummary):
@@ -174,6 +186,7 @@ class TeacherSummary(RunSummary):
     labels: Count
     rounds: Count
     disclosed: Disclosed
+    shared: Count | None = None
 
 
 # trace.jsonl

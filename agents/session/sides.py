@@ -1,19 +1,21 @@
 """One agent with its run folder: a party for a transport to carry, and the result once it is done."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ...alignments.link_files import LINKS
 from ...alignments.links import parse_link
-from ...base.errors import InputError
+from ...base.errors import InputError, OstendError
 from ...base.files import Source
+from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import KnowledgeBase
 from ..aligning.result import AlignmentResult
 from ..learner.role import LearnerRole
-from ..runs.folder import RunFolder, claim
+from ..runs.folder import RunFolder, claim, to_json
+from ..runs.manifest import FORMAT
 from ..runs.results import Result, teacher_summary
 from ..runs.schema import TeacherSummary
 from ..runs.trace import Observer, Trace
@@ -22,11 +24,22 @@ from ..teacher.role import Taught, TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
 from .ledger import Ledger
 from .meeting import OnMeeting
-from .party import Party
+from .party import Divergence, Party
 from .shared import MeetingFile
 
 TRANSCRIPT = "dialogue.jsonl"
 TRACE = "trace.jsonl"
+ACCOUNT = "disclosed.json"
+
+
+def loading_of(options: Options, prefix: str = "") -> dict[str, Any]:
+    """For run.json: how a knowledge base was loaded."""
+    return {prefix + name: value for name, value in asdict(options).items()}
+
+
+RUN_DEFAULTS = (
+    DEFAULTS.to_json() | loading_of(Options()) | loading_of(Options(), "teacher_") | {"interactive": False}
+)
 
 
 def files_of(side: str, kb: KnowledgeBase) -> dict[str, Sequence[Path | Source]]:
@@ -37,8 +50,33 @@ def files_of(side: str, kb: KnowledgeBase) -> dict[str, Sequence[Path | Source]]
 
 def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
     """For run.json: what is taught, and what each minted IRI stands for."""
+    if syllabus.outline is not None:  # Which entities make a whole ontology may change between versions.
+        return {"kinds": sorted({lesson.kind for lesson in syllabus.lessons})}
     titles = {lesson.iri: lesson.title for lesson in syllabus.lessons if lesson.iri.startswith(MINTED)}
     return {"lessons": [lesson.iri for lesson in syllabus.lessons], "titles": titles}
+
+
+def _write_account(folder: RunFolder, party: Party) -> None:
+    if folder.result is None and party.conversation.next_seq:
+        folder.write({ACCOUNT: to_json({"format": FORMAT} | party.account())})
+
+
+@contextmanager
+def _accounted(folder: RunFolder, party: Party) -> Iterator[None]:
+    """However a conversation fails, what it disclosed is written down, and added to the error."""
+    try:
+        yield
+    except Divergence:
+        raise  # The transcript was not read to its end, so the account would be too low.
+    except BaseException as error:
+        with suppress(OstendError):
+            _write_account(folder, party)
+        if isinstance(error, OstendError) and party.conversation.next_seq:
+            account = party.account()
+            labels, guesses = account["teacher"]["labels"], account["learner"]["guesses"]
+            error.args = (f"{error} (labels disclosed: {labels:,}; guesses disclosed: {guesses:,})",)
+        raise
+    _write_account(folder, party)
 
 
 class LearnerSession:
@@ -67,7 +105,7 @@ class LearnerSession:
 
     def result(self) -> Result | AlignmentResult:
         findings, role = self.role.findings(), self.role
-        if all(finding.status == "unshared" for finding in findings):
+        if findings and all(finding.status == "unshared" for finding in findings):
             raise InputError(
                 f"the learner has none of the members that the teacher named, with --link {role.link}; "
                 "the two ontologies may share no individuals, or name them differently"
@@ -80,7 +118,9 @@ class LearnerSession:
         }
         if role.aligning:
             return AlignmentResult(findings=tuple(findings), **common)
-        return Result.of(finding=findings[0], command="teach", **common)
+        return Result.of(
+            finding=findings[0], command="teach", shared=self.party.conversation.account.shared, **common
+        )
 
     def finish(self, **known: Any) -> Result | AlignmentResult:
         """Write the result, with whatever else the caller knows of it."""
@@ -89,6 +129,7 @@ class LearnerSession:
         result = replace(self.result(), **known)
         if self.folder.path is not None and stored is None:
             self._trace.flush()
+            _write_account(self.folder, self.party)
             self.folder.write(result.files())
             self.folder.finish(result.to_json())
         return result
@@ -113,13 +154,15 @@ def learner_side(
     stored = settings.to_json() | {
         "link": "file" if link.path else str(link),
         "links_swapped": link.swapped,
-        "reasoner": kb.reasoner,
+        **loading_of(kb.options),
         **more_settings,
     }
-    with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed, DEFAULTS.to_json()) as folder:
+    with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed, RUN_DEFAULTS) as folder:
         if link.table is not None and folder.result is None:
             folder.write({LINKS: link.table})
-        yield LearnerSession(kb, settings, folder, observe, aligning=aligning, **for_role)
+        session = LearnerSession(kb, settings, folder, observe, aligning=aligning, **for_role)
+        with _accounted(folder, session.party):
+            yield session
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +180,8 @@ class TeacherSession:
             raise InputError(
                 f"the learner has none of the members that were named to it, with --link {syllabus.link}"
             )
-        result = teacher_summary(taught, syllabus.skipped, self.kb.notes)
+        result = teacher_summary(taught, syllabus.skipped, self.kb.notes, self.party.conversation.account.shared)
+        _write_account(self.folder, self.party)
         self.folder.finish(result.to_json())
         return result
 
@@ -153,19 +197,9 @@ def teacher_side(
 ) -> Iterator[TeacherSession]:
     """One syllabus can serve many conversations at once."""
     settings = syllabus.settings
-    stored = {
-        "link": str(syllabus.link),
-        "examples": settings.examples,
-        "method": settings.method,
-        "reasoner": kb.reasoner,
-    }
-    with claim(
-        out,
-        "agent teacher",
-        stored | lessons_of(syllabus),
-        files_of("teacher", kb),
-        settings.seed,
-        DEFAULTS.to_json(),
-    ) as folder:
+    stored = settings.to_json("link", "examples", "method") | loading_of(kb.options) | lessons_of(syllabus)
+    with claim(out, "agent teacher", stored, files_of("teacher", kb), settings.seed, RUN_DEFAULTS) as folder:
         role = TeacherRole(syllabus, ledger, observe, meeting_file=MeetingFile(folder.path), on_meeting=on_meeting)
-        yield TeacherSession(kb, folder, role, Party(role, folder.journal(TRANSCRIPT)))
+        party = Party(role, folder.journal(TRANSCRIPT))
+        with _accounted(folder, party):
+            yield TeacherSession(kb, folder, role, party)

@@ -6,17 +6,18 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ...agents.runs.schema import Dispute
+from ...agents.runs.schema import Disclosed, Dispute
 from ...base.errors import InputError
 from ...protocols.messages import Offer
 from .. import consensus
+from ..alignments import SYMBOLS
 from ..summaries import measure_text
-from ..terminal import brief, console, counted, plain
+from ..terminal import brief, console, counted, disclosure_text, fixed, plain
 from .changes import difference, operators
 from .runs import DIALOGUES, Run, find_runs, only_run, require_runs
 from .selection import Selection
-from .speech import KINDS, Group, full_name, short_name, speech_of, title_of
-from .timeline import POLL_SECONDS, Attempt, Conclusion, Entry, Timeline, Turn
+from .speech import KINDS, Group, full_name, listing_text, short_name, speech_of, title_of
+from .timeline import POLL_SECONDS, Attempt, Conclusion, Entry, Listed, Timeline, Turn
 
 NAMES_SHOWN = 6
 DISPUTES_SHOWN = 3
@@ -85,8 +86,10 @@ class _Printer:
             self._started = True
             self._screen.print(plain(self._run.cast(), "dim"))
         match entry:
-            case Turn():
+            case Turn() if self._full or not entry.routine:
                 self._show_turn(entry)
+            case Listed():
+                self._show_listed(entry)
             case Attempt():
                 self._show_round(entry)
             case Conclusion():
@@ -105,6 +108,10 @@ class _Printer:
             remarks.append("The time limit was reached.")
         if not (timeline.closed or run.finished):
             remarks.append("The run is unfinished. If it is still going, --follow shows the rest as it comes.")
+        if not run.finished and not self._selection and timeline.conversation.next_seq:
+            account = timeline.conversation.account.to_json()
+            disclosed = Disclosed(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"])
+            remarks.append(f"Disclosed so far: {disclosure_text(disclosed)}.")
         if reverse := run.reverse():
             remarks.append(f"The run with the roles swapped is in {reverse.path}.")
         if remarks and self._started:
@@ -113,7 +120,7 @@ class _Printer:
             self._screen.print(plain(remark, "dim"))
 
     def _show_turn(self, turn: Turn) -> None:
-        if turn.offer is not self._offer:
+        if turn.offer and turn.offer is not self._offer:
             self._offer, self._definition = turn.offer, None
             title, about = title_of(turn.offer.iri, self._titles), f"  {KINDS[turn.offer.kind]} {turn.offer.iri}"
             self._screen.print(Text.assemble("\n", plain(title, "bold underline"), plain(about, "dim")))
@@ -121,8 +128,20 @@ class _Printer:
         speaker = Text.assemble((f"{message.seq:>5} ", "dim"), (message.sender, _SIDES[message.sender]))
         self._line(speaker, plain(speech.sentence))
         for group in speech.groups:
-            if group.tone != "right" or self._selection.individuals:
+            if turn.offer and (group.tone != "right" or self._selection.individuals):
                 self._show_group(group, turn.offer.link)
+
+    def _show_listed(self, listed: Listed) -> None:
+        entity = listed.listing.entity
+        title = plain(title_of(entity.iri, {}), "bold")
+        self._line(Text(KINDS[entity.kind], "dim"), Text.assemble(title, ": ", plain(listing_text(listed.listing))))
+        if self._full or self._selection:
+            self._show_group(Group("members", "member", listed.members), listed.link)
+        for row in listed.rows:
+            confidence = (f"  (confidence {fixed(row.confidence)})", "dim")
+            self._line(
+                Text(), Text.assemble(f"{SYMBOLS[row.relation]} ", plain(row.definition, "cyan"), confidence)
+            )
 
     def _show_group(self, group: Group, link: str) -> None:
         names = [name for name in group.names if self._selection.wants_name(name)]

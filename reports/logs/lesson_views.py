@@ -40,7 +40,7 @@ class NameTable:
 
 def offer_of(lesson: Sequence[Entry]) -> Offer | None:
     """None for `learn`, which has no messages."""
-    return next((entry.offer for entry in lesson if isinstance(entry, Turn)), None)
+    return next((entry.offer for entry in lesson if isinstance(entry, Turn) and entry.offer), None)
 
 
 def heading_view(lesson: Sequence[Entry], terms: Terms) -> View:
@@ -74,7 +74,7 @@ def lesson_view(lesson: Sequence[Entry], terms: Terms, names: NameTable, *, alig
     return {
         "finding": finding and _finding_view(finding),
         "rounds": _round_views(lesson),
-        "exchanges": _exchanges(lesson, terms, names),
+        "exchanges": exchanges_view(lesson, terms, names),
         "disputes": _dispute_views(rounds, finding),
         "unlisted": sum(max(round_.wrong - len(round_.disputed), 0) for round_ in rounds),
         "quality": quality and _quality_view(quality),
@@ -146,26 +146,30 @@ def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> View:
     }
 
 
-def _exchanges(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> list[View]:
+def exchanges_view(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> list[View]:
     """The messages, each with its round if it has one."""
     views: list[View] = []
     placed = 0
     for entry in lesson:
-        if isinstance(entry, Turn):
+        if isinstance(entry, Turn) and not entry.routine:
             message, speech = entry.message, speech_of(entry, terms.titles)
+            link = entry.offer.link if entry.offer else ""
             groups = [
-                (group.heading, group.tone, [names.number(name, entry.offer.link) for name in group.names])
+                (group.heading, group.tone, [names.number(name, link) for name in group.names])
                 for group in speech.groups
             ]
-            fields = message.content.model_dump(exclude={"members", "non_members", "wrong", "unknown"})
+            fields = message.content.model_dump(
+                exclude={"members", "non_members", "wrong", "unknown", "points", "tags", "data"}
+            )
             views.append(
                 message.model_dump(exclude={"version", "content"})
+                | ({} if entry.offer else {"round": 0})
                 | {"sentence": speech.sentence, "groups": groups}
                 | {"fields": {key: printable(v) if isinstance(v, str) else v for key, v in fields.items()}}
             )
         elif isinstance(entry, Attempt) and not entry.round.is_last_fit:
             for view in views[placed:]:
-                view["round"] = entry.round.round
+                view.setdefault("round", entry.round.round)
             placed = len(views)
     return views
 

@@ -7,9 +7,9 @@ from ...agents.runs.schema import Lesson, Round
 from ...base.errors import InputError
 from ...ontologies.spelling import excerpt, near_names, suggestion
 from ...ontologies.vocabulary import decoded, local_name
-from ...protocols.messages import Name, Outcome, names_in
+from ...protocols.messages import Name, Offer, Outcome, names_in
 from .speech import title_of
-from .timeline import Attempt, Conclusion, Entry, Turn, opens_lesson
+from .timeline import Attempt, Conclusion, Entry, Listed, Turn, opens_lesson
 
 
 def is_meant(typed: str, name: str) -> bool:
@@ -50,10 +50,12 @@ class Selection:
     def _of_classes(self, entries: Iterable[Entry], titles: Mapping[str, str]) -> Iterator[Entry]:
         offered, unmet, wanted = [], list(self.classes), False
         for entry in entries:
-            if isinstance(entry, Turn) and opens_lesson(entry):
-                offered.append(title := title_of(entry.offer.iri, titles))
-                met = [typed for typed in self.classes if typed == title or is_meant(typed, entry.offer.iri)]
+            if iri := _subject(entry):
+                offered.append(title := title_of(iri, titles))
+                met = [typed for typed in self.classes if typed == title or is_meant(typed, iri)]
                 wanted, unmet = bool(met), [typed for typed in unmet if typed not in met]
+            elif isinstance(entry, Turn) and entry.offer is None:
+                wanted = False
             if wanted:
                 yield entry
         if unmet:
@@ -83,7 +85,7 @@ class Selection:
         if under_way and self._wants_round(last + 1):
             yield from (*opening, *waiting)
         elif all(span.start > most for span in self.rounds):
-            raise InputError(f"there is no such round: the last is {most}")
+            raise InputError(f"there is no such round: the last is {most}" if most else "this run has no rounds")
 
     def _wants_round(self, number: int) -> bool:
         return any(number in span for span in self.rounds)
@@ -107,6 +109,13 @@ class Selection:
             raise InputError(f"nothing in {where} names {excerpt(' or '.join(self.individuals))}")
 
 
+def _subject(entry: Entry) -> str | None:
+    """The IRI that an offer or a listing introduces."""
+    if isinstance(entry, Turn) and isinstance(entry.message.content, Offer):
+        return entry.message.content.iri
+    return entry.listing.entity.iri if isinstance(entry, Listed) else None
+
+
 def _ends_lesson(entry: Entry) -> bool:
     return isinstance(entry, Conclusion) or (isinstance(entry, Turn) and isinstance(entry.message.content, Outcome))
 
@@ -119,5 +128,7 @@ def _mentions(entry: Entry, wanted: Callable[[Name], bool]) -> bool:
             return any(map(wanted, names_in(about.content)))
         case Attempt(round=Round(disputed=disputed)) | Conclusion(finding=Lesson(disputed=disputed)):
             return any(wanted(part) for dispute in disputed for part in dispute.individual.split(" "))
+        case Listed():
+            return any(map(wanted, entry.members))
         case Conclusion():
             return False

@@ -1,6 +1,6 @@
 """A message in plain words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +9,7 @@ from ...ontologies.vocabulary import decoded, local_name
 from ...protocols import messages as wire
 from ...protocols.codec import MAX_BODY_BYTES
 from ...protocols.messages import Name, Names, Offer, names_in
+from ...protocols.payloads import Listing
 from ..terminal import counted
 from .timeline import Turn
 
@@ -22,6 +23,7 @@ _OUTCOMES = {
     "stalled": "I give up, as more labels no longer help",
     "inexpressible": "My vocabulary cannot express it",
     "unshared": "I have none of its members",
+    "surveyed": "I have heard it all",
 }
 
 
@@ -52,6 +54,26 @@ def short_name(name: Name, link: str) -> str:
 
 def full_name(name: Name) -> str:
     return printable(name if isinstance(name, str) else " → ".join(name))
+
+
+def listing_text(listing: Listing) -> str:
+    """What the teacher told of one entity, apart from its members' names."""
+    entity, count = listing.entity, len(listing.subjects)
+
+    def named(iris: Iterable[str], joint: str = ", ") -> str:
+        return joint.join(title_of(iri, {}) for iri in iris)
+
+    noun = (
+        "holder" if listing.told == "holders" else {"class": "member", "property": "pair"}.get(entity.kind, "value")
+    )
+    parts = [
+        "its members are withheld" if listing.told == "withheld" else counted(count, f"shared {noun}"),
+        entity.labels and f"labelled {printable(', '.join(entity.labels))}",
+        entity.parents and f"under {named(entity.parents)}",
+        *(f"from {named(union, ' or ')}" for union in entity.domains),
+        *(f"to {named(union, ' or ')}" for union in entity.ranges),
+    ]
+    return "; ".join(part for part in parts if part)
 
 
 def speech_of(turn: Turn, titles: Mapping[str, str]) -> Speech:
@@ -92,10 +114,34 @@ def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> st
             if wrong:
                 verdict = f"{len(wrong):,} {'is' if len(wrong) == 1 else 'are'} wrong"
             return verdict + (f"; I do not have {len(unknown):,} of them." if unknown else ".")
+        case wire.Outcome(status=status, labels=labels, rounds=0) if status == "surveyed":
+            return f"{_OUTCOMES[status]} ({counted(labels, 'label')})."
         case wire.Outcome(status=status, labels=labels, rounds=rounds):
             return f"{_OUTCOMES[status]} ({counted(labels, 'label')}, {counted(rounds, 'round')})."
         case wire.Refusal(reason=reason) | wire.NotUnderstood(reason=reason) | wire.Cancel(reason=reason):
             return f"I refuse: {printable(reason)}"
+        case wire.Meet():
+            return "Let us find out which individuals we both have, without naming any."
+        case wire.Blinded(total=total):
+            return f"Here are my {counted(total, 'key')}, blinded."
+        case wire.Evaluated(total=total):
+            return f"Here they are, blinded again, with tags for my {counted(total, 'key')}."
+        case wire.Shared(count=count):
+            return f"We have {counted(count, 'individual')} in common."
+        case wire.Next():
+            return "Go on."
+        case wire.OfferAll():
+            return "I have a whole ontology to offer."
+        case wire.SurveyRequest(most=most):
+            return "Outline it, and list the members." + (
+                f" Leave out lists of more than {most:,}." if most else ""
+            )
+        case wire.Survey(entities=entities, labels=labels):
+            return (
+                f"Here is an outline of {counted(entities, 'entity', 'entities')}, with {counted(labels, 'label')}."
+            )
+        case wire.Restart():
+            return "Let us start again, and keep every label."
         case wire.Done():
             return "We are done."
 

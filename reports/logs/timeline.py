@@ -2,20 +2,25 @@
 
 import json
 import time
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
-from ...agents.runs.alignment_schema import AlignmentSummary
+from ...agents.runs.alignment_schema import AlignmentSummary, Row
+from ...agents.runs.folder import read_document
 from ...agents.runs.journal import MAX_JOURNAL_BYTES
 from ...agents.runs.schema import Lesson, LessonEnd, Round, Step, TimeLimit, read_event
+from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
 from ...base.files import reading
+from ...ontologies.spelling import printable
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
-from ...protocols.messages import Done, Message, Offer, Outcome
-from ...protocols.states import Conversation, State
+from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Shared, Survey
+from ...protocols.payloads import Listing, Listings, assembled
+from ...protocols.states import Conversation
 from .runs import Run, shown
 
 POLL_SECONDS = 0.2
@@ -23,11 +28,34 @@ POLL_SECONDS = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """A message, with the offer that opened its lesson and the message that it answers."""
+    """A message, with the one that it answers. `offer` opened its lesson, if it is in one."""
 
     message: Message
-    offer: Offer
+    offer: Offer | None
     previous: Message | None
+    routine: bool = False
+    """Whether it only carries a further page of a meeting or a survey, or asks for one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """One entity of a teacher's survey, with the rows that the learner made of it."""
+
+    listing: Listing
+    shared: Sequence[str]
+    """The sorted names of the shared individuals; none if this folder does not have them."""
+    link: str
+    rows: list[Row]
+
+    @property
+    def members(self) -> Names:
+        def name(place: int) -> str:
+            return self.shared[place] if place < len(self.shared) else f"individual-{place + 1}"
+
+        subjects = map(name, accumulate(self.listing.subjects))
+        if self.listing.entity.kind != "property":
+            return tuple(dict.fromkeys(subjects))
+        return tuple(zip(subjects, map(name, self.listing.objects), strict=False))
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +75,7 @@ class Conclusion:
     finding: Lesson | None = None
 
 
-Entry = Turn | Attempt | Conclusion
+Entry = Turn | Listed | Attempt | Conclusion
 
 
 class _Tail:
@@ -96,8 +124,10 @@ class Timeline:
         self._unmatched: deque[Message] = deque()
         self._events: deque[Attempt | Conclusion] = deque()
         self._steps: list[Step] = []
-        self._conversation = Conversation()
+        self.conversation = Conversation()
         self._previous: Message | None = None
+        self._pages: list[str] = []
+        self._paging: set[tuple[str, str]] = set()
         self._without_teacher = run.manifest.command == "learn"
         for name, kept in (("dialogue.jsonl", not self._without_teacher), ("trace.jsonl", run.has_trace)):
             if kept and self._was_finished and not (run.home / name).exists():
@@ -111,12 +141,20 @@ class Timeline:
         for place, message in messages:
             yield from self._rounds_before(message.seq)
             yield self._turn(place, message)
-            if isinstance(message.content, Outcome) and self._events and isinstance(self._events[0], Conclusion):
-                conclusion = self._events[0]
+            if isinstance(message.content, Survey):
+                yield from self._listed(place, message.content)
+            conclusion, offer = self._events and self._events[0], self.conversation.offer
+            ends_lesson = offer and isinstance(message.content, Outcome)
+            if (
+                offer
+                and ends_lesson
+                and isinstance(conclusion, Conclusion)
+                and conclusion.end.iri == printable(offer.iri)
+            ):
                 self._events.popleft()
                 yield replace(conclusion, finding=self._findings.get(conclusion.end.iri))
-        yield from self._rounds_before(self._conversation.next_seq)
-        if self._was_finished and not (self._without_teacher or self._is_over()):
+        yield from self._rounds_before(self.conversation.next_seq)
+        if self._was_finished and not (self._without_teacher or self.conversation.finished):
             raise InputError(f"{self.run.home / 'dialogue.jsonl'} is damaged: it ends before the dialogue does")
         if self._without_teacher and isinstance(self.outcome, Lesson):
             yield Conclusion(self.outcome, [], self.outcome)
@@ -129,11 +167,6 @@ class Timeline:
             if self.closed or finished:
                 return
             time.sleep(POLL_SECONDS)
-
-    def _is_over(self) -> bool:
-        """A learner that never heard `done` has a result all the same."""
-        state, offer = self._conversation.state, self._conversation.offer
-        return self.closed or (state is State.IDLE and offer is not None and offer.remaining == 0)
 
     def _new_messages(self, folder: Path) -> Iterator[tuple[str, Message]]:
         """Those that the other folder has not given already."""
@@ -152,13 +185,35 @@ class Timeline:
 
     def _turn(self, place: str, message: Message) -> Turn:
         try:
-            self._conversation.receive(message)
+            self.conversation.receive(message)
         except PeerFault as fault:
             raise InputError(f"{place} is damaged: {fault}") from None
-        assert self._conversation.offer is not None
-        turn, self._previous = Turn(message, self._conversation.offer, self._previous), message
-        self.closed = isinstance(message.content, Done)
+        content, kind = message.content, (message.sender, message.content.type)
+        routine = isinstance(content, Next) or (
+            isinstance(content, Blinded | Evaluated | Shared | Survey) and kind in self._paging
+        )
+        self._paging.add(kind)
+        if self.conversation.opening is None:  # It has been restarted.
+            self._pages, self._paging = [], set()
+        turn, self._previous = Turn(message, self.conversation.offer, self._previous, routine), message
+        self.closed = isinstance(content, Done)
         return turn
+
+    def _listed(self, place: str, page: Survey) -> Iterator[Listed]:
+        self._pages.append(page.data)
+        if page.more:
+            return
+        try:
+            listings = assembled(Listings, self._pages).listings
+        except PeerFault as fault:
+            raise InputError(f"{place} is damaged: {fault}") from None
+        meeting, rows = self.run.home / MEETING_FILE, defaultdict(list)
+        shared = sorted(map(str, (meeting.exists() and read_document(meeting).get("shared")) or ()))
+        for row in self.outcome.correspondences if isinstance(self.outcome, AlignmentSummary) else ():
+            rows[row.source].append(row)
+        assert self.conversation.opening is not None
+        for listing in listings:
+            yield Listed(listing, shared, self.conversation.opening.link, rows[printable(listing.entity.iri)])
 
     def _rounds_before(self, seq: int) -> Iterator[Attempt]:
         while self._events and isinstance(event := self._events[0], Attempt) and event.round.seq <= seq:
@@ -183,12 +238,13 @@ def opens_lesson(entry: Entry) -> bool:
     return isinstance(entry, Turn) and isinstance(entry.message.content, Offer)
 
 
-def lessons(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    lesson: list[Entry] = []
-    for entry in entries:
-        if lesson and opens_lesson(entry):
-            yield lesson
-            lesson = []
-        lesson.append(entry)
-    if lesson:
-        yield lesson
+def lessons(entries: Iterable[Entry]) -> tuple[list[list[Entry]], list[Entry]]:
+    """The entries of each lesson, those before a restart included, and the rest. A lone lesson has them all."""
+    everything, taught, rest = list(entries), defaultdict(list), []
+    current = taught[None]
+    for entry in everything:
+        if isinstance(entry, Turn):
+            current = rest if entry.offer is None else taught[entry.offer.iri, entry.offer.kind]
+        current.append(entry)
+    found = [lesson for lesson in taught.values() if lesson]
+    return ([everything], []) if len(found) == 1 else (found, rest)

@@ -16,7 +16,7 @@ function sequenceDiagram(exchanges) {
   function draw(message, position) {
     const stage =
       position === 0 ? message.round : message.round !== shown[position - 1].round && (message.round ?? null);
-    const divider = stage ? `round ${stage}` : stage === null && "afterwards";
+    const divider = stage ? `round ${stage}` : stage === null && shown[position - 1].round > 0 && "afterwards";
     return html("li", divider && html("p.divider", html("span", divider)), arrow(message, wanted));
   }
 
