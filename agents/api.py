@@ -208,6 +208,7 @@ def conversation(
         more_settings=lessons_of(syllabus) | loading_of(teacher.options, "teacher_") | more_settings,
         more_inputs=files_of("teacher", teacher),
         met=met,
+        teacher=teacher.ontology_iris[0],
     ) as side:
         if side.folder.result is None or command == "align":
             overheard = _Overheard(side.folder.journal(TRANSCRIPT).recover())

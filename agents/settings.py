@@ -40,6 +40,8 @@ class Settings:
     max_rounds: int = 100
     time_limit: float | None = None
     """Seconds for the whole dialogue, after loading."""
+    revise: bool = False
+    """Replace the learner's own definition of the taught class, in a copy, and add no class beside it."""
     open_names: bool = False
     """Name individuals with no meeting first, as simple peers do. The method `paper` does so too."""
     least_shared: int | None = None

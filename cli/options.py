@@ -154,6 +154,11 @@ allow_values = click.option(
     is_flag=True,
     help="Let the teacher teach data properties, which discloses hashes of their values.",
 )
+revise = click.option(
+    "--revise",
+    is_flag=True,
+    help="Replace the learner's own definition of the taught class, in the copy, and add none beside it.",
+)
 explain = click.option(
     "--explain", multiple=True, metavar="INDIVIDUAL", help="Say why it is a member of the learned class, or is not."
 )

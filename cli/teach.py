@@ -12,6 +12,7 @@ from . import options
 @click.argument("subject", metavar="CLASS")
 @options.more_files
 @options.allow_values
+@options.revise
 @options.explain
 @options.dialogue
 def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from ..agents.learner.memory import name_of
 from ..agents.runs.trace import Observer
 from ..ontologies.notation import printable
 from .terminal import brief, console, counted, plain
@@ -22,7 +23,7 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
         nonlocal shown
         if event["event"] == "lesson":
             shown = None
-            subject = "an unnamed lesson" if event["iri"].startswith("urn:ostend:") else brief(event["iri"])
+            subject = name_of(event["iri"]) or "an unnamed lesson"
             screen.print(Text.assemble("The teacher offers ", plain(subject, "bold"), "."))
         elif event["event"] == "round":
             is_last = event["phase"] == "last fit"

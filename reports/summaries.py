@@ -16,6 +16,7 @@ from ..agents.runs.schema import (
     LessonSummary,
     Measure,
     RunSummary,
+    Seen,
     TeacherSummary,
 )
 from .alignments import STANDINGS, show_rows, to_review
@@ -154,7 +155,7 @@ def _seen_text(seen: Seen | None) -> str:
     return f"{guesses}, {seen.wrong:,} wrong, and the last {seen.right_in_a_row:,} right"
 
 
-def _show_closing(screen: Console, result: RunSummary, Seen, out: Path | None) -> None:
+def _show_closing(screen: Console, result: RunSummary, out: Path | None) -> None:
     for note in result.notes:
         screen.print(plain(f"Note: {note}", "dim"))
     if result.unused_axioms:

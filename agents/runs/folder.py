@@ -27,6 +27,7 @@ _OUTPUTS = (
     "definition.*", "ontology.ttl", "catalog-v001.xml", "model.json",
     "alignment.*", "mappings.*", "expressions.ttl", "translate.sparql", "queries",
     "runs.*", "rounds.csv", "summary.csv", "curves*", "predictions.csv", "survey.json",
+    "disclosed.json", "meeting.json", "checkpoint.json", "disputes.csv",
 )  # fmt: skip
 
 
@@ -90,7 +91,7 @@ class RunFolder:
         ]
         if foreign:
             recorded = {name for name, _ in ours}
-            predates_checksums = read_manifest(path).builds[0] == "0.1.0"
+            predates_checksums = (path / "run.json").exists() and read_manifest(path).builds[0] == "0.1.0"
             for name in foreign:
                 if name in recorded or (name in files and not predates_checksums):
                     raise InputError(

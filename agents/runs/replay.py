@@ -13,6 +13,7 @@ from ...ontologies.knowledge_base import KnowledgeBase, load
 from ...ontologies.spelling import excerpt
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
+from ..learner.memory import with_memory
 from ..learner.role import LearnerRole
 from ..session.party import Divergence, Party
 from ..session.shared import MeetingFile
@@ -50,7 +51,7 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *
     with reading(run / TRANSCRIPT, MAX_JOURNAL_BYTES):
         lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
     expiry = expiry_step(read_lines(run / TRACE))
-    vocabulary = recorded_learner(manifest, learner).vocabulary
+    vocabulary = with_memory(recorded_learner(manifest, learner), run).vocabulary
     party = Party(
         LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry, meeting_file=MeetingFile(run))
     )

@@ -7,14 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ...base.errors import InputError
 from ...ontologies.explanations import Explanation, explain
-from ...ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
-from ...ontologies.model.concepts import Concept
+from ...ontologies.index.extensions import members
+from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
+from ...ontologies.model.concepts import Concept, Named
 from ...ontologies.owl import definitions_turtle
 from ...ontologies.sparql.translation import select_query
 from ...ontologies.vocabulary import local_name
 from ...protocols.messages import Kind
+from ..learner.memory import remember
 from ..teacher.role import Taught
 from .findings import Finding
 from .schema import Disclosed, LessonSummary, Seen, TaughtLesson, TeacherSummary, Untaught
@@ -53,29 +57,41 @@ class Result(LearnerResult):
 
     command: str
     finding: Finding
-    new_class: str | None
+    new_class: str | None = None
+    changes: Mapping[str, Definition] = field(default_factory=dict, repr=False)
+    """The classes that were added to `kb`, or revised."""
     shared: int | None = None
     """How many individuals the two sides have in common, if they met."""
 
     @classmethod
-    def of(cls, kb: KnowledgeBase, finding: Finding, new_class: str | None = None, **rest: Any) -> "Result":
-        if isinstance(finding.expression, Concept):
-            new_class = new_class or fresh_iri(kb, finding.iri)
-            kb = kb.define({new_class: finding.expression})
-        return cls(kb=kb, finding=finding, new_class=new_class, **rest)
+    def of(
+        cls, kb: KnowledgeBase, finding: Finding, teacher: str = "", revise: bool = False, **rest: Any
+    ) -> "Result":
+        """The agent remembers a class that it has learned."""
+        if not isinstance(finding.expression, Concept):
+            return cls(kb=kb, finding=finding, **rest)
+        labels = finding.evidence.positives, finding.evidence.negatives
+        revise = revise and finding.status in ("agreed", "known")
+        kept = remember(kb, finding.iri, finding.expression, *labels, teacher=teacher, revise=revise)
+        rest["notes"] = (*rest.get("notes", ()), *kept.notes)
+        return cls(kb=kept.kb, finding=finding, new_class=kept.iri, changes=kept.changes, **rest)
 
     @classmethod
     def restored(cls, kb: KnowledgeBase, document: Mapping[str, Any]) -> "Result":
         """From the result.json of a finished run, whichever version wrote it."""
         stored = LessonSummary.read(document)
-        seconds = {"load_seconds": stored.seconds.get("load", 0), "learn_seconds": stored.learn_seconds}
-        return cls.of(
-            kb,
-            Finding.restored(kb.vocabulary, stored),
-            stored.new_class,
+        finding, iri = Finding.restored(kb.vocabulary, stored), stored.new_class
+        if iri and isinstance(concept := finding.expression, Concept):
+            is_known = iri in kb.index.class_rows and np.array_equal(members(kb.index, Named(iri)), finding.covered)
+            kb = kb if is_known else kb.define({iri: concept})
+        return cls(
+            kb=kb,
+            finding=finding,
+            new_class=iri,
             command=stored.command,
             shared=stored.shared,
-            **seconds,
+            load_seconds=stored.seconds.get("load", 0),
+            learn_seconds=stored.learn_seconds,
         )
 
     @property
@@ -115,12 +131,11 @@ class Result(LearnerResult):
         if expression is None:
             return {}
         files = {"definition.sparql": select_query(expression, self.kb.vocabulary)}
-        if self.new_class is None:
+        if self.new_class is None or not isinstance(expression, Concept):
             return files
+        definition = self.kb.definition(self.new_class) or expression
         return files | {
-            "definition.ttl": definitions_turtle(
-                {self.new_class: self.kb.learned[self.new_class]}, self.kb.vocabulary
-            ),
+            "definition.ttl": definitions_turtle({self.new_class: definition}, self.kb.vocabulary),
             "ontology.ttl": ontology_turtle(self.kb),
             "catalog-v001.xml": catalog(self.kb),
         }

@@ -11,7 +11,7 @@ from ...alignments.links import parse_link
 from ...base.errors import InputError, OstendError
 from ...base.files import Source
 from ...ontologies.index.compilation import Options
-from ...ontologies.knowledge_base import KnowledgeBase
+from ...ontologies.knowledge_base import Definition, KnowledgeBase
 from ..aligning.result import AlignmentResult
 from ..learner.role import LearnerRole
 from ..runs.folder import RunFolder, claim, to_json
@@ -88,9 +88,12 @@ class LearnerSession:
         observe: Observer | None = None,
         *,
         aligning: bool | None = None,
+        teacher: str = "",
+        keep: Callable[[Mapping[str, Definition]], None] = lambda _: None,
         **for_role: Any,
     ) -> None:
-        self.kb, self.folder = kb, folder
+        """`teacher` names the peer in the agent's memory, and `keep` is given the classes that it has learned."""
+        self.kb, self.folder, self._teacher, self._keep = kb, folder, teacher, keep
         self._trace = Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe)
         self.role = LearnerRole(
             kb.vocabulary,
@@ -119,14 +122,24 @@ class LearnerSession:
         if role.aligning:
             return AlignmentResult(findings=tuple(findings), **common)
         return Result.of(
-            finding=findings[0], command="teach", shared=self.party.conversation.account.shared, **common
+            finding=findings[0],
+            teacher=self._teacher,
+            revise=role.settings.revise,
+            command="teach",
+            shared=self.party.conversation.account.shared,
+            **common,
         )
 
     def finish(self, **known: Any) -> Result | AlignmentResult:
         """Write the result, with whatever else the caller knows of it."""
         if (stored := self.folder.result) is not None and stored.get("command") != "align":
             return Result.restored(self.kb, stored)
-        result = replace(self.result(), **known)
+        result = self.result()
+        result = replace(
+            result, **known | {"notes": tuple(dict.fromkeys((*result.notes, *known.get("notes", ()))))}
+        )
+        if isinstance(result, Result):
+            self._keep(result.changes)
         if self.folder.path is not None and stored is None:
             self._trace.flush()
             _write_account(self.folder, self.party)
@@ -148,7 +161,7 @@ def learner_side(
     more_inputs: Mapping[str, Sequence[Path | Source]] = {},
     **for_role: Any,
 ) -> Iterator[LearnerSession]:
-    """`for_role` is LearnerRole's `met`, `on_meeting` and `ledger`."""
+    """`for_role` is LearnerSession's `teacher` and `keep`, and LearnerRole's `met`, `on_meeting` and `ledger`."""
     link = parse_link(settings.link)
     inputs = {**files_of("learner", kb), "links": [link.path] if link.path else [], **more_inputs}
     stored = settings.to_json() | {

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -11,7 +12,7 @@ from jinja2 import Environment, StrictUndefined
 from ...agents.runs.folder import set_aside
 from ...base.errors import InputError
 from ...base.files import reading, write_atomically
-from .run_views import contents_of
+from .run_views import Contents, contents_of
 from .runs import Run, only_run
 
 FILE_NAME = "report.html"
@@ -33,11 +34,11 @@ _UNSEALED = b'<meta name="generator" content="ostend">'
 """The mark of a page of ostend 0.1.0."""
 
 
-def write_page(path: Path, out: Path | None = None) -> Path:
+def write_page(path: Path, out: Path | None = None, draw: Callable[[Run], str] | None = None) -> Path:
     """An earlier page is replaced, unless it has been edited. Any other file is left alone."""
     run = only_run(path)
     out = out or run.path
-    target, page = out / FILE_NAME if out.is_dir() else out, render(run).encode()
+    target, page = out / FILE_NAME if out.is_dir() else out, (draw or render)(run).encode()
     if target.exists():
         _make_way(target)
     write_atomically(target, page + _seal(page))
@@ -45,18 +46,17 @@ def write_page(path: Path, out: Path | None = None) -> Path:
 
 
 def render(run: Run) -> str:
-    style = _part("page.css")
-    script = '"use strict";\n' + "\n".join(_part(f"{name}.js") for name in _SCRIPTS)
+    return render_page(contents_of(run))
+
+
+def render_page(contents: Contents, scripts: Sequence[str] = _SCRIPTS, styles: Sequence[str] = ("page",)) -> str:
+    style = "\n".join(_part(f"{name}.css") for name in styles)
+    script = '"use strict";\n' + "\n".join(_part(f"{name}.js") for name in scripts)
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment.from_string(_part("page.html")).render(
-        contents=contents_of(run),
-        version=version("ostend"),
-        style=style,
-        script=script,
-        style_hash=_hash(style),
-        script_hash=_hash(script),
-    )
+    hashes = {"style_hash": _hash(style), "script_hash": _hash(script)}
+    template = environment.from_string(_part("page.html"))
+    return template.render(contents=contents, version=version("ostend"), style=style, script=script, **hashes)
 
 
 def _seal(page: bytes) -> bytes:

@@ -13,10 +13,10 @@ from ...consensus.schema import Consensus
 from ...ontologies.spelling import printable
 from ..alignments import namer
 from ..terminal import brief, counted, disclosure_text
-from .lesson_views import NameTable, View, heading_view, lesson_view, offer_of
+from .lesson_views import NameTable, View, exchanges_view, heading_view, lesson_view, offer_of
 from .runs import DIALOGUES, Run
-from .speech import KINDS
-from .timeline import Timeline, lessons
+from .speech import KINDS, listing_text, title_of
+from .timeline import Listed, Timeline, lessons
 
 _ROW_FIELDS = {
     "id", "relation", "definition", "confidence", "support", "precision", "recall", "evidence", "closed_world",
@@ -52,9 +52,13 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
     manifest, terms, place = run.manifest, run.terms, run.home / "result.json"
     result = run.result() or {}
     timeline = Timeline(run)
-    taught, outcome = list(lessons(timeline.read())), timeline.outcome
+    (taught, rest), outcome = lessons(timeline.read()), timeline.outcome
     offer = offer_of(taught[0]) if taught else None
-    aligning = manifest.command == "align" or (offer is not None and offer.remaining > 0)
+    aligning = (
+        manifest.command == "align"
+        or isinstance(outcome, AlignmentSummary)
+        or (offer is not None and offer.remaining > 0)
+    )
     headings = []
     for lesson in taught:
         headings.append(heading_view(lesson, terms) | {"number": len(contents.lessons)})
@@ -68,6 +72,12 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
         "timed_out": timeline.timed_out,
         "disclosed": disclosed and disclosure_text(disclosed),
         "lessons": headings,
+        "exchanges": exchanges_view(rest, terms, contents.names),
+        "outline": [
+            (title_of(each.listing.entity.iri, {}), KINDS[each.listing.entity.kind], listing_text(each.listing))
+            for each in rest
+            if isinstance(each, Listed)
+        ],
         "alignment": _alignment_view(outcome, headings, contents)
         if isinstance(outcome, AlignmentSummary)
         else None,

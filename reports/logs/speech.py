@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from ...agents.learner.memory import name_of
 from ...ontologies.spelling import printable
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols import messages as wire
@@ -42,7 +43,7 @@ class Speech:
 
 def title_of(iri: str, titles: Mapping[str, str]) -> str:
     """An expression or a query is taught under a minted IRI, whose title only its teacher knows."""
-    unnamed = "an unnamed lesson" if iri.startswith("urn:ostend:") else decoded(local_name(iri)) or iri
+    unnamed = name_of(iri) or ("an unnamed lesson" if iri.startswith("urn:ostend:") else iri)
     return printable(titles.get(iri, unnamed))
 
 
@@ -84,7 +85,7 @@ def speech_of(turn: Turn, titles: Mapping[str, str]) -> Speech:
 
 def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> str:
     match content:
-        case Offer() if content.iri.startswith("urn:ostend:"):
+        case Offer() if content.iri.startswith("urn:ostend:") and not name_of(content.iri):
             return f"I have an unnamed {KINDS[content.kind]} to teach."
         case Offer():
             return f"Do you know the {KINDS[content.kind]} {title_of(content.iri, titles)}?"

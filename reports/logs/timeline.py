@@ -85,17 +85,20 @@ class _Tail:
         self.path = path
         self._offset = 0
         self._count = 0
+        self._last = b""
 
     def read(self) -> Iterator[tuple[str, str]]:
         if not self.path.exists():
             return
         with reading(self.path, MAX_JOURNAL_BYTES), self.path.open("rb") as file:
-            file.seek(self._offset)
+            file.seek(self._offset - len(self._last))
+            if file.read(len(self._last)) != self._last:  # A restart has begun the trace afresh.
+                self._offset, self._count, self._last = file.seek(0), 0, b""
             for line in file:
                 if not line.endswith(b"\n") and not _is_json(line):
                     return  # It is still being written, or a crash cut it short.
                 self._offset += len(line)
-                self._count += 1
+                self._count, self._last = self._count + 1, line
                 if text := line.decode("utf-8-sig").strip():
                     yield f"line {self._count} of {self.path}", text
 

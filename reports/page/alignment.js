@@ -35,7 +35,9 @@ function alignmentPage(run, directions) {
       : lessons.length > 0 && card("Lessons", lessonTable(run)),
     alignment?.rows.some((row) => !row.accepted) && card("Rejected", rowTable(run, false)),
     alignment?.untaught.length > 0 && card("Without a correspondence", untaughtTable(alignment.untaught)),
-    aboutCard(run),
+    run.outline.length > 0 &&
+      card("What the teacher told", disclosure("details", counted(run.outline.length, "entity", "entities"), () => outlineTable(run))),
+    html("div.columns.top", run.exchanges.length > 0 && card("Dialogue", sequenceDiagram(run.exchanges)), aboutCard(run)),
   );
 }
 
@@ -180,6 +182,11 @@ function untaughtTable(rows) {
   ];
   const text = (row) => `${row.title} ${row.status} ${row.reason}`;
   return dataTable({ name: "the rest", rows, columns, text }).element;
+}
+
+function outlineTable({ outline }) {
+  const columns = ["Entity", "Kind", "Outline"].map((title, at) => ({ title, wide: at === 2, value: (row) => row[at] }));
+  return dataTable({ name: "the outline", rows: outline, columns, text: (row) => row.join(" ") }).element;
 }
 
 function lessonTable(run) {

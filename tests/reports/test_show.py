@@ -21,7 +21,7 @@ def numbers(text):
 
 
 def rounds_of(folder):
-    return [event for event in lines(folder / "trace.jsonl") if event["event"] == "round"]
+    return [event for event in lines(folder / "trace.jsonl") if event["event"] == "round" and event["answered"]]
 
 
 def test_every_message_is_shown_and_each_round_ends_with_its_definition(meals):
@@ -101,7 +101,7 @@ def test_a_consensus(merged):
 def test_two_agents_logs_merge_whichever_is_ahead(composed, teachers, learners):
     cut(composed / "teacher", teachers)
     cut(composed / "learner", learners)
-    text = log("show", composed).out
+    text = log("show", composed, "--full").out
     assert numbers(text) == list(range(max(teachers, learners)))
     assert f"the learner's ({learners} messages) and the teacher's ({teachers} messages)" in text
     assert "unfinished" in text
@@ -109,7 +109,7 @@ def test_two_agents_logs_merge_whichever_is_ahead(composed, teachers, learners):
 
 def test_logs_of_different_dialogues_are_not_merged(composed):
     rewrite(composed / "teacher" / "dialogue.jsonl", lambda old: [line.replace("#x", "#z") for line in old])
-    assert log("show", composed).is_error(2, "they part at line 3 of")
+    assert log("show", composed).is_error(2, "they part at line 9 of")
 
 
 def test_the_teacher_alone_has_no_definition(composed):
