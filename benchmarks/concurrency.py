@@ -27,6 +27,7 @@ from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.agents.xmpp.behaviour import Setup
 from ostend.agents.xmpp.folders import peer_folder
+from ostend.agents.xmpp.keys import Keyring
 from ostend.agents.xmpp.limits import Timeouts
 from ostend.agents.xmpp.runner import run_forever, run_once
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
@@ -59,14 +60,15 @@ class Dialogue:
         return record(out)
 
     def teach(self, server: Prosody, jid: str, peer: str, notify: Notify) -> None:
-        setup = Setup("teacher", lambda _, folder: teacher_side(self.teacher, self.syllabus(), folder))
+        keys = Keyring(jid, server.folder / "keys")
+        setup = Setup("teacher", lambda _, folder: teacher_side(self.teacher, self.syllabus(), folder), keys)
         run_once(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), [peer], None)
 
     def learn(
         self, how: Callable[..., None], server: Prosody, jid: str, peers: list[str], out: Path, notify: Notify
     ) -> None:
-        settings = Settings(seed=self.learner_seed)
-        setup = Setup("learner", lambda _, folder: learner_side(self.learner, settings, folder))
+        settings, keys = Settings(seed=self.learner_seed), Keyring(jid, server.folder / "keys")
+        setup = Setup("learner", lambda _, folder: learner_side(self.learner, settings, folder), keys)
         how(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), peers, out)
 
 

@@ -12,7 +12,7 @@ import click
 from . import options
 
 if TYPE_CHECKING:
-    from ..agents.teacher.ledger import Ledger
+    from ..agents.session.ledger import Ledger
     from ..agents.xmpp.accounts import Account
 
 OpenSide = Callable[[str, Path | None], AbstractContextManager[Any]]
@@ -53,6 +53,13 @@ def _login(*, required: bool) -> Callable[[Any], Any]:
 
 login = _login(required=False)
 """For a command that uses the embedded server unless it is given an account. See `account_from`."""
+_keys = click.option(
+    "--keys",
+    type=options.PATH,
+    envvar="OSTEND_KEYS",
+    metavar="DIR",
+    help="Where this agent's key and its peers' fingerprints are kept. Default: the user's state folder.",
+)
 _network = options.combined(
     _login(required=True),
     click.option(
@@ -62,6 +69,14 @@ _network = options.combined(
         metavar="JID",
         help="Whom to talk to; repeatable. Others are ignored.",
     ),
+    click.option(
+        "--fingerprint",
+        multiple=True,
+        metavar="[JID=]HEX",
+        help="The key that a peer must have. Default: the one that it showed first.",
+    ),
+    _keys,
+    click.option("--unsealed", is_flag=True, help="Talk in plain text, which the server can read and forge."),
     click.option(
         "--stay", is_flag=True, help="Stay up, and hold every dialogue that a peer asks for. Needs --out."
     ),
@@ -146,6 +161,17 @@ def learner(**given: Any) -> None:
     _run("learner", prepare, given)
 
 
+@command.command()
+@click.option("--jid", required=True, envvar="OSTEND_JID", metavar="JID", help="The agent's account.")
+@_keys
+def key(jid: str, keys: Path | None) -> None:
+    """Print the fingerprint of an agent's key, for its peers' --fingerprint. The key is made on first use."""
+    from ..agents.xmpp.accounts import bare_jid
+    from ..agents.xmpp.keys import Keyring
+
+    click.echo(Keyring(bare_jid(jid), keys).fingerprint)
+
+
 for _parameter in (*teacher.params, *learner.params):
     # OSTEND_CACHE already names the cache's folder.
     if isinstance(_parameter, click.Option) and _parameter.name not in ("as_json", "cache"):
@@ -155,6 +181,7 @@ for _parameter in (*teacher.params, *learner.params):
 def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide], given: dict[str, Any]) -> None:
     from ..agents.xmpp.accounts import peers_of
     from ..agents.xmpp.behaviour import Setup
+    from ..agents.xmpp.keys import Keyring, fingerprints_of
     from ..agents.xmpp.limits import Timeouts
     from ..agents.xmpp.runner import run_forever, run_once
     from ..base.errors import InputError
@@ -166,6 +193,10 @@ def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide
     peers = peers_of(given["jid"], given["peer"])
     own = account_from(given)
     assert own
+    fingerprints = fingerprints_of(given["fingerprint"], peers)
+    if fingerprints and given["unsealed"]:
+        raise InputError("--fingerprint cannot be checked with --unsealed")
+    keyring = None if given["unsealed"] else Keyring(own.jid, given["keys"], fingerprints)
     several, statuses = given["stay"] or len(peers) > 1, set()
 
     def report(peer: str, folder: Path | None, result: Any) -> None:
@@ -175,7 +206,9 @@ def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide
 
     outage = math.inf if given["stay"] else given["timeout"]
     timeouts = Timeouts(server=given["connect_timeout"], outage=outage, peer=given["timeout"])
-    setup = Setup(side, prepare(several), report, timeouts, notify)
+    setup = Setup(side, prepare(several), keyring, report, timeouts, notify)
+    if keyring:
+        notify(f"The key of {own.jid} is {keyring.fingerprint}")
     if given["stay"]:
         with suppress(KeyboardInterrupt):
             run_forever(setup, own, peers, given["out"])
@@ -200,7 +233,7 @@ def _ledger(given: dict[str, Any], peer: str) -> "Ledger | None":
     """By default it is kept apart from any run folder, so that a new --out does not reset the count."""
     from platformdirs import user_state_path
 
-    from ..agents.teacher.ledger import Ledger
+    from ..agents.session.ledger import Ledger
     from ..agents.xmpp.accounts import bare_jid
     from ..agents.xmpp.folders import peer_folder
 

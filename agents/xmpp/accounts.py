@@ -2,14 +2,17 @@
 
 import ssl
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from ipaddress import ip_address
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
-from ...base.errors import InputError
+from ...base.errors import InputError, OstendError
 from ...base.files import reading
 
 DEFAULT_PORT = 5222
+DNS_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +23,8 @@ class Account:
     port: int
     tls: ssl.SSLContext
     """Verifies the server's certificate for the JID's domain, whatever `host` is."""
+    follows_srv: bool = False
+    """Whether `host` and `port` are only for a domain that has no SRV records."""
 
     @property
     def server(self) -> str:
@@ -27,7 +32,7 @@ class Account:
 
 
 def account(jid: str, password: str, server: str | None = None, ca_file: Path | None = None) -> Account:
-    """`server` is HOST or HOST:PORT, by default the JID's domain. `ca_file` replaces the system's authorities."""
+    """`server` is HOST or HOST:PORT, by default what DNS says. `ca_file` replaces the system's authorities."""
     from slixmpp.util.sasl import saslprep
     from slixmpp.util.stringprep_profiles import StringPrepError
 
@@ -41,7 +46,30 @@ def account(jid: str, password: str, server: str | None = None, ca_file: Path | 
             f"the password of {jid} holds a line break or another character that XMPP forbids"
         ) from None
     host, port = _address(server or jid.partition("@")[2])
-    return Account(jid, password, host, port, _trusting(ca_file))
+    return Account(jid, password, host, port, _trusting(ca_file), follows_srv=not server and _is_dns_name(host))
+
+
+async def locate(account: Account) -> list[Account]:
+    """The account at each address to try, in order (RFC 6120, section 3.2)."""
+    if not account.follows_srv:
+        return [account]
+    import dns.asyncresolver
+    import dns.exception
+    import dns.name
+
+    try:
+        answer = await dns.asyncresolver.resolve(f"_xmpp-client._tcp.{account.host}.", "SRV", lifetime=DNS_SECONDS)
+    except dns.exception.DNSException:
+        return [account]
+    records: list[Any] = answer.rrset.processing_order() if answer.rrset else []
+    found = [
+        replace(account, host=record.target.to_text(omit_final_dot=True), port=record.port)
+        for record in records
+        if record.target != dns.name.root and record.port
+    ]
+    if not found:
+        raise OstendError(f"the DNS records of {account.host} say that it has no XMPP server")
+    return found
 
 
 def peers_of(jid: str, given: Iterable[str]) -> list[str]:
@@ -65,6 +93,14 @@ def bare_jid(text: str) -> str:
     if not jid.user:
         raise InputError(f"{text!r} is not a JID; write it as name@domain")
     return jid.bare
+
+
+def _is_dns_name(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] != "localhost"
+    return False
 
 
 def _address(text: str) -> tuple[str, int]:

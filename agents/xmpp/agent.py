@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
+from collections.abc import Awaitable, Collection, Coroutine, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -11,9 +11,9 @@ from typing import Any, cast
 from ...base.errors import InputError, OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
-from .accounts import Account
+from .accounts import Account, locate
 from .behaviour import ConversationBehaviour, Setup, check_opening
-from .channel import Channel, Packet
+from .channel import Channel, Notify, Packet
 from .client import Client, Outage
 from .folders import CONVERSATION_FILE, peer_folder, thread_folder, unfinished_threads
 from .limits import MAX_CONVERSATIONS, RESEND_SECONDS, Timeouts, TokenBucket
@@ -29,9 +29,7 @@ REMEMBERED_CONVERSATIONS = 1000
 class ConnectedAgent(Agent):
     """Build it on the running loop. Each login uses a new client, so nothing is left over from a broken one."""
 
-    def __init__(
-        self, account: Account, peers: Collection[str], timeouts: Timeouts, notify: Callable[[str], None]
-    ) -> None:
+    def __init__(self, account: Account, peers: Collection[str], timeouts: Timeouts, notify: Notify) -> None:
         loop, policy = asyncio.get_running_loop(), asyncio.get_event_loop_policy()
         super().__init__(account.jid, account.password, account.port, verify_security=True)
         # SPADE's container is global. It sets the process's loop policy, remembers the first loop that it saw, and
@@ -48,6 +46,7 @@ class ConnectedAgent(Agent):
         self.notify = notify
         self.online = asyncio.Event()
         self.outages = 0
+        self.channels: dict[str, Channel] = {}
         self._client: Client | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
         self._earlier_seconds = 0.0
@@ -106,6 +105,10 @@ class ConnectedAgent(Agent):
         return False
 
     def _on_stanza(self, stanza: Any) -> None:
+        if stanza["type"] == "error":
+            if channel := self.channels.get(stanza["from"].bare):
+                channel.bounced(*(stanza["error"][part] for part in ("type", "condition", "text")))
+            return
         try:
             envelope = cast(Envelope, Envelope.from_node(stanza))
         except KeyError:  # A field of its form has no name.
@@ -113,13 +116,16 @@ class ConnectedAgent(Agent):
         self.dispatch(envelope)
 
     async def _keep_logged_in(self) -> None:
-        server = f"the XMPP server at {self.account.server}"
         patience, away_since, announced = self.timeouts.server, time.monotonic(), False
+        untried: list[Account] = []
         while True:
-            client = self._client = Client(self.account, self.peers, self._on_stanza)
+            account, *untried = untried or await locate(self.account)
+            server = f"the XMPP server at {account.server}"
+            client = self._client = Client(account, self.peers, self._on_stanza)
             try:
                 await client.log_in(patience - (time.monotonic() - away_since))
-                self.notify(f"Logged in to {self.account.server} as {self.account.jid}")
+                self.notify(f"Logged in to {account.server} as {account.jid}")
+                untried = []
                 self._logged_in_at = time.monotonic()
                 self.online.set()
                 await client.hold(KEEPALIVE_SECONDS)
@@ -128,6 +134,8 @@ class ConnectedAgent(Agent):
                     self.outages += 1
                     self.notify(f"Lost {server} ({outage}); logging in again")
                     patience, away_since, announced = self.timeouts.outage, time.monotonic(), True
+                elif untried:
+                    continue
                 elif time.monotonic() - away_since >= patience:
                     raise OstendError(f"cannot reach {server}: {outage} (tried for {patience:g} s)") from None
                 elif not announced:
@@ -167,9 +175,9 @@ class DialogueAgent(ConnectedAgent):
 
     def __init__(self, setup: Setup, account: Account, folders: Mapping[str, Path | None]) -> None:
         super().__init__(account, frozenset(folders), setup.timeouts, setup.notify)
+        self.channels = {peer: setup.channel(self, peer) for peer in folders}
         self.conversations = {
-            peer: ConversationBehaviour(setup, Channel(self, setup.side, peer), folder)
-            for peer, folder in folders.items()
+            peer: ConversationBehaviour(setup, self.channels[peer], folder) for peer, folder in folders.items()
         }
 
     def dispatch(self, msg: Envelope) -> list[asyncio.Task[Any]]:
@@ -197,7 +205,7 @@ class StayingAgent(ConnectedAgent):
     def __init__(self, setup: Setup, account: Account, peers: Collection[str], out: Path) -> None:
         super().__init__(account, frozenset(peers), setup.timeouts, setup.notify)
         self._setup, self._out = setup, out
-        self._channels = {peer: Channel(self, setup.side, peer) for peer in peers}
+        self.channels = {peer: setup.channel(self, peer) for peer in peers}
         self._openings = {peer: TokenBucket(20, 0.5) for peer in peers}
         self._open: dict[str, dict[str, ConversationBehaviour]] = {peer: {} for peer in peers}
         self._over: dict[tuple[str, str], ConversationBehaviour] = {}
@@ -212,7 +220,7 @@ class StayingAgent(ConnectedAgent):
                 self._begin(peer, thread)
 
     def dispatch(self, msg: Envelope) -> list[asyncio.Task[Any]]:
-        channel = self._channels[msg.sender.bare]
+        channel = self.channels[msg.sender.bare]
         if packet := channel.read(msg):
             try:
                 for conversation in self._addressees(channel.peer, packet):
@@ -240,7 +248,7 @@ class StayingAgent(ConnectedAgent):
         if len(self._open[peer]) >= MAX_CONVERSATIONS or not self._openings[peer].take():
             return []
         folder = thread_folder(self._out, peer, thread)
-        conversation = ConversationBehaviour(self._setup, self._channels[peer], folder, thread)
+        conversation = ConversationBehaviour(self._setup, self.channels[peer], folder, thread)
         conversation.ended.add_done_callback(lambda _: self._release(peer, thread))
         self._open[peer][thread] = conversation
         self.add_behaviour(conversation)
@@ -250,7 +258,7 @@ class StayingAgent(ConnectedAgent):
         conversation = self._open[peer].pop(thread)
         failure = conversation.failure
         if conversation.result is not None or isinstance(failure, InputError):  # Resuming cannot help.
-            self._over[peer, thread] = conversation
+            self._over[peer, thread], conversation.result = conversation, None  # Only its last message is needed.
             if len(self._over) > REMEMBERED_CONVERSATIONS:
                 del self._over[next(iter(self._over))]
         if failure:
@@ -260,7 +268,7 @@ class StayingAgent(ConnectedAgent):
     async def _keep_inviting(self) -> None:
         while True:
             await self.online.wait()
-            for peer, channel in self._channels.items():
+            for peer, channel in self.channels.items():
                 if not self._open[peer] and not peer_folder(self._out, peer).exists():
                     channel.post(Packet())
             await asyncio.sleep(RESEND_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
@@ -12,10 +13,13 @@ from ...base.errors import InputError, OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Message, Side
+from ...protocols.states import opens
 from ..session.party import Party
-from .channel import Channel, Packet
+from .channel import Channel, Connection, Notify, Packet
 from .folders import store_thread, stored_thread
-from .limits import MAX_WAITING_MESSAGES, RESEND_SECONDS, Timeouts
+from .keys import Keyring
+from .limits import IDLE_FACTOR, MAX_RESEND_SECONDS, MAX_WAITING_MESSAGES, RESEND_SECONDS, Timeouts
+from .sealing import SealedChannel
 from .spade_parts import OneShotBehaviour
 from .worker import Worker
 
@@ -40,17 +44,24 @@ class Setup:
     side: Side
     open_side: Callable[[str, Path | None], AbstractContextManager[OpenSide]]
     """Given the peer's JID and a run folder."""
+    keyring: Keyring | None
+    """None talks unsealed."""
     report: Callable[[str, Path | None, Any], None] = lambda *_: None
     """Given the same and the result, once that is written."""
     timeouts: Timeouts = field(default_factory=Timeouts)
-    notify: Callable[[str], None] = lambda _: None
+    notify: Notify = lambda _: None
     worker: Worker = field(default_factory=Worker)
+
+    def channel(self, connection: Connection, peer: str) -> Channel:
+        if self.keyring is None:
+            return Channel(connection, self.side, peer, self.notify)
+        return SealedChannel(connection, self.side, peer, self.notify, self.keyring)
 
 
 def check_opening(side: Side, message: Message) -> None:
     if message.sender == side:
         raise PeerFault(f"this agent is a {side} too")
-    if side == "teacher" or message.seq != 0 or message.performative in ("not-understood", "cancel"):
+    if not opens(message):
         raise PeerFault(f"this {side} has no record of the conversation; both sides must start afresh")
 
 
@@ -66,10 +77,12 @@ class ConversationBehaviour(OneShotBehaviour):
         self._is_stored = False
         self._side: OpenSide | None = None
         self._held = ExitStack()
-        self._inbox: asyncio.Queue[Packet] = asyncio.Queue(MAX_WAITING_MESSAGES)
+        self._inbox: asyncio.Queue[Packet | None] = asyncio.Queue(MAX_WAITING_MESSAGES)
         self._said: Message | None = None
+        self._aborted: OstendError | None = None
         self._outages_when_heard = self._connection.outages
         self._repeating: asyncio.Task[None] | None = None
+        channel.listeners.append(self)
 
     @property
     def unanswered(self) -> bool:
@@ -99,11 +112,24 @@ class ConversationBehaviour(OneShotBehaviour):
                 return self.channel.complain(packet, str(fault))
             self._thread = packet.thread
         if self.ended.done():
-            if self._setup.side == "teacher" and self._side and self._side.party.finished:
+            if self._said and self._said.content.type == "done":
                 self._repeat()  # The learner has missed `done`.
-        elif not self._inbox.full():
-            self._inbox.put_nowait(packet)
+        else:
+            self._wake(packet)
         return None
+
+    def on_session(self) -> None:
+        self._repeat()
+        self._wake()
+
+    def abort(self, failure: OstendError) -> None:
+        """End with this failure, unless the result is complete. The folder can be resumed."""
+        self._aborted = failure
+        self._wake()
+
+    def _wake(self, packet: Packet | None = None) -> None:
+        if not self._inbox.full():
+            self._inbox.put_nowait(packet)
 
     async def run(self) -> None:
         try:
@@ -111,12 +137,14 @@ class ConversationBehaviour(OneShotBehaviour):
         except Exception as error:  # SPADE would only log it.
             self.failure = error
         finally:
+            self.channel.listeners.remove(self)
             if self._repeating:
                 self._repeating.cancel()
         try:
             await self._call(self._setup.worker.release, self._held, self.failure)
         except Exception as error:
             self.failure = self.failure or error
+        self._side = None
         self.ended.set_result(None)
 
     async def _converse(self, side: OpenSide) -> None:
@@ -127,7 +155,7 @@ class ConversationBehaviour(OneShotBehaviour):
             self._say(party.last_sent)
         while not party.finished:
             if not await self._listen(party, timeout):
-                raise OstendError(self._time_out(party, timeout))
+                raise self._aborted or OstendError(self._time_out(party, timeout))
         # The result is written before the last message leaves, so that the peer is still there if writing fails.
         try:
             result = await self._call(side.finish)
@@ -148,6 +176,8 @@ class ConversationBehaviour(OneShotBehaviour):
             while not party.closed and await self._listen(party, linger):
                 pass
             return
+        if not self.channel.ready:
+            await self._next_packet(linger)
         while not await self._connection.flushed() or self._connection.outages != self._outages_when_heard:
             # The learner may have lost the server too. Its next repeat shows that it is back.
             await self._connection.online.wait()
@@ -168,7 +198,7 @@ class ConversationBehaviour(OneShotBehaviour):
         """Handle one good message, or return False if none comes in time."""
         clock = self._connection.online_seconds
         deadline = clock() + timeout
-        while True:
+        while not self._aborted:
             if packet := await self._next_packet(min(RESEND_SECONDS, max(deadline - clock(), 0.01))):
                 try:
                     await self._hear(party, decode(packet.body))
@@ -176,7 +206,8 @@ class ConversationBehaviour(OneShotBehaviour):
                 except PeerFault as fault:
                     self.channel.complain(packet, str(fault))
             if clock() >= deadline:
-                return False
+                break
+        return False
 
     async def _hear(self, party: Party, message: Message) -> None:
         self._outages_when_heard = self._connection.outages
@@ -212,14 +243,17 @@ class ConversationBehaviour(OneShotBehaviour):
         """Repeats make up for lost messages, and tell the peer that this side is alive during a long fit."""
         while True:
             await asyncio.sleep(RESEND_SECONDS / 2)
-            await self._connection.flushed()  # On a slow server, repeats must not pile up behind the original.
-            await asyncio.sleep(RESEND_SECONDS / 2)
+            began = time.monotonic()
+            # A server that limits bandwidth is slow to take a long message. Repeats must leave that line free.
+            is_taken = await self._connection.flushed()
+            busy = time.monotonic() - began if is_taken else 0
+            await asyncio.sleep(RESEND_SECONDS / 2 + min(busy * IDLE_FACTOR, MAX_RESEND_SECONDS))
             self._repeat()
 
     def _time_out(self, party: Party, timeout: float) -> str:
         who = f"the {party.peer} {self.channel.peer}"
         if self._said is None or self.unanswered:
-            doubt = f"is it running, with {self.agent and self.agent.jid} as its peer?"
+            doubt = self.channel.trouble or f"is it running, with {self.agent and self.agent.jid} as its peer?"
             return f"timed out: no word from {who} in {timeout:g} s; {doubt}"
         advice = "; run both commands again to resume" if self.folder else ""
         return f"timed out: {who} has been silent for {timeout:g} s since message {self._said.seq}{advice}"

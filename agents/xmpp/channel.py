@@ -2,16 +2,24 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from ...base.errors import OstendError
+from ...ontologies.notation import printable
 from ...protocols.codec import MAX_BODY_BYTES, encode
 from ...protocols.messages import MAX_REASON_LENGTH, Message, NotUnderstood, Side
 from .limits import TokenBucket
 from .spade_parts import Envelope
 
 MAX_THREAD_LENGTH = 200
+SEALED_PREFIX = "ostend-1-"
 
+Notify = Callable[[str], None]
+
+_ABSENT = ("service-unavailable", "recipient-unavailable")
+_UNREACHABLE = ("remote-server-not-found", "remote-server-timeout")
 _COMPLAINT = re.compile(r'"(not-understood|cancel)"')
 _SEQ = re.compile(r'"seq"\s{0,9}:\s{0,9}([0-9]{1,9})\b')
 
@@ -27,6 +35,13 @@ class Connection(Protocol):
     async def flushed(self) -> bool: ...
 
 
+class Listener(Protocol):
+    """A conversation that is under way."""
+
+    def on_session(self) -> None: ...
+    def abort(self, failure: OstendError) -> None: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Packet:
     """With no body it is an invitation: a learner is there, and would like to be taught."""
@@ -37,13 +52,32 @@ class Packet:
 
 
 class Channel:
-    def __init__(self, connection: Connection, side: Side, peer: str) -> None:
+    """In plain text, which the server can read and forge. By default `ostend agent` uses a `SealedChannel`."""
+
+    def __init__(self, connection: Connection, side: Side, peer: str, notify: Notify) -> None:
         self.connection = connection
         self.side: Side = side
         self.peer = peer
+        self.notify = notify
+        self.listeners: list[Listener] = []
         self.allowance = TokenBucket(100, 20)
         """Refunded when a message moves a conversation on, so that only repeats and bad messages count."""
+        self.trouble: str | None = None
+        """The latest reason why the peer may seem silent."""
         self._complaints = TokenBucket(20, 0.1)
+        self._remarks = TokenBucket(5, 0.01)
+        self._has_heard = False
+
+    @property
+    def ready(self) -> bool:
+        """Whether `post` can send a packet."""
+        return True
+
+    def claims(self, envelope: Envelope) -> bool:
+        """Whether it looks like ostend's, for an agent that gets other messages from the peer too."""
+        if envelope.body:
+            return envelope.body.startswith(SEALED_PREFIX) or bool(_SEQ.search(envelope.body))
+        return envelope.get_metadata("performative") == "subscribe"
 
     def send(self, message: Message, thread: str | None) -> None:
         self.post(Packet(thread, encode(message), message.performative))
@@ -54,20 +88,59 @@ class Channel:
 
     def read(self, envelope: Envelope) -> Packet | None:
         """An invitation, or a body with its thread. None for a stanza that needs no more handling."""
-        if not self.allowance.take():
+        try:
+            packet = self._unwrap(envelope) if self.allowance.take() else None
+        except OstendError as failure:
+            return self._fail(failure)
+        if packet is None:
             return None
-        packet = Packet(envelope.thread, envelope.body or "", envelope.get_metadata("performative") or "")
+        self._has_heard, self.trouble = True, None
         if not packet.body:
             return packet if self.side == "teacher" and packet.performative == "subscribe" else None
         if packet.thread is None or len(packet.thread) > MAX_THREAD_LENGTH:
-            reason = f"a message needs a thread of at most {MAX_THREAD_LENGTH} characters"
-            return self.complain(Packet(None, packet.body, packet.performative), reason)
+            return self.complain(packet, f"a message needs a thread of at most {MAX_THREAD_LENGTH} characters")
         return packet
 
     def complain(self, about: Packet, reason: str) -> None:
-        """Answer `not-understood`, but never to what looks like a complaint itself: that could go on for ever."""
+        if complaint := self._complaint(about, reason):
+            self.post(complaint)
+
+    def bounced(self, kind: str, condition: str, text: str) -> None:
+        """A server has answered a stanza to the peer with an error."""
+        cause = printable(f"{condition}: {text}" if text else condition)[:MAX_REASON_LENGTH]
+        if condition in _ABSENT:  # Servers do not say which of the two it is, and the peer may yet start.
+            self.remark(f"{self.peer} is not logged in, or has no account ({cause})")
+        elif self._has_heard if condition in _UNREACHABLE else kind == "wait":
+            self.remark(f"{self.peer} cannot be reached just now ({cause})")
+        else:
+            self._fail(OstendError(f"the server does not deliver messages to {self.peer} ({cause})"))
+
+    def remark(self, trouble: str) -> None:
+        if trouble != self.trouble and self._remarks.take():
+            self.notify(trouble)
+        self.trouble = trouble
+
+    def _unwrap(self, envelope: Envelope) -> Packet | None:
+        packet = Packet(envelope.thread, envelope.body or "", envelope.get_metadata("performative") or "")
+        if not packet.body.startswith(SEALED_PREFIX):
+            return packet
+        self.remark(f"{self.peer} seals its messages, and this agent was given --unsealed")
+        return self.complain(packet, "this agent does not seal its messages")
+
+    def _complaint(self, about: Packet, reason: str) -> Packet | None:
+        """A `not-understood`, but never about what looks like a complaint itself: that could go on for ever."""
         body = about.body[:MAX_BODY_BYTES]
-        is_complaint = about.performative in ("not-understood", "cancel") or _COMPLAINT.search(body)
-        if not is_complaint and self._complaints.take():
-            seq = int(found[1]) if (found := _SEQ.search(body)) else 0
-            self.send(Message.of(seq, self.side, NotUnderstood(reason=reason[:MAX_REASON_LENGTH])), about.thread)
+        if about.performative in ("not-understood", "cancel") or _COMPLAINT.search(body):
+            return None
+        if not self._complaints.take():
+            return None
+        seq = int(found[1]) if (found := _SEQ.search(body)) else 0
+        message = Message.of(seq, self.side, NotUnderstood(reason=reason[:MAX_REASON_LENGTH]))
+        thread = about.thread if len(about.thread or "") <= MAX_THREAD_LENGTH else None
+        return Packet(thread, encode(message), message.performative)
+
+    def _fail(self, failure: OstendError) -> None:
+        for listener in self.listeners:
+            listener.abort(failure)
+        if not self.listeners:
+            self.remark(str(failure))

@@ -7,13 +7,14 @@ import socket
 import ssl
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 from xml.etree.ElementTree import SubElement
 
 from slixmpp import ClientXMPP, Message
 from slixmpp.exceptions import IqError, IqTimeout
 from slixmpp.plugins.xep_0004.stanza.field import FormField
 from slixmpp.plugins.xep_0004.stanza.form import Form
+from slixmpp.util.sasl import MECHANISMS
 from slixmpp.xmlstream import StanzaBase, register_stanza_plugin
 
 from ...base.errors import OstendError
@@ -42,6 +43,8 @@ class Client(ClientXMPP):
     def __init__(self, account: Account, peers: Collection[str], deliver: Callable[[Message], object]) -> None:
         super().__init__(account.jid, account.password, ssl_context=account.tls, loop=asyncio.get_running_loop())
         self.enable_direct_tls = False
+        # Python cannot bind a login to a TLS 1.3 channel. slixmpp would try anyway, which ejabberd refuses.
+        cast(Any, self["feature_mechanisms"]).use_mechs = [name for name in MECHANISMS if "-PLUS" not in name]
         self.auto_authorize = None  # Nobody gets to watch this account's presence.
         self._account = account
         self._peers = peers
@@ -62,7 +65,7 @@ class Client(ClientXMPP):
 
     async def log_in(self, patience: float = LOGIN_SECONDS) -> None:
         seconds = max(SHORTEST_LOGIN_SECONDS, min(patience, LOGIN_SECONDS))
-        self.connect(self._account.host, self._account.port)  # With both given, no SRV record is looked up.
+        self.connect(self._account.host, self._account.port)  # With both given, slixmpp looks up no SRV record.
         try:
             # In Python 3.11, wait_for loses a cancellation that comes as the wait ends, and the agent never stops.
             async with asyncio.timeout(seconds):
@@ -125,7 +128,7 @@ class Client(ClientXMPP):
         sender = stanza["from"].bare if stanza.xml.get("from") else ""
         if isinstance(stanza, Message):
             fresh = self._caught_up and stanza.xml.find(_DELAY) is None
-            if fresh and sender in self._peers and stanza["type"] != "error":
+            if fresh and sender in self._peers:
                 self._deliver(stanza)
             return None
         return stanza if sender in ("", self.boundjid.domain, self.boundjid.bare) else None

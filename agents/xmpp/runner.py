@@ -29,11 +29,13 @@ class _BareSide:
 
 
 def converse(teacher: Party, learner: Party, teacher_account: Account, learner_account: Account) -> None:
-    """Both sides in this process, with every message crossing the server."""
+    """Both sides in this process, with every message crossing the server. There is nobody to seal against."""
     worker = Worker()
 
     def agent_of(party: Party, account: Account, peer: Account) -> DialogueAgent:
-        setup = Setup(party.side, lambda *_: nullcontext(_BareSide(party)), timeouts=IN_ONE_PROCESS, worker=worker)
+        setup = Setup(
+            party.side, lambda *_: nullcontext(_BareSide(party)), None, timeouts=IN_ONE_PROCESS, worker=worker
+        )
         return DialogueAgent(setup, account, {peer.jid: None})
 
     async def see_through(agent: DialogueAgent) -> None:

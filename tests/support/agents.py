@@ -110,7 +110,8 @@ class Agents:
 
     def run(self, *command, **variables):
         kept = {key: value for key, value in os.environ.items() if not key.startswith("OSTEND_") or "CACHE" in key}
-        environment = kept | {"OSTEND_LEDGER": str(self.folder / "ledger"), "OMP_NUM_THREADS": "1"} | variables
+        state = {"OSTEND_LEDGER": str(self.folder / "ledger"), "OSTEND_KEYS": str(self.folder / "keys")}
+        environment = kept | state | {"OMP_NUM_THREADS": "1"} | variables
         log = self.folder / f"process-{len(self._processes)}"
         self._processes.append(Process(list(map(str, command)), environment, log))
         return self._processes[-1]
@@ -141,8 +142,8 @@ class Pair:
         arguments = (side, *self._arguments[side], "--peer", peer, "--out", self.folders[side], *more)
         return self._agents.start(self._server, self.jids[side], *arguments, **options)
 
-    def run(self):
-        for process in [self.start("learner"), self.start("teacher")]:
+    def run(self, *more):
+        for process in [self.start("learner", *more), self.start("teacher", *more)]:
             process.succeeds()
         return self
 

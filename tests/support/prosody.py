@@ -15,7 +15,8 @@ CONFIGURATION = """
 run_as_root = true
 data_path = "{folder}/data"
 certificates = "{folder}"
-log = {{ {level} = "{folder}/prosody.log" }}
+plugin_paths = {{ "{folder}" }}
+log = {{ {level} = "{folder}/server.log" }}
 interfaces = {{ "127.0.0.1" }}
 c2s_ports = {{ {port} }}
 modules_enabled = {{ "roster", "saslauth", "tls", "disco", "ping", {modules} }}
@@ -39,33 +40,23 @@ def free_port():
         return port
 
 
-class Prosody:
-    """As a context manager it runs. Like most servers, it queues messages for accounts that are away."""
+class Server:
+    """As a context manager it runs."""
 
-    def __init__(self, folder, *, certified=DOMAIN, log_stanzas=False, modules=(), settings=""):
+    def __init__(self, folder, domain=DOMAIN, certified=None):
+        self.domain = domain
         self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
         self.ca_file = self.folder / "ca.pem"
-        self.log = self.folder / "prosody.log"
+        self.log = self.folder / "server.log"
         self.passwords = {}
         self._process = None
-        self._accounts = self.folder / "data" / DOMAIN / "accounts"
-        self._accounts.mkdir(parents=True)
-        certificates = issue(certified)
+        certificates = issue(certified or domain)
         self.ca_file.write_text(certificates.authority)
         (self.folder / "server.crt").write_text(certificates.certificate)
         (self.folder / "server.key").write_text(certificates.key)
-        (self.folder / "prosody.cfg.lua").write_text(
-            CONFIGURATION.format(
-                folder=self.folder,
-                port=self.port,
-                domain=DOMAIN,
-                level="debug" if log_stanzas else "info",
-                modules=", ".join(f'"{name}"' for name in (*modules, *["stanza_debug"] * log_stanzas)),
-                settings=settings,
-            )
-        )
 
     def __enter__(self):
         self.start()
@@ -75,12 +66,8 @@ class Prosody:
         self.kill()
 
     def start(self):
-        self._process = subprocess.Popen(
-            ["prosody", "-F", "--config", self.folder / "prosody.cfg.lua"],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
-        deadline = time.monotonic() + 60
+        self._process = self.launch()
+        deadline = time.monotonic() + 120
         while self._process.poll() is None and time.monotonic() < deadline:
             try:
                 socket.create_connection(("127.0.0.1", self.port)).close()
@@ -89,7 +76,7 @@ class Prosody:
             else:
                 return
         self.kill()
-        raise RuntimeError(f"Prosody did not start; see {self.log}")
+        raise RuntimeError(f"The server did not start; see {self.log}")
 
     def kill(self):
         if self._process:
@@ -98,10 +85,8 @@ class Prosody:
 
     def register(self, name):
         """A fresh JID that starts with `name`."""
-        user = name + secrets.token_hex(4)
-        jid = f"{user}@{DOMAIN}"
+        jid = f"{name}{secrets.token_hex(4)}@{self.domain}"
         self.passwords[jid] = secrets.token_hex(16)
-        (self._accounts / f"{user}.dat").write_text(f'return {{ ["password"] = "{self.passwords[jid]}" }};\n')
         return jid
 
     def account(self, jid):
@@ -115,3 +100,32 @@ class Prosody:
             "OSTEND_SERVER": self.address,
             "OSTEND_CA_FILE": str(self.ca_file),
         }
+
+
+class Prosody(Server):
+    """Like most servers, it queues messages for accounts that are away."""
+
+    def __init__(self, folder, *, log_stanzas=False, modules=(), settings="", **names):
+        super().__init__(folder, **names)
+        self._accounts = self.folder / "data" / self.domain.replace(".", "%2e") / "accounts"
+        self._accounts.mkdir(parents=True)
+        (self.folder / "prosody.cfg.lua").write_text(
+            CONFIGURATION.format(
+                folder=self.folder,
+                port=self.port,
+                domain=self.domain,
+                level="debug" if log_stanzas else "info",
+                modules=", ".join(f'"{name}"' for name in (*modules, *["stanza_debug"] * log_stanzas)),
+                settings=settings,
+            )
+        )
+
+    def launch(self):
+        command = ["prosody", "-F", "--config", self.folder / "prosody.cfg.lua"]
+        return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def register(self, name):
+        jid = super().register(name)
+        record = f'return {{ ["password"] = "{self.passwords[jid]}" }};\n'
+        (self._accounts / f"{jid.partition('@')[0]}.dat").write_text(record)
+        return jid

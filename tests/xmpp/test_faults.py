@@ -84,7 +84,7 @@ def test_an_absent_peer_ends_in_a_time_out_that_names_it(prosody, agents, side, 
 async def test_a_peer_that_falls_silent_is_named_too(prosody, agents):
     pair = agents.pair(prosody)
     async with peer(prosody, pair.jids["teacher"], pair.jids["learner"]) as teacher:
-        learner = pair.start("learner", "--timeout", 4)
+        learner = pair.start("learner", "--timeout", 4, "--unsealed")
         await teacher.invited()
         teacher.say("thread", 0, Offer(iri="urn:test:class"))
         await teacher.hear("thread", "reply")
@@ -98,7 +98,7 @@ async def test_messages_that_the_server_queued_do_not_derail_a_new_conversation(
         earlier.say("old", 2, Examples(members=("a",)))
     queue = prosody.folder / "data/localhost/offline" / f"{pair.jids['learner'].partition('@')[0]}.list"
     assert "urn:test:old" in queue.read_text()
-    assert pair.run().records() == undisturbed
+    assert pair.run("--unsealed").records() == undisturbed
 
 
 def test_ctrl_c_in_a_fit_ends_the_agent_and_it_resumes(prosody, agents, undisturbed):

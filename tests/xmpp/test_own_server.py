@@ -26,7 +26,7 @@ def test_the_documented_commands_give_a_server_that_two_agents_can_use(tmp_path)
     def agent(name, peer, *arguments):
         account = ("--jid", f"{name}@localhost", "--peer", f"{peer}@localhost", "--server", f"127.0.0.1:{port}")
         login = ("--password-file", f"{name}.password", "--ca-file", "localhost.crt")
-        return start(*OSTEND, "agent", *arguments, *account, *login, "--out", name)
+        return start(*OSTEND, "agent", *arguments, *account, *login, "--out", name, "--keys", "keys")
 
     try:
         start("sh", "-ec", script.replace("5222", port))

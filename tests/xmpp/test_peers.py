@@ -27,7 +27,16 @@ def staying(tmp_path_factory):
     folder = tmp_path_factory.mktemp("staying")
     with Prosody(folder / "server", settings="c2s_stanza_size_limit = 2000000") as server, Agents(folder) as agents:
         jid, teachers = server.register("learner"), [server.register("teacher") for _ in range(30)]
-        arguments = ("learner", DIETICIAN, "--stay", "--peer", ",".join(teachers), "--out", folder / "out")
+        arguments = (
+            "learner",
+            DIETICIAN,
+            "--stay",
+            "--unsealed",
+            "--peer",
+            ",".join(teachers),
+            "--out",
+            folder / "out",
+        )
         process = agents.start(server, jid, *arguments, FORCE_COLOR="").says("Logged in")
         yield SimpleNamespace(server=server, jid=jid, teachers=teachers, process=process, out=folder / "out")
         assert process.running
@@ -154,7 +163,7 @@ async def test_a_peers_text_becomes_no_path_and_no_terminal_escape(teacher, stay
 
 async def test_a_flood_from_one_peer_does_not_hold_up_another(teacher, staying, agents, tmp_path):
     jid = staying.teachers.pop()
-    honest = agents.start(staying.server, jid, "teacher", OWNER, "HighQuality", "--peer", staying.jid)
+    honest = agents.start(staying.server, jid, "teacher", OWNER, "HighQuality", "--unsealed", "--peer", staying.jid)
     while honest.running:
         for number in range(20):
             teacher.send(f"thread {number}", "rubbish")

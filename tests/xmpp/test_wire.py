@@ -92,10 +92,13 @@ def test_stanzas_cross_pyjabber_and_give_the_result_of_the_memory_transport(in_m
     assert (transcript(tmp_path), result(tmp_path)) == (transcript(in_memory), result(in_memory))
 
 
-def test_stanzas_cross_prosody_and_give_the_result_of_the_memory_transport(in_memory, make_prosody, agents):
+def test_unsealed_stanzas_cross_prosody_and_give_the_result_of_the_memory_transport(
+    in_memory, make_prosody, agents
+):
     server = make_prosody(log_stanzas=True)
     server.start()
-    pair = agents.pair(server, teaches=(OWNER, "HighQuality", "--seed", 3), learns=(DIETICIAN, "--seed", 3)).run()
+    pair = agents.pair(server, teaches=(OWNER, "HighQuality", "--seed", 3), learns=(DIETICIAN, "--seed", 3))
+    pair.run("--unsealed")
     logged = re.findall(r"RECV: (<message\b.*</message>)", server.log.read_text())
     check_stanzas([ElementTree.fromstring(stanza) for stanza in logged], pair.folders["learner"])
     assert transcript(pair.folders["teacher"]) == transcript(pair.folders["learner"]) == transcript(in_memory)
@@ -148,7 +151,7 @@ def test_a_teacher_on_aioxmpp_teaches_the_learner(prosody, agents, tmp_path, pyt
     without_ostend = (
         f"import runpy, sys; sys.modules['ostend'] = None; runpy.run_path({str(example)!r}, None, '__main__')"
     )
-    learner = pair.start("learner")
+    learner = pair.start("learner", "--unsealed")
     teacher = agents.run(
         *(sys.executable, "-c", without_ostend, pair.jids["teacher"], pair.jids["learner"], "urn:example:Student"),
         *(tmp_path / "members.txt", tmp_path / "others.txt"),

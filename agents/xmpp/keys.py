@@ -1,0 +1,88 @@
+"""An agent's own key, and the fingerprints of its peers' keys."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+from filelock import FileLock
+from nacl.public import PrivateKey, PublicKey
+from platformdirs import user_state_path
+from pydantic import Field
+
+from ...base.errors import InputError
+from ...base.files import write_atomically, writing
+from ...base.records import Record
+from ..runs.folder import read_document, to_json
+from .accounts import bare_jid
+from .folders import peer_folder
+
+
+class _Secret(Record):
+    format: Literal[1]
+    secret_key: Annotated[str, Field(pattern="^[0-9a-f]{64}$", repr=False)]
+
+
+class _Pin(Record):
+    format: Literal[1]
+    fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
+
+
+def fingerprint(key: PublicKey) -> str:
+    return hashlib.sha256(bytes(key)).hexdigest()[:40]
+
+
+def fingerprints_of(given: Iterable[str], peers: Sequence[str]) -> dict[str, str]:
+    """Each text is JID=FINGERPRINT, or just the fingerprint if there is one peer. Commas separate several."""
+    found: dict[str, str] = {}
+    for text in filter(str.strip, ",".join(given).split(",")):
+        jid, _, digits = text.rpartition("=")
+        if not jid and len(peers) > 1:
+            raise InputError("with several peers, write each fingerprint as JID=FINGERPRINT")
+        peer, digits = bare_jid(jid) if jid else peers[0], re.sub(r"[\s:-]", "", digits).lower()
+        if not re.fullmatch("[0-9a-f]{40}", digits):
+            raise InputError(
+                f"{text!r} is not a fingerprint, which has 40 hex digits; `ostend agent key` prints it"
+            )
+        if peer not in peers:
+            raise InputError(f"a fingerprint is given for {peer}, which is not a peer")
+        if found.setdefault(peer, digits) != digits:
+            raise InputError(f"two fingerprints are given for {peer}")
+    return found
+
+
+class Keyring:
+    """One account's folder of keys. Its own key is made on first use. A given fingerprint replaces a pinned one."""
+
+    def __init__(self, jid: str, folder: Path | None = None, fingerprints: Mapping[str, str] = {}) -> None:
+        self.jid = jid
+        self._folder = peer_folder(folder or user_state_path("ostend") / "keys", jid)
+        self._given = fingerprints
+        file = self._folder / "secret.json"
+        with writing(file):
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self._folder / ".lock"):
+                if not file.exists():
+                    secret = _Secret(format=1, secret_key=bytes(PrivateKey.generate()).hex())
+                    write_atomically(file, to_json(secret.to_json()))
+                    file.chmod(0o600)
+        self.secret = PrivateKey(bytes.fromhex(_Secret.read(read_document(file), file).secret_key))
+        self.fingerprint = fingerprint(self.secret.public_key)
+
+    def expected(self, peer: str) -> str | None:
+        """The fingerprint that the peer's key must have; None if any will do, as it is the first."""
+        return self._given.get(peer) or self._pinned(peer)
+
+    def pin(self, peer: str, key: PublicKey) -> bool:
+        """Whether the key is new."""
+        if is_new := self._pinned(peer) != fingerprint(key):
+            write_atomically(self._pin_file(peer), to_json(_Pin(format=1, fingerprint=fingerprint(key)).to_json()))
+        return is_new
+
+    def _pinned(self, peer: str) -> str | None:
+        file = self._pin_file(peer)
+        return _Pin.read(read_document(file), file).fingerprint if file.exists() else None
+
+    def _pin_file(self, peer: str) -> Path:
+        return peer_folder(self._folder, peer) / "pinned.json"
