@@ -1,0 +1,142 @@
+"""A teacher or a learner as a behaviour of one's own SPADE agent."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from slixmpp.exceptions import XMPPError
+
+from ...base.errors import InputError, OstendError
+from ...protocols.messages import Side
+from ..api import DEFAULTS, Ontology, loaded
+from ..session.sides import learner_side, teacher_side
+from ..settings import Settings
+from ..teacher.syllabus import Syllabus
+from .accounts import bare_jid
+from .behaviour import ConversationBehaviour, OpenSide, Setup
+from .keys import Keyring, fingerprints_of
+from .limits import Timeouts
+from .spade_parts import Agent, Envelope
+from .worker import Worker
+
+T = TypeVar("T")
+
+
+class _PoolWorker(Worker):
+    """The loop is the user's, so the slow work goes to a thread. All behaviours share it, as they may a World."""
+
+    _pool = ThreadPoolExecutor(1, "ostend")
+
+    async def call(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.wrap_future(self._pool.submit(work, *arguments))
+
+
+class _HostConnection:
+    """SPADE logs in again by itself, and the repeats make up for what was lost meanwhile."""
+
+    outages = 0
+    online_seconds = staticmethod(time.monotonic)
+
+    def __init__(self, agent: Any) -> None:
+        self._agent = agent
+        self.online = asyncio.Event()
+        self.online.set()
+
+    def post(self, envelope: Envelope) -> None:
+        envelope.prepare(self._agent.client).send()
+
+    async def flushed(self) -> bool:
+        with suppress(XMPPError):
+            await self._agent.client["xep_0199"].ping()
+        return True
+
+
+class HostedBehaviour(ConversationBehaviour):
+    """One conversation with `peer`. It takes only ostend's messages from that peer, so it needs no template.
+
+    The keyword arguments are the options of `ostend agent` that have the same names.
+    """
+
+    def __init__(
+        self,
+        agent: Agent,
+        side: Side,
+        open_side: Callable[[Path | None], AbstractContextManager[OpenSide]],
+        peer: str,
+        *,
+        out: str | Path | None = None,
+        fingerprint: str = "",
+        keys: str | Path | None = None,
+        unsealed: bool = False,
+        timeout: float = 300,
+    ) -> None:
+        peer = bare_jid(peer)
+        fingerprints = fingerprints_of([fingerprint], [peer])
+        if fingerprints and unsealed:
+            raise InputError("a fingerprint cannot be checked in an unsealed conversation")
+        setup = Setup(
+            side,
+            lambda _, folder: open_side(folder),
+            None if unsealed else Keyring(agent.jid.bare, Path(keys) if keys else None, fingerprints),
+            timeouts=Timeouts(peer=timeout or math.inf),
+            notify=logging.getLogger("ostend").info,
+            worker=_PoolWorker(),
+        )
+        super().__init__(setup, setup.channel(_HostConnection(agent), peer), Path(out) if out else None)
+
+    def match(self, message: Envelope) -> bool:
+        return message.sender.bare == self.channel.peer and self.channel.claims(message)
+
+    async def enqueue(self, message: Envelope) -> None:
+        if packet := self.channel.read(message):
+            self.deliver(packet)
+
+    def kill(self, exit_code: Any = None) -> None:
+        self.abort(OstendError("the behaviour was stopped"))  # It ends by itself, and releases its folder.
+
+    async def outcome(self) -> Any:
+        """Wait for the end, and give the result or raise the failure."""
+        await asyncio.shield(self.ended)
+        if self.failure:
+            raise self.failure
+        return self.result
+
+
+class Teach(HostedBehaviour):
+    """Teaches each subject; with none, everything."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        ontology: Ontology,
+        subjects: str | Sequence[str] = (),
+        settings: Settings = DEFAULTS,
+        *,
+        peer: str,
+        **options: Any,
+    ) -> None:
+        def open_side(folder: Path | None) -> AbstractContextManager[OpenSide]:
+            kb = loaded(ontology)
+            syllabus = Syllabus(kb, settings)
+            for subject in [subjects] if isinstance(subjects, str) else subjects:
+                syllabus.offer(subject)
+            return teacher_side(kb, syllabus if subjects else syllabus.offer_everything(), folder)
+
+        super().__init__(agent, "teacher", open_side, peer, **options)
+
+
+class Learn(HostedBehaviour):
+    """Learns what the peer teaches. Its outcome is what `teach` or `align` returns."""
+
+    def __init__(
+        self, agent: Agent, ontology: Ontology, settings: Settings = DEFAULTS, *, peer: str, **options: Any
+    ) -> None:
+        super().__init__(
+            agent, "learner", lambda folder: learner_side(loaded(ontology), settings, folder), peer, **options
+        )
