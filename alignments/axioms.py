@@ -1,20 +1,20 @@
 """An alignment as OWL axioms. Where OWL cannot say all that a correspondence does, they say less."""
 
-from collections.abc import Iterator, Mapping
-from itertools import product
+from collections.abc import Mapping
 
 import rdflib
 from rdflib import OWL, RDF, RDFS, XSD, URIRef
 from rdflib.term import Node
 
 from ..ontologies.index import Index
-from ..ontologies.model.concepts import TOP, AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
-from ..ontologies.model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, end_classes
+from ..ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
+from ..ontologies.model.relations import DataProperty, Expression, Relation, end_classes
 from ..ontologies.notation import manchester
 from ..ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import Comparison, Correspondence
 from .homonyms import homonyms
+from .property_axioms import ends, paths, upper_bound
 
 OSTEND = "urn:ostend:alignment#"
 
@@ -58,7 +58,7 @@ class _Writer:
         self.bounded = {
             source
             for source, target, cell in cells
-            if cell.comparison != Comparison.BROADER and isinstance(target, Relation) and _upper_bound(target)
+            if cell.comparison != Comparison.BROADER and isinstance(target, Relation) and upper_bound(target)
         }
 
     def write(self, source: Source, target: Expression, cell: Correspondence, label: str | None) -> None:
@@ -116,14 +116,14 @@ class _Writer:
         axioms: list[Triple] = []
         whole = True
         if comparison != Comparison.BROADER:
-            bound = _upper_bound(target)
+            bound = upper_bound(target)
             whole = bound is not None and type(bound) is type(source)
             if bound is not None and whole:
                 axioms.append((subject, RDFS.subPropertyOf, document.property(bound)))
-            for predicate, end in _ends(target):
-                axioms.append((subject, predicate, document.concept(end)))
+            for is_range, end in ends(target):
+                axioms.append((subject, RDFS.range if is_range else RDFS.domain, document.concept(end)))
         if comparison != Comparison.NARROWER:
-            for steps in _paths(target):
+            for steps in paths(target):
                 if steps is not None and len(steps) == 1 and type(steps[0]) is type(source):
                     axioms.append((document.property(steps[0]), RDFS.subPropertyOf, subject))
                 elif steps and source not in self.bounded and all(isinstance(s, Role) for s in (source, *steps)):
@@ -148,34 +148,6 @@ class _Writer:
         )
         if cell.closed_world:
             document.add(node, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
-
-
-def _upper_bound(relation: Relation) -> Role | DataProperty | None:
-    """The one property that holds all the pairs, if there is one."""
-    while isinstance(relation, Restricted):
-        relation = relation.relation
-    return relation if isinstance(relation, Role | DataProperty) else None
-
-
-def _ends(relation: Relation) -> Iterator[tuple[URIRef, Concept]]:
-    while isinstance(relation, Restricted):
-        ends = ((RDFS.domain, relation.domain), (RDFS.range, relation.range))
-        yield from ((predicate, end) for predicate, end in ends if end != TOP)
-        relation = relation.relation
-
-
-def _paths(relation: Relation) -> list[tuple[Role | DataProperty, ...] | None]:
-    """The relation as a union of chains. None stands for one with a restricted end."""
-    match relation:
-        case Role() | DataProperty():
-            return [(relation,)]
-        case Union(operands):
-            return [path for operand in operands for path in _paths(operand)]
-        case Chain(steps):
-            choices = product(*map(_paths, steps))
-            return [tuple(s for path in paths if path for s in path) if all(paths) else None for paths in choices]
-        case Restricted():
-            return _paths(relation.relation) if relation.domain == relation.range == TOP else [None]
 
 
 def _composite_properties(index: Index) -> set[str]:

@@ -1,12 +1,19 @@
 """What a teacher tells of its vocabulary: labels, named parents, disjointness, domains and ranges."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from .model.concepts import TOP, And, Concept, DataSome, Named, Not, Or, Role, Some, disjunction
+from .model.literals import ANY_LITERAL, Datatype
+from .model.relations import DataProperty
+from .model.tbox import TBox
 from .vocabulary import Vocabulary
 
 Kind = Literal["class", "property", "data-property"]
+Entity = Named | Role | DataProperty
+ENTITIES: Mapping[Kind, type[Entity]] = {"class": Named, "property": Role, "data-property": DataProperty}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +32,10 @@ class Entry:
     ranges: tuple[tuple[str, ...], ...] = ()
     """The same, with datatypes for a data property."""
 
+    @property
+    def entity(self) -> Entity:
+        return ENTITIES[self.kind](self.iri)
+
 
 Outline = tuple[Entry, ...]
 
@@ -37,13 +48,18 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
         "property": index.roles,
         "data-property": index.columns,
     }
-    kept = {iri for iris in kinds.values() for iri in iris if only is None or iri in only}
+    kept = {iri for iris in kinds.values() for iri in iris}
+    if only is not None:
+        kept &= set(only)
+    groups, ends = _groups(index.tbox, kept), _ends(index.tbox, index.superclasses, kept)
     return tuple(
         Entry(
             iri,
             kind,
             vocabulary.labels.get(iri, ()),
             _nearest(iri, index.superclasses if kind == "class" else index.superproperties, kept),
+            tuple(groups.get(iri, ())) if kind == "class" else (),
+            *(tuple(sorted(ends.get((ENTITIES[kind](iri), is_range), ()))) for is_range in (False, True)),
         )
         for kind, iris in kinds.items()
         for iri in iris
@@ -51,8 +67,72 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
     )
 
 
+def tbox_of(outline: Outline) -> TBox:
+    """The axioms that an outline states."""
+    inclusions: list[tuple[Concept, Concept]] = []
+    subroles, subproperties, datatypes = [], [], []
+    groups: dict[int, list[Concept]] = defaultdict(list)
+    for entry in outline:
+        match entity := entry.entity:
+            case Named():
+                inclusions += [(entity, Named(parent)) for parent in entry.parents]
+                for number in set(entry.disjoint):
+                    groups[number].append(entity)
+                continue
+            case Role():
+                subroles += [((entity,), Role(parent)) for parent in entry.parents]
+                ends = [(Some(entity, TOP), entry.domains), (Some(entity.inverted(), TOP), entry.ranges)]
+            case DataProperty(iri):
+                subproperties += [(iri, parent) for parent in entry.parents]
+                datatypes += [(iri, Datatype(union[0])) for union in entry.ranges if len(union) == 1]
+                ends = [(DataSome(iri, Datatype(ANY_LITERAL)), entry.domains)]
+        inclusions += [(end, disjunction(map(Named, union))) for end, unions in ends for union in unions if union]
+    disjoint = tuple(tuple(groups[number]) for number in sorted(groups))
+    return TBox(tuple(inclusions), tuple(subroles), tuple(subproperties), disjoint, data_ranges=tuple(datatypes))
+
+
 def _nearest(iri: str, ancestors: Mapping[str, frozenset[str]], kept: set[str]) -> tuple[str, ...]:
     above = ancestors.get(iri, frozenset()) & kept
     strict = {other for other in above if iri not in ancestors.get(other, ())}
-    further = {top for other in strict for top in ancestors.get(other, ()) if other not in ancestors.get(top, ())}
+    further: set[str] = set()
+    for other in sorted(strict, key=lambda other: -len(ancestors.get(other, ()))):
+        if other not in further:
+            further.update(top for top in ancestors.get(other, ()) if other not in ancestors.get(top, ()))
     return tuple(sorted(above - further))
+
+
+def _groups(tbox: TBox, kept: set[str]) -> dict[str, list[int]]:
+    negated = [(sub, sup.operand) for sub, sup in tbox.inclusions if isinstance(sup, Not)]
+    named = {
+        tuple(sorted({part.iri for part in group if isinstance(part, Named)} & kept))
+        for group in (*tbox.disjoint, *negated)
+    }
+    numbers = defaultdict(list)
+    for number, group in enumerate(sorted(group for group in named if len(group) > 1)):
+        for iri in group:
+            numbers[iri].append(number)
+    return numbers
+
+
+def _ends(
+    tbox: TBox, ancestors: Mapping[str, frozenset[str]], kept: set[str]
+) -> dict[tuple[Entity, bool], set[tuple[str, ...]]]:
+    """Each property's domains and, under True, its ranges. A class that is left out gives way to a parent."""
+    ends: dict[tuple[Entity, bool], set[tuple[str, ...]]] = defaultdict(set)
+    for iri, range_ in tbox.data_ranges:
+        if isinstance(range_, Datatype) and range_.iri != ANY_LITERAL:
+            ends[DataProperty(iri), True].add((range_.iri,))
+    for sub, sup in tbox.inclusions:
+        if isinstance(sub, Some) and sub.filler == TOP:
+            end = Role(sub.role.iri), sub.role.inverse
+        elif isinstance(sub, DataSome) and sub == DataSome(sub.property, Datatype(ANY_LITERAL)):
+            end = DataProperty(sub.property), False
+        else:
+            continue
+        for union in sup.operands if isinstance(sup, And) else (sup,):
+            parts = union.operands if isinstance(union, Or) else (union,)
+            iris = [part.iri for part in parts if isinstance(part, Named)]
+            shown = [(iri,) if iri in kept else _nearest(iri, ancestors, kept) for iri in iris]
+            if len(iris) == len(parts) and all(shown):
+                ends[end].add(tuple(sorted({options[0] for options in shown})))
+    return ends

@@ -1,0 +1,168 @@
+"""Two ontologies, joined by correspondences one at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ...ontologies.index import Index
+from ...ontologies.model.concepts import Concept, Named, Role, normal_form
+from ...ontologies.model.relations import DataProperty, Expression, Relation
+from ...ontologies.model.tbox import TBox
+from ...ontologies.outline import Entity
+from ..correspondences import Comparison
+from ..property_axioms import ends, paths, upper_bound
+from .clauses import Clauses
+from .saturation import Context, Saturation
+
+Claim = tuple[Expression, Comparison, Expression]
+"""An expression of the first ontology, how it stands to one of the second, and that one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """One ontology without its individuals."""
+
+    entities: Sequence[Entity]
+    tbox: TBox
+
+    @staticmethod
+    def of(index: Index) -> "Schema":
+        entities = [*map(Named, index.classes), *map(Role, index.roles), *map(DataProperty, index.columns)]
+        return Schema(entities, index.tbox)
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    """Side 0 is the first ontology. A subsumption is new: the entity is now under `parent`, of the same side."""
+
+    kind: Literal["unsatisfiable", "subsumption", "counted"]
+    side: int
+    entity: Entity
+    parent: Entity | None = None
+
+
+class Merge:
+    """Whatever is wrong with an ontology on its own is no violation."""
+
+    def __init__(self, first: Schema, second: Schema) -> None:
+        clauses = self._clauses = Clauses()
+        self._saturation = Saturation(clauses)
+        self._classes: tuple[dict[int, Entity], ...] = ({}, {})
+        self._properties: tuple[dict[int, Entity], ...] = ({}, {})
+        self._probes: dict[Context, tuple[int, Entity]] = {}
+        for side, schema in enumerate((first, second)):
+            clauses.add_tbox(side, schema.tbox)
+            for entity in schema.entities:
+                if isinstance(entity, Named):
+                    self._classes[side][atom := clauses.implying(side, entity)] = entity
+                else:
+                    self._properties[side][role := clauses.role(side, entity)] = entity
+                    atom = clauses.some(role)
+                self._probes[self._saturation.context([atom])] = side, entity
+        self._settle()
+        self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}
+        self._own_roles = {role: clauses.above(role) for side in self._properties for role in side}
+        self._own_counted = self._counted_composites()
+
+    def admit(self, *claims: Claim) -> Violation | None:
+        """Add the claims if they violate nothing, and otherwise leave all as it was."""
+        for claim in claims:
+            self._state(*claim)
+        violation = next(self._role_violations(), None) if self._clauses.changed_roles else None
+        violation = violation or next((v for c in self._saturation.run() for v in self._violations_at(c)), None)
+        if violation:
+            self._saturation.roll_back()
+        else:
+            self._saturation.commit()
+        return violation
+
+    def impose(self, *claims: Claim) -> list[Violation]:
+        """Add the claims whatever follows, and give every violation."""
+        for claim in claims:
+            self._state(*claim)
+        self._settle()
+        at_probes = [violation for context in self._probes for violation in self._violations_at(context)]
+        return [*at_probes, *self._role_violations()]
+
+    def entails(self, source: Expression, comparison: Comparison, target: Expression) -> bool:
+        """Whether an inclusion between two names already follows."""
+        clauses = self._clauses
+        (side, sub), (other, sup) = [(0, source), (1, target)][:: 1 if comparison is Comparison.NARROWER else -1]
+        if isinstance(sub, Named) and isinstance(sup, Named):
+            return clauses.implying(other, sup) in self._saturation.context([clauses.implying(side, sub)]).atoms
+        if isinstance(sub, Role | DataProperty) and isinstance(sup, Role | DataProperty):
+            return clauses.role(other, sup) in clauses.above(clauses.role(side, sub))
+        return False
+
+    def counted(self) -> frozenset[str]:
+        """The first ontology's properties at or under one that is counted, where OWL 2 DL allows no chain."""
+        counted = self._counted()
+        return frozenset(
+            entity.iri for role, entity in self._properties[0].items() if counted & self._clauses.above(role)
+        )
+
+    def _settle(self) -> None:
+        for _ in self._saturation.run():
+            pass
+        self._saturation.commit()
+
+    def _state(self, source: Expression, comparison: Comparison, target: Expression) -> None:
+        if isinstance(source, Concept) and isinstance(target, Concept):
+            source, target = normal_form(source), normal_form(target)
+        if comparison in (Comparison.EQUIVALENT, Comparison.NARROWER):
+            self._include(0, source, 1, target)
+        if comparison in (Comparison.EQUIVALENT, Comparison.BROADER):
+            self._include(1, target, 0, source)
+        if comparison is Comparison.DISJOINT and isinstance(source, Concept) and isinstance(target, Concept):
+            self._clauses.disjoint([self._clauses.implied(0, source), self._clauses.implied(1, target)])
+
+    def _include(self, side: int, sub: Expression, other: int, sup: Expression) -> None:
+        """Of an inclusion between relations, as much as OWL can state."""
+        clauses = self._clauses
+        if isinstance(sub, Concept) and isinstance(sup, Concept):
+            clauses.include(side, sub, other, sup)
+        elif isinstance(sub, Role | DataProperty) and isinstance(sup, Relation):
+            role = clauses.role(side, sub)
+            if (bound := upper_bound(sup)) and type(bound) is type(sub):
+                clauses.include_role(role, clauses.role(other, bound))
+            for is_range, end in ends(sup):
+                clauses.add_domain(role ^ is_range, clauses.implying(other, normal_form(end)))
+        elif isinstance(sub, Relation) and isinstance(sup, Role | DataProperty):
+            for steps in filter(None, paths(sub)):
+                roles = tuple(step for step in steps if isinstance(step, Role))
+                if len(steps) == 1 and type(steps[0]) is type(sup):
+                    clauses.include_role(clauses.role(side, steps[0]), clauses.role(other, sup))
+                elif isinstance(sup, Role) and len(roles := [s for s in steps if isinstance(s, Role)]) == len(
+                    steps
+                ):
+                    clauses.include_ends(side, tuple(roles), other, sup)
+
+    def _violations_at(self, context: Context) -> Iterator[Violation]:
+        if context not in self._own_atoms:
+            return
+        side, entity = self._probes[context]
+        if context.is_empty:
+            yield Violation("unsatisfiable", side, entity)
+        elif isinstance(entity, Named):
+            for atom in sorted((context.atoms - self._own_atoms[context]) & self._classes[side].keys()):
+                yield Violation("subsumption", side, entity, self._classes[side][atom])
+
+    def _role_violations(self) -> Iterator[Violation]:
+        for side, properties in enumerate(self._properties):
+            for role, entity in properties.items():
+                for parent in sorted((self._clauses.above(role) - self._own_roles[role]) & properties.keys()):
+                    yield Violation("subsumption", side, entity, properties[parent])
+        for role in sorted(self._counted_composites() - self._own_counted):
+            for side, properties in enumerate(self._properties):
+                if role in properties:
+                    yield Violation("counted", side, properties[role])
+
+    def _counted(self) -> set[int]:
+        clauses = self._clauses
+        counts = [*clauses.at_most.values(), *(each for each in clauses.at_least.values() if each.count > 1)]
+        return {restriction.role ^ inverse for restriction in counts for inverse in (0, 1)}
+
+    def _counted_composites(self) -> set[int]:
+        """OWL 2 DL forbids counting a property that is transitive or contains a chain, and reasoners refuse it."""
+        composite = {role & ~1 for each in self._clauses.composite for role in self._clauses.above(each)}
+        return composite and composite & self._counted()

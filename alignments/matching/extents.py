@@ -1,0 +1,106 @@
+"""The members of both sides' classes and properties, among the shared individuals."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...ontologies.index import Ids, pack, unpack
+from ...ontologies.index.extensions import members, pairs, value_pairs
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.literals import Literal
+from ...ontologies.model.relations import DataProperty, Expression, Relation, relates_values
+from ...ontologies.outline import Entity
+from ...ontologies.vocabulary import Vocabulary
+from ..entities import signature
+from .survey import Survey
+
+NONE = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Overlap:
+    both: Ids
+    teacher_only: Ids
+    learner_only: Ids
+
+    @property
+    def precision(self) -> float | None:
+        claimed = len(self.both) + len(self.learner_only)
+        return len(self.both) / claimed if claimed else None
+
+    @property
+    def recall(self) -> float | None:
+        wanted = len(self.both) + len(self.teacher_only)
+        return len(self.both) / wanted if wanted else None
+
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        return len(self.both), len(self.teacher_only), len(self.learner_only)
+
+
+class Extents:
+    """`made_from` holds, for a property of either side, the individuals that were linked by its facts."""
+
+    def __init__(
+        self,
+        survey: Survey,
+        learner: Vocabulary,
+        value_code: Callable[[Literal], int],
+        made_from: Mapping[str, Ids] = {},
+    ) -> None:
+        self.survey, self.learner, self.made_from = survey, learner, made_from
+        self._code = value_code
+        self._is_shared = np.zeros(learner.index.size, np.bool_)
+        self._is_shared[survey.shared] = True
+        self.has_values = any(e.kind == "data-property" and e.iri in survey.members for e in survey.outline)
+        """Whether the teacher told values. If not, a data property's members are who has a value."""
+
+    def of_source(self, source: Entity) -> Ids:
+        told = self.survey.holders if self.by_holders(source) else self.survey.members
+        return told.get(source.iri, NONE)
+
+    def by_holders(self, expression: Expression) -> bool:
+        return isinstance(expression, Relation) and relates_values(expression) and not self.has_values
+
+    def of_target(self, target: Expression) -> Ids:
+        index = self.learner.index
+        if isinstance(target, Named) and (row := index.class_rows.get(target.iri)) is not None:
+            items = index.types.indices[index.types.indptr[row] : index.types.indptr[row + 1]].astype(np.int64)
+        elif not isinstance(target, Relation):
+            items = members(index, target)
+        elif not relates_values(target):
+            items = pairs(index, target)
+            return items[np.logical_and(*(self._is_shared[end] for end in unpack(items)))]
+        elif self.has_values:
+            facts = [(holder, value) for holder, value in value_pairs(index, target) if self._is_shared[holder]]
+            return np.unique(pack([holder for holder, _ in facts], [self._code(value) for _, value in facts]))
+        else:
+            items = np.unique(np.array([holder for holder, _ in value_pairs(index, target)], np.int64))
+        return items[self._is_shared[items]]
+
+    def overlap(self, source: Entity, target: Expression, theirs: Ids | None = None) -> Overlap:
+        """`theirs` spares finding the target's members again."""
+        if source.iri in self.survey.withheld:
+            return Overlap(NONE, NONE, NONE)
+        iris = [source.iri, *(iri for _, iri in signature(target))] if self.made_from else []
+        ours, theirs = (
+            self.independent(source, items, iris)
+            for items in (self.of_source(source), self.of_target(target) if theirs is None else theirs)
+        )
+        is_common = np.isin(ours, theirs, assume_unique=True)
+        return Overlap(ours[is_common], ours[~is_common], np.setdiff1d(theirs, ours, assume_unique=True))
+
+    def independent(self, source: Entity, items: Ids, iris: list[str]) -> Ids:
+        """Without the facts that agree only because these properties made the links."""
+        linked = [self.made_from[iri] for iri in iris if iri in self.made_from]
+        if not linked or isinstance(source, Named):
+            return items
+        ends = (items,) if self.by_holders(source) else unpack(items)[: 2 if isinstance(source, Role) else 1]
+        return items[~np.any([np.isin(end, np.concatenate(linked)) for end in ends], axis=0)]
+
+    def unshared(self, target: Expression) -> int:
+        """How many members of a class the teacher could not judge."""
+        if isinstance(target, Relation | DataProperty):
+            return 0
+        return int(np.count_nonzero(~self._is_shared[members(self.learner.index, target)]))

@@ -1,0 +1,107 @@
+"""One ontology as the matcher sees it: entities with their names, members and places in the outline."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+
+from ...ontologies.index import Ids
+from ...ontologies.index.matrices import transitive_closure
+from ...ontologies.model.concepts import Role
+from ...ontologies.outline import ENTITIES, Entity, Entry, Kind, outline_of
+from .extents import Extents
+from .names import Names
+from .sparse import incidence, overlaps
+
+KINDS: tuple[Kind, ...] = tuple(ENTITIES)
+_MOST_PARTS = 4
+_NEARLY_ALL = 0.9
+
+
+class Side:
+    """An entity's number is its place in `entities`."""
+
+    def __init__(self, entries: Sequence[Entry], entities: Sequence[Entity], members: Sequence[Ids]) -> None:
+        self.entries, self.entities, self.members = entries, entities, members
+        self.numbers = {entity: number for number, entity in enumerate(entities)}
+        self.kinds = np.array([KINDS.index(entry.kind) for entry in entries], np.int64)
+        self.sizes = np.array([len(items) for items in members], np.float64)
+        self.inverted = np.array([isinstance(each, Role) and each.inverse for each in entities], np.bool_)
+        self.names = Names(entries)
+        self.parents = self._links([(entry.kind, entry.parents) for entry in entries])
+        self.domains = self._links([("class", sum(entry.domains, ())) for entry in entries])
+        self.ranges = self._links([("class", sum(entry.ranges, ())) for entry in entries])
+
+    @staticmethod
+    def of_teacher(extents: Extents) -> "Side":
+        entries = list({entry.entity: entry for entry in extents.survey.outline}.values())
+        entities = [entry.entity for entry in entries]
+        return Side(entries, entities, [extents.of_source(entity) for entity in entities])
+
+    @staticmethod
+    def of_learner(extents: Extents, *, inverses: bool) -> "Side":
+        """With `inverses`, a property that has members also stands turned round, unless that has a name."""
+        entries = list(outline_of(extents.learner))
+        entities = [entry.entity for entry in entries]
+        members = [extents.of_target(entity) for entity in entities]
+        told = {(steps[0], head) for steps, head in extents.learner.index.tbox.role_inclusions if len(steps) == 1}
+        inverse = [(sub, sup) for sub, sup in told if sub.inverse != sup.inverse]
+        named = {r.iri for sub, sup in inverse if (sup, sub) in told or sub.iri == sup.iri for r in (sub, sup)}
+        for entry, items in list(zip(entries, members, strict=True)):
+            if inverses and entry.kind == "property" and len(items) and entry.iri not in named:
+                entries.append(replace(entry, parents=(), domains=entry.ranges, ranges=entry.domains))
+                entities.append(Role(entry.iri, inverse=True))
+                members.append(extents.of_target(entities[-1]))
+        return Side(entries, entities, members)
+
+    def __len__(self) -> int:
+        return len(self.entities)
+
+    @cached_property
+    def lineage(self) -> csr_array:
+        """Ones between an entity and itself, its ancestors and its descendants."""
+        above = transitive_closure(csr_array(self.parents.astype(np.bool_))).astype(np.float64)
+        return csr_array(((above + above.T + eye_array(len(self))) > 0).astype(np.float64))
+
+    def overlaps(self, other: "Side") -> csr_array:
+        """How many members each entity shares with each of the other side's, of its own kind."""
+        # Items of different kinds may be equal as numbers, so each kind has a product of its own.
+        total = csr_array((len(self), len(other)))
+        for kind in range(len(KINDS)):
+            ours, theirs = (
+                [items if own == kind else items[:0] for items, own in zip(side.members, side.kinds, strict=True)]
+                for side in (self, other)
+            )
+            total = total + overlaps(ours, theirs)
+        return csr_array(total)
+
+    @cached_property
+    def compositions(self) -> dict[int, tuple[int, ...]]:
+        """The entities whose members are just those of a few others that the outline does not put under them.
+
+        Either the outline is incomplete, or the data does not show what such an entity means.
+        """
+        both = self.overlaps(self)
+        both = csr_array(both - both.multiply(self.lineage)).tocoo()
+        (wholes, parts), sizes = both.coords, self.sizes
+        inside = (both.data >= _NEARLY_ALL * sizes[parts]) & (both.data < _NEARLY_ALL * sizes[wholes])
+        options = csr_array((both.data[inside], (wholes[inside], parts[inside])), shape=both.shape)
+        found = {}
+        for whole in np.flatnonzero((options.sum(axis=1) >= _NEARLY_ALL * sizes) & (sizes > 0)).tolist():
+            row = slice(options.indptr[whole], options.indptr[whole + 1])
+            largest = options.indices[row][np.lexsort((self.inverted[options.indices[row]], -options.data[row]))]
+            left, chosen = self.members[whole], []
+            for part in largest[: 2 * _MOST_PARTS].tolist():
+                rest = np.setdiff1d(left, self.members[part], assume_unique=True)
+                if len(chosen) < _MOST_PARTS and len(left) - len(rest) > sizes[part] / 2:
+                    left = rest
+                    chosen.append(part)
+            if len(left) <= (1 - _NEARLY_ALL) * sizes[whole]:
+                found[whole] = tuple(chosen)
+        return found
+
+    def _links(self, targets: list[tuple[Kind, tuple[str, ...]]]) -> csr_array:
+        rows = [{self.numbers.get(ENTITIES[kind](iri), -1) for iri in iris} - {-1} for kind, iris in targets]
+        return incidence([sorted(row) for row in rows], len(self))
