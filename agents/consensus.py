@@ -64,6 +64,8 @@ def run_merge(
         inputs["ontology"] = [agents.first, agents.second]
         inputs["link"] = [Path(agents.link)] if Path(agents.link).is_file() else []
     with run.claimed(out, settings, inputs, seed) as folder:
+        if folder.result is not None and not ask:
+            return folder.result
         extra: Document = {}
         if ask and answerer:
             place = folder.path and folder.path / ANSWERS
@@ -73,6 +75,8 @@ def run_merge(
         if agents and verdicts:
             consensus = decided_by_overlap(consensus, verdicts, agents.overlap)
         document = extra | describe(consensus, scorer, verdicts.to_json() if verdicts else {})
+        if folder.result is not None and _answers_in(folder.result) == _answers_in(document):
+            return folder.result
         return run.finish(folder, document, alignment_files(consensus) if out else {}, consensus.notes)
 
 
@@ -93,7 +97,9 @@ def run_cv(
     labels = run.labels["reference"]
     consensus = cross_validate(run.table, labels, recipe, folds=folds, by_task=by_task, seed=seed)
     with run.claimed(out, {**asdict(recipe), "folds": folds, "by_task": by_task}, {}, seed) as folder:
-        return run.finish(folder, describe(consensus, labels, {}), alignment_files(consensus) if out else {})
+        return folder.result or run.finish(
+            folder, describe(consensus, labels, {}), alignment_files(consensus) if out else {}
+        )
 
 
 def run_train(
@@ -117,7 +123,11 @@ def run_train(
         **describe_table(run.table, labels),
     }
     with run.claimed(out, asdict(recipe), {}, seed) as folder:
-        return run.finish(folder, document, {model_files.FILE_NAME: model_files.model_json(model)})
+        return folder.result or run.finish(folder, document, {model_files.FILE_NAME: model_files.model_json(model)})
+
+
+def _answers_in(result: Document) -> object:
+    return result.get("answers"), [candidate["label"] for candidate in result.get("candidates", ())]
 
 
 def _counts(labels: Labels) -> dict[str, int]:
@@ -141,7 +151,7 @@ class _Run:
         """A matcher is known by its file's name, so that is part of the run, as its content is."""
         names = [matcher_name(file) for file in self.files["matcher"]]
         identity = {"action": self.action, **settings, "rewrites": dict(self.table.rewrites), "matchers": names}
-        with claim(out, "consensus", identity, {**self.files, **inputs}, seed) as folder:
+        with claim(out, "consensus", identity, {**self.files, **inputs}, seed, asdict(DEFAULT)) as folder:
             yield folder
 
     def finish(
