@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from ...ontologies.index import Index
@@ -9,6 +10,7 @@ from ...ontologies.model.concepts import Concept, Named, Role, normal_form
 from ...ontologies.model.relations import DataProperty, Expression, Relation
 from ...ontologies.model.tbox import TBox
 from ...ontologies.outline import Entity
+from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Comparison
 from ..property_axioms import ends, paths, upper_bound
 from .clauses import Clauses
@@ -40,6 +42,13 @@ class Violation:
     entity: Entity
     parent: Entity | None = None
 
+    def effect(self, sides: Sequence[str]) -> str:
+        """The end of a sentence that starts "it would". `sides` names the owner of each ontology."""
+        name = f"{sides[self.side]} {decoded(local_name(self.entity.iri))}"
+        if self.parent:
+            return f"put {name} under {decoded(local_name(self.parent.iri))}"
+        return f"make {name} {'unsatisfiable' if self.kind == 'unsatisfiable' else 'both counted and transitive'}"
+
 
 class Merge:
     """Whatever is wrong with an ontology on its own is no violation."""
@@ -60,21 +69,39 @@ class Merge:
                     atom = clauses.some(role)
                 self._probes[self._saturation.context([atom])] = side, entity
         self._settle()
-        self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}
-        self._own_roles = {role: clauses.above(role) for side in self._properties for role in side}
         self._own_counted = self._counted_composites()
+        self._take_as_given()
 
-    def admit(self, *claims: Claim) -> Violation | None:
+    def _take_as_given(self) -> None:
+        self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}
+        self._own_roles = {role: self._clauses.above(role) for side in self._properties for role in side}
+
+    def admit(self, *claims: Claim, conservative: bool = True) -> Violation | None:
         """Add the claims if they violate nothing, and otherwise leave all as it was."""
         for claim in claims:
             self._state(*claim)
-        violation = next(self._role_violations(), None) if self._clauses.changed_roles else None
-        violation = violation or next((v for c in self._saturation.run() for v in self._violations_at(c)), None)
-        if violation:
+        found = chain(
+            self._role_violations() if self._clauses.changed_roles else (),
+            (violation for context in self._saturation.run() for violation in self._violations_at(context)),
+        )
+        if violation := next((each for each in found if conservative or each.kind != "subsumption"), None):
             self._saturation.roll_back()
+            return violation
+        self._saturation.commit()
+        if not conservative:
+            self._take_as_given()
+        return None
+
+    def ancestors(self, side: int, entity: Expression) -> set[Entity]:
+        """Of a class or a property in its own ontology, itself included."""
+        if isinstance(entity, Role | DataProperty):
+            above, named = self._clauses.above(self._clauses.role(side, entity)), self._properties[side]
+            if isinstance(entity, Role) and entity.inverse:
+                return {each.inverted() for each in self.ancestors(side, entity.inverted()) if isinstance(each, Role)}
         else:
-            self._saturation.commit()
-        return violation
+            assert isinstance(entity, Named)
+            above, named = self._saturation.context([self._clauses.implying(side, entity)]).atoms, self._classes[side]
+        return {named[number] for number in above & named.keys()}
 
     def impose(self, *claims: Claim) -> list[Violation]:
         """Add the claims whatever follows, and give every violation."""

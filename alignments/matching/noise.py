@@ -41,6 +41,13 @@ class Noise:
             return within
         return within | (self.is_typical(both, errors) & np.less_equal(errors, np.divide(both, 2)))
 
+    def contains(self, both: ArrayLike, errors: ArrayLike) -> Bits:
+        """The stricter test for an inclusion, which has nothing but its members to stand on."""
+        if self.threshold is not None:
+            return self.allows(both, errors)
+        share = np.divide(errors, np.maximum(np.add(both, errors), 1))
+        return self.allows(both, errors) & (self.is_typical(both, errors) | (share <= self.tolerance - 0.07))
+
     def is_typical(self, both: ArrayLike, errors: ArrayLike) -> Bits:
         """Whether the usual rate gives this many errors at least once in a hundred times."""
         size, fewer = np.add(both, errors).astype(np.int64), np.subtract(errors, 1).astype(np.int64)
@@ -51,7 +58,7 @@ class Noise:
         strength = np.minimum(W.one + W.growth * np.log(np.maximum(both, 1)), W.cap) * np.greater(both, 0)
         errors, size = np.add(first, second), np.add(np.multiply(2, both), np.add(first, second))
         excess = np.maximum(errors - 2 * self.rate * size, 0)
-        return strength - W.slope * excess / (size + W.soft)
+        return strength - W.slope * (excess / (size + W.soft)) ** W.bend
 
 
 class W:
@@ -75,4 +82,11 @@ class W:
     user = 1.5
     clash = 1.5
     datatype = 0.5
-    tie = 0.0
+    tie = 1.5
+    bend = 0.6
+    mention = 0.7
+    expression = -2.0
+    length = 0.6
+    luck = 2.0
+    bound = 0.0
+    least = 0.1

@@ -14,7 +14,7 @@ from scipy.special import logit
 from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.model.literals import value_space
 from .extents import Extents
-from .noise import HANDFUL, Noise, W
+from .noise import Noise, W
 from .sides import KINDS, Side
 from .sparse import Floats, best_in_rows, entries
 
@@ -62,13 +62,13 @@ class PairScorer:
         self._similarities: dict[int, float] = {}
         self._counts: dict[int, tuple[int, int, int]] = {}
         self.noise = self._estimate_noise(threshold)
-        self.telling = 0.5
+        self.telling = 0.0
         """The share of matches whose names are alike. It says how much a lack of likeness counts."""
 
     def score(self) -> Pairs:
         teacher, learner = self.teacher, self.learner
         seeds = [best_in_rows(self._dice, _BY_OVERLAP), teacher.names.candidates(learner.names), self._same_iris()]
-        keys = np.unique(np.concatenate([pack(*each) for each in seeds] + [pack(*each) [None] for each in self._votes]))
+        keys = np.unique(np.concatenate([pack(*each) for each in seeds] + [pack(*each)[None] for each in self._votes]))
         matched, prior = csr_array((len(teacher), len(learner))), 0.0
         for _ in range(_ROUNDS):
             sources, targets = unpack(np.union1d(keys, self._neighbours(matched)))
@@ -119,6 +119,7 @@ class PairScorer:
         composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
         odds = W.bias + prior + self.from_names(names, composed) + members + outline + votes
         odds += 2.0 * np.isin(pack(sources, targets), pack(*self._same_iris())) - W.inverse * learner.inverted[targets]
+        odds -= W.tie * (both > 0) * (1.0 * teacher.outranked[sources] + learner.outranked[targets]) * (names < 0.9)
         probability = _one_to_one(sources, targets, np.exp(np.where(refuted, _RULED_OUT, np.minimum(odds, 25))))
         return Pairs(sources, targets, both, first, second, names, members, outline, votes, refuted, probability)
 
@@ -205,13 +206,16 @@ class PairScorer:
 
     def _adapt(self, pairs: Pairs) -> float:
         """Learn from the matches so far how telling names are, and give the log odds that an entity has a match."""
+        teacher, learner = self.teacher, self.learner
+        own = ~np.isin(pack(pairs.sources, pairs.targets), pack(*self._same_iris()))
         shown = pairs.probability * (pairs.both > 0)
-        self.telling = float((shown @ (pairs.names > 0.3) + 0.5) / (shown.sum() + 2))
-        could = min(len(self.teacher), int(np.count_nonzero(~self.learner.inverted)))
-        share = (pairs.probability.sum() + 1) / (could + 2)
-        filled = min(np.count_nonzero(self.teacher.sizes), np.count_nonzero(self.learner.sizes * ~self.learner.inverted))
-        share = max(share, (shown.sum() + 1) / (filled + 2)) if W.tie else share
-        return W.prior * float(logit(np.clip(share, 0.1, 0.95)))
+        self.telling = float((shown * own) @ (pairs.names > 0.3) / ((shown * own).sum() + 2))
+        filled = (teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
+        shares = [
+            (weights.sum() + 1) / (np.sqrt(np.count_nonzero(first) * np.count_nonzero(second)) + 2)
+            for weights, first, second in ((shown, *filled), (pairs.probability, teacher.sizes >= 0, ~learner.inverted))
+        ]
+        return W.prior * float(logit(np.clip(max(shares) if shown.any() else shares[1], W.least, 0.95)))
 
 
 def _through(ours: csr_array, matched: csr_array, theirs: csr_array, sources: Ids, targets: Ids) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from ...ontologies.index import Ids
+from ...ontologies.index import Bits, Ids
 from ...ontologies.index.matrices import transitive_closure
 from ...ontologies.model.concepts import Role
 from ...ontologies.outline import ENTITIES, Entity, Entry, Kind, outline_of
@@ -60,10 +60,13 @@ class Side:
         return len(self.entities)
 
     @cached_property
+    def above(self) -> csr_array:
+        return csr_array(transitive_closure(csr_array(self.parents.astype(np.bool_))).astype(np.float64))
+
+    @cached_property
     def lineage(self) -> csr_array:
         """Ones between an entity and itself, its ancestors and its descendants."""
-        above = transitive_closure(csr_array(self.parents.astype(np.bool_))).astype(np.float64)
-        return csr_array(((above + above.T + eye_array(len(self))) > 0).astype(np.float64))
+        return csr_array(((self.above + self.above.T + eye_array(len(self))) > 0).astype(np.float64))
 
     def overlaps(self, other: "Side") -> csr_array:
         """How many members each entity shares with each of the other side's, of its own kind."""
@@ -101,6 +104,22 @@ class Side:
             if len(left) <= (1 - _NEARLY_ALL) * sizes[whole]:
                 found[whole] = tuple(chosen)
         return found
+
+    @cached_property
+    def outranked(self) -> Bits:
+        """Of a class and a subclass with the same members, the one less likely to be meant.
+
+        That is the wider, unless the other's name only qualifies it, as Submitted_Paper does Paper.
+        """
+        both = csr_array(self.overlaps(self).multiply(self.above)).tocoo()
+        losers = np.zeros(len(self), np.bool_)
+        for narrow, wide, count in zip(*both.coords, both.data, strict=True):
+            if narrow != wide and count >= _NEARLY_ALL * self.sizes[wide]:
+                if self.above[wide, narrow]:
+                    losers[max(narrow, wide)] = True
+                else:
+                    losers[narrow if self.names.mentioned(wide, self.names, [narrow]) == 1 else wide] = True
+        return losers
 
     def _links(self, targets: list[tuple[Kind, tuple[str, ...]]]) -> csr_array:
         rows = [{self.numbers.get(ENTITIES[kind](iri), -1) for iri in iris} - {-1} for kind, iris in targets]

@@ -1,0 +1,307 @@
+"""Every candidate row for each of the teacher's entities: names first, then expressions, then bounds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import expit
+
+from ...ontologies.index import Ids
+from ...ontologies.model.concepts import BOTTOM, TOP, Concept, Named, Role, disjunction
+from ...ontologies.model.relations import DataProperty, Expression, Union, expression_length
+from ...ontologies.outline import Entity
+from ...ontologies.vocabulary import decoded, local_name
+from ..correspondences import Alignment, Comparison
+from ..entities import signature
+from .candidates import LIKELY, Candidate, Evidence
+from .extents import Extents, Overlap
+from .matchers import Suggestions
+from .noise import HANDFUL, Noise, W
+from .pairs import PairScorer
+from .sides import Side
+
+Define = Callable[[Entity, Ids, Noise], Sequence[Expression]]
+"""Searches the learner's vocabulary for expressions with about these shared members."""
+
+_LISTED = 3
+_WORTH_LISTING = 0.1
+_MOST_OPERANDS = 6
+_LEAST_PART = 0.02
+_LOOSEST = 0.4
+"""A class that is a smaller share than this of its upper bound is told nothing by it."""
+_BOUND_CEILING = 0.85
+"""Data cannot show whether an inclusion holds by definition, or only as things stand."""
+_SIGNATURE = {"class": Named, "object property": Role, "data property": DataProperty}
+
+
+class Proposer:
+    def __init__(
+        self,
+        extents: Extents,
+        *,
+        threshold: float | None = None,
+        matchers: Sequence[Alignment] = (),
+        inverses: bool = True,
+    ) -> None:
+        self._extents = extents
+        self.teacher, self.learner = Side.of_teacher(extents), Side.of_learner(extents, inverses=inverses)
+        self._suggestions = Suggestions(matchers, self.teacher, self.learner)
+        self._scorer = PairScorer(extents, self.teacher, self.learner, threshold, self._suggestions.votes)
+        self.noise = self._scorer.noise
+        pairs = self._pairs = self._scorer.score()
+        self._ranked: dict[int, list[int]] = defaultdict(list)
+        self._owners: dict[int, int] = {}
+        """For each of the learner's entities that has a likely counterpart, that one."""
+        self._matched: dict[int, int] = {}
+        for at in np.argsort(-pairs.probability.round(6), kind="stable").tolist():
+            source, target = int(pairs.sources[at]), int(pairs.targets[at])
+            self._ranked[source].append(at)
+            if pairs.probability[at] >= LIKELY and source not in self._matched and target not in self._owners:
+                self._matched[source], self._owners[target] = at, source
+
+    def candidates(self, source: int, define: Define) -> list[Candidate]:
+        """For the teacher's entity with this number. At most one equivalence is not yet rejected."""
+        found = list(self._named(source))
+        entity, at = self.teacher.entities[source], self._matched.get(source)
+        if at is not None and not self._may_be_beaten(source, at):
+            return found
+        tried = self._expressions(source, define)
+        equal = [each for each in (self._equivalence(source, *item) for item in tried.items()) if each]
+        best = max(equal, key=lambda each: each.confidence, default=None)
+        if best and at is not None:
+            if best.rejected or _errors(tried[best.target]) > self._errors(at) / 2:
+                return found
+            found[0] = replace(found[0], rejected=True, reason="an expression explains its counterexamples")
+        found += [best] if best else []
+        if all(each.rejected for each in found) and not self._extents.by_holders(entity):
+            found += self._bounds(source, tried)
+        return found + self._suggested_bounds(source, found)
+
+    def _errors(self, at: int) -> float:
+        return self._pairs.teacher_only[at] + self._pairs.learner_only[at]
+
+    def _may_be_beaten(self, source: int, at: int) -> bool:
+        """A match that the names do not back, and that has more counterexamples than the noise explains."""
+        pairs, noise = self._pairs, self._noise(source)
+        is_typical = noise.is_typical(pairs.both[at], max(pairs.teacher_only[at], pairs.learner_only[at]))
+        return pairs.names[at] < 0.8 and self._errors(at) > 2 and not is_typical
+
+    def _noise(self, source: int) -> Noise:
+        return self.noise[self.teacher.kinds[source]]
+
+    def _named(self, source: int) -> Iterator[Candidate]:
+        pairs, chosen = self._pairs, self._matched.get(source)
+        ranked = sorted(self._ranked.get(source, ()), key=lambda at: at != chosen)
+        same = [at for at in ranked if pairs.both[at] and not self._errors(at)]
+        notable = [
+            at
+            for at in ranked
+            if pairs.probability[at] >= _WORTH_LISTING
+            or pairs.votes[at] > 0
+            or (chosen is None and (pairs.names[at] > 0.8 or at in same))
+        ]
+        for at in notable[:_LISTED]:
+            entity, target = self.teacher.entities[source], self.learner.entities[pairs.targets[at]]
+            ties = [self.learner.entities[pairs.targets[other]] for other in same if other != at and at in same]
+            grounds: dict[Evidence, bool] = {
+                self._by_members(entity): pairs.both[at] > 0,
+                "names": pairs.names[at] > 0.3,
+                "outline": pairs.outline[at] > 0.6,
+                "matchers": pairs.votes[at] > 0,
+            }
+            yield Candidate(
+                entity,
+                Comparison.EQUIVALENT,
+                target,
+                float(pairs.probability[at]),
+                tuple(name for name, holds in grounds.items() if holds),
+                tuple(tie.iri for tie in ties if not (isinstance(tie, Role) and tie.inverse)),
+                rejected=at != chosen,
+                reason="" if at == chosen else self._why_not(source, at),
+            )
+
+    def _by_members(self, source: Entity) -> Evidence:
+        return "values" if isinstance(source, DataProperty) and self._extents.has_values else "individuals"
+
+    def _why_not(self, source: int, at: int) -> str:
+        pairs = self._pairs
+        if pairs.refuted[at]:
+            total = self._errors(at) + pairs.both[at]
+            return f"the two sides disagree on {self._errors(at):,.0f} of {total:,.0f} members, too many for noise"
+        if source in self._matched:
+            return f"{_name(self.learner, pairs.targets[self._matched[source]])} is the likelier counterpart"
+        if (owner := self._owners.get(int(pairs.targets[at]))) is not None:
+            return f"the teacher's {_name(self.teacher, owner)} is the likelier counterpart"
+        if pairs.both[at] and not self._errors(at):
+            return "the members are the same, but that may be chance, and too little else supports it"
+        return "the evidence is too weak"
+
+    def _expressions(self, source: int, define: Define) -> dict[Expression, Overlap]:
+        entity, members = self.teacher.entities[source], self.teacher.members[source]
+        found = list(self._suggestions.expressions.get(source, ()))
+        if len(members) > 2 and not self._extents.by_holders(entity):
+            same = [at for at in self._ranked[source] if self._pairs.both[at] and not self._errors(at)]
+            if not any(int(self._pairs.targets[at]) in self._owners for at in same):
+                found += define(entity, members, self._noise(source))
+                found += [self._united(self._inside(source))]
+                found += [self._spelt_out(each) for each in found]
+        return {
+            target: self._extents.overlap(entity, target)
+            for target in dict.fromkeys(found)
+            if target not in (TOP, BOTTOM) and target not in self.learner.numbers
+        }
+
+    def _spelt_out(self, target: Expression) -> Expression:
+        """A relation with each property that only repeats a few others replaced by those."""
+        operands = target.operands if isinstance(target, Union) else (target,)
+        numbers = [self.learner.numbers.get(each, -1) if isinstance(each, Role) else -1 for each in operands]
+        if -1 in numbers:
+            return target
+        return self._united([part for each in numbers for part in self.learner.compositions.get(each, (each,))])
+
+    def _united(self, numbers: list[int]) -> Expression:
+        parts = [self.learner.entities[number] for number in dict.fromkeys(numbers)]
+        relations = tuple(part for part in parts if not isinstance(part, Named))
+        if len(relations) > 1:
+            return Union(relations)
+        return relations[0] if relations else disjunction(part for part in parts if isinstance(part, Named))
+
+    def _equivalence(self, source: int, target: Expression, overlap: Overlap) -> Candidate | None:
+        noise, (both, first, second) = self._noise(source), overlap.counts
+        if not (both and noise.allows(both, first) and noise.allows(both, second)):
+            return None
+        return self._weighed(source, Comparison.EQUIVALENT, target, both, float(noise.evidence(both, first, second)))
+
+    def _weighed(self, source: int, comparison: Comparison, target: Expression, both: int, odds: float) -> Candidate:
+        """Each further symbol is another chance to fit by luck, so support must pay for it."""
+        entity, length = self.teacher.entities[source], expression_length(target)
+        parts = [self.learner.numbers[_SIGNATURE[kind](iri)] for kind, iri in signature(target)]
+        similarity = W.mention * self.teacher.names.mentioned(source, self.learner.names, parts)
+        repeats = not isinstance(target, Concept) and any(part in self.learner.compositions for part in parts)
+        composed = (source in self.teacher.compositions and not isinstance(target, Concept | Union)) != repeats
+        is_suggested = target in self._suggestions.expressions.get(source, ())
+        odds += W.expression + float(self._scorer.from_names(similarity, composed)) + 2.0 * is_suggested
+        confidence = float(expit(odds - W.length * np.log(length) - W.luck * (length - 1) / both))
+        if comparison is not Comparison.EQUIVALENT:
+            confidence *= _BOUND_CEILING
+        grounds: dict[Evidence, bool] = {
+            self._by_members(entity): True,
+            "names": similarity > 0.3,
+            "matchers": is_suggested,
+        }
+        return Candidate(
+            entity,
+            comparison,
+            target,
+            confidence,
+            tuple(name for name, holds in grounds.items() if holds),
+            rejected=confidence < LIKELY,
+            reason="" if confidence >= LIKELY else "the fit may be chance, and too little else supports it",
+        )
+
+    def _overlapping(self, source: int) -> tuple[Ids, Ids, Ids, Ids]:
+        """The learner's entities that share members with this one, and the counts of their overlaps."""
+        matrix = self._scorer.overlaps
+        targets = matrix.indices[matrix.indptr[source] : matrix.indptr[source + 1]].astype(np.int64)
+        both, first, second = self._scorer.counts(np.full(len(targets), source), targets).astype(np.int64)
+        kept = both > 0
+        return targets[kept], both[kept], first[kept], second[kept]
+
+    def _inside(self, source: int) -> list[int]:
+        """A few of the learner's entities that lie within this one, and together cover as much as they can."""
+        targets, both, first, second = self._overlapping(source)
+        noise, left, chosen = self._noise(source), self.teacher.members[source], []
+        inside = noise.contains(both, second) & ~noise.contains(both, first)
+        least = max(HANDFUL, _LEAST_PART * len(left))
+        order = np.lexsort((self.learner.inverted[targets], second - both))
+        for at in order[inside[order]][: 4 * _MOST_OPERANDS]:
+            rest = np.setdiff1d(left, self.learner.members[targets[at]], assume_unique=True)
+            if not chosen or (len(left) - len(rest) > max(least, both[at] / 4) and len(chosen) < _MOST_OPERANDS):
+                left = rest
+                chosen.append(int(targets[at]))
+        return chosen
+
+    def _bounds(self, source: int, tried: dict[Expression, Overlap]) -> Iterator[Candidate]:
+        """The tightest on each side. An expression is a bound only where no name is one."""
+        entity, noise = self.teacher.entities[source], self._noise(source)
+        targets, both, first, second = self._overlapping(source)
+        holds, fills = noise.contains(both, first), noise.contains(both, second)
+        # A name with the same members is a bound only if it is another's counterpart; else it was judged as equal.
+        owned = np.array([target in self._owners for target in targets.tolist()], np.bool_)
+        if (holds & fills & owned).any():
+            target = self.learner.entities[targets[(holds & fills & owned).argmax()]]
+            for comparison in (Comparison.NARROWER, Comparison.BROADER):
+                yield self._bound(source, comparison, target, self._extents.overlap(entity, target))
+            return
+        if (holds & fills).any():
+            return
+        tightest = targets[holds][second[holds] == second[holds].min(initial=2**62)].tolist()
+        named = {
+            Comparison.NARROWER: [self.learner.entities[target] for target in tightest[: 2 * _LISTED]],
+            Comparison.BROADER: [self._united(parts)] if (parts := self._inside(source)) else [],
+        }
+        for comparison, names in named.items():
+            options = [self._bound(source, comparison, t, self._extents.overlap(entity, t)) for t in names]
+            if all(option.rejected for option in options):
+                options += [
+                    self._bound(source, comparison, target, overlap)
+                    for target, overlap in tried.items()
+                    if _is_bound(noise, overlap, comparison) and len(overlap.both) > _errors(overlap)
+                ]
+            if options:
+                yield max(options, key=lambda option: (not option.rejected, option.confidence))
+
+    def _bound(self, source: int, comparison: Comparison, target: Expression, overlap: Overlap) -> Candidate:
+        both, first, second = overlap.counts
+        against = first if comparison is Comparison.NARROWER else second
+        odds = float(self._noise(source).evidence(both, against, 0)) + W.bound
+        bound = self._weighed(source, comparison, target, max(both, 1), odds)
+        if both <= HANDFUL:
+            return replace(bound, rejected=True, reason=f"it rests on only {both} shared member{'s' * (both != 1)}")
+        if comparison is Comparison.NARROWER and (both < _LOOSEST * (both + second) or self._is_root(target, overlap)):
+            return replace(bound, rejected=True, reason="the bound is so wide that it says little")
+        return bound
+
+    def _is_root(self, target: Expression, overlap: Overlap) -> bool:
+        """A top class, such as Person, with other members too."""
+        number = self.learner.numbers.get(target) if isinstance(target, Named) else None
+        if number is None or self.learner.entries[number].parents or not len(overlap.learner_only):
+            return False
+        return self.learner.lineage[[number]].nnz > 1
+
+    def _suggested_bounds(self, source: int, found: list[Candidate]) -> list[Candidate]:
+        """Other matchers' inclusions, unless the individuals refute them."""
+        entity, rows = self.teacher.entities[source], []
+        for comparison, target in self._suggestions.bounds.get(source, ()):
+            if all(each.claim != (entity, comparison, target) for each in found):
+                both, first, second = self._extents.overlap(entity, target).counts
+                against = first if comparison is Comparison.NARROWER else second
+                is_refuted = bool(both + first and both + second and not self._noise(source).allows(both, against))
+                rows.append(
+                    Candidate(
+                        entity,
+                        comparison,
+                        target,
+                        0.0 if is_refuted else _BOUND_CEILING if both > HANDFUL else 0.6,
+                        (self._by_members(entity), "matchers") if both else ("matchers",),
+                        rejected=is_refuted,
+                        reason=f"{against:,} shared members contradict it" if is_refuted else "",
+                    )
+                )
+        return rows
+
+
+def _is_bound(noise: Noise, overlap: Overlap, comparison: Comparison) -> bool:
+    both, first, second = overlap.counts
+    holds, fills = bool(noise.contains(both, first)), bool(noise.contains(both, second))
+    return holds != fills and holds == (comparison is Comparison.NARROWER)
+
+
+def _errors(overlap: Overlap) -> int:
+    return len(overlap.teacher_only) + len(overlap.learner_only)
+
+
+def _name(side: Side, number: int) -> str:
+    entry = side.entries[number]
+    return "inverse " * bool(side.inverted[number]) + decoded(local_name(entry.iri))
