@@ -14,8 +14,8 @@ from ..ontologies.spelling import NOTHING, THING
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import Comparison, Correspondence, Entity
 from .entities import MINTED_EXPRESSION, signature
-from .links import Link, keys, link_advice
-from .values import normalised_value
+from .links import Link, keys, link_advice, normalised_value
+
 
 MAX_COUNTEREXAMPLES = 5
 
