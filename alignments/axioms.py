@@ -1,6 +1,6 @@
 """An alignment as OWL axioms. Where OWL cannot say all that a correspondence does, they say less."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import rdflib
 from rdflib import OWL, RDF, RDFS, XSD, URIRef
@@ -24,10 +24,18 @@ Triple = tuple[Node, URIRef, Node]
 
 
 def alignment_turtle(
-    cells: list[Cell], teacher_labels: Mapping[str, str], learner: Vocabulary, *, evidence: bool = True
+    cells: list[Cell],
+    teacher_labels: Mapping[str, str],
+    learner: Vocabulary,
+    *,
+    evidence: bool = True,
+    counted: Collection[str] = (),
 ) -> str:
-    """The ontology imports neither side, so that opening it fetches nothing."""
-    writer = _Writer(learner, cells, evidence)
+    """The ontology imports neither side, so that opening it fetches nothing.
+
+    `counted` holds the teacher's properties that OWL 2 DL would not let contain a chain.
+    """
+    writer = _Writer(learner, cells, evidence, counted)
     for source, target, cell in cells:
         writer.write(source, target, cell, teacher_labels.get(source.iri))
     return writer.document.turtle()
@@ -42,12 +50,15 @@ def standing(cell: Correspondence) -> str:
     """The evidence, for a place that takes only a comment."""
     facts = [f"Confidence {cell.confidence:.3g}"]
     facts += [f"support {cell.support}"] * (cell.support is not None)
+    shares = (("precision", cell.precision), ("recall", cell.recall))
+    facts += [f"{name} {share:.3g}" for name, share in shares if share is not None]
+    facts += [f"rests on {', '.join(cell.evidence)}"] * bool(cell.evidence)
     facts += [f"counterexamples {', '.join(cell.counterexamples[:3])}"] * bool(cell.counterexamples)
     return "; ".join(facts + ["depends on the closed world"] * cell.closed_world) + "."
 
 
 class _Writer:
-    def __init__(self, learner: Vocabulary, cells: list[Cell], evidence: bool) -> None:
+    def __init__(self, learner: Vocabulary, cells: list[Cell], evidence: bool, counted: Collection[str]) -> None:
         self.learner = learner
         self.evidence = evidence
         self.document = OwlDocument(learner)
@@ -55,7 +66,7 @@ class _Writer:
         self.composite = _composite_properties(learner.index)
         self.homonyms = set(homonyms([cell for _, _, cell in cells], learner.index))
         # A property that contains a chain must not be made a subproperty of the learner's, which may be counted.
-        self.bounded = {
+        self.bounded = set(map(Role, counted)) | {
             source
             for source, target, cell in cells
             if cell.comparison != Comparison.BROADER and isinstance(target, Relation) and upper_bound(target)
@@ -138,6 +149,10 @@ class _Writer:
         notes = [("confidence", rdflib.Literal(f"{cell.confidence:.6g}", datatype=XSD.double, normalize=False))]
         if cell.support is not None:
             notes.append(("support", rdflib.Literal(int(cell.support))))
+        for name, share in (("precision", cell.precision), ("recall", cell.recall)):
+            if share is not None:
+                notes.append((name, rdflib.Literal(f"{share:.6g}", datatype=XSD.double, normalize=False)))
+        notes += [("evidence", rdflib.Literal(name)) for name in cell.evidence]
         notes += [("counterexample", rdflib.Literal(name)) for name in cell.counterexamples]
         notes.append(("closedWorld", rdflib.Literal(bool(cell.closed_world))))
         document = self.document

@@ -1,6 +1,6 @@
 """Correspondences between two ontologies, whatever file they come from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..ontologies.model.relations import Expression
@@ -40,6 +40,7 @@ class Correspondence:
     """What it rests on, such as individuals or names."""
     predicate: str = ""
     """The IRI that its file gave as the relation, where no comparison means the same."""
+    target_label: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Telling a correspondence between two names from a complex one."""
 
+import hashlib
 from collections.abc import Iterator
 
 from ..ontologies.model.concepts import (
@@ -15,7 +16,15 @@ from ..ontologies.model.concepts import (
     Some,
     subconcepts,
 )
-from ..ontologies.model.relations import Chain, DataProperty, Expression, Restricted, Union
+from ..ontologies.model.relations import (
+    Chain,
+    DataProperty,
+    Expression,
+    Relation,
+    Restricted,
+    Union,
+    relates_values,
+)
 from ..ontologies.vocabulary import Kind
 from .correspondences import Entity
 
@@ -32,6 +41,17 @@ def iri_of(entity: Entity) -> str | None:
             return iri
         case _:
             return None
+
+
+def minted_iri(expression: Expression) -> str:
+    return MINTED_EXPRESSION + hashlib.sha256(repr(expression).encode(errors="replace")).hexdigest()[:16]
+
+
+def kind_of(expression: Expression) -> type[Named | Role | DataProperty]:
+    """The kind of name that the expression could define."""
+    if not isinstance(expression, Relation):
+        return Named
+    return DataProperty if relates_values(expression) else Role
 
 
 def identity(entity: Entity) -> Entity:

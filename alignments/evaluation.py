@@ -18,7 +18,7 @@ from .correspondences import Alignment, Comparison, Correspondence, Entity
 from .entities import identity, iri_of
 from .instances import Check, SharedIndividuals, Untestable
 from .links import Link, parse_link
-from .orientation import Side, conformed, correction, named_pairs, reverse, rewritten
+from .orientation import conformed, fitted, reverse, rewritten
 from .reading import alignment_file, read_alignment
 from .scoring import Score, compared, score
 
@@ -148,13 +148,7 @@ def _fitted(
     alignment: Alignment, name: str, ontologies: tuple[Vocabulary, Vocabulary], individuals: SharedIndividuals
 ) -> Alignment:
     """With each source in the first ontology, and each target in the second."""
-    pairs = named_pairs(alignment)
-    mentioned = {iri for pair in pairs for iri in pair}
-    first, second = (
-        Side.of([*index.classes, *index.roles, *index.columns, *(iri for iri in mentioned if iri in index.ids)])
-        for index in (ontologies[0].index, ontologies[1].index)
-    )
-    alignment = correction(pairs, (first, second), name, "the ontologies").apply(alignment)
+    alignment = fitted(alignment, name, ontologies[0].index, ontologies[1].index)
 
     def placed(cell: Correspondence) -> Correspondence:
         turned = replace(cell, source=cell.target, target=cell.source, comparison=reverse(cell.comparison))

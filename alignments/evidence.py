@@ -1,5 +1,6 @@
 """What ostend records about a correspondence beyond the standard fields, as text for either format."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import quote, unquote
@@ -14,6 +15,9 @@ def evidence(correspondence: Correspondence) -> dict[str, str]:
     fields = {
         "voters": _joined(correspondence.voters),
         "support": "" if correspondence.support is None else str(correspondence.support),
+        "precision": _share(correspondence.precision),
+        "recall": _share(correspondence.recall),
+        "evidence": _joined(correspondence.evidence),
         "counterexamples": _joined(correspondence.counterexamples),
         "closedWorld": "true" if correspondence.closed_world else "",
     }
@@ -28,9 +32,20 @@ def with_evidence(correspondence: Correspondence, fields: Mapping[str, str]) -> 
         correspondence,
         voters=_split(fields.get("voters", "")),
         support=int(support) if support.isdecimal() and len(support) < 19 else None,
+        precision=_read_share(fields.get("precision", "")),
+        recall=_read_share(fields.get("recall", "")),
+        evidence=_split(fields.get("evidence", "")),
         counterexamples=_split(fields.get("counterexamples", "")),
         closed_world=fields.get("closedWorld") == "true",
     )
+
+
+def _share(share: float | None) -> str:
+    return "" if share is None else f"{share:.4f}"
+
+
+def _read_share(text: str) -> float | None:
+    return float(text) if re.fullmatch(r"0(\.[0-9]+)?|1(\.0+)?", text) else None
 
 
 def _joined(names: tuple[str, ...]) -> str:

@@ -1,9 +1,8 @@
 """The files in which an alignment is handed to other tools."""
 
-import hashlib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ..ontologies.index.extensions import depends_on_closed_world
@@ -16,14 +15,24 @@ from .alignment_format import alignment_xml
 from .axioms import Cell, alignment_turtle, standing, statement
 from .correspondences import Alignment, Comparison, Correspondence
 from .edoal import entity_element
-from .entities import MINTED_EXPRESSION, iri_of
+from .entities import MINTED_EXPRESSION, iri_of, minted_iri
 from .sssom import sssom_tsv
 
 _KINDS = {Comparison.EQUIVALENT: "equivalent", Comparison.NARROWER: "broader", Comparison.BROADER: "narrower"}
 
 
-def alignment_files(alignment: Alignment, teacher_labels: Mapping[str, str], learner: Vocabulary) -> dict[str, str]:
-    """The text of each file, by name. A source is the teacher's entity, and a target the learner's expression."""
+def alignment_files(
+    alignment: Alignment,
+    teacher_labels: Mapping[str, str],
+    learner: Vocabulary,
+    *,
+    counted: Collection[str] = (),
+    links: Sequence[tuple[str, str]] = (),
+) -> dict[str, str]:
+    """The text of each file, by name. A source is the teacher's entity, and a target the learner's expression.
+
+    `links` gives the teacher's IRI for each of the learner's individuals that goes by another there.
+    """
     cells = [
         _typed(cell, learner)
         for cell in alignment.correspondences
@@ -32,11 +41,11 @@ def alignment_files(alignment: Alignment, teacher_labels: Mapping[str, str], lea
     alignment = replace(alignment, correspondences=tuple(cell for _, _, cell in cells))
     simple = tuple(cell for _, target, cell in cells if iri_of(target))
     return {
-        "alignment.ttl": alignment_turtle(cells, teacher_labels, learner),
+        "alignment.ttl": alignment_turtle(cells, teacher_labels, learner, counted=counted),
         "alignment.edoal": _edoal(alignment, cells),
         "alignment.rdf": alignment_xml(replace(alignment, correspondences=simple)),
         **_sssom(alignment, cells, teacher_labels, learner),
-        **_queries(cells, learner),
+        **_queries(cells, learner, links),
     }
 
 
@@ -72,14 +81,14 @@ def _sssom(
         if iri := iri_of(target):
             labels[iri] = learner.label(iri)
         else:
-            iri = MINTED_EXPRESSION + hashlib.sha256(repr(target).encode()).hexdigest()[:16]
+            iri = minted_iri(target)
             labels[iri] = manchester(target, learner)
             name = type(source)(iri)
             minted[iri] = (name, target, Correspondence(name, target, closed_world=cell.closed_world))
         rows.append(replace(cell, target=iri))
     table = sssom_tsv(
         replace(alignment, correspondences=tuple(rows)),
-        justification="semapv:InstanceBasedMatching",
+        justification=_justification,
         labels=labels,
         description=f"Names that start with {MINTED_EXPRESSION} are defined in expressions.ttl." if minted else "",
     )
@@ -87,7 +96,16 @@ def _sssom(
     return {"mappings.sssom.tsv": table, **({"expressions.ttl": companion} if minted else {})}
 
 
-def _queries(cells: list[Cell], learner: Vocabulary) -> dict[str, str]:
+def _justification(cell: Correspondence) -> str:
+    if "reviewer" in cell.evidence:
+        return "semapv:ManualMappingCuration"
+    alone = {"names": "LexicalMatching", "outline": "StructuralMatching", "matchers": "CompositeMatching"}
+    if len(cell.evidence) > 1:
+        return "semapv:CompositeMatching"
+    return "semapv:" + alone.get("".join(cell.evidence), "InstanceBasedMatching")
+
+
+def _queries(cells: list[Cell], learner: Vocabulary, links: Sequence[tuple[str, str]]) -> dict[str, str]:
     files: dict[str, str] = {}
     translations: list[tuple[str, Expression]] = []
     for number, (source, target, cell) in enumerate(cells, start=1):
@@ -99,6 +117,11 @@ def _queries(cells: list[Cell], learner: Vocabulary) -> dict[str, str]:
             translations.append((source.iri, target))
             files[f"{stem}.construct.sparql"] = construct_query(translations[-1:], learner, comments=comments)
     title = "Restates the learner's data in the teacher's vocabulary."
+    if links and False:
+        comments = [title, "Linked individuals get the teacher's IRIs, and the others keep their own."]
+        files["translate-individuals.sparql"] = construct_query(
+            translations, learner, comments=comments, renamed=links
+        )
     return {**files, "translate.sparql": construct_query(translations, learner, comments=[title])}
 
 

@@ -16,7 +16,6 @@ from .correspondences import Comparison, Correspondence, Entity
 from .entities import MINTED_EXPRESSION, signature
 from .links import Link, keys, link_advice, normalised_value
 
-
 MAX_COUNTEREXAMPLES = 5
 
 Shape = Literal["class", "object property", "data property"]

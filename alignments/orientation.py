@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..base.errors import InputError
+from ..ontologies.index import Index
 from .correspondences import Alignment, Comparison, Entity
 from .entities import iri_of, namespace
 
@@ -129,6 +130,17 @@ def _check_namespace(side: Side, expected: Side, name: str, others: str) -> None
     if not side.likeness(expected) or 2 * found > len(names):
         remedy = f"; if they are the same, add --rewrite '{main}={home}'" if found else "; is it for another task?"
         raise InputError(f"{name} uses the namespace {main or '(none)'}, where {others} use {home}{remedy}")
+
+
+def fitted(alignment: Alignment, name: str, first: Index, second: Index) -> Alignment:
+    """With its sources in the first ontology, and its targets in the second."""
+    pairs = named_pairs(alignment)
+    mentioned = {iri for pair in pairs for iri in pair}
+    ours, theirs = (
+        Side.of([*index.classes, *index.roles, *index.columns, *(iri for iri in mentioned if iri in index.ids)])
+        for index in (first, second)
+    )
+    return correction(pairs, (ours, theirs), name, "the ontologies").apply(alignment)
 
 
 def conformed(alignment: Alignment, like: Alignment, name: str, others: str = "the other mappings") -> Alignment:

@@ -65,9 +65,9 @@ def sssom_tsv(
 ) -> str:
     """Every entity must be a name. `justification` is a CURIE such as `semapv:CompositeMatching`."""
     ends = [_iri(entity) for cell in alignment.correspondences for entity in (cell.source, cell.target)]
-    prefixes = _prefixes(ends + [cell.predicate for cell in alignment.correspondences if cell.predicate])
+    prefixes = prefixes_for(ends + [cell.predicate for cell in alignment.correspondences if cell.predicate])
     rows = [
-        _row(cell, justification if isinstance(justification, str) else justification(cell), labels, prefixes)
+        sssom_row(cell, justification if isinstance(justification, str) else justification(cell), labels, prefixes)
         for cell in alignment.correspondences
     ]
     columns = [name for name in _COLUMNS if name in _REQUIRED or any(row[name] for row in rows)]
@@ -76,16 +76,20 @@ def sssom_tsv(
     writer.writeheader()
     writer.writerows(rows)
     digest = hashlib.sha256(table.getvalue().encode()).hexdigest()[:16]
+    return metadata_block(prefixes, set_id or f"urn:ostend:mappings:{digest}", description) + table.getvalue()
+
+
+def metadata_block(prefixes: Mapping[str, str], set_id: str, description: str = "") -> str:
     metadata = {
         "curie_map": dict(sorted((prefix, _escaped(_BREAKS.sub("%20", iri))) for iri, prefix in prefixes.items())),
-        "mapping_set_id": set_id or f"urn:ostend:mappings:{digest}",
+        "mapping_set_id": set_id,
         "license": _UNSPECIFIED_LICENCE,
         "mapping_tool": "ostend",
     }
     if description:
         metadata["mapping_set_description"] = inert(description)
     block = yaml.safe_dump(metadata, sort_keys=False, width=2**20, allow_unicode=True)
-    return "".join(f"#{line}\n" for line in block.splitlines()) + table.getvalue()
+    return "".join(f"#{line}\n" for line in block.splitlines())
 
 
 def _iri(entity: Entity) -> str:
@@ -100,7 +104,7 @@ def _namespace(iri: str) -> str:
     return start if start and _CURIE_SUFFIX.fullmatch(iri, len(start)) else iri
 
 
-def _prefixes(iris: Iterable[str]) -> dict[str, str]:
+def prefixes_for(iris: Iterable[str]) -> dict[str, str]:
     """A prefix for each namespace, made from its last word."""
     prefixes = {iri: prefix for prefix, iri in BUILT_IN_PREFIXES.items()}
     taken = dict.fromkeys(BUILT_IN_PREFIXES, 1)
@@ -113,7 +117,7 @@ def _prefixes(iris: Iterable[str]) -> dict[str, str]:
     return prefixes
 
 
-def _row(
+def sssom_row(
     cell: Correspondence, justification: str, labels: Mapping[str, str], prefixes: Mapping[str, str]
 ) -> dict[str, str]:
     row = {
@@ -149,6 +153,11 @@ def _predicate(cell: Correspondence) -> str:
 def inert(text: str) -> str:
     """One line, which no spreadsheet takes for a formula."""
     return _FORMULA.sub(r"\1'", _BREAKS.sub(" ", text).strip())
+
+
+def unguarded(text: str) -> str:
+    """Without the quotes that `inert` added."""
+    return re.sub(r"""(^|[,;])'(?=[\s"]*[=+@-])""", r"\1", text)
 
 
 def _escaped(iri: str) -> str:

@@ -11,21 +11,32 @@ from . import options
 @click.argument("learner", type=options.PATH)
 @click.option("--both-ways", is_flag=True, help="Then swap the roles. That run goes in the subfolder `reverse`.")
 @click.option(
-    "--properties/--no-properties", default=True, help="Teach properties as well as classes (the default)."
+    "--properties/--no-properties", default=True, help="Align properties as well as classes (the default)."
 )
+@click.option(
+    "--with",
+    "matchers",
+    type=options.PATH,
+    multiple=True,
+    metavar="ALIGNMENT",
+    help="Weigh another matcher's alignment as evidence. Repeatable.",
+)
+@click.option("--decisions", type=options.PATH, metavar="FILE", help="Apply the decisions from `ostend review`.")
 @options.more_files
 @options.allow_values
 @options.dialogue
 def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **given: Any) -> None:
-    """Teach every class and property of the TEACHER's ontology that has members in the LEARNER's.
+    """Find what each class and property of the TEACHER's ontology is in the LEARNER's.
 
+    It weighs shared individuals, names and both hierarchies, and accepts only rows that are coherent together.
     With --out it writes the correspondences as OWL, EDOAL, the Alignment format, SSSOM and SPARQL.
 
     \b
     Example:
       ostend align ekaw.ttl cmt.ttl --link local-name --out runs/ekaw-cmt
     """
-    from ..agents.api import align, carrier, loaded
+    from ..agents.aligning.api import align
+    from ..agents.api import carrier, loaded
     from ..reports.progress import live_lessons
     from ..reports.summaries import show_alignment
 
@@ -40,7 +51,10 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
             both_ways=both_ways,
             properties=properties,
             allow_values=given["allow_values"],
+            matchers=given["matchers"],
+            decisions=given["decisions"],
             observe=observe,
+            warn=lambda note: click.echo(f"Note: {note}", err=True),
         )
     document = result.to_json()
     options.finish(document, given["as_json"], lambda: show_alignment(document, given["out"]))

@@ -54,6 +54,7 @@ class Row(Record):
 class AlignmentSummary(RunSummary):
     command: str = "align"
     status: str
+    teacher_ontology: str = ""
     correspondences: list[Row]
     rejected: list[Row] = Field(default_factory=list)
     untaught: list[Untaught]

@@ -97,10 +97,15 @@ class Merge:
         if isinstance(entity, Role | DataProperty):
             above, named = self._clauses.above(self._clauses.role(side, entity)), self._properties[side]
             if isinstance(entity, Role) and entity.inverse:
-                return {each.inverted() for each in self.ancestors(side, entity.inverted()) if isinstance(each, Role)}
+                return {
+                    each.inverted() for each in self.ancestors(side, entity.inverted()) if isinstance(each, Role)
+                }
         else:
             assert isinstance(entity, Named)
-            above, named = self._saturation.context([self._clauses.implying(side, entity)]).atoms, self._classes[side]
+            above, named = (
+                self._saturation.context([self._clauses.implying(side, entity)]).atoms,
+                self._classes[side],
+            )
         return {named[number] for number in above & named.keys()}
 
     def impose(self, *claims: Claim) -> list[Violation]:

@@ -9,7 +9,6 @@ from ...ontologies.outline import Entity
 from ..correspondences import Comparison
 
 Evidence = Literal["individuals", "values", "names", "outline", "matchers", "reviewer"]
-Decision = Literal["accepted", "rejected", "written"]
 Claim = tuple[Entity, Comparison, Expression]
 
 LIKELY = 0.4
@@ -28,7 +27,9 @@ class Candidate:
     """The learner's other names with the same shared members."""
     rejected: bool = False
     reason: str = ""
-    decision: Decision | None = None
+    decision: Literal["accepted", "rejected", "written"] | None = None
+    fallback: Expression | None = None
+    """The target within the source's domain and range, to try if the target itself is incoherent."""
 
     @property
     def claim(self) -> Claim:

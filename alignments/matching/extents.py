@@ -9,7 +9,7 @@ from ...ontologies.index import Ids, pack, unpack
 from ...ontologies.index.extensions import members, pairs, value_pairs
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
-from ...ontologies.model.relations import DataProperty, Expression, Relation, relates_values
+from ...ontologies.model.relations import Expression, Relation, relates_values
 from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import Vocabulary
 from ..entities import signature
@@ -33,6 +33,9 @@ class Overlap:
     def recall(self) -> float | None:
         wanted = len(self.both) + len(self.teacher_only)
         return len(self.both) / wanted if wanted else None
+
+    def emptied(self) -> "Overlap":
+        return Overlap(NONE, NONE, NONE)
 
     @property
     def counts(self) -> tuple[int, int, int]:
@@ -98,9 +101,3 @@ class Extents:
             return items
         ends = (items,) if self.by_holders(source) else unpack(items)[: 2 if isinstance(source, Role) else 1]
         return items[~np.any([np.isin(end, np.concatenate(linked)) for end in ends], axis=0)]
-
-    def unshared(self, target: Expression) -> int:
-        """How many members of a class the teacher could not judge."""
-        if isinstance(target, Relation | DataProperty):
-            return 0
-        return int(np.count_nonzero(~self._is_shared[members(self.learner.index, target)]))

@@ -1,13 +1,12 @@
 """Other matchers' alignments, as evidence."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ...ontologies.model.concepts import Concept, Named, Role
-from ...ontologies.model.relations import Expression, relates_values
+from ...ontologies.model.relations import Expression
 from ...ontologies.outline import ENTITIES
-from ..correspondences import Alignment, Comparison, Entity
-from ..entities import iri_of, signature
+from ..correspondences import Alignment, Comparison, Correspondence
+from ..entities import iri_of, kind_of
 from .sides import Side
 
 _FIRST_VOTE, _FURTHER_VOTE, _SILENCE, _DENIAL = 4.5, 1.0, 1.0, 4.0
@@ -21,36 +20,27 @@ class Suggestions:
         self.expressions: dict[int, list[Expression]] = defaultdict(list)
         self.bounds: dict[int, list[tuple[Comparison, Expression]]] = defaultdict(list)
         voters: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
-        known = {entity.iri for entity in learner.entities}
         for matcher, alignment in enumerate(matchers):
             for cell in alignment.correspondences:
-                for source, target in _readings(cell.source, cell.target, teacher):
-                    number = learner.numbers.get(target) if isinstance(target, Named | Role) or iri_of(target) else None
-                    if (number is None and iri_of(target)) or any(iri not in known for _, iri in signature(target)):
-                        continue
-                    if cell.comparison is Comparison.EQUIVALENT and number is not None:
+                for source, target in _readings(cell, teacher, learner):
+                    if cell.comparison is Comparison.EQUIVALENT and target in learner.numbers:
                         # Matchers' confidences are on no common scale, so they only shade a vote.
-                        weight = 0.5 + min(max(cell.confidence, 0), 1) / 2
-                        voters[source, number][matcher] = -1 if cell.refuted else weight
-                    elif cell.refuted:
-                        continue
-                    elif cell.comparison is Comparison.EQUIVALENT:
+                        weight = 0.75 + min(max(cell.confidence, 0), 1) / 4
+                        voters[source, learner.numbers[target]][matcher] = -1 if cell.refuted else weight
+                    elif cell.comparison is Comparison.EQUIVALENT and not cell.refuted:
                         self.expressions[source].append(target)
-                    elif cell.comparison in (Comparison.NARROWER, Comparison.BROADER):
+                    elif cell.comparison in (Comparison.NARROWER, Comparison.BROADER) and not cell.refuted:
                         self.bounds[source].append((cell.comparison, target))
         self.votes = {pair: _log_odds(list(votes.values()), len(matchers)) for pair, votes in voters.items()}
 
 
-def _readings(source: Entity, target: Entity, teacher: Side) -> list[tuple[int, Expression]]:
-    """With the kind of entity that the teacher has under the source's IRI."""
-    iri, found = iri_of(source), []
-    for kind in ENTITIES.values() if iri else ():
-        if (number := teacher.numbers.get(kind(iri or ""))) is not None:
-            if isinstance(target, str):
-                found.append((number, kind(target)))
-            elif kind is (Named if isinstance(target, Concept) else ENTITIES["data-property"] if relates_values(target) else Role):
-                found.append((number, target))
-    return found
+def _readings(cell: Correspondence, teacher: Side, learner: Side) -> Iterator[tuple[int, Expression]]:
+    """A file need not say what kind of entity an IRI names, so each kind that both sides have is tried."""
+    for kind in ENTITIES.values():
+        source = teacher.numbers.get(kind(iri_of(cell.source) or ""))
+        target = kind(cell.target) if isinstance(cell.target, str) else cell.target
+        if source is not None and kind_of(target) is kind and None not in learner.parts(target):
+            yield source, target
 
 
 def _log_odds(votes: list[float], matchers: int) -> float:

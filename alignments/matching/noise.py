@@ -86,7 +86,7 @@ class W:
     bend = 0.6
     mention = 0.7
     expression = -2.0
-    length = 0.6
+    length = 0.35
     luck = 2.0
     bound = 0.0
     least = 0.1

@@ -68,7 +68,9 @@ class PairScorer:
     def score(self) -> Pairs:
         teacher, learner = self.teacher, self.learner
         seeds = [best_in_rows(self._dice, _BY_OVERLAP), teacher.names.candidates(learner.names), self._same_iris()]
-        keys = np.unique(np.concatenate([pack(*each) for each in seeds] + [pack(*each)[None] for each in self._votes]))
+        keys = np.unique(
+            np.concatenate([pack(*each) for each in seeds] + [pack(*each)[None] for each in self._votes])
+        )
         matched, prior = csr_array((len(teacher), len(learner))), 0.0
         for _ in range(_ROUNDS):
             sources, targets = unpack(np.union1d(keys, self._neighbours(matched)))
@@ -81,7 +83,9 @@ class PairScorer:
         return pairs
 
     def _estimate_noise(self, threshold: float | None) -> list[Noise]:
-        best = np.intersect1d(pack(*best_in_rows(self._dice, 1)), pack(*best_in_rows(csr_array(self._dice.T), 1)[::-1]))
+        best = np.intersect1d(
+            pack(*best_in_rows(self._dice, 1)), pack(*best_in_rows(csr_array(self._dice.T), 1)[::-1])
+        )
         sources, targets = unpack(best[entries(self._dice, *unpack(best)) >= 0.5])
         counts, kinds = self.counts(sources, targets), self.teacher.kinds[sources]
         return [Noise.estimate(*counts[:, kinds == kind], threshold) for kind in range(len(KINDS))]
@@ -92,7 +96,9 @@ class PairScorer:
         both = entries(self.overlaps, sources, targets)
         counts = np.array([both, teacher.sizes[sources] - both, learner.sizes[targets] - both])
         if special := extents.made_from.keys() | extents.survey.withheld:
-            ours, theirs = (np.array([e.iri in special for e in side.entities], np.bool_) for side in (teacher, learner))
+            ours, theirs = (
+                np.array([e.iri in special for e in side.entities], np.bool_) for side in (teacher, learner)
+            )
             for at in np.flatnonzero(ours[sources] | theirs[targets]):
                 source, target = sources[at], targets[at]
                 if (key := int(source << 32 | target)) not in self._counts:
@@ -118,7 +124,9 @@ class PairScorer:
             votes += [self._votes.get(pair, 0.0) for pair in zip(sources.tolist(), targets.tolist(), strict=True)]
         composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
         odds = W.bias + prior + self.from_names(names, composed) + members + outline + votes
-        odds += 2.0 * np.isin(pack(sources, targets), pack(*self._same_iris())) - W.inverse * learner.inverted[targets]
+        odds += (
+            2.0 * np.isin(pack(sources, targets), pack(*self._same_iris())) - W.inverse * learner.inverted[targets]
+        )
         odds -= W.tie * (both > 0) * (1.0 * teacher.outranked[sources] + learner.outranked[targets]) * (names < 0.9)
         probability = _one_to_one(sources, targets, np.exp(np.where(refuted, _RULED_OUT, np.minimum(odds, 25))))
         return Pairs(sources, targets, both, first, second, names, members, outline, votes, refuted, probability)
@@ -130,7 +138,9 @@ class PairScorer:
     def similarities(self, sources: Ids, targets: Ids) -> Floats:
         known, ours, theirs = self._similarities, self.teacher.names, self.learner.names
         keys = pack(sources, targets).tolist()
-        known.update((key, ours.similarity(key >> 32, theirs, key & 0xFFFFFFFF)) for key in keys if key not in known)
+        known.update(
+            (key, ours.similarity(key >> 32, theirs, key & 0xFFFFFFFF)) for key in keys if key not in known
+        )
         return np.array([known[key] for key in keys], np.float64)
 
     def _from_members(self, kinds: Ids, both: Floats, first: Floats, second: Floats) -> tuple[Floats, Bits]:
@@ -146,7 +156,7 @@ class PairScorer:
                 continue
             beyond = ~(noise.allows(both[own], first[own]) & noise.allows(both[own], second[own]))
             refuted[own] = beyond & ((first + second > 3)[own] & ~one_empty[own] | (noise.threshold is not None))
-        return np.where(one_empty, -W.empty * np.log1p(np.minimum(first + second, 20)), odds), refuted
+        return np.where(one_empty, -W.empty * np.log1p(first + second), odds), refuted
 
     def _relations(self) -> list[tuple[csr_array, csr_array, float]]:
         ours, theirs = self.teacher, self.learner
@@ -213,7 +223,10 @@ class PairScorer:
         filled = (teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
         shares = [
             (weights.sum() + 1) / (np.sqrt(np.count_nonzero(first) * np.count_nonzero(second)) + 2)
-            for weights, first, second in ((shown, *filled), (pairs.probability, teacher.sizes >= 0, ~learner.inverted))
+            for weights, first, second in (
+                (shown, *filled),
+                (pairs.probability, teacher.sizes >= 0, ~learner.inverted),
+            )
         ]
         return W.prior * float(logit(np.clip(max(shares) if shown.any() else shares[1], W.least, 0.95)))
 

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from ...ontologies.index import Ids
-from ...ontologies.model.concepts import BOTTOM, TOP, Concept, Named, Role, disjunction
-from ...ontologies.model.relations import DataProperty, Expression, Union, expression_length
+from ...ontologies.index import Ids, unpack
+from ...ontologies.model.concepts import BOTTOM, TOP, Concept, Named, Or, Role, disjunction
+from ...ontologies.model.relations import Chain, DataProperty, Expression, Restricted, Union, expression_length
 from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Alignment, Comparison
-from ..entities import signature
 from .candidates import LIKELY, Candidate, Evidence
 from .extents import Extents, Overlap
 from .matchers import Suggestions
@@ -28,11 +27,11 @@ _LISTED = 3
 _WORTH_LISTING = 0.1
 _MOST_OPERANDS = 6
 _LEAST_PART = 0.02
+_NAMED_SLACK = 0.08
 _LOOSEST = 0.4
 """A class that is a smaller share than this of its upper bound is told nothing by it."""
 _BOUND_CEILING = 0.85
 """Data cannot show whether an inclusion holds by definition, or only as things stand."""
-_SIGNATURE = {"class": Named, "object property": Role, "data property": DataProperty}
 
 
 class Proposer:
@@ -64,6 +63,8 @@ class Proposer:
         """For the teacher's entity with this number. At most one equivalence is not yet rejected."""
         found = list(self._named(source))
         entity, at = self.teacher.entities[source], self._matched.get(source)
+        if at is not None:
+            found[0] = self._within_ends(source, int(self._pairs.targets[at]), found[0])
         if at is not None and not self._may_be_beaten(source, at):
             return found
         tried = self._expressions(source, define)
@@ -82,10 +83,10 @@ class Proposer:
         return self._pairs.teacher_only[at] + self._pairs.learner_only[at]
 
     def _may_be_beaten(self, source: int, at: int) -> bool:
-        """A match that the names do not back, and that has more counterexamples than the noise explains."""
+        """Whether a match has more counterexamples than the noise explains, and than like names excuse."""
         pairs, noise = self._pairs, self._noise(source)
         is_typical = noise.is_typical(pairs.both[at], max(pairs.teacher_only[at], pairs.learner_only[at]))
-        return pairs.names[at] < 0.8 and self._errors(at) > 2 and not is_typical
+        return not is_typical and self._errors(at) > max(2, _NAMED_SLACK * pairs.names[at] * pairs.both[at])
 
     def _noise(self, source: int) -> Noise:
         return self.noise[self.teacher.kinds[source]]
@@ -121,6 +122,36 @@ class Proposer:
                 reason="" if at == chosen else self._why_not(source, at),
             )
 
+    def _within_ends(self, source: int, target: int, match: Candidate) -> Candidate:
+        """A property of papers is not the same as one of all documents, even where only papers have it."""
+        ours, theirs = self.teacher.entries[source], self.learner.entries[target]
+        if not isinstance(match.target, Role | DataProperty):
+            return match
+        sides = [(ours.domains, theirs.domains), (ours.ranges, theirs.ranges)][: 1 + isinstance(match.target, Role)]
+        ends = [self._narrower_end(*side) for side in sides]
+        if all(end == TOP for end in ends):
+            return match
+        restricted = Restricted(match.target, *ends)
+        before, after = (self._extents.overlap(match.source, each) for each in (match.target, restricted))
+        if _errors(after) > _errors(before) + self._noise(source).tolerance / 2 * len(before.both):
+            return match
+        is_wider = any(end != TOP and declared for end, (_, declared) in zip(ends, sides, strict=True))
+        if is_wider and len(after.both):
+            return replace(match, target=restricted, ties=())
+        return replace(match, fallback=restricted)
+
+    def _narrower_end(self, ours: Sequence[tuple[str, ...]], theirs: Sequence[tuple[str, ...]]) -> Concept:
+        """The counterpart of the teacher's domain, if the learner's own does not lie within it."""
+        learner = self.learner
+        for union in ours:
+            matches = [self._matched.get(self.teacher.numbers[Named(iri)], -1) for iri in union]
+            if -1 not in matches:
+                tops = [int(self._pairs.targets[at]) for at in matches]
+                own = [[learner.numbers[Named(iri)] for iri in each] for each in theirs]
+                if not any(all(c in tops or learner.above[[c]][:, tops].nnz for c in each) for each in own):
+                    return disjunction(Named(learner.entries[top].iri) for top in tops)
+        return TOP
+
     def _by_members(self, source: Entity) -> Evidence:
         return "values" if isinstance(source, DataProperty) and self._extents.has_values else "individuals"
 
@@ -142,10 +173,11 @@ class Proposer:
         found = list(self._suggestions.expressions.get(source, ()))
         if len(members) > 2 and not self._extents.by_holders(entity):
             same = [at for at in self._ranked[source] if self._pairs.both[at] and not self._errors(at)]
-            if not any(int(self._pairs.targets[at]) in self._owners for at in same):
-                found += define(entity, members, self._noise(source))
-                found += [self._united(self._inside(source))]
-                found += [self._spelt_out(each) for each in found]
+            # Where a name fits, a longer way to say the same is no better.
+            found += [self.learner.entities[self._pairs.targets[at]] for at in same]
+            if not same:
+                found += [*define(entity, members, self._noise(source)), self._united(self._inside(source))]
+            found += [self._spelt_out(each) for each in found]
         return {
             target: self._extents.overlap(entity, target)
             for target in dict.fromkeys(found)
@@ -171,18 +203,28 @@ class Proposer:
         noise, (both, first, second) = self._noise(source), overlap.counts
         if not (both and noise.allows(both, first) and noise.allows(both, second)):
             return None
-        return self._weighed(source, Comparison.EQUIVALENT, target, both, float(noise.evidence(both, first, second)))
+        odds = noise.evidence(both, first, second) - noise.evidence(both, 0, 0)
+        cases = _cases(target, overlap)
+        return self._weighed(
+            source, Comparison.EQUIVALENT, target, cases, float(odds + noise.evidence(cases, 0, 0))
+        )
 
-    def _weighed(self, source: int, comparison: Comparison, target: Expression, both: int, odds: float) -> Candidate:
+    def _weighed(
+        self, source: int, comparison: Comparison, target: Expression, both: int, odds: float
+    ) -> Candidate:
         """Each further symbol is another chance to fit by luck, so support must pay for it."""
         entity, length = self.teacher.entities[source], expression_length(target)
-        parts = [self.learner.numbers[_SIGNATURE[kind](iri)] for kind, iri in signature(target)]
-        similarity = W.mention * self.teacher.names.mentioned(source, self.learner.names, parts)
+        parts = [part for part in self.learner.parts(target) if part is not None]
+        similarity = (
+            W.mention
+            * self.teacher.names.mentioned(source, self.learner.names, parts)
+            / max(len(parts) - 1, 1) ** 0.5
+        )
         repeats = not isinstance(target, Concept) and any(part in self.learner.compositions for part in parts)
         composed = (source in self.teacher.compositions and not isinstance(target, Concept | Union)) != repeats
         is_suggested = target in self._suggestions.expressions.get(source, ())
         odds += W.expression + float(self._scorer.from_names(similarity, composed)) + 2.0 * is_suggested
-        confidence = float(expit(odds - W.length * np.log(length) - W.luck * (length - 1) / both))
+        confidence = float(expit(odds - W.length * _complexity(target) - W.luck * (length - 1) / both))
         if comparison is not Comparison.EQUIVALENT:
             confidence *= _BOUND_CEILING
         grounds: dict[Evidence, bool] = {
@@ -227,13 +269,14 @@ class Proposer:
         entity, noise = self.teacher.entities[source], self._noise(source)
         targets, both, first, second = self._overlapping(source)
         holds, fills = noise.contains(both, first), noise.contains(both, second)
-        # A name with the same members is a bound only if it is another's counterpart; else it was judged as equal.
+        # A name with the same members was judged as an equivalent. Only the outline can make it a bound.
         owned = np.array([target in self._owners for target in targets.tolist()], np.bool_)
         if (holds & fills & owned).any():
             target = self.learner.entities[targets[(holds & fills & owned).argmax()]]
-            for comparison in (Comparison.NARROWER, Comparison.BROADER):
+            owner = self._owners[self.learner.numbers[target]]
+            if self.teacher.above[source, owner] or self.teacher.above[owner, source]:
+                comparison = Comparison.NARROWER if self.teacher.above[source, owner] else Comparison.BROADER
                 yield self._bound(source, comparison, target, self._extents.overlap(entity, target))
-            return
         if (holds & fills).any():
             return
         tightest = targets[holds][second[holds] == second[holds].min(initial=2**62)].tolist()
@@ -255,11 +298,14 @@ class Proposer:
     def _bound(self, source: int, comparison: Comparison, target: Expression, overlap: Overlap) -> Candidate:
         both, first, second = overlap.counts
         against = first if comparison is Comparison.NARROWER else second
-        odds = float(self._noise(source).evidence(both, against, 0)) + W.bound
-        bound = self._weighed(source, comparison, target, max(both, 1), odds)
-        if both <= HANDFUL:
-            return replace(bound, rejected=True, reason=f"it rests on only {both} shared member{'s' * (both != 1)}")
-        if comparison is Comparison.NARROWER and (both < _LOOSEST * (both + second) or self._is_root(target, overlap)):
+        cases = _cases(target, overlap)
+        odds = float(self._noise(source).evidence(cases, against * cases / max(both, 1), 0)) + W.bound
+        bound = self._weighed(source, comparison, target, max(cases, 1), odds)
+        if cases <= HANDFUL:
+            return replace(bound, rejected=True, reason=f"it rests on only {cases} case{'s' * (cases != 1)}")
+        if comparison is Comparison.NARROWER and (
+            both < _LOOSEST * (both + second) or self._is_root(target, overlap)
+        ):
             return replace(bound, rejected=True, reason="the bound is so wide that it says little")
         return bound
 
@@ -296,6 +342,26 @@ def _is_bound(noise: Noise, overlap: Overlap, comparison: Comparison) -> bool:
     both, first, second = overlap.counts
     holds, fills = bool(noise.contains(both, first)), bool(noise.contains(both, second))
     return holds != fills and holds == (comparison is Comparison.NARROWER)
+
+
+def _complexity(target: Expression) -> float:
+    """A union of names is a list, and each further item costs less. Anything else pays for each symbol."""
+    if isinstance(target, Or | Union) and all(isinstance(each, Entity) for each in target.operands):
+        return 2 * float(np.log(expression_length(target)))
+    return expression_length(target) - 1
+
+
+def _cases(target: Expression, overlap: Overlap) -> int:
+    """How many independent cases support it. A chain through one hub gives many pairs, and they are one case."""
+    if not _has_chain(target):
+        return len(overlap.both)
+    return min(len(np.unique(end)) for end in unpack(overlap.both))
+
+
+def _has_chain(target: Expression) -> bool:
+    if isinstance(target, Restricted):
+        return _has_chain(target.relation)
+    return any(map(_has_chain, target.operands)) if isinstance(target, Union) else isinstance(target, Chain)
 
 
 def _errors(overlap: Overlap) -> int:

@@ -2,15 +2,15 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ...ontologies.model.concepts import Named, Role
-from ...ontologies.model.relations import DataProperty
+from ...ontologies.model.concepts import Named
+from ...ontologies.outline import Entity
 from ..coherence.merge import Merge, Schema
 from ..correspondences import Comparison
 from ..entities import namespace
-from .candidates import Candidate
+from .candidates import LIKELY, Candidate, Claim
 from .extents import Extents
 from .noise import HANDFUL
 
@@ -20,7 +20,10 @@ _TIGHT = 0.9
 
 
 class Selection:
-    """A person's decisions go first, then equivalences, then bounds, each in order of confidence."""
+    """A person's decisions go first. Then come named classes, named properties, expressions and bounds.
+
+    Within each group the order is by confidence.
+    """
 
     def __init__(self, candidates: Sequence[Candidate], extents: Extents, teacher: Schema) -> None:
         self._extents = extents
@@ -29,40 +32,42 @@ class Selection:
         """Every candidate, rejected or not."""
         self._homes = Counter(namespace(entity.iri) for entity in teacher.entities).most_common(1)
         self._claims = {each.claim for each in candidates}
-        open_ = [each for each in candidates if not each.rejected]
-        decided = [each for each in open_ if each.decision]
-        open_ = sorted((each for each in open_ if not each.decision), key=lambda each: -round(each.confidence, 6))
-        equal = [each for each in open_ if each.comparison is Comparison.EQUIVALENT]
+        self._defined: set[Entity] = set()
         # Of a person's rows the later stands, as in the file.
-        self.rows += map(self._decided, reversed(decided))
-        defined = {r.source for r in self.rows if not r.rejected and r.comparison is Comparison.EQUIVALENT}
+        self.rows += [self._decided(each) for each in reversed(candidates) if each.decision and not each.rejected]
+        open_ = [each for each in candidates if not each.rejected and not each.decision]
+        superseded = "a reviewer gave another equivalent"
+        self.rows += [_rejected(each, superseded) for each in open_ if each.source in self._defined]
+        open_ = sorted((each for each in open_ if each.source not in self._defined), key=_turn)
+        equal = [each for each in open_ if each.comparison is Comparison.EQUIVALENT]
         bounds = [each for each in open_ if each.comparison is not Comparison.EQUIVALENT]
-        self.rows += [
-            replace(each, rejected=True, reason="a reviewer gave another equivalent")
-            for each in open_
-            if each.source in defined
-        ]
-        hubs = self._hubs([each for each in equal if each.source not in defined])
-        for candidate in sorted((each for each in equal if each.source not in defined), key=hubs.__contains__):
+        hubs = self._hubs(equal)
+        refused = []
+        for candidate in sorted(equal, key=lambda each: (_turn(each)[0], each.claim in hubs)):
             self.rows.append(row := self._admitted(candidate))
-            if row.rejected and row.source != row.target:
-                bounds += self._weakened(row)
-        self._bounded = set()
-        self.rows += [self._bound(each) for each in bounds if each.source not in defined]
+            refused += [row] if row.rejected and row.source != row.target else []
+        for row in refused:
+            self.rows += self._weakened(row)
+        self.rows += map(self._bound, bounds)
 
     def _decided(self, candidate: Candidate) -> Candidate:
         """A person may know of a subsumption that an ontology leaves out, but nothing excuses a contradiction."""
-        if (change := self.merge.admit(candidate.claim)) is None:
-            return candidate
-        if fault := self.merge.admit(candidate.claim, conservative=False):
-            return replace(candidate, rejected=True, reason=f"with other decisions, it would {fault.effect(SIDES)}")
-        return replace(candidate, reason=f"it stands by decision, though it will {change.effect(SIDES)}")
+        is_equivalence = candidate.comparison is Comparison.EQUIVALENT
+        if is_equivalence and candidate.source in self._defined:
+            return _rejected(candidate, "a later decision gives another equivalent")
+        if change := self.merge.admit(candidate.claim):
+            if fault := self.merge.admit(candidate.claim, conservative=False):
+                return _rejected(candidate, f"it would {fault.effect(SIDES)}")
+            candidate = replace(candidate, reason=f"it stands by decision, though it will {change.effect(SIDES)}")
+        if is_equivalence:
+            self._defined.add(candidate.source)
+        return candidate
 
     def _admitted(self, candidate: Candidate) -> Candidate:
         if violation := self.merge.admit(candidate.claim):
-            return replace(candidate, rejected=True, reason=f"it would {violation.effect(SIDES)}")
+            return _rejected(candidate, f"it would {violation.effect(SIDES)}")
         if candidate.source == candidate.target and self._is_borrowed(candidate):
-            return replace(candidate, rejected=True, reason="both ontologies borrow this name, so it needs no row")
+            return _rejected(candidate, "both ontologies borrow this name, so it needs no row")
         return candidate
 
     def _is_borrowed(self, candidate: Candidate) -> bool:
@@ -71,29 +76,32 @@ class Selection:
         is_tested = not self._extents.by_holders(source) and "individuals" in candidate.evidence
         return namespace(source.iri) != self._homes[0][0] and not is_tested and "values" not in candidate.evidence
 
-    def _weakened(self, row: Candidate) -> Iterator[Candidate]:
+    def _weakened(self, row: Candidate) -> list[Candidate]:
+        """The most that can still be said of two names that cannot be equivalent, if anything."""
         both, first, second = self._extents.overlap(row.source, row.target).counts
-        if both <= HANDFUL and "names" not in row.evidence:
-            return
-        for comparison in [Comparison.NARROWER, Comparison.BROADER][:: 1 if first <= second else -1]:
-            weaker = replace(row, comparison=comparison, confidence=_WEAKENED * row.confidence, rejected=False)
-            if weaker.claim not in self._claims:
-                yield replace(weaker, ties=(), reason=f"as an equivalence {row.reason}")
+        options = [replace(row, target=row.fallback, ties=())] if row.fallback else []
+        if isinstance(row.target, Entity) and (both > HANDFUL or "names" in row.evidence):
+            options += [
+                replace(row, comparison=comparison, confidence=_WEAKENED * row.confidence, ties=())
+                for comparison in [Comparison.NARROWER, Comparison.BROADER][:: 1 if first <= second else -1]
+            ]
+        for option in options:
+            if option.claim in self._claims:
+                break
+            if option.confidence >= LIKELY and not self.merge.admit(option.claim):
+                return [replace(option, rejected=False, reason=f"as a plain equivalence {row.reason}")]
+        return []
 
     def _bound(self, candidate: Candidate) -> Candidate:
-        if (candidate.source, candidate.target) in self._bounded:
-            return replace(candidate, rejected=True, reason="the opposite bound is accepted, and both would make it equal")
-        if self.merge.entails(*candidate.claim) and not candidate.reason:
+        if self.merge.entails(*candidate.claim):
             both, first, second = self._extents.overlap(candidate.source, candidate.target).counts
-            if both < _TIGHT * (both + first + second):
-                return replace(candidate, rejected=True, reason="it already follows from the other rows")
-        if not (row := self._admitted(candidate)).rejected:
-            self._bounded.add((candidate.source, candidate.target))
-        return row
+            if not both or both < _TIGHT * (both + first + second):
+                return _rejected(candidate, "it already follows from the other rows")
+        return self._admitted(candidate)
 
-    def _hubs(self, equal: list[Candidate]) -> set[Candidate]:
+    def _hubs(self, equal: list[Candidate]) -> set[Claim]:
         """Equivalences that clash with others of more weight in all, as a root does when one side is flat."""
-        named = [each for each in equal if isinstance(each.target, Named | Role | DataProperty)]
+        named = [each for each in equal if isinstance(each.target, Entity)]
         clashes: dict[int, set[int]] = defaultdict(set)
         ends = [each.source for each in named], [each.target for each in named]
         above = [[self.merge.ancestors(side, entity) for entity in ends[side]] for side in (0, 1)]
@@ -114,7 +122,16 @@ class Selection:
             if -stale > gain(number):
                 heapq.heappush(heap, (-gain(number), number))
                 continue
-            hubs.add(named[number])
+            hubs.add(named[number].claim)
             for other in clashes.pop(number):
                 clashes[other].discard(number)
         return hubs
+
+
+def _turn(candidate: Candidate) -> tuple[int, float]:
+    group = 0 if isinstance(candidate.target, Named) else 1 if isinstance(candidate.target, Entity) else 2
+    return group, -round(candidate.confidence, 6)
+
+
+def _rejected(candidate: Candidate, reason: str) -> Candidate:
+    return replace(candidate, rejected=True, reason=reason)

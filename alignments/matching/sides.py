@@ -9,13 +9,16 @@ from scipy.sparse import csr_array, eye_array
 
 from ...ontologies.index import Bits, Ids
 from ...ontologies.index.matrices import transitive_closure
-from ...ontologies.model.concepts import Role
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.relations import DataProperty, Expression
 from ...ontologies.outline import ENTITIES, Entity, Entry, Kind, outline_of
+from ..entities import signature
 from .extents import Extents
 from .names import Names
 from .sparse import incidence, overlaps
 
 KINDS: tuple[Kind, ...] = tuple(ENTITIES)
+_NAMES = {"class": Named, "object property": Role, "data property": DataProperty}
 _MOST_PARTS = 4
 _NEARLY_ALL = 0.9
 
@@ -58,6 +61,10 @@ class Side:
 
     def __len__(self) -> int:
         return len(self.entities)
+
+    def parts(self, expression: Expression) -> list[int | None]:
+        """The numbers of the classes and properties that an expression names."""
+        return [self.numbers.get(_NAMES[kind](iri)) for kind, iri in signature(expression)]
 
     @cached_property
     def above(self) -> csr_array:

@@ -1,0 +1,120 @@
+"""Aligning two ontologies, with both agents in one process."""
+
+import hashlib
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...alignments.correspondences import Alignment
+from ...alignments.links import Link, link_advice
+from ...alignments.orientation import fitted
+from ...alignments.reading import alignment_file, read_alignment
+from ...base.errors import InputError
+from ...ontologies.knowledge_base import KnowledgeBase
+from ..api import Carrier, Ontology, carrier, conversation, known_to_both, linked, loaded
+from ..runs.trace import Observer
+from ..settings import DEFAULTS, Settings, Transport
+from ..teacher.syllabus import Syllabus
+from .concluding import conclude
+from .results import AlignmentResult
+from .review import Review
+
+_FEW_SHARED = 0.1
+
+
+def align(
+    teacher: Ontology,
+    learner: Ontology,
+    settings: Settings = DEFAULTS,
+    *,
+    transport: Transport | Carrier = "xmpp",
+    out: str | Path | None = None,
+    both_ways: bool = False,
+    properties: bool = True,
+    allow_values: bool = False,
+    matchers: Sequence[Alignment | str | Path] = (),
+    decisions: str | Path | None = None,
+    observe: Observer | None = None,
+    warn: Callable[[str], None] = lambda _: None,
+) -> AlignmentResult:
+    """Find the counterpart of each of the teacher's classes and properties. With `both_ways`, the roles then swap.
+
+    `matchers` are other tools' alignments, to weigh as evidence. `decisions` is the file from a review.
+    `warn` is told, before any work, if the link shares few individuals.
+    """
+    if decisions is not None and not Path(decisions).is_file():
+        raise InputError(f"there is no file of decisions at {decisions}")
+    with carrier(transport) as converse:
+        teacher, learner = loaded(teacher), loaded(learner)
+        others = [_oriented(each, teacher, learner) for each in matchers]
+        syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer_everything(
+            properties=properties, allow_values=allow_values, outline="all", holders=True
+        )
+        if not syllabus.outline:
+            raise InputError(f"the teacher's ontology has no classes{' or properties' * properties} to align")
+        met = syllabus.meet(learner.vocabulary)
+        for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
+            warn(note)
+        identity = {"both_ways": both_ways} | ({"matchers": list(map(_digest, others))} if others else {})
+        with conversation("align", teacher, learner, syllabus, out, converse, observe, **identity) as side:
+            reverse = None
+            if both_ways:
+                reverse = align(
+                    learner,
+                    teacher,
+                    replace(settings, link=syllabus.link.reversed()),
+                    transport=converse,
+                    out=out and Path(out) / "reverse",
+                    properties=properties,
+                    allow_values=allow_values,
+                    matchers=others,
+                    observe=observe,
+                )
+            folder, given = side.folder, Path(decisions) if decisions else None
+            if folder.result is not None:
+                if given and folder.path:
+                    return Review(folder.path, given, learner).export_to(folder, reverse)
+                return AlignmentResult.restored(learner, folder.result, reverse)
+            known = known_to_both(teacher, side)
+            iris = (teacher.index.individuals[each] for each in met.teacher.ids.tolist())
+            notes = [*on_links, *known["notes"]]
+            notes += [f"matcher {number}: {note}" for number, each in enumerate(others, 1) for note in each.notes]
+            return conclude(
+                learner,
+                side.role,
+                side.party,
+                folder,
+                teacher=teacher,
+                teacher_iris=dict(zip(met.learner.ids.tolist(), iris, strict=True)),
+                matchers=others,
+                decisions=given,
+                reverse=reverse,
+                observe=observe,
+                notes=notes,
+                load_seconds=known["load_seconds"],
+            )
+
+
+def _oriented(matcher: Alignment | str | Path, teacher: KnowledgeBase, learner: KnowledgeBase) -> Alignment:
+    is_read = isinstance(matcher, Alignment)
+    alignment = matcher if is_read else read_alignment(alignment_file(Path(matcher)))
+    return fitted(alignment, "a matcher's alignment" if is_read else str(matcher), teacher.index, learner.index)
+
+
+def _digest(alignment: Alignment) -> str:
+    return hashlib.sha256(repr(alignment.correspondences).encode(errors="replace")).hexdigest()[:16]
+
+
+def _on_links(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link, shared: int) -> list[str]:
+    """A note if the link shares few individuals or none, with any other that would share more."""
+    most = min(teacher.index.named_count, learner.index.named_count)
+    if not most:
+        return ["one side or both have no individuals, so the rows rest on names and outlines alone"]
+    if shared >= _FEW_SHARED * most:
+        return []
+    advice = link_advice(teacher.vocabulary, learner.vocabulary)
+    if not shared:
+        return [f"--link {link} shares no individuals, so the rows rest on names and outlines alone; {advice}"]
+    is_best = advice.startswith(f"--link {shlex.quote(str(link))} ") or not advice.startswith("--link")
+    return [] if is_best else [f"--link {link} shares only {shared:,} of {most:,} individuals; {advice}"]

@@ -1,0 +1,129 @@
+"""From the end of a conversation about a whole ontology to its alignment."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...alignments.correspondences import Alignment
+from ...alignments.matching.candidates import Candidate
+from ...alignments.matching.extents import NONE, Extents
+from ...alignments.matching.proposing import Proposer
+from ...alignments.matching.sides import KINDS
+from ...alignments.matching.survey import Survey
+from ...learner.clock import Clock
+from ...ontologies.index import unpack
+from ...ontologies.knowledge_base import KnowledgeBase
+from ...ontologies.outline import Entry, Outline, outline_of, tbox_of
+from ..learner.repertoire import Repertoire
+from ..learner.role import LearnerRole
+from ..runs.alignment_schema import AlignmentSummary
+from ..runs.findings import Finding
+from ..runs.folder import RunFolder
+from ..runs.schema import Disclosed
+from ..runs.trace import Observer
+from ..session.party import Party
+from ..settings import Settings
+from .matching import SURVEY, Matching, extents_of
+from .results import AlignmentResult, Outcome
+from .review import gathered_decisions
+from .search import ExpressionSearch
+
+
+def conclude(
+    kb: KnowledgeBase,
+    role: LearnerRole,
+    party: Party,
+    folder: RunFolder,
+    *,
+    teacher: KnowledgeBase | None = None,
+    teacher_iris: Mapping[int, str] = {},
+    matchers: Sequence[Alignment] = (),
+    decisions: Path | None = None,
+    reverse: AlignmentResult | None = None,
+    observe: Observer | None = None,
+    notes: Sequence[str] | None = None,
+    load_seconds: float | None = None,
+) -> AlignmentResult:
+    """Choose the rows, and write them. `teacher` is given where one process holds both ontologies."""
+    began, findings, settings = time.perf_counter(), role.findings(), role.settings
+    account, offer = party.account(), party.conversation.offer
+    survey = role.survey or _survey_of(
+        findings, offer.salt if offer else "", outline_of(teacher.vocabulary) if teacher else ()
+    )
+    if not teacher_iris and role.shared and role.link.is_table:
+        teacher_iris = dict(zip(role.shared.ids.tolist(), role.shared.names, strict=True))
+    extents, clock = extents_of(survey, kb.vocabulary, role.keys.made_from), Clock(settings.time_limit)
+    candidates, noise = proposed(extents, settings, matchers, clock, observe)
+    matching = Matching(
+        extents,
+        teacher.index.tbox if teacher else tbox_of(survey.outline),
+        candidates,
+        [teacher_iris[each] for each in survey.shared.tolist()] if teacher_iris else (),
+    )
+    decided, on_decisions = gathered_decisions(matching, folder.path, decisions)
+    outcome = Outcome(matching, decided)
+    ran_out = clock.expired or survey.withheld or (reverse and reverse.status == "budget")
+    seconds = {"load": load_seconds or kb.seconds, "learn": role.seconds + time.perf_counter() - began}
+    run = AlignmentSummary(
+        status="budget" if ran_out else "aligned",
+        teacher_ontology=teacher.ontology_iris[0] if teacher else "",
+        correspondences=[],
+        untaught=[],
+        lessons=[finding.record() for finding in findings if finding.status != "unshared"],
+        shared=len(survey.shared),
+        guessed_links=role.keys.guessed,
+        noise=noise,
+        labels=account["teacher"]["labels"],
+        disclosed=Disclosed(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"]),
+        reverse=reverse and reverse.summary,
+        notes=[*(role.keys.notes if notes is None else notes), *kb.notes, *on_decisions],
+        unused_axioms=list(kb.unused_axioms),
+        seconds={name: round(value, 3) for name, value in seconds.items()},
+    )
+    result = outcome.result(kb, run, reverse)
+    if folder.path is not None:
+        folder.write({SURVEY: matching.to_text()})
+        result.write(folder)
+    return result
+
+
+def proposed(
+    extents: Extents, settings: Settings, matchers: Sequence[Alignment], clock: Clock, observe: Observer | None
+) -> tuple[list[Candidate], dict[str, float]]:
+    """The candidates for each of the teacher's entities, and the noise that was found."""
+    inverses = settings.language != "alc"
+    proposer = Proposer(extents, threshold=settings.threshold, matchers=matchers, inverses=inverses)
+    repertoire = Repertoire(extents.learner.index, settings.language, settings.method, settings.parts)
+    search, candidates = ExpressionSearch(extents, repertoire, clock), []
+    for number, entry in enumerate(entries := proposer.teacher.entries):
+        if observe:
+            observe(
+                {"event": "lesson", "iri": entry.iri, "kind": entry.kind, "remaining": len(entries) - number - 1}
+            )
+        candidates += proposer.candidates(number, search)
+    return candidates, {kind: round(noise.rate, 4) for kind, noise in zip(KINDS, proposer.noise, strict=True)}
+
+
+def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> Survey:
+    """What a teacher told in lessons given one by one. Where its list was not complete, the definition fills in."""
+    judged = [NONE]
+    for finding in findings:
+        items = np.concatenate([finding.evidence.positives, finding.evidence.negatives])
+        judged += [items] if finding.kind == "class" else unpack(items)[: 1 + (finding.kind == "property")]
+    shared, members, withheld = np.unique(np.concatenate(judged)), {}, set()
+    for finding in findings:
+        evidence, covered = finding.evidence, finding.covered
+        if evidence.complete or finding.status == "unshared":
+            members[finding.iri] = evidence.positives
+        elif finding.status in ("agreed", "known"):
+            ends = [covered] if finding.kind == "class" else unpack(covered)[: 1 + (finding.kind == "property")]
+            covered = covered[np.all([np.isin(end, shared) for end in ends], axis=0)]
+            members[finding.iri] = np.union1d(evidence.positives, np.setdiff1d(covered, evidence.negatives))
+        else:
+            withheld.add(finding.iri)
+    outlined = {entry.iri for entry in outline}
+    bare = tuple(Entry(finding.iri, finding.kind) for finding in findings if finding.iri not in outlined)
+    told = {iri: items for iri, items in members.items() if len(items)}
+    return Survey(outline + bare, shared, told, withheld=frozenset(withheld), salt=salt)

@@ -1,0 +1,145 @@
+"""All that choosing an alignment's rows starts from. It is stored in survey.json, so a review needs no teacher."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ...alignments.coherence.merge import Schema
+from ...alignments.correspondences import Comparison
+from ...alignments.matching.candidates import Candidate
+from ...alignments.matching.decisions import DecisionFormat
+from ...alignments.matching.extents import Extents
+from ...alignments.matching.survey import Survey
+from ...base.errors import InputError
+from ...base.files import read_text
+from ...base.records import Record
+from ...ontologies.index import Ids, pack, unpack
+from ...ontologies.model.plain import from_plain, to_plain
+from ...ontologies.model.tbox import TBox
+from ...ontologies.outline import Entry
+from ...ontologies.vocabulary import Vocabulary
+from ..session.naming import value_code
+
+SURVEY = "survey.json"
+
+
+def extents_of(survey: Survey, learner: Vocabulary, made_from: Mapping[str, Ids] = {}) -> Extents:
+    return Extents(survey, learner, partial(value_code, salt=survey.salt), made_from)
+
+
+class _Stored(Record):
+    """An individual is its place in `shared`. Axioms and expressions are as `to_plain` gives them."""
+
+    format: Literal[1] = 1
+    outline: list[Entry]
+    axioms: Any
+    shared: list[str]
+    teacher_iris: list[str]
+    members: dict[str, list[list[int]]]
+    holders: dict[str, list[int]]
+    made_from: dict[str, list[int]]
+    withheld: list[str]
+    salt: str
+    candidates: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    extents: Extents
+    axioms: TBox
+    """The teacher's, as far as the learner knows them."""
+    candidates: Sequence[Candidate]
+    teacher_iris: Sequence[str] = field(default=())
+    """Of the shared individuals, in their order, if the learner knows them."""
+
+    @property
+    def teacher(self) -> Schema:
+        return Schema([entry.entity for entry in self.extents.survey.outline], self.axioms)
+
+    @cached_property
+    def decision_format(self) -> DecisionFormat:
+        return DecisionFormat(self.extents.survey.outline, self.extents.learner)
+
+    def links(self) -> list[tuple[str, str]]:
+        """Each IRI of a shared individual, with the teacher's, where they differ."""
+        theirs = dict(zip(self.extents.survey.shared.tolist(), self.teacher_iris, strict=False))
+        ids = self.extents.learner.index.ids
+        return sorted((iri, theirs[own]) for iri, own in ids.items() if theirs.get(own, iri) != iri)
+
+    def to_text(self) -> str:
+        survey, iris = self.extents.survey, self.extents.learner.index.individuals
+        kinds = {entry.iri: entry.kind for entry in survey.outline}
+
+        def places(ids: Ids) -> list[int]:
+            return np.searchsorted(survey.shared, ids).tolist()
+
+        def columns(iri: str, items: Ids) -> list[list[int]]:
+            firsts, seconds = unpack(items)
+            if kinds[iri] == "class":
+                return [places(items)]
+            return [places(firsts), places(seconds) if kinds[iri] == "property" else seconds.tolist()]
+
+        stored = _Stored.model_construct(
+            outline=list(survey.outline),
+            axioms=to_plain(self.axioms),
+            shared=[iris[individual] for individual in survey.shared.tolist()],
+            teacher_iris=list(self.teacher_iris),
+            members={iri: columns(iri, items) for iri, items in survey.members.items()},
+            holders={iri: places(items) for iri, items in survey.holders.items()},
+            made_from={
+                iri: places(np.intersect1d(ids, survey.shared)) for iri, ids in self.extents.made_from.items()
+            },
+            withheld=sorted(survey.withheld),
+            salt=survey.salt,
+            candidates=[_plain(candidate) for candidate in self.candidates],
+        )
+        return json.dumps(stored.to_json(), separators=(",", ":")) + "\n"
+
+    @staticmethod
+    def read(run: Path, learner: Vocabulary) -> "Matching":
+        if not (path := run / SURVEY).exists():
+            raise InputError(
+                f"{run} has no {SURVEY}, which a review works from; run `ostend align` again, with a new --out"
+            )
+        try:
+            return _matching(_Stored.read(json.loads(read_text(path, max_bytes=2**32)), path), learner)
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise InputError(f"{path} is damaged, or is for another ontology: {error!r}") from error
+
+
+def _plain(candidate: Candidate) -> dict[str, Any]:
+    values = {each.name: getattr(candidate, each.name) for each in fields(candidate)}
+    return {name: v if isinstance(v, float) else to_plain(v) for name, v in values.items() if v is not None}
+
+
+def _matching(stored: _Stored, learner: Vocabulary) -> Matching:
+    shared = np.array([learner.index.ids[iri] for iri in stored.shared], np.int64)
+    kinds = {entry.iri: entry.kind for entry in stored.outline}
+
+    def items(iri: str, columns: list[list[int]]) -> Ids:
+        if kinds[iri] == "class":
+            return np.sort(shared[columns[0]])
+        return np.sort(pack(shared[columns[0]], shared[columns[1]] if kinds[iri] == "property" else columns[1]))
+
+    survey = Survey(
+        tuple(stored.outline),
+        np.sort(shared),
+        {iri: items(iri, columns) for iri, columns in stored.members.items()},
+        {iri: np.sort(shared[places]) for iri, places in stored.holders.items()},
+        frozenset(stored.withheld),
+        stored.salt,
+    )
+    candidates = [
+        Candidate(
+            **{name: from_plain(v) for name, v in each.items()} | {"comparison": Comparison(each["comparison"])}
+        )
+        for each in stored.candidates
+    ]
+    made_from = {iri: shared[places] for iri, places in stored.made_from.items()}
+    teacher_iris = [stored.teacher_iris[place] for place in np.argsort(shared)] if stored.teacher_iris else []
+    return Matching(extents_of(survey, learner, made_from), from_plain(stored.axioms), candidates, teacher_iris)

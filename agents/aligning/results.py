@@ -1,0 +1,234 @@
+"""The result of an alignment, and the files that it becomes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+from ...alignments.correspondences import Alignment, Comparison, Correspondence
+from ...alignments.entities import iri_of
+from ...alignments.exports import alignment_files
+from ...alignments.homonyms import homonyms
+from ...alignments.matching.candidates import SURE, Candidate
+from ...alignments.matching.decisions import Decision, applied
+from ...alignments.matching.selecting import Selection
+from ...ontologies.definitions import Definition
+from ...ontologies.index import Ids
+from ...ontologies.index.extensions import depends_on_closed_world
+from ...ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
+from ...ontologies.manchester import parse_expression
+from ...ontologies.model.concepts import Concept
+from ...ontologies.model.relations import Expression, expression_length
+from ...ontologies.notation import manchester
+from ...ontologies.outline import ENTITIES, Entry
+from ...ontologies.vocabulary import Vocabulary
+from ..learner.memory import fresh_iri, name_of
+from ..runs.alignment_schema import AlignmentSummary, Case, Row
+from ..runs.findings import LISTED, item_name
+from ..runs.folder import RunFolder
+from ..runs.schema import Untaught
+from .matching import Matching
+
+_RELATIONS: dict[Comparison, Any] = {
+    Comparison.EQUIVALENT: "equivalent",
+    Comparison.NARROWER: "narrower",
+    Comparison.BROADER: "broader",
+}
+_WORTH_A_LOOK = 0.15
+_OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
+_HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has a comment on it and no axiom"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlignmentResult:
+    """`kb` is the learner's knowledge base, with a new class for each of the teacher's that has an equivalent."""
+
+    kb: KnowledgeBase = field(repr=False)
+    summary: AlignmentSummary = field(repr=False)
+    alignment: Alignment
+    """The accepted rows."""
+    reverse: "AlignmentResult | None" = None
+    files: Callable[[], dict[str, str]] = field(default=dict, repr=False)
+    """Gives the text of each export, unless the result was restored from a folder that already has them."""
+
+    @classmethod
+    def restored(
+        cls, kb: KnowledgeBase, document: Mapping[str, Any], reverse: "AlignmentResult | None" = None
+    ) -> "AlignmentResult":
+        """From the result.json of a finished run, whichever version wrote it."""
+        summary = AlignmentSummary.read(document)
+        cells = tuple(_correspondence(row, target_of(row, kb.vocabulary)) for row in summary.correspondences)
+        alignment = Alignment(cells, summary.teacher_ontology, kb.ontology_iris[0])
+        return cls(kb=_with_equivalents(kb, alignment), summary=summary, alignment=alignment, reverse=reverse)
+
+    @property
+    def status(self) -> str:
+        return self.summary.status
+
+    def to_json(self) -> dict[str, Any]:
+        return self.summary.model_dump(by_alias=True)
+
+    def write(self, folder: RunFolder) -> None:
+        if folder.path is not None:
+            folder.write(self.files(), obsolete=_OPTIONAL_FILES)
+            folder.finish(self.to_json())
+
+
+def target_of(row: Row, learner: Vocabulary) -> Expression:
+    return ENTITIES[row.kind](row.target) if row.target else parse_expression(row.definition, learner)
+
+
+class Outcome:
+    """The rows that a matching gives, once a person's decisions are applied."""
+
+    def __init__(self, matching: Matching, decisions: Sequence[Decision] = ()) -> None:
+        self._matching, self._extents = matching, matching.extents
+        self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
+        self._selection = Selection(applied(matching.candidates, decisions), self._extents, matching.teacher)
+        places = {entity: place for place, entity in enumerate(self._entries)}
+        self.candidates = sorted(self._selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
+        self._accepted = [each for each in self.candidates if not each.rejected]
+        self._defined = {each.source for each in self._accepted if each.comparison is Comparison.EQUIVALENT}
+
+    @cached_property
+    def _rows(self) -> list[Row]:
+        return [self._row(each) for each in self._accepted]
+
+    @cached_property
+    def _cells(self) -> tuple[Correspondence, ...]:
+        return tuple(
+            _correspondence(row, each.target) for row, each in zip(self._rows, self._accepted, strict=True)
+        )
+
+    def summary(self, run: AlignmentSummary) -> AlignmentSummary:
+        """`run` with these rows in place of its own."""
+        learner, format_ = self._extents.learner, self._matching.decision_format
+        rejected = [self._row(each) for each in self.candidates if each.rejected]
+        nearest = {row.source: row for row in reversed(rejected)}
+        aligned = {row.source for row in self._rows}
+        lasting = [note for note in run.notes if not note.endswith(_HOMONYM.partition("{}")[2])]
+        ties = {iri: learner.short(iri) for row in (*self._rows, *rejected) for iri in row.ties}
+        return run.model_copy(
+            update={
+                "correspondences": self._rows,
+                "rejected": rejected,
+                "untaught": [
+                    self._untaught(entry, nearest.get(entry.iri))
+                    for entry in self._entries.values()
+                    if entry.iri not in aligned
+                ],
+                "names": ties | {entry.iri: format_.label(entry.iri) for entry in self._entries.values()},
+                "decisions_header": format_.header,
+                "notes": lasting + [_HOMONYM.format(iri) for iri in homonyms(self._cells, learner.index)],
+            }
+        )
+
+    def result(
+        self, kb: KnowledgeBase, run: AlignmentSummary, reverse: AlignmentResult | None = None
+    ) -> AlignmentResult:
+        alignment = Alignment(self._cells, run.teacher_ontology, kb.ontology_iris[0])
+        grown = _with_equivalents(kb, alignment)
+        files = partial(self._files, grown, alignment)
+        return AlignmentResult(
+            kb=grown, summary=self.summary(run), alignment=alignment, reverse=reverse, files=files
+        )
+
+    def _files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
+        labels = {entry.iri: entry.labels[0] for entry in self._entries.values() if entry.labels}
+        counted, links = self._selection.merge.counted(), self._matching.links()
+        exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
+        return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
+
+    def _row(self, candidate: Candidate) -> Row:
+        source, comparison, target = candidate.claim
+        learner, kind = self._extents.learner, self._entries[source].kind
+        overlap = self._extents.overlap(source, target)
+        by_holders = self._extents.by_holders(source)
+        if by_holders and not len(overlap.both):
+            overlap = overlap.emptied()
+
+        def cases(items: Ids) -> list[Case]:
+            names = [item_name(learner, "class" if by_holders else kind, item) for item in items[:LISTED].tolist()]
+            return [Case(iri=name, label=" → ".join(map(learner.label, name.split(" ")))) for name in names]
+
+        teacher_only, learner_only = cases(overlap.teacher_only), cases(overlap.learner_only)
+        against = [teacher_only] * (comparison != Comparison.BROADER) + [learner_only] * (
+            comparison != Comparison.NARROWER
+        )
+        in_turns = [side[at].iri for at in range(LISTED) for side in against if at < len(side)]
+        is_tested = overlap.precision is not None and overlap.recall is not None
+        return Row(
+            id=candidate.id,
+            source=source.iri,
+            source_label=self._matching.decision_format.label(source.iri),
+            kind=kind,
+            relation=_RELATIONS[comparison],
+            definition=manchester(target, learner),
+            target=iri_of(target),
+            length=expression_length(target),
+            confidence=round(candidate.confidence, 4),
+            support=len(overlap.both),
+            precision=round(overlap.precision or 0, 4) if is_tested else None,
+            recall=round(overlap.recall or 0, 4) if is_tested else None,
+            evidence=list(candidate.evidence),
+            examples=cases(overlap.both),
+            teacher_only=teacher_only,
+            learner_only=learner_only,
+            teacher_only_count=len(overlap.teacher_only),
+            learner_only_count=len(overlap.learner_only),
+            counterexamples=in_turns[:LISTED] if is_tested else [],
+            ties=list(candidate.ties),
+            closed_world=depends_on_closed_world(learner.index, target),
+            doubtful=self._is_doubtful(candidate),
+            decision=candidate.decision,
+            reason=candidate.reason,
+            sssom=self._matching.decision_format.cells(candidate.claim),
+        )
+
+    def _is_doubtful(self, candidate: Candidate) -> bool:
+        if candidate.decision or (candidate.rejected and candidate.source == candidate.target):
+            return False
+        if not candidate.rejected:
+            return candidate.confidence < SURE
+        is_open = candidate.comparison is Comparison.EQUIVALENT and candidate.source not in self._defined
+        return is_open and candidate.confidence >= _WORTH_A_LOOK
+
+    def _untaught(self, entry: Entry, nearest: Row | None) -> Untaught:
+        if entry.iri in self._extents.survey.withheld:
+            return Untaught(iri=entry.iri, status="budget", reason="a cap on labels kept its members back")
+        if nearest:
+            reason = f"the nearest is {nearest.definition}, but {nearest.reason}"
+            return Untaught(iri=entry.iri, status="rejected", reason=reason)
+        if self._extents.by_holders(entry.entity):
+            reason = "no name is like it, and values are compared only with --allow-values"
+            return Untaught(iri=entry.iri, status="unmatched", reason=reason)
+        if len(self._extents.of_source(entry.entity)):
+            return Untaught(iri=entry.iri, status="unmatched", reason="no name or expression has its members")
+        return Untaught(iri=entry.iri, status="unshared", reason="it has no shared members, and no name is like it")
+
+
+def _correspondence(row: Row, target: Expression) -> Correspondence:
+    return Correspondence(
+        source=ENTITIES[row.kind](row.source),
+        target=target,
+        comparison=Comparison[row.relation.upper()],
+        confidence=row.confidence,
+        support=row.support,
+        counterexamples=tuple(row.counterexamples),
+        closed_world=row.closed_world,
+        precision=row.precision,
+        recall=row.recall,
+        evidence=tuple(row.evidence),
+    )
+
+
+def _with_equivalents(kb: KnowledgeBase, alignment: Alignment) -> KnowledgeBase:
+    definitions = {
+        fresh_iri(kb, iri, cell.target): Definition(
+            cell.target, name_of(iri), {"word": (iri,), "teacher": (alignment.source_ontology,)}
+        )
+        for cell in alignment.correspondences
+        if cell.comparison is Comparison.EQUIVALENT and isinstance(cell.target, Concept)
+        if (iri := iri_of(cell.source))
+    }
+    return kb.define(definitions) if definitions else kb

@@ -1,0 +1,108 @@
+"""A person's review of a finished alignment. It works from the run's files, with no dialogue."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ...alignments.correspondences import Comparison
+from ...alignments.matching.candidates import Claim
+from ...alignments.matching.decisions import DECISIONS, Decision
+from ...base.errors import InputError
+from ...ontologies.knowledge_base import KnowledgeBase
+from ..runs.alignment_schema import AlignmentSummary
+from ..runs.folder import RunFolder, read_document, read_manifest, reopen
+from .matching import Matching
+from .results import AlignmentResult, Outcome
+
+
+def gathered_decisions(
+    matching: Matching, run: Path | None, given: Path | None
+) -> tuple[list[Decision], list[str]]:
+    """Those in the run's own file, then the given ones, which are added to that file. Also notes on them."""
+    format_, own = matching.decision_format, run and run / DECISIONS
+    known = [target for each in matching.candidates for target in (each.target, each.fallback) if target]
+    decisions, notes = format_.read(own, known) if own and own.exists() else ([], [])
+    if given is not None and not (own and own.exists() and given.exists() and given.samefile(own)):
+        more, more_notes = format_.read(given, known)
+        standing = {each.claim: each for each in decisions}
+        new = [each for each in {each.claim: each for each in more}.values() if standing.get(each.claim) != each]
+        if own and new:
+            format_.append(own, new)
+        decisions, notes = decisions + new, notes + more_notes
+    return decisions, notes
+
+
+class Review:
+    """Each answer is saved in the run's decisions.sssom.tsv at once. `decisions` is another file to take in.
+
+    `learner` stands in for the recorded ontology: its files, if they have moved, or a loaded knowledge base.
+    """
+
+    def __init__(
+        self,
+        run: str | Path,
+        decisions: str | Path | None = None,
+        learner: KnowledgeBase | Sequence[Path] = (),
+    ) -> None:
+        from ..runs.replay import recorded_learner
+
+        self._run = run = Path(run)
+        if not (run / "run.json").is_file() or not (run / "result.json").is_file():
+            raise InputError(f"{run} holds no finished run; give the --out folder of `ostend align`")
+        manifest, document = read_manifest(run), read_document(run / "result.json")
+        if document.get("command") != "align":
+            raise InputError(f"{run} holds a run of `ostend {manifest.command}`, and no alignment to review")
+        self._kb = learner if isinstance(learner, KnowledgeBase) else recorded_learner(manifest, learner)
+        self._matching = Matching.read(run, self._kb.vocabulary)
+        self._decisions, notes = gathered_decisions(self._matching, run, Path(decisions) if decisions else None)
+        stored = AlignmentSummary.read(document, run / "result.json")
+        self._summary = stored.model_copy(update={"notes": list(dict.fromkeys(stored.notes + notes))})
+        self._claims: dict[str, Claim] = {}
+        self._outcome: Outcome | None = None
+
+    def document(self) -> dict[str, Any]:
+        """The result.json that the decisions so far give."""
+        return self._current().summary(self._summary).to_json()
+
+    def accept(self, row: str) -> None:
+        """`row` is a row's id."""
+        self._decide(Decision(self._claim(row), accepted=True))
+
+    def reject(self, row: str) -> None:
+        self._decide(Decision(self._claim(row), accepted=False))
+
+    def write(self, source: str, relation: str, expression: str) -> None:
+        """Say that the teacher's entity is equivalent to a Manchester expression, or narrower or broader."""
+        if relation not in ("equivalent", "narrower", "broader"):
+            raise InputError(f"the relation must be equivalent, narrower or broader, not {relation!r}")
+        claim = self._matching.decision_format.claim(source, Comparison[relation.upper()], expression)
+        self._decide(Decision(claim, accepted=True))
+
+    def export(self) -> dict[str, Any]:
+        """Write every export and result.json again, and give the latter."""
+        with reopen(self._run) as folder:
+            return self.export_to(folder).to_json()
+
+    def export_to(self, folder: RunFolder, reverse: AlignmentResult | None = None) -> AlignmentResult:
+        """For a caller that already holds the run's folder."""
+        result = self._current().result(self._kb, self._summary, reverse)
+        result.write(folder)
+        return result
+
+    def _current(self) -> Outcome:
+        if self._outcome is None:
+            self._outcome = Outcome(self._matching, self._decisions)
+            self._claims |= {each.id: each.claim for each in self._outcome.candidates}
+        return self._outcome
+
+    def _claim(self, row: str) -> Claim:
+        if row not in self._claims:
+            self._current()
+        if row not in self._claims:
+            raise InputError(f"{self._run} has no row with the id {row}")
+        return self._claims[row]
+
+    def _decide(self, decision: Decision) -> None:
+        self._matching.decision_format.append(self._run / DECISIONS, [decision])
+        self._decisions.append(decision)
+        self._outcome = None

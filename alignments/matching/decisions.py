@@ -1,0 +1,153 @@
+"""What a person accepted, rejected or wrote, in an SSSOM file that is theirs."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.files import read_text, write_atomically
+from ...base.tables import separator_of
+from ...ontologies.manchester import parse_expression
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.relations import DataProperty, Expression
+from ...ontologies.notation import manchester
+from ...ontologies.outline import Outline
+from ...ontologies.vocabulary import Kind, Vocabulary, decoded, local_name
+from ..correspondences import Comparison, Correspondence
+from ..entities import MINTED_EXPRESSION, iri_of, kind_of, minted_iri
+from ..sssom import inert, metadata_block, prefixes_for, sssom_row, unguarded
+from ..sssom_reading import parse_sssom
+from .candidates import Candidate, Claim
+
+DECISIONS = "decisions.sssom.tsv"
+JUSTIFICATION = "semapv:ManualMappingCuration"
+_COLUMNS = (
+    "subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label",
+    "mapping_justification",
+)  # fmt: skip
+_COMPARISONS = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER)
+_KINDS: dict[type, Kind] = {Named: "class", Role: "object property", DataProperty: "data property"}
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    claim: Claim
+    accepted: bool
+
+
+def applied(candidates: Sequence[Candidate], decisions: Sequence[Decision]) -> list[Candidate]:
+    """The candidates, with the decided ones last, in the order of their last decisions."""
+    rows = {candidate.claim: candidate for candidate in candidates}
+    proposed, pairs = dict(rows), {(each.source, each.target) for each in candidates}
+    for decision in decisions:
+        rows.pop(decision.claim, None)
+        row = proposed.get(decision.claim) or Candidate(*decision.claim, 0.0)
+        evidence = (*row.evidence, "reviewer")
+        if decision.accepted:
+            is_known = (row.source, row.target) in pairs
+            row = replace(row, confidence=1.0, rejected=False, reason="")
+            rows[row.claim] = replace(row, evidence=evidence, decision="accepted" if is_known else "written")
+        else:
+            row = replace(row, rejected=True, reason="a reviewer rejected it")
+            rows[row.claim] = replace(row, evidence=evidence, decision="rejected")
+    return list(rows.values())
+
+
+class DecisionFormat:
+    """Reads and writes decisions about one teacher's outline and one learner's vocabulary."""
+
+    def __init__(self, outline: Outline, learner: Vocabulary) -> None:
+        self._learner = learner
+        self._sources = {entry.iri: entry for entry in reversed(outline)}
+        index = learner.index
+        iris = [MINTED_EXPRESSION + "typed", *self._sources, *index.classes, *index.roles, *index.columns]
+        self._prefixes = prefixes_for(iris)
+
+    @property
+    def header(self) -> str:
+        return metadata_block(self._prefixes, "urn:ostend:decisions") + "\t".join(_COLUMNS) + "\n"
+
+    def label(self, source: str) -> str:
+        return next(iter(self._sources[source].labels), None) or decoded(local_name(source))
+
+    def cells(self, claim: Claim, *, accepted: bool = True) -> dict[str, str]:
+        source, comparison, target = claim
+        iri = iri_of(target) or minted_iri(target)
+        text = self._learner.label(iri) if iri_of(target) else manchester(target, self._learner)
+        cell = Correspondence(source, iri, comparison, refuted=not accepted)
+        row = sssom_row(cell, JUSTIFICATION, {source.iri: self.label(source.iri), iri: text}, self._prefixes)
+        return {column: row[column] for column in _COLUMNS}
+
+    def claim(self, source: str, comparison: Comparison, text: str) -> Claim:
+        """From an expression as a person types it."""
+        if source not in self._sources:
+            raise InputError(f"the teacher has no class or property {source}")
+        entity, target = self._sources[source].entity, parse_expression(text, self._learner)
+        if kind_of(target) is not type(entity):
+            raise InputError(f"{self.label(source)} needs an expression for a {_KINDS[type(entity)]}, not {text}")
+        return entity, comparison, target
+
+    def read(self, path: Path, known: Iterable[Expression] = ()) -> tuple[list[Decision], list[str]]:
+        """The decisions, and notes on rows that do not apply. `known` expressions are recognised by their ids."""
+        text = read_text(path)
+        if (alignment := parse_sssom(text, path)) is None:
+            raise InputError(f"{path} is not a file of decisions: it has no SSSOM header with predicate_id")
+        minted = {minted_iri(each): each for each in known if not iri_of(each)}
+        decisions, skipped = [], []
+        for cell in alignment.correspondences:
+            if cell.comparison in _COMPARISONS and (claim := self._read_cell(cell, minted, path)):
+                decisions.append(Decision(claim, not cell.refuted))
+            else:
+                skipped.append(f"{cell.source} {cell.comparison} {cell.target}")
+        notes = [f"{path.name}: {note}" for note in alignment.notes]
+        if skipped:
+            notes.append(
+                f"{path.name}: rows that are unsure, or name something that these ontologies lack, and so decide "
+                f"nothing: {len(skipped):,}, such as {skipped[0]}"
+            )
+        return decisions, notes
+
+    def _read_cell(self, cell: Correspondence, minted: dict[str, Expression], path: Path) -> Claim | None:
+        source, target = str(cell.source), str(cell.target)
+        if source not in self._sources:
+            return None
+        entity = self._sources[source].entity
+        if not target.startswith(MINTED_EXPRESSION):
+            is_known = target in self._learner.entities(_KINDS[type(entity)])
+            return (entity, cell.comparison, type(entity)(target)) if is_known else None
+        # The text decides, since a person may have edited it. A spreadsheet's guard may make it unreadable.
+        known = minted.get(target)
+        if known is not None and cell.target_label in ("", inert(manchester(known, self._learner))):
+            return entity, cell.comparison, known
+        try:
+            return self.claim(source, cell.comparison, unguarded(cell.target_label))
+        except InputError as error:
+            raise InputError(f"{path}, the row for {self.label(source)}: {error}") from error
+
+    def append(self, path: Path, decisions: Sequence[Decision]) -> None:
+        """Add lines in the file's own layout, and keep all that it holds."""
+        text = read_text(path) if path.exists() else self.header
+        lines = text.splitlines(keepends=True)
+        start = next(
+            at for at, line in enumerate(lines) if "predicate" in line.lower() and line.lstrip('" ')[0] != "#"
+        )
+        delimiter, above = separator_of(lines[start : start + 1]), "".join(lines[:start])
+        heading = next(csv.reader(lines[start : start + 1], delimiter=delimiter))
+        columns = [name.strip().lower().replace(" ", "_") for name in heading]
+        missing = [column for column in _COLUMNS if column not in columns]
+        table = io.StringIO()
+        table.write(above + delimiter.join([lines[start].rstrip("\r\n"), *missing]) + "\n")
+        table.writelines(line if line.endswith("\n") else line + "\n" for line in lines[start + 1 :])
+        writer = csv.writer(table, delimiter=delimiter, lineterminator="\n")
+        namespaces = {prefix: iri for iri, prefix in self._prefixes.items()}
+        for decision in decisions:
+            cells = self.cells(decision.claim, accepted=decision.accepted)
+            for column in ("subject_id", "object_id"):
+                prefix, _, rest = cells[column].partition(":")
+                if not re.search(rf"\s{prefix}: ['\"]*{re.escape(namespaces[prefix])}['\"\s,;]", above):
+                    cells[column] = namespaces[prefix] + rest
+            writer.writerow([cells.get(column, "") for column in columns + missing])
+        write_atomically(path, table.getvalue())
