@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..alignments.links import Link
-from ..learner.validation.sampling import Overlap
+from ..learner.validation.audit import Overlap
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Named, Role
 from ..ontologies.model.relations import DataProperty

@@ -10,7 +10,7 @@ from ...alignments.entities import iri_of
 from ...alignments.exports import alignment_files
 from ...alignments.homonyms import homonyms
 from ...learner.scoring.similarity import name_similarity
-from ...learner.validation.sampling import Overlap
+from ...learner.validation.audit import Overlap
 from ...ontologies.index.extensions import depends_on_closed_world
 from ...ontologies.knowledge_base import catalog, with_classes
 from ...ontologies.model.concepts import BOTTOM, TOP, Named, Role

@@ -104,7 +104,7 @@ class Outcome:
         """`run` with these rows in place of its own."""
         learner, format_ = self._extents.learner, self._matching.decision_format
         rejected = [self._row(each) for each in self.candidates if each.rejected]
-        nearest = {row.source: row for row in reversed(rejected)}
+        tried = {row.source for row in rejected}
         aligned = {row.source for row in self._rows}
         lasting = [note for note in run.notes if not note.endswith(_HOMONYM.partition("{}")[2])]
         ties = {iri: learner.short(iri) for row in (*self._rows, *rejected) for iri in row.ties}
@@ -113,7 +113,7 @@ class Outcome:
                 "correspondences": self._rows,
                 "rejected": rejected,
                 "untaught": [
-                    self._untaught(entry, nearest.get(entry.iri))
+                    self._untaught(entry, entry.iri in tried)
                     for entry in self._entries.values()
                     if entry.iri not in aligned
                 ],
@@ -193,11 +193,11 @@ class Outcome:
         is_open = candidate.comparison is Comparison.EQUIVALENT and candidate.source not in self._defined
         return is_open and candidate.confidence >= _WORTH_A_LOOK
 
-    def _untaught(self, entry: Entry, nearest: Row | None) -> Untaught:
+    def _untaught(self, entry: Entry, has_rejected: bool) -> Untaught:
         if entry.iri in self._extents.survey.withheld:
             return Untaught(iri=entry.iri, status="budget", reason="a cap on labels kept its members back")
-        if nearest:
-            reason = f"the nearest is {nearest.definition}, but {nearest.reason}"
+        if has_rejected:
+            reason = "its candidates were rejected"
             return Untaught(iri=entry.iri, status="rejected", reason=reason)
         if self._extents.by_holders(entry.entity):
             reason = "no name is like it, and values are compared only with --allow-values"

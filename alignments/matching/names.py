@@ -6,10 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 import numpy as np
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Prefix
 from scipy.sparse import csr_array, diags_array
 
 from ...ontologies.index import Ids
@@ -114,7 +113,7 @@ def _spelling(first: str, second: str) -> float:
         return 0.0
     if first.rstrip("s") == second.rstrip("s"):
         return 0.97
-    ratio, stem = Indel.normalized_similarity(first, second), len(commonprefix([first, second]))
+    ratio, stem = Indel.normalized_similarity(first, second), Prefix.similarity(first, second)
     has_stem = stem >= 4 and stem >= 0.6 * min(len(first), len(second))
     return max(ratio, _CHANCE_SPELLING) * 0.95 if has_stem or ratio >= _CHANCE_SPELLING else 0.0
 
