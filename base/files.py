@@ -11,10 +11,11 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from .errors import InputError, OstendError
 
@@ -140,6 +141,19 @@ def _only_member(stream: io.BytesIO) -> Any:
     if files[0].flag_bits & 1:
         raise ValueError("it needs a password; unpack it first")
     return archive.open(files[0])
+
+
+def local_path(address: str) -> Path | None:
+    if not address.startswith("file:"):
+        return None
+    from urllib.request import url2pathname
+
+    with suppress(ValueError):
+        parts = urlsplit(address)
+        # A host, or a path that starts like one, would be a network share.
+        if parts.netloc in ("", "localhost") and not re.match(r"[/\\]{2}", unquote(parts.path)):
+            return Path(url2pathname(parts.path))
+    return None
 
 
 def checksum(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:

@@ -181,16 +181,18 @@ def load(
     cache: bool = True,
     type_properties: Sequence[str] = (),
     subclass_properties: Sequence[str] = (),
+    lenient_names: bool = False,
 ) -> KnowledgeBase:
     """Read one side's files and their imports, or an owlready2 World or ontology, or an rdflib graph.
 
     No connection is opened unless `fetch_imports` is set. `type_properties` and `subclass_properties` name
-    properties to read as rdf:type and rdfs:subClassOf too.
+    properties to read as rdf:type and rdfs:subClassOf too. A name that is not used is an error, or with
+    `lenient_names`, as when it may be the other side's, a note.
     """
     named = (
         (names,) if isinstance(names, str) else tuple(names) for names in (type_properties, subclass_properties)
     )
-    options = Options(reasoner, *named)
+    options = Options(reasoner, *named, lenient_names=lenient_names)
     if isinstance(paths, str | PathLike):
         paths = [paths]
     if not isinstance(paths, Iterable) or hasattr(paths, "triples"):

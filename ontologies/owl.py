@@ -48,11 +48,12 @@ from .model.literals import (
 )
 from .model.relations import DataProperty
 from .model.zones import in_both_zones
+from .reading.expressions import FACETS
 from .reading.terms import OSTEND
 from .spelling import PREFIX, legal_iri
 from .vocabulary import Vocabulary
 
-_FACETS = {"<": "maxExclusive", "<=": "maxInclusive", ">": "minExclusive", ">=": "minInclusive"}
+_FACETS = {operator: iri for iri, operator in FACETS.items()}
 _OWL_DATATYPES = {
     *INTEGER_BOUNDS,
     *(str(XSD[name]) for name in ("decimal", "double", "float", "boolean", "dateTime", "dateTimeStamp", "anyURI")),
@@ -219,9 +220,7 @@ class OwlDocument:
                 base = resource(iri) if iri in _OWL_DATATYPES else self.declared(iri, RDFS.Datatype)
                 if not facets:
                     return base
-                bounds = (
-                    self.blank((XSD[_FACETS.get(f.operator, f.operator)], literal_node(f.bound))) for f in facets
-                )
+                bounds = (self.blank((URIRef(_FACETS[f.operator]), literal_node(f.bound))) for f in facets)
                 return self._datatype((OWL.onDatatype, base), (OWL.withRestrictions, self.collection(bounds)))
             case DataOneOf(()):
                 return self.data_range(DataNot(Datatype(ANY_LITERAL)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from urllib.parse import urljoin
 
 from .model.literals import BOOLEAN, DECIMAL, DOUBLE, FLOAT, INTEGER, XSD, Literal
 
@@ -12,6 +13,7 @@ STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
 THING, NOTHING = OWL + "Thing", OWL + "Nothing"
 PREFIX = r"([A-Za-z][A-Za-z0-9]*)?"
 """The prefixes that every Turtle parser takes."""
+SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 
 _RESERVED = re.compile(
     r"(?i:and|or|not|that|some|only|value|min|max|exactly|self|inverse|true|false|thing|nothing)|o|from|to"
@@ -52,6 +54,10 @@ def unquoted(token: str) -> str:
 def legal_iri(iri: str) -> str:
     """Percent-encode what would let an IRI break out of its brackets in Turtle or SPARQL."""
     return _NOT_IN_IRIS.sub(lambda match: f"%{ord(match[0]):02X}", iri)
+
+
+def absolute_iri(iri: str, base: str) -> str:
+    return iri if SCHEME.match(iri) else urljoin(base, iri) + "#" * iri.endswith("#")  # urljoin drops a bare #.
 
 
 def _escape(character: str) -> str:

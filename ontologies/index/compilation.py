@@ -40,6 +40,7 @@ class Options:
     reasoner: str | None = None
     type_properties: tuple[str, ...] = ()
     subclass_properties: tuple[str, ...] = ()
+    lenient_names: bool = False
 
     def __post_init__(self) -> None:
         if self.reasoner not in (None, "hermit"):
@@ -57,7 +58,9 @@ class Compiled:
 
 def compile_triples(triples: Triples, options: Options, name: Path, prefixes: Mapping[str, str]) -> Compiled:
     try:
-        triples, typing = with_typing(triples, options.type_properties, options.subclass_properties, prefixes)
+        triples, typing = with_typing(
+            triples, options.type_properties, options.subclass_properties, prefixes, options.lenient_names
+        )
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from error
     entailed = entailments(triples, name) if options.reasoner else None

@@ -4,16 +4,20 @@ The native parsers for these syntaxes recurse, so a hostile file can overflow th
 process. It imports nothing of ostend, so that it starts in a few hundredths of a second.
 """
 
+import io
 import json
 import sys
 from contextlib import suppress
+from urllib.parse import urljoin
 
 REFUSED = 3
 
 
 def convert(syntax: str, base: str, content: bytes) -> tuple[dict[str, str], bytes]:
-    """OWL syntaxes become RDF/XML, and RDF syntaxes become N-Triples."""
-    if syntax in ("ofn", "omn", "owx"):
+    """OWL syntaxes and OBO become RDF/XML, and RDF syntaxes become N-Triples."""
+    if syntax == "obo":
+        return {"obo": "http://purl.obolibrary.org/obo/"}, _from_obo(content, base)
+    if syntax in ("ofn", "owx"):
         import pyhornedowl
 
         ontology = pyhornedowl.open_ontology_from_string(content.decode(), syntax)
@@ -24,6 +28,29 @@ def convert(syntax: str, base: str, content: bytes) -> tuple[dict[str, str], byt
     triples = (quad.triple for quad in parser if not isinstance(quad.object, ox.Triple))
     converted = ox.serialize(triples, format=ox.RdfFormat.N_TRIPLES)
     return parser.prefixes, converted or b""
+
+
+def _from_obo(content: bytes, base: str) -> bytes:
+    import fastobo
+    from fastobo.header import DefaultNamespaceClause, ImportClause, OntologyClause
+
+    try:
+        document = fastobo.load(io.BytesIO(content), threads=1)
+    except SyntaxError as error:
+        raise SyntaxError(f"line {error.lineno}, at {(error.text or '').strip()[:60]!r}: {error.msg}") from error
+    for place, clause in enumerate(document.header):
+        if (
+            isinstance(clause, ImportClause) and "." in clause.reference
+        ):  # A file, and not a name in the OBO Library.
+            document.header[place] = ImportClause(urljoin(base, clause.reference))
+    # OBO may leave these out, and the conversion needs them.
+    kinds = set(map(type, document.header))
+    if OntologyClause not in kinds:
+        document.header.append(OntologyClause(base.rpartition("/")[2].partition(".")[0]))
+    if DefaultNamespaceClause not in kinds:
+        document.header.append(DefaultNamespaceClause(fastobo.id.UnprefixedIdent("default")))
+    fastobo.dump_owl(document, stream := io.BytesIO(), format="rdf")
+    return stream.getvalue()
 
 
 def main() -> int:

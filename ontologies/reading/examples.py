@@ -44,6 +44,7 @@ class _ExampleFile:
     def lines(self) -> dict[int, int]:
         """For each individual, the first line that names it."""
         rows = [self._rejoined(row) for row in read_rows(self.path)]
+        self._refuse_classes(rows)
         start = self._first_example(rows)
         header, rows = rows[start - 1] if start else None, rows[start:]
         column = self._name_column(rows, header)
@@ -59,6 +60,16 @@ class _ExampleFile:
                     raise self._error(row, f"{error}{advice}") from None
                 lines.setdefault(self.vocabulary.index.ids[iri], row.line)
         return lines
+
+    def _refuse_classes(self, rows: list[Row]) -> None:
+        """One class may be a heading, but several, or one alone by its IRI, are meant as examples."""
+        names = [row.text for row in rows[:_MAX_TITLE_ROWS] if not any(map(self.matches, row.cells))]
+        classes = {iris[0]: name for name in names if (iris := self.vocabulary.matches(name, ("class",)))}
+        if len(classes) > 1 or (classes and len(rows) == 1 and ":" in rows[0].text):
+            raise InputError(
+                f"{self.path} names classes, such as {excerpt(next(iter(classes.values())))}, "
+                "but examples must be individuals; list members of the classes"
+            )
 
     def _rejoined(self, row: Row) -> Row:
         """A name with a comma in it is one name, and names with only spaces between them are several."""

@@ -53,7 +53,7 @@ _COUNTS = {
     }.items()
     for name in names
 }
-_FACETS = {
+FACETS = {
     XSD + "minInclusive": ">=",
     XSD + "minExclusive": ">",
     XSD + "maxInclusive": "<=",
@@ -64,7 +64,7 @@ _OTHER_PARTS = (
     "someValuesFrom", "allValuesFrom", "hasValue", "hasSelf", "onClass", "onDataRange", "inverseOf",
     "onDatatype", "withRestrictions", "datatypeComplementOf", "equivalentClass",
 )  # fmt: skip
-PARTS = frozenset({FIRST, REST, *CONSTRUCTORS, *_COUNTS, *_FACETS, *(OWL + name for name in _OTHER_PARTS)})
+PARTS = frozenset({FIRST, REST, *CONSTRUCTORS, *_COUNTS, *FACETS, *(OWL + name for name in _OTHER_PARTS)})
 
 Term = int | Literal
 Read = TypeVar("Read")
@@ -231,10 +231,10 @@ class ExpressionReader:
 
     def _facet(self, node: Term) -> Facet:
         for predicate, bound in self._parts[node].items():
-            if predicate in _FACETS:
+            if predicate in FACETS:
                 if "ength" in predicate:
                     bound = Literal(str(_count(bound)), XSD + "integer")
-                return Facet(_FACETS[predicate], _well_typed(bound))
+                return Facet(FACETS[predicate], _well_typed(bound))
         raise Unusable("data ranges with a pattern, digits or language facet")
 
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urljoin
 from xml.etree import ElementTree
 
 from ...base.errors import InputError
-from ...base.files import Source, reading
+from ...base.files import Source, local_path, read_bytes
 from .checked_xml import checked_xml
 from .library import Library
 from .limits import MAX_FILES
@@ -67,7 +67,7 @@ class ImportClosure:
         local = [source for source in (importer, *self.given) if not source.address]
         folders = list(dict.fromkeys(source.path.parent for source in local))
         for target in (*(self._catalog(folder).get(iri.rstrip("#/"), "") for folder in folders), iri):
-            if (path := _local_path(target)) and _is_file(path):
+            if (path := local_path(target)) and _is_file(path):
                 return self._library.source(path)
         name = unquote(iri.rstrip("#/").rpartition("/")[2])
         if iri.startswith("file:"):  # It has moved, perhaps to another machine.
@@ -103,8 +103,7 @@ class ImportClosure:
             self._catalogs[folder] = {}
             if _is_file(path := folder / CATALOG):
                 try:
-                    with reading(path):
-                        root = ElementTree.fromstring(checked_xml(path.read_bytes()).utf8())
+                    root = ElementTree.fromstring(checked_xml(read_bytes(path)).utf8())
                     self._catalogs[folder] = dict(_catalog_entries(root, path.as_uri()))
                 except (SyntaxError, ValueError, InputError) as error:
                     raise InputError(f"cannot read the catalog {path}: {error}") from error
@@ -120,19 +119,6 @@ def _catalog_entries(root: ElementTree.Element, base: str) -> Iterator[tuple[str
         if element.tag.rpartition("}")[2] == "uri":
             yield element.get("name", "").rstrip("#/"), urljoin(base, element.get("uri", ""))
         pending += ((child, base) for child in element)
-
-
-def _local_path(address: str) -> Path | None:
-    if not address.startswith("file:"):
-        return None
-    from urllib.request import url2pathname
-
-    with suppress(ValueError):
-        parts = urlsplit(address)
-        # A host, or a path that starts like one, would be a network share.
-        if parts.netloc in ("", "localhost") and not re.match(r"[/\\]{2}", unquote(parts.path)):
-            return Path(url2pathname(parts.path))
-    return None
 
 
 def _is_remote(iri: str) -> bool:

@@ -34,10 +34,13 @@ class Misread(InputError):
         self.position = (line or 0, column or 0)
 
 
+def grammar(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.lark").read_text(encoding="utf-8")
+
+
 @cache
 def _parser() -> Lark:
-    grammar = Path(__file__).with_name("manchester.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="expression", parser="lalr", propagate_positions=True)
+    return Lark(grammar("manchester"), start="expression", parser="lalr", propagate_positions=True)
 
 
 def syntax_tree(text: str) -> Tree:

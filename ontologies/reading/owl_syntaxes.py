@@ -1,4 +1,4 @@
-"""Functional syntax, Manchester syntax and OWL/XML as RDF/XML, through py-horned-owl.
+"""Functional syntax and OWL/XML as RDF/XML, through py-horned-owl.
 
 The library is stricter than Protégé, so each text is first rewritten, line for line, into the form that it takes.
 """
@@ -8,52 +8,43 @@ from html import escape
 from urllib.parse import urljoin
 
 from ...base.errors import InputError
-from ..spelling import STANDARD_PREFIXES, legal_iri
-from .checked_xml import CheckedXml
+from ..spelling import SCHEME, STANDARD_PREFIXES, absolute_iri, legal_iri
+from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
 from .limits import MAX_NESTING
+from .old_owl_xml import DRAFT_NAMESPACES, upgraded
 
-_STRING_OR_COMMENT = r'"(?:[^"\\]++|\\[\s\S])*+"?|#.*'
-_IRI = r'<(?![=\d\s"+-]|\.\d)[^<>"\n]*+>'  # Not a facet, as in [<3, >1].
-_SKIPPED = f"{_STRING_OR_COMMENT}|{_IRI}"
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
-_MANCHESTER_GAPS = re.compile(
-    rf"{_SKIPPED}"
-    r"|(?P<count>(?<![\w:.-])(?:min|max|exactly)\s++\d++)(?=\s++(?:and|or)\s)"
-    r"|(?P<datatype>(?<![\w:.-])(?:integer|decimal|float|string)(?![\w:.-]))"
-)
+_SKIPPED = r'"(?:[^"\\]++|\\[\s\S])*+"?|#.*|<[^<>"\n]*+>'
+_PREFIX = re.compile(r"Prefix\s*\(\s*([\w.-]*):\s*=\s*<([^<>]*)>")
 
 
 def from_functional(text: str, base: str) -> tuple[dict[str, str], bytes]:
+    def whole_iri(found: re.Match[str]) -> str:
+        """The library takes no relative IRI, and no prefixed name that ends in a dot."""
+        if found[2] and found[1] in prefixes:
+            return f"<{legal_iri(absolute_iri(prefixes[found[1]] + found[2], base))}>"
+        return f"<{legal_iri(absolute_iri(found[0][1:-1], base))}>" if found[0].startswith("<") else found[0]
+
+    check_nesting(text, _SKIPPED, r"\(", r"\)")
+    prefixes = dict(_PREFIX.findall(text))
     standard = "".join(f"Prefix({prefix}:=<{iri}>) " for prefix, iri in STANDARD_PREFIXES.items())
-    return _converted("ofn", standard + _with_absolute_iris(text, base))
-
-
-def from_manchester(text: str, base: str) -> tuple[dict[str, str], bytes]:
-    def filled(found: re.Match[str]) -> str:
-        """The library takes the `and` after a bare count for a class, and `integer` for a name of the ontology."""
-        if found["count"]:
-            return f"{found[0]} owl:Thing"
-        return f"xsd:{found[0]}" if found["datatype"] and found[0] not in own_names else found[0]
-
-    own_names = set(
-        re.findall(r"(?:Class|Property|Individual):\s*+(integer|decimal|float|string)(?![\w:.-])", text)
-    )
-    standard = "".join(f"Prefix: {prefix}: <{iri}> " for prefix, iri in STANDARD_PREFIXES.items())
-    return _converted("omn", standard + _MANCHESTER_GAPS.sub(filled, _with_absolute_iris(text, base)))
+    names = rf"{_SKIPPED}|(?<![^\s(^])([\w.-]*+):([\w.-]++)(?<=\.)"
+    return _converted("ofn", standard + re.sub(names, whole_iri, text))
 
 
 def from_owl_xml(xml: CheckedXml, base: str) -> tuple[dict[str, str], bytes]:
     if xml.nesting > MAX_NESTING:
         raise InputError(f"its elements are nested deeper than the limit of {MAX_NESTING}")
+    if xml.root.startswith(DRAFT_NAMESPACES):
+        xml = checked_xml(upgraded(xml.rewritten()))
     root, _, body = xml.rewritten().partition(">")
     own = xml.attributes.get("xml:base") or xml.attributes.get("ontologyIRI") or base
 
     def absolute(found: re.Match[str]) -> str:
         iri = found[2].strip()
         if found[1].endswith("Import>"):
-            iri = iri if _SCHEME.match(iri) else escape(urljoin(base, iri))
-        elif not _SCHEME.match(iri):
+            iri = iri if SCHEME.match(iri) else escape(urljoin(base, iri))
+        elif not SCHEME.match(iri):
             # As Protégé reads it: joined to the base, not resolved against it.
             iri = escape(own.partition("#")[0] if iri.startswith("#") else own) + iri
         return found[1] + legal_iri(iri)
@@ -64,19 +55,6 @@ def from_owl_xml(xml: CheckedXml, base: str) -> tuple[dict[str, str], bytes]:
         f'<{qualifier}Prefix name="{prefix}" IRI="{iri}"/>' for prefix, iri in STANDARD_PREFIXES.items()
     )
     return _converted("owx", f"{root}>{standard}{body}")
-
-
-def _with_absolute_iris(text: str, base: str) -> str:
-    def absolute(found: re.Match[str]) -> str:
-        if not found[0].startswith("<"):
-            return found[0]
-        iri = legal_iri(found[0][1:-1])
-        if not _SCHEME.match(iri):
-            iri = urljoin(base, iri) + "#" * iri.endswith("#")  # urljoin drops an empty fragment.
-        return f"<{iri}>"
-
-    check_nesting(text, _SKIPPED, r"[(\[{]", r"[)\]}]")
-    return re.sub(_SKIPPED, absolute, text)
 
 
 def _converted(syntax: str, text: str) -> tuple[dict[str, str], bytes]:

@@ -14,7 +14,8 @@ from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
 from .json_ld import from_json_ld
 from .limits import MAX_FILE_BYTES, MAX_NESTING
-from .owl_syntaxes import from_functional, from_manchester, from_owl_xml
+from .old_owl_xml import DRAFT_NAMESPACES
+from .owl_syntaxes import from_functional, from_owl_xml
 from .terms import OWL, RDF
 from .triples import Triples, intern
 
@@ -25,6 +26,16 @@ _FUNCTIONAL = re.compile(_COMMENTS + rb"(?:Prefix|Ontology)\s*\(")
 _MANCHESTER = re.compile(
     _COMMENTS + rb"(?:Prefix:\s*+[^\s<]|(?:Ontology|Class|Individual|(?:Object|Data)Property):\s)"
 )
+_OBO_TAGS = rb"(?:format-version|data-version|ontology|default-namespace):[ \t]*+\w"
+_OBO = re.compile(rb"(?:\s++|!.*+)*+(?:\[(?:Term|Typedef|Instance)\]|" + _OBO_TAGS + rb")")
+_UNSUPPORTED = {
+    rb"\s*+\((define-|def[a-z]+ |in-knowledge-base|implies )": "KRSS",
+    rb"\s*+\\documentclass": "LaTeX",
+    rb"BRDF": "binary RDF",
+    rb".*\xe2\x8a\x91": "DL notation",
+    rb"[^\s<@#][^\n,;\t]*+([,;\t])[^\n]*+\n[^\n]*?\1": "a table",
+}
+"""Told apart only once Turtle has failed."""
 TURTLE_SKIPPED = "|".join(
     [
         *(rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^{q}\\\n]++|\\.)*+{q}?" for q in "\"'"),
@@ -49,12 +60,18 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
             syntax = "XML"
             return _from_xml(content, base)
         text = content.decode() if not content.isascii() else None
-        for syntax, pattern, convert in (  # noqa: B007 (the error names the syntax)
-            ("functional syntax", _FUNCTIONAL, from_functional),
-            ("Manchester syntax", _MANCHESTER, from_manchester),
-        ):
-            if pattern.match(content):
-                return _parsed(*convert(text or content.decode(), base), ox.RdfFormat.RDF_XML, base)
+        if _FUNCTIONAL.match(content):
+            syntax = "functional syntax"
+            return _parsed(*from_functional(text or content.decode(), base), ox.RdfFormat.RDF_XML, base)
+        if _MANCHESTER.match(content):
+            from .manchester_document import from_manchester
+
+            syntax = "Manchester syntax"
+            prefixes, triples = from_manchester(text or content.decode(), base)
+            return Document(triples, prefixes)
+        if _OBO.match(content):
+            syntax = "OBO"
+            return _from_obo(content, base)
         if _JSON.match(content):
             syntax = "JSON-LD"
             prefixes, triples, contexts = from_json_ld(text or content.decode(), base, fetch)
@@ -64,14 +81,31 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
     except (SyntaxError, InputError) as error:
+        for pattern, name in _UNSUPPORTED.items() if syntax == "Turtle" and "at line 1 " in str(error) else ():
+            if re.match(pattern, content):
+                raise InputError(
+                    f"cannot read {path}: it is {name}, and no ontology syntax that is supported"
+                ) from None
         reason = error.msg if isinstance(error, SyntaxError) else str(error)
         raise InputError(f"cannot read {path} as {syntax}: {excerpt(' '.join(reason.split()), 300)}") from error
 
 
+def _from_obo(content: bytes, base: str) -> Document:
+    # fastobo converts no instances, and takes no comment on a line of its own in the header.
+    passed_over = re.compile(rb"^!.*|^\[Instance\].*(?:\n(?!\[).*)*+", re.MULTILINE)
+    prefixes, rdf = converted("obo", base, passed_over.sub(lambda part: b"\n" * part[0].count(b"\n"), content))
+    note = "its [Instance] frames were left out; state the individuals in another syntax"
+    notes = (note,) if re.search(rb"^\[Instance\]", content, re.MULTILINE) else ()
+    return replace(_from_xml(rdf, base), prefixes=prefixes, notes=notes)
+
+
 def _from_xml(content: bytes, base: str) -> Document:
     xml = checked_xml(content)
-    if xml.root == OWL + "Ontology" and not any(name.endswith(":about") for name in xml.attributes):
+    is_owl_xml = xml.root.removesuffix("Ontology") in (OWL, *DRAFT_NAMESPACES)
+    if is_owl_xml and not any(name.endswith(":about") for name in xml.attributes):
         return _parsed(*from_owl_xml(xml, base), ox.RdfFormat.RDF_XML, base)
+    if xml.root.endswith("TriX"):
+        raise InputError("it is TriX, which is not supported; save it as TriG or RDF/XML")
     if RDF not in xml.prefixes.values() or xml.root.lower().endswith("html"):
         raise InputError(f"its outermost element is {xml.root}, so it is neither RDF/XML nor OWL/XML")
     if xml.nesting > 2 * MAX_NESTING and 'parseType="Triple"' in xml.rewritten():
@@ -105,12 +139,22 @@ def _from_turtle(content: bytes, extension: str, base: str) -> Document:
     try:
         return _parsed({}, content, format_, base)
     except SyntaxError as error:
-        if "should end with a ']'" not in error.msg:
+        if ". is not a valid" in error.msg:
+            raise SyntaxError(f"{error.msg}; if a prefixed name ends in a dot, write its whole IRI") from error
+        if not re.search(r"should end with a '\]'|escape character", error.msg):
             raise
-        # The OWL 2 Primer has this slip, and Protégé accepts it.
-        mended = re.sub(rf"(\.)(?=\s*+\])|{TURTLE_SKIPPED}", lambda m: " " if m[1] else m[0], content.decode())
+        document = _parsed(
+            {}, re.sub(rf"\.(?=\s*+\])|{TURTLE_SKIPPED}", _as_turtle, content.decode()), format_, base
+        )
         note = f"a stray full stop before ']' was ignored on line {error.lineno}"
-        return replace(_parsed({}, mended, format_, base), notes=(note,))
+        return replace(document, notes=(note,) * ("]" in error.msg))
+
+
+def _as_turtle(token: re.Match[str]) -> str:
+    """The parser's lenient mode leaves two slips: a backslash in an IRI, and the OWL 2 Primer's `. ]`."""
+    if token[0].startswith("<"):
+        return re.sub(r"\\(?!u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})", "%5C", token[0])
+    return " " if token[0] == "." else token[0]
 
 
 def _parsed(prefixes: dict[str, str], content: str | bytes, format_: ox.RdfFormat, base: str) -> Document:

@@ -166,17 +166,30 @@ def from_graph(graph: Iterable[Any]) -> Triples:
     @cache
     def converted(term: Any) -> Any:
         if isinstance(term, rdflib.Literal):
-            return _literal(str(term), str(term.datatype or STRING), term.language)
-        return BLANK + str(term) if isinstance(term, rdflib.BNode) else _iri(str(term))
+            return checked_literal(str(term), str(term.datatype or STRING), term.language)
+        return BLANK + str(term) if isinstance(term, rdflib.BNode) else checked_iri(str(term))
 
     # rdflib's order varies from one process to the next.
     statements = ((converted(s), converted(p), converted(o)) for s, p, o, *_ in graph)
     return Triples.of(sorted(statements, key=lambda triple: (triple[0], triple[1], str(triple[2]))))
 
 
+class Expansion:
+    """Holds the distinct names of a file to the limit on how far prefixes may lengthen it."""
+
+    def __init__(self, source_length: int) -> None:
+        self._room = max(EXPANSION_ALLOWANCE, MAX_PREFIX_RATIO * source_length)
+
+    def counted(self, name: str) -> str:
+        self._room -= len(name)
+        if self._room < 0:
+            raise InputError(f"its prefixes expand past the limit of {MAX_PREFIX_RATIO} times the file's size")
+        return name
+
+
 def intern(quads: Iterable[ox.Quad], source_length: int) -> Triples:
     """Number the terms. Named graphs are merged, and statements whose object is a triple are left out."""
-    terms = _Terms(room=max(EXPANSION_ALLOWANCE, MAX_PREFIX_RATIO * source_length))
+    terms = _Terms(Expansion(source_length))
     flat = array("q")
     for quad in quads:
         flat.extend((terms[quad.subject], terms[quad.predicate], terms[quad.object]))
@@ -189,10 +202,10 @@ def intern(quads: Iterable[ox.Quad], source_length: int) -> Triples:
 class _Terms(dict[Any, int]):
     """Gives each term a number when it is first met: a node's own, or the complement of a literal's position."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, expansion: Expansion) -> None:
         self.nodes: dict[str, int] = {}
         self.literals: list[Literal] = []
-        self._room = room
+        self._expansion = expansion
 
     def __missing__(self, term: Any) -> int:
         kind = type(term)
@@ -203,27 +216,25 @@ class _Terms(dict[Any, int]):
             self.literals.append(literal := from_term(term))
             name = literal.datatype
         else:
-            name = _iri(term.value) if kind is ox.NamedNode else f"{BLANK}{len(self.nodes)}"
+            name = checked_iri(term.value) if kind is ox.NamedNode else f"{BLANK}{len(self.nodes)}"
             number = self.nodes.setdefault(name, len(self.nodes))
-        self._room -= len(name)
-        if self._room < 0:
-            raise InputError(f"its prefixes expand past the limit of {MAX_PREFIX_RATIO} times the file's size")
+        self._expansion.counted(name)
         self[term] = number
         return number
 
 
 def from_term(term: ox.Literal) -> Literal:
-    return _literal(term.value, term.datatype.value, term.language)
+    return checked_literal(term.value, term.datatype.value, term.language)
 
 
-def _literal(text: str, datatype: str, language: str | None) -> Literal:
+def checked_literal(text: str, datatype: str, language: str | None = None) -> Literal:
     if datatype == RDF + "PlainLiteral":
         datatype = STRING
         if tagged := re.fullmatch(r"(.*)@([A-Za-z0-9-]*)", text, re.DOTALL):
             text, language = tagged.groups()
     if language:
         return Literal(text, LANG_STRING, "-".join(re.findall("[a-z0-9]+", language.lower())) or "und")
-    return Literal(text, STRING if datatype in (STRING, LANG_STRING) else sys.intern(_iri(datatype)))
+    return Literal(text, STRING if datatype in (STRING, LANG_STRING) else sys.intern(checked_iri(datatype)))
 
 
 def quoted_literal(literal: Literal) -> str:
@@ -232,7 +243,7 @@ def quoted_literal(literal: Literal) -> str:
     return f"{ox.Literal(literal.lexical)}{tag}"
 
 
-def _iri(text: str) -> str:
+def checked_iri(text: str) -> str:
     """With spaces and the like percent-encoded, so that every name can be written anywhere."""
     if len(text) > MAX_IRI_LENGTH:
         raise InputError(f"an IRI is longer than the limit of {MAX_IRI_LENGTH // 2**10} KiB")

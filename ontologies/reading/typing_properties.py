@@ -1,7 +1,7 @@
 """Properties that do the work of rdf:type and rdfs:subClassOf, as Wikidata's and a thesaurus's do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,8 @@ class Typing:
     type_properties: tuple[str, ...] = ()
     subclass_properties: tuple[str, ...] = ()
     own_members: frozenset[str] = frozenset()
+    unused: tuple[str, ...] = ()
+    """What is wrong with each name that means no property here."""
 
     @property
     def properties(self) -> tuple[str, ...]:
@@ -29,42 +31,58 @@ class Typing:
     def notes(self) -> list[str]:
         readings = (("rdf:type", self.type_properties), ("rdfs:subClassOf", self.subclass_properties))
         found = " and ".join(f"{', '.join(iris)} as {standard}" for standard, iris in readings if iris)
-        return [f"classes were found by reading {found}, which an OWL reasoner does not do"] if found else []
+        note = f"classes were found by reading {found}, which an OWL reasoner does not do"
+        return [*self.unused, note] if found else list(self.unused)
 
 
 def with_typing(
-    triples: Triples, types: Sequence[str], subclasses: Sequence[str], prefixes: Mapping[str, str]
+    triples: Triples, types: Sequence[str], subclasses: Sequence[str], prefixes: Mapping[str, str], lenient: bool
 ) -> tuple[Triples, Typing]:
     """The graph with the rdf:type and rdfs:subClassOf statements that such properties stand for."""
 
+    meanings = {name: _properties(triples, name, prefixes) for name in (*types, *subclasses)}
+    known = [local_name(iri) for iri in triples.links_by_predicate]
+    unused = tuple(
+        f"no statement links two things with {excerpt(name)}{suggestion(near_names(local_name(name), known))}"
+        for name, iris in meanings.items()
+        if not iris
+    )
+    if unused and not lenient:
+        raise InputError(unused[0])
+
     def used(default: str, names: Sequence[str]) -> tuple[str, ...]:
-        iris = {_WIKIDATA + default, *(_property(triples, name, prefixes) for name in names)}
+        iris = {_WIKIDATA + default, *(iri for name in names for iri in meanings[name])}
         return tuple(sorted(iri for iri in iris if len(triples.linked(iri)) and not is_reserved(iri)))
 
     def pairs(iris: Sequence[str]) -> np.ndarray:
         rows = np.vstack([triples.links[:0, :2], *map(triples.linked, iris)])
         return rows[~triples.blanks[rows[:, 1]]]
 
-    typing = Typing(used("P31", types), used("P279", subclasses))
+    typing = Typing(used("P31", types), used("P279", subclasses), unused=unused)
     if not typing.properties:
         return triples, typing
     typed, below = pairs(typing.type_properties), pairs(typing.subclass_properties)
     below = below[~triples.blanks[below[:, 0]]]
-    if subclasses and not np.isin(np.vstack([typed, triples.linked(TYPE)])[:, 1], below).any():
+    if (
+        any(map(meanings.get, subclasses))
+        and not np.isin(np.vstack([typed, triples.linked(TYPE)])[:, 1], below).any()
+    ):
         # A hierarchy in which nothing has a type is one of topics, and a topic falls under itself.
         topics = np.unique(below)
         typed = np.vstack([typed, np.column_stack([topics, topics])])
         own = frozenset(triples.names[node] for node in topics.tolist())
-        typing = Typing(typing.type_properties, typing.subclass_properties, own)
+        typing = replace(typing, own_members=own)
     # What these properties join are individuals, with facts of their own, although some now are classes too.
-    triples += Triples.of([(OWL + "NamedIndividual", TYPE, OWL + "Class")])
+    triples = replace(
+        triples, names=triples.names + [OWL + "NamedIndividual"] * (OWL + "NamedIndividual" not in triples.nodes)
+    )
     individual, ends = triples.nodes[OWL + "NamedIndividual"], np.unique(np.vstack([typed, below]))
     triples = triples.with_rows(TYPE, np.vstack([typed, np.column_stack([ends, np.full(len(ends), individual)])]))
     return triples.with_rows(RDFS + "subClassOf", below), typing
 
 
-def _property(triples: Triples, name: str, prefixes: Mapping[str, str]) -> str:
-    """The property that an IRI, a prefixed name or a local name means."""
+def _properties(triples: Triples, name: str, prefixes: Mapping[str, str]) -> list[str]:
+    """The property that an IRI, a prefixed name or a local name means, if any."""
     prefix, _, rest = name.partition(":")
     spellings = {
         name.strip("<>"),
@@ -73,7 +91,4 @@ def _property(triples: Triples, name: str, prefixes: Mapping[str, str]) -> str:
     found = [iri for iri in triples.links_by_predicate if iri in spellings or local_name(iri) == name]
     if len(found) > 1:
         raise InputError(f"{excerpt(name)} is ambiguous; write one of {', '.join(found)}")
-    if not found:
-        near = near_names(local_name(name), map(local_name, triples.links_by_predicate))
-        raise InputError(f"no statement links two things with {excerpt(name)}{suggestion(near)}")
-    return found[0]
+    return found

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ostend.agents import Settings, learn
+from ostend.base.errors import InputError
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.concepts import Named, is_alc
 
@@ -72,6 +73,10 @@ def test_alc_holds_strictly(name):
         ("opaque-names/individual.ttl", "site value 'north pond'$", None),
         ("unordered-values/duration.ttl", r'cookTime some xsd:duration\[<= "PT1H"', None),
         ("unordered-values/dollars.ttl", "", r"budget \(usDollar\)"),
+        ("deprecated/kb.ttl", "Truck$", None),
+        ("backslash-iri/quote.nt", "A$", None),
+        ("obo/t.obo obo/kb.ttl", "'leaf disease'$", None),
+        ("json-ld-context/kb.jsonld", "Bakery$", None),
         ("annotation-facts/kb.ttl", "", "subject.*left out"),
     ],
 )
@@ -82,3 +87,8 @@ def test_files_as_they_are_published(files, definition, note):
     assert parse(result.definition, result.kb.vocabulary) == result.finding.expression
     notes = result.to_json()["notes"]
     assert any(re.search(note, text) for text in notes) if note else not notes
+
+
+def test_classes_given_as_examples_are_called_that():
+    with pytest.raises(InputError, match="names classes, such as p1, but examples must be individuals"):
+        learn(*(INPUTS / "classes-as-examples" / name for name in ("kb.ttl", "pos.txt", "neg.txt")))

@@ -54,3 +54,8 @@ def test_annotations_are_left_out_with_a_note_unless_named():
     kb = load(path, type_properties=["dct:subject"], subclass_properties=["skos:broader"])
     assert names(kb, "cereals") == "p1 p2 p3 p4 p5 p6"
     assert not any("left out" in note for note in kb.notes)
+
+
+def test_a_name_that_may_be_the_other_sides_gives_a_note(tmp_path):
+    kb = load_turtle(tmp_path, THESAURUS, type_properties=["kind"], lenient_names=True)
+    assert (kb.notes, kb.index.classes) == (("no statement links two things with kind",), ())

@@ -1,0 +1,290 @@
+"""An ontology in Manchester syntax as triples, by OWL 2's mapping to RDF.
+
+py-horned-owl is not used here: it misreads or refuses much of what the OWL API, and so Protégé, writes.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import count, pairwise
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from ...base.errors import InputError
+from ..model.literals import BOOLEAN, FLOAT, STRING, XSD, Literal
+from ..spelling import absolute_iri, bare_literal, unquoted
+from .expressions import FACETS
+from .limits import MAX_NESTING
+from .manchester_tree import grammar
+from .terms import BLANK, FIRST, NIL, OWL, RDF, RDFS, RESERVED, REST, SWRL, TYPE
+from .triples import Expansion, Triples, checked_iri, checked_literal
+
+_BUILT_INS = "http://www.w3.org/2003/11/swrlb#"
+_DECLARED = {
+    "Datatype": RDFS + "Datatype",
+    "DataProperty": OWL + "DatatypeProperty",
+    "Individual": OWL + "NamedIndividual",
+}
+_SECTIONS = {
+    "SubClassOf": RDFS + "subClassOf",
+    "SubPropertyOf": RDFS + "subPropertyOf",
+    "InverseOf": OWL + "inverseOf",
+    "Domain": RDFS + "domain",
+    "Range": RDFS + "range",
+    "Types": TYPE,
+    "SameAs": OWL + "sameAs",
+    "DifferentFrom": OWL + "differentFrom",
+    "EquivalentTo": OWL + "equivalentClass",
+    "DisjointWith": OWL + "disjointWith",
+}
+_FOR_PROPERTIES = {"EquivalentTo": OWL + "equivalentProperty", "DisjointWith": OWL + "propertyDisjointWith"}
+_REVERSED = {"SuperClassOf": "SubClassOf", "SuperPropertyOf": "SubPropertyOf", "Individuals": "Types"}
+_CHAINS = {
+    "EquivalentClasses": "equivalentClass",
+    "EquivalentProperties": "equivalentProperty",
+    "SameIndividual": "sameAs",
+}
+_SETS = {
+    "DisjointClasses": "AllDisjointClasses",
+    "DisjointProperties": "AllDisjointProperties",
+    "DifferentIndividuals": "AllDifferent",
+}
+_RULE_ATOMS = {"SameAs": "SameIndividualAtom", "DifferentFrom": "DifferentIndividualsAtom"}
+_FACETS = {operator: iri for iri, operator in FACETS.items()} | {"langRange": RDF + "langRange"}
+
+Term = str | Literal
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(grammar("manchester") + grammar("manchester_document"), start="document", parser="lalr")
+
+
+def from_manchester(text: str, base: str) -> tuple[dict[str, str], Triples]:
+    """The prefixes and the triples. Raises SyntaxError."""
+    try:
+        statements: list[Any] = _parser().parse(text).children
+    except UnexpectedInput as error:
+        rest = text[error.pos_in_stream or 0 :][:40].partition("\n")[0].strip()
+        raise SyntaxError(f"unexpected text on line {error.line}, at {rest!r}") from None
+    reader = _Reader(statements, base, Expansion(len(text)))
+    for statement in statements:
+        reader.read(statement)
+    return reader.prefixes, Triples.of(reader.triples)
+
+
+class _Reader:
+    def __init__(self, statements: list[Any], base: str, expansion: Expansion) -> None:
+        self.triples: list[tuple[str, str, Term]] = []
+        self._base, self._expansion, self._blanks = base, expansion, count()
+        self._iris: dict[str, str] = {}
+        self._kind, self._subject = "Ontology", self._blank()
+        declarations = (statement.children for statement in statements if statement.data == "prefix")
+        self.prefixes = {prefix.removesuffix(":"): self._resolved(iri) for prefix, iri in declarations}
+        self._namespaces = {"": base + "#", "swrlb": _BUILT_INS, **RESERVED, **self.prefixes}
+        frames = [(s.children[0][:-1], s.children[-1]) for s in statements if s.data == "frame"]
+        self._own_names = {str(head.children[0]) for _, head in frames if head.data == "name"}
+        self._declared = {(kind, self._name(head)) for kind, head in frames if head.data == "name"}
+
+    def read(self, statement: Tree) -> None:
+        parts: list[Any] = [part for part in statement.children if getattr(part, "data", "") != "remarks"]
+        keyword, subject = parts[0][:-1] if parts and isinstance(parts[0], Token) else "", self._subject
+        match statement.data:
+            case "header":
+                self._subject = self._name(parts[0]) if parts else subject
+                self._add(self._subject, TYPE, OWL + "Ontology")
+                for version in parts[1:]:
+                    self._add(self._subject, OWL + "versionIRI", self._name(version))
+            case "imported":
+                self._add(subject, OWL + "imports", self._name(parts[0]))
+            case "frame":
+                self._kind, self._subject = keyword, self._expression(parts[1])
+                if not self._subject.startswith((BLANK, *RESERVED.values())):
+                    self._add(self._subject, TYPE, _DECLARED.get(keyword, OWL + keyword))
+            case "section":
+                self._section(keyword, parts[1:])
+            case "annotations" | "facts":
+                for fact in parts:
+                    self._fact(fact)
+            case "key":
+                self._add(subject, OWL + "hasKey", self._list(map(self._expression, parts)))
+            case "axiom" if keyword in _SETS:
+                members = self._list(map(self._expression, parts[1:]))
+                self._blank((TYPE, OWL + _SETS[keyword]), (OWL + "members", members))
+            case "axiom":
+                for first, second in pairwise(map(self._expression, parts[1:])):
+                    self._add(first, OWL + _CHAINS[keyword], second)
+            case "rule":
+                body, head = (self._list(map(self._rule_atom, part.children), SWRL + "AtomList") for part in parts)
+                self._blank((TYPE, SWRL + "Imp"), (SWRL + "body", body), (SWRL + "head", head))
+
+    def _section(self, keyword: str, items: list[Any]) -> None:
+        if keyword == "DisjointUnionOf":
+            self._add(self._subject, OWL + "disjointUnionOf", self._list(map(self._expression, items)))
+            return
+        data = self._kind == "Datatype" or (self._kind, keyword) == ("DataProperty", "Range")
+        predicates = _SECTIONS | _FOR_PROPERTIES if self._kind.endswith("Property") else _SECTIONS
+        for item in items:
+            if keyword == "Characteristics":
+                self._add(self._subject, TYPE, f"{OWL}{item.children[0]}Property")
+            elif keyword == "SubPropertyChain":
+                steps = item.children if item.data == "chain" else [item]
+                self._add(self._subject, OWL + "propertyChainAxiom", self._list(map(self._expression, steps)))
+            elif keyword in _REVERSED:
+                self._add(self._expression(item), predicates[_REVERSED[keyword]], self._subject)
+            else:
+                self._add(self._subject, predicates[keyword], self._expression(item, data))
+
+    def _fact(self, fact: Any) -> None:
+        denied = fact.data == "negative_fact"
+        fact = fact.children[0] if denied else fact
+        if fact.data == "negative_fact":
+            raise _fault(fact, "a fact denied twice")
+        property_ = self._name(fact.children[0])
+        subject, value = self._subject, self._value(fact.children[1], property_)
+        if fact.data == "inverse_fact":
+            subject, value = self._name(fact.children[1]), subject
+        if not denied:
+            self._add(subject, property_, value)
+            return
+        self._blank(
+            (TYPE, OWL + "NegativePropertyAssertion"),
+            (OWL + "sourceIndividual", subject),
+            (OWL + "assertionProperty", property_),
+            (OWL + ("targetValue" if isinstance(value, Literal) else "targetIndividual"), value),
+        )
+
+    def _expression(self, tree: Any, data: bool = False, depth: int = 0) -> str:
+        """A class, a property or, with `data`, a data range."""
+        if tree.data == "name":
+            return self._name(tree)
+        if depth > MAX_NESTING:
+            raise InputError(f"an expression is nested deeper than the limit of {MAX_NESTING}")
+        parts, kind = tree.children, (TYPE, RDFS + "Datatype" if data else OWL + "Class")
+        inner = (self._expression(part, data, depth + 1) for part in parts)
+        match tree.data:
+            case "inverse":
+                return self._blank((OWL + "inverseOf", next(inner)))
+            case "negation":
+                return self._blank(kind, (OWL + ("datatypeComplementOf" if data else "complementOf"), next(inner)))
+            case "conjunction" | "disjunction":
+                junction = "intersectionOf" if tree.data == "conjunction" else "unionOf"
+                return self._blank(kind, (OWL + junction, self._list(inner)))
+            case "enumeration":
+                return self._blank(kind, (OWL + "oneOf", self._list(map(self._value, parts))))
+            case "datatype":
+                pairs = (facet.children for facet in parts[1:])
+                facets = self._list(
+                    self._blank((_FACETS.get(f, XSD + f), self._value(bound))) for f, bound in pairs
+                )
+                return self._blank(
+                    (TYPE, RDFS + "Datatype"), (OWL + "onDatatype", next(inner)), (OWL + "withRestrictions", facets)
+                )
+            case "has_self" | "has_value" | "quantified" | "counted":
+                property_ = next(inner)
+                conditions = self._conditions(tree, property_, depth)
+                return self._blank((TYPE, OWL + "Restriction"), (OWL + "onProperty", property_), *conditions)
+            case _:
+                raise _fault(tree, "no class expression")
+
+    def _conditions(self, restriction: Any, property_: str, depth: int) -> list[tuple[str, Term]]:
+        parts, data = restriction.children, ("DataProperty", property_) in self._declared
+        if restriction.data == "has_self":
+            return [(OWL + "hasSelf", Literal("true", BOOLEAN))]
+        if restriction.data == "has_value":
+            return [(OWL + "hasValue", self._value(parts[1], property_))]
+        filler = self._expression(parts[-1], data, depth + 1) if isinstance(parts[-1], Tree) else None
+        if restriction.data == "quantified" and filler:
+            return [(OWL + ("someValuesFrom" if parts[1].type == "SOME" else "allValuesFrom"), filler)]
+        qualified = filler not in (None, OWL + "Thing", RDFS + "Literal")
+        name = parts[1].lower().replace("exactly", "") + "Qualified" * qualified + "Cardinality"
+        bound = (OWL + name[0].lower() + name[1:], Literal(str(parts[2]), XSD + "nonNegativeInteger"))
+        return [bound, (OWL + ("onDataRange" if data else "onClass"), filler)] if filler and qualified else [bound]
+
+    def _rule_atom(self, atom: Any) -> str:
+        head, arguments = atom.children[0], list(map(self._argument, atom.children[1:]))
+        placed = [(f"{SWRL}argument{place}", argument) for place, argument in enumerate(arguments, 1)]
+        if head.data == "name" and head.children[0] in _RULE_ATOMS:
+            return self._blank((TYPE, SWRL + _RULE_ATOMS[head.children[0]]), *placed)
+        predicate = self._expression(head)
+        if predicate.startswith(_BUILT_INS):
+            kind, slot, placed = "BuiltinAtom", "builtin", [(SWRL + "arguments", self._list(arguments))]
+        elif len(arguments) > 1:
+            data = ("DataProperty", predicate) in self._declared
+            kind, slot = f"{'Datavalued' if data else 'Individual'}PropertyAtom", "propertyPredicate"
+        elif head.data == "datatype" or predicate.startswith(XSD):
+            kind, slot = "DataRangeAtom", "dataRange"
+        else:
+            kind, slot = "ClassAtom", "classPredicate"
+        return self._blank((TYPE, SWRL + kind), (SWRL + slot, predicate), *placed)
+
+    def _argument(self, tree: Any) -> Term:
+        if tree.data != "variable":
+            return self._value(tree)
+        token = tree.children[0].children[0]
+        variable = self._name(token) if token.type == "IRI" else checked_iri(f"urn:swrl:var#{token}")
+        self._add(variable, TYPE, SWRL + "Variable")
+        return variable
+
+    def _value(self, tree: Any, property_: str = "") -> Term:
+        """An individual or a literal."""
+        token, *suffix = tree.children
+        if tree.data == "literal":
+            if suffix and isinstance(suffix[0], Tree):
+                return checked_literal(unquoted(token), self._name(suffix[0]))
+            return checked_literal(unquoted(token), STRING, suffix[0][1:] if suffix else None)
+        if ("ObjectProperty", property_) in self._declared:
+            return self._name(token)
+        if re.fullmatch("(-?INF|NaN)f", token):
+            return Literal(token[:-1], FLOAT)
+        return bare_literal(str(token)) or self._name(token)
+
+    def _name(self, name: Any) -> str:
+        if isinstance(name, Tree):
+            if name.data != "name":
+                raise _fault(name, "no name")
+            name = name.children[0]
+        if name not in self._iris:
+            self._iris[str(name)] = self._expansion.counted(self._expanded(name))
+        return self._iris[name]
+
+    def _expanded(self, token: Token) -> str:
+        if token.type == "IRI":
+            return self._resolved(token)
+        if token.startswith(BLANK):
+            return f"{BLANK}named{token}"
+        if token not in self._own_names:
+            if token in ("integer", "decimal", "float", "string"):
+                return XSD + token
+            if token in ("Thing", "Nothing"):
+                return OWL + token
+        if token.type == "QUOTED":
+            return checked_iri(self._namespaces[""] + unquoted(token))
+        prefix, _, local = token.partition(":") if ":" in token else ("", "", str(token))
+        if prefix not in self._namespaces:
+            raise _fault(token, "undefined prefix")
+        return checked_iri(self._namespaces[prefix] + local)
+
+    def _resolved(self, bracketed: str) -> str:
+        return checked_iri(absolute_iri(bracketed[1:-1], self._base))
+
+    def _add(self, subject: str, predicate: str, object_: Term) -> None:
+        self.triples.append((subject, predicate, object_))
+
+    def _blank(self, *statements: tuple[str, Term]) -> str:
+        node = f"{BLANK}{next(self._blanks)}"
+        self.triples += ((node, *statement) for statement in statements)
+        return node
+
+    def _list(self, items: Iterable[Term], *types: str) -> str:
+        rest = NIL
+        for item in reversed(list(items)):
+            rest = self._blank((FIRST, item), (REST, rest), *((TYPE, kind) for kind in types))
+        return rest
+
+
+def _fault(part: Any, problem: str) -> SyntaxError:
+    while isinstance(part, Tree) and part.children:
+        part = part.children[0]
+    return SyntaxError(f"{problem} on line {getattr(part, 'line', '?')}, at {str(part)[:40]!r}")
