@@ -50,6 +50,7 @@ class AlignmentResult:
     reverse: "AlignmentResult | None" = None
     files: Callable[[], dict[str, str]] = field(default=dict, repr=False)
     """Gives the text of each export, unless the result was restored from a folder that already has them."""
+    stored: Mapping[str, Any] | None = field(default=None, repr=False)
 
     @classmethod
     def restored(
@@ -59,14 +60,20 @@ class AlignmentResult:
         summary = AlignmentSummary.read(document)
         cells = tuple(_correspondence(row, target_of(row, kb.vocabulary)) for row in summary.correspondences)
         alignment = Alignment(cells, summary.teacher_ontology, kb.ontology_iris[0])
-        return cls(kb=_with_equivalents(kb, alignment), summary=summary, alignment=alignment, reverse=reverse)
+        return cls(
+            kb=_with_equivalents(kb, alignment),
+            summary=summary,
+            alignment=alignment,
+            reverse=reverse,
+            stored=document,
+        )
 
     @property
     def status(self) -> str:
         return self.summary.status
 
     def to_json(self) -> dict[str, Any]:
-        return self.summary.model_dump(by_alias=True)
+        return dict(self.stored or self.summary.to_json())
 
     def write(self, folder: RunFolder) -> None:
         if folder.path is not None:
