@@ -51,9 +51,16 @@ def select_query(expression: Expression, vocabulary: Vocabulary, *, comments: Se
 
 
 def construct_query(
-    rules: Sequence[tuple[str, Expression]], vocabulary: Vocabulary, *, comments: Sequence[str] = ()
+    rules: Sequence[tuple[str, Expression]],
+    vocabulary: Vocabulary,
+    *,
+    comments: Sequence[str] = (),
+    renamed: Sequence[tuple[str, str]] = (),
 ) -> str:
-    """For each (IRI, expression), state of the expression's members that they are in that class or property."""
+    """For each (IRI, expression), state of the expression's members that they are in that class or property.
+
+    `renamed` pairs an individual's IRI with the one to write in its place.
+    """
     query = _Query(vocabulary)
     branches = []
     for iri, expression in rules:
@@ -62,7 +69,15 @@ def construct_query(
         if not isinstance(expression, Relation):
             bound = f"BIND({query.terms.iri(RDF + 'type')} AS ?p) BIND({name} AS ?y)"
         branches.append([comment(manchester(expression, vocabulary)), *query.answers(expression), bound])
-    return query.text(comments, "CONSTRUCT { ?x ?p ?y }", _union(branches, "?x"))
+    body = _union(branches, "?x")
+    if not renamed:
+        return query.text(comments, "CONSTRUCT { ?x ?p ?y }", body)
+    table = [f"({query.terms.iri(old)} {query.terms.iri(new)})" for old, new in renamed]
+    body = _block("{", body)
+    for end in ("?x", "?y"):
+        body += _block(f"OPTIONAL {{ VALUES ({end} {end}_link) {{", table, "} }")
+    body += ["BIND(COALESCE(?x_link, ?x) AS ?s)", "BIND(COALESCE(?y_link, ?y) AS ?o)"]
+    return query.text(comments, "CONSTRUCT { ?s ?p ?o }", body)
 
 
 def _block(opening: str, lines: Lines, closing: str = "}") -> Lines:
