@@ -242,6 +242,8 @@ class LearnerRole:
             start=own,
             universe=np.flatnonzero(~acquaintance.unshared) if offer.kind == "class" else None,
             observe=observe,
+            names=self._repertoire.named(offer.kind, offer.salt),
+            prefer=partial(self._by_likelihood, offer),
         )
         status = yield from inquiry.run()
         finding = replace(finding, status=status, reason=inquiry.reason, rounds=inquiry.rounds)
@@ -253,10 +255,12 @@ class LearnerRole:
             covered=inquiry.covered,
             audit=inquiry.audit,
             lookalikes=tuple(inquiry.lookalikes),
+            ties=tuple(entity.iri for entity in inquiry.ties),
+            status="known" if status == "agreed" and inquiry.fit.definition in familiar else status,
         )
         if status != "budget":
             finding = yield from self._look_further(finding, offer, oracle, rng)
-        return self._with_ties(finding, self._repertoire.named(offer.kind, offer.salt), familiar)
+        return finding
 
     def _familiar(self, offer: Offer) -> list[Entity]:
         """What the learner already has for the offered IRI, the likeliest first."""
@@ -278,12 +282,10 @@ class LearnerRole:
     def _look_further(
         self, finding: Finding, offer: Offer, oracle: RemoteTeacher, rng: np.random.Generator
     ) -> Talk[Finding]:
-        """Settle ties, measure hypotheses and, for an alignment that found no equivalent, bracket the class."""
+        """Measure hypotheses and, for an alignment that found no equivalent, bracket the class."""
         learner, threshold = self._repertoire.learner(offer.kind, offer.salt), self._threshold(offer)
         tested, approximations = {}, []
         try:
-            if threshold == 0 and finding.status in ("agreed", "known"):
-                yield from bounds.settle_ties(self._repertoire.named(offer.kind, offer.salt), oracle, rng)
             for iri in (self._hypotheses or {}).get(offer.iri, ()):
                 if entity := self._repertoire.own(offer.kind, iri):
                     covered = learner.members(entity)
@@ -308,15 +310,9 @@ class LearnerRole:
         everyone = members(self.vocabulary.index, TOP)
         return np.sort(rng.permutation(everyone[evidence.is_open(everyone)])[:STRANGERS])
 
-    def _with_ties(self, finding: Finding, named: list[tuple[Entity, Ids]], familiar: list[Entity]) -> Finding:
-        """Of the names with the definition's members, a familiar one wins, or else the likeliest."""
-        tied = {entity.iri: entity for entity in bounds.ties(named, finding.covered, finding.evidence)}
-        ranked = rank_ties(self.vocabulary.index, finding.iri, list(tied), self.vocabulary.labels)
-        preferred = [entity for entity in familiar if entity.iri in tied] + [tied[iri] for iri in ranked]
-        if preferred and (best := preferred[0]) != finding.expression and not self._follows_paper:
-            definition = self.vocabulary.short(best.iri)
-            self._trace.add("step", iri=finding.iri, round=finding.rounds, operator="tie", definition=definition)
-            finding = replace(finding, expression=best, covered=dict(named)[best])
-        if finding.status == "agreed" and finding.expression in familiar:
-            finding = replace(finding, status="known")
-        return replace(finding, ties=tuple(iri for iri in ranked if tied[iri] != finding.expression))
+    def _by_likelihood(self, offer: Offer, tied: list[Entity]) -> list[Entity]:
+        """Familiar ones first, and then those whose names are nearest the offered one."""
+        by_iri = {entity.iri: entity for entity in tied}
+        ranked = rank_ties(self.vocabulary.index, offer.iri, list(by_iri), self.vocabulary.labels)
+        familiar = [entity for entity in self._familiar(offer) if entity in tied]
+        return list(dict.fromkeys([*familiar, *(by_iri[iri] for iri in ranked)]))
