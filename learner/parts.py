@@ -17,7 +17,17 @@ from .proposers import METHODS, PROPOSERS
 from .questions.committee import at_random, by_committee
 from .scoring.selector import by_score
 
-__all__ = ["Candidate", "PartError", "Parts", "Problem", "Proposal", "Proposer", "QuestionStrategy", "Selector"]
+__all__ = [
+    "Candidate",
+    "PartError",
+    "Parts",
+    "Problem",
+    "Proposal",
+    "Proposer",
+    "QuestionStrategy",
+    "Selector",
+    "by_score",
+]
 
 _BUILT_IN = {
     "proposers": PROPOSERS,

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..ontologies.index import Bits, Ids
-from ..ontologies.model.concepts import Concept
+from ..ontologies.model.concepts import TOP, Concept
 from .clock import Clock
 from .features.batches import Features
+from .features.bitsets import unpack_bits
 from .features.neighbourhood import Frontier, Scope
 from .features.pool import Pool
 from .fits import Examples, Fit, Step
@@ -84,6 +85,14 @@ class Problem:
     def features(self) -> Features:
         """The pool's features on `individuals`. Call `pool.ready(clock)` first."""
         return self.pool.features(self.individuals)
+
+    def table(self, count: int) -> tuple[list[Concept], Bits]:
+        """The `count` cheapest features that differ on `individuals`, and a column of truth values for each."""
+        if not self.pool.ready(self.clock):
+            return [TOP], np.ones((len(self.labels), 1), np.bool_)
+        features = self.features.distinct()
+        concepts = [features.concept(row) for row in range(min(count, len(features)))]
+        return concepts, unpack_bits(features.words[:count], len(self.labels)).T
 
     def judge(self, definition: Concept, steps: tuple[Step, ...] = ()) -> Candidate:
         """Scores a definition without proposing it."""

@@ -1,5 +1,6 @@
 """The learners of object properties and of data properties."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -14,7 +15,9 @@ from ...ontologies.model.concepts import Concept, Role
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import Chain, DataProperty, Relation, Restricted, Union, relates_values
 from ..clock import Clock
+from ..features.atoms import MANY
 from ..fits import Examples, Fit, Language, Learner
+from ..scoring.luck import FEW_LABELS
 from .pair_search import MAX_LENGTH, Candidate, Costs, PairSearch
 from .paths import Paths, Property, Steps, role_steps, spaced
 
@@ -72,10 +75,10 @@ class PairLearner(ABC):
             search.add("tune", start, np.isin(search.pairs, self.members(start)))
         search.learn_ends(self._classes, rng, start, exact=exact)
         ranked = search.ranked()
-        if exact and ranked[0].errors:
-            best = self._least_wrong(ranked, symbol, clock)
-        else:
-            best = self._smallest(ranked, clock)
+        supported = ranked if tentative else _beyond_slips(ranked, len(examples.positives))
+        best = (
+            self._least_wrong(supported, symbol, clock) if supported[0].errors else self._smallest(supported, clock)
+        )
         rivals = [other.relation for other in ranked if other is not best and other.errors <= best.errors]
         rivals = list(dict.fromkeys(rivals[:_RIVALS] + search.tightened(best)))
         return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.cost)
@@ -157,6 +160,15 @@ class PairLearner(ABC):
         samples = (spaced(side, _PAIRS_TRACED) for side in (examples.positives, examples.negatives))
         positives, negatives = (sample[~self.paths.joins(sample)] for sample in samples)
         return [Examples(positives, negatives)] if len(positives) and len(negatives) else []
+
+
+def _beyond_slips(ranked: list[Candidate], positives: int) -> list[Candidate]:
+    """Without those that mend too few of a shorter one's errors to tell them from the teacher's slips."""
+    least = min(MANY, math.ceil(positives / FEW_LABELS))
+    fewest = np.full(MAX_LENGTH + 1, np.inf)
+    for candidate in ranked:
+        fewest[candidate.length + 1 :] = np.minimum(fewest[candidate.length + 1 :], candidate.errors)
+    return [candidate for candidate in ranked if candidate.errors + least <= fewest[candidate.length]]
 
 
 class RelationLearner(PairLearner):

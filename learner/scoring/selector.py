@@ -1,6 +1,7 @@
 """The built-in selector: the best score among the definitions that have no accidental part."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -18,23 +19,24 @@ _MOST_GUARDS = 3
 def by_score(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
     """A leader that has a fault gives way to a mended copy, which must then win on its own score."""
     faulty: set[Concept] = problem.cache.setdefault(by_score, set())
-    while True:
-        leader = _leader(problem, [c for c in candidates if c.definition not in faulty])
+    running = [candidate for candidate in candidates if candidate.definition not in faulty]
+    while running:
+        leader = _leader(problem, running)
         if pruned := without_accident(problem, leader.definition):
-            problem.enter(pruned, "prune", leader.steps)
+            mended = problem.enter(pruned, "prune", leader.steps)
         elif guarded := _guarded(problem, leader.definition):
-            problem.enter(guarded, "guard", leader.steps)
+            mended = problem.enter(guarded, "guard", leader.steps)
         else:
             return leader
         faulty.add(leader.definition)
-        candidates = problem.ranking()
-        if all(candidate.definition in faulty for candidate in candidates):
-            return problem.enter(TOP, "top") or leader
+        running = [each for each in (*running, mended) if each and each.definition not in faulty]
+    return problem.enter(TOP, "top") or candidates[0]
 
 
 def _leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
     """Of those with as many errors as the best: the definition being tuned, else the plainest for its score."""
-    equals = [candidate for candidate in candidates if candidate.errors == candidates[0].errors]
+    best = min(candidates, key=attrgetter("score"))
+    equals = [candidate for candidate in candidates if candidate.errors == best.errors]
     return min(equals, key=lambda each: (each.definition != problem.start, standing(problem, each)))
 
 

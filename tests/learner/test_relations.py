@@ -243,3 +243,13 @@ def test_what_the_search_claims_is_true_of_the_pairs_that_it_defines(r, s, first
         assert mistakes(broader)[0] == 0
     for group in learner.lookalikes(examples, Clock()):
         assert not np.isin([*group.positives, *group.negatives], learner.members(fit.definition)).any()
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_chain_is_not_added_for_the_sake_of_one_pair(exact):
+    truth = [(f"p{n}", f"c{n}") for n in range(100)]
+    index = make_index({}, {"deathPlace": [("p0", "c1"), *truth[1:]], "near": [("c0", "c1")]})
+    positives = np.sort([pack(index.ids[first], index.ids[second]) for first, second in truth])
+    examples = Examples(positives, pack([index.ids["p0"]], [index.ids["c1"]]))
+    found = RelationLearner(index, ClassLearner(index)).fit(examples, rng(), Clock(), exact=exact)
+    assert (found.definition, found.errors) == (Role("deathPlace"), 2)
