@@ -99,11 +99,12 @@ class ClassLearner:
         if not len(examples.positives):
             return Fit(BOTTOM if start is None or len(problem.mistakes(start)) else start, 0)
         kept = start and problem.enter(start, "start")
-        if not kept or kept.errors or self.parts.select(problem) is not kept:
+        best = kept and not kept.errors and self.parts.select(problem)
+        if not best or best is not kept:
             self._enter_names(problem)
             if problem.best.errors or not isinstance(problem.best.definition, Named):
                 self._propose(problem)
-        best = self.parts.select(problem)
+            best = self.parts.select(problem)
         best = best if best is kept else self._centred(best, problem)
         rivals = [c.definition for c in problem.ranking() if c is not best and c.score <= best.score + MARGIN]
         return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), standing(problem, best))

@@ -1,6 +1,6 @@
 """A selector that prefers precision: a non-member taken in counts as much as five members missed.
 
-From this folder: ostend learn ONTOLOGY POS NEG --selector cautious:select
+From this folder: ostend learn ONTOLOGY --pos FILE --neg FILE --selector cautious:select
 """
 
 from collections.abc import Sequence

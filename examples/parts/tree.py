@@ -1,6 +1,6 @@
 """A proposer: scikit-learn's decision trees, grown on the learner's features and read back as class expressions.
 
-From this folder: ostend learn ONTOLOGY POS NEG --proposer tree:propose
+From this folder: ostend learn ONTOLOGY --pos FILE --neg FILE --proposer tree:propose
 """
 
 from collections.abc import Iterator

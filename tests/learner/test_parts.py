@@ -72,7 +72,7 @@ def test_the_command_finds_a_part_in_the_working_directory(tmp_path):
     (tmp_path / "pos.txt").write_text("p0\np1\np2\np3\n")
     minors = [line.split()[0][2:] for line in (ADULTS / "learner.ttl").read_text().splitlines() if ":Minor" in line]
     (tmp_path / "neg.txt").write_text("\n".join(minors[:4]))
-    files = [ADULTS / "learner.ttl", tmp_path / "pos.txt", tmp_path / "neg.txt"]
+    files = [ADULTS / "learner.ttl", "--pos", tmp_path / "pos.txt", "--neg", tmp_path / "neg.txt"]
     command = [sys.executable, "-P", "-m", "ostend.cli", "learn", *files, "--proposer", "tree:propose", "--json"]
     done = subprocess.run([*command, "--out", tmp_path / "run"], cwd=EXAMPLES, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
