@@ -118,13 +118,13 @@ class LearnerRole:
             self.shared = self._meeting_file.shared(self.keys)
         elif isinstance(opening, OfferAll) or not in_the_open:
             self.shared = self._met.learner
-            self._meeting_file.keep(self.shared)
         if self.shared is None:
             if not in_the_open or isinstance(opening, OfferAll):
                 raise Refused("it names individuals only after a private meeting, unless it is run with --open")
             return opening
         conversation.account.shared = len(self.shared)
         accept(len(self.shared))
+        self._meeting_file.keep(self.shared)
         self._on_meeting(1, 1, len(self.shared))
         offer = (yield Next()) if isinstance(opening, Meet) else opening
         if self._live:

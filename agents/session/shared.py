@@ -115,7 +115,7 @@ class _Stored(Record):
 
 
 class MeetingFile:
-    """What the transcript cannot hold: this side's secret, or the names from a meeting without messages.
+    """What the transcript cannot hold: this side's secret, and the shared individuals' names.
 
     Only its owner may read it. With no folder, nothing is stored.
     """
@@ -132,13 +132,14 @@ class MeetingFile:
         return bytes.fromhex(secret)
 
     def shared(self, keys: Keys) -> SharedNames | None:
-        if self._stored.shared is None:
+        """Those of a meeting without messages, for a replay."""
+        if self._stored.shared is None or self._stored.secret is not None:
             return None
         found = {name: individual for name in self._stored.shared if (individual := keys.find(name)) is not None}
         return SharedNames(list(found), np.fromiter(found.values(), np.int64))
 
     def keep(self, shared: SharedNames) -> None:
-        self._unsaved = _Stored.model_construct(shared=shared.names)
+        self._unsaved = self._stored.model_copy(update={"shared": shared.names})
 
     def save(self) -> None:
         if self._path is not None and self._unsaved is not None:

@@ -90,6 +90,7 @@ class TeacherRole:
             self.shared = self._met.teacher  # One user set the bounds for both sides, and the learner applies them.
         if self.shared is not None:
             self._conversation.account.shared = len(self.shared)
+            self._meeting_file.keep(self.shared)
             self._on_meeting(1, 1, len(self.shared))
         return self.shared
 

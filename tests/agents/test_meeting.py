@@ -135,7 +135,9 @@ def test_secrets_come_from_the_system_and_are_private(tmp_path):
     assert first.named() == second.named()
     for own in first.folders:
         assert (own / "meeting.json").stat().st_mode & 0o077 == 0
-        assert json.loads((own / "meeting.json").read_text())["secret"] not in first.texts()[0]
+        kept = json.loads((own / "meeting.json").read_text())
+        assert kept["secret"] not in first.texts()[0]
+        assert set(kept["shared"]) == iris(range(28, 40))
 
 
 @pytest.mark.parametrize("subject", ["Cat", {"outline": "all"}], ids=["lesson", "survey"])
