@@ -15,6 +15,7 @@ from ..base.errors import InputError
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
 from ..learner.validation.bounds import ties
+from ..learner.validation.cross_validation import Assessment, assess
 from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
 from ..ontologies.index import Ids
@@ -29,6 +30,7 @@ from .runs.findings import Finding
 from .runs.folder import RunFolder, claim
 from .runs.journal import Journal
 from .runs.results import Result
+from .runs.schema import CrossValidation
 from .runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
@@ -258,8 +260,21 @@ def learn(
             on_expiry=lambda step: trace.add("time-limit", step=step),
         )
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
-        fit = repertoire.classes.fit(examples, np.random.default_rng(settings.seed), clock)
-        return conclude(kb, repertoire, fit, examples, clock, trace, folder, time.perf_counter() - began)
+        rng = np.random.default_rng(settings.seed)
+        fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact)
+        finding = finding_of(kb, repertoire, fit, examples, clock)
+        if finding.status == "fitted":
+            assessment = assess(repertoire.classes, examples, fit.definition, rng, clock, exact=settings.exact)
+            finding = _assessed(finding, assessment)
+        return conclude(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
+
+
+def _assessed(finding: Finding, found: Assessment) -> Finding:
+    held_out = CrossValidation(folds=found.folds, precision=found.precision, recall=found.recall)
+    finding = replace(finding, cross_validation=held_out if found.folds else None, shortest=found.shortest)
+    if found.beats_chance:
+        return finding
+    return replace(finding, status="stalled", reason="the best definition is no better than chance")
 
 
 def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: ExampleSource | None) -> Examples:
@@ -282,24 +297,16 @@ def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: Exampl
     return Examples(members, others)
 
 
-def conclude(
-    kb: KnowledgeBase,
-    repertoire: Repertoire,
-    fit: Fit[Concept],
-    examples: Examples,
-    clock: Clock,
-    trace: Trace,
-    folder: RunFolder,
-    seconds: float,
-) -> Result:
-    """Describe a fit, and write it out."""
+def finding_of(
+    kb: KnowledgeBase, repertoire: Repertoire, fit: Fit[Concept], examples: Examples, clock: Clock
+) -> Finding:
     timed_out, evidence = clock.expired, Evidence(clock)
     evidence.record(examples.positives, examples.negatives)
     covered = repertoire.classes.members(fit.definition)
     # With no teacher to ask, a name ties if it does as well on the examples.
     evidence.record_unknown(np.arange(kb.index.named_count))
     tied = [name.iri for name in ties(repertoire.named("class", ""), covered, evidence) if name != fit.definition]
-    finding = Finding(
+    return Finding(
         vocabulary=kb.vocabulary,
         iri=UNNAMED,
         status="budget" if timed_out else "fitted",
@@ -311,7 +318,20 @@ def conclude(
         ties=tuple(tied),
         lookalikes=tuple(repertoire.classes.lookalikes(examples, clock)) if fit.errors else (),
     )
-    wrong = evidence.mistakes(covered)
+
+
+def conclude(
+    kb: KnowledgeBase,
+    finding: Finding,
+    fit: Fit[Concept],
+    clock: Clock,
+    trace: Trace,
+    folder: RunFolder,
+    seconds: float,
+) -> Result:
+    """Write out a fit."""
+    evidence = finding.evidence
+    wrong = evidence.mistakes(finding.covered)
     last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)
     trace.add_round(UNNAMED, "class", last, evidence, seq=0, steps=clock.steps)
     result = Result.of(kb, finding, command="learn", load_seconds=kb.seconds, learn_seconds=seconds)

@@ -16,7 +16,7 @@ from ..learner.validation.evidence import contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
-from .api import LEARNING, conclude, examples_from
+from .api import LEARNING, conclude, examples_from, finding_of
 from .learner.repertoire import Repertoire
 from .runs.folder import FORMAT, claim
 from .runs.journal import Journal
@@ -106,7 +106,7 @@ def interview(
             # Each turn depends on the answers alone, so an undo or a resume brings back the same question.
             began, clock = time.perf_counter(), Clock(settings.time_limit)
             rng = np.random.default_rng([settings.seed, len(answers.given)])
-            fit = repertoire.classes.fit(examples, rng, clock)
+            fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact, tentative=True)
             seconds = time.perf_counter() - began
             covered = repertoire.classes.members(fit.definition)
             person.show(fit.definition, len(covered), len(examples.positives) + len(examples.negatives), fit.errors)
@@ -119,7 +119,9 @@ def interview(
                 if folder.result and folder.result.get("labels") == labels and answers.given == earlier:
                     return Result.restored(kb, folder.result)
                 trace = Trace(kb.vocabulary, folder.journal(TRACE))
-                return conclude(kb, repertoire, fit, examples, clock, trace, folder, seconds)
+                return conclude(
+                    kb, finding_of(kb, repertoire, fit, examples, clock), fit, clock, trace, folder, seconds
+                )
             answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
 
 

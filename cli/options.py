@@ -193,11 +193,10 @@ def settings_from(options: Mapping[str, Any]) -> "Settings":
 
 
 def loading_from(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The keyword arguments of `load`."""
-    return {
-        name: options[name]
-        for name in ("reasoner", "type_properties", "subclass_properties", "fetch_imports", "cache")
-    }
+    """The keyword arguments of `load`. A property that is named for two sides need only be on one."""
+    names = ("reasoner", "type_properties", "subclass_properties", "fetch_imports", "cache")
+    one_side = click.get_current_context().command.name in ("learn", "teacher", "learner")
+    return {name: options[name] for name in names} | {"lenient_names": not one_side}
 
 
 def check_explained(kb: "KnowledgeBase", names: Iterable[str]) -> None:

@@ -1,14 +1,17 @@
 """Reading what a person types. Prompts go to standard error, which leaves --json clean."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from rich.console import Console
 
+from ..ontologies.spelling import printable
 from .terminal import plain
 
 Reply = Literal["yes", "no", "skip", "undo", "quit"]
+T = TypeVar("T", bound=str)
 
 
 def say_where_saved(screen: Console, out: Path) -> None:
@@ -24,11 +27,17 @@ def read_line(screen: Console, prompt: str) -> str | None:
     return None
 
 
+def read_choice(screen: Console, question: str, choices: Sequence[T]) -> T:
+    """Asks until the start of a choice is typed. The end of the input gives the last one."""
+    menu = " ".join(f"[{choice[0]}]{choice[1:]}" for choice in choices)
+    while (typed := read_line(screen, f"{printable(question)} {menu} > ")) is not None:
+        for choice in choices:
+            if typed and choice.startswith(typed.lower()):
+                return choice
+        letters = [choice[0] for choice in choices]
+        screen.print(f"Type {', '.join(letters[:-1])} or {letters[-1]}.", style="yellow")
+    return choices[-1]
+
+
 def read_reply(screen: Console, question: str) -> Reply:
-    """Asks until the start of a reply is typed. The end of the input is `quit`."""
-    while (typed := read_line(screen, f"{question} [y]es [n]o [s]kip [u]ndo [q]uit > ")) is not None:
-        for reply in get_args(Reply):
-            if typed and reply.startswith(typed.lower()):
-                return reply
-        screen.print("Type y, n, s, u or q.", style="yellow")
-    return "quit"
+    return read_choice(screen, question, get_args(Reply))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -173,6 +174,18 @@ def reopen(path: Path) -> Iterator[RunFolder]:
     with lock:
         finished = (path / "run.json").exists() and (path / "result.json").exists()
         yield RunFolder(path, read_document(path / "result.json") if finished else None)
+
+
+def copy_run(source: Path, target: Path) -> Path:
+    """Copy a run to a new folder, unless that already holds it."""
+    if (target / "run.json").exists() and not read_manifest(target).differences(read_manifest(source)):
+        return target
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise InputError(f"{target} is not empty; choose another --out folder")
+    if target.resolve().is_relative_to(source.resolve()):
+        raise InputError(f"{target} is inside {source}; choose another --out folder")
+    with writing(target):
+        return shutil.copytree(source, target, dirs_exist_ok=True)
 
 
 def _fingerprint(file: Path | Source) -> Input:

@@ -13,11 +13,11 @@ from ...ontologies.knowledge_base import KnowledgeBase, load
 from ...ontologies.spelling import excerpt
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
-from ..learner.memory import with_memory
+from ..learner.memory import recall, with_memory
 from ..learner.role import LearnerRole
 from ..session.party import Divergence, Party
 from ..session.shared import MeetingFile
-from ..session.sides import TRACE, TRANSCRIPT
+from ..session.sides import TRACE, TRANSCRIPT, loading_of
 from ..settings import Settings
 from .folder import MAX_INPUT_BYTES, read_manifest
 from .journal import MAX_JOURNAL_BYTES, read_lines
@@ -51,10 +51,9 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *
     with reading(run / TRANSCRIPT, MAX_JOURNAL_BYTES):
         lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
     expiry = expiry_step(read_lines(run / TRACE))
-    vocabulary = with_memory(recorded_learner(manifest, learner), run).vocabulary
-    party = Party(
-        LearnerRole(vocabulary, settings, aligning=aligning, expiry_step=expiry, meeting_file=MeetingFile(run))
-    )
+    kb = with_memory(recorded_learner(manifest, learner), run)
+    past = {"expiry_step": expiry, "meeting_file": MeetingFile(run), "recalled": recall(kb)}
+    party = Party(LearnerRole(kb.vocabulary, settings, aligning=aligning, **past))
     try:
         # A learner on its own gives up waiting for `done` if the teacher has gone, and is finished without it.
         _check(party, lines, needs_done=command != "agent learner")
@@ -77,8 +76,8 @@ def other_version(manifest: Manifest) -> str:
 
 def recorded_learner(manifest: Manifest, files: Sequence[Path] = ()) -> KnowledgeBase:
     """The learner's knowledge base, loaded as it was for the run. `files` stand in for the recorded ones."""
-    options = {name: manifest.settings[name] for name in Options.__dataclass_fields__ if name in manifest.settings}
-    return load(files or _recorded(manifest, "learner", "--learner"), **options)
+    options = {name: manifest.settings[name] for name in loading_of(Options()) if name in manifest.settings}
+    return load(files or _recorded(manifest, "learner", "--learner"), **options, lenient_names=True)
 
 
 def _check(party: Party, lines: Sequence[str], *, needs_done: bool) -> None:

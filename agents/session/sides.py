@@ -13,6 +13,7 @@ from ...base.files import Source
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
 from ..aligning.result import AlignmentResult
+from ..learner.memory import recall
 from ..learner.role import LearnerRole
 from ..runs.folder import RunFolder, claim, to_json
 from ..runs.manifest import FORMAT
@@ -34,7 +35,7 @@ ACCOUNT = "disclosed.json"
 
 def loading_of(options: Options, prefix: str = "") -> dict[str, Any]:
     """For run.json: how a knowledge base was loaded."""
-    return {prefix + name: value for name, value in asdict(options).items()}
+    return {prefix + name: value for name, value in asdict(options).items() if name != "lenient_names"}
 
 
 RUN_DEFAULTS = (
@@ -102,6 +103,7 @@ class LearnerSession:
             aligning=aligning,
             expiry_step=self._trace.recorded_expiry(),
             meeting_file=MeetingFile(folder.path),
+            recalled=recall(kb),
             **for_role,
         )
         self.party = Party(self.role, folder.journal(TRANSCRIPT))

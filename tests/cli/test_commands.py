@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 from ostend.cli import COMMANDS
 from ostend.ontologies import load
 from support.dialogues import RESTAURANT, each, ostend, papers, write
+from support.runs import command
 
 
 @pytest.fixture(scope="module")
@@ -127,3 +129,15 @@ def test_summaries_tell_classes_with_one_local_name_apart(tmp_path):
     aligned = ostend("align", *files, cwd=tmp_path).stdout
     assert "http://example.org/teacher#Cat" in aligned
     assert "(ties: t:Pet)" in aligned
+
+
+def test_learn_claims_nothing_on_random_labels(tmp_path):
+    rng = random.Random(0)
+    facts = "".join(f"i:x{n} a :Thing, :F{k} .\n" for n in range(80) for k in range(20) if rng.random() < 0.5)
+    shuffled = rng.sample(range(80), 80)
+    for name, numbers in (("pos", shuffled[:40]), ("neg", shuffled[40:])):
+        (tmp_path / name).write_text(each(numbers, "x{n}"))
+    done = command("learn", write(tmp_path, "learner", facts), "--pos", tmp_path / "pos", "--neg", tmp_path / "neg")
+    assert done.code == 3
+    assert "stalled: the best definition is no better than chance" in done.out
+    assert "by 5-fold cross-validation" in done.out
