@@ -1,5 +1,6 @@
-from .aligning.result import AlignmentResult
-from .api import align, learn, simulate, teach
+from .aligning.api import align
+from .aligning.results import AlignmentResult
+from .api import learn, simulate, teach
 from .runs.findings import Finding
 from .runs.results import Result
 from .settings import Settings

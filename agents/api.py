@@ -24,7 +24,6 @@ from ..ontologies.model.concepts import Concept
 from ..ontologies.model.relations import Expression
 from ..ontologies.reading.examples import read_examples
 from ..ontologies.vocabulary import Vocabulary
-from .aligning.result import AlignmentResult
 from .learner.repertoire import Repertoire
 from .runs.findings import Finding
 from .runs.folder import RunFolder, claim
@@ -109,47 +108,6 @@ def teach(
     return result
 
 
-def align(
-    teacher: Ontology,
-    learner: Ontology,
-    settings: Settings = DEFAULTS,
-    *,
-    transport: Transport | Carrier = "xmpp",
-    out: str | Path | None = None,
-    both_ways: bool = False,
-    properties: bool = True,
-    allow_values: bool = False,
-    observe: Observer | None = None,
-) -> AlignmentResult:
-    """Teach every class and property that has shared members. With `both_ways`, the roles then swap."""
-    with carrier(transport) as converse:
-        teacher, learner = loaded(teacher), loaded(learner)
-        syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer_everything(
-            properties=properties, allow_values=allow_values
-        )
-        with conversation("align", teacher, learner, syllabus, out, converse, observe, both_ways=both_ways) as side:
-            reverse = None
-            if both_ways:
-                reverse = align(
-                    learner,
-                    teacher,
-                    replace(settings, link=syllabus.link.reversed()),
-                    transport=converse,
-                    out=out and Path(out) / "reverse",
-                    properties=properties,
-                    allow_values=allow_values,
-                    observe=observe,
-                )
-            result = side.finish(
-                teacher_ontology=teacher.ontology_iris[0],
-                not_offered=syllabus.skipped,
-                reverse=reverse,
-                **known_to_both(teacher, side),
-            )
-    assert isinstance(result, AlignmentResult)
-    return result
-
-
 def simulate(
     syllabus: Syllabus,
     learner: Vocabulary,
@@ -212,7 +170,7 @@ def conversation(
         met=met,
         teacher=teacher.ontology_iris[0],
     ) as side:
-        if side.folder.result is None or command == "align":
+        if side.folder.result is None:
             overheard = _Overheard(side.folder.journal(TRANSCRIPT).recover())
             teaching = Party(TeacherRole(syllabus, met=met), overheard)
             rejoin(teaching, side.party)
@@ -335,10 +293,8 @@ def conclude(
     last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)
     trace.add_round(UNNAMED, "class", last, evidence, seq=0, steps=clock.steps)
     result = Result.of(kb, finding, command="learn", load_seconds=kb.seconds, learn_seconds=seconds)
-    if folder.path is not None:
-        folder.write(result.files())
-        trace.flush()
-        folder.finish(result.to_json())
+    trace.flush()
+    result.write(folder)
     return result
 
 

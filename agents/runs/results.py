@@ -1,7 +1,5 @@
 """The results that the API returns, and the files that they become."""
 
-import hashlib
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -16,19 +14,12 @@ from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ont
 from ...ontologies.model.concepts import Concept, Named
 from ...ontologies.owl import definitions_turtle
 from ...ontologies.sparql.translation import select_query
-from ...ontologies.vocabulary import local_name
 from ...protocols.messages import Kind
 from ..learner.memory import remember
 from ..teacher.role import Taught
 from .findings import Finding
+from .folder import RunFolder
 from .schema import Disclosed, LessonSummary, Seen, TaughtLesson, TeacherSummary, Untaught
-
-
-def fresh_iri(kb: KnowledgeBase, taught_iri: str) -> str:
-    """It depends on the learner's knowledge base, so it is also fresh in an ontology that holds earlier lessons."""
-    digest = hashlib.sha256(" ".join([taught_iri, kb.digest]).encode()).hexdigest()
-    name = "" if taught_iri.startswith("urn:ostend:") else re.sub(r"[^A-Za-z0-9_]", "", local_name(taught_iri))[:80]
-    return f"urn:ostend:learned:{digest[:12]}#Learned{name or 'Class'}"
 
 
 def check_explainable(kind: Kind) -> None:
@@ -37,25 +28,14 @@ def check_explainable(kind: Kind) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnerResult:
+class Result:
+    """Of `teach` or `learn`. `kb` is the learner's knowledge base with the new class, which is in its World too."""
+
+    command: str
     kb: KnowledgeBase = field(repr=False)
     load_seconds: float
     learn_seconds: float
     notes: tuple[str, ...] = ()
-
-    def _closing_keys(self, *more_notes: str) -> dict[str, Any]:
-        return {
-            "notes": [*self.kb.notes, *self.notes, *more_notes],
-            "unused_axioms": list(self.kb.unused_axioms),
-            "seconds": {"load": round(self.load_seconds, 3), "learn": round(self.learn_seconds, 3)},
-        }
-
-
-@dataclass(frozen=True, kw_only=True)
-class Result(LearnerResult):
-    """Of `teach` or `learn`. `kb` is the learner's knowledge base with the new class, which is in its World too."""
-
-    command: str
     finding: Finding
     new_class: str | None = None
     changes: Mapping[str, Definition] = field(default_factory=dict, repr=False)
@@ -117,14 +97,22 @@ class Result(LearnerResult):
         if stored := self.finding.stored:
             document = stored.model_dump(by_alias=True, exclude_unset=True)
         else:
-            closing = self._closing_keys() | {
-                "command": self.command,
-                "new_class": self.new_class,
-                "shared": self.shared,
-            }
-            document = LessonSummary(**dict(self.finding.record()), **closing).to_json()
+            document = LessonSummary(
+                **dict(self.finding.record()),
+                command=self.command,
+                new_class=self.new_class,
+                shared=self.shared,
+                notes=[*self.kb.notes, *self.notes],
+                unused_axioms=list(self.kb.unused_axioms),
+                seconds={"load": round(self.load_seconds, 3), "learn": round(self.learn_seconds, 3)},
+            ).to_json()
         explanations = {name: asdict(self.explain(name)) for name in explained}
         return document | ({"explanations": explanations} if explanations else {})
+
+    def write(self, folder: RunFolder) -> None:
+        if folder.path is not None:
+            folder.write(self.files())
+            folder.finish(self.to_json())
 
     def files(self) -> dict[str, str]:
         expression = self.finding.expression
@@ -139,11 +127,6 @@ class Result(LearnerResult):
             "ontology.ttl": ontology_turtle(self.kb),
             "catalog-v001.xml": catalog(self.kb),
         }
-
-
-def total_disclosed(counts: list[Mapping[Any, int]]) -> dict[str, int]:
-    total = sum(map(Counter, counts), Counter())
-    return {"teacher": total["teacher"], "learner": total["learner"]}
 
 
 def teacher_summary(
@@ -171,7 +154,7 @@ def teacher_summary(
         untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in not_offered.items()],
         labels=sum(lesson.labels for lesson in lessons),
         rounds=sum(lesson.rounds for lesson in lessons),
-        disclosed=Disclosed(**total_disclosed([lesson.disclosed for lesson in lessons])),
+        disclosed=Disclosed(**sum((Counter(lesson.disclosed) for lesson in lessons), Counter())),
         shared=shared,
         notes=list(notes),
     )

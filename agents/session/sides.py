@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,8 @@ from ...base.errors import InputError, OstendError
 from ...base.files import Source
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
-from ..aligning.result import AlignmentResult
+from ..aligning.concluding import conclude
+from ..aligning.results import AlignmentResult
 from ..learner.memory import recall
 from ..learner.role import LearnerRole
 from ..runs.folder import RunFolder, claim, to_json
@@ -108,45 +109,25 @@ class LearnerSession:
         )
         self.party = Party(self.role, folder.journal(TRANSCRIPT))
 
-    def result(self) -> Result | AlignmentResult:
+    def finish(self, **known: Any) -> Result | AlignmentResult:
+        """Write the result, with whatever else the caller knows of it."""
+        if (stored := self.folder.result) is not None:
+            return (AlignmentResult if stored.get("command") == "align" else Result).restored(self.kb, stored)
         findings, role = self.role.findings(), self.role
         if findings and all(finding.status == "unshared" for finding in findings):
             raise InputError(
                 f"the learner has none of the members that the teacher named, with --link {role.link}; "
                 "the two ontologies may share no individuals, or name them differently"
             )
-        common = {
-            "kb": self.kb,
-            "load_seconds": self.kb.seconds,
-            "learn_seconds": role.seconds,
-            "notes": role.keys.notes,
-        }
+        self._trace.flush()
+        _write_account(self.folder, self.party)
         if role.aligning:
-            return AlignmentResult(findings=tuple(findings), **common)
-        return Result.of(
-            finding=findings[0],
-            teacher=self._teacher,
-            revise=role.settings.revise,
-            command="teach",
-            shared=self.party.conversation.account.shared,
-            **common,
-        )
-
-    def finish(self, **known: Any) -> Result | AlignmentResult:
-        """Write the result, with whatever else the caller knows of it."""
-        if (stored := self.folder.result) is not None and stored.get("command") != "align":
-            return Result.restored(self.kb, stored)
-        result = self.result()
-        result = replace(
-            result, **known | {"notes": tuple(dict.fromkeys((*result.notes, *known.get("notes", ()))))}
-        )
-        if isinstance(result, Result):
-            self._keep(result.changes)
-        if self.folder.path is not None and stored is None:
-            self._trace.flush()
-            _write_account(self.folder, self.party)
-            self.folder.write(result.files())
-            self.folder.finish(result.to_json())
+            return conclude(self.kb, role, self.party, self.folder, **known)
+        known = {"notes": role.keys.notes, "load_seconds": self.kb.seconds, "learn_seconds": role.seconds} | known
+        shared, revise = self.party.conversation.account.shared, role.settings.revise
+        result = Result.of(self.kb, findings[0], self._teacher, revise, command="teach", shared=shared, **known)
+        self._keep(result.changes)
+        result.write(self.folder)
         return result
 
 

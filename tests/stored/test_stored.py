@@ -9,6 +9,7 @@ import pytest
 
 from ostend.agents import Settings, Syllabus, align, teach
 from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.ledger import Ledger
 from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.ontologies import load
 from support.runs import command, contents, log, result_of
@@ -107,8 +108,6 @@ def test_two_agents_take_up_their_folders(stored, state):
 
 
 def test_a_ledger_keeps_its_count(stored):
-    from ostend.agents.teacher.ledger import Ledger
-
     [path] = (stored / "ledger").rglob("labels.txt")
     ledger = Ledger(len(path.read_text().splitlines()) - 1, path)
     assert ledger.grant("http://example.org/teacher#Accepted", ["http://example.org/shared#p0"]) == 1

@@ -1,0 +1,39 @@
+from pathlib import Path
+
+import click
+
+from . import options
+
+
+@click.command("review", short_help="Accept, reject or rewrite an alignment's doubtful rows.")
+@click.argument("run", type=options.PATH)
+@click.option(
+    "--decisions",
+    type=options.PATH,
+    metavar="FILE",
+    help="Apply this file, saved by the page or by another review, and ask nothing.",
+)
+@click.option("--all", "everything", is_flag=True, help="Go through every row, doubtful or not, decided or not.")
+@click.option(
+    "--learner", type=options.PATH, multiple=True, metavar="FILE", help="In place of the recorded ontology files."
+)
+@click.option("--out", type=options.PATH, metavar="DIR", help="Review a copy of RUN in this folder.")
+@click.option("--seed", type=int, metavar="N", expose_value=False, help="A review draws nothing at random.")
+@options.as_json
+def command(
+    run: Path, decisions: Path | None, everything: bool, learner: tuple[Path, ...], out: Path | None, as_json: bool
+) -> None:
+    """Show the doubtful rows of the alignment in RUN, take your decision on each, and write the exports again.
+
+    Each answer is saved at once in RUN/decisions.sssom.tsv, which `align --decisions` carries to later runs.
+
+    \b
+    Examples:
+      ostend review runs/ekaw-cmt
+      ostend review runs/ekaw-cmt --decisions ~/Downloads/decisions.sssom.tsv
+    """
+    from ..reports.review import review
+    from ..reports.summaries import show_alignment
+
+    folder, document = review(run, decisions, learner, out, everything=everything)
+    options.finish(document, as_json, lambda: show_alignment(document, folder))
