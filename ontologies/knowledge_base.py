@@ -56,6 +56,7 @@ class KnowledgeBase:
     _store: Store
     _files: ImportClosure | None = None
     """The files, if they hold all but the learned classes."""
+    _missing_imports: tuple[str, ...] = ()
     learned: Mapping[str, Definition] = field(default_factory=dict)
     """The classes that `define` added."""
 
@@ -147,7 +148,7 @@ class KnowledgeBase:
             kb = _from_triples(
                 triples, f"{self.sources[0].path.name}, revised", self.options, self.vocabulary.prefixes
             )
-            notes = tuple(dict.fromkeys((*self.notes, *kb.notes, *notes)))
+            notes = tuple(dict.fromkeys((*self.notes, *kb._compiled.notes, *notes)))
             return replace(kb, ontology_iris=self.ontology_iris[:1], notes=notes)
 
         triples, relabelled = self._triples(), bool(definition.label)
@@ -168,9 +169,9 @@ class KnowledgeBase:
         triples = self._store.triples() + _definitions_triples(self.learned, self.vocabulary)
         own = self.ontology_iris[0]
         headers = triples.mask(triples.typed(OWL + "Ontology")) & ~triples.named(own)
-        missing = self._files.missing if self._files else ()
-        header = Triples.of([(own, TYPE, OWL + "Ontology"), *((own, OWL + "imports", iri) for iri in missing)])
-        return triples.without_subjects(headers) + header
+        triples = replace(triples, links=triples.links[~triples.named(OWL + "imports")[triples.links[:, 1]]])
+        header = [(own, TYPE, OWL + "Ontology"), *((own, OWL + "imports", iri) for iri in self._missing_imports)]
+        return triples.without_subjects(headers) + Triples.of(header)
 
 
 def load(
@@ -229,6 +230,7 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
         compiled,
         store,
         files,
+        tuple(files.missing),
     )
 
 
@@ -259,14 +261,19 @@ def _from_triples(
         (iri for iri in iris if iri != "http://anonymous"), uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn
     )
     declared = {triples.names[node].rstrip("#/") for node in triples.typed(OWL + "Ontology")}
-    missing = [name for name in imports if name.rstrip("#/") not in declared]
-    notes = [f"the import {name} is not in the {description}, so its axioms are missing" for name in missing]
-    store = store or Store(lambda: [(iri, triples)])
+    missing = tuple(name for name in imports if name.rstrip("#/") not in declared)
     compiled = compile_triples(triples, options, source.path, prefixes)
-    vocabulary = Vocabulary(compiled.index, compiled.labels, prefixes)
-    seconds = time.perf_counter() - start
+    notes = (f"the import {name} is not in the {description}, so its axioms are missing" for name in missing)
     return KnowledgeBase(
-        vocabulary, (source,), (iri,), options, (*notes, *compiled.notes), seconds, compiled, store
+        Vocabulary(compiled.index, compiled.labels, prefixes),
+        (source,),
+        (iri,),
+        options,
+        (*notes, *compiled.notes),
+        time.perf_counter() - start,
+        compiled,
+        store or Store(lambda: [(iri, triples)]),
+        _missing_imports=missing,
     )
 
 

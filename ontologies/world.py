@@ -112,8 +112,12 @@ def _replace_ontology(world: Any, iri: str, triples: Triples) -> None:
 
 
 def _add_ontology(world: Any, iri: str, triples: Triples) -> "Ontology":
-    graph, ontology = world.graph, world.get_ontology(iri)
-    context = ontology.graph.c
+    # The last character decides what `ontology.Name` means.
+    slashed = not iri.endswith(("/", "#")) and any(name.startswith(iri + "/") for name in triples.names)
+    hashed = slashed and any(name.startswith(iri + "#") for name in triples.names)
+    graph, ontology = world.graph, world.get_ontology(iri + "/" * (slashed and not hashed))
+    with ontology:  # This marks it as loaded, so that `ontology.load()` downloads nothing.
+        context = ontology.graph.c
     datatypes = sorted({literal.datatype for literal in triples.literals})
     storids = _storids(graph, [*triples.names, *datatypes])
     datatype_ids = dict(zip(datatypes, storids[len(triples.names) :].tolist(), strict=True))

@@ -3,8 +3,9 @@
 py-horned-owl is not used here: it misreads or refuses much of what the OWL API, and so Protégé, writes.
 """
 
-import re
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import count, pairwise
 from typing import Any
@@ -61,6 +62,19 @@ def _parser() -> Lark:
     return Lark(grammar("manchester") + grammar("manchester_document"), start="document", parser="lalr")
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A syntax tree has no cycles, and searching it for them again and again takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def from_manchester(text: str, base: str) -> tuple[dict[str, str], Triples]:
     """The prefixes and the triples. Raises SyntaxError."""
     try:
@@ -88,7 +102,7 @@ class _Reader:
         self._declared = {(kind, self._name(head)) for kind, head in frames if head.data == "name"}
 
     def read(self, statement: Tree) -> None:
-        parts: list[Any] = [part for part in statement.children if getattr(part, "data", "") != "remarks"]
+        parts: list[Any] = [p for p in statement.children if isinstance(p, Token) or p.data != "remarks"]
         keyword, subject = parts[0][:-1] if parts and isinstance(parts[0], Token) else "", self._subject
         match statement.data:
             case "header":
@@ -236,7 +250,7 @@ class _Reader:
             return checked_literal(unquoted(token), STRING, suffix[0][1:] if suffix else None)
         if ("ObjectProperty", property_) in self._declared:
             return self._name(token)
-        if re.fullmatch("(-?INF|NaN)f", token):
+        if token in ("INFf", "-INFf", "NaNf"):
             return Literal(token[:-1], FLOAT)
         return bare_literal(str(token)) or self._name(token)
 

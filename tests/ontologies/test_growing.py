@@ -143,3 +143,15 @@ def test_the_told_axioms(farm):
     assert tbox.functional == (DataProperty(EX + "legs"),) != (Role(EX + "legs"),)
     assert [iri for iri, _ in tbox.data_ranges] == [EX + "legs"]
     assert from_plain(to_plain(tbox)) == tbox
+
+
+def test_the_world_works_as_one_that_owlready2_loaded(tmp_path):
+    schema = "@prefix s: <http://example.org/s/> . <http://example.org/s> a owl:Ontology ; owl:imports <urn:gone> ."
+    kb = load_turtle(tmp_path, schema + "s:Cow a owl:Class . s:daisy a s:Cow, owl:NamedIndividual .")
+    ontology = kb.world.get_ontology(kb.ontology_iris[0]).load(only_local=True)
+    assert list(kb.world.search(type=ontology.Cow)) == [ontology.daisy]
+    ontology.Cow("bella")
+    assert load(kb.world).index.instances("http://example.org/s/Cow").sum() == 2
+    assert "owl:imports <urn:gone>" in ontology_turtle(
+        defined(kb, "x", "Cow").define({ontology.Cow.iri: Named(EX + "x")})
+    )

@@ -7,9 +7,11 @@ import pytest
 
 from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.literals import value_of
 from ostend.ontologies.notation import manchester
 from support.graphs import EX, PREFIXES, contents, instances, links
+from support.owl_api import hermit_members
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 
@@ -123,3 +125,18 @@ def test_a_json_ld_context_in_a_local_file(tmp_path, context):
 def test_what_is_not_read_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         loaded(tmp_path, text)
+
+
+def test_the_owl_api_reads_our_numbers_as_we_do(tmp_path):
+    facts = f"""Prefix: : <{EX}> Ontology: <urn:t> Datatype: xsd:double Datatype: xsd:float
+        DataProperty: mass DataProperty: size
+        Individual: a Facts: mass 2.5f, size "2.5"^^xsd:double
+        Individual: b Facts: mass 1.0f, size "1"^^xsd:double"""
+    texts = ["mass some xsd:float[>= 2]", "mass value 2.5", "size some xsd:double[>= 2]", "size value 2.5"]
+    names = loaded(tmp_path, facts).vocabulary
+    classes = (
+        f" Class: C{n} EquivalentTo: {manchester(parse(text, names), names)}" for n, text in enumerate(texts)
+    )
+    (path := tmp_path / "printed.omn").write_text(facts + "".join(classes))
+    found = hermit_members(path)
+    assert [found[f"{EX}C{n}"] for n in range(len(texts))] == [{EX + "a"}] * len(texts)
