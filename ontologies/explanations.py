@@ -108,7 +108,7 @@ class _Explainer:
         return second in _row(self.matrix(relation), first)
 
     def verdict(self, concept: Concept, individual: int) -> Iterator[str]:
-        """The reasons, under a line for each failed part that they would not name themselves."""
+        """The reasons, headed by the part that fails unless they already name it."""
         if self.holds(concept, individual) or isinstance(concept, Named | Bottom | OneOf):
             yield from self.reasons(concept, individual)
         elif isinstance(concept, And | Or):
@@ -120,7 +120,7 @@ class _Explainer:
             yield from _indented(self.reasons(concept, individual))
 
     def reasons(self, concept: Concept, individual: int) -> Iterator[str]:
-        """The facts that settle the matter, whichever way."""
+        """The facts that show that the individual is, or is not, a member."""
         holds, name = self.holds(concept, individual), self.name(individual)
         match concept:
             case Top() | Bottom() | Named():
@@ -161,7 +161,7 @@ class _Explainer:
     def _fillers(
         self, individual: int, role: Role, filler: Concept, needed: int, *, counted: bool = False
     ) -> Iterator[str]:
-        """Enough fillers of that kind if there are enough, and otherwise what the fillers are instead."""
+        """The fillers that meet the count or, if too few do, why the others fail."""
         name, property_ = self.name(individual), manchester(role, self.vocabulary)
         fillers = _row(self.index.matrix(role), individual)
         fitting = self.extension(filler)[fillers]

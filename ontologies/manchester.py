@@ -220,7 +220,7 @@ def _bounded(keyword: str, at_least: Concept, at_most: Concept) -> Concept:
 
 
 def _either(first: Callable[[], Any], second: Callable[[], Any]) -> Any:
-    """The first reading that works. If neither does, the fault of the one that got further."""
+    """The first reading that succeeds. If both fail, the error that is further into the text."""
     try:
         return first()
     except Misread as first_fault:

@@ -51,7 +51,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Rules:
-    """What the closure applied besides the named hierarchies, for queries that must work on the original files."""
+    """What a query on the original files must spell out to find the facts that loading derived."""
 
     subroles: tuple[tuple[Role, Role], ...] = ()
     """Stated inclusions. Inverse, symmetric and equivalent properties are among them."""
@@ -60,7 +60,7 @@ class Rules:
     domains: tuple[tuple[Role | DataProperty, str], ...] = ()
     """A range is the domain of the inverse."""
     definitions: tuple[tuple[str, Concept], ...] = ()
-    """Each class with an anonymous class whose members it receives, directly rather than through a subclass."""
+    """Pairs of a named class and an anonymous class that is directly under it."""
     requirements: tuple[tuple[str, Concept], ...] = ()
     """Each class, or owl:Thing, with an `only`, `value` or `Self` restriction that adds facts about its members."""
     anonymous_types: bool = False
@@ -77,7 +77,7 @@ class Rules:
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """The closed model of a knowledge base. An individual's id is its position in `individuals`."""
+    """The stated and derived facts of a knowledge base. An individual's id is its position in `individuals`."""
 
     individuals: tuple[str, ...]
     """Sorted IRIs, then blank nodes (`_:…`), which are fillers and never examples."""

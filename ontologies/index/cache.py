@@ -1,4 +1,4 @@
-"""A folder of entries named by what they were made from. Any may be missing, damaged or written twice at once."""
+"""The cache on disk. An entry is named by a hash of its inputs, and may be missing or damaged."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ _OWN_NAME = re.compile(r"\.?[0-9a-f]{64}\.(entry|owl)(\.\w+\.partial)?")
 
 
 def digest(*parts: str) -> str:
-    """A key that also changes with the code, so that no entry outlives the semantics that made it."""
+    """A cache key. It includes a hash of this package, so that changed code never reads an old entry."""
     return hashlib.sha256(json.dumps([FORMAT, _code_digest(), *parts]).encode()).hexdigest()
 
 
@@ -56,7 +56,7 @@ class Cache:
         self.write_sealed(key, json.dumps(value).encode())
 
     def write(self, name: str, content: bytes) -> Path | None:
-        """Where the content now is, unless the folder cannot take it."""
+        """The path written, or None if the cache is off or cannot be written."""
         if self._folder:
             with suppress(OSError, OstendError):
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Entries hold private facts.

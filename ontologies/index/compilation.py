@@ -130,7 +130,7 @@ def _compile(triples: Triples, typing: Typing) -> Compiled:
 
 
 def _counting(matrix: csr_array) -> csr_array:
-    """With ones that a product can add up. It shares the rows' offsets, which take memory for each individual."""
+    """As float32, so that a matrix product counts fillers. The index arrays are shared, to save memory."""
     matrix.sort_indices()
     return csr_array((np.ones(matrix.nnz, dtype=np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 

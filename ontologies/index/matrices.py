@@ -57,7 +57,7 @@ def transitive_closure(matrix: csr_array) -> csr_array:
     )
     for node in order.static_order():
         found = [row(graph, node)]
-        # A successor that a farther-reaching one leads to adds nothing.
+        # Largest first, so that a successor already reached through another is skipped.
         for successor in sorted((n for n in successors[node] if n in reached), key=lambda n: -len(reached[n])):
             if seen[successor] != node:
                 seen[reached[successor]] = node

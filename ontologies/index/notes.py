@@ -131,7 +131,7 @@ def unused_consequences(axioms: Axioms, closure: Closure, model: Model) -> Itera
     inclusions = set(axioms.tbox.inclusions)
     for sub, sup in inclusions:
         if not isinstance(sup, Named) and sup not in required:
-            # A definition that all its members meet has been used in full.
+            # An equivalence leaves nothing unused if every member already satisfies it.
             is_definition = (sup, sub) in inclusions
             if not is_definition or (closure.holds(sub, model, model) & ~closure.holds(sup, model, model)).any():
                 required.add(sup)

@@ -27,7 +27,7 @@ class Numbering:
 def number_individuals(triples: Triples, entities: Entities) -> Numbering:
     """Individuals that owl:sameAs joins get one id, under the first of their IRIs."""
     names, size = triples.names, len(triples.names)
-    # The end of a list is a filler: as an example it would be shared by any two ontologies.
+    # rdf:nil counts as a blank node, or any two ontologies with lists would seem to share an individual.
     anonymous = triples.blanks | triples.named(NIL)
     named = sorted(np.flatnonzero(entities.individuals & ~anonymous).tolist(), key=names.__getitem__)
     blank = np.flatnonzero(entities.individuals & anonymous)
@@ -49,7 +49,7 @@ def number_individuals(triples: Triples, entities: Entities) -> Numbering:
 
 
 def _fingerprints(triples: Triples, entities: Entities, named: list[int]) -> np.ndarray:
-    """A hash of each blank node's surroundings, by colour refinement. Nodes that tie look alike to any class."""
+    """A hash of each blank node's surroundings, by colour refinement. No class can tell equal hashes apart."""
     blanks = triples.blanks
     colours = np.zeros(len(blanks), dtype=np.uint64)
     colours[named] = np.arange(1, len(named) + 1, dtype=np.uint64)

@@ -40,7 +40,7 @@ def _thinned_types(index: Index, share: float, rng: np.random.Generator) -> csr_
     cells = [(rows[above], rows[iri]) for iri, supers in index.superclasses.items() for above in supers]
     supers, subs = np.array(cells, dtype=np.int64).reshape(-1, 2).T
     below = csr_array((np.ones(len(cells), np.bool_), (supers, subs)), shape=(len(rows), len(rows)))
-    # Of equivalent classes, the first stands for all.
+    # Among equivalent classes only the first is drawn, and the others follow it.
     strictly = (below > below.T) + csr_array(tril(below))
     specific = _thinned(csr_array(index.types > strictly @ index.types), share, rng)
     return csr_array(specific + below @ specific).sorted_indices()

@@ -1,6 +1,7 @@
 """The told axioms about classes and properties."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from .concepts import Concept, Role
 from .literals import DataRange
@@ -21,3 +22,21 @@ class TBox:
     """An inverse functional property is here as its inverse."""
     data_ranges: tuple[tuple[str, DataRange], ...] = ()
     disjoint_properties: tuple[tuple[Role | DataProperty, ...], ...] = ()
+
+    @cached_property
+    def subroles(self) -> list[tuple[Role, Role]]:
+        """Inverse, symmetric and equivalent properties are among them."""
+        return [(steps[0], head) for steps, head in self.role_inclusions if len(steps) == 1]
+
+    @cached_property
+    def transitive(self) -> set[str]:
+        return {head.iri for steps, head in self.role_inclusions if steps == (head, head)}
+
+    @cached_property
+    def chains(self) -> list[tuple[tuple[Role, ...], str]]:
+        """The other chains, each with the property that it implies."""
+        return [
+            (tuple(step.inverted() for step in reversed(steps)) if head.inverse else steps, head.iri)
+            for steps, head in self.role_inclusions
+            if len(steps) > 1 and steps != (head, head)
+        ]

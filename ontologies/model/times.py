@@ -1,4 +1,4 @@
-"""XSD's dates, times and durations, each as a number on a line of its own.
+"""XSD's dates, times and durations as numbers that sort in the same order, and back.
 
 Python's own types have no year before 1 or after 9999, no 24:00:00, and no months in a duration.
 """
@@ -33,7 +33,7 @@ class TimeLine:
     text: Callable[[int], str] | Callable[[Decimal], str]
     """From a position, with no zone."""
     round_steps: tuple[Number, ...] = ()
-    """Coarsest first. None if the positions are whole numbers."""
+    """What a threshold is rounded to, coarsest first. Empty where positions are whole numbers."""
 
 
 def _days(year: int, month: int, day: int) -> int:

@@ -37,7 +37,7 @@ _BETWEEN_PROPERTIES = (RDFS + "subPropertyOf", OWL + "equivalentProperty")
 
 @dataclass(frozen=True)
 class Entities:
-    """Each mask has a bit for each node. A pun is in several."""
+    """Each mask has a bit for each node. A name used as two kinds of thing is in both."""
 
     classes: Bits
     datatypes: Bits
@@ -93,7 +93,7 @@ def find_entities(triples: Triples) -> Entities:
         for predicate, rows in groups.items():
             node = triples.nodes[predicate]
             if is_assertable(predicate) and not annotation[node]:
-                # An undeclared property on a class or property is an annotation, unless that is a pun anyway.
+                # On a class or property that is not also an individual, an undeclared property is an annotation.
                 excluded = records[rows[:, 0]]
                 if not declared[node]:
                     excluded |= schema[rows[:, 0]] & ~certain[rows[:, 0]]

@@ -100,7 +100,7 @@ class _ExampleFile:
         return self._is_generic(cell)
 
     def _is_generic(self, cell: str) -> bool:
-        """Only heading words, or the name of a class such as `Patient`."""
+        """Whether the cell has only words such as `name` and `id`, or names a class such as `Patient`."""
         words = words_of(cell)
         if words and all(word in HEADING_WORDS or word.removesuffix("s") in HEADING_WORDS for word in words):
             return True

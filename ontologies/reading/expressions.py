@@ -194,7 +194,7 @@ class ExpressionReader:
             return Not(DataSome(iri, DataNot(self.data_range(parts[OWL + "allValuesFrom"]))))
         if OWL + "hasValue" in parts:
             return DataValue(iri, _well_typed(parts[OWL + "hasValue"]))
-        # The Manchester parser cannot tell data properties apart, so it writes their fillers as classes.
+        # Some tools write owl:onClass for a data property too.
         qualifier = parts.get(OWL + "onDataRange", parts.get(OWL + "onClass"))
         range_: DataRange = Datatype(ANY_LITERAL)
         if qualifier is not None and self._name(qualifier) != OWL + "Thing":

@@ -77,7 +77,7 @@ class ImportClosure:
         return self._alongside(iri, _bare(name), importer)
 
     def _alongside(self, iri: str, name: str, importer: Source) -> Source | None:
-        """A file that declares the IRI, else one of that name, provided that it is no other ontology."""
+        """A file in the same folder that declares the IRI, or else one of that name that declares none."""
         nameless = None
         for path in _ontology_files(importer.path.parent):
             same_name = _bare(path.name) == name
@@ -86,7 +86,7 @@ class ImportClosure:
                     source = self._library.source(path)
                     declared = self._declared(source)
                 except InputError:
-                    if same_name and path.suffix not in ("", ".json", ".xml"):  # Those may be anything.
+                    if same_name and path.suffix not in ("", ".json", ".xml"):  # Those need not be RDF.
                         raise
                     continue
                 if _bare(iri) in map(_bare, declared):

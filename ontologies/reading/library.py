@@ -55,7 +55,7 @@ class Library:
 
     def header(self, source: Source) -> Header:
         if source not in self._headers:
-            # A file with relative IRIs says something else in another place.
+            # Relative IRIs depend on where the file is, so then its location is part of the key.
             anywhere, here = digest(source.sha256), digest(source.sha256, source.base)
             if stored := self._cache.read_json(here) or self._cache.read_json(anywhere):
                 self._headers[source] = Header(**stored)
@@ -70,7 +70,7 @@ class Library:
         return self._headers[source]
 
     def take(self, source: Source) -> Document:
-        """The parsed file, which the library then lets go of."""
+        """The parsed file. It is not kept, to save memory."""
         if source in self._documents:
             return self._documents.pop(source)
         with reading(source.path, MAX_FILE_BYTES):

@@ -105,7 +105,7 @@ class Closure:
         return Closed(entailed, certain, possible)
 
     def holds(self, concept: Concept, model: Model, assumed: Model) -> Bits:
-        """The members of a class. What must be absent is looked up in `assumed`, and the rest in `model`."""
+        """The members of a class. Negated facts are looked up in `assumed`, and the others in `model`."""
         match concept:
             case Named():
                 number = self._hierarchy.rows.get(concept)

@@ -33,7 +33,7 @@ class Hierarchy:
             for concept, number in self.rows.items()
             if isinstance(concept, Only | HasValue | HasSelf | DataValue)
         }
-        """The anonymous classes whose members get further facts."""
+        """The restrictions that add facts about their members: `only`, `value` and `Self`."""
         size = len(self.rows)
         self._told = from_rows(self._edges, size)
         self._told_below = csr_array(self._told.T)
@@ -50,12 +50,12 @@ class Hierarchy:
         return {iri: above for iri, above in found.items() if above}
 
     def nearest_named(self, condition: Concept) -> list[str]:
-        """The first named classes on the ways up from an anonymous one, except those that it names as conjuncts."""
+        """The direct named superclasses of an anonymous class, other than its own conjuncts."""
         own = condition.operands if isinstance(condition, And) else ()
         return self._nearest(self._told, condition, {self.rows[operand] for operand in own})
 
     def nearest_named_below(self, consequence: Concept) -> list[str]:
-        """The first named classes on the ways down, or owl:Thing."""
+        """The direct named subclasses of an anonymous class, or owl:Thing if it holds of everything."""
         if self.rows[TOP] in row(self.below, self.rows[consequence]):
             return [THING]
         return self._nearest(self._told_below, consequence, set())

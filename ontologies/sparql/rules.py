@@ -1,4 +1,4 @@
-"""A knowledge base's closure turned backwards: which stated facts imply a class or property."""
+"""Query rewriting: which stated facts imply a class or property."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ class Rewriter:
         self._expansions = 0
         self._requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.axioms.requirements]
         self._subroles: dict[Role, set[Role]] = defaultdict(set)
-        for narrower, broader in index.axioms.subroles:
+        for narrower, broader in index.tbox.subroles:
             self._subroles[broader].add(narrower)
             self._subroles[broader.inverted()].add(narrower.inverted())
 
@@ -100,7 +100,7 @@ class Rewriter:
     def path(self, *roles: Role, open_: frozenset[str] = frozenset()) -> str:
         """A property path for the pairs of any of the roles."""
         stated = sorted({narrower for role in roles for narrower in self._below(role)})
-        repeated = [role for role in stated if role.iri in self._index.axioms.transitive]
+        repeated = [role for role in stated if role.iri in self._index.tbox.transitive]
         covered = {narrower for role in repeated for narrower in self._below(role)}
         closures = [f"({self._step(self._below(role), open_)})+" for role in repeated]
         plain = [role for role in stated if role not in covered]
@@ -115,7 +115,7 @@ class Rewriter:
     def _step(self, roles: list[Role], open_: frozenset[str]) -> str:
         step = _either(["^" * role.inverse + self._terms.iri(role.iri) for role in roles])
         choices = [f"{self.same()}/{step}/{self.same()}" if self._index.aliases else step]
-        for steps, head in self._index.axioms.chains:
+        for steps, head in self._index.tbox.chains:
             for role in roles:
                 if role.iri == head and self.may_expand(head, recursive=head in open_):
                     chain = "/".join(self.path(step, open_=open_ | {head}) for step in steps)

@@ -100,7 +100,7 @@ def _distinct(variable: str, lines: Lines) -> Lines:
 
 
 def _is_listable(concept: Concept) -> bool:
-    """Whether facts list its members. If not, they list those of its complement."""
+    """Whether a graph pattern can bind its members. If not, one can bind those of its complement."""
     match concept:
         case Top() | Only() | AtMost() | DataSome(count=0):
             return False
@@ -191,7 +191,7 @@ class _Query:
                 return _union([], x)
 
     def _conditions(self, concept: Concept, x: str) -> Lines:
-        """What narrows a bound x down to the members."""
+        """The patterns that keep an x that is already bound only if it is a member."""
         operands = concept.operands if isinstance(concept, And) else () if concept == TOP else (concept,)
         lines = [line for operand in filter(_is_listable, operands) for line in self._members(operand, x)]
         for operand in operands:
@@ -266,7 +266,7 @@ class _Query:
     def _expanded(self, iri: str, condition: Concept, x: str) -> Lines:
         """The members of the condition of one of `iri`'s axioms, or nothing if that axiom is already being used."""
         rule = (iri, condition)
-        # Met again for the same individual, an axiom can add nothing.
+        # Using an axiom twice for the same individual adds nothing.
         if self._open.get(rule) == x or not self.rules.may_expand(iri, recursive=rule in self._open):
             return []
         self._open[rule] = x
