@@ -12,7 +12,18 @@ from ...alignments.keys import Keys
 from ...alignments.links import Link
 from ...ontologies.vocabulary import decoded
 from ...protocols.errors import PeerFault
-from ...protocols.messages import TAG_BYTES, Blinded, Content, Evaluated, LinkMode, Meet, Next, Refusal, Shared
+from ...protocols.messages import (
+    TAG_BYTES,
+    Blinded,
+    Content,
+    Evaluated,
+    LinkMode,
+    Meet,
+    Next,
+    Refusal,
+    Shared,
+    count_in,
+)
 from ...protocols.payloads import Matches, assembled, paged
 from .shared import SharedNames, name_places
 
@@ -23,6 +34,9 @@ OnMeeting = Callable[[int, int, int | None], None]
 
 KEYS_A_PAGE = 320
 """A sealed page then fits ejabberd's burst of 20 KB, so each side's allowance refills while the other speaks."""
+
+_WHOLE_IRI = re.compile(r"\w+://|urn:|mailto:|tag:")
+_SEPARATOR = re.compile("[#/:]")
 
 
 class Refused(Exception):
@@ -81,17 +95,18 @@ def meet_teacher(
     keys = secret.shuffled(entries)
     points = _ahead(secret.blinded, _pages(keys))
     own_tags: dict[bytes, str] = {}
-    their_tags: list[bytes] = []
-    done, total = 0, 1
-    while done < len(keys) or len(their_tags) < total:
+    their_tags: list[str] = []
+    done, told, total = 0, 0, 1
+    while done < len(keys) or told < total:
         heard = yield Blinded(total=len(keys), endings=endings, points=next(points, ""))
         assert isinstance(heard, Evaluated)
         page, total = keys[done : done + KEYS_A_PAGE], heard.total
         own_tags.update(zip(secret.unblinded_tags(page, heard.points), page, strict=True))
-        their_tags += split(heard.tags, TAG_BYTES)
-        done += len(page)
-        report(max(done, len(their_tags)), max(len(keys), total), None)
-    found = {position: key for position, tag in enumerate(their_tags) if (key := own_tags.pop(tag, None))}
+        their_tags.append(heard.tags)
+        done, told = done + len(page), told + count_in(heard.tags, TAG_BYTES)
+        report(max(done, told), max(len(keys), total), None)
+    tags = (tag for page in their_tags for tag in split(page, TAG_BYTES))
+    found = {position: key for position, tag in enumerate(tags) if (key := own_tags.pop(tag, None))}
     matched = list(found.values())
     ids = np.array([entries[key] for key in matched], dtype=np.int64)
     accept(count := len(np.unique(ids)))
@@ -158,10 +173,6 @@ def _with_endings(entries: dict[str, int], endings: Sequence[int]) -> dict[str, 
         yield from (iri[starts[-parts] :] for parts in endings if parts <= len(starts))
 
     return dict(Keys((key, each) for iri, each in entries.items() for key in spellings(iri)).entries())
-
-
-_WHOLE_IRI = re.compile(r"\w+://|urn:|mailto:|tag:")
-_SEPARATOR = re.compile("[#/:]")
 
 
 def _pages(keys: list[str]) -> Iterator[list[str]]:
