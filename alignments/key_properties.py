@@ -14,7 +14,7 @@ from ..ontologies.model.literals import Literal as Value
 from ..ontologies.spelling import RDFS
 from ..ontologies.vocabulary import Vocabulary
 from .keys import Keys
-from .values import loosened, normalised_value
+from ..linking.values import loosened, normalised_value
 
 Side = Literal["teacher", "learner"]
 

@@ -15,7 +15,8 @@ from ..ontologies.vocabulary import Vocabulary, decoded, local_name
 from .key_properties import KeyProperty, Side, promising_keys, property_keys
 from .keys import Keys
 from .link_files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
-from .values import normalised_value
+from .link_tables import link_table
+from ..linking.values import normalised_value
 
 __all__ = [
     "Keys",
@@ -118,7 +119,11 @@ def resolved(link: Link, teacher: Vocabulary, learner: Vocabulary) -> Link:
     """The link, after the work that needs both ontologies: finding links for `auto`, and checking a file."""
     if link.path is not None:
         check_letter_case(read_links(link.path), ("teacher", teacher), ("learner", learner))
-    return link
+    if link.mode != "auto" or link.table is not None:
+        return link
+    from ..linking.found import find_links  # It imports scikit-learn, which takes a second.
+
+    return replace(link, table=link_table(find_links(teacher, learner).links))
 
 
 def keys(vocabulary: Vocabulary, link: Link, side: Side, salt: str) -> Keys:
@@ -131,7 +136,9 @@ def keys(vocabulary: Vocabulary, link: Link, side: Side, salt: str) -> Keys:
     if link.is_table and side == "teacher":
         return teacher_keys(vocabulary)
     if link.is_table:
-        return learner_keys(vocabulary, read_links(link.path or Path(LINKS), link.table), link.swapped)
+        links = read_links(link.path or Path(LINKS), link.table)
+        # Finding no link is an outcome, while a file that holds none is a mistake.
+        return learner_keys(vocabulary, links, link.swapped) if links.pairs or link.path else Keys(())
     if link.mode == "local-name":
         return Keys((printable(decoded(local_name(iri))), individual) for iri, individual in ids.items())
     return property_keys(vocabulary, link.properties, side, salt) if link.mode == "key" else Keys(ids.items())

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("demo", "teach", "learn", "align", "evaluate", "scenario", "agent", "log", "experiment", "consensus")
+COMMANDS = ("demo", "teach", "learn", "link", "align", "evaluate", "scenario", "agent", "society", "log", "experiment", "consensus")
 
 
 class _Commands(click.Group):

@@ -1,0 +1,47 @@
+"""`ostend link` as a function."""
+
+import time
+from pathlib import Path
+
+from ..alignments.link_files import LINKS
+from ..alignments.link_tables import link_table
+from ..alignments.links import Link, shared
+from ..base.errors import InputError
+from ..linking.found import Linking, find_links
+from .api import Ontology, loaded
+from .runs.folder import claim
+from .runs.manifest import FORMAT
+from .session.sides import files_of
+
+DOUBTFUL = "doubtful.tsv"
+
+
+class LinkResult(Linking):
+    format: int = FORMAT
+    command: str = "link"
+    notes: list[str]
+    seconds: dict[str, float]
+
+
+def link(teacher: Ontology, learner: Ontology, *, out: str | Path | None = None, seed: int = 0) -> LinkResult:
+    """Find the individuals that two ontologies share, from their values, names and neighbours."""
+    sides = {"teacher": loaded(teacher), "learner": loaded(learner)}
+    for side, kb in sides.items():
+        if not kb.index.named_count:
+            raise InputError(f"the {side}'s ontology has no named individuals to link")
+    inputs = files_of("teacher", sides["teacher"]) | files_of("learner", sides["learner"])
+    with claim(out, "link", {"reasoner": sides["teacher"].reasoner}, inputs, seed) as folder:
+        if folder.result is not None:
+            return LinkResult.read(folder.result)
+        began = time.perf_counter()
+        ours, theirs = (kb.vocabulary for kb in sides.values())
+        found = find_links(ours, theirs, seed)
+        notes = [f"{side}'s ontology: {note}" for side, kb in sides.items() for note in kb.notes]
+        if (alike := len(shared(ours, theirs, Link("local-name"))[0])) > 2 * len(found.links):
+            notes.append(f"{alike:,} local names are on both sides; if that is no accident, use --link local-name")
+        seconds = {"load": sum(kb.seconds for kb in sides.values()), "link": time.perf_counter() - began}
+        result = LinkResult(**dict(found), notes=notes, seconds={k: round(v, 3) for k, v in seconds.items()})
+        if folder.path is not None:
+            folder.write({LINKS: link_table(found.links), DOUBTFUL: link_table(found.doubtful, "?")})
+            folder.finish(result.to_json())
+        return result

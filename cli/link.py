@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import options
+
+
+@click.command("link", short_help="Find the individuals that two ontologies share.")
+@click.argument("teacher", type=options.PATH)
+@click.argument("learner", type=options.PATH)
+@options.more_files
+@options.loading
+@options.output
+def command(teacher: Path, learner: Path, **given: Any) -> None:
+    """Find which of the TEACHER's individuals are which of the LEARNER's, from values, names and neighbours.
+
+    It needs no key and no examples. --link reads the links.tsv that it writes.
+
+    \b
+    Examples:
+      ostend link acm.ttl dblp.ttl --out runs/links
+      ostend align acm.ttl dblp.ttl --link runs/links/links.tsv
+    """
+    from ..agents.api import loaded
+    from ..agents.linking import link
+    from ..reports.linking import show_links
+
+    result = link(
+        loaded([teacher, *given["teacher_file"]], **options.loading_from(given)),
+        loaded([learner, *given["learner_file"]], **options.loading_from(given)),
+        out=given["out"],
+        seed=given["seed"],
+    )
+    options.finish(result.to_json(), given["as_json"], lambda: show_links(result, given["out"]))

@@ -1,0 +1,100 @@
+"""The pairs worth comparing, found through rare terms, and the first links among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..ontologies.index import Bits, Ids, pack, unpack
+from .arrays import Floats, ranks, sample, sums
+from .descriptions import Description, Texts
+
+POSTINGS = 300
+"""An individual is compared with at most this many others that share its rarest terms."""
+NEAREST = 4
+_CHUNK = 5_000
+_LUCK_SAMPLE = 3_000
+_LEAST_LEAD = 0.15
+_MOST_SORTS = 30
+_ODDS = 3
+"""The first links must be this many times as many as luck would give."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Candidates:
+    pairs: Ids
+    """Packed and sorted."""
+    plausible: Bits
+    """The pairs that are alike, and clearly each other's best."""
+    anchors: Bits
+    """The pairs whose lead over their rivals is more than luck."""
+
+
+def find_candidates(first: Description, second: Description, texts: Texts, rng: np.random.Generator) -> Candidates:
+    sides = _Side(first, texts), _Side(second, texts)
+    forward, backward = sides[1].nearest(sides[0].terms), sides[0].nearest(sides[1].terms)
+    pairs = np.union1d(pack(*forward), pack(*backward[::-1]))
+    ends = unpack(pairs)
+    cosines = texts.cosines(first.described, ends[0], second.described, ends[1])
+    leads = np.minimum(*(_leads(end, cosines) for end in ends))
+    anchors = leads >= _LEAST_LEAD
+    for side, end, other in zip(sides, ends, (second, first), strict=True):
+        anchors &= side.beats_luck(end, leads, other.size, rng)
+    return Candidates(pairs, (leads >= _LEAST_LEAD) & (cosines >= 0.5), anchors)
+
+
+def _leads(individuals: Ids, cosines: Floats) -> Floats:
+    """How far each pair is ahead of its individual's next best; 0 unless it is the best."""
+    places = ranks(individuals, cosines)
+    runners_up = sums(individuals, cosines * (places == 1), 1)
+    return (cosines - runners_up[individuals]) * (places == 0)
+
+
+class _Side:
+    def __init__(self, description: Description, texts: Texts) -> None:
+        self.description, self.texts = description, texts
+        self.terms = csr_array(description.described @ texts.terms, dtype=np.bool_)
+        self.postings = csr_array(self.terms.T)
+
+    def nearest(self, queries: csr_array, count: int = NEAREST) -> tuple[Ids, Ids]:
+        """For each query, the individuals here that share most of its rarest terms."""
+        holders, found = np.diff(self.postings.indptr), [np.zeros(0, np.int64)]
+        postings = self.postings.astype(np.float32)
+        for start in range(0, queries.shape[0], _CHUNK):
+            rows, terms = queries[start : start + _CHUNK].nonzero()
+            useful = (holders[terms] > 0) & (holders[terms] <= POSTINGS)
+            order = np.argsort(pack(rows, holders[terms])[useful], kind="stable")
+            rows, terms = rows[useful][order], terms[useful][order]
+            spent = np.cumsum(holders[terms])
+            kept = spent - (spent - holders[terms])[np.searchsorted(rows, rows)] <= POSTINGS
+            rarity = np.log1p(self.description.size / holders[terms[kept]]).astype(np.float32)
+            shape = (_CHUNK, len(holders))
+            shared = (csr_array((rarity, (rows[kept], terms[kept])), shape=shape) @ postings).tocoo()
+            best = ranks(shared.row, shared.data) < count
+            found.append(pack(shared.row[best] + start, shared.col[best]))
+        return unpack(np.concatenate(found))
+
+    def beats_luck(self, individuals: Ids, leads: Floats, others: int, rng: np.random.Generator) -> Bits:
+        """Which leads are more common than among this side's own individuals, which are all different things."""
+        description = self.description
+        chosen = sample(description.size, _LUCK_SAMPLE, rng)
+        rows, near = self.nearest(self.terms[chosen], NEAREST + 1)
+        distinct = chosen[rows] != near
+        rows, near = chosen[rows][distinct], near[distinct]
+        lucky = _leads(rows, self.texts.cosines(description.described, rows, description.described, near))
+        scale = min(description.size, others) / max(len(chosen), 1)
+        unseen = scale * (1 - len(chosen) / max(description.size, 1))  # How many the sample could have missed.
+        passed = np.zeros(len(leads), np.bool_)
+        ahead = np.flatnonzero(leads >= _LEAST_LEAD)
+        # Luck differs between sorts of individual: many towns share a name, and few restaurants a phone number.
+        for sorts in (description.kinds, description.classes):
+            present, counts = np.unique(sorts[individuals[ahead]], return_counts=True)
+            for sort in present[np.argsort(-counts, kind="stable")[:_MOST_SORTS]]:
+                own = ahead[sorts[individuals[ahead]] == sort]
+                found, chance = np.sort(-leads[own]) + 1e-6, np.sort(-lucky[sorts[rows] == sort])
+                expected = scale * np.searchsorted(chance, found, "right")
+                luck = expected + np.sqrt(scale * (expected + unseen))
+                surplus = np.searchsorted(found, found, "right") - _ODDS * luck
+                if surplus.max() > 2:
+                    passed[own[-leads[own] <= found[surplus.argmax()]]] = True
+        return passed

@@ -1,0 +1,36 @@
+"""The readable form of `ostend link`."""
+
+from pathlib import Path
+
+from ..agents.linking import DOUBTFUL, LinkResult
+from ..alignments.link_files import LINKS
+from .terminal import brief, console, counted, fixed, plain
+
+SHOWN = 5
+
+
+def show_links(result: LinkResult, out: Path | None) -> None:
+    screen = console()
+    among = f"among the teacher's {result.teacher_individuals:,} individuals and the learner's {result.learner_individuals:,}"
+    screen.print(plain(f"{counted(len(result.links), 'link')}, {among}", "bold"))
+    weakest = sorted(result.links, key=lambda link: link.confidence)[:SHOWN]
+    sections = {
+        "They rest on": [f"{pair.links:>7,}  {pair.teacher} ~ {pair.learner}" for pair in result.properties[: 2 * SHOWN]],
+        "The least sure": [
+            f"{fixed(link.confidence)}  {brief(link.teacher)} = {brief(link.learner)}  ({'; '.join(link.reasons)})"
+            for link in weakest
+        ],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            screen.print(plain(heading, "bold"))
+            for line in lines:
+                screen.print(plain(f"  {line}"))
+    if result.doubtful:
+        place = f", listed in {out / DOUBTFUL}" if out else ""
+        screen.print(plain(f"Not linked: {counted(len(result.doubtful), 'doubtful pair')}{place}"))
+    for note in result.notes:
+        screen.print(plain(f"Note: {note}", "dim"))
+    if result.links:
+        use = f"Review {out / LINKS}, and give it to --link" if out else f"Add --out DIR to keep them as DIR/{LINKS}"
+        screen.print(plain(use, "dim"))
