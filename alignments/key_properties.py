@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from ..base.errors import InputError
+from ..linking.values import loosened, normalised_value
 from ..ontologies.model.literals import Literal as Value
 from ..ontologies.spelling import RDFS
 from ..ontologies.vocabulary import Vocabulary
 from .keys import Keys
-from ..linking.values import loosened, normalised_value
 
 Side = Literal["teacher", "learner"]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..base.errors import InputError
+from ..linking.values import normalised_value
 from ..ontologies.index import Ids
 from ..ontologies.spelling import excerpt, near_names, printable, suggestion
 from ..ontologies.vocabulary import Vocabulary, decoded, local_name
@@ -16,7 +17,6 @@ from .key_properties import KeyProperty, Side, promising_keys, property_keys
 from .keys import Keys
 from .link_files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
 from .link_tables import link_table
-from ..linking.values import normalised_value
 
 __all__ = [
     "Keys",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import read_text, reading
+from ..base.files import read_bytes, read_text, uncompressed_name
 from ..base.tables import read_rows
 from ..ontologies.spelling import excerpt
 from .alignment_format import parse_alignment
@@ -44,14 +44,13 @@ def read_alignment(path: str | Path) -> Alignment:
 
 def stated_alignment(path: Path) -> Alignment | None:
     """The mappings in a file of any format that states them as such, told by its content. None for a table."""
-    with reading(path):
-        content = path.read_bytes()
+    content, suffix = read_bytes(path), Path(uncompressed_name(path)).suffix.lower()
     if not content.strip():
         raise InputError(f"{path} is empty")
     if is_xml(content):
         if re.search(rb"<(\w+:)?Cell\b", content) or not re.search(rb"sameAs|SameIndividual|Match\b", content):
             return parse_alignment(content.lstrip(), path)
-    elif not _RDF_SUFFIXES & {suffix.lower() for suffix in path.suffixes[-2:]}:
+    elif suffix not in _RDF_SUFFIXES:
         if sssom := parse_sssom(read_text(path), path):
             return sssom
         if not _STATEMENT.search(content[: 2**16]):
@@ -60,7 +59,7 @@ def stated_alignment(path: Path) -> Alignment | None:
     if cells := mapping_triples(content, path):
         return Alignment(tuple(cells))
     remedy = f"give {twin}" if twin.is_file() else "give an alignment in XML (Alignment format, EDOAL) or SSSOM"
-    syntax = "Turtle" if ".ttl" in path.suffixes else "RDF"
+    syntax = "Turtle" if suffix == ".ttl" else "RDF"
     raise InputError(f"{path} is {syntax} that holds no owl:sameAs or SKOS mapping; {remedy}")
 
 

@@ -112,11 +112,12 @@ def _read_row(row: Mapping[str, str], prefixes: Mapping[str, str], skipped: Coun
     known, confidence = comparison_of(row["predicate_id"]), _number(row, "confidence")
     predicate = "" if known else _expand(row["predicate_id"], prefixes, strict=False)
     cell = Correspondence("", "", known or Comparison.OTHER, confidence, predicate=predicate)
+    label = row.get("object_label", "")
     for answer in _answers(row):
         cell = answered(cell, answer)
     cell = with_evidence(cell, dict(pair.split("=", 1) for pair in row.get("other", "").split("|") if "=" in pair))
     return [
-        replace(cell, source=_expand(source, prefixes), target=_expand(target, prefixes))
+        replace(cell, source=_expand(source, prefixes), target=_expand(target, prefixes), target_label=label)
         for source in subjects.split("|")
         for target in objects.split("|")
     ]

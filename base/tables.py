@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from .errors import InputError
-from .files import reading
+from .files import read_text
 
 SEPARATORS = "\t;,|"
 HEADING_WORDS = frozenset(
@@ -31,8 +31,7 @@ class Row:
 
 def read_rows(path: Path, encoding: str = "utf-8-sig", *, verbatim: bool = False) -> list[Row]:
     try:
-        with reading(path):
-            return parse_rows(path.read_text(encoding), path, verbatim=verbatim)
+        return parse_rows(read_text(path, encoding), path, verbatim=verbatim)
     except LookupError:
         raise InputError(f"cannot read {path}: {encoding!r} is not a known encoding") from None
 

@@ -38,7 +38,10 @@ def persons(_: Path) -> GraphPair:
 
 def papers(_: Path) -> GraphPair:
     files = []
-    for name, table, encoding, author in (("acm", "ACM", "utf-8", "writtenBy"), ("dblp", "DBLP2", "latin-1", "author")):
+    for name, table, encoding, author in (
+        ("acm", "ACM", "utf-8", "writtenBy"),
+        ("dblp", "DBLP2", "latin-1", "author"),
+    ):
         records = Records(
             name=name,
             csv="",
@@ -67,7 +70,9 @@ def dbpedias(scratch: Path, name: str = "dbpedia-en-fr") -> GraphPair:
             for number, text in table(f"{kind}_ids_{side}"):
                 iri = text if "://" in text else f"http://yago-knowledge.org/resource/{text}"
                 iris[kind, number] = "".join(quote(c) if c in ' "<>\\^`{|}' else c for c in iri)
-        facts = (f"<{iris['ent', s]}> <{iris['rel', p]}> <{iris['ent', o]}> .\n" for s, p, o in table(f"triples_{side}"))
+        facts = (
+            f"<{iris['ent', s]}> <{iris['rel', p]}> <{iris['ent', o]}> .\n" for s, p, o in table(f"triples_{side}")
+        )
         (scratch / f"{name}-{side}.nt").write_text("".join(facts))
     links = {(iris["ent", ours], iris["ent", theirs]) for ours, theirs in table("ref_ent_ids")}
     return GraphPair(scratch / f"{name}-1.nt", scratch / f"{name}-2.nt", links)
@@ -78,7 +83,7 @@ def yago(scratch: Path) -> GraphPair:
 
 
 def generated(scratch: Path, size: int, overlap: float, seed: int) -> GraphPair:
-    """People with a name, a year, a phone, a town and acquaintances. Each side drops facts and makes typing slips."""
+    """People with a name, year, phone, town and acquaintances. Each side drops facts and mistypes some."""
     rng = np.random.default_rng(seed)
     total = round(size * (2 - overlap))
     syllables = [start + vowel + end for start in "bdfghklmnprstvw" for vowel in "aeiou" for end in ("", "n", "r")]

@@ -6,7 +6,21 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("demo", "teach", "learn", "link", "align", "evaluate", "scenario", "agent", "society", "log", "experiment", "consensus")
+COMMANDS = (
+    "demo",
+    "teach",
+    "learn",
+    "link",
+    "align",
+    "review",
+    "evaluate",
+    "scenario",
+    "agent",
+    "society",
+    "log",
+    "experiment",
+    "consensus",
+)
 
 
 class _Commands(click.Group):

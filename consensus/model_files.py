@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..base.errors import InputError
-from ..base.files import reading, write_atomically
+from ..base.files import read_text, write_atomically
 from .models import Model
 from .recipes import GRIDS, Classifier, Features, Recipe, Resampling
 from .tables import MAX_MATCHERS
@@ -85,8 +85,7 @@ def model_path(path: Path) -> Path:
 
 def load_model(path: Path) -> Model:
     path = model_path(Path(path))
-    with reading(path, MAX_MODEL_BYTES):
-        text = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    text = read_text(path, max_bytes=MAX_MODEL_BYTES)
     try:
         if (found := _Version.model_validate_json(text).format) != FORMAT:
             raise InputError(f"{path} has format {found}, and this version of ostend reads {FORMAT}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.errors import InputError
+from ..base.files import uncompressed_name
 
 REFERENCE = Path("reference")
 """Stands for each task folder's own reference, whatever its suffix."""
@@ -26,7 +27,8 @@ class Task:
 
 
 def matcher_name(path: Path) -> str:
-    return path.stem[:-6] if path.stem.lower().endswith(".sssom") else path.stem
+    stem = Path(uncompressed_name(path)).stem
+    return stem[:-6] if stem.lower().endswith(".sssom") else stem
 
 
 def find_tasks(paths: Sequence[Path], excluded: Sequence[Path] = ()) -> tuple[Task, ...]:
@@ -94,7 +96,8 @@ def _alignment_files(folder: Path) -> list[Path]:
         files = sorted(folder.iterdir())
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from error
-    return [file for file in files if file.suffix.lower() in _SUFFIXES and not file.name.startswith((".", "~$"))]
+    visible = (file for file in files if not file.name.startswith((".", "~$")))
+    return [file for file in visible if Path(uncompressed_name(file)).suffix.lower() in _SUFFIXES]
 
 
 def label_files(tasks: Sequence[Task], path: Path) -> list[Path]:

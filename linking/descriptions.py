@@ -114,11 +114,17 @@ def _facts(vocabulary: Vocabulary, numbers: dict[str, int]) -> Iterator[tuple[st
     """Each own field with its individuals and the numbers of their texts."""
 
     def numbered(texts: Iterator[str]) -> Ids:
-        return np.fromiter((numbers.setdefault(words, len(numbers)) if (words := _words(t)) else 0 for t in texts), np.int64)
+        return np.fromiter(
+            (numbers.setdefault(words, len(numbers)) if (words := _words(t)) else 0 for t in texts), np.int64
+        )
 
     index = vocabulary.index
     for field, named in _names(vocabulary).items():
-        yield field, np.array([individual for individual, _ in named], np.int64), numbered(text for _, text in named)
+        yield (
+            field,
+            np.array([individual for individual, _ in named], np.int64),
+            numbered(text for _, text in named),
+        )
     for iri, columns in index.columns.items():
         if columns and iri != NAME:
             texts = [numbered(map(normalised_value, column.literals))[column.ranks] for column in columns]
@@ -136,7 +142,9 @@ def _names(vocabulary: Vocabulary) -> dict[str, list[tuple[int, str]]]:
         if name in serial:
             continue
         words = _WORD.findall(name)
-        if any(map(str.isdigit, name)) and not any(word.isalpha() and len(word.strip("abcdef")) > 1 for word in words):
+        if any(map(str.isdigit, name)) and not any(
+            word.isalpha() and len(word.strip("abcdef")) > 1 for word in words
+        ):
             found[IDENTIFIER].append((individual, "".join(words)))
         elif not labels:
             found[NAME].append((individual, name if len(words) > 1 else _HUMP.sub(" ", name)))
@@ -160,7 +168,9 @@ def _serial_names(names: list[str]) -> set[str]:
 
 def _description(vocabulary: Vocabulary, facts: list[tuple[str, Ids, Ids]], texts: int) -> Description:
     index, size = vocabulary.index, vocabulary.index.named_count
-    tables = [_table(subjects[values > 0], values[values > 0], (index.size, texts)) for _, subjects, values in facts]
+    tables = [
+        _table(subjects[values > 0], values[values > 0], (index.size, texts)) for _, subjects, values in facts
+    ]
     own = sum(tables[1:], tables[0])
     described = own[:size]
     for matrix in index.roles.values():
@@ -176,7 +186,17 @@ def _description(vocabulary: Vocabulary, facts: list[tuple[str, Ids, Ids]], text
         kinds[holders[field]] = field
     _, same, counts = np.unique(pack(row_groups(values), unpack(keys)[1]), return_inverse=True, return_counts=True)
     fields = (*(field for field, _, _ in facts), *index.roles)
-    return Description(size, fields, len(facts), keys, values, counts[same], kinds, row_groups(index.types.T[:size]), csr_array(described))
+    return Description(
+        size,
+        fields,
+        len(facts),
+        keys,
+        values,
+        counts[same],
+        kinds,
+        row_groups(index.types.T[:size]),
+        csr_array(described),
+    )
 
 
 def _table(rows: Ids, columns: Ids, shape: tuple[int, int]) -> csr_array:

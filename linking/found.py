@@ -10,9 +10,10 @@ from scipy.special import expit
 from ..base.records import Count, Record, Share
 from ..ontologies.index import Bits, unpack
 from ..ontologies.vocabulary import Vocabulary
-from .arrays import ranks
+from .arrays import ranks, sums
 from .descriptions import IDENTIFIER, NAME, Description
 from .linker import SURE, Weighing, weigh_pairs
+from .matching import one_to_one
 from .value_evidence import SAME
 
 _DOUBTFUL = -SURE
@@ -48,7 +49,6 @@ class Linking(Record):
 
 @dataclass(frozen=True, slots=True)
 class _Reason:
-    iris: tuple[str, str]
     names: tuple[str, str]
     weight: float
     detail: str
@@ -64,19 +64,17 @@ def find_links(teacher: Vocabulary, learner: Vocabulary, seed: int = 0) -> Linki
     for candidate, reason in _Reasons(teacher, learner, weighing).of(linked | doubtful):
         reasons[candidate].append(reason)
 
+    needs = _needed_properties(weighing, linked | doubtful)
+
     def found(candidate: int) -> FoundLink:
         given = sorted(reasons[candidate], key=lambda reason: -reason.weight)
-        owed = Counter[str]()
-        for reason in given:
-            owed.update(dict.fromkeys(set(reason.iris) - {IDENTIFIER}, reason.weight))
         texts = [f"{' ~ '.join(dict.fromkeys(reason.names))}: {reason.detail}" for reason in given]
-        log_odds = weighing.log_odds[candidate]
         return FoundLink(
             teacher=teacher.index.individuals[ours[candidate]],
             learner=learner.index.individuals[theirs[candidate]],
-            confidence=round(float(expit(log_odds)), 4),
+            confidence=round(float(expit(weighing.log_odds[candidate])), 4),
             reasons=["the same IRI"] if weighing.same_iri[candidate] else texts or ["no other is left"],
-            made_from=sorted(iri for iri, weight in owed.items() if log_odds - weight <= SURE),
+            made_from=sorted(needs[candidate]),
         )
 
     uses = Counter(reason.names for candidate in np.flatnonzero(linked).tolist() for reason in reasons[candidate])
@@ -87,6 +85,28 @@ def find_links(teacher: Vocabulary, learner: Vocabulary, seed: int = 0) -> Linki
         links=list(map(found, np.flatnonzero(linked).tolist())),
         doubtful=list(map(found, np.flatnonzero(doubtful).tolist())),
     )
+
+
+def _needed_properties(weighing: Weighing, wanted: Bits) -> dict[int, set[str]]:
+    """For each wanted pair, the properties without whose evidence it would fall short of being a link."""
+    pairs, values, neighbours = weighing.pairs, weighing.values, weighing.neighbours
+    ends, needs = unpack(pairs), defaultdict(set)
+    for side, (description, edges) in enumerate(zip(weighing.descriptions, weighing.edges, strict=True)):
+        fields = description.entry_fields[(values.ours, values.theirs)[side]]
+        roles = description.own_fields + edges.roles[(neighbours.ours, neighbours.theirs)[side]] // 2
+        for field in np.union1d(fields, roles).tolist():
+            by_value, by_link = fields == field, roles == field
+            share = sums(values.candidates[by_value], values.weights[by_value], len(pairs))
+            share += sums(neighbours.candidates[by_link], neighbours.weights[by_link], len(pairs))
+            helped = wanted & (share > 0)
+            if description.fields[field] == IDENTIFIER or not helped.any():
+                continue
+            # What missing neighbours say against a rival is not kept by property, so all of it is taken back.
+            without = weighing.own_log_odds - share - neighbours.against * by_link.any()
+            near = np.flatnonzero(np.isin(ends[0], ends[0][helped]) | np.isin(ends[1], ends[1][helped]))
+            for candidate in near[helped[near] & (one_to_one(pairs[near], without[near]) <= SURE)].tolist():
+                needs[candidate].add(description.fields[field])
+    return needs
 
 
 class _Reasons:
@@ -109,7 +129,7 @@ class _Reasons:
         for candidate, left, right, cosine, weight in zip(*(each[rows].tolist() for each in columns), strict=True):
             iris = first.fields[fields[0][left]], second.fields[fields[1][right]]
             detail = self._text(first, left) + (f" ~ {self._text(second, right)}" if cosine < SAME else "")
-            yield candidate, _Reason(iris, (self._names[0][iris[0]], self._names[1][iris[1]]), weight, detail)
+            yield candidate, _Reason((self._names[0][iris[0]], self._names[1][iris[1]]), weight, detail)
 
     def _of_neighbours(self, wanted: Bits) -> Iterator[tuple[int, _Reason]]:
         neighbours, edges = self._weighing.neighbours, self._weighing.edges
@@ -122,7 +142,7 @@ class _Reasons:
             iris = edges[0].properties[roles[0] // 2], edges[1].properties[roles[1] // 2]
             ours, theirs = ("inverse " * (roles[n] % 2) + self._names[n][iris[n]] for n in (0, 1))
             detail = f"{len(weights)} linked neighbour{'s' * (len(weights) > 1)}"
-            yield candidate, _Reason(iris, (ours, theirs), sum(weights), detail)
+            yield candidate, _Reason((ours, theirs), sum(weights), detail)
 
     def _text(self, side: Description, entry: int) -> str:
         start, end = side.values.indptr[entry : entry + 2]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ontologies.index import Bits, Ids, pack, unpack
+from ..ontologies.index import Bits, Ids, unpack
 from ..ontologies.vocabulary import Vocabulary
 from .arrays import Floats, ranks, sums
 from .candidates import find_candidates
@@ -32,6 +32,8 @@ class Weighing:
     edges: tuple[Edges, Edges]
     texts: Texts
     pairs: Ids
+    own_log_odds: Floats
+    """Before the pairs compete."""
     log_odds: Floats
     same_iri: Bits
     values: ValueEvidence
@@ -43,7 +45,9 @@ def weigh_pairs(teacher: Vocabulary, learner: Vocabulary, seed: int) -> Weighing
     first, second, texts = describe(teacher, learner)
     edges = Edges(teacher.index), Edges(learner.index)
     ids = learner.index.ids
-    given = np.unique(np.array([i << 32 | ids[iri] for iri, i in teacher.index.ids.items() if iri in ids], np.int64))
+    given = np.unique(
+        np.array([i << 32 | ids[iri] for iri, i in teacher.index.ids.items() if iri in ids], np.int64)
+    )
     found = find_candidates(first, second, texts, rng)
     alike = np.union1d(found.pairs, given)
     links = np.union1d(found.pairs[found.anchors], given)
@@ -59,15 +63,21 @@ def weigh_pairs(teacher: Vocabulary, learner: Vocabulary, seed: int) -> Weighing
         prior, populations = _prior(first, second, pairs, links)
         linked = np.isin(pairs, links)
         values, neighbours = model.evidence(pairs, linked), graph.evidence(pairs, populations)
-        own = prior + neighbours.against + class_evidence(first.classes, second.classes, pairs, linked) + _CERTAIN * same_iri
+        own = (
+            prior
+            + neighbours.against
+            + class_evidence(first.classes, second.classes, pairs, linked)
+            + _CERTAIN * same_iri
+        )
         own += sum(sums(each.candidates, each.weights, len(pairs)) for each in (values, neighbours))
-        log_odds = one_to_one(pairs, own - _overconfidence(first, second, pairs, linked, own))
+        own -= _overconfidence(first, second, pairs, linked, own)
+        log_odds = one_to_one(pairs, own)
         chosen = (log_odds > 0) & _is_best(pairs, log_odds)
         changes = len(np.setxor1d(links, pairs[chosen]))
         links, odds = pairs[chosen], log_odds[chosen]
         if round_ == MAX_ROUNDS or (round_ > 1 and changes <= _SETTLED * len(links)):
             log_odds[(log_odds > 0) & ~chosen] = 0
-            return Weighing((first, second), edges, texts, pairs, log_odds, same_iri, values, neighbours)
+            return Weighing((first, second), edges, texts, pairs, own, log_odds, same_iri, values, neighbours)
         owed = chosen[neighbours.candidates]
         keys = edges[0].keys[neighbours.ours[owed]]
         support = np.sort(keys), neighbours.weights[owed][np.argsort(keys)]
@@ -104,7 +114,7 @@ def _overconfidence(first: Description, second: Description, pairs: Ids, linked:
 
 
 def _prior(first: Description, second: Description, pairs: Ids, links: Ids) -> tuple[Floats, Floats]:
-    """Each pair's log-odds before any evidence, from how many of its kinds are linked; and the larger kind's size."""
+    """Each pair's prior log-odds, from how many of its kinds are linked, and the size of the larger kind."""
     log_odds, populations = np.zeros(len(pairs)), np.zeros(len(pairs))
     for side, end, linked in zip((first, second), unpack(pairs), unpack(links), strict=True):
         sizes = np.bincount(side.kinds)

@@ -52,9 +52,16 @@ class NeighbourEvidence:
 
 
 class NeighbourModel:
-    """Learned from `links`. `support` holds what each link owes to each neighbour, by their packed teacher's ids."""
+    """Learned from `links`. `support` holds what each link owes to a neighbour, by the teacher's edge."""
 
-    def __init__(self, first: Edges, second: Edges, links: Ids, odds: Floats | float = 0, support: tuple[Ids, Floats] = NO_SUPPORT) -> None:
+    def __init__(
+        self,
+        first: Edges,
+        second: Edges,
+        links: Ids,
+        odds: Floats | float = 0,
+        support: tuple[Ids, Floats] = NO_SUPPORT,
+    ) -> None:
         self._edges = first, second
         self._partners = np.full(first.size, -1), np.full(second.size, -1)
         ours, theirs = unpack(links)
@@ -69,7 +76,7 @@ class NeighbourModel:
             self._agreement.append(np.minimum(agreed / settled[-1], _MOST_COMPLETE))
         sizes = [each[roles] for each, roles in zip(settled, unpack(self._roles), strict=True)]
         self._likeness = (counts - 1) / np.sqrt(sizes[0] * sizes[1])
-        # Two doubtful links must not prove each other, so a neighbour counts without what it owes to this individual.
+        # Two doubtful links must not prove each other, so a neighbour counts less what it owes to this one.
         strength = np.zeros(first.size)
         strength[ours] = odds
         own = strength[first.targets]
@@ -119,7 +126,10 @@ class NeighbourModel:
     def _common(self, pairs: Ids) -> tuple[Ids, Ids, Ids]:
         """Each pair with the two edges by which it reaches a link. The end with fewer edges is walked."""
         ends = unpack(pairs)
-        degrees = [np.bincount(edges.sources, minlength=edges.size)[end] for edges, end in zip(self._edges, ends, strict=True)]
+        degrees = [
+            np.bincount(edges.sources, minlength=edges.size)[end]
+            for edges, end in zip(self._edges, ends, strict=True)
+        ]
         found = []
         for side, chosen in enumerate((degrees[0] <= degrees[1], degrees[0] > degrees[1])):
             near, far, chosen = self._edges[side], self._edges[1 - side], np.flatnonzero(chosen)

@@ -1,11 +1,11 @@
-"""What two individuals' values say for a link: Fellegi and Sunter's log-likelihood ratios, learned from the links."""
+"""What two individuals' values say for a link, as Fellegi and Sunter's log-likelihood ratios."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..ontologies.index import Bits, Ids, pack, unpack
-from .arrays import Floats, join, ranks, sample, spans, sums
+from .arrays import Floats, join, ranks, spans, sums
 from .descriptions import Description, Texts
 
 SAME = 0.999
@@ -33,7 +33,9 @@ class ValueEvidence:
 class ValueModel:
     """How often values agree is learned from the anchors alone. Later links could talk any disagreement away."""
 
-    def __init__(self, first: Description, second: Description, texts: Texts, anchors: Ids, rng: np.random.Generator) -> None:
+    def __init__(
+        self, first: Description, second: Description, texts: Texts, anchors: Ids, rng: np.random.Generator
+    ) -> None:
         self._first, self._second, self._texts, self._anchors, self._rng = first, second, texts, anchors, rng
         self._fields = first.entry_fields, second.entry_fields
         self._known, self._cosines = np.zeros(0, np.int64), np.zeros(0)
@@ -73,7 +75,9 @@ class ValueModel:
         """The pairs of fields, packed and sorted, whose values are alike on the links."""
         first, second = self._first, self._second
         order = self._rng.permutation(len(ours))
-        sizes = [np.bincount(unpack(s.keys)[0], minlength=s.size)[i[order]] for s, i in ((first, ours), (second, theirs))]
+        sizes = [
+            np.bincount(unpack(s.keys)[0], minlength=s.size)[i[order]] for s, i in ((first, ours), (second, theirs))
+        ]
         chosen = order[: np.searchsorted(np.cumsum(sizes[0] * sizes[1]), _COMPARISONS) + 1]
         links, left = _entries_of(first, ours[chosen])
         rows, right = _entries_of(second, theirs[chosen][links])

@@ -11,11 +11,13 @@ SHOWN = 5
 
 def show_links(result: LinkResult, out: Path | None) -> None:
     screen = console()
-    among = f"among the teacher's {result.teacher_individuals:,} individuals and the learner's {result.learner_individuals:,}"
+    among = f"among {result.teacher_individuals:,} and {result.learner_individuals:,} individuals"
     screen.print(plain(f"{counted(len(result.links), 'link')}, {among}", "bold"))
     weakest = sorted(result.links, key=lambda link: link.confidence)[:SHOWN]
     sections = {
-        "They rest on": [f"{pair.links:>7,}  {pair.teacher} ~ {pair.learner}" for pair in result.properties[: 2 * SHOWN]],
+        "They rest on": [
+            f"{pair.links:>7,}  {pair.teacher} ~ {pair.learner}" for pair in result.properties[: 2 * SHOWN]
+        ],
         "The least sure": [
             f"{fixed(link.confidence)}  {brief(link.teacher)} = {brief(link.learner)}  ({'; '.join(link.reasons)})"
             for link in weakest
@@ -32,5 +34,7 @@ def show_links(result: LinkResult, out: Path | None) -> None:
     for note in result.notes:
         screen.print(plain(f"Note: {note}", "dim"))
     if result.links:
-        use = f"Review {out / LINKS}, and give it to --link" if out else f"Add --out DIR to keep them as DIR/{LINKS}"
+        use = (
+            f"Review {out / LINKS}, and give it to --link" if out else f"Add --out DIR to keep them as DIR/{LINKS}"
+        )
         screen.print(plain(use, "dim"))

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
@@ -16,16 +17,19 @@ from urllib.parse import quote
 from pydantic import Field
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
+from ..alignments.answers import answer_of
 from ..base.errors import InputError
 from ..base.files import write_atomically
-from ..base.tables import read_rows
+from ..base.tables import Row, read_rows
 from ..ontologies.index.cache import cache_folder
 from ..ontologies.model.literals import DECIMAL, INTEGER
 from ..ontologies.spelling import OWL, RDF, RDFS, STANDARD_PREFIXES, excerpt
-from .documents import OneOrMore, Section
+from ..societies.documents import OneOrMore, Section
+from .numbers import DecimalMark, UnclearCell, numbers, readings
 
 Term = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
 
+_TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
 _TYPE, _LABEL = NamedNode(RDF + "type"), NamedNode(RDFS + "label")
 
 
@@ -49,14 +53,27 @@ class Records(Section):
     """The columns whose values become subclasses."""
     values: OneOrMore[str] = []
     """The columns that become data properties."""
+    text: OneOrMore[str] = []
+    """More data properties, whose values stay text even if they look like numbers."""
+    flags: OneOrMore[str] = []
+    """Columns of yes and no, each of which becomes a class."""
     links: list[LinkColumn] = []
+    decimal: DecimalMark | None = None
+    skip: Annotated[int, Field(ge=0)] = 0
+    """How many rows under the header are not records."""
+    numbered: bool = False
+    """Whether rows with the same id are different individuals."""
+
+    @property
+    def data_properties(self) -> list[str]:
+        return list(dict.fromkeys([*self.values, *self.text]))
 
 
 def build(records: Records, table: Path) -> Path:
     """Write the ontology to the cache, under a name that its content decides."""
     prefixes = {"": records.namespace, **STANDARD_PREFIXES}
     try:
-        triples = sorted(set(_triples(records, _read(records, table))), key=str)
+        triples = sorted(set(_triples(records, *_read(records, table))), key=str)
     except ValueError as error:
         raise InputError(f"cannot build {excerpt(records.name)}: {error}") from error
     turtle = serialize(triples, format=RdfFormat.TURTLE, prefixes=prefixes) or b""
@@ -66,9 +83,10 @@ def build(records: Records, table: Path) -> Path:
     return path
 
 
-def _read(records: Records, table: Path) -> list[dict[str, str]]:
-    """The wanted columns of the rows under the header, which a title may precede."""
-    wanted = [records.id, *records.subclasses, *records.values, *(link.column for link in records.links)]
+def _read(records: Records, table: Path) -> tuple[list[dict[str, str]], list[str]]:
+    """The wanted columns of the rows under the header, which a title may precede; and where each row is."""
+    wanted = [records.id, *records.subclasses, *records.data_properties, *records.flags]
+    wanted += [link.column for link in records.links]
     rows = iter(read_rows(table, records.encoding, verbatim=True))
     headers = ([cell.casefold() for cell in row.cells] for row in rows)
     header = next((cells for cells in headers if records.id.casefold() in cells), [])
@@ -76,17 +94,60 @@ def _read(records: Records, table: Path) -> list[dict[str, str]]:
         if (count := header.count(column.casefold())) != 1:
             raise InputError(f"{table} has {count or 'no'} columns named {excerpt(column)}")
     places = {column: header.index(column.casefold()) for column in wanted}
-    found = []
-    for row in rows:
+    found, lines, uses = [], [], Counter[str]()
+    for row in _without_totals(list(rows)[records.skip :], places[records.id], table):
         cells = row.cells + ("",) * len(header)
         if len(row.cells) > len(header) or not cells[places[records.id]]:
             problem = "more cells than the header" if len(row.cells) > len(header) else f"no {excerpt(records.id)}"
             raise InputError(f"{table}, line {row.line}: the row has {problem}")
         # Tables exported from the web often keep their HTML entities.
-        found.append({column: _unescaped(cells[place]) for column, place in places.items()})
+        record = {column: _unescaped(cells[place]) for column, place in places.items()}
+        uses[name := record[records.id]] += 1
+        found.append(
+            record | {records.id: f"{name}_{uses[name]}"} if records.numbered and uses[name] > 1 else record
+        )
+        lines.append(f"{table}, line {row.line}")
     if not found:
         raise InputError(f"{table} has no rows under its header")
-    return found
+    return found, lines
+
+
+def _without_totals(rows: list[Row], id_place: int, table: Path) -> list[Row]:
+    """A row named Total is left out if it sums up those above it. It could also be a company of that name."""
+    kept: list[Row] = []
+    start = 0
+    for row in rows:
+        name = next(filter(None, (*row.cells[id_place : id_place + 1], *row.cells)))
+        if not _TOTAL.fullmatch(name):
+            kept.append(row)
+        elif _sums_up(row, kept[start:]) or _sums_up(row, kept):
+            start = len(kept)
+        elif row is rows[-1]:
+            raise InputError(
+                f"{table}, line {row.line}: the row {excerpt(name)} looks like a total, but does not add up; "
+                "delete it, or move it up if it is a record"
+            )
+        else:
+            kept.append(row)
+    return kept
+
+
+def _sums_up(total: Row, rows: list[Row]) -> bool:
+    """Whether some cell is its column's sum or, in a row named so, its mean."""
+    is_mean = any(re.match("average|mean", cell, re.IGNORECASE) for cell in total.cells)
+    for place, cell in enumerate(total.cells):
+        for mark, stated in readings(cell).items():
+            parts = [
+                found[mark] for row in rows if mark in (found := readings("".join(row.cells[place : place + 1])))
+            ]
+            worked_out = sum(parts) / (len(parts) if is_mean else 1) if len(parts) > 1 else None
+            if (
+                stated
+                and worked_out
+                and abs(worked_out - stated) <= Decimal("0.5").scaleb(int(stated.as_tuple().exponent))
+            ):
+                return True
+    return False
 
 
 def _unescaped(cell: str) -> str:
@@ -105,15 +166,17 @@ def _class_names(values: set[str]) -> dict[str, str]:
     return {value: name if name and uses[name] == 1 else value for value, name in plain.items()}
 
 
-def _literals(values: list[str]) -> list[Literal]:
-    """Numbers, if the whole column is. A code with a leading zero is not one."""
-    if all(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.0)?", value) for value in values):
-        return [Literal(value.removesuffix(".0"), datatype=NamedNode(INTEGER)) for value in values]
-    numeric = all(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", value) for value in values)
-    return [Literal(value, datatype=NamedNode(DECIMAL) if numeric else None) for value in values]
+def _literals(cells: list[str], mark: DecimalMark | None, *, as_text: bool) -> list[Literal | None]:
+    if as_text or (column := numbers(cells, mark)) is None:
+        return [Literal(cell) if cell else None for cell in cells]
+    whole = all(
+        number is None or (number == int(number) and int(number.as_tuple().exponent) >= -1) for number in column
+    )
+    datatype = NamedNode(INTEGER if whole else DECIMAL)
+    return [None if n is None else Literal(str(int(n)) if whole else f"{n:f}", datatype=datatype) for n in column]
 
 
-def _triples(records: Records, rows: list[dict[str, str]]) -> Iterator[Triple]:
+def _triples(records: Records, rows: list[dict[str, str]], lines: list[str]) -> Iterator[Triple]:
     base = records.namespace[:-1]
 
     def term(text: str) -> NamedNode:
@@ -132,7 +195,8 @@ def _triples(records: Records, rows: list[dict[str, str]]) -> Iterator[Triple]:
 
     taken = {
         records.class_,
-        *records.values,
+        *records.data_properties,
+        *records.flags,
         *(name for link in records.links for name in (link.property, link.class_)),
     }
     for column in records.subclasses:
@@ -147,11 +211,24 @@ def _triples(records: Records, rows: list[dict[str, str]]) -> Iterator[Triple]:
             yield from (declared(name, "Class"), Triple(term(name), _LABEL, Literal(value)))
             yield Triple(term(name), NamedNode(RDFS + "subClassOf"), term(records.class_))
             yield Triple(subject, _TYPE, term(name))
-    for column in records.values:
+    for column in records.flags:
+        yield declared(column, "Class")
+        for subject, row, line in zip(subjects, rows, lines, strict=True):
+            if (answer := answer_of(row[column] or "no")) is None:
+                raise InputError(
+                    f"{line}: {excerpt(row[column])}, in the column {excerpt(column)}, is not yes or no"
+                )
+            if answer == "yes":
+                yield Triple(subject, _TYPE, term(column))
+    for column in records.data_properties:
         yield declared(column, "DatatypeProperty")
-        literals = _literals([value for _, value in filled(column)])
-        for (subject, _), literal in zip(filled(column), literals, strict=True):
-            yield Triple(subject, term(column), literal)
+        cells = [row[column] for row in rows]
+        try:
+            literals = _literals(cells, records.decimal, as_text=column in records.text)
+        except UnclearCell as error:
+            cell = excerpt(cells[error.position])
+            raise InputError(f"{lines[error.position]}: {cell}, in the column {excerpt(column)}, {error}") from None
+        yield from (Triple(s, term(column), v) for s, v in zip(subjects, literals, strict=True) if v is not None)
     for link in records.links:
         yield from (declared(link.property, "ObjectProperty"), declared(link.class_, "Class"))
         for subject, value in filled(link.column):
