@@ -7,23 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from ...alignments.correspondences import Comparison
 from ...alignments.links import Keys, keys, parse_link
 from ...alignments.matching.survey import Survey
 from ...base.errors import InputError
 from ...learner.clock import Clock
 from ...learner.scoring.similarity import rank_ties
-from ...learner.validation import bounds
 from ...learner.validation.audit import Overlap
 from ...learner.validation.evidence import Evidence, OutOfBudget, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
-from ...ontologies.index import Ids
-from ...ontologies.index.extensions import members
-from ...ontologies.model.concepts import BOTTOM, TOP
+from ...ontologies.model.concepts import BOTTOM
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
 from ...protocols.states import Conversation
-from ..runs.findings import Approximation, Finding
+from ..runs.findings import Finding
 from ..runs.trace import Trace
 from ..session.ledger import Ledger
 from ..session.meeting import OnMeeting, Refused, check_overlap, meet_teacher
@@ -33,8 +29,6 @@ from ..settings import DEFAULT_THRESHOLD, Settings
 from .remote_teacher import Acquaintance, RemoteTeacher
 from .repertoire import Entity, Repertoire
 from .survey import hear_survey
-
-STRANGERS = 20
 
 
 class LearnerRole:
@@ -54,7 +48,7 @@ class LearnerRole:
         trace: Trace | None = None,
         *,
         aligning: bool | None = None,
-        hypotheses: Mapping[str, Sequence[str]] | None = None,
+        hypotheses: Mapping[str, Sequence[str]] = {},
         expiry_step: int | None = None,
         on_round: Callable[[Round], None] = lambda _: None,
         met: Met | None = None,
@@ -259,7 +253,7 @@ class LearnerRole:
             status="known" if status == "agreed" and inquiry.fit.definition in familiar else status,
         )
         if status != "budget":
-            finding = yield from self._look_further(finding, offer, oracle, rng)
+            finding = yield from self._measure_hypotheses(finding, offer, oracle)
         return finding
 
     def _familiar(self, offer: Offer) -> list[Entity]:
@@ -279,36 +273,18 @@ class LearnerRole:
             return self.settings.threshold
         return 0 if self.aligning else DEFAULT_THRESHOLD
 
-    def _look_further(
-        self, finding: Finding, offer: Offer, oracle: RemoteTeacher, rng: np.random.Generator
-    ) -> Talk[Finding]:
-        """Measure hypotheses and, for an alignment that found no equivalent, bracket the class."""
-        learner, threshold = self._repertoire.learner(offer.kind, offer.salt), self._threshold(offer)
-        tested, approximations = {}, []
+    def _measure_hypotheses(self, finding: Finding, offer: Offer, oracle: RemoteTeacher) -> Talk[Finding]:
+        learner, tested = self._repertoire.learner(offer.kind, offer.salt), {}
         try:
-            for iri in (self._hypotheses or {}).get(offer.iri, ()):
+            for iri in self._hypotheses.get(offer.iri, ()):
                 if entity := self._repertoire.own(offer.kind, iri):
                     covered = learner.members(entity)
                     yield from oracle.check(covered, covered)
                     tested[entity] = Overlap.of(oracle.evidence, covered)
-            if self.aligning and self._hypotheses is None and not finding.is_equivalence:
-                searches = {Comparison.BROADER: bounds.narrower, Comparison.NARROWER: bounds.broader}
-                for comparison, search in searches.items():
-                    found = yield from search(learner, oracle, threshold, rng, self._clock)
-                    if found is None and comparison is Comparison.NARROWER and offer.kind == "class":
-                        # It must shut something out, and every non-member so far may be a near miss.
-                        yield from oracle.check(self._strangers(oracle.evidence, rng), finding.covered)
-                        found = yield from search(learner, oracle, threshold, rng, self._clock)
-                    if found is not None and found[0] not in (TOP, BOTTOM):
-                        approximations.append(Approximation(comparison, *found))
         except OutOfBudget as spent:
             if not finding.is_equivalence:
                 finding = replace(finding, status="budget", reason=str(spent))
-        return replace(finding, tested=tested, approximations=tuple(approximations))
-
-    def _strangers(self, evidence: Evidence, rng: np.random.Generator) -> Ids:
-        everyone = members(self.vocabulary.index, TOP)
-        return np.sort(rng.permutation(everyone[evidence.is_open(everyone)])[:STRANGERS])
+        return replace(finding, tested=tested)
 
     def _by_likelihood(self, offer: Offer, tied: list[Entity]) -> list[Entity]:
         """Familiar ones first, and then those whose names are nearest the offered one."""

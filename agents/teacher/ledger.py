@@ -1,3 +1,0 @@
-from ..session.ledger import Ledger
-
-__all__ = ["Ledger"]
