@@ -22,7 +22,7 @@ from ...protocols.states import Conversation
 from ..runs.findings import Finding
 from ..runs.trace import Trace
 from ..session.ledger import Ledger
-from ..session.meeting import OnMeeting, Refused, check_overlap, meet_teacher
+from ..session.meeting import OnMeeting, Refused, allows_open, check_overlap, meet_teacher
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
@@ -72,7 +72,7 @@ class LearnerRole:
         self._hypotheses = hypotheses
         self._on_round = on_round
         self._clock = self._new_clock(expiry_step)
-        self._live = self._begun = False
+        self._live = self._begun = self._is_salvaged = False
         self._repertoire = Repertoire(vocabulary.index, settings.language, settings.method, settings.parts)
         self._findings: list[Finding] = []
 
@@ -92,7 +92,6 @@ class LearnerRole:
     def _meet(self, opening: Meet | Offer | OfferAll, conversation: Conversation) -> Talk[Content]:
         """Settle which individuals may be named, and give the first offer."""
         settings = self.settings
-        in_the_open = settings.open_names or settings.method == "paper"
         if opening.link != self.link.on_wire:
             raise Refused(
                 f"the teacher links individuals by {opening.link}, and the learner by {self.link.on_wire}; "
@@ -100,20 +99,16 @@ class LearnerRole:
             )
         if opening.link == "key" and self._met is None:
             self.keys = keys(self.vocabulary, self.link, "learner", opening.salt)
-        accept = partial(
-            check_overlap,
-            least=settings.least_shared or 0,
-            most=settings.most_shared,
-        )
+        accept = partial(check_overlap, least=settings.least_shared or 0, most=settings.most_shared)
         if isinstance(opening, Meet):
             secret = self._meeting_file.secret()
             self.shared = yield from meet_teacher(self.keys, self.link, secret, accept, self._on_meeting)
         elif self._met is None:
             self.shared = self._meeting_file.shared(self.keys)
-        elif isinstance(opening, OfferAll) or not in_the_open:
+        elif isinstance(opening, OfferAll) or not allows_open(settings):
             self.shared = self._met.learner
         if self.shared is None:
-            if not in_the_open or isinstance(opening, OfferAll):
+            if not allows_open(settings) or isinstance(opening, OfferAll):
                 raise Refused("it names individuals only after a private meeting, unless it is run with --open")
             return opening
         conversation.account.shared = len(self.shared)
@@ -151,11 +146,14 @@ class LearnerRole:
             offer = yield Outcome(status=finding.status, labels=finding.labels, rounds=finding.rounds)
 
     def salvage(self, conversation: Conversation) -> None:
+        self._start_afresh(conversation)
+        self.aligning = self.aligning or len(conversation.account.lessons) > 1
+        self._is_salvaged = True
+
+    def _fit_without_teacher(self, conversation: Conversation) -> None:
         """Fit each lesson to its labels, as if the teacher refused to give any more."""
         if conversation.offer is None:
             raise InputError("this run's meeting cannot be repeated, and its teacher has left; choose a new --out")
-        self._start_afresh(conversation)
-        self.aligning = self.aligning or len(conversation.account.lessons) > 1
         self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
         acquaintance = Acquaintance(self.vocabulary.index, self.keys, None)
         for (iri, kind), account in conversation.account.lessons.items():
@@ -179,6 +177,8 @@ class LearnerRole:
 
     def findings(self) -> list[Finding]:
         raise_refusal(self._conversation)
+        if self._is_salvaged and not self._findings:
+            self._fit_without_teacher(self._conversation)
         return self._findings
 
     def _new_clock(self, expiry_step: int | None = None) -> Clock:
@@ -191,7 +191,7 @@ class LearnerRole:
             self._trace.restart()
             if self._live:
                 self.go_live()
-        self._begun, self._conversation = True, conversation
+        self._begun, self._is_salvaged, self._conversation = True, False, conversation
 
     def _take(self, offer: Offer, acquaintance: Acquaintance, conversation: Conversation) -> Talk[Finding]:
         settings = self.settings

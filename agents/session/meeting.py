@@ -25,6 +25,7 @@ from ...protocols.messages import (
     count_in,
 )
 from ...protocols.payloads import Matches, assembled, paged
+from ..settings import Settings
 from .shared import SharedNames, name_places
 
 T = TypeVar("T")
@@ -41,6 +42,12 @@ _SEPARATOR = re.compile("[#/:]")
 
 class Refused(Exception):
     """This side ends the conversation. The message is the reason that it gives."""
+
+
+def allows_open(settings: Settings) -> bool:
+    """The 2006 method has no meeting, but a bound on the overlap needs one."""
+    is_bounded = bool(settings.least_shared) or settings.most_shared is not None
+    return settings.open_names or (settings.method == "paper" and not is_bounded)
 
 
 def check_overlap(count: int, least: int, most: int | None) -> None:

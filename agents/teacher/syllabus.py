@@ -22,6 +22,7 @@ from ...ontologies.model.relations import DataProperty, Expression, Relation, re
 from ...ontologies.outline import Entry, Outline, outline_of
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, Kind
+from ..session.meeting import allows_open
 from ..session.naming import individuals_in, value_code
 from ..session.shared import Met
 from ..settings import Settings
@@ -80,7 +81,7 @@ class Syllabus:
     @property
     def in_the_open(self) -> bool:
         """Whether individuals are named with no meeting. The 2006 protocol is for lessons, not whole ontologies."""
-        return self.settings.open_names or (self.settings.method == "paper" and self.outline is None)
+        return self.settings.open_names or (allows_open(self.settings) and self.outline is None)
 
     def entries(self) -> dict[str, int]:
         """The keys of the individuals that the teacher knows."""

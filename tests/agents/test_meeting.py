@@ -219,6 +219,14 @@ def test_the_open_mode_needs_the_learners_consent_and_speaks_version_1(tmp_path)
     assert {message["version"] for message in lines(tmp_path / "b/learner/dialogue.jsonl")} == {1}
 
 
+def test_the_papers_method_is_open_unless_the_overlap_is_bounded(tmp_path):
+    kbs = pets(tmp_path)
+    assert Agents(tmp_path / "a", kbs, "Cat", Settings(method="paper")).talk().learning.shared is None
+    bounded = Agents(tmp_path / "b", kbs, "Cat", Settings(method="paper", most_shared=5)).talk()
+    assert bounded.teacher.account()["refusal"]["by"] == "learner"
+    assert not bounded.named()
+
+
 def test_the_learners_cap_on_guesses_holds_across_conversations(tmp_path):
     kbs = papers(tmp_path, 600)
     guessed = 0
