@@ -9,6 +9,9 @@ class Score(Record):
     precision: Share
     recall: Share
     f1: Share
+    correct: Count
+    found: Count
+    expected: Count
 
 
 class Matcher(Record):
@@ -41,16 +44,21 @@ class Candidate(Record):
     voters: list[str]
     accepted: bool
     decided_by: str
+    label: bool | None = None
     in_reference: bool | None = None
     verdict: Verdict | None = None
 
 
-class Consensus(Record):
-    action: str
-    method: str
+class Votes(Record):
     tasks: list[str]
     matchers: list[Matcher]
     agreement: Agreement
-    score: Score | None = None
     baselines: dict[str, Score] = Field(default_factory=dict)
+
+
+class Consensus(Votes):
+    action: str = ""
+    method: str
+    accepted: Count | None = None
+    score: Score | None = None
     candidates: list[Candidate] = Field(default_factory=list)

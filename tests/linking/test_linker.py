@@ -37,11 +37,11 @@ def write(path, space, lines):
 
 @pytest.fixture
 def shops(tmp_path):
-    """Thirty shops, numbered in opposite orders. The last five have different names, and the first two the same."""
+    """Thirty shops, numbered in opposite orders. The last five have different names, and two the same."""
     rng = random.Random(0)
     ours, theirs = [], []
     for n in range(30):
-        name, street, other = "Corner shop" if n < 2 else word(rng), word(rng), 29 - n
+        name, street, other = "Corner shop" if n in (0, 2) else word(rng), word(rng), 29 - n
         kind = "Bakery" if n % 2 else "Florist"
         ours.append(f':shop{n} a :{kind}; :name "{name}"; :at :place{n} . :place{n} :street "{street} road" .')
         name = name.upper() if n < 25 else word(rng)
@@ -144,9 +144,7 @@ def test_the_table_can_be_reviewed_and_read_back(shops, tmp_path):
 
 
 def test_teaching_through_guessed_links(shops):
-    result = json.loads(
-        command("teach", *shops, "Bakery", "--link", "auto", "--transport", "memory", "--json").stdout
-    )
+    result = json.loads(command("teach", *shops, "Bakery", "--link", "auto", "--transport", "memory", "--json").out)
     assert (result["status"], result["definition"]) == ("agreed", "TheBakery")
     assert any("guessed links" in note for note in result["notes"])
 
