@@ -1,14 +1,17 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from . import options
+from .society import changes
 
 
 @click.command("scenario", short_help="Run a scenario that ships with ostend, or your own.")
 @click.argument("name", required=False)
 @click.option("--list", "listing", is_flag=True, help="List the scenarios that ship with ostend.")
 @click.option("--step", metavar="STEP", help="Run only this step of the scenario.")
+@changes
 @options.combined(options.transport, options.inquiry, options.examples, options.learning)
 @options.combined(options.loading, options.output)
 def command(name: str | None, listing: bool, step: str | None, **given: Any) -> None:
@@ -20,6 +23,7 @@ def command(name: str | None, listing: bool, step: str | None, **given: Any) -> 
     Examples:
       ostend scenario --list
       ostend scenario conference --step accepted-paper --out runs/accepted
+      ostend scenario zoo --set liars=4
       ostend scenario my-scenario.toml
     """
     if listing == (name is not None):
@@ -41,6 +45,7 @@ def run(name: str, step: str | None, given: dict[str, Any]) -> None:
     from ..scenarios.running import run_scenario
 
     quiet, settings = given["as_json"], options.settings_from(given)
+    is_default = click.get_current_context().get_parameter_source("transport") is ParameterSource.DEFAULT
     scenario = open_scenario(name, announce)
     scenario.steps(step)
     if not quiet:
@@ -49,7 +54,8 @@ def run(name: str, step: str | None, given: dict[str, Any]) -> None:
         scenario,
         settings,
         step=step,
-        transport=given["transport"],
+        transport=None if is_default else given["transport"],
+        changes=given.get("changes", {}),
         out=given["out"],
         watch=lambda each: live_step(each.title or each.name, each.command, quiet=quiet),
         show=(lambda _, __: None) if quiet else show_step,

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
 
-from ..agents.runs.trace import Observer
 from .progress import live_lessons, live_rounds
+from .society import live_society, show_society
 from .summaries import Document, show_alignment, show_result
 from .terminal import brief, console, counted, plain, print_table
 
@@ -36,10 +37,10 @@ def announce(text: str) -> None:
 
 
 @contextmanager
-def live_step(title: str, command: str, *, quiet: bool) -> Iterator[Observer | None]:
+def live_step(title: str, command: str, *, quiet: bool) -> Iterator[Any]:
     if not quiet:
         console().print(Text.assemble("\n", plain(title, "bold underline")))
-    with (live_lessons if command == "align" else live_rounds)(quiet=quiet) as observe:
+    with {"align": live_lessons, "society": live_society}.get(command, live_rounds)(quiet=quiet) as observe:
         yield observe
 
 
@@ -48,6 +49,8 @@ def show_step(result: Document, out: Path | None) -> None:
         from .consensus import show
 
         show(result, out)
+    elif result["command"] == "society":
+        show_society(result, out)
     else:
         (show_alignment if result["command"] == "align" else show_result)(result, out)
     for name, check in result["checks"].items():

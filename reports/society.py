@@ -1,5 +1,6 @@
 """A society in the terminal: its progress, and its result."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -88,8 +89,8 @@ def show_society(document: Mapping[str, Any], out: Path | None) -> None:
 
 
 def _dissent(result: SocietyResult) -> str:
-    """The agents that most of the honest ones hold to dissent."""
+    """The agents that most of the honest ones hold to dissent on some word."""
     honest = [agent for agent in result.agents if not agent.lying]
-    named = [names for a in honest if (names := {n for belief in a.words.values() for n in belief.dissenters})]
-    found = [agent.name for agent in result.agents if 2 * sum(agent.name in names for names in named) > len(honest)]
+    votes = Counter((name, word) for a in honest for word, belief in a.words.items() for name in belief.dissenters)
+    found = sorted({name for (name, _), count in votes.items() if 2 * count > len(honest)})
     return ", ".join(found[:12]) + (f" and {len(found) - 12:,} more" if len(found) > 12 else "")

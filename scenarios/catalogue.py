@@ -15,15 +15,22 @@ from ..alignments.links import Link, parse_link
 from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
 from ..societies.documents import Document, OneOrMore, Section, folded, read_toml
+from ..societies.spec import Spec, read_spec
 from .documents import SHIPPED, locate
 from .downloads import Download, fetch
 from .records import Records, build
 
-_REQUIRED = {"teach": {"teacher", "learner", "class_"}, "align": {"teacher", "learner"}, "consensus": {"matchers"}}
+_REQUIRED = {
+    "teach": {"teacher", "learner", "class_"},
+    "align": {"teacher", "learner"},
+    "consensus": {"matchers"},
+    "society": {"society"},
+}
 _OPTIONAL = {
     "teach": {"link", "true_links", "threshold", "expect"},
     "align": {"link", "true_links", "threshold", "expect_each", "reference"},
     "consensus": {"reference", "votes"},
+    "society": set(),
 }
 
 
@@ -32,7 +39,7 @@ class Step(Section):
 
     name: Annotated[str, Field(pattern=r"^\w[\w-]{0,79}$")]
     title: str = ""
-    command: Annotated[Literal["teach", "align", "consensus"], BeforeValidator(folded)] = "teach"
+    command: Annotated[Literal["teach", "align", "consensus", "society"], BeforeValidator(folded)] = "teach"
     teacher: Annotated[OneOrMore[str], Field(min_length=1)] = []
     learner: Annotated[OneOrMore[str], Field(min_length=1)] = []
     class_: str = Field("", alias="class")
@@ -44,6 +51,7 @@ class Step(Section):
     reference: str | None = None
     matchers: Annotated[list[str], Field(min_length=1)] = []
     votes: Annotated[int, Field(ge=1)] | None = None
+    society: str = ""
 
     @model_validator(mode="after")
     def _fits_its_command(self) -> Self:
@@ -113,6 +121,14 @@ class Scenario:
         """What a `teach` step teaches."""
         return self.file(step.class_) if is_query_file(step.class_) else step.class_
 
+    def society(self, step: Step) -> tuple[Spec, Callable[[str], Path]]:
+        """A `society` step's file, and a finder of the files that it names: the scenario's, or else its own."""
+        path, listed = (
+            self.file(step.society),
+            {each.name for each in (*self.content.downloads, *self.content.records)},
+        )
+        return read_spec(path), lambda name: self.file(name) if name in listed else path.parent / name
+
     def _source(self, name: str) -> Path:
         download = next((download for download in self.content.downloads if download.name == name), None)
         return fetch(download, self.announce) if download else self.path.parent / name
@@ -127,4 +143,4 @@ def open_scenario(
 
 
 def shipped_scenarios() -> list[Scenario]:
-    return [open_scenario(path) for path in sorted(SHIPPED.glob("*.toml"))]
+    return [open_scenario(path) for path in sorted(SHIPPED.glob("*.toml"), key=lambda path: path.stem)]

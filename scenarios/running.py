@@ -1,19 +1,21 @@
 """Running a scenario's steps, one after another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..agents.api import DEFAULTS, Carrier, align, carrier, teach
-from ..agents.runs.folder import FORMAT, RunFolder, claim
+from ..agents.runs.folder import FORMAT, RunFolder, claim, read_document
 from ..agents.runs.trace import Observer
 from ..agents.settings import Settings, Transport
 from ..alignments.links import parse_link, shared
 from ..alignments.reading import read_alignment
 from ..base.errors import InputError
 from ..ontologies.knowledge_base import KnowledgeBase, load
+from ..societies.running import run_society
+from ..societies.spec import Spec
 from .catalogue import Scenario, Step, open_scenario
 from .checks import Check, ExpectedDefinitions, ExpectedMembers, score_alignment, score_links
 
@@ -50,43 +52,74 @@ def run_scenario(
     settings: Settings = DEFAULTS,
     *,
     step: str | None = None,
-    transport: Transport = "xmpp",
+    transport: Transport | None = None,
+    changes: Mapping[str, Any] = {},
     out: str | Path | None = None,
-    watch: Callable[[Step], AbstractContextManager[Observer | None]] = lambda _: nullcontext(),
+    watch: Callable[[Step], AbstractContextManager[Any]] = lambda _: nullcontext(),
     show: Callable[[Document, Path | None], None] = lambda _, __: None,
     **loading: Any,
 ) -> Document:
     """Run every step, or the one named, and give result.json.
 
     A lone step's result and folder are the scenario's; several each get a subfolder. `watch` surrounds each step,
-    and `show` is given its result and folder.
+    and `show` is given its result and folder. Unless a `transport` is given, dialogues use XMPP and societies
+    memory. `changes` replaces keys of a society's file.
     """
     scenario = scenario if isinstance(scenario, Scenario) else open_scenario(scenario)
     steps, ontologies, out = scenario.steps(step), Ontologies(**loading), None if out is None else Path(out)
-    talks = any(each.command != "consensus" for each in steps)
+    talks = any(each.command in ("teach", "align") for each in steps)
+    if changes and all(each.command != "society" for each in steps):
+        raise InputError(f"--set changes a society's keys, and the scenario {scenario.name} runs no society")
 
     def run(each: Step, folder: Path | None, converse: Carrier) -> Document:
         with naming_the_step(scenario, each), watch(each) as observe:
             if each.command == "consensus":
                 result = _merge(scenario, each, settings.seed, folder)
+            elif each.command == "society":
+                spec, locate = scenario.society(each)
+                result = run_society(
+                    spec,
+                    seed=settings.seed,
+                    changes=changes,
+                    transport=transport or "memory",
+                    out=folder,
+                    observe=observe,
+                    locate=locate,
+                    **loading,
+                )
             else:
                 result = _converse(scenario, each, ontologies, settings, converse, folder, observe)
-        result |= {"scenario": scenario.name, "step": each.name}
-        RunFolder(folder).finish(result)
+        stored = read_document(folder / "result.json") if folder else {}
+        if "scenario" in stored:
+            result = stored
+        else:
+            result = result | {"checks": result.get("checks", {}), "scenario": scenario.name, "step": each.name}
+            RunFolder(folder).finish(result)
         show(result, folder)
         return result
 
-    with carrier(transport if talks else "memory") as converse:
+    with carrier((transport or "xmpp") if talks else "memory") as converse:
         if len(steps) == 1:
             return run(steps[0], out, converse)
         # Each step guards its own subfolder. So a slip in a later one can be mended, and the run resumed.
         identity = settings.to_json() | {"scenario": scenario.name, "steps": [each.name for each in steps]}
-        with claim(out, "scenario", identity, {}, settings.seed) as folder:
+        with claim(out, "scenario", identity, {}, settings.seed, DEFAULTS.to_json()) as folder:
             results = [run(each, out and out / each.name, converse) for each in steps]
+            if folder.result is not None:
+                return folder.result
             summary = {"format": FORMAT, "command": "scenario", "scenario": scenario.name}
             summary |= {"status": _status(results), "steps": results}
             folder.finish(summary)
     return summary
+
+
+def society_of(name: str | Path) -> tuple[Spec, Callable[[str], Path]]:
+    """The first society of a scenario, and the function that finds its files."""
+    scenario = open_scenario(name)
+    step = next((step for step in scenario.steps() if step.command == "society"), None)
+    if step is None:
+        raise InputError(f"the scenario {scenario.name} runs no society")
+    return scenario.society(step)
 
 
 def _status(results: Sequence[Document]) -> str:
@@ -132,4 +165,4 @@ def _merge(scenario: Scenario, step: Step, seed: int, out: Path | None) -> Docum
     from ..agents.consensus import run_merge
 
     matchers, reference = list(map(scenario.file, step.matchers)), step.reference and scenario.file(step.reference)
-    return run_merge(matchers, reference=reference or None, votes=step.votes, out=out, seed=seed) | {"checks": {}}
+    return run_merge(matchers, reference=reference or None, votes=step.votes, out=out, seed=seed)

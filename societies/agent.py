@@ -1,4 +1,4 @@
-"""One agent of a society. All that it knows of the others comes from the moves that it receives."""
+"""One agent of a society. Every label that it has not seen for itself comes from a move."""
 
 import zlib
 from collections.abc import Callable, Iterable
@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..agents.session.party import Party
 from ..agents.settings import Settings
 from ..base.errors import InputError
 from ..learner import ClassLearner
@@ -14,14 +15,14 @@ from ..ontologies.index import Bits, Index
 from ..ontologies.model.concepts import Concept
 from ..protocols.games import Claim, Move, Report, Teaching, Testimony, Verdict
 from . import sight
-from .lessons import Pupil, Teacher
+from .lessons import Lesson
 from .lexicon import Entry, Lexicon
 from .rules import Dispute, Repair
 from .spec import Group
 from .trust import Account, Witness
 from .world import Meaning, World
 
-Cause = Literal["sight", "repair", "lesson"]
+Cause = Literal["sight", "hearing", "repair", "lesson"]
 REPORT_SIZE = 100
 """A witness with more labels gives about this many at a time."""
 _YES, _UNSHARED, _TEACH = (Verdict(answer=answer) for answer in ("yes", "unshared", "teach"))
@@ -57,7 +58,7 @@ class Agent:
         self._lies: dict[str, Bits] = {}
         self._claim: tuple[str, int] = ("", 0)
         """What the present game is about."""
-        self._lesson: Teacher | Pupil | None = None
+        self._lesson: tuple[Lesson, Party] | None = None
 
     def look(self, word: str, meaning: Meaning, game: int) -> None:
         labels = sight.observations(self._world.seed, self.name, self.group, self.view, word, meaning)
@@ -79,26 +80,31 @@ class Agent:
         holds, hops = bool(self._says[word][individual]), self.lexicon.entries[word].hops
         return Claim(word=word, individual=self.view.scope.names[individual], holds=holds, hops=hops)
 
-    def teach(self, word: str, game: int) -> Teaching:
-        members = np.array(self.members[word], dtype=np.int64)
-        self._lesson = Teacher(self.view.vocabulary, self._lesson_settings(game), word, members)
-        return Teaching(word=word, hops=self.lexicon.entries[word].hops, message=self._lesson.begin())
+    def teach(self, word: str, pupil: "Agent", game: int) -> Teaching | None:
+        """The offer that opens a lesson, unless the two have no member of the word in common."""
+        names, members = self.view.scope.names, self.members.get(word, [])
+        pupil._meet_word(word, self.name).teachers.append(self.name)
+        if not any(names[member] in pupil.view.scope.ids for member in members):
+            return None
+        settings = replace(self._settings, seed=self._world.seed * 2**32 + game)
+        lesson = Lesson(word, np.array(members), self.view.vocabulary, pupil.view.vocabulary, settings)
+        self._lesson, pupil._lesson = (lesson, lesson.teacher), (lesson, lesson.pupil)
+        assert lesson.teacher.last_sent is not None
+        return Teaching(word=word, hops=self.lexicon.entries[word].hops, message=lesson.teacher.last_sent)
 
     def receive(self, peer: str, move: Move, game: int) -> Move | None:
         """The answer, or None if the exchange is over."""
         match move:
             case Claim():
                 return self._judge(peer, move)
-            case Verdict(answer="yes" | "unshared"):
-                return None
-            case Verdict(answer="teach") if self._claim[0] in self.members:
-                return self.teach(self._claim[0], game)
-            case Verdict(reports=reports):
+            case Verdict(answer="no", reports=reports):
                 testimony = Testimony(reports=self._testify(peer))
-                self._mend(peer, reports, is_denied=move.answer == "no")
+                self._mend(peer, reports)
                 return testimony
+            case Verdict():
+                return None
             case Testimony(reports=reports):
-                self._mend(peer, reports, is_denied=True)
+                self._mend(peer, reports)
                 return None
             case Teaching():
                 return self._attend(peer, move, game)
@@ -111,10 +117,7 @@ class Agent:
         if says is not None and says[individual] == claim.holds:
             return _YES
         self._claim = word, individual
-        if says is None:
-            self.lexicon.entries[word] = Entry()
-            self._adopt(word, "lesson", peer)
-        entry = self.lexicon.entries[word]
+        entry = self._meet_word(word, peer)
         lessons = sum(
             account.source == account.teller and account.teller in entry.teachers for account in entry.accounts
         )
@@ -122,6 +125,12 @@ class Agent:
         if is_wanted and self.lexicon.believes(peer):
             return _TEACH
         return Verdict(answer="no", reports=self._testify(peer))
+
+    def _meet_word(self, word: str, peer: str) -> Entry:
+        if word not in self.lexicon.entries:
+            self.lexicon.entries[word] = Entry()
+            self._adopt(word, "hearing", peer)
+        return self.lexicon.entries[word]
 
     def _testify(self, peer: str) -> tuple[Report, ...]:
         word, individual = self._claim
@@ -152,7 +161,7 @@ class Agent:
             non_members=tuple(names[individual] for individual, label in said if not label),
         )
 
-    def _mend(self, peer: str, reports: Iterable[Report], *, is_denied: bool) -> None:
+    def _mend(self, peer: str, reports: Iterable[Report]) -> None:
         (word, individual), ids = self._claim, self.view.scope.ids
         for report in reports:
             self.labels_heard += len(report.members) + len(report.non_members)
@@ -160,7 +169,7 @@ class Agent:
             labels |= {ids[name]: True for name in report.members if name in ids}
             self.lexicon.hear(word, Account(report.source, peer, report.seen, labels), report.changed)
         entry = self.lexicon.entries[word]
-        if is_denied and peer in entry.teachers:
+        if peer in entry.teachers:
             # A teacher's correction is one more label of its lesson.
             label = not self._says[word][individual] ^ (word in self._lies and self._lies[word][individual])
             for lesson in [each for each in entry.accounts if each.source == each.teller == peer][:1]:
@@ -171,22 +180,19 @@ class Agent:
         self._adopt(word, "repair", peer)
 
     def _attend(self, peer: str, move: Teaching, game: int) -> Teaching | None:
-        lesson = self._lesson = self._lesson or Pupil(self.view.vocabulary, self._lesson_settings(game))
-        answer, word = lesson.receive(move.message), move.word
-        entry = self.lexicon.entries.setdefault(word, Entry())
-        if lesson.closed:
+        assert self._lesson is not None
+        (lesson, party), word = self._lesson, move.word
+        answer = party.receive(move.message)
+        if party.closed:
             self._lesson = None
-        if lesson.closed and isinstance(lesson, Pupil):
-            entry.teachers.append(peer)
+        if party.closed and party is lesson.pupil:
             if learned := lesson.learned():
                 definition, labels, told = learned
                 self.labels_heard, self.lessons_taken = self.labels_heard + told, self.lessons_taken + 1
-                self.lexicon.learn(word, Account(peer, peer, game, labels, move.hops > 0), definition, move.hops)
+                account = Account(peer, peer, game, labels, hearsay=move.hops > 0)
+                self.lexicon.learn(word, account, definition, move.hops)
             self._adopt(word, "lesson", peer)
-        return answer and Teaching(word=word, hops=entry.hops, message=answer)
-
-    def _lesson_settings(self, game: int) -> Settings:
-        return replace(self._settings, seed=self._world.seed * 2**32 + game)
+        return answer and Teaching(word=word, hops=self.lexicon.entries[word].hops, message=answer)
 
     def _adopt(self, word: str, cause: Cause, peer: str | None) -> None:
         definition = self.lexicon.entries[word].definition

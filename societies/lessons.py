@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from ..agents.learner.role import LearnerRole
 from ..agents.session.party import Party
+from ..agents.session.in_memory import introduced
 from ..agents.settings import Settings
 from ..agents.teacher.role import TeacherRole
 from ..agents.teacher.syllabus import Syllabus
@@ -18,35 +19,14 @@ def word_iri(word: str) -> str:
     return f"urn:ostend:word#{quote(word, safe='')}"
 
 
-class Teacher:
-    def __init__(self, vocabulary: Vocabulary, settings: Settings, word: str, members: Ids) -> None:
-        self._party = Party(TeacherRole(Syllabus(vocabulary, settings).offer_members(word_iri(word), members)))
+class Lesson:
+    """As in `teach`, the two agents find their shared individuals directly, and then only messages pass."""
 
-    def begin(self) -> Message:
-        self._party.begin()
-        assert self._party.last_sent is not None
-        return self._party.last_sent
-
-    def receive(self, message: Message) -> Message | None:
-        return self._party.receive(message)
-
-    @property
-    def closed(self) -> bool:
-        return self._party.closed
-
-
-class Pupil:
-    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
-        self._role = LearnerRole(vocabulary, settings, aligning=False)
-        self._party = Party(self._role)
-        self._party.begin()
-
-    def receive(self, message: Message) -> Message | None:
-        return self._party.receive(message)
-
-    @property
-    def closed(self) -> bool:
-        return self._party.closed
+    def __init__(self, word: str, members: Ids, teacher: Vocabulary, pupil: Vocabulary, settings: Settings) -> None:
+        syllabus = Syllabus(teacher, settings).offer_members(word_iri(word), members)
+        self.teacher, self.pupil, self._role = introduced(syllabus, pupil, aligning=False)
+        self.teacher.begin()
+        self.pupil.begin()
 
     def learned(self) -> tuple[Concept, Labels, int] | None:
         """The definition, its labels, and how many of them were given outright. None if no member was shared."""

@@ -17,7 +17,7 @@ from .views import View
 UNTAUGHT = 2**20
 """The hops of a word that an agent has heard of, but neither seen nor learned."""
 _CERTAIN = 1e6
-_MORE_ERRORS = 1.25
+_MORE_ERRORS = 2
 """A definition that had errors is fitted again only when they have grown this much, so noise costs few fits."""
 
 
@@ -44,6 +44,8 @@ class Entry:
     """On the labels that the definition was last fitted to."""
     fitted: int = 0
     """A hash of the labels on which it was last fitted from scratch."""
+    wanted: int = 0
+    """How many labels it takes before that is worth doing again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +78,8 @@ class Lexicon:
         self._touch()
         if is_new:
             entry.definition = entry.alone = self.fit(labels, start)
-            entry.errors, entry.fitted = trust.errors(labels, self.covered(entry.definition)), _hashed(labels)
+            entry.errors = trust.errors(labels, self.covered(entry.definition))
+            self._note_fresh_fit(entry, labels)
 
     def hear(self, word: str, account: Account, changed: int = 0) -> None:
         entry = self.entries.setdefault(word, Entry())
@@ -110,8 +113,9 @@ class Lexicon:
         entry = self.entries[word]
         entry.hops = min(entry.hops, hops + 1)
         if [witness.name for witness in self.witnesses(word)] == [lesson.source]:
-            entry.definition, entry.fitted = definition, _hashed(lesson.labels)
-            entry.errors = trust.errors(lesson.labels, self.covered(definition))
+            entry.definition = definition
+            self._count_errors(word)
+            self._note_fresh_fit(entry, lesson.labels)
         else:
             self.reconsider(word)
 
@@ -147,15 +151,25 @@ class Lexicon:
         if sum(trust.errors(witness.labels, covered) for witness in camp) > _MORE_ERRORS * entry.errors:
             entry.definition, entry.apart = self._tuned(self._credible(word), entry.definition)
             self._camps.pop(word)
-        elif disputed is not None and labels.get(disputed) != covered[disputed] and entry.fitted != _hashed(labels):
-            entry.definition, entry.fitted = (
-                self.fit(labels, None if entry.hops else entry.definition),
-                _hashed(labels),
-            )
-        else:
-            return
-        covered = self.covered(entry.definition)
-        entry.errors = sum(trust.errors(witness.labels, covered) for witness in self.camp(word)[0])
+            self._count_errors(word)
+        elif (
+            disputed is not None
+            and labels.get(disputed) != covered[disputed]
+            and len(labels) >= entry.wanted
+            and entry.fitted != _hashed(labels)
+        ):
+            entry.definition = self.fit(labels, None if entry.hops else entry.definition)
+            self._count_errors(word)
+            self._note_fresh_fit(entry, labels)
+
+    def _count_errors(self, word: str) -> None:
+        covered = self.covered(self.entries[word].definition)
+        self.entries[word].errors = sum(trust.errors(witness.labels, covered) for witness in self.camp(word)[0])
+
+    def _note_fresh_fit(self, entry: Entry, labels: Labels) -> None:
+        """Many errors show that no definition fits, and a few more labels will not change that."""
+        errors = trust.errors(labels, self.covered(entry.definition))
+        entry.fitted, entry.wanted = _hashed(labels), len(labels) + min(errors**2, len(labels))
 
     def other_meanings(self, word: str) -> Iterator[Camp]:
         """The witnesses that contradict the agent, divided into those that mean the same."""
@@ -210,7 +224,7 @@ class Lexicon:
 
     def _forget(self, entry: Entry, changed: int) -> None:
         entry.accounts = [account for account in entry.accounts if account.seen >= changed]
-        entry.changed, entry.apart, entry.teachers, entry.errors = changed, [], [], 0
+        entry.changed, entry.apart, entry.teachers, entry.errors, entry.wanted = changed, [], [], 0, 0
         self._touch()
 
     def _touch(self) -> None:

@@ -37,7 +37,7 @@ def run_society(
     transport: Transport = "memory",
     account: "Account | None" = None,
     out: str | Path | None = None,
-    observe: Observer = lambda *_: None,
+    observe: Observer | None = None,
     locate: Callable[[str], Path] | None = None,
     **loading: Any,
 ) -> dict[str, Any]:
@@ -59,7 +59,7 @@ def run_society(
         defaults = {name: field.default for name, field in Spec.model_fields.items() if not field.is_required()}
         settings = defaults | spec.model_dump(exclude_unset=True) | {"reasoner": loading.get("reasoner")}
         with claim(out, "society", settings, inputs, seed, defaults) as folder:
-            return folder.result or _Run(society, measures, folder, observe, began).finish()
+            return folder.result or _Run(society, measures, folder, observe or (lambda *_: None), began).finish()
 
 
 @contextmanager

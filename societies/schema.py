@@ -45,7 +45,7 @@ class Revised(Record):
     game: Count
     agent: str
     word: str
-    cause: Literal["sight", "repair", "lesson"]
+    cause: Literal["sight", "hearing", "repair", "lesson"]
     peer: str | None = None
     definition: str
     meaning: str

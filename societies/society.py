@@ -101,7 +101,9 @@ class Society:
             speaker = rng.choice(present) if attempt < _QUICK_DRAWS else present[attempt - _QUICK_DRAWS]
             if (topic := self._choose(speaker, rng)) is not None and (hearer := self._hearer(speaker)):
                 self.game += 1
-                self._exchange(speaker, hearer, speaker.claim(*topic))
+                last = self._exchange(speaker, hearer, speaker.claim(*topic))
+                if isinstance(last, Verdict) and last.answer == "teach":
+                    self._exchange(speaker, hearer, speaker.teach(topic[0], hearer, self.game))
                 return True
         return False
 
@@ -112,7 +114,9 @@ class Society:
         neighbours = self._neighbours[speaker.name]
         return self.agents[self.rng.choice(neighbours)] if neighbours else None
 
-    def _exchange(self, sender: Agent, receiver: Agent, move: Move | None) -> None:
+    def _exchange(self, sender: Agent, receiver: Agent, move: Move | None) -> Move | None:
+        """Carry moves back and forth until one has no answer, and give that one."""
+        last = None
         while move is not None:
             if self._wire is not None or self.messages is not None:
                 body = encode(self.game, sender.name, receiver.name, move)
@@ -123,8 +127,9 @@ class Society:
                     self.messages.append(body)
             if isinstance(move, Verdict) and move.answer != "unshared":
                 self.outcomes.append(move.answer == "yes")
-            move = receiver.receive(sender.name, move, self.game)
+            last, move = move, receiver.receive(sender.name, move, self.game)
             sender, receiver = receiver, sender
+        return last
 
     def _apply(self, change: schema.Change, *, learning: bool = True) -> None:
         world = self.world
@@ -140,7 +145,7 @@ class Society:
                 if learning and change.elder:
                     elder = self.agents[change.elder]
                     for word in elder.members:
-                        self._exchange(elder, agent, elder.teach(word, self.game))
+                        self._exchange(elder, agent, elder.teach(word, agent, self.game))
             case schema.Left(agent=name):
                 agent = self.agents.pop(name)
                 del self.meanings[name]

@@ -33,8 +33,12 @@ def test_the_shipped_ontologies_are_what_their_generators_write(name, write):
 def test_the_list_names_every_scenario():
     listed = json.loads(ostend("scenario", "--list", "--json").stdout)["scenarios"]
     names = [scenario["name"] for scenario in listed]
-    assert names == ["academic", "anatomy", "conference", "dblp-acm", "oaei-206", "restaurant"]
-    assert [scenario["name"] for scenario in listed if not scenario["downloads"]] == ["academic", "restaurant"]
+    assert names == sorted(path.stem for path in SHIPPED.glob("*.toml")) and {"anatomy", "zoo"} < set(names)
+    assert [scenario["name"] for scenario in listed if not scenario["downloads"]] == [
+        "academic",
+        "restaurant",
+        "restaurant-chain",
+    ]
 
 
 def test_the_demo_shows_each_round_over_xmpp(tmp_path):
