@@ -3,10 +3,10 @@
 import json
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from .errors import PeerFault
-from .messages import Count, Key, Message
+from .messages import Count, Frozen, Key, Message
 
 VERSION = 1
 
@@ -14,11 +14,7 @@ Answer = Literal["yes", "no", "teach", "unshared"]
 """`teach` is a no that asks for a lesson. `unshared` says that the hearer does not have the individual."""
 
 
-class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
-
-
-class Report(_Frozen):
+class Report(Frozen):
     """Labels that `source` saw for itself, at game `seen`. As far as the teller knows, the word's meaning last
     changed at game `changed`."""
 
@@ -29,7 +25,7 @@ class Report(_Frozen):
     non_members: tuple[Key, ...] = ()
 
 
-class Claim(_Frozen):
+class Claim(Frozen):
     """Opens a game: the word applies to the individual, or with `holds` false it does not.
 
     `hops` is 0 for a speaker that sees the word on all its individuals, 1 for one that sees a sample, and for any
@@ -43,7 +39,7 @@ class Claim(_Frozen):
     hops: Count
 
 
-class Verdict(_Frozen):
+class Verdict(Frozen):
     """The hearer's answer to a claim. A no comes with the labels behind it."""
 
     type: Literal["verdict"] = "verdict"
@@ -51,14 +47,14 @@ class Verdict(_Frozen):
     reports: tuple[Report, ...] = ()
 
 
-class Testimony(_Frozen):
+class Testimony(Frozen):
     """Ends a failed game, with the labels behind the claim."""
 
     type: Literal["testimony"] = "testimony"
     reports: tuple[Report, ...] = ()
 
 
-class Teaching(_Frozen):
+class Teaching(Frozen):
     """One message of a lesson on a word. `hops` is the sender's."""
 
     type: Literal["lesson"] = "lesson"
@@ -70,7 +66,7 @@ class Teaching(_Frozen):
 Move = Claim | Verdict | Testimony | Teaching
 
 
-class Envelope(_Frozen):
+class Envelope(Frozen):
     """A move as it crosses the wire, and as a line of the transcript."""
 
     version: Literal[1]

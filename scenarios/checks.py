@@ -1,13 +1,14 @@
 """How a step's result compares with what its scenario expects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..agents.runs.findings import Finding
-from ..alignments.correspondences import Alignment
+from ..alignments.correspondences import Alignment, Comparison
+from ..alignments.entities import iri_of
 from ..alignments.evaluation import evaluate
 from ..alignments.links import Link, shared
 from ..alignments.scoring import Score
@@ -66,7 +67,9 @@ class ExpectedDefinitions:
         except InputError as error:
             raise InputError(f"expect_each: {error}") from error
 
-    def check(self, findings: Iterable[Finding]) -> Check:
-        found = {finding.iri: finding.expression for finding in findings if finding.is_equivalence}
+    def check(self, alignment: Alignment) -> Check:
+        found = {
+            iri_of(c.source): c.target for c in alignment.correspondences if c.comparison is Comparison.EQUIVALENT
+        }
         unmet = [iri for iri, expression in self._expected.items() if found.get(iri) != expression]
         return {"count": len(self._expected), "unmet": unmet}

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..agents.api import DEFAULTS, Carrier, align, carrier, teach
+from ..agents.aligning.api import align
+from ..agents.api import DEFAULTS, Carrier, carrier, teach
 from ..agents.runs.folder import FORMAT, RunFolder, claim, read_document
 from ..agents.runs.trace import Observer
 from ..agents.settings import Settings, Transport
@@ -155,7 +156,7 @@ def _converse(
     reference = read_alignment(scenario.file(step.reference)) if step.reference else None
     aligned = align(teacher, learner, settings, transport=converse, out=out, observe=observe)
     if step.expect_each:
-        checks["expect_each"] = definitions.check(aligned.findings)
+        checks["expect_each"] = definitions.check(aligned.alignment)
     if reference:
         checks["reference"] = score_alignment(aligned.alignment, reference, sides, link)
     return aligned.to_json() | {"checks": checks}
