@@ -2,16 +2,12 @@
 
 from urllib.parse import quote
 
-from ..agents.learner.role import LearnerRole
-from ..agents.session.party import Party
 from ..agents.session.in_memory import introduced
 from ..agents.settings import Settings
-from ..agents.teacher.role import TeacherRole
 from ..agents.teacher.syllabus import Syllabus
 from ..ontologies.index import Ids
 from ..ontologies.model.concepts import Concept
 from ..ontologies.vocabulary import Vocabulary
-from ..protocols.messages import Message
 from .trust import Labels
 
 

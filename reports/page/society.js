@@ -1,0 +1,309 @@
+// A society: its network at a chosen game, its curves, each word's meanings, and any agent's games.
+
+const run = stored("index");
+const HUES = 7;
+const RECENT_GAMES = 60;
+const SAMPLES = 300;
+const { agents, words, texts, individuals, last } = run;
+const listeners = { game: [], word: [], agent: [] };
+
+function unpacked({ width, data }) {
+  const text = atob(data);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[width](bytes.buffer);
+}
+
+const games = Object.fromEntries(Object.entries(run.games).map(([name, column]) => [name, unpacked(column)]));
+const answerOf = (row) => run.answers[games.answer[row] >> 1];
+const revisions = run.revisions.map(([game, agent, word, cause, peer, meaning, text, members]) => {
+  return { game, agent, word, cause, peer, meaning, definition: texts[text], members };
+});
+
+readAddress();
+const chosen = {
+  game: Math.min(last, Math.max(0, Math.floor(+(recall("game") || last)) || 0)),
+  word: Math.max(0, words.indexOf(recall("word"))),
+  agent: Math.max(0, agents.findIndex((agent) => agent.name === recall("agent"))),
+};
+
+// Browsers limit how often the address may change, so it waits for the slider to rest.
+let addressTimer;
+function choose(key, value) {
+  chosen[key] = value;
+  for (const listener of listeners[key]) listener();
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => {
+    remember("game", chosen.game === last ? "" : String(chosen.game));
+    remember("word", words[chosen.word]);
+    remember("agent", agents[chosen.agent]?.name);
+  }, 150);
+}
+
+function following(keys, listener) {
+  for (const key of keys) listeners[key].push(listener);
+  listener();
+}
+
+const isPresent = (agent, game) => agent.joined <= game && (agent.left === null || game < agent.left);
+const chartSettings = (marks) => ({ last, marks, onPick: (game) => choose("game", game) });
+
+// The number of rows up to and including this game.
+function rowsUntil(game) {
+  let [low, high] = [0, games.game.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (games.game[middle] <= game) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// A word's revisions, and a hue for each meaning: one of its own for those held longest, and grey for the rest.
+const stories = new Map();
+function storyOf(word) {
+  if (stories.has(word)) return stories.get(word);
+  const own = revisions.filter((revision) => revision.word === word);
+  const [latest, held, samples] = [new Map(), new Map(), []];
+  let next = 0;
+  for (let step = 0; step <= SAMPLES; step++) {
+    const game = Math.round((last * step) / SAMPLES);
+    for (; own[next]?.game <= game; next++) latest.set(own[next].agent, own[next].meaning);
+    const meanings = [...latest].filter(([agent]) => isPresent(agents[agent], game)).map(([, meaning]) => meaning);
+    for (const meaning of meanings) held.set(meaning, (held.get(meaning) ?? 0) + 1);
+    samples.push([game, meanings]);
+  }
+  const ranked = [...held.keys()].sort((a, b) => held.get(b) - held.get(a)).slice(0, HUES);
+  const hueOf = (meaning) => (ranked.includes(meaning) ? ranked.indexOf(meaning) : "other");
+  const tally = (meanings) => meanings.map(hueOf).reduce((counts, hue) => ((counts[hue] = (counts[hue] ?? 0) + 1), counts), {});
+  stories.set(word, { own, hueOf, samples: samples.map(([game, meanings]) => [game, tally(meanings)]) });
+  return stories.get(word);
+}
+
+// Each present agent's latest revision of the chosen word.
+function heldNow() {
+  const held = new Map();
+  for (const revision of storyOf(chosen.word).own) {
+    if (revision.game <= chosen.game && isPresent(agents[revision.agent], chosen.game)) held.set(revision.agent, revision);
+  }
+  return held;
+}
+
+function picker(label, key, names) {
+  const options = names.map((name, value) => html("option", { value }, name));
+  const select = html("select", { "aria-label": label, onchange: () => choose(key, +select.value) }, options);
+  following([key], () => (select.value = chosen[key]));
+  return select;
+}
+
+function controls() {
+  const oninput = ({ target }) => target.value !== "" && choose("game", Math.min(last, Math.max(0, Math.floor(+target.value))));
+  const slider = html("input.slider", { type: "range", min: 0, max: last, "aria-label": "Time", oninput });
+  const box = html("input.game", { type: "number", min: 0, max: last, "aria-label": "Game", oninput });
+  let timer = null;
+  function toggle() {
+    if (!timer && chosen.game === last) choose("game", 0);
+    timer = timer ? clearInterval(timer) : setInterval(step, 80);
+    play.textContent = timer ? "Pause" : "Play";
+  }
+  function step() {
+    // Most happens early, so time speeds up as it goes.
+    choose("game", Math.min(last, Math.ceil(chosen.game * 1.03 + last / 4000)));
+    if (chosen.game === last) toggle();
+  }
+  const play = html("button", { type: "button", onclick: toggle }, "Play");
+  following(["game"], () => (slider.value = box.value = chosen.game));
+  return html("div.toolbar.controls", play, slider, html("label", "game ", box), picker("Word", "word", words));
+}
+
+function networkCard() {
+  const places = new Set(agents.map((agent) => agent.place)).size;
+  const radius = Math.max(1.2, Math.min(11, 330 / places));
+  const at = ({ x, y }) => [200 + 158 * x, 200 + 158 * y];
+  const line = (kind, first, second) => {
+    const [[x1, y1], [x2, y2]] = [at(agents[first]), at(agents[second])];
+    return svg("line", { class: kind, x1, y1, x2, y2 });
+  };
+  const nodes = agents.map((agent) => {
+    const [x, y] = at(agent);
+    const shape = agent.lying
+      ? svg("rect", { x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius })
+      : svg("circle", { cx: x, cy: y, r: radius });
+    const away = (radius + 14) / (Math.hypot(agent.x, agent.y) || 1);
+    const name = places <= 50 && svg("text", { x: x + agent.x * away * 1.15, y: y + agent.y * away + 3 }, agent.name);
+    return svg("g", { onclick: () => choose("agent", agent.number) }, svg("title", {}, agent.name), shape, name);
+  });
+  const drawing = svg("svg", { class: "network", viewBox: "0 0 400 400", role: "img", "aria-label": "The network" });
+  following(["game", "word", "agent"], () => {
+    const [held, { hueOf }, end] = [heldNow(), storyOf(chosen.word), rowsUntil(chosen.game)];
+    const here = (number) => isPresent(agents[number], chosen.game);
+    const edges = run.edges.filter(([first, second, since]) => since <= chosen.game && here(first) && here(second));
+    const recent = [];
+    for (let row = Math.max(0, end - RECENT_GAMES); row < end; row++) {
+      const kind = ["yes", "unshared"].includes(answerOf(row)) ? "played" : "failed";
+      recent.push(line(kind, games.speaker[row], games.hearer[row]));
+    }
+    for (const [number, node] of nodes.entries()) {
+      const hue = held.has(number) ? hueOf(held.get(number).meaning) : "none";
+      node.setAttribute("class", `node hue-${hue} ${number === chosen.agent ? "chosen" : ""}`);
+    }
+    const parts = [edges.map(([first, second]) => line("edge", first, second)), recent, nodes.filter((_, n) => here(n))];
+    drawing.replaceChildren(...parts.map((part) => svg("g", {}, part)));
+  });
+  const key = `Colour is what an agent means by the word${agents.some((agent) => agent.lying) ? ", and squares lie" : ""}.`;
+  const lines = `The last ${RECENT_GAMES} games are drawn, failures in orange. Choose an agent to see its history.`;
+  return card("Network", drawing, note(`${key} ${lines}`));
+}
+
+function meaningsCard() {
+  const [frame, list] = [html("div"), html("ul.senses")];
+  let chart;
+  following(["word"], () => {
+    const drifts = run.drifts.filter(([, word]) => word === chosen.word).map(([game]) => game);
+    const settings = { ...chartSettings(drifts), label: `Agents by their meaning of ${words[chosen.word]}` };
+    chart = bandChart(storyOf(chosen.word).samples, [...Array(HUES).keys(), "other"], settings);
+    frame.replaceChildren(chart.element);
+  });
+  following(["game", "word"], () => {
+    chart.moveTo(chosen.game);
+    const senses = [...Map.groupBy(heldNow().values(), (revision) => revision.meaning).values()];
+    senses.sort((a, b) => b.length - a.length);
+    const drift = run.drifts.findLast(([game, word]) => word === chosen.word && game <= chosen.game);
+    const items = senses.slice(0, HUES).map((holders) => {
+      const { meaning, members, definition } = holders.reduce((a, b) => (b.definition.length < a.definition.length ? b : a));
+      const who = holders.length <= 4 ? holders.map(({ agent }) => agents[agent].name).join(", ") : counted(holders.length, "agent");
+      const detail = html("span.detail", `${who} · ${counted(members, "member")}`);
+      return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), html("div", expression(definition), detail));
+    });
+    if (senses.length > HUES) items.push(html("li.note", `and ${counted(senses.length - HUES, "more meaning")}`));
+    if (drift) items.push(html("li.note", html("div", `Since game ${number(drift[0])} it means `, expression(drift[2]))));
+    list.replaceChildren(...items);
+  });
+  return card("Meanings over time", frame, list);
+}
+
+function curvesCard() {
+  const titles = { diversity: "diversity", meanings: "meanings of a word", length: "definition length", labels: "labels spent" };
+  const scores = [["f1", "held-out F1"], ["success", "success"], ["f1_pooled", "pooled"], ["f1_alone", "alone"]];
+  const varies = (key) => run.curves.some((point) => point[key] !== run.curves[0][key]);
+  const others = Object.keys(run.curves[0] ?? {})
+    .filter((key) => key !== "game" && !scores.some(([score]) => score === key))
+    .filter((key) => !["agents", "lessons"].includes(key) || varies(key));
+  const settings = chartSettings(run.drifts.map(([game]) => game));
+  const charts = [
+    curveChart(run.curves, scores, { ...settings, isShare: true }),
+    ...others.map((key) => curveChart(run.curves, [[key, Object.hasOwn(titles, key) ? titles[key] : key]], settings)),
+  ];
+  following(["game"], () => charts.forEach((chart) => chart.moveTo(chosen.game)));
+  return card("Curves", html("div.curves", charts.map((chart) => chart.element)));
+}
+
+const OUTCOMES = {
+  yes: ["agreed", "good"],
+  no: ["failed", "warn"],
+  teach: ["led to a lesson", "warn"],
+  unshared: ["not shared", "plain"],
+  lesson: ["lesson", "plain"],
+};
+const REPLIES = { yes: "agrees", no: "disagrees", teach: "asks for a lesson", unshared: "does not have it" };
+const revisionsByGame = Map.groupBy(revisions, (revision) => revision.game);
+
+function gameItem(row) {
+  const [speaker, hearer] = [games.speaker[row], games.hearer[row]].map((agent) => agents[agent].name);
+  const [word, answer] = [words[games.word[row]], answerOf(row)];
+  const claim = `${individuals[games.individual[row]]} is ${games.answer[row] & 1 ? "" : "not "}${word}`;
+  const sentence = `${speaker} → ${hearer}: ${answer === "lesson" ? word : claim}`;
+  const revised = (revisionsByGame.get(games.game[row]) ?? []).filter(
+    ({ word, peer, cause }) => word === games.word[row] && cause !== "hearing" && [speaker, hearer].includes(peer),
+  );
+  const said = (sender, text, members = [], others = []) => {
+    const named = (list, tone) => list.map((individual) => chip(individuals[individual], tone));
+    const chips = members.length + others.length > 0 && html("div.chips", named(members, "member"), named(others, "plain"));
+    return html("li", html("b", sender), " ", text, chips);
+  };
+  const content = () =>
+    html(
+      "ol.said",
+      answer !== "lesson" && [said(speaker, `says ${claim}`), said(hearer, REPLIES[answer])],
+      (run.messages[row] ?? []).map(([sender, text, ...names]) => said(agents[sender].name, texts[text], ...names)),
+      revised.map(({ agent, definition }) => said(agents[agent].name, ["now takes it as ", expression(definition)])),
+      run.messages[row] && html("li.note", "Members are green, and non-members grey."),
+    );
+  const summary = [html("span.span", number(games.game[row])), sentence, " ", chip(...OUTCOMES[answer])];
+  return html("li", disclosure("details", summary, content));
+}
+
+function beliefOf(agent) {
+  const own = Object.hasOwn(run.beliefs, agent.name) ? run.beliefs[agent.name] : {};
+  if (!Object.hasOwn(own, words[chosen.word])) return [];
+  const belief = own[words[chosen.word]];
+  return [
+    html("h3", "At the end"),
+    pairs("dl.facts", [
+      ["labels", number(belief.labels)],
+      ["taught by", belief.teachers.join(", ")],
+      ["witnesses", Object.keys(belief.witnesses).join(", ")],
+      ["agreed core", counted(belief.core, "individual")],
+      ["disputed", counted(belief.disputed, "individual")],
+      ["dissenters", belief.dissenters.join(", ")],
+      ...belief.other_meanings.map((other) => [`${other.witnesses.join(", ")}:`, expression(other.definition)]),
+    ]),
+  ];
+}
+
+function historyCard() {
+  const [definitions, list, count] = [html("div"), html("ol.games"), html("span.count")];
+  const filters = ["Failed games and lessons", "All games"].map((title, value) => html("option", { value }, title));
+  const filter = html("select", { "aria-label": "Games to list", onchange: listGames }, filters);
+  filter.value = recall("all") ? 1 : 0;
+  const { controls, show } = pager(list, gameItem, 25);
+  let rows = [];
+  function listGames() {
+    remember("all", +filter.value ? "1" : "");
+    const matching = rows.filter((row) => games.game[row] <= chosen.game && (+filter.value || answerOf(row) !== "yes"));
+    count.textContent = `${counted(matching.length, "game")} on ${words[chosen.word]}, up to game ${number(chosen.game)}`;
+    show(matching);
+  }
+  following(["agent", "word"], () => {
+    rows = [];
+    for (let row = games.game.length - 1; row >= 0; row--) {
+      const plays = games.speaker[row] === chosen.agent || games.hearer[row] === chosen.agent;
+      if (plays && games.word[row] === chosen.word) rows.push(row);
+    }
+    const own = storyOf(chosen.word).own.filter(({ agent, cause }) => agent === chosen.agent && cause !== "hearing");
+    const item = ({ game, cause, peer, definition, meaning }) => {
+      const why = { sight: "from what it saw", repair: `after a game with ${peer}`, lesson: `taught by ${peer}` }[cause];
+      const when = html("button.link", { type: "button", onclick: () => choose("game", game) }, `game ${number(game)}`);
+      const text = html("div", expression(definition), html("span.detail", when, `, ${why}`));
+      return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), text);
+    };
+    const heading = html("h3", `Its definitions of ${words[chosen.word]}`);
+    const listed = own.length ? paged("ol.senses", own, item, 25) : [note("It never learned this word.")];
+    definitions.replaceChildren(heading, ...listed, ...beliefOf(agents[chosen.agent]));
+  });
+  following(["agent", "word", "game"], listGames);
+  const bar = html("div.toolbar", picker("Agent", "agent", agents.map((agent) => agent.name)), filter, count);
+  return card("An agent's history", bar, html("div.columns.top", definitions, html("div", list, controls)));
+}
+
+function outcomeCard() {
+  const end = run.curves.at(-1) ?? {};
+  const share = (value) => Number.isFinite(value) && value.toFixed(3);
+  const figures = [
+    ["success", share(end.success)],
+    ["held-out F1", share(end.f1)],
+    ["agents alone", share(end.f1_alone)],
+    ["one pooled learner", share(end.f1_pooled)],
+    ["labels spent", number(end.labels ?? 0)],
+    ["converged at game", run.converged !== null && number(run.converged)],
+  ];
+  return html("section.card", { "aria-label": "Outcome" }, pairs("dl.figures", figures), run.notes.map((text) => note(text)));
+}
+
+const present = agents.filter((agent) => agent.left === null).length;
+const facts = [counted(present, "agent"), counted(words.length, "word"), counted(last, "game"), `seed ${run.seed}`];
+const subtitle = html("p.subtitle", facts.join(" · "), !run.finished && chip("unfinished", "warn"));
+const cards = words.length
+  ? [outcomeCard(), controls(), html("div.columns", networkCard(), meaningsCard()), curvesCard(), historyCard()]
+  : [note("Nothing has been played yet.")];
+document.querySelector("main").replaceChildren(masthead("society", run.title, subtitle), ...cards);

@@ -1,0 +1,159 @@
+"""What the page about a society draws."""
+
+import base64
+import math
+from array import array
+from collections import defaultdict
+from itertools import count
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from ..base.errors import InputError
+from ..ontologies.spelling import printable
+from ..societies import schema
+from .logs.pages import render_page
+from .logs.run_views import Contents
+from .logs.runs import Run
+from .society_history import Exchange, History, lines_of
+from .terminal import brief
+
+ANSWERS = ("yes", "no", "teach", "unshared", "lesson")
+MAX_LISTED_NAMES = 3_000_000
+"""In all the messages. Past this, a message shows how many labels it gave, but not which."""
+
+
+def render(run: Run) -> str:
+    try:
+        index = _Page(run).index()
+    except (KeyError, OverflowError) as error:
+        raise InputError(f"the logs in {run.home} are damaged: {printable(str(error))} is out of place") from None
+    return render_page(
+        Contents(index=index), ("elements", "address", "society_charts", "society"), ("page", "society")
+    )
+
+
+def _numbering() -> defaultdict[str, int]:
+    return defaultdict(count().__next__)
+
+
+class _Page:
+    """Agents, words, individuals and texts are numbered, and the games are packed in columns."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._agents: dict[str, dict[str, Any]] = {}
+        self._words, self._individuals, self._texts = _numbering(), _numbering(), _numbering()
+        self._meanings = _numbering()
+        self._edges: list[list[int]] = []
+        self._games = {name: array("I") for name in ("game", "speaker", "hearer", "word", "individual", "answer")}
+        self._messages: dict[int, list[list[Any]]] = {}
+        self._revisions: list[list[Any]] = []
+        self._drifts: list[list[Any]] = []
+        self._curves: list[schema.Values] = []
+        self._listed = 0
+        for happening in History(run.home).read():
+            if isinstance(happening, Exchange):
+                self._add_exchange(happening)
+            else:
+                self._add_event(happening)
+
+    def index(self) -> dict[str, Any]:
+        settings, document = self._run.manifest.settings, self._run.result()
+        result = document and schema.SocietyResult.read(document)
+        self._place(is_round=not settings.get("edges") and settings.get("network") in ("complete", "ring", "chain"))
+        return {
+            "title": printable(str(settings.get("title") or "A society")),
+            "seed": self._run.manifest.seed,
+            "finished": bool(result),
+            "converged": result.measures.get("converged_at") if result else None,
+            "last": max([1, *self._games["game"][-1:], *(int(point["game"] or 0) for point in self._curves[-1:])]),
+            "agents": list(self._agents.values()),
+            "edges": self._edges,
+            "words": list(map(printable, self._words)),
+            "individuals": [printable(brief(name)) for name in self._individuals],
+            "texts": list(map(printable, self._texts)),
+            "answers": ANSWERS,
+            "games": {name: _packed(column) for name, column in self._games.items()},
+            "messages": self._messages,
+            "revisions": self._revisions,
+            "drifts": self._drifts,
+            "curves": self._curves,
+            "beliefs": {agent.name: agent.to_json()["words"] for agent in result.agents} if result else {},
+            "notes": result.notes if result else [],
+        }
+
+    def _number(self, agent: str) -> int:
+        return self._agents[agent]["number"]
+
+    def _add_exchange(self, exchange: Exchange) -> None:
+        claim, answer, row = exchange.claim, exchange.answer, len(self._games["game"])
+        values = (
+            exchange.game,
+            *map(self._number, exchange.agents),
+            self._words[exchange.word],
+            self._individuals[claim.individual] if claim else 0,
+            2 * ANSWERS.index(answer) + bool(claim and claim.holds),
+        )
+        for column, value in zip(self._games.values(), values, strict=True):
+            column.append(value)
+        if len(exchange.messages) > 2 and (lines := list(lines_of(exchange))[2 if claim else 0 :]):
+            self._messages[row] = [
+                [
+                    self._number(line.sender),
+                    self._texts[line.sentence],
+                    *map(self._names, (line.members, line.non_members)),
+                ]
+                for line in lines
+            ]
+
+    def _names(self, names: tuple[str, ...]) -> list[int]:
+        self._listed += len(names)
+        return [self._individuals[name] for name in names] if self._listed <= MAX_LISTED_NAMES else []
+
+    def _add_event(self, event: schema.Event) -> None:
+        match event:
+            case schema.Joined(agent=name, elder=elder):
+                number = len(self._agents)
+                place = self._agents[elder]["place"] if elder else number
+                known = {"name": printable(name), "group": printable(event.group), "lying": event.lying > 0}
+                self._agents[name] = known | {"number": number, "place": place, "joined": event.game, "left": None}
+                self._edges += [[number, self._number(peer), event.game] for peer in event.links]
+            case schema.Left(agent=name):
+                self._agents[name]["left"] = event.game
+                self._edges += [[*map(self._number, pair), event.game] for pair in event.links]
+            case schema.Drifted():
+                self._drifts.append([event.game, self._words[event.word], printable(event.meaning)])
+            case schema.Revised():
+                who = (
+                    self._number(event.agent),
+                    self._words[event.word],
+                    event.cause,
+                    event.peer and printable(event.peer),
+                )
+                what = self._meanings[event.meaning], self._texts[event.definition], event.members
+                self._revisions.append([event.game, *who, *what])
+            case schema.Measured():
+                self._curves.append({"game": event.game, **event.values})
+
+    def _place(self, *, is_round: bool) -> None:
+        """A successor stands where its elder stood."""
+        agents = list(self._agents.values())
+        places = list(dict.fromkeys(agent["place"] for agent in agents))
+        turns = (2 * math.pi * at / len(places) for at in range(len(places)))
+        points: Any = {place: (math.sin(turn), -math.cos(turn)) for place, turn in zip(places, turns, strict=True)}
+        if not is_round and places:
+            graph = nx.Graph()
+            graph.add_nodes_from(places)
+            graph.add_edges_from(
+                (agents[first]["place"], agents[second]["place"]) for first, second, _ in self._edges
+            )
+            points = nx.spring_layout(graph, iterations=max(5, min(100, 20_000 // len(places))), seed=0)
+        for agent in agents:
+            agent["x"], agent["y"] = (round(float(part), 3) for part in points[agent["place"]])
+
+
+def _packed(column: "array[int]") -> dict[str, Any]:
+    width = np.min_scalar_type(max(column, default=0)).itemsize
+    return {"width": width, "data": base64.b64encode(np.array(column, dtype=f"<u{width}").tobytes()).decode()}
