@@ -115,6 +115,10 @@ class KnowledgeBase:
                 kb = kb._revised(iri, definition)
         return kb
 
+    def standalone(self) -> "KnowledgeBase":
+        """The same, except that `ontology_turtle` copies its files, for use where they cannot be imported."""
+        return replace(self, _files=None)
+
     def _with_learned(self, definitions: Mapping[str, Definition]) -> "KnowledgeBase":
         learned = {**self.learned, **definitions}
         index, added = self.index, definitions

@@ -53,7 +53,7 @@ class Store:
         self._users_own = self._in_use = False
 
     @classmethod
-    def around(cls, given: "World | Ontology") -> "Store":
+    def around(cls, given: Any) -> "Store":
         """A user's World, or one of its ontologies with what that imports."""
         store, world = cls(list), given.world
         store._world, store._users_own, store._in_use = world, True, True

@@ -31,13 +31,13 @@ from ...ontologies.model.literals import (
     FLOAT,
     INTEGER,
     INTEGER_BOUNDS,
-    ORDERED_SPACES,
     TIMES,
     DataOr,
     Datatype,
     Facet,
     Literal,
     has_zone,
+    is_ordered,
     is_valid,
     time_literal,
     value_of,
@@ -114,7 +114,7 @@ def some_value(property_: str, ranges: Sequence[Datatype]) -> DataSome:
 
 
 def scales_of(index: Index, property_: str) -> list[Scale]:
-    columns = [column for column in index.columns[property_] if column.space in ORDERED_SPACES]
+    columns = [column for column in index.columns[property_] if is_ordered(column.space)]
     groups = [[column for column in columns if column.space in _NUMBERS]]
     groups += [[column] for column in columns if column.space not in _NUMBERS]
     scales = []

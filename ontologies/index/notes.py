@@ -20,7 +20,7 @@ from ..model.concepts import (
     Some,
     parts,
 )
-from ..model.literals import BOOLEAN, ORDERED_SPACES, UNREADABLE
+from ..model.literals import BOOLEAN, UNREADABLE, is_ordered
 from ..reading.axioms import Axioms
 from ..reading.entities import Entities
 from ..reading.terms import LABELS, is_reserved
@@ -53,7 +53,8 @@ def unused_values(index: Index) -> Iterator[str]:
     unordered = [
         f"{iri} ({local_name(column.space)})"
         for iri, column in columns
-        if column.space not in (*ORDERED_SPACES, UNREADABLE, BOOLEAN)
+        if not is_ordered(column.space)
+        and column.space not in (UNREADABLE, BOOLEAN)
         and len(column.literals) > 2
         and all(_QUANTITY.fullmatch(literal.lexical) for literal in column.literals)
     ]

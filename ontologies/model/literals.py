@@ -42,11 +42,13 @@ DERIVED_TIMES = {
     XSD + "yearMonthDuration": DURATION,
 }
 
+UNIT = "any unit"
 _DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)"
 LEXICAL_FORMS = {
     INTEGER: r"[+-]?\d+",
     DECIMAL: _DECIMAL,
     **dict.fromkeys((DOUBLE, FLOAT), _DECIMAL + r"([eE][+-]?\d+)?|[+-]?INF|NaN"),
+    UNIT: _DECIMAL + r"([eE][+-]?\d+)?",
     BOOLEAN: "true|false|1|0",
     **{datatype: line.form for datatype, line in TIMES.items()},
 }
@@ -104,6 +106,16 @@ def value_space(datatype: str) -> str:
     return DERIVED_TIMES.get(datatype, datatype)
 
 
+def is_unit(datatype: str) -> bool:
+    """Whether it is one of DBpedia's units or currencies. Each is a space of its own, of doubles."""
+    unit = datatype.removeprefix("http://dbpedia.org/datatype/")
+    return unit not in (datatype, "engineConfiguration", "fuelType", "valvetrain")
+
+
+def is_ordered(space: str) -> bool:
+    return space in ORDERED_SPACES or is_unit(space)
+
+
 def space_of(literal: Literal) -> str:
     """The space within which a valid literal compares."""
     is_nan = literal.datatype in (DOUBLE, FLOAT) and literal.lexical.strip() == NAN
@@ -128,6 +140,8 @@ def value_of(literal: Literal) -> Any:
         return _matched(space, text.lower())[0] in ("true", "1")
     if space in TIMES:
         return TIMES[space].position(*_matched(space, text).groups(""))
+    if is_unit(space):
+        return float(_matched(UNIT, text)[0])
     return literal.datatype if space == NAN else (literal.lexical, literal.language.lower())
 
 
@@ -141,7 +155,7 @@ def is_valid(literal: Literal) -> bool:
 
 def time_literal(position: Number, space: str, zone: str = "") -> Literal:
     """The date, time or duration that has this value. A time of day is in UTC."""
-    line: Any = TIMES[space]
+    line = TIMES[space]
     return Literal(line.text(Decimal(position) if line.round_steps else position) + zone, space)
 
 

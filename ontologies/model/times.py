@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 Number = int | Decimal
 
@@ -30,7 +31,7 @@ class TimeLine:
     """The lexical space, as a pattern that SPARQL can use too."""
     position: Callable[..., Number]
     """From the pattern's groups."""
-    text: Callable[[int], str] | Callable[[Decimal], str]
+    text: Callable[[Any], str]
     """From a position, with no zone."""
     round_steps: tuple[Number, ...] = ()
     """What a threshold is rounded to, coarsest first. Empty where positions are whole numbers."""

@@ -8,6 +8,8 @@ import io
 import json
 import sys
 from contextlib import suppress
+from importlib import import_module
+from typing import Any
 from urllib.parse import urljoin
 
 REFUSED = 3
@@ -31,24 +33,23 @@ def convert(syntax: str, base: str, content: bytes) -> tuple[dict[str, str], byt
 
 
 def _from_obo(content: bytes, base: str) -> bytes:
-    import fastobo
-    from fastobo.header import DefaultNamespaceClause, ImportClause, OntologyClause
-
+    fastobo: Any = import_module("fastobo")  # It has no type annotations.
+    clauses = fastobo.header
     try:
         document = fastobo.load(io.BytesIO(content), threads=1)
     except SyntaxError as error:
         raise SyntaxError(f"line {error.lineno}, at {(error.text or '').strip()[:60]!r}: {error.msg}") from error
     for place, clause in enumerate(document.header):
         if (
-            isinstance(clause, ImportClause) and "." in clause.reference
+            isinstance(clause, clauses.ImportClause) and "." in clause.reference
         ):  # A file, and not a name in the OBO Library.
-            document.header[place] = ImportClause(urljoin(base, clause.reference))
+            document.header[place] = clauses.ImportClause(urljoin(base, clause.reference))
     # OBO may leave these out, and the conversion needs them.
     kinds = set(map(type, document.header))
-    if OntologyClause not in kinds:
-        document.header.append(OntologyClause(base.rpartition("/")[2].partition(".")[0]))
-    if DefaultNamespaceClause not in kinds:
-        document.header.append(DefaultNamespaceClause(fastobo.id.UnprefixedIdent("default")))
+    if clauses.OntologyClause not in kinds:
+        document.header.append(clauses.OntologyClause(base.rpartition("/")[2].partition(".")[0]))
+    if clauses.DefaultNamespaceClause not in kinds:
+        document.header.append(clauses.DefaultNamespaceClause(fastobo.id.UnprefixedIdent("default")))
     fastobo.dump_owl(document, stream := io.BytesIO(), format="rdf")
     return stream.getvalue()
 

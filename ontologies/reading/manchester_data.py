@@ -22,6 +22,7 @@ from ..model.literals import (
     Datatype,
     Facet,
     Literal,
+    is_ordered,
     is_valid,
     space_of,
     value_space,
@@ -111,7 +112,7 @@ class DataReader:
         if operator not in _COMPARISONS:
             supported = "<, <=, >, >=, length, minLength and maxLength"
             raise fault(tree, f"the facet {excerpt(children[0])} is not supported; those that are: {supported}")
-        if space not in ORDERED_SPACES:
+        if not is_ordered(space):
             raise fault(tree, f"values of {self.vocabulary.prefixed(datatype)} have no order")
         bound = self.literal(children[1], (space,))
         if value_space(bound.datatype) != space:

@@ -190,7 +190,7 @@ class _Reader:
             case "datatype":
                 pairs = (facet.children for facet in parts[1:])
                 facets = self._list(
-                    self._blank((_FACETS.get(f, XSD + f), self._value(bound))) for f, bound in pairs
+                    self._blank((_FACETS.get(f) or XSD + f, self._value(bound))) for f, bound in pairs
                 )
                 return self._blank(
                     (TYPE, RDFS + "Datatype"), (OWL + "onDatatype", next(inner)), (OWL + "withRestrictions", facets)

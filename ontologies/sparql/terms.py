@@ -21,6 +21,7 @@ from ..model.literals import (
     NAN,
     ORDERED_SPACES,
     TIME,
+    UNIT,
     XSD,
     YEAR,
     DataAnd,
@@ -30,6 +31,8 @@ from ..model.literals import (
     DataRange,
     Datatype,
     Literal,
+    is_ordered,
+    is_unit,
     space_of,
     time_literal,
     value_of,
@@ -146,7 +149,7 @@ class Terms:
         if space == DATE_TIME:
             tests = [f"isLiteral({self._comparable(value, space)})"]
         else:
-            form = LEXICAL_FORMS[INTEGER if datatype in INTEGER_BOUNDS else space]
+            form = LEXICAL_FORMS[INTEGER if datatype in INTEGER_BOUNDS else UNIT if is_unit(space) else space]
             pattern = string(rf"^\s*({form})\s*$")
             tests = [f"REGEX({f'LCASE({text})' if space == BOOLEAN else text}, {pattern})"]
         if space == DATE:  # The cast fails on a day that its month lacks.
@@ -162,7 +165,7 @@ class Terms:
             f"{self._in_space(space, first)} && {self._in_space(space, second)} && "
             f"({self._comparable(first, space)}) = ({self._comparable(second, space)})"
             for space in spaces
-            if space in ORDERED_SPACES or space == BOOLEAN
+            if is_ordered(space) or space == BOOLEAN
         )
         spelt = [f'CONCAT(STR({value}), " ", STR(DATATYPE({value})))' for value in (first, second)]
         return f"({same or 'false'}) && {spelt[0]} < {spelt[1]}"
@@ -188,14 +191,16 @@ class Terms:
             parts = (_replaced(text, f"^ *{pattern}.*$", f"${n + 1}") for n in range(len(weights)))
             terms = (f"{self.iri(INTEGER)}({part}) * {weight}" for part, weight in zip(parts, weights, strict=True))
             return f"({' + '.join(terms)})".replace(" * 1)", ")")
+        if is_unit(space):
+            return f"{self.iri(DOUBLE)}({text})"
         return value if space in ORDERED_SPACES else text
 
     def _compared(self, value: str, operator: str, literal: Literal) -> str:
         space, bound = space_of(literal), value_of(literal)
         if space == NAN:
             return f'LCASE(STR({value})) = "nan"'
-        if space in (DOUBLE, FLOAT):
-            written = f"{string(literal.lexical.strip())}^^{self.iri(space)}"
+        if space in (DOUBLE, FLOAT) or is_unit(space):
+            written = f"{string(literal.lexical.strip())}^^{self.iri(FLOAT if space == FLOAT else DOUBLE)}"
         elif space in (DECIMAL, DURATION):
             written = f"{Decimal(bound):f}"
         elif space == BOOLEAN:

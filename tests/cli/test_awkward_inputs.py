@@ -72,7 +72,7 @@ def test_alc_holds_strictly(name):
         ("opaque-names/short-obo.ttl", "'leaf spot'$", None),
         ("opaque-names/individual.ttl", "site value 'north pond'$", None),
         ("unordered-values/duration.ttl", r'cookTime some xsd:duration\[<= "PT1H"', None),
-        ("unordered-values/dollars.ttl", "", r"budget \(usDollar\)"),
+        ("unordered-values/dollars.ttl", r'budget some <.*usDollar>\[>= "4\d{7}"', None),
         ("deprecated/kb.ttl", "Truck$", None),
         ("backslash-iri/quote.nt", "A$", None),
         ("obo/t.obo obo/kb.ttl", "'leaf disease'$", None),

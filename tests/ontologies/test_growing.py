@@ -155,3 +155,10 @@ def test_the_world_works_as_one_that_owlready2_loaded(tmp_path):
     assert "owl:imports <urn:gone>" in ontology_turtle(
         defined(kb, "x", "Cow").define({ontology.Cow.iri: Named(EX + "x")})
     )
+
+
+def test_a_standalone_copy_needs_no_other_file(farm, tmp_path):
+    grown = defined(farm.standalone(), "Big", "Cow or Fox")
+    assert "owl:imports" not in ontology_turtle(grown)
+    (tmp_path / "test.ttl").unlink()
+    assert instances(restarted(grown, tmp_path), "Big") == "cow fox"

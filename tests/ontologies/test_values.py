@@ -8,12 +8,13 @@ from hypothesis import strategies as st
 
 from ostend.learner.features.numeric import scales_of
 from ostend.ontologies.index.extensions import members
+from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.literals import DATE_TIME, TIMES, XSD, Literal, is_valid, time_literal, value_of
 from ostend.ontologies.notation import manchester
 from ostend.ontologies.sparql.translation import select_query
 from support.expressions import selected, store_of
-from support.graphs import EX, load_turtle
+from support.graphs import EX, instances, load_turtle
 
 RISING = {
     "date": "-13000-01-01 -0044-03-15 -0044-11-01Z 0000-02-29 1999-12-31+02:00 12000-01-01",
@@ -27,13 +28,15 @@ RISING = {
     "gMonthDay": "--02-28 --02-29 --03-01Z --12-31",
     "gMonth": "--01 --02Z --12",
     "gDay": "---01 ---15+01:00 ---31",
+    "usDollar": "-5 950 1.2E8",
 }
 
 
 @pytest.mark.parametrize("name", RISING)
 def test_a_threshold_parts_any_two_neighbours(tmp_path, name):
     values = RISING[name].split()
-    kb = load_turtle(tmp_path, "".join(f':x{n:02} :d "{text}"^^xsd:{name} .' for n, text in enumerate(values)))
+    datatype = f"<http://dbpedia.org/datatype/{name}>" if name == "usDollar" else f"xsd:{name}"
+    kb = load_turtle(tmp_path, "".join(f':x{n:02} :d "{text}"^^{datatype} .' for n, text in enumerate(values)))
     assert kb.notes == ()
     store, (rising, _) = store_of(tmp_path / "test.ttl"), scales_of(kb.index, EX + "d")
     for cut in range(1, len(values)):
@@ -42,6 +45,9 @@ def test_a_threshold_parts_any_two_neighbours(tmp_path, name):
             assert members(kb.index, concept).tolist() == list(expected)
             assert parse(manchester(concept, kb.vocabulary), kb.vocabulary) == concept
             assert selected(store, select_query(concept, kb.vocabulary), kb.index) == list(expected)
+    kb.define({EX + "Late": above})
+    assert instances(load(kb.world), "Late") == f"x{cut:02}"
+    assert len(kb.world[EX + "Late"].equivalent_to) == 1
 
 
 @pytest.mark.parametrize(
