@@ -10,7 +10,7 @@ from ...ontologies.model.concepts import TOP, Concept, Named, conjunction, disju
 from ..features.atoms import MANY
 from ..features.neighbourhood import row_sizes
 from ..problem import Candidate, Problem
-from .luck import without_accident
+from .luck import FEW_LABELS, without_accident
 from .score import VALUE, is_vacuous, plainness
 
 _MOST_GUARDS = 3
@@ -41,13 +41,14 @@ def _leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
 
 
 def standing(problem: Problem, candidate: Candidate) -> int:
-    """The score with the surcharges for plainness, and for classes so small that they name individuals."""
-    index, inner = problem.index, list(subconcepts(candidate.definition))[1:]
+    """The score with surcharges for what is not plain, and for classes so small that they name individuals."""
+    index, (_, *inner) = problem.index, subconcepts(candidate.definition)
     rows = [index.class_rows[p.iri] for p in inner if isinstance(p, Named) and p.iri in index.class_rows]
     sizes = row_sizes(index.types, np.array(rows, np.int64)).tolist()
-    return (
-        candidate.score + plainness(candidate.definition) + sum(VALUE // size for size in sizes if 0 < size < MANY)
-    )
+    # A longer wording may fit a few examples by chance, so plainness counts for more once there are many.
+    weight = 1 + (len(problem.labels) > FEW_LABELS)
+    tiny = sum(VALUE // size for size in sizes if 0 < size < MANY)
+    return candidate.score + weight * plainness(candidate.definition) + tiny
 
 
 def _guarded(problem: Problem, definition: Concept) -> Concept | None:

@@ -124,13 +124,6 @@ def ties(named: Sequence[tuple[D, Ids]], covered: Ids, evidence: Evidence) -> li
     ]
 
 
-def settle_ties(named: Sequence[tuple[D, Ids]], oracle: Oracle, rng: np.random.Generator) -> Talk[None]:
-    """Try each name that fits every label so far, since its other members may all be unshared."""
-    for _, members in _sharing_first(named, oracle.evidence.positives):
-        if len(members) >= len(oracle.evidence.positives) and not oracle.evidence.errors(members):
-            yield from refute(oracle, members, rng)
-
-
 def _sharing_first(named: Sequence[tuple[D, Ids]], items: Ids) -> list[tuple[D, Ids]]:
     """The names that hold the first item: a quick sieve, since an alignment tries every name for every class."""
     return [
