@@ -15,11 +15,11 @@ from ...ontologies.model.literals import (
     ANY_LITERAL,
     BOOLEAN,
     DECIMAL,
-    ORDERED_SPACES,
     UNREADABLE,
     XSD,
     YEAR,
     Datatype,
+    is_ordered,
     value_of,
 )
 from ..fits import Language
@@ -155,7 +155,7 @@ def _groups(index: Index, language: Language) -> Iterator[_Group]:
                 yield _single(index, np.flatnonzero(counts >= count), concept, valued=count > MANY)
         for column in (column for column in columns if column.space != UNREADABLE):
             is_code = column.space in _CODES and len(columns) == 1 and len(column.literals) <= _MOST_CODES
-            if is_code or column.space not in ORDERED_SPACES:
+            if is_code or not is_ordered(column.space):
                 yield _shared_values(index, property_, column)
     for role in roles_of(index, language):
         yield _shared_individuals(index, role)

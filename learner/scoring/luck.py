@@ -41,7 +41,7 @@ from .score import cost
 LEVEL = math.log(0.02)
 """A part beats luck if, on shuffled labels, at most this many candidates are expected to do as well."""
 FEW_LABELS = 30
-"""Slips are rare, so a part that mends one label in this many or fewer is left to the score."""
+"""Slips are rarer than one label in this many, so a part that mends as large a share is left to the score."""
 _VALUES_A_PROPERTY = 16
 
 
@@ -116,9 +116,10 @@ def _parts(problem: Problem, definition: Concept) -> Iterator[_Part]:
 
 def _is_excused(problem: Problem, part: _Part, definition: Concept, pruned: Concept) -> bool:
     """Whether it mends more labels than slips would explain, or questions can still put it to the test."""
-    large_share = part.mended * FEW_LABELS >= len(problem.labels)
-    if large_share and part.mended >= MANY:
+    rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
+    if part.mended > 1 and part.mended * FEW_LABELS >= 2 * rarer:
         return True
+    large_share = part.mended * FEW_LABELS >= len(problem.labels)
     if not large_share and not problem.tentative:
         return False
     named = problem.index.named_count

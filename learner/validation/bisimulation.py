@@ -4,7 +4,7 @@ import numpy as np
 
 from ...ontologies.index import Ids, Index
 from ...ontologies.model.concepts import Role
-from ...ontologies.model.literals import ORDERED_SPACES
+from ...ontologies.model.literals import is_ordered
 from ..clock import Clock
 from ..features.atoms import value_counts
 from ..features.bitsets import Words, scramble
@@ -13,7 +13,6 @@ from ..features.pool import Pool
 from ..fits import Examples
 
 _MOST_ROUNDS = 200
-_MEASURES = tuple(sorted(ORDERED_SPACES))
 
 
 def lookalikes(pool: Pool, examples: Examples, clock: Clock) -> list[Examples]:
@@ -61,9 +60,9 @@ def _first_colours(pool: Pool) -> Words:
     # This is a proof, so it counts what the search may not reach: every count, and every value that has an order.
     for number, (property_, columns) in enumerate(pool.index.columns.items() if pool.language == "full" else ()):
         colours += scramble(scramble(value_counts(pool.index, property_)) + np.uint64(number))
-        for column in columns:
-            if column.space in _MEASURES:
-                salt = np.uint64(number * len(_MEASURES) + _MEASURES.index(column.space))
+        for place, column in enumerate(columns):
+            if is_ordered(column.space):
+                salt = np.uint64(number << 16 | place)
                 np.add.at(colours, column.subjects, scramble(scramble(column.ranks + (1 << 32)) + salt))
     return colours
 

@@ -174,3 +174,13 @@ def test_one_example_of_each_label_is_fitted_but_not_validated():
     found = assessed(index, examples_of(index, ["p"], ["n"]))
     assert (found.folds, found.precision, found.beats_chance) == (0, None, True)
     assert found.shortest
+
+
+def test_a_part_that_holds_much_of_a_small_class_is_no_accident():
+    everyone = names(100)
+    types = {f"K{n:02}": everyone[2 * n + 1 : 2 * n + 3] for n in range(1, 30)} | {
+        "A": everyone[:3],
+        "Item": everyone,
+    }
+    index = make_index(types)
+    assert fit(index, examples_of(index, everyone[:5], everyone[5:])).definition == Or((Named("A"), Named("K01")))
