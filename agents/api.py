@@ -300,11 +300,3 @@ def conclude(
 
 def _fingerprint(individuals: Ids) -> str:
     return hashlib.sha256(individuals.astype("<i8").tobytes()).hexdigest()[:16]
-
-
-def __getattr__(name: str) -> Any:
-    if name != "align":
-        raise AttributeError(name)
-    from .aligning.api import align
-
-    return align

@@ -55,7 +55,7 @@ class Manifest(Record):
         """What makes the other a different run. Files may move, and settings may be added or get new defaults."""
         if self.command != other.command:
             return ["command"]
-        mine, theirs = self._identity(), other._identity()
+        mine, theirs = self.identity(), other.identity()
         found = []
         for key in mine | theirs:
             holders = [each for each, identity in ((self, mine), (other, theirs)) if key in identity]
@@ -69,6 +69,6 @@ class Manifest(Record):
                 found.append(key)
         return found
 
-    def _identity(self) -> dict[str, Any]:
+    def identity(self) -> dict[str, Any]:
         inputs = {f"{name} files": [file.sha256 for file in files] for name, files in self.inputs.items() if files}
         return {"seed": self.seed} | {k: v for k, v in self.settings.items() if k not in _ADJUSTABLE} | inputs

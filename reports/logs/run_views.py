@@ -65,6 +65,7 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
         contents.lessons.append(lesson_view(lesson, terms, contents.names, aligning=aligning))
     disclosed = result.get("disclosed") and Disclosed.read(result["disclosed"], place)
     return _about(run, result) | {
+        "key": hashlib.sha256(repr(manifest.identity()).encode()).hexdigest(),
         "cast": run.cast(),
         "aligning": aligning,
         "finished": timeline.closed or run.finished,
@@ -90,25 +91,24 @@ def _alignment_view(alignment: AlignmentSummary, headings: list[View], contents:
     name, rows = namer(alignment), []
 
     def subject(iri: str) -> View:
-        return {"iri": iri, "title": name(iri), "number": numbers.get(iri)}
+        if iri not in numbers:
+            numbers[iri] = len(contents.lessons)
+            contents.lessons.append({})
+        return {"iri": iri, "title": name(iri), "number": numbers[iri]}
 
     for position, row in enumerate((*alignment.correspondences, *alignment.rejected)):
-        if row.source not in numbers:
-            numbers[row.source] = len(contents.lessons)
-            contents.lessons.append({})
-        contents.lessons[numbers[row.source]].setdefault("cases", {})[position] = _cases_view(row, contents.names)
+        cases = contents.lessons[subject(row.source)["number"]].setdefault("cases", {})
+        cases[position] = _cases_view(row, contents.names)
         rows.append(
             row.model_dump(include=_ROW_FIELDS)
             | subject(row.source)
             | {"position": position, "accepted": position < len(alignment.correspondences)}
             | {"kind": KINDS[row.kind], "ties": list(map(name, row.ties))}
         )
-    ids = sorted(row.id for row in (*alignment.correspondences, *alignment.rejected))
     return alignment.model_dump(include={"status", "shared", "labels"}) | {
         "rows": rows,
         "untaught": [row.to_json() | subject(row.iri) for row in alignment.untaught],
         "header": alignment.decisions_header,
-        "key": hashlib.sha256(repr(ids).encode()).hexdigest(),
     }
 
 

@@ -14,9 +14,7 @@ const subjectColumn = {
   title: "Teacher's",
   value: (row) => row.title,
   cell: (row) => [
-    row.number === null
-      ? html("span", { title: row.iri }, row.title)
-      : html("a", { href: `#lesson-${row.number}`, title: row.iri }, row.title),
+    html("a", { href: `#lesson-${row.number}`, title: row.iri }, row.title),
     row.kind && row.kind !== "class" && html("span.detail", row.kind),
   ],
 };
@@ -121,16 +119,15 @@ function subjectPage(run, subject, back) {
 
 function relationsCard(run, subject) {
   const rows = run.alignment.rows.filter((row) => row.number === subject.number);
-  return (
-    rows.length > 0 &&
-    card(
-      "Relations",
-      html(
-        "ul.relations",
-        rows.map((row) => relationItem(run, row)),
-      ),
-      run.alignment.header && [expressionForm(run, rows[0]), saveBar(run)],
-    )
+  const without = run.alignment.untaught.find((row) => row.number === subject.number);
+  return card(
+    "Relations",
+    without && html("p.reason", `It has no correspondence: ${without.reason}.`),
+    html(
+      "ul.relations",
+      rows.map((row) => relationItem(run, row)),
+    ),
+    run.alignment.header && [expressionForm(run, rows[0] ?? subject), saveBar(run)],
   );
 }
 

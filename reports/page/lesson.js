@@ -90,9 +90,9 @@ function drawSpell(rounds, status) {
       ([operator, definition]) => html("li", chip(operator), " ", expression(definition)),
       50,
     );
-  const wrong = errors > 0 || tested.some((round) => round.wrong > 0);
+  const found = tested.reduce((total, round) => total + round.wrong, 0);
   return html(
-    `li${wrong ? ".refuted" : ""}`,
+    `li${errors + found > 0 ? ".refuted" : ""}`,
     html("h3", title),
     first.was?.some(([, changed]) => changed) &&
       html("p.was", html("span.unseen", "Before: "), marked(first.was, "del")),
@@ -102,7 +102,7 @@ function drawSpell(rounds, status) {
       "ul.trials",
       merged(tested).map((trial) => drawTrial(trial, tested.length > 1)),
       !tested.length && html("li", afterwards),
-      errors > 0 && html("li", html("b.wrong", `wrong on ${number(errors)} of the labels so far`)),
+      errors > found && html("li", html("b.wrong", `wrong on ${number(errors)} of the labels so far`)),
     ),
   );
 }

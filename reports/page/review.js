@@ -4,16 +4,23 @@
 const PREDICATES = { equivalent: "skos:exactMatch", narrower: "skos:broadMatch", broader: "skos:narrowMatch" };
 const decisionsByKey = new Map();
 
-// `rows` gives "accepted" or "rejected" by a row's id, and `written` lists the expressions that were typed.
-function decisionsOf({ alignment: { key } }) {
+// What the run itself has decided about a source. A decision here lapses once `ostend review` has changed that.
+const stampOf = ({ alignment }, iri) =>
+  alignment.rows.flatMap((row) => (row.decision && row.iri === iri ? [row.id + row.decision] : [])).join();
+
+// `rows` has the decision on each row by its id, and `written` lists the expressions that were typed.
+function decisionsOf(run) {
+  const { key } = run;
   if (!decisionsByKey.has(key)) {
-    let kept = null;
+    let kept = { rows: {}, written: [] };
     try {
-      kept = JSON.parse(localStorage.getItem(`ostend-${key}`));
+      kept = JSON.parse(localStorage.getItem(`ostend-${key}`)) ?? kept;
     } catch {
       // A browser may refuse storage to a file. The decisions then last until the page is closed.
     }
-    decisionsByKey.set(key, kept ?? { rows: {}, written: [] });
+    const stands = ({ iri, stamp }) => stamp === stampOf(run, iri);
+    const rows = Object.fromEntries(Object.entries(kept.rows).filter(([, entry]) => stands(entry)));
+    decisionsByKey.set(key, { rows, written: kept.written.filter(stands) });
   }
   return decisionsByKey.get(key);
 }
@@ -21,14 +28,14 @@ function decisionsOf({ alignment: { key } }) {
 function decide(run, change) {
   change(decisionsOf(run));
   try {
-    localStorage.setItem(`ostend-${run.alignment.key}`, JSON.stringify(decisionsOf(run)));
+    localStorage.setItem(`ostend-${run.key}`, JSON.stringify(decisionsOf(run)));
   } catch {
     onbeforeunload = (event) => event.preventDefault();
   }
   showDecisions();
 }
 
-const decisionOn = (run, row) => decisionsOf(run).rows[row.id] ?? row.decision;
+const decisionOn = (run, row) => decisionsOf(run).rows[row.id]?.decision ?? row.decision;
 
 // An element that `update` keeps in step with the decisions.
 function following(element, update) {
@@ -53,8 +60,8 @@ function decisionButtons(run, row) {
   function button(title, decision) {
     const onclick = () =>
       decide(run, ({ rows }) => {
-        if (rows[row.id] === decision) delete rows[row.id];
-        else rows[row.id] = decision;
+        if (rows[row.id]?.decision === decision) delete rows[row.id];
+        else rows[row.id] = { decision, iri: row.iri, stamp: stampOf(run, row.iri) };
       });
     return following(html(`button.${decision}`, { type: "button", onclick }, title), (element) =>
       element.setAttribute("aria-pressed", decisionOn(run, row)?.replace("written", "accepted") === decision),
@@ -63,7 +70,7 @@ function decisionButtons(run, row) {
   return html("p.actions", button("Accept", "accepted"), button("Reject", "rejected"));
 }
 
-function expressionForm(run, { title, sssom }) {
+function expressionForm(run, { title, iri, sssom }) {
   const relation = html(
     "select",
     { "aria-label": "Relation" },
@@ -73,8 +80,9 @@ function expressionForm(run, { title, sssom }) {
   const text = html("input", { "aria-label": label, placeholder: "Your own expression, in Manchester syntax" });
   function onsubmit(event) {
     event.preventDefault();
-    const [{ subject_id, subject_label }, typed] = [sssom, text.value.trim().replace(/\s+/g, " ")];
-    if (typed) decide(run, ({ written }) => written.push({ subject_id, subject_label, relation: relation.value, typed }));
+    const typed = text.value.trim().replace(/\s+/g, " ");
+    const subject = { iri, stamp: stampOf(run, iri), subject_id: sssom?.subject_id ?? iri, subject_label: title };
+    if (typed) decide(run, ({ written }) => written.push({ ...subject, relation: relation.value, typed }));
     text.value = "";
   }
   const remove = (entry) => decide(run, ({ written }) => written.splice(written.indexOf(entry), 1));
@@ -84,7 +92,7 @@ function expressionForm(run, { title, sssom }) {
       expression(`${title} ${SYMBOLS[entry.relation]} ${entry.typed}`),
       html("button", { type: "button", onclick: () => remove(entry) }, "Remove"),
     );
-  const own = () => decisionsOf(run).written.filter((entry) => entry.subject_id === sssom.subject_id);
+  const own = () => decisionsOf(run).written.filter((entry) => entry.iri === iri);
   return [
     following(html("ul.written"), (list) => list.replaceChildren(...own().map(draw))),
     html("form.actions", { onsubmit }, html("code", title), relation, text, html("button", "Add")),

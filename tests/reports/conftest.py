@@ -33,19 +33,27 @@ def composed(tmp_path):
 
 @pytest.fixture(scope="session")
 def aligned(tmp_path_factory):
-    """Both ways. The learner cannot tell the teacher's Lucky from other even numbers, and has no Ghost."""
+    """Both ways. The learner cannot tell Lucky from other evens, lacks one Odd, and has no Ghost."""
     folder = tmp_path_factory.mktemp("aligned")
     teacher = (
-        each(range(0, 40, 2), "i:x{n} a :Even ; :next i:y{n} .")
-        + each(range(1, 12, 2), "i:x{n} a :Odd .")
+        each(range(0, 80, 2), "i:x{n} a :Even ; :next i:y{n} .")
+        + each(range(1, 80, 2), "i:x{n} a :Odd .")
         + each((0, 4, 8), "i:x{n} a :Lucky .")
         + "i:nobody a :Ghost ."
     )
-    learner = each(range(0, 40, 2), "i:x{n} a :Pari ; :dopo i:y{n} .") + each(
-        range(1, 12, 2), "i:x{n} a :Dispari ."
+    learner = (
+        each(range(0, 80, 2), "i:x{n} a :Pari ; :dopo i:y{n} .")
+        + each(range(1, 78, 2), "i:x{n} a :Dispari .")
+        + "i:x79 a :Altro ."
     )
     align(*pair(folder, teacher, learner), transport="memory", both_ways=True, out=folder / "run")
     return folder / "run"
+
+
+@pytest.fixture
+def alignment(aligned, tmp_path):
+    """A copy to review."""
+    return shutil.copytree(aligned, tmp_path / "alignment")
 
 
 @pytest.fixture

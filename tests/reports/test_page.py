@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -11,8 +13,9 @@ from ostend.agents import Settings, align, teach
 from ostend.protocols import messages as wire
 from support.dialogues import each, lines, pair
 from support.requirements import program
-from support.runs import ESCAPES, MARKUP, cut, log, recorded, result_of
+from support.runs import ESCAPES, MARKUP, command, cut, log, recorded, result_of, rewrite
 
+STORED = Path(__file__).parents[1] / "stored/finished"
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 VOTES = {"one": "abcd", "two": "abce", "three": "afg"}
 expect.set_options(timeout=30_000)
@@ -67,7 +70,7 @@ def test_a_lesson(visit, meals):
     expect(page.locator(".definition")).to_have_text(result["definition"])
     expect(section(page, "Audit")).to_contain_text(f"{result['quality']['recall']['draws']} draws; at least 0.9")
     expect(page.locator(".track .band")).to_have_count(2)
-    overall = [re.compile(f": {r['errors']} of {r['known']} wrong") for r in rounds]
+    overall = [re.compile(f": {r['errors']} of {r['known']} wrong") for r in rounds if r["answered"]]
     expect(page.locator(".plot .overall title")).to_have_text(overall)
     points = page.locator(".plot .fresh title")
     expect(points).to_have_text(
@@ -92,22 +95,112 @@ def test_a_lesson(visit, meals):
     expect(facts).to_have_text([line.strip() for line in dispute["explanation"]])
 
 
-def test_an_alignment_sorts_searches_and_filters(visit, aligned):
+def test_an_alignment_sorts_searches_and_filters_and_a_reload_keeps_that(visit, aligned):
     page = visit(aligned)
     table = section(page, "Correspondences")
-    expect(column(table, 1)).to_have_text(["Even", "Lucky", "Odd", "next"])
+    expect(column(table, 1)).to_have_text(["Even", "Odd", "next"])
     table.get_by_role("button", name="Support").click()
-    expect(table.locator("tbody td:nth-child(4)")).to_have_text(["20", "20", "6", "3"])
+    expect(table.locator("tbody td:nth-child(4)")).to_have_text(["40", "40", "39"])
     table.get_by_role("button", name="Support").click()
-    expect(table.locator("[aria-sort=ascending]")).to_have_text("Support")
-    table.get_by_role("searchbox").fill("PARI")
-    expect(column(table, 1)).to_have_text(["Lucky", "Odd", "Even"])
-    table.get_by_role("combobox").select_option("Narrower or broader")
-    expect(column(table, 1)).to_have_text(["Lucky"])
+    table.get_by_role("combobox").select_option("Classes")
+    table.get_by_role("searchbox").fill("≡ PARI")
+    for leave in (page.reload, lambda: table.get_by_role("link", name="Odd").click(), lambda: None):
+        expect(column(table, 1)).to_have_text(["Odd", "Even"])
+        expect(table.locator("[aria-sort=ascending]")).to_have_text("Support")
+        expect(table.get_by_role("combobox")).to_have_value("Classes")
+        expect(table.get_by_role("searchbox")).to_have_value("≡ PARI")
+        expect(page).to_have_title("teacher.ttl teaches learner.ttl · ostend")
+        leave()
+        if "#lesson" in page.url:
+            expect(page).to_have_title("Odd · ostend")
+            page.get_by_role("link", name="All correspondences").click()
+    expect(section(page, "Rejected")).to_contain_text(result_of(aligned)["rejected"][0]["reason"])
     expect(section(page, "Without a correspondence")).to_contain_text("Ghost")
     page.get_by_role("link", name="learner.ttl teaches teacher.ttl").click()
     page.get_by_role("link", name="Dispari").click()
-    expect(page.locator(".definition")).to_have_text("Odd")
+    expect(page.get_by_role("heading", name="Dispari ≡ Odd")).to_be_visible()
+
+
+def test_a_relation_has_both_sides_and_its_counterexamples(visit, aligned):
+    page = visit(aligned)
+    page.get_by_role("link", name="Odd").click()
+    relation = page.get_by_label("Odd ≡ Dispari")
+    expect(relation).to_contain_text("The teacher's Odd is the same as the learner's Dispari.")
+    expect(relation).to_contain_text("In the teacher's only (1) · counterexamples")
+    expect(relation.locator(".chip.wrong")).to_have_text(["x79"])
+    page.go_back()
+    page.get_by_role("link", name="Lucky").first.click()
+    relation = page.get_by_label("Lucky ⊑ Pari")
+    expect(relation).to_contain_text("In the learner's only (10 of 37)")
+    expect(relation).not_to_contain_text("counterexamples")
+
+
+def test_the_page_saves_the_file_that_the_terminal_does(visit, alignment, tmp_path):
+    typed = shutil.copytree(alignment, tmp_path / "typed")
+    assert command("review", typed, "--all", typed="a\nr\n").code == 0
+    page = visit(alignment)
+    page.get_by_role("link", name="doubtful row").click()
+    page.get_by_label("Even ≡ Pari").get_by_role("button", name="Accept").click()
+    page.get_by_label("Odd ≡ Dispari").get_by_role("button", name="Reject").click()
+    page.reload()
+    expect(page.get_by_role("status")).to_contain_text("2 of")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save 2 decisions").click()
+    assert download.value.path().read_text("utf-8") == (typed / "decisions.sssom.tsv").read_text("utf-8")
+
+
+def test_an_expression_for_a_class_with_no_row(visit, alignment, tmp_path):
+    page = visit(alignment)
+    page.get_by_role("link", name="Ghost").click()
+    page.get_by_label("Relation", exact=True).select_option("narrower")
+    page.get_by_label("An expression for Ghost").fill("Pari and dopo some owl:Thing")
+    page.keyboard.press("Enter")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save 1 decision").click()
+    download.value.save_as(saved := tmp_path / download.value.suggested_filename)
+    assert command("review", alignment, "--decisions", saved).code == 0
+    [row] = [row for row in result_of(alignment)["correspondences"] if row["decision"] == "written"]
+    assert (row["source_label"], row["relation"]) == ("Ghost", "narrower")
+
+    # The run now has that decision, so the browser's own copy lapses.
+    assert log("html", alignment, "--out", tmp_path / "page-0.html").code == 0
+    page.reload()
+    expect(page.get_by_role("button", name="Save 1 decision")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove")).to_have_count(0)
+
+
+def test_an_alignment_of_the_first_release_has_its_lessons(visit):
+    page = visit(STORED / "align")
+    page.get_by_role("link", name="Accepted", exact=True).click()
+    expect(section(page, "Relations")).to_contain_text("Accepted ≡ Invitato or (esito some Si)")
+    expect(page.locator(".message").first).to_contain_text("Do you know the class Accepted?")
+    expect(page.get_by_role("button", name="Accept")).to_have_count(0)
+
+
+def test_known_errors_and_the_round_that_found_them(visit, tmp_path):
+    kbs = pair(
+        tmp_path,
+        each(range(9), "i:x{n} a :Lucky .") + each(range(9, 40), "i:x{n} a :Other ."),
+        each(range(12), "i:x{n} a :Pari .") + each(range(12, 40), "i:x{n} a :Altro ."),
+    )
+    teach(*kbs, "Lucky", transport="memory", out=tmp_path / "run")
+    page = visit(tmp_path / "run")
+    expect(section(page, "Outcome")).to_contain_text("9 confirmed, 3 known to be wrong")
+    expect(page.locator(".history > li:not(.refuted)")).to_have_count(0)
+    expect(page.locator(".dispute", has_text=re.compile(r"round \d+ still at the end")).first).to_be_visible()
+
+
+def test_a_last_rewording_is_no_round(visit, tmp_path):
+    def reworded(events):
+        last = json.loads(events[-2])
+        change = {"round": last["round"] + 1, "phase": "last fit", "definition": "B", "answered": 0, "audit": None}
+        return [*events[:-1], json.dumps(last | change) + "\n", events[-1]]
+
+    run = shutil.copytree(STORED / "teach", tmp_path / "run")
+    rewrite(run / "trace.jsonl", reworded)
+    page, beyond = visit(run), f"ound {result_of(run)['rounds'] + 1}"
+    expect(page.locator(".history > li").last).to_contain_text(re.compile("Finally.*the audit holds for it"))
+    assert beyond not in page.content() + log("show", run).out
 
 
 def test_by_keyboard_alone(visit, aligned):
@@ -121,17 +214,17 @@ def test_by_keyboard_alone(visit, aligned):
         pytest.fail(f"the tab key does not reach {target}")
 
     tab_to(page.get_by_label("Search correspondences"))
-    page.keyboard.type("lucky")
-    tab_to(link := page.get_by_role("link", name="Lucky"))
+    page.keyboard.type("odd")
+    tab_to(link := page.get_by_role("link", name="Odd"))
     page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", name="Lucky")).to_be_focused()
-    expect(section(page, "Disputed individuals")).to_contain_text("at the end")
-    tab_to(page.locator(".message summary").nth(2))
+    expect(page.get_by_role("heading", name="Odd", exact=True)).to_be_focused()
+    tab_to(accept := page.get_by_role("button", name="Accept").first)
     page.keyboard.press("Space")
-    expect(page.locator(".message .chip.member").first).to_be_visible()
+    expect(accept).to_have_attribute("aria-pressed", "true")
     page.go_back()
     expect(link).to_be_focused()
-    expect(section(page, "Correspondences").get_by_role("status")).to_have_text("1 of 4")
+    expect(section(page, "Correspondences").get_by_role("status")).to_have_text("1 of 3")
+    expect(section(page, "Correspondences")).to_contain_text("accepted by you")
 
 
 def test_a_consensus(visit, merged):
@@ -144,6 +237,45 @@ def test_a_consensus(visit, merged):
     expect(page.get_by_label("one and two: 60%")).to_be_focused()
     page.keyboard.press("Enter")
     expect(column(table, 1)).to_have_text(["d = d", "e = e"])
+    expect(page.locator(".reading b")).to_have_text("one and two: 60%")
+    page.reload()
+    expect(column(table, 1)).to_have_text(["d = d", "e = e"])
+
+
+def test_a_unanimous_mapping_is_found_as_it_is_shown(visit, merged):
+    table = section(visit(merged({"one": ["same", "b"], "two": ["same", "c"]})), "Disputed mappings")
+    table.get_by_role("searchbox").fill("same = same\tone, two")
+    expect(column(table, 1)).to_have_text(["same = same"])
+
+
+def test_the_terminal_and_the_page_round_alike(visit, merged):
+    run = merged({"one": "abcdefg", "two": "abcdeh"})  # They share 5 of 8.
+    expect(visit(run).locator(".heat button")).to_have_text(["63", "63"])
+    assert re.search(r"two +63\b", log("show", run).out)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_cell_of_the_map_has_enough_contrast(visit, merged, scheme):
+    page = visit(
+        merged({f"m{size}": "abcdefghij"[:size] for size in range(1, 11)} | {"all": "abcdefghij"}),
+        color_scheme=scheme,
+    )
+    ratios = page.evaluate("""() => {
+      const pen = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+      function luminance(colour) {
+        pen.fillStyle = colour;
+        pen.fillRect(0, 0, 1, 1);
+        const linear = (byte) => (byte <= 10 ? byte / 3294.6 : ((byte / 255 + 0.055) / 1.055) ** 2.4);
+        const [red, green, blue] = [...pen.getImageData(0, 0, 1, 1).data].map(linear);
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+      }
+      return [...document.querySelectorAll(".heat td:has(button)")].map((cell) => {
+        const style = getComputedStyle(cell);
+        const ratio = luminance(style.color) / luminance(style.backgroundColor);
+        return Math.max(ratio, 1 / ratio);
+      });
+    }""")
+    assert len(ratios) == 110 and min(ratios) >= 4.5
 
 
 def test_runs_that_lack_a_part(visit, composed, learned, run):
@@ -210,6 +342,10 @@ def test_a_narrow_screen_never_scrolls_sideways(visit, meals, aligned, merged):
         page = visit(run, viewport={"width": 320, "height": 640})
         open_everything(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    page = visit(aligned, viewport={"width": 320, "height": 640})
+    page.get_by_role("link", name="doubtful row").click()
+    page.get_by_role("button", name="Accept").first.click()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def test_light_and_dark(visit, learned):
@@ -236,6 +372,11 @@ def test_a_thousand_classes_and_100_000_names_are_drawn_as_needed(visit, tmp_pat
     assert page.locator("main *").count() < 2000
     page.get_by_role("button", name="Show 100 more of 900").click()
     expect(page.locator("tbody tr")).to_have_count(200)
+    page.get_by_role("link", name="C150", exact=True).focus()
+    for _ in range(40):
+        page.keyboard.press("Shift+Tab")
+        heading = page.locator("th").first.bounding_box()
+        assert page.locator(":focus").bounding_box()["y"] >= heading["y"] + heading["height"]
     page.get_by_role("searchbox").fill("c999")
     page.get_by_role("link", name="C999").click()
     open_everything(page)

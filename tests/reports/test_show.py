@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,8 @@ from ostend.reports.logs.runs import only_run
 from ostend.reports.logs.timeline import Timeline
 from support.dialogues import lines, ostend, papers
 from support.runs import ESCAPES, MARKUP, apart, cut, log, recorded, result_of, rewrite
+
+STORED = Path(__file__).parents[1] / "stored/finished"
 
 
 def numbers(text):
@@ -68,17 +71,29 @@ def test_filter_by_individual_explains_a_dispute(meals):
 
 def test_filter_by_class(aligned):
     text = log("show", aligned, "--class", "lucky", "--class", "next").out
-    assert re.findall(r"Do you know the (.*)\?", text) == ["class Lucky", "property next"]
-    assert "inexpressible  Pari" in text and "x10 is not a member, but was covered" in text
-    assert re.search(r"members: x\d+ → y\d+", text)
-    assert "x10 is a Pari" in log("show", aligned, "--class", "Lucky", "--individual", "x10").out
+    assert re.findall(r"(?:class|property)  (\w+): (\d+) shared", text) == [("Lucky", "3"), ("next", "40")]
+    assert "members: x0, x4, x8" in text and "x10 → y10" in text and "≡ dopo" in text
+    assert re.findall(r"class  (\w+):", log("show", aligned, "--individual", "x4").out) == ["Even", "Lucky"]
     assert log("show", aligned, "--class", "Evan").is_error(2, "did you mean Even?")
+    assert log("show", aligned, "--round", 1).is_error(2, "this run has no rounds")
+
+
+def test_filter_lessons_by_class():
+    text = log("show", STORED / "align", "--class", "accepted", "--class", "author").out
+    assert re.findall(r"Do you know the (.*)\?", text) == ["class Accepted", "property author"]
+    assert re.search(r"members: p\d+ → a\d+", text)
 
 
 def test_the_reverse_of_an_alignment(aligned):
     assert str(aligned / "reverse") in log("show", aligned).out
     text = log("show", aligned / "reverse", "--class", "Pari").out
-    assert text.startswith("learner.ttl teaches teacher.ttl") and "agreed  Even" in text
+    assert text.startswith("learner.ttl teaches teacher.ttl") and "≡ Even" in text
+
+
+def test_a_meeting_and_what_an_unfinished_run_has_disclosed(composed):
+    assert "We have 60 individuals in common." in log("show", composed).out
+    cut(composed / "teacher", 9)
+    assert "Disclosed so far: 10 labels by the teacher, 0 guesses" in log("show", composed / "teacher").out
 
 
 def test_an_expression_goes_by_its_title(tmp_path):
