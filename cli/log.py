@@ -14,7 +14,7 @@ class _Rounds(click.ParamType):
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> range:
         found = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", value.strip())
         if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
-            self.fail(f"{value!r} is neither a round, such as 3, nor a range, such as 2-5", param, ctx)
+            self.fail(f"{value!r} is neither a number, such as 3, nor a range, such as 2-5", param, ctx)
         return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
@@ -32,6 +32,11 @@ def command() -> None:
 @click.option(
     "--individual", "individuals", multiple=True, metavar="NAME", help="Only what was said about it, and why."
 )
+@click.option("--agent", "agents", multiple=True, metavar="NAME", help="In a society, only this agent's games.")
+@click.option("--word", "words", multiple=True, metavar="WORD", help="In a society, only the games about it.")
+@click.option(
+    "--game", "games", type=_Rounds(), multiple=True, metavar="N[-M]", help="In a society, only these games."
+)
 @click.option("-f", "--follow", is_flag=True, help="Keep printing until the dialogue ends.")
 @click.option("--full", is_flag=True, help="Every name as it was sent, every step and every explanation.")
 def show(
@@ -39,6 +44,9 @@ def show(
     classes: tuple[str, ...],
     rounds: tuple[range, ...],
     individuals: tuple[str, ...],
+    agents: tuple[str, ...],
+    words: tuple[str, ...],
+    games: tuple[range, ...],
     follow: bool,
     full: bool,
 ) -> None:
@@ -51,10 +59,29 @@ def show(
       ostend log show runs/dessert --round 2-4
       ostend log show runs/aligned --class Accepted_Paper --individual paper17
       ostend log show results/restaurant --follow
+      ostend log show runs/zoo --agent agent03 --word Mammal
     """
     from ..reports.logs.conversation import show_log
+    from ..reports.logs.runs import is_society
     from ..reports.logs.selection import Selection
 
+    if is_society(run):
+        from ..reports.society_log import show_society_log
+
+        if rounds:
+            raise click.UsageError("a society has games and no rounds; use --game")
+        show_society_log(
+            run,
+            agents=agents,
+            words=words + classes,
+            games=games,
+            individuals=individuals,
+            follow=follow,
+            full=full,
+        )
+        return
+    if agents or words or games:
+        raise click.UsageError(f"--agent, --word and --game are for a society, and {run} holds none")
     show_log(run, Selection(classes, rounds, individuals), follow=follow, full=full)
 
 
@@ -67,9 +94,13 @@ def html(run: Path, out: Path | None) -> None:
     The page holds the learner's definitions and facts about disputed individuals, so it is not for the peer.
     """
     from ..reports.logs.pages import write_page
+    from ..reports.logs.runs import is_society
     from ..reports.terminal import console, plain
 
-    console().print(plain(write_page(run, out)), soft_wrap=True)
+    render = None
+    if is_society(run):
+        from ..reports.society_page import render
+    console().print(plain(write_page(run, out, render)), soft_wrap=True)
 
 
 @command.command(short_help="Run the learner again against the recorded teacher.")

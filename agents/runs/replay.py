@@ -34,6 +34,8 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *
     A run may come from anybody, so the Python modules that it names as parts are imported only with `load_parts`.
     """
     manifest = read_manifest(run)
+    if manifest.command == "society":
+        raise InputError("a society is not replayed; the same file and seed give the same run")
     if (command := manifest.command) not in _REPLAYABLE:
         raise InputError(
             f"{run} holds a run of `ostend {command}`; a replay needs the learner's side of a dialogue"

@@ -17,6 +17,8 @@ from ...ontologies.spelling import printable
 
 SIDES = ("learner", "teacher")
 DIALOGUES = ("teach", "align", "agent learner", "agent teacher")
+_NEVER_SHOWN = "decisions_header"
+"""The page copies these lines into the file that it saves."""
 _DEEPEST = 3
 """A staying agent keeps OUT/peer/conversation, and OUT may lie in a folder of runs."""
 
@@ -29,7 +31,10 @@ def shown(value: Any) -> Any:
         case list():
             return [each if isinstance(each, dict) else shown(each) for each in value]
         case dict():
-            return {printable(key): each if isinstance(each, dict) else shown(each) for key, each in value.items()}
+            return {
+                printable(key): each if isinstance(each, dict) or key == _NEVER_SHOWN else shown(each)
+                for key, each in value.items()
+            }
         case _:
             return value
 
@@ -108,6 +113,10 @@ def find_runs(path: Path) -> list[Run]:
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file; name the folder that a run's --out wrote")
     return list(_runs_under(path, _DEEPEST)) if path.is_dir() else []
+
+
+def is_society(path: Path) -> bool:
+    return [run.manifest.command for run in find_runs(path)] == ["society"]
 
 
 def require_runs(path: Path) -> list[Run]:
