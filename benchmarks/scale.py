@@ -101,12 +101,9 @@ def main() -> None:
                 f"| {spent.gigabytes:.2f} | {outcome} |"
             )
 
-    (_, small, _), (bare, cold, cached) = (costs.values() for costs in sizes.values())
-    print("\n| Measure | Result | Target, at a million triples |\n|---|---:|---:|")
-    print(f"| Dialogue against bare load | {cold.seconds / bare.seconds:.2f}× | 3× |")
-    print(f"| Memory | {cold.gigabytes:.2f} GB | 2 GB |")
-    print(f"| Dialogue with the cache | {cached.seconds:.1f} s | 10 s |")
-    print(f"| Time for ten times the data | {cold.seconds / small.seconds:.1f}× | 12× |")
+    (_, small, _), (bare, cold, _) = (costs.values() for costs in sizes.values())
+    print(f"\nIn CPU seconds, the dialogue takes {cold.cpu_seconds / bare.cpu_seconds:.2f} times the bare load,")
+    print(f"and {cold.cpu_seconds / small.cpu_seconds:.1f} times as long as with a tenth of the data.")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """An agent's ontology: its owlready2 World, and the index compiled from that."""
 
+import gc
 import time
 import uuid
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
@@ -178,6 +180,19 @@ class KnowledgeBase:
         return triples.without_subjects(headers) + Triples.of(header)
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Loading makes many objects and few cycles, so searching for cycles meanwhile only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def load(
     paths: "Loadable",
     *,

@@ -26,7 +26,7 @@ def digest(*parts: str) -> str:
 
 @cache
 def _code_digest() -> str:
-    modules = sorted(Path(__file__).parents[1].rglob("*.py"))
+    modules = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".lark"))
     return hashlib.sha256(b"".join(module.read_bytes() for module in modules)).hexdigest()
 
 

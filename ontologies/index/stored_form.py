@@ -2,11 +2,13 @@
 
 import io
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..model.concepts import Concept, Named
 from ..model.literals import Literal
 from ..model.plain import from_plain, to_plain
 from . import Column, Index, Rules
@@ -24,6 +26,9 @@ def to_bytes(compiled: Compiled) -> bytes:
         literals = [(literal.lexical, literal.datatype, literal.language) for literal in column.literals]
         return [column.space, literals, placed(column.subjects, column.ranks)]
 
+    # Each class once, since a large hierarchy repeats them.
+    concepts: dict[Concept, int] = {}
+    inclusions = [concepts.setdefault(c, len(concepts)) for pair in index.tbox.inclusions for c in pair]
     description = {
         "individuals": index.individuals,
         "named_count": index.named_count,
@@ -37,7 +42,9 @@ def to_bytes(compiled: Compiled) -> bytes:
         "closed_classes": sorted(index.closed_classes),
         "deprecated": sorted(index.deprecated),
         "axioms": to_plain(index.axioms)[1:],
-        "tbox": to_plain(index.tbox),
+        "tbox": to_plain(replace(index.tbox, inclusions=())),
+        "inclusions": inclusions,
+        "concepts": [concept.iri if type(concept) is Named else to_plain(concept) for concept in concepts],
         "annotations": compiled.annotations,
         "labels": compiled.labels,
         "notes": compiled.notes,
@@ -63,6 +70,8 @@ def from_bytes(content: bytes) -> Compiled:
         subjects, ranks = (array.astype(np.int64) for array in arrays[place : place + 2])
         return Column(space, tuple(Literal(*parts) for parts in literals), subjects, ranks)
 
+    concepts = [Named(plain) if isinstance(plain, str) else from_plain(plain) for plain in stored["concepts"]]
+    ends = map(concepts.__getitem__, stored["inclusions"])
     empty = csr_array((size, size), dtype=np.float32)
     index = Index(
         individuals=tuple(stored["individuals"]),
@@ -77,7 +86,7 @@ def from_bytes(content: bytes) -> Compiled:
         closed_classes=frozenset(stored["closed_classes"]),
         deprecated=frozenset(stored["deprecated"]),
         axioms=Rules(*map(from_plain, stored["axioms"])),
-        tbox=from_plain(stored["tbox"]),
+        tbox=replace(from_plain(stored["tbox"]), inclusions=tuple(zip(ends, ends, strict=True))),
     )
     labels = {iri: tuple(texts) for iri, texts in stored["labels"].items()}
     annotations = {

@@ -118,13 +118,15 @@ def is_ordered(space: str) -> bool:
 
 def space_of(literal: Literal) -> str:
     """The space within which a valid literal compares."""
-    is_nan = literal.datatype in (DOUBLE, FLOAT) and literal.lexical.strip() == NAN
-    return NAN if is_nan else value_space(literal.datatype)
+    space = value_space(literal.datatype)
+    return NAN if NAN in literal.lexical and space in (DOUBLE, FLOAT) and literal.lexical.strip() == NAN else space
 
 
 def value_of(literal: Literal) -> Any:
     """A value that sorts within the literal's value space. Raises ValueError if it is ill-typed."""
     space, text = space_of(literal), literal.lexical.strip()
+    if line := TIMES.get(space):
+        return line.position(*_matched(space, text).groups(""))
     if literal.datatype in INTEGER_BOUNDS:
         low, high = INTEGER_BOUNDS[literal.datatype]
         number = Decimal(_matched(INTEGER, text)[0])
@@ -138,8 +140,6 @@ def value_of(literal: Literal) -> Any:
         return number if space == DOUBLE else _single_precision(number)
     if space == BOOLEAN:
         return _matched(space, text.lower())[0] in ("true", "1")
-    if space in TIMES:
-        return TIMES[space].position(*_matched(space, text).groups(""))
     if is_unit(space):
         return float(_matched(UNIT, text)[0])
     return literal.datatype if space == NAN else (literal.lexical, literal.language.lower())
@@ -160,7 +160,8 @@ def time_literal(position: Number, space: str, zone: str = "") -> Literal:
 
 
 def has_zone(time: Literal) -> bool:
-    return bool(re.search(r":\d\d(\.\d+)?(Z|[+-][\d:]+)$", time.lexical.strip()))
+    clock = time.lexical.partition(":")[2]
+    return "Z" in clock or "+" in clock or "-" in clock
 
 
 def _matched(datatype: str, text: str) -> re.Match[str]:

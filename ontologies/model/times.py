@@ -6,7 +6,7 @@ Python's own types have no year before 1 or after 9999, no 24:00:00, and no mont
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +18,7 @@ MONTH = 2_629_746
 _CYCLE_YEARS, _CYCLE_DAYS = 400, 146_097
 """The Gregorian calendar repeats after this long."""
 _LEAP_YEAR = 2000
+_ZONED_START = datetime.min.replace(tzinfo=UTC)
 
 _YEAR, _MONTH, _DAY = r"(-?\d{4,})", r"(0[1-9]|1[0-2])", r"(0[1-9]|[12]\d|3[01])"
 _ZONE = r"(Z|[+-]\d\d:\d\d)?"
@@ -54,16 +55,24 @@ def _date_text(days: int) -> str:
 
 def _moment(text: str) -> Number:
     """In seconds, with no zone taken as UTC. Like Python, it accepts a space for the T, and a time cut short."""
+    try:
+        if "." not in text:  # Python would cut a fraction at microseconds.
+            return _seconds(datetime.fromisoformat(text))
+    except ValueError:
+        pass
     if not (found := _MOMENT.fullmatch(text)):
         raise ValueError(f"{text!r} is ill-typed")
     year, month_and_day, end_of_day, clock, fraction, zone = found.groups("")
     cycles, within = divmod(int(year) - 1, _CYCLE_YEARS)
     clock = "00" + clock if end_of_day else clock or "00"
-    moment = datetime.fromisoformat(f"{within + 1:04}{month_and_day}T{clock}{zone}")
-    days = cycles * _CYCLE_DAYS + moment.toordinal() + bool(end_of_day)
-    offset = (moment.utcoffset() or timedelta()) // timedelta(seconds=1)
-    seconds = days * DAY + moment.hour * 3600 + moment.minute * 60 + moment.second - offset
+    seconds = _seconds(datetime.fromisoformat(f"{within + 1:04}{month_and_day}T{clock}{zone}"))
+    seconds += (cycles * _CYCLE_DAYS + bool(end_of_day)) * DAY
     return seconds + Decimal(fraction) if fraction else seconds
+
+
+def _seconds(moment: datetime) -> int:
+    elapsed = moment - (_ZONED_START if moment.tzinfo else datetime.min)
+    return (elapsed.days + 1) * DAY + elapsed.seconds
 
 
 def _time(text: str, *_: str) -> Number:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Role, Some, disjunction, normal_form
+from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Role, Some, disjunction, normal_form, sort_key
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
@@ -58,10 +58,15 @@ def read_axioms(triples: Triples, entities: Entities) -> Axioms:
     return Axioms(TBox(**told), reader.asserted, {*reader.unused, *_unused_kinds(triples)})
 
 
-def _order(axiom: Any) -> str:
-    """Quicker than `repr` for the commonest axiom, a subclass of a named class."""
+def _order(axiom: Any) -> Any:
+    if type(axiom) is tuple:
+        return tuple(map(_order, axiom))
     return (
-        axiom.iri if type(axiom) is Named else " ".join(map(_order, axiom)) if type(axiom) is tuple else repr(axiom)
+        (-2, axiom.iri)
+        if type(axiom) is Named
+        else sort_key(axiom)
+        if isinstance(axiom, Concept)
+        else (-1, repr(axiom))
     )
 
 

@@ -3,9 +3,7 @@
 py-horned-owl is not used here: it misreads or refuses much of what the OWL API, and so Protégé, writes.
 """
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import cache
 from itertools import count, pairwise
 from typing import Any
@@ -62,19 +60,6 @@ def _parser() -> Lark:
     return Lark(grammar("manchester") + grammar("manchester_document"), start="document", parser="lalr")
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """A syntax tree has no cycles, and searching it for them again and again takes a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_garbage_collection()
 def from_manchester(text: str, base: str) -> tuple[dict[str, str], Triples]:
     """The prefixes and the triples. Raises SyntaxError."""
     try:

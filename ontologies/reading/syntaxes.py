@@ -91,12 +91,15 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
 
 
 def _from_obo(content: bytes, base: str) -> Document:
-    # fastobo converts no instances, and takes no comment on a line of its own in the header.
-    passed_over = re.compile(rb"^!.*|^\[Instance\].*(?:\n(?!\[).*)*+", re.MULTILINE)
-    prefixes, rdf = converted("obo", base, passed_over.sub(lambda part: b"\n" * part[0].count(b"\n"), content))
+    # fastobo converts no instances, and is strict about comments, spaces and line ends.
+    lines, frames = [], [b""]
+    for line in map(bytes.strip, content.splitlines()):
+        if line.startswith(b"["):
+            frames.append(line[:10])
+        lines.append(b"" if line.startswith(b"!") or frames[-1] == b"[Instance]" else line)
+    prefixes, rdf = converted("obo", base, b"\n".join([*lines, b""]))
     note = "its [Instance] frames were left out; state the individuals in another syntax"
-    notes = (note,) if re.search(rb"^\[Instance\]", content, re.MULTILINE) else ()
-    return replace(_from_xml(rdf, base), prefixes=prefixes, notes=notes)
+    return replace(_from_xml(rdf, base), prefixes=prefixes, notes=(note,) * (b"[Instance]" in frames))
 
 
 def _from_xml(content: bytes, base: str) -> Document:

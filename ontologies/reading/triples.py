@@ -1,12 +1,11 @@
 """An RDF graph as arrays of integers."""
 
 import re
-import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from hashlib import sha256
 from itertools import count
 from typing import Any
@@ -234,7 +233,12 @@ def checked_literal(text: str, datatype: str, language: str | None = None) -> Li
             text, language = tagged.groups()
     if language:
         return Literal(text, LANG_STRING, "-".join(re.findall("[a-z0-9]+", language.lower())) or "und")
-    return Literal(text, STRING if datatype in (STRING, LANG_STRING) else sys.intern(checked_iri(datatype)))
+    return Literal(text, STRING if datatype in (STRING, LANG_STRING) else _datatype(datatype))
+
+
+@lru_cache
+def _datatype(iri: str) -> str:
+    return checked_iri(iri)
 
 
 def quoted_literal(literal: Literal) -> str:

@@ -140,3 +140,9 @@ def test_the_owl_api_reads_our_numbers_as_we_do(tmp_path):
     (path := tmp_path / "printed.omn").write_text(facts + "".join(classes))
     found = hermit_members(path)
     assert [found[f"{EX}C{n}"] for n in range(len(texts))] == [{EX + "a"}] * len(texts)
+
+
+@pytest.mark.parametrize("ending", ["\r", " \r\n"])
+def test_obo_as_editors_save_it(tmp_path, ending):
+    (path := tmp_path / "t.obo").write_bytes(ending.join((INPUTS / "obo/t.obo").read_text().splitlines()).encode())
+    assert meaning(load(path)) == meaning(load(INPUTS / "obo/t.obo"))
