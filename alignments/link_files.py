@@ -49,7 +49,9 @@ def read_links(path: Path, table: str | None = None) -> LinkFile:
         rows = [(_Pair(str(cell.source), str(cell.target)), cell) for cell in cells]
     else:
         rows = []
-        for row in mapping_rows(read_rows(path) if table is None else parse_rows(table, path), path):
+        for row in mapping_rows(
+            read_rows(path) if table is None else parse_rows(table, path), path, confidences=False
+        ):
             guessed = row.cells is not None and "reasons" in row.cells and not row.confirmed
             made_from = tuple(row.cells.get("madefrom", "").split()) if guessed and row.cells else None
             rows.append((_Pair(row.source, row.target, row.line, made_from), row.mapping))

@@ -52,7 +52,7 @@ class MappingRow:
     """By heading, if the table has a header."""
 
 
-def mapping_rows(rows: Sequence[Row], path: Path) -> list[MappingRow]:
+def mapping_rows(rows: Sequence[Row], path: Path, *, confidences: bool = True) -> list[MappingRow]:
     """Each column is known by its heading, or else by what it holds. Rows that lack a name are left out."""
     rows = [_spread(row) for row in rows]
     start = next((position for position, row in enumerate(rows) if len(row.cells) > 1), None)
@@ -60,7 +60,7 @@ def mapping_rows(rows: Sequence[Row], path: Path) -> list[MappingRow]:
         raise InputError(f"{path} has one column; a table of mappings needs a name from each side in every row")
     header, rows = _split_header(rows[start:])
     table = _Table(path, header, rows)
-    return [table.read(row) for row in rows if _cell(row, table.source) and _cell(row, table.target)]
+    return [table.read(row, confidences) for row in rows if _cell(row, table.source) and _cell(row, table.target)]
 
 
 def _cell(row: Row, column: int | None) -> str:
@@ -152,9 +152,9 @@ class _Table:
             )
         return columns
 
-    def read(self, row: Row) -> MappingRow:
+    def read(self, row: Row, confidences: bool) -> MappingRow:
         source, target = _cell(row, self.source), _cell(row, self.target)
-        relation, measure = _cell(row, self.relation) or "=", _cell(row, self.confidence) or "1"
+        relation, measure = _cell(row, self.relation) or "=", (confidences and _cell(row, self.confidence)) or "1"
         comparison, confidence = comparison_of(relation), confidence_of(measure)
         if comparison is None:
             raise self._error(
