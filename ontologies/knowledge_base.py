@@ -104,7 +104,7 @@ class KnowledgeBase:
         """A knowledge base in which each of these classes has the members that its expression has here.
 
         New classes, and new definitions for them, also go to the agent's World, which both knowledge bases share.
-        A class that was loaded is revised in a copy, with a World of its own.
+        A class of the user's own is revised in a copy, with a World of its own. Replacements are made in order.
         """
         kb = self
         given = {iri: d if isinstance(d, Definition) else Definition(d) for iri, d in definitions.items()}
@@ -112,7 +112,8 @@ class KnowledgeBase:
         kb = kb._with_learned(fresh) if fresh else kb
         for iri, definition in given.items():
             if iri in kb.learned:
-                kb = kb._with_learned({iri: replace(definition, concept=kb._unfolded(definition.concept, iri))})
+                concept, label = kb._unfolded(definition.concept, iri), definition.label or kb.learned[iri].label
+                kb = kb._with_learned({iri: replace(definition, concept=concept, label=label)})
             else:
                 kb = kb._revised(iri, definition)
         return kb
@@ -151,17 +152,21 @@ class KnowledgeBase:
     def _revised(self, iri: str, definition: Definition) -> "KnowledgeBase":
         def copy(triples: Triples, concept: Concept, *notes: str) -> KnowledgeBase:
             triples += _definitions_triples({iri: replace(definition, concept=concept)}, self.vocabulary)
-            kb = _from_triples(
-                triples, f"{self.sources[0].path.name}, revised", self.options, self.vocabulary.prefixes
-            )
+            kb = _from_triples(triples, "revised ontology", self.options, self.vocabulary.prefixes)
             notes = tuple(dict.fromkeys((*self.notes, *kb._compiled.notes, *notes)))
             return replace(kb, ontology_iris=self.ontology_iris[:1], notes=notes)
 
         triples, relabelled = self._triples(), bool(definition.label)
-        kb = copy(without_definition(triples, iri, relabelled=relabelled), self._unfolded(definition.concept, iri))
+        concept = self._unfolded(definition.concept, iri)
+        kb = copy(without_definition(triples, iri, relabelled=relabelled), concept)
         expected = {iri: definition.concept} | {c.iri: c for c in self._equivalents(iri) if isinstance(c, Named)}
         if all(np.array_equal(kb.index.instances(name), extension(self.index, c)) for name, c in expected.items()):
-            return kb
+            if not self._store.has_learned(iri):
+                return kb
+            label = next(iter(kb.vocabulary.labels.get(iri, ())), "")
+            revised = {iri: replace(definition, concept=concept, label=label)}
+            self._store.define(iri, partial(_definitions_triples, revised, kb.vocabulary))
+            return replace(kb, _store=self._store.including(self.learned))
         # Facts or other axioms give the class members too, and the new definition may rest on those.
         former = next(name for n in count(1) if (name := f"{iri}_former{n if n > 1 else ''}") not in triples.nodes)
         return copy(

@@ -9,6 +9,7 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, count
@@ -48,7 +49,8 @@ class Store:
     def __init__(self, contents: Callable[[], Iterable[tuple[str, Triples]]]) -> None:
         self._contents = contents
         self._world: Any = None
-        self._loaded: list[Any] = []
+        self._loaded: list[str] = []
+        """The base IRIs of the ontologies that the index is compiled from."""
         self._pending: dict[str, Callable[[], Triples]] = {}
         self._users_own = self._in_use = False
 
@@ -57,9 +59,8 @@ class Store:
         """A user's World, or one of its ontologies with what that imports."""
         store, world = cls(list), given.world
         store._world, store._users_own, store._in_use = world, True, True
-        store._loaded = list(
-            world.ontologies.values() if given is world else given.indirectly_imported_ontologies()
-        )
+        ontologies = world.ontologies.values() if given is world else given.indirectly_imported_ontologies()
+        store._loaded = [ontology.base_iri for ontology in ontologies]
         return store
 
     def world(self) -> "World":
@@ -72,7 +73,7 @@ class Store:
                     list(declared())
         while self._pending:
             iri = next(iter(self._pending))
-            _replace_ontology(world, uuid.uuid5(uuid.NAMESPACE_URL, iri).urn, self._pending.pop(iri)())
+            _replace_ontology(world, _home(iri), self._pending.pop(iri)())
         return world
 
     def define(self, iri: str, triples: Callable[[], Triples]) -> None:
@@ -81,22 +82,38 @@ class Store:
         if self._in_use:
             self.world()
 
+    def has_learned(self, iri: str) -> bool:
+        """Whether a user's World was loaded with this class from an earlier lesson."""
+        return self._users_own and _home(iri) in self._loaded
+
+    def including(self, learned: Iterable[str]) -> "Store":
+        """On the same World, with these learned classes counted as loaded."""
+        store = copy(self)
+        store._loaded = [*self._loaded, *map(_home, learned)]
+        return store
+
     def triples(self) -> Triples:
         """What was loaded, without the learned classes."""
-        triples = stored_triples(self._filled(), self._loaded)
+        world = self._filled()
+        triples = stored_triples(world, [world.get_ontology(iri) for iri in self._loaded])
         return replace(triples, names=list(map(legal_iri, triples.names))) if self._users_own else triples
 
     def prefixes(self) -> dict[str, str]:
-        return {ontology.name: ontology.base_iri for ontology in reversed(self._loaded)}
+        return {self._world.get_ontology(iri).name: iri for iri in reversed(self._loaded)}
 
     def _filled(self) -> Any:
         if self._world is None:
             from owlready2 import World
 
             world = World()
-            self._loaded = [_add_ontology(world, iri, triples) for iri, triples in self._contents()]
+            self._loaded = [_add_ontology(world, iri, triples).base_iri for iri, triples in self._contents()]
             self._world = world
         return self._world
+
+
+def _home(learned: str) -> str:
+    """The base IRI of a learned class's own ontology."""
+    return uuid.uuid5(uuid.NAMESPACE_URL, learned).urn + "#"
 
 
 def _replace_ontology(world: Any, iri: str, triples: Triples) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ...base.errors import InputError
 from ..model.concepts import And, Concept, Named, Or, class_names, normal_form
 from . import Index
 from .extensions import depends_on_closed_world, extension
@@ -15,7 +16,10 @@ from .extensions import depends_on_closed_world, extension
 def with_definitions(index: Index, definitions: Mapping[str, Concept]) -> Index:
     """A copy with classes that the index does not have yet. They may use each other, but not in a circle."""
     order = TopologicalSorter({iri: sorted(class_names(c) & definitions.keys()) for iri, c in definitions.items()})
-    order.prepare()
+    try:
+        order.prepare()
+    except CycleError as error:
+        raise InputError(f"the new class {error.args[1][0]} is defined through itself") from None
     while ready := order.get_ready():
         index = _with_classes(index, {iri: normal_form(definitions[iri]) for iri in sorted(ready)})
         order.done(*ready)

@@ -162,3 +162,19 @@ def test_a_standalone_copy_needs_no_other_file(farm, tmp_path):
     assert "owl:imports" not in ontology_turtle(grown)
     (tmp_path / "test.ttl").unlink()
     assert instances(restarted(grown, tmp_path), "Big") == "cow fox"
+
+
+def test_a_class_learned_earlier_is_replaced_in_the_users_world(farm):
+    world = defined(farm, "Big", "Cow", label="big").world
+    revised = defined(defined(load(world), "Small", "Hen"), "Big", "Big or Fox")
+    assert revised.world is world
+    for kb in (revised, load(world), defined(revised, "Hunter", "eats some Animal")):
+        assert [instances(kb, name) for name in ("Big", "Small")] == ["cow fox", "hen"]
+    assert world[EX + "Big"].label == ["big"]
+
+
+def test_a_replacement_keeps_the_label_and_a_new_class_cannot_use_itself(farm, tmp_path):
+    replaced = defined(defined(farm, "Big", "Cow", label="big"), "Big", "Fox")
+    assert restarted(replaced, tmp_path).vocabulary.label(EX + "Big") == "big"
+    with pytest.raises(InputError, match="defined through itself"):
+        farm.define({EX + "New": Named(EX + "New")})
