@@ -115,6 +115,8 @@ def _spelling(first: str, second: str) -> float:
         return 0.97
     ratio, stem = Indel.normalized_similarity(first, second), Prefix.similarity(first, second)
     has_stem = stem >= 4 and stem >= 0.6 * min(len(first), len(second))
+    if ratio >= 0.9 and len(first) == len(second):
+        return 0.97
     return max(ratio, _CHANCE_SPELLING) * 0.95 if has_stem or ratio >= _CHANCE_SPELLING else 0.0
 
 

@@ -83,6 +83,9 @@ class W:
     clash = 1.5
     datatype = 0.5
     tie = 1.5
+    shrink = 3.0
+    ramp = 2.0
+    small = 0.6
     bend = 0.6
     mention = 0.7
     expression = -2.0

@@ -6,6 +6,7 @@ probability. Matches then support their neighbours in the outlines, and this rep
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,8 +19,8 @@ from .noise import Noise, W
 from .sides import KINDS, Side
 from .sparse import Floats, best_in_rows, entries
 
-_ROUNDS = 8
-_MESSAGES = 30
+_ROUNDS = 6
+_MESSAGES = 20
 _BY_OVERLAP = 12
 _FAN_OUT = 400
 """Two matched entities propose every pair of their neighbours, up to this many."""
@@ -67,7 +68,7 @@ class PairScorer:
 
     def score(self) -> Pairs:
         teacher, learner = self.teacher, self.learner
-        seeds = [best_in_rows(self._dice, _BY_OVERLAP), teacher.names.candidates(learner.names), self._same_iris()]
+        seeds = [best_in_rows(self._dice, _BY_OVERLAP), teacher.names.candidates(learner.names), self._same_iris]
         keys = np.unique(
             np.concatenate([pack(*each) for each in seeds] + [pack(*each)[None] for each in self._votes])
         )
@@ -107,6 +108,7 @@ class PairScorer:
                 counts[:, at] = self._counts[key]
         return counts
 
+    @cached_property
     def _same_iris(self) -> tuple[Ids, Ids]:
         numbers = self.learner.numbers
         found = [(number, numbers[each]) for number, each in enumerate(self.teacher.entities) if each in numbers]
@@ -125,7 +127,7 @@ class PairScorer:
         composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
         odds = W.bias + prior + self.from_names(names, composed) + members + outline + votes
         odds += (
-            2.0 * np.isin(pack(sources, targets), pack(*self._same_iris())) - W.inverse * learner.inverted[targets]
+            2.0 * np.isin(pack(sources, targets), pack(*self._same_iris)) - W.inverse * learner.inverted[targets]
         )
         odds -= W.tie * (both > 0) * (1.0 * teacher.outranked[sources] + learner.outranked[targets]) * (names < 0.9)
         probability = _one_to_one(sources, targets, np.exp(np.where(refuted, _RULED_OUT, np.minimum(odds, 25))))
@@ -133,7 +135,7 @@ class PairScorer:
 
     def from_names(self, similarity: Floats | float, composed: Bits | bool) -> Floats:
         doubt = self.telling * (W.nameless + W.shadow * np.asarray(composed))
-        return W.name * np.power(similarity, W.power) - doubt * np.maximum(1 - np.multiply(similarity, 2), 0)
+        return W.name * np.power(similarity, W.power) - doubt * np.maximum(1 - np.multiply(similarity, W.ramp), 0)
 
     def similarities(self, sources: Ids, targets: Ids) -> Floats:
         known, ours, theirs = self._similarities, self.teacher.names, self.learner.names
@@ -158,6 +160,7 @@ class PairScorer:
             refuted[own] = beyond & ((first + second > 3)[own] & ~one_empty[own] | (noise.threshold is not None))
         return np.where(one_empty, -W.empty * np.log1p(first + second), odds), refuted
 
+    @cached_property
     def _relations(self) -> list[tuple[csr_array, csr_array, float]]:
         ours, theirs = self.teacher, self.learner
         links = [(ours.parents, theirs.parents), (ours.domains, theirs.domains), (ours.ranges, theirs.ranges)]
@@ -172,7 +175,7 @@ class PairScorer:
         found = [np.zeros(0, np.int64)]
         likely = matched.tocoo()
         rows, columns = likely.coords
-        for ours, theirs, _ in self._relations():
+        for ours, theirs, _ in self._relations:
             kept = (likely.data > 0.3) & (ours.sum(axis=0)[rows] * theirs.sum(axis=0)[columns] <= _FAN_OUT)
             anchors = csr_array((likely.data[kept], (rows[kept], columns[kept])), shape=matched.shape)
             # An entity that is already sure of its match needs no more candidates.
@@ -186,7 +189,7 @@ class PairScorer:
         odds = W.datatype * self._datatypes(sources, targets)
         if not matched.nnz:
             return odds
-        for ours, theirs, weight in self._relations():
+        for ours, theirs, weight in self._relations:
             degrees = ours.sum(axis=1)[sources] + theirs.sum(axis=1)[targets]
             common = _through(ours, matched, theirs, sources, targets)
             odds += weight * 2 * common / np.maximum(degrees, 1) * np.sqrt(np.clip(common, 1, 4))
@@ -217,18 +220,22 @@ class PairScorer:
     def _adapt(self, pairs: Pairs) -> float:
         """Learn from the matches so far how telling names are, and give the log odds that an entity has a match."""
         teacher, learner = self.teacher, self.learner
-        own = ~np.isin(pack(pairs.sources, pairs.targets), pack(*self._same_iris()))
+        own = ~np.isin(pack(pairs.sources, pairs.targets), pack(*self._same_iris))
         shown = pairs.probability * (pairs.both > 0)
-        self.telling = float((shown * own) @ (pairs.names > 0.3) / ((shown * own).sum() + 2))
+        self.telling = float((shown * own) @ (pairs.names > 0.3) / ((shown * own).sum() + W.shrink))
         filled = (teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
         shares = [
-            (weights.sum() + 1) / (np.sqrt(np.count_nonzero(first) * np.count_nonzero(second)) + 2)
+            (weights.sum() + 1) / (_between(np.count_nonzero(first), np.count_nonzero(second)) + 2)
             for weights, first, second in (
                 (shown, *filled),
                 (pairs.probability, teacher.sizes >= 0, ~learner.inverted),
             )
         ]
         return W.prior * float(logit(np.clip(max(shares) if shown.any() else shares[1], W.least, 0.95)))
+
+
+def _between(first: int, second: int) -> float:
+    return min(first, second) ** W.small * max(first, second) ** (1 - W.small)
 
 
 def _through(ours: csr_array, matched: csr_array, theirs: csr_array, sources: Ids, targets: Ids) -> Floats:
