@@ -167,7 +167,7 @@ class _Writer:
 
 def _composite_properties(index: Index) -> set[str]:
     """Those that are transitive or contain a chain. OWL 2 DL forbids counting them."""
-    found = {*index.axioms.transitive, *(head for _, head in index.axioms.chains)}
-    while more := {above.iri for below, above in index.axioms.subroles if below.iri in found} - found:
+    found = {*index.tbox.transitive, *(head for _, head in index.tbox.chains)}
+    while more := {above.iri for below, above in index.tbox.subroles if below.iri in found} - found:
         found |= more
     return found

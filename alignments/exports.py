@@ -117,6 +117,11 @@ def _queries(cells: list[Cell], learner: Vocabulary, links: Sequence[tuple[str, 
             translations.append((source.iri, target))
             files[f"{stem}.construct.sparql"] = construct_query(translations[-1:], learner, comments=comments)
     title = "Restates the learner's data in the teacher's vocabulary."
+    if links:
+        comments = [title, "Linked individuals get the teacher's IRIs, and the others keep their own."]
+        files["translate-individuals.sparql"] = construct_query(
+            translations, learner, comments=comments, renamed=links
+        )
     return {**files, "translate.sparql": construct_query(translations, learner, comments=[title])}
 
 

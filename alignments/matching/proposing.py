@@ -3,16 +3,26 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from scipy.special import expit
 
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.concepts import BOTTOM, TOP, Concept, Named, Or, Role, disjunction
-from ...ontologies.model.relations import Chain, DataProperty, Expression, Restricted, Union, expression_length
+from ...ontologies.model.relations import (
+    Chain,
+    DataProperty,
+    Expression,
+    Relation,
+    Restricted,
+    Union,
+    expression_length,
+)
 from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Alignment, Comparison
+from ..entities import iri_of
 from .candidates import LIKELY, Candidate, Evidence
 from .extents import Extents, Overlap
 from .matchers import Suggestions
@@ -66,7 +76,7 @@ class Proposer:
         if at is not None:
             found[0] = self._within_ends(source, int(self._pairs.targets[at]), found[0])
         if at is not None and not self._may_be_beaten(source, at):
-            return found
+            return found + self._plain_bounds(found[0])
         tried = self._expressions(source, define)
         equal = [each for each in (self._equivalence(source, *item) for item in tried.items()) if each]
         best = max(equal, key=lambda each: each.confidence, default=None)
@@ -74,10 +84,23 @@ class Proposer:
             if best.rejected or _errors(tried[best.target]) > self._errors(at) / 2:
                 return found
             found[0] = replace(found[0], rejected=True, reason="an expression explains its counterexamples")
-        found += [best] if best else []
+        found += [best, *self._plain_bounds(best)] if best else []
         if all(each.rejected for each in found) and not self._extents.by_holders(entity):
             found += self._bounds(source, tried)
         return found + self._suggested_bounds(source, found)
+
+    def _plain_bounds(self, row: Candidate) -> list[Candidate]:
+        """The property that a restriction narrows, for the formats that hold only names."""
+        if row.rejected or not isinstance(row.target, Restricted) or not iri_of(row.target.relation):
+            return []
+        plain = row.target.relation
+        both, _, second = self._extents.overlap(row.source, plain).counts
+        if both <= HANDFUL or both < _LOOSEST * (both + second):
+            return []
+        confidence = _BOUND_CEILING * row.confidence
+        return [Candidate(row.source, Comparison.NARROWER, plain, confidence, row.evidence)] * (
+            confidence >= LIKELY
+        )
 
     def _errors(self, at: int) -> float:
         return self._pairs.teacher_only[at] + self._pairs.learner_only[at]
@@ -177,20 +200,28 @@ class Proposer:
             found += [self.learner.entities[self._pairs.targets[at]] for at in same]
             if not same:
                 found += [*define(entity, members, self._noise(source)), self._united(self._inside(source))]
-            found += [self._spelt_out(each) for each in found]
         return {
             target: self._extents.overlap(entity, target)
-            for target in dict.fromkeys(found)
+            for target in dict.fromkeys(map(self._spelt_out, found))
             if target not in (TOP, BOTTOM) and target not in self.learner.numbers
         }
 
     def _spelt_out(self, target: Expression) -> Expression:
         """A relation with each property that only repeats a few others replaced by those."""
-        operands = target.operands if isinstance(target, Union) else (target,)
-        numbers = [self.learner.numbers.get(each, -1) if isinstance(each, Role) else -1 for each in operands]
-        if -1 in numbers:
-            return target
-        return self._united([part for each in numbers for part in self.learner.compositions.get(each, (each,))])
+        match target:
+            case Role() if parts := self.learner.compositions.get(self.learner.numbers.get(target, -1)):
+                return self._united(list(parts))
+            case Union(operands):
+                spelt = [cast(Relation, self._spelt_out(each)) for each in operands]
+                return Union(
+                    tuple(p for each in spelt for p in (each.operands if isinstance(each, Union) else (each,)))
+                )
+            case Chain(steps):
+                return Chain(tuple(cast(Relation, self._spelt_out(each)) for each in steps))
+            case Restricted(inner):
+                return replace(target, relation=self._spelt_out(inner))
+            case _:
+                return target
 
     def _united(self, numbers: list[int]) -> Expression:
         parts = [self.learner.entities[number] for number in dict.fromkeys(numbers)]
@@ -220,8 +251,8 @@ class Proposer:
             * self.teacher.names.mentioned(source, self.learner.names, parts)
             / max(len(parts) - 1, 1) ** 0.5
         )
-        repeats = not isinstance(target, Concept) and any(part in self.learner.compositions for part in parts)
-        composed = (source in self.teacher.compositions and not isinstance(target, Concept | Union)) != repeats
+        composed = source in self.teacher.compositions and not isinstance(target, Concept | Union)
+        odds += W.pairs * isinstance(target, Relation)
         is_suggested = target in self._suggestions.expressions.get(source, ())
         odds += W.expression + float(self._scorer.from_names(similarity, composed)) + 2.0 * is_suggested
         confidence = float(expit(odds - W.length * _complexity(target) - W.luck * (length - 1) / both))
@@ -276,7 +307,13 @@ class Proposer:
             owner = self._owners[self.learner.numbers[target]]
             if self.teacher.above[source, owner] or self.teacher.above[owner, source]:
                 comparison = Comparison.NARROWER if self.teacher.above[source, owner] else Comparison.BROADER
-                yield self._bound(source, comparison, target, self._extents.overlap(entity, target))
+                bound = self._bound(source, comparison, target, self._extents.overlap(entity, target))
+                if not bound.reason.startswith("it rests"):
+                    confidence = _BOUND_CEILING * float(self._pairs.probability[self._matched[owner]])
+                    reason = f"the members are the same, but the teacher's {_name(self.teacher, owner)} is the equivalent"
+                    evidence = (*bound.evidence, "outline")
+                    bound = replace(bound, confidence=confidence, evidence=evidence, rejected=False, reason=reason)
+                yield bound
         if (holds & fills).any():
             return
         tightest = targets[holds][second[holds] == second[holds].min(initial=2**62)].tolist()
