@@ -11,6 +11,7 @@ from ...alignments.exports import alignment_files
 from ...alignments.homonyms import homonyms
 from ...alignments.matching.candidates import SURE, Candidate
 from ...alignments.matching.decisions import Decision, applied
+from ...alignments.matching.extents import NO_OVERLAP
 from ...alignments.matching.selecting import Selection
 from ...ontologies.definitions import Definition
 from ...ontologies.index import Ids
@@ -149,13 +150,11 @@ class Outcome:
     def _row(self, candidate: Candidate) -> Row:
         source, comparison, target = candidate.claim
         learner, kind = self._extents.learner, self._entries[source].kind
-        overlap = self._extents.overlap(source, target)
-        by_holders = self._extents.by_holders(source)
-        if by_holders and not len(overlap.both):
-            overlap = overlap.emptied()
+        # Who has a value neither confirms nor refutes a row about values.
+        overlap = NO_OVERLAP if self._extents.by_holders(source) else self._extents.overlap(source, target)
 
         def cases(items: Ids) -> list[Case]:
-            names = [item_name(learner, "class" if by_holders else kind, item) for item in items[:LISTED].tolist()]
+            names = [item_name(learner, kind, item) for item in items[:LISTED].tolist()]
             return [Case(iri=name, label=" → ".join(map(learner.label, name.split(" ")))) for name in names]
 
         teacher_only, learner_only = cases(overlap.teacher_only), cases(overlap.learner_only)

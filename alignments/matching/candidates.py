@@ -8,7 +8,7 @@ from ...ontologies.model.relations import Expression
 from ...ontologies.outline import Entity
 from ..correspondences import Comparison
 
-Evidence = Literal["individuals", "values", "names", "outline", "matchers", "reviewer"]
+Evidence = Literal["individuals", "values", "holders", "names", "outline", "matchers", "reviewer"]
 Claim = tuple[Entity, Comparison, Expression]
 
 LIKELY = 0.4

@@ -34,12 +34,12 @@ class Overlap:
         wanted = len(self.both) + len(self.teacher_only)
         return len(self.both) / wanted if wanted else None
 
-    def emptied(self) -> "Overlap":
-        return Overlap(NONE, NONE, NONE)
-
     @property
     def counts(self) -> tuple[int, int, int]:
         return len(self.both), len(self.teacher_only), len(self.learner_only)
+
+
+NO_OVERLAP = Overlap(NONE, NONE, NONE)
 
 
 class Extents:
@@ -85,7 +85,7 @@ class Extents:
     def overlap(self, source: Entity, target: Expression, theirs: Ids | None = None) -> Overlap:
         """`theirs` spares finding the target's members again."""
         if source.iri in self.survey.withheld:
-            return Overlap(NONE, NONE, NONE)
+            return NO_OVERLAP
         iris = [source.iri, *(iri for _, iri in signature(target))] if self.made_from else []
         ours, theirs = (
             self.independent(source, items, iris)

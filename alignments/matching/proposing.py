@@ -40,6 +40,8 @@ _LEAST_PART = 0.02
 _NAMED_SLACK = 0.08
 _LOOSEST = 0.4
 """A class that is a smaller share than this of its upper bound is told nothing by it."""
+_EXPRESSION_CEILING = 0.97
+"""Some other expression with the same members may be the one that is meant."""
 _BOUND_CEILING = 0.85
 """Data cannot show whether an inclusion holds by definition, or only as things stand."""
 
@@ -117,7 +119,8 @@ class Proposer:
     def _named(self, source: int) -> Iterator[Candidate]:
         pairs, chosen = self._pairs, self._matched.get(source)
         ranked = sorted(self._ranked.get(source, ()), key=lambda at: at != chosen)
-        same = [at for at in ranked if pairs.both[at] and not self._errors(at)]
+        by_holders = self._extents.by_holders(self.teacher.entities[source])
+        same = [at for at in ranked if pairs.both[at] and not self._errors(at) and not by_holders]
         notable = [
             at
             for at in ranked
@@ -176,7 +179,9 @@ class Proposer:
         return TOP
 
     def _by_members(self, source: Entity) -> Evidence:
-        return "values" if isinstance(source, DataProperty) and self._extents.has_values else "individuals"
+        if isinstance(source, DataProperty):
+            return "values" if self._extents.has_values else "holders"
+        return "individuals"
 
     def _why_not(self, source: int, at: int) -> str:
         pairs = self._pairs
@@ -187,7 +192,7 @@ class Proposer:
             return f"{_name(self.learner, pairs.targets[self._matched[source]])} is the likelier counterpart"
         if (owner := self._owners.get(int(pairs.targets[at]))) is not None:
             return f"the teacher's {_name(self.teacher, owner)} is the likelier counterpart"
-        if pairs.both[at] and not self._errors(at):
+        if pairs.both[at] and not self._errors(at) and not self._extents.by_holders(self.teacher.entities[source]):
             return "the members are the same, but that may be chance, and too little else supports it"
         return "the evidence is too weak"
 
@@ -251,13 +256,12 @@ class Proposer:
             * self.teacher.names.mentioned(source, self.learner.names, parts)
             / max(len(parts) - 1, 1) ** 0.5
         )
-        composed = source in self.teacher.compositions and not isinstance(target, Concept | Union)
+        composed = source in self.teacher.compositions and not isinstance(target, Union)
         odds += W.pairs * isinstance(target, Relation)
         is_suggested = target in self._suggestions.expressions.get(source, ())
         odds += W.expression + float(self._scorer.from_names(similarity, composed)) + 2.0 * is_suggested
         confidence = float(expit(odds - W.length * _complexity(target) - W.luck * (length - 1) / both))
-        if comparison is not Comparison.EQUIVALENT:
-            confidence *= _BOUND_CEILING
+        confidence *= _EXPRESSION_CEILING if comparison is Comparison.EQUIVALENT else _BOUND_CEILING
         grounds: dict[Evidence, bool] = {
             self._by_members(entity): True,
             "names": similarity > 0.3,
@@ -310,7 +314,7 @@ class Proposer:
                 bound = self._bound(source, comparison, target, self._extents.overlap(entity, target))
                 if not bound.reason.startswith("it rests"):
                     confidence = _BOUND_CEILING * float(self._pairs.probability[self._matched[owner]])
-                    reason = f"the members are the same, but the teacher's {_name(self.teacher, owner)} is the equivalent"
+                    reason = f"the members are the same, but {_name(self.teacher, owner)} is the equivalent"
                     evidence = (*bound.evidence, "outline")
                     bound = replace(bound, confidence=confidence, evidence=evidence, rejected=False, reason=reason)
                 yield bound

@@ -10,7 +10,7 @@ from ...ontologies.outline import Entity
 from ..coherence.merge import Merge, Schema
 from ..correspondences import Comparison
 from ..entities import namespace
-from .candidates import LIKELY, Candidate, Claim
+from .candidates import LIKELY, SURE, Candidate, Claim
 from .extents import Extents
 from .noise import HANDFUL
 
@@ -20,7 +20,7 @@ _TIGHT = 0.9
 
 
 class Selection:
-    """A person's decisions go first. Then come named classes, named properties, expressions and bounds.
+    """A person's decisions go first. Then come classes, named properties, other expressions, and bounds.
 
     Within each group the order is by confidence.
     """
@@ -48,7 +48,11 @@ class Selection:
             refused += [row] if row.rejected and row.source != row.target else []
         for row in refused:
             self.rows += self._weakened(row)
-        self.rows += map(self._bound, bounds)
+        trivial = {each.claim for each in bounds if self._is_trivial(each)}
+        self.rows += [
+            _rejected(each, "it already follows from other rows") if each.claim in trivial else self._admitted(each)
+            for each in bounds
+        ]
 
     def _decided(self, candidate: Candidate) -> Candidate:
         """A person may know of a subsumption that an ontology leaves out, but nothing excuses a contradiction."""
@@ -73,8 +77,8 @@ class Selection:
     def _is_borrowed(self, candidate: Candidate) -> bool:
         """Such a row is kept only where shared members confirm that both use the name alike."""
         source = candidate.source
-        is_tested = not self._extents.by_holders(source) and "individuals" in candidate.evidence
-        return namespace(source.iri) != self._homes[0][0] and not is_tested and "values" not in candidate.evidence
+        is_tested = "individuals" in candidate.evidence or "values" in candidate.evidence
+        return namespace(source.iri) != self._homes[0][0] and not is_tested
 
     def _weakened(self, row: Candidate) -> list[Candidate]:
         """The most that can still be said of two names that cannot be equivalent, if anything."""
@@ -92,12 +96,12 @@ class Selection:
                 return [replace(option, rejected=False, reason=f"as a plain equivalence {row.reason}")]
         return []
 
-    def _bound(self, candidate: Candidate) -> Candidate:
-        if self.merge.entails(*candidate.claim):
-            both, first, second = self._extents.overlap(candidate.source, candidate.target).counts
-            if not both or both < _TIGHT * (both + first + second):
-                return _rejected(candidate, "it already follows from the other rows")
-        return self._admitted(candidate)
+    def _is_trivial(self, bound: Candidate) -> bool:
+        """One that the equivalences imply is worth a row only if its two sides have much the same members."""
+        if not self.merge.entails(*bound.claim):
+            return False
+        both, first, second = self._extents.overlap(bound.source, bound.target).counts
+        return not both or both < _TIGHT * (both + first + second)
 
     def _hubs(self, equal: list[Candidate]) -> set[Claim]:
         """Equivalences that clash with others of more weight in all, as a root does when one side is flat."""
@@ -129,7 +133,8 @@ class Selection:
 
 
 def _turn(candidate: Candidate) -> tuple[int, float]:
-    group = 0 if isinstance(candidate.target, Named) else 1 if isinstance(candidate.target, Entity) else 2
+    is_named, is_class = isinstance(candidate.target, Entity), isinstance(candidate.source, Named)
+    group = 0 if is_class and (is_named or candidate.confidence >= SURE) else 1 if is_named else 2
     return group, -round(candidate.confidence, 6)
 
 

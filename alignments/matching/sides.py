@@ -88,15 +88,20 @@ class Side:
         return csr_array(total)
 
     @cached_property
-    def compositions(self) -> dict[int, tuple[int, ...]]:
-        """The entities whose members are just those of a few others that the outline does not put under them.
+    def _own_overlaps(self) -> csr_array:
+        return self.overlaps(self)
 
-        Either the outline is incomplete, or the data does not show what such an entity means.
+    @cached_property
+    def compositions(self) -> dict[int, tuple[int, ...]]:
+        """The properties whose pairs are just those of a few others that the outline does not put under them.
+
+        Either the outline is incomplete, or the data does not show what such a property means.
         """
-        both = self.overlaps(self)
+        both = self._own_overlaps
         both = csr_array(both - both.multiply(self.lineage)).tocoo()
         (wholes, parts), sizes = both.coords, self.sizes
         inside = (both.data >= _NEARLY_ALL * sizes[parts]) & (both.data < _NEARLY_ALL * sizes[wholes])
+        inside &= self.kinds[wholes] == KINDS.index("property")
         options = csr_array((both.data[inside], (wholes[inside], parts[inside])), shape=both.shape)
         found = {}
         for whole in np.flatnonzero((options.sum(axis=1) >= _NEARLY_ALL * sizes) & (sizes > 0)).tolist():
@@ -118,7 +123,7 @@ class Side:
 
         That is the wider, unless the other's name only qualifies it, as Submitted_Paper does Paper.
         """
-        both = csr_array(self.overlaps(self).multiply(self.above)).tocoo()
+        both = csr_array(self._own_overlaps.multiply(self.above)).tocoo()
         losers = np.zeros(len(self), np.bool_)
         for narrow, wide, count in zip(*both.coords, both.data, strict=True):
             if narrow != wide and count >= _NEARLY_ALL * self.sizes[wide]:
