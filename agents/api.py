@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -55,10 +55,8 @@ ExampleSource = str | Path | Sequence[str]
 """A file of names, or the names themselves in a list."""
 UNNAMED = "urn:ostend:examples"
 LEARNING = ("method", "language", "proposers", "selector", "questions")
-
-
-class Carrier(Protocol):
-    def __call__(self, teacher: Party, learner: Party) -> None: ...
+Carrier = Callable[[Party, Party], None]
+"""Carries the messages of a teacher and a learner until they are done."""
 
 
 def loaded(ontology: Ontology, **loading: Any) -> KnowledgeBase:
@@ -132,17 +130,6 @@ def require_shared(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link) -
         raise InputError(f"the two ontologies share no individuals with --link {link}; {advice}")
 
 
-class _Overheard(Journal):
-    """The teacher resumes from the learner's transcript, and leaves the writing to the learner."""
-
-    def __init__(self, lines: list[str]) -> None:
-        super().__init__()
-        self._lines = lines
-
-    def recover(self) -> list[str]:
-        return self._lines
-
-
 @contextmanager
 def conversation(
     command: str,
@@ -171,7 +158,8 @@ def conversation(
         teacher=teacher.ontology_iris[0],
     ) as side:
         if side.folder.result is None:
-            overheard = _Overheard(side.folder.journal(TRANSCRIPT).recover())
+            # The teacher resumes from the learner's transcript, and leaves the writing to the learner.
+            overheard = Journal(lines=side.folder.journal(TRANSCRIPT).recover())
             teaching = Party(TeacherRole(syllabus, met=met), overheard)
             rejoin(teaching, side.party)
             converse(teaching, side.party)

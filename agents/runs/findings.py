@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ...alignments.correspondences import Comparison
 from ...learner.clock import Clock
 from ...learner.fits import Examples
 from ...learner.scoring.similarity import neighbours
@@ -30,15 +29,6 @@ LISTED = 10
 _RESTORED = ("iri", "kind", "status", "reason", "rounds", "disclosed", "cross_validation", "shortest")
 
 
-@dataclass(frozen=True, slots=True)
-class Approximation:
-    """`comparison` is how the taught class stands to the expression."""
-
-    comparison: Comparison
-    expression: Expression
-    overlap: Overlap
-
-
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """`expression` is None only for a property of which no shared pair was seen."""
@@ -56,7 +46,6 @@ class Finding:
     rounds: int = 0
     ties: tuple[str, ...] = ()
     lookalikes: tuple[Examples, ...] = field(default=(), repr=False, compare=False)
-    approximations: tuple[Approximation, ...] = field(default=(), repr=False, compare=False)
     tested: Mapping[Entity, Overlap] = field(default_factory=dict, repr=False, compare=False)
     disclosed: Mapping[Side, int] = field(default_factory=dict)
     cross_validation: CrossValidation | None = None

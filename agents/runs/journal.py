@@ -17,15 +17,15 @@ def read_lines(path: Path) -> list[str]:
 
 
 class Journal:
-    """With no path, it keeps nothing."""
+    """With no path, it starts from `lines` and keeps nothing more."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self.path = path
+    def __init__(self, path: Path | None = None, lines: Iterable[str] = ()) -> None:
+        self.path, self._lines = path, list(lines)
 
     def recover(self) -> list[str]:
         """The lines so far. Call it before appending, as it cuts off a line that a crash left unfinished."""
         if self.path is None or not self.path.exists():
-            return []
+            return self._lines
         lines = read_lines(self.path)
         with writing(self.path), self.path.open("r+b") as file:
             file.truncate(file.read().rfind(b"\n") + 1)
