@@ -1,5 +1,7 @@
 """What each proposer adds: the mean F1 of one fit on generated problems, with each left out in turn.
 
+A fit sees 200 examples, or for the union 2,000. Its time does not include building the feature pool.
+
 Usage: python benchmarks/proposers.py [--runs N] [--seed N]
 """
 
@@ -16,7 +18,7 @@ from scipy.sparse import csr_array, random_array
 from ostend.learner import ClassLearner, Clock, Parts
 from ostend.learner.proposers import METHODS
 from ostend.ontologies.index import Index
-from ostend.ontologies.model.concepts import Named, disjunction
+from ostend.ontologies.model.concepts import Named, disjunction, length
 from ostend.scenarios.experiments import hard_problems
 from ostend.scenarios.experiments.hard_problems import HardProblem
 from ostend.scenarios.generated import generate_index, random_concept
@@ -40,8 +42,8 @@ def large_vocabulary(seed: int) -> HardProblem:
 
 def wide_union(seed: int) -> HardProblem:
     rng = np.random.default_rng(seed)
-    index = _classes(rng.integers(60, size=SIZE) == np.arange(60)[:, None])
-    return HardProblem(index, disjunction(map(Named, index.classes[:20])), np.arange(SIZE))
+    index = _classes(rng.integers(200, size=SIZE) == np.arange(200)[:, None])
+    return HardProblem(index, disjunction(map(Named, index.classes[:100])), np.arange(SIZE))
 
 
 def _classes(types: np.ndarray) -> Index:
@@ -52,10 +54,10 @@ def _classes(types: np.ndarray) -> Index:
 PROBLEMS: dict[str, Callable[[int], HardProblem]] = {
     "Random concepts": concept,
     "Large vocabulary": large_vocabulary,
-    "Union of 20": wide_union,
+    "Union of 100": wide_union,
     "Depth 6": partial(hard_problems.path, 6),
     "Filler of 12": partial(hard_problems.wide_filler, 12),
-    "Parity": partial(hard_problems.parity, 3),
+    "Parity of 4": partial(hard_problems.parity, 4),
 }
 
 
@@ -78,8 +80,8 @@ def main() -> None:
 
 
 def _f1(learner: ClassLearner, parts: Parts, problem: HardProblem, seed: int) -> float:
-    learner.parts = parts
-    return problem.f1(learner.fit(problem.examples(200, seed), np.random.default_rng(seed), Clock()).definition)
+    learner.parts, count = parts, SIZE if length(problem.target) > 150 else 200
+    return problem.f1(learner.fit(problem.examples(count, seed), np.random.default_rng(seed), Clock()).definition)
 
 
 if __name__ == "__main__":

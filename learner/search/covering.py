@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...ontologies.model.concepts import Concept, Named, conjunction, disjunction
+from ...ontologies.model.concepts import Concept, Named, disjunction
 from ..clock import Clock
 from ..features.atoms import MANY
-from ..features.bitsets import lowest, tally
+from ..features.bitsets import lowest
 from ..problem import Problem
 from ..scoring.score import JOIN
 from .beam import Formula, Table, Weights, junction
@@ -94,20 +94,6 @@ def _rule(
         rules = [(*rules[rule], row) for rule, row in grown.values()]
         covers, costs = covers[parents] * matrix[rows], totals[parents, rows] + JOIN
     return best
-
-
-def enclosures(problem: Problem) -> Iterator[Concept]:
-    """Ever tighter conjunctions that hold of all the positives."""
-    features, positives, left = problem.features, problem.scoring.positives, problem.scoring.negatives
-    shared = features.take(
-        np.flatnonzero((tally(features.words & positives) == tally(positives)) & ~features.valued)
-    )
-    parts: list[Concept] = []
-    for _ in range(3 if len(shared) else 0):
-        row = int(np.argmin(problem.scoring.score(tally(shared.words & left), shared.costs)))
-        parts.append(shared.concept(row))
-        left = left & shared.words[row]
-        yield conjunction(parts)
 
 
 def wide_union(problem: Problem) -> Concept | None:

@@ -15,7 +15,7 @@ from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued, leaves
 from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost, plainness
 from .beam import Beam, Table, formula_of
-from .covering import coverings, enclosures, wide_union
+from .covering import coverings, wide_union
 from .deepening import deeper
 from .refinement import editor_of, mergers
 
@@ -55,9 +55,6 @@ def by_polishing(problem: Problem) -> Iterable[Proposal]:
     search.seek_plainer()
     if problem.best.errors and (union := wide_union(problem)):
         yield Proposal(union, "union")
-    # Around very few positives, the beam is drawn to formulas that cover none, which cannot enter.
-    if problem.best.errors > len(problem.examples.positives):
-        yield from (Proposal(concept, "enclose") for concept in enclosures(problem))
 
 
 class Search:
