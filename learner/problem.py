@@ -83,7 +83,7 @@ class Problem:
 
     @cached_property
     def features(self) -> Features:
-        """The pool's features on `individuals`. Call `pool.ready(clock)` first."""
+        """The pool's features on `individuals`. They exist once `pool.ready(clock)` is true."""
         return self.pool.features(self.individuals)
 
     def table(self, count: int) -> tuple[list[Concept], Bits]:

@@ -27,7 +27,7 @@ from ..scoring.score import cost
 from .bitsets import scramble
 
 MANY = 3
-"""A value or individual that fewer share is a name for them, and no part of the language."""
+"""A value or individual may be mentioned only if this many share it. Otherwise it would just name them."""
 _MOST_CODES = 16
 _CODES = (DECIMAL, YEAR, XSD + "gMonth", XSD + "gDay")
 _CROWD = 5
@@ -38,8 +38,8 @@ _ORDINALS = frozenset({"rank", "ranking", "position", "place", "year"})
 _Group = tuple[csr_array, Callable[[int], Concept], bool]
 
 
-class Marks:
-    """A row of `holders` for each mark, classes first. `valued` marks name one value or individual."""
+class Atoms:
+    """A row of `holders` for each atom, classes first. `valued` atoms name one value or individual."""
 
     def __init__(self, index: Index, language: Language) -> None:
         groups = [group for group in _groups(index, language) if len(group[0].indptr) > 1]
@@ -56,9 +56,9 @@ class Marks:
     def by_individual(self) -> csr_array:
         return csr_array(self.holders.T)
 
-    def concept(self, mark: int) -> Concept:
-        group = bisect_right(self._starts, mark) - 1
-        return self._concepts[group](mark - self._starts[group])
+    def concept(self, atom: int) -> Concept:
+        group = bisect_right(self._starts, atom) - 1
+        return self._concepts[group](atom - self._starts[group])
 
 
 def class_order(index: Index) -> Ids:
@@ -93,12 +93,12 @@ def kinds_of(index: Index) -> Ids:
 
 
 def roles_of(index: Index, language: Language) -> list[Role]:
-    """The roles that have pairs, without an inverse that some property already spells."""
+    """The roles that have pairs, less any inverse that has the same pairs as a named property."""
     roles = [Role(iri) for iri, matrix in index.roles.items() if matrix.nnz]
     if language == "alc":
         return roles
-    spelled = {_fingerprint(index.matrix(role)) for role in roles}
-    return roles + [role for role in map(Role.inverted, roles) if _fingerprint(index.matrix(role)) not in spelled]
+    stated = {_fingerprint(index.matrix(role)) for role in roles}
+    return roles + [role for role in map(Role.inverted, roles) if _fingerprint(index.matrix(role)) not in stated]
 
 
 def popular_roles(index: Index) -> dict[Role, Role]:

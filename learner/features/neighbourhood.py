@@ -46,12 +46,15 @@ def row_entries(matrix: csr_array, rows: Ids) -> tuple[Ids, Ids]:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class Hop:
     """One role's edges, from positions in a frontier to positions in the frontier `beyond` it."""
 
     subjects: Ids
     fillers: Ids
     beyond: "Frontier"
+
+
+Link = Hop
 
 
 class Frontier:
@@ -61,7 +64,7 @@ class Frontier:
         self.index = index
         self.ids = ids
         self.size = len(ids)
-        self._links: dict[Role, Link] = {}
+        self._links: dict[Role, Hop] = {}
         # Keyed by identity, since hashing an expression walks all of it. The entry keeps its key alive.
         self._held: dict[int, tuple[Concept, Bits]] = {}
         self._instances: dict[int, Bits] = {}
@@ -97,11 +100,11 @@ class Frontier:
         )
         beyond, start = Frontier(self.index, reached), 0
         for role, (subjects, _) in zip(roles, edges, strict=True):
-            self._links[role] = Link(subjects, fillers[start : start + len(subjects)], beyond)
+            self._links[role] = Hop(subjects, fillers[start : start + len(subjects)], beyond)
             start += len(subjects)
         return beyond
 
-    def link(self, role: Role) -> Link:
+    def link(self, role: Role) -> Hop:
         if role not in self._links:
             self.follow([role])
         return self._links[role]
@@ -139,7 +142,7 @@ class Frontier:
 
 
 class Scope:
-    """A frontier whose individuals have a `lean`, which is above zero where positives reach them most."""
+    """A frontier with a `lean` for each individual: above zero if more positives than negatives reach it."""
 
     def __init__(self, frontier: Frontier, lean: NDArray[np.floating], role: Role | None = None) -> None:
         self.index = frontier.index
@@ -210,7 +213,7 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Hole:
-    """A place in a concept. `lift` says what the whole would hold of, for many things put there at once."""
+    """A place in a concept. `put` fills it, and `lift` evaluates the whole for many fillings at once."""
 
     part: Concept
     scope: Scope

@@ -17,7 +17,7 @@ from ...ontologies.model.concepts import TOP, AtLeast, Concept, Role, Some, nega
 from ..clock import Clock
 from ..fits import Language
 from ..scoring.score import CLOSED_WORLD, COUNT, SYMBOL, VALUE, step_cost
-from .atoms import MANY, Marks, class_order, is_identifier, kinds_of, popular_roles, roles_of
+from .atoms import MANY, Atoms, class_order, is_identifier, kinds_of, popular_roles, roles_of
 from .batches import Features
 from .bitsets import Words, fingerprints, firsts, lowest, pack_bits, spread, tally, transpose, unpack_bits
 from .numeric import Scale, scales_of
@@ -149,13 +149,13 @@ class Pool:
     def _build(self) -> Iterator[bool]:
         self.roles = roles_of(self.index, self.language)
         yield True
-        self.marks = Marks(self.index, self.language)
+        self.atoms = Atoms(self.index, self.language)
         yield True
         for property_ in self.index.columns if self.language == "full" else ():
             if self.index.columns[property_] and not is_identifier(self.index, property_):
                 self.scales += scales_of(self.index, property_)
             yield True
-        self._add([self._atoms()], self._room)
+        self._add([self._first_layer()], self._room)
         yield True
         newest = 0
         for share in _LAYER_SHARES if self.roles else ():
@@ -166,31 +166,31 @@ class Pool:
         self._by_individual = np.ascontiguousarray(transpose(self._words, self.index.size))
         yield True
 
-    def _atoms(self) -> _Batch:
-        marks, room = self.marks, self._room // 4
-        plain, values = np.flatnonzero(~marks.valued), np.flatnonzero(marks.valued)
+    def _first_layer(self) -> _Batch:
+        atoms, room = self.atoms, self._room // 4
+        plain, values = np.flatnonzero(~atoms.valued), np.flatnonzero(atoms.valued)
         self.complete = len(plain) <= room
         pooled = np.concatenate(
-            [np.sort(plain[lowest(-marks.sizes[plain], room)]), values[lowest(-marks.sizes[values], _MOST_VALUES)]]
+            [np.sort(plain[lowest(-atoms.sizes[plain], room)]), values[lowest(-atoms.sizes[values], _MOST_VALUES)]]
         )
-        self.unpooled = np.ones(len(marks.sizes), np.bool_)
+        self.unpooled = np.ones(len(atoms.sizes), np.bool_)
         self.unpooled[pooled] = False
-        starts, holders = marks.holders.indptr, marks.holders.indices
-        words = [self._everyone, *(self._set(holders[starts[mark] : starts[mark + 1]]) for mark in pooled)]
-        concepts: list[Concept | tuple[Role, int, int]] = [TOP, *map(marks.concept, pooled.tolist())]
+        starts, holders = atoms.holders.indptr, atoms.holders.indices
+        words = [self._everyone, *(self._set(holders[starts[atom] : starts[atom + 1]]) for atom in pooled)]
+        concepts: list[Concept | tuple[Role, int, int]] = [TOP, *map(atoms.concept, pooled.tolist())]
         for scale in self.scales[: room // (2 * len(_QUANTILES))]:
             for level in sorted(set(np.quantile(scale.levels, _QUANTILES, method="lower").tolist()) - {1}):
                 words.append(self._set(scale.subjects[scale.levels >= level]))
                 concepts.append(scale.threshold(level - 1, level))
         cuts = len(words) - len(pooled) - 1
-        costs = np.concatenate([[SYMBOL - 1], marks.costs[pooled], np.full(cuts, VALUE)])
+        costs = np.concatenate([[SYMBOL - 1], atoms.costs[pooled], np.full(cuts, VALUE)])
         negated = np.arange(len(words)) > 0
         return _Batch(
             np.stack(words),
             concepts,
             np.stack([costs, costs + SYMBOL * negated], axis=1),
             np.stack([np.zeros_like(negated), negated], axis=1),
-            np.concatenate([[False], marks.valued[pooled], np.ones(cuts, np.bool_)]),
+            np.concatenate([[False], atoms.valued[pooled], np.ones(cuts, np.bool_)]),
             costs <= SYMBOL,
         )
 
@@ -206,7 +206,7 @@ class Pool:
         turns = [own * _MOST_FEATURES + np.arange(len(own)) for own in costs]
         taken = np.zeros(sum(map(len, offers)), np.bool_)
         taken[lowest(np.concatenate(turns), room + room // 4)] = True
-        if not newest and not taken[np.concatenate(offers) < 2 * (self.marks.costs == SYMBOL).sum() + 2].all():
+        if not newest and not taken[np.concatenate(offers) < 2 * (self.atoms.costs == SYMBOL).sum() + 2].all():
             self.complete = False
         batches = []
         masks = np.split(taken, np.cumsum([len(own) for own in offers]))
@@ -258,7 +258,7 @@ class Pool:
         )
 
     def _add(self, batches: list[_Batch], room: int) -> None:
-        """Keeps the cheapest features that, or whose negations, say something new or say it more cheaply."""
+        """Adds features, cheapest first. One is skipped if it and its negation both have a copy that is as cheap."""
         open_costs = np.concatenate([batch.open_costs for batch in batches])
         closed = np.concatenate([batch.closed for batch in batches])
         costs = open_costs + CLOSED_WORLD * closed

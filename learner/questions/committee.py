@@ -62,7 +62,7 @@ def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
     """The unlabelled individuals, but for the classes and kinds of which the teacher seems to have none."""
     open_ = np.ones(index.named_count, np.bool_)
     if len(unknown):
-        # So many unknown in a row would not happen by chance.
+        # This many unknown answers for one class, and no label, would hardly happen by chance.
         telling = max(_STRANGERS, round(math.log(0.01) / math.log(len(unknown) / (len(unknown) + len(labelled)))))
         known, strange = (np.bincount(kinds[ids], minlength=kinds.max() + 1) for ids in (labelled, unknown))
         open_ = ((known > 0) | (strange < telling))[kinds]
@@ -121,7 +121,7 @@ def _sample(
     rng: np.random.Generator,
     clock: Clock,
 ) -> Ids:
-    """Whom to consider: members, others of the positives' kinds, the rest, and some that each rival disputes."""
+    """The individuals to vote on: members, others of the positives' kinds, the rest, and some that each rival disputes."""
     inside = extension(pool.index, definition)[: len(open_)]
     akin = np.isin(kinds, kinds[problem.scope.individuals[problem.labels]])
     strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]
@@ -158,13 +158,13 @@ def _committee(
     scores = scoring.score(scoring.errors(verdicts), np.concatenate([batch.costs for batch in batches]))
     order = np.append(0, np.argsort(scores, kind="stable"))
     seats = order[firsts(fingerprints(verdicts)[order])[:_SEATS]]
-    # A shorter way to say what the definition says speaks for it.
+    # The definition votes with the score of the shortest rival that has the same verdicts.
     scores[0] = scores[(verdicts == verdicts[0]).all(axis=1)].min()
     return verdicts[seats], scores[seats]
 
 
 def _splitting(disputes: Bits, scores: Ids, count: int) -> list[int]:
-    """Disputed columns, each of which parts the most pairs of voters that the earlier ones left together."""
+    """Disputed individuals, chosen greedily: each splits the most pairs of voters that still agree."""
     behind = np.minimum(scores - scores.min(), 14 * _HALVING)
     votes = ((2 * _HALVING - behind % _HALVING) * 512 >> behind // _HALVING).astype(np.float32)
     matrix = disputes.astype(np.float32)

@@ -1,4 +1,4 @@
-"""Tells a definition from a list of its examples in disguise."""
+"""Finds definitions that describe the sample: lists of the examples in disguise, and measures of popularity."""
 
 from collections.abc import Iterator, Mapping
 

@@ -16,8 +16,7 @@ from ..scoring.listing import is_valued, leaves
 from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost, plainness
 from .beam import Beam, Table, formula_of
 from .covering import coverings, wide_union
-from .deepening import deeper
-from .refinement import editor_of, mergers
+from .refinement import deeper, editor_of, mergers
 
 _ROUNDS = 6
 _WIDTH = 8
@@ -111,8 +110,8 @@ class Search:
             parents = [candidate for candidate in ranking if candidate.definition not in self.edited][:_DEEPENED]
             if not self.edited:
                 parents += [parent for parent in self._promising_restrictions() if parent not in parents]
-            hopeful = min(ranking, key=_hope)
-            for parent in (tuned, hopeful) if tuned else ():
+            nearest = min(ranking, key=_score_without_noise)
+            for parent in (tuned, nearest) if tuned else ():
                 if parent.definition not in self.edited and parent not in parents:
                     parents.append(parent)
             children = [child for parent in parents for child in self._children(parent, outer=parent is best)]
@@ -121,7 +120,7 @@ class Search:
             # On noisy data a little can always be gained, but it is not worth the time.
             worthwhile = best.errors * self._problem.scoring.price(best.errors) // 40
             ranking = problem.ranking()
-            mended = tuned and 3 * min(ranking, key=_hope).errors < 2 * hopeful.errors
+            mended = tuned and 3 * min(ranking, key=_score_without_noise).errors < 2 * nearest.errors
             idle = 0 if mended or best.score - ranking[0].score > worthwhile else idle + 1
             if idle > (0 < best.errors <= FEW_ERRORS):
                 return
@@ -209,8 +208,8 @@ class Search:
             problem.enter(table.concept(entry.formula), "beam", seeds[entry.seed or 0].steps)
 
 
-def _hope(candidate: Candidate) -> int:
-    """The score if no error were noise."""
+def _score_without_noise(candidate: Candidate) -> int:
+    """The score that it would have if every error were the search's fault, and none the teacher's."""
     return candidate.errors * DEAREST_ERROR + cost(candidate.definition)
 
 
@@ -224,7 +223,7 @@ def evaluated(concepts: list[Concept], scope: Scope) -> Features:
 
 
 def shortlist(features: Features, scoring: Scoring) -> Features:
-    """The features that the beam has room for: the cheapest, and the best as a whole, a conjunct or a disjunct.
+    """The features that the beam has room for: the cheapest, and the best alone, as conjuncts and as disjuncts.
 
     They are judged on all the examples, and again on those that the best conjuncts and disjunct leave open,
     because ∀r.C looks useless among individuals that have no r.

@@ -18,7 +18,7 @@ _MOST_ROUNDS = 200
 def lookalikes(pool: Pool, examples: Examples, clock: Clock) -> list[Examples]:
     """The groups that hold both a positive and a negative. Empty, too, if the proof could not be finished.
 
-    A block's colour is a 64-bit hash of its marks, its ordered values and the colours of its fillers: their set
+    A block's colour is a 64-bit hash of its atoms, its ordered values and the colours of its fillers: their set
     for ALC, and with counts their multiset.
     """
     index = pool.index
@@ -55,7 +55,7 @@ def lookalikes(pool: Pool, examples: Examples, clock: Clock) -> list[Examples]:
 def _first_colours(pool: Pool) -> Words:
     colours = np.zeros(pool.index.size, np.uint64)
     np.add.at(
-        colours, pool.marks.holders.indices, scramble(np.arange(len(pool.marks.sizes))).repeat(pool.marks.sizes)
+        colours, pool.atoms.holders.indices, scramble(np.arange(len(pool.atoms.sizes))).repeat(pool.atoms.sizes)
     )
     # This is a proof, so it counts what the search may not reach: every count, and every value that has an order.
     for number, (property_, columns) in enumerate(pool.index.columns.items() if pool.language == "full" else ()):

@@ -125,7 +125,7 @@ def ties(named: Sequence[tuple[D, Ids]], covered: Ids, evidence: Evidence) -> li
 
 
 def _sharing_first(named: Sequence[tuple[D, Ids]], items: Ids) -> list[tuple[D, Ids]]:
-    """The names that hold the first item: a quick sieve, since an alignment tries every name for every class."""
+    """The names that hold the first item. This quick test rules out most of them."""
     return [
         (name, members)
         for first in items[:1]

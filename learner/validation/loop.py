@@ -32,7 +32,7 @@ TESTS_OF_A_PART, QUESTIONS_A_TEST = 3, 8
 POOR_RECALL = 0.7
 MAX_WIDENINGS = 3
 THINNING = 3
-"""A fit to one in so many non-members takes in whatever is one quarter members."""
+"""With only one in this many non-members kept, a fit takes in any group that is a quarter members."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -238,7 +238,7 @@ class Inquiry(Generic[D]):
         return self._give_up()
 
     def _widen(self) -> Talk[None]:
-        """The fewest errors may lie in a corner of the class, so try wider definitions."""
+        """Tries wider definitions, since the one with the fewest errors may cover only a corner of the class."""
         evidence, narrow = self._evidence, self.covered
         if self.audit is None or (self.audit.recall.estimate or 0) >= POOR_RECALL:
             return
