@@ -71,10 +71,10 @@ def family(data: Path) -> Iterator[Problem]:
 
 
 def evaluate(task: Problem, method: Method, train: Ids, test: Ids) -> Result:
-    began = time.perf_counter()
+    began = time.process_time()
     learner = ClassLearner(task.index, method=method)
     definition = learner.fit(task.examples(train), np.random.default_rng(0), Clock(SECONDS)).definition
-    seconds = time.perf_counter() - began
+    seconds = time.process_time() - began
     said, true = np.isin(task.individuals[test], learner.members(definition)), task.labels[test]
     f1 = 2 * (said & true).sum() / (said.sum() + true.sum())
     return Result(float((said == true).mean()), float(f1), length(definition), seconds)
@@ -100,7 +100,7 @@ def main() -> None:
     data = Path(os.environ["OSTEND_DATA"])
     sets, relatives = list(sml_bench(data)), list(family(data))
     for method in arguments.methods or get_args(Method):
-        print(f"\n| `{method}`, 5-fold | Accuracy | F1 | Length | Seconds a fit |\n|---|---|---|---|---|")
+        print(f"\n| `{method}`, 5-fold | Accuracy | F1 | Length | CPU seconds a fit |\n|---|---|---|---|---|")
         results = [cross_validate(task, method, arguments.shuffles) for task in sets]
         for task, result in zip(sets, results, strict=True):
             show(task.name, result)

@@ -1,6 +1,7 @@
 """How few labels the dialogue needs: on random concepts, and on the restaurant in both directions.
 
-Usage: python benchmarks/questions.py [--seed N] [VARIANT ...]. Another seed gives other data and concepts.
+Usage: python benchmarks/questions.py [VARIANT ...] [--seed N] [--seeds N] [--budget N ...]. Each seed gives other
+data and 30 other concepts.
 """
 
 import argparse
@@ -31,7 +32,7 @@ VARIANTS = {
     "random-all": Settings(questions="random", examples="random"),
     "paper": Settings(method="paper"),
 }
-BUDGETS = (20, 30, 40, 60)
+BUDGETS = [20, 30, 40]
 CONCEPTS, INDIVIDUALS, RESTAURANT_SEEDS = 30, 2000, 10
 
 
@@ -43,19 +44,25 @@ def f1(found: Ids, true: Ids) -> float:
     return 2 * len(np.intersect1d(found, true)) / (len(found) + len(true))
 
 
-def random_concepts(variants: list[str], seed: int) -> None:
-    teacher = Vocabulary(generate_index(INDIVIDUALS, seed))
-    learner = Vocabulary(generate_index(INDIVIDUALS, seed, "http://example.org/learner#"))
-    rng = np.random.default_rng(seed)
-    classes = [members(teacher.index, random_concept(teacher.index, rng)) for _ in range(CONCEPTS)]
-    print(f"| Mean F1 on {CONCEPTS} random concepts, after labels | {' | '.join(map(str, BUDGETS))} |")
-    print("|---" * (1 + len(BUDGETS)) + "|")
+def random_concepts(variants: list[str], seeds: range, budgets: list[int]) -> None:
+    lessons = []
+    for seed in seeds:
+        teacher = Vocabulary(generate_index(INDIVIDUALS, seed))
+        learner = Vocabulary(generate_index(INDIVIDUALS, seed, "http://example.org/learner#"))
+        rng = np.random.default_rng(seed)
+        for run in range(CONCEPTS):
+            lessons.append(
+                (teacher, learner, members(teacher.index, random_concept(teacher.index, rng)), seed + run)
+            )
+    print(f"| Mean F1 on {len(lessons)} random concepts, after labels | {' | '.join(map(str, budgets))} |")
+    print("|---" * (1 + len(budgets)) + "|")
     for variant in variants:
         cells = []
-        for budget in BUDGETS:
-            runs = [replace(VARIANTS[variant], seed=seed + run, max_labels=budget) for run in range(CONCEPTS)]
+        for budget in budgets:
+            settings = replace(VARIANTS[variant], max_labels=budget)
             scores = (
-                f1(dialogue(teacher, learner, c, run).covered, c) for c, run in zip(classes, runs, strict=True)
+                f1(dialogue(teacher, learner, taught, replace(settings, seed=seed)).covered, taught)
+                for teacher, learner, taught, seed in lessons
             )
             cells.append(f"{mean(scores):.3f}")
         print(f"| {variant} | {' | '.join(cells)} |", flush=True)
@@ -64,7 +71,7 @@ def random_concepts(variants: list[str], seed: int) -> None:
 def restaurant(variants: list[str], seed: int) -> None:
     folder = Path(str(files("ostend.scenarios") / "data" / "restaurant"))
     owner, dietician = (load(folder / f"{side}.ttl").vocabulary for side in ("owner", "dietician"))
-    print(f"\n| Restaurant, {2 * RESTAURANT_SEEDS} runs | Exact | Mean F1 | Median labels | Median seconds |")
+    print(f"\n| Restaurant, {2 * RESTAURANT_SEEDS} runs | Exact | Mean F1 | Median labels | Median CPU seconds |")
     print("|---" * 5 + "|")
     for variant in variants:
         scores, labels, seconds = [], [], []
@@ -72,9 +79,9 @@ def restaurant(variants: list[str], seed: int) -> None:
             taught = members(teacher.index, Named(teacher.find("HighQuality", "class")))
             true = np.array([learner.index.ids[teacher.index.individuals[member]] for member in taught])
             for run in range(RESTAURANT_SEEDS):
-                began = time.perf_counter()
+                began = time.process_time()
                 finding = dialogue(teacher, learner, taught, replace(VARIANTS[variant], seed=seed + run))
-                seconds.append(time.perf_counter() - began)
+                seconds.append(time.process_time() - began)
                 scores.append(f1(finding.covered, true))
                 labels.append(finding.labels)
         cells = f"{scores.count(1)} | {mean(scores):.3f} | {median(labels):.0f} | {median(seconds):.2f}"
@@ -84,9 +91,12 @@ def restaurant(variants: list[str], seed: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("variants", nargs="*", metavar="VARIANT", help=", ".join(VARIANTS))
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1000, help="the first seed")
+    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--budget", type=int, action="append", help="a number of labels")
     arguments = parser.parse_args()
-    random_concepts(arguments.variants or list(VARIANTS), arguments.seed)
+    seeds = range(arguments.seed, arguments.seed + arguments.seeds)
+    random_concepts(arguments.variants or list(VARIANTS), seeds, arguments.budget or BUDGETS)
     restaurant(arguments.variants or list(VARIANTS), arguments.seed)
 
 

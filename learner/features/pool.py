@@ -258,7 +258,7 @@ class Pool:
         )
 
     def _add(self, batches: list[_Batch], room: int) -> None:
-        """Adds features, cheapest first. One is skipped if it and its negation both have a copy that is as cheap."""
+        """Adds features, cheapest first. One is skipped if it and its negation each have as cheap a copy."""
         open_costs = np.concatenate([batch.open_costs for batch in batches])
         closed = np.concatenate([batch.closed for batch in batches])
         costs = open_costs + CLOSED_WORLD * closed

@@ -121,7 +121,7 @@ def _sample(
     rng: np.random.Generator,
     clock: Clock,
 ) -> Ids:
-    """The individuals to vote on: members, others of the positives' kinds, the rest, and some that each rival disputes."""
+    """A sample to vote on: members, others of the positives' kinds, the rest, and each rival's disputes."""
     inside = extension(pool.index, definition)[: len(open_)]
     akin = np.isin(kinds, kinds[problem.scope.individuals[problem.labels]])
     strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]
