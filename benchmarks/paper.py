@@ -2,7 +2,7 @@
 
     OSTEND_DATA=... python benchmarks/paper.py
 
-The target is 1 s. The 2006 paper took 80 s for a problem of that size.
+The 2006 paper took 80 s for a problem of that size.
 """
 
 import json

@@ -2,7 +2,7 @@
 
     python benchmarks/throughput.py [DIALOGUES]
 
-The target is 1,000, the default, in 300 s. The time is that of the whole `ostend experiment` command.
+The default is 1,000. The time is that of the whole `ostend experiment` command.
 """
 
 import json
@@ -23,9 +23,9 @@ def main(dialogues: int) -> None:
         result = json.loads(subprocess.check_output(command, cwd=folder))
         wall = time.perf_counter() - began
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print("| Dialogues | Failed | Wall, s | CPU, s | Target, s |\n" + "|---" * 5 + "|")
+    print("| Dialogues | Failed | Wall, s | CPU, s |\n" + "|---" * 4 + "|")
     cpu = usage.ru_utime + usage.ru_stime
-    print(f"| {result['runs']:,} | {result['failed']} | {wall:.0f} | {cpu:.0f} | {result['runs'] * 0.3:.0f} |\n")
+    print(f"| {result['runs']:,} | {result['failed']} | {wall:.0f} | {cpu:.0f} |\n")
     print(
         "| Direction | Dialogues | Agreed | Wrongly agreed | Exact members | Median labels |\n" + "|---" * 6 + "|"
     )

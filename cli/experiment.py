@@ -5,7 +5,7 @@ import click
 from . import options
 
 
-@click.command("experiment", short_help="Sweep many dialogues over seeds and conditions.")
+@click.command("experiment", short_help="Sweep dialogues or societies over seeds and conditions.")
 @click.argument("spec", metavar="SPEC.toml")
 @click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Use this many cores, not all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
@@ -13,7 +13,7 @@ from . import options
 def command(
     spec: str, workers: int | None, scheduler: str | None, out: Path | None, seed: int, as_json: bool
 ) -> None:
-    """Run a dialogue for each combination that SPEC.toml lists, and write CSV tables and learning curves.
+    """Run a dialogue or a society for each combination that SPEC.toml lists, and write tables and figures.
 
     They go to results/SPEC unless --out names a folder. The same command resumes an interrupted experiment.
     --seed is added to each of the file's seeds.
@@ -24,6 +24,12 @@ def command(
       seeds = 20
       learner = ["default", "paper"]
       noise = [0, 0.1]
+
+    \b
+    Or, for a society:
+      society = "my-society.toml"
+      [sweep]
+      agents = [5, 20, 40]
 
     \b
     One experiment ships with ostend:

@@ -1,6 +1,7 @@
 """An experiment's progress and summary, in the terminal."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +15,7 @@ from .terminal import console, counted, plain, print_table
 
 MAX_ROWS = 60
 MAX_ERRORS = 5
+MAX_COMPARISONS = 8
 
 
 @contextmanager
@@ -26,30 +28,55 @@ def live_runs(*, quiet: bool = False) -> Iterator[Callable[[int, int], None]]:
 
 
 def show_experiment(result: Document, out: Path) -> None:
-    screen = console()
+    """ostend 0.1.0 stored no comparisons, presentation or list of files."""
+    screen, measure = console(), result.get("presentation", {}).get("measure", "true_f1")
     if result["title"]:
         screen.print(plain(result["title"], "bold"))
     for scenario, rows in groupby(result["summary"][:MAX_ROWS], lambda row: row["scenario"]):
         screen.print(plain(scenario, "cyan"))
-        print_table(screen, _table(rows, result["varied"]))
+        print_table(screen, _table(list(rows), result, measure))
     if len(result["summary"]) > MAX_ROWS:
         screen.print(f"summary.csv has all {len(result['summary']):,} rows.")
+    if compared := [row for row in result.get("comparisons", ()) if row["measure"] == measure]:
+        clear = sorted((row for row in compared if row["p_holm"] < 0.05), key=lambda row: -abs(row["difference"]))
+        among = counted(len(compared), "paired comparison")
+        screen.print(
+            plain(f"{len(clear)} of {among} of {measure} had p < 0.05, by Holm's method{':' if clear else '.'}")
+        )
+        for row in clear[:MAX_COMPARISONS]:
+            screen.print(plain(f"  {_comparison(row, result['varied'])}"))
     for error, count in list(result["errors"].items())[:MAX_ERRORS]:
         screen.print(plain(f"{counted(count, 'run')} failed: {error}", "yellow"))
     kept = f", {result['resumed']:,} of them kept from before" if result["resumed"] else ""
     screen.print(f"{counted(result['runs'], 'run')} in {result['seconds']['runs']:.1f} s{kept}.")
-    screen.print(plain(f"Written to {out}: runs.csv, rounds.csv, summary.csv and curves.png", "dim"))
+    endings = defaultdict(list)
+    for file in map(Path, result.get("files", ("runs.csv", "rounds.csv", "summary.csv", "curves.png"))):
+        endings[file.stem].append(file.suffix)
+    listed = ", ".join(name + "/".join(own) for name, own in endings.items())
+    screen.print(plain(f"Written to {out}: {listed}", "dim"))
 
 
-def _table(rows: Iterable[Document], varied: Sequence[str]) -> Table:
+def _table(rows: Sequence[Document], result: Document, measure: str) -> Table:
+    if result.get("kind") == "society":
+        figures = {name: name for name in ("success", "f1_alone", "f1_pooled") if name != measure}
+    else:
+        others = [status for status in result.get("statuses", ()) if status not in ("agreed", "known", "failed")]
+        figures = {name: name for name in ("agreed", *others, "exact")} | {"median_labels": "labels"}
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for name in varied:
+    for name in result["varied"]:
         table.add_column(name, overflow="fold")
-    for name in ("runs", "agreed", "exact", "labels", "true F1 (95%)"):
-        table.add_column(name, justify="right", no_wrap=True)
+    for name in ("runs", *figures.values(), f"{measure} (95%)"):
+        table.add_column(plain(name), justify="right", no_wrap=True)
     for row in rows:
-        table.add_row(*(str(row[name]).lower() for name in varied), _scored_runs(row), *_figures(row))
+        levels = (plain(_level(row[name])) for name in result["varied"])
+        table.add_row(
+            *levels, _scored_runs(row), *(_figure(row.get(name)) for name in figures), _band(row, measure)
+        )
     return table
+
+
+def _level(level: object) -> str:
+    return "none" if level is None or level == "" else str(level)
 
 
 def _scored_runs(row: Document) -> str:
@@ -57,8 +84,18 @@ def _scored_runs(row: Document) -> str:
     return f"{row['runs'] - row['failed']} of {row['runs']}" if row["failed"] else str(row["runs"])
 
 
-def _figures(row: Document) -> tuple[str, ...]:
-    if row["failed"] == row["runs"]:
-        return "", "", "", "all failed"
-    band = f"{row['true_f1']:.3f} ({row['true_f1_low']:.2f}–{row['true_f1_high']:.2f})"
-    return str(row["agreed"]), str(row["exact"]), f"{row['median_labels']:g}", band
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}" if isinstance(value, float) and value <= 1 else f"{value:g}"
+
+
+def _band(row: Document, measure: str) -> str:
+    if row.get(measure) is None:
+        return "all failed" if row["failed"] == row["runs"] else ""
+    mean, low, high = (row[measure + end] for end in ("", "_low", "_high"))
+    return f"{mean:.3f} ({low:.2f}–{high:.2f})" if high < 10 else f"{mean:,.1f} ({low:,.0f}–{high:,.0f})"
+
+
+def _comparison(row: Document, varied: Sequence[str]) -> str:
+    factor = row["factor"]
+    place = ", ".join([row["scenario"], *(f"{name} {_level(row[name])}" for name in varied if name != factor)])
+    return f"{row['difference']:+.3f} with {factor} {_level(row[factor])}, not {_level(row['baseline'])} ({place})"

@@ -4,21 +4,42 @@
 # ruff: noqa: RUF012
 
 import itertools
+import json
 import math
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ...agents.settings import DEFAULT_THRESHOLD, Openings, Questions, Settings
+from ...agents.settings import DEFAULT_THRESHOLD, Openings
 from ...learner.fits import Language, Method
-from ..documents import Document, OneOrMore, T, folded
+from ...ontologies.spelling import excerpt
+from ...societies.documents import Document, OneOrMore, T, folded
+from ...societies.spec import Spec
 
 MAX_RUNS = 1_000_000
+DIALOGUE_FACTORS = (
+    "learner", "examples", "questions", "language", "max_labels", "threshold", "noise", "shared", "missing",
+    "gaps", "held_out", "proposers", "selector",
+)  # fmt: skip
+"""Runs are numbered in this order, and a journal knows them by number, so a new factor goes last."""
+PRESENTATION = ("measure", "plot", "figures")
+"""The keys that change what is shown of the runs, and not the runs."""
+
+Condition = Mapping[str, Any]
+"""A level for each factor."""
+Level = str | int | float | None
+
+
+def shown(level: Any) -> Level:
+    """A level as one cell of a table."""
+    if isinstance(level, list) and all(isinstance(item, str) for item in level):
+        return " + ".join(level)
+    return json.dumps(level, ensure_ascii=False, default=str) if isinstance(level, list | dict) else level
 
 
 def _distinct(values: list[T]) -> list[T]:
-    if not values or len(set(values)) < len(values):
+    if not values or len(set(map(shown, values))) < len(values):
         raise ValueError("should list one or more values, each of them once")
     return values
 
@@ -31,81 +52,119 @@ def _counted(seeds: Any) -> Any:
     return seeds
 
 
-Levels = Annotated[OneOrMore[Annotated[T, BeforeValidator(folded)]], AfterValidator(_distinct)]
+def _key(name: Any) -> Any:
+    return folded(name).replace("-", "_") if isinstance(name, str) and ":" not in name else name
+
+
+def _with_plain_keys(table: dict[str, T]) -> dict[str, T]:
+    if len(renamed := {_key(name): levels for name, levels in table.items()}) < len(table):
+        raise ValueError("a key is given twice")
+    return renamed
+
+
+def _part_name(name: Any) -> Any:
+    """A name in Python keeps its letter case."""
+    return name if isinstance(name, str) and ":" in name else folded(name)
+
+
+Distinct = Annotated[OneOrMore[T], AfterValidator(_distinct)]
+Levels = Distinct[Annotated[T, BeforeValidator(folded)]]
+Part = Annotated[str, BeforeValidator(_part_name)]
+Key = Annotated[str, BeforeValidator(_key)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Budget = Annotated[
     Annotated[int, Field(ge=1)] | None, BeforeValidator(lambda value: None if value == "none" else value)
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
-    learner: Method
-    examples: Openings
-    questions: Questions
-    language: Language
-    max_labels: int | None
-    threshold: float
-    noise: float
-    """The share of the members that the teacher denies. It claims as many non-members."""
-    shared: float
-    """The share of the linked individuals that the teacher keeps."""
-    missing: float
-    """The share of its facts that the learner loses."""
-
-    def in_effect(self) -> Self:
-        """The paper's method has no choice in three dimensions, so the results must not claim one."""
-        if self.learner == "paper":
-            return replace(self, examples="random", questions="random", language="alc")
-        return self
-
-    def settings(self, link: str, seed: int) -> Settings:
-        return Settings(
-            link=link,
-            seed=seed,
-            method=self.learner,
-            examples=self.examples,
-            questions=self.questions,
-            language=self.language,
-            max_labels=self.max_labels,
-            threshold=self.threshold,
-        )
-
-
-DIMENSIONS = tuple(field.name for field in fields(Condition))
-
-
 class Design(Document):
-    scenarios: Annotated[OneOrMore[str], AfterValidator(_distinct)]
+    scenarios: Distinct[str] = []
+    society: Distinct[str] = []
     seeds: Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(_counted), AfterValidator(_distinct)] = (
         Field(default_factory=lambda: list(range(10)))
     )
     learner: Levels[Method] = ["default"]
     examples: Levels[Openings] = ["chosen"]
-    questions: Levels[Questions] = ["committee"]
+    questions: Distinct[Part] = ["committee"]
     language: Levels[Language] = ["full"]
     max_labels: Levels[Budget] = [None]
     threshold: Levels[Rate] = [DEFAULT_THRESHOLD]
     noise: Levels[Rate] = [0.0]
     shared: Levels[Annotated[float, Field(gt=0, le=1)]] = [1.0]
     missing: Levels[Rate] = [0.0]
-    measure: Annotated[Literal["true_f1", "f1"], BeforeValidator(folded)] = "true_f1"
-    """What the curves show."""
+    gaps: Levels[Rate] = [0.0]
+    held_out: Levels[Rate] = [0.0]
+    proposers: Distinct[OneOrMore[Part]] = [[]]
+    selector: Distinct[Part] = ["score"]
+    sweep: Annotated[dict[str, Distinct[Any]], AfterValidator(_with_plain_keys)] = {}
+    """The levels of a society's keys."""
+    measure: Key | None = None
+    plot: OneOrMore[Key] | None = None
+    figures: OneOrMore[Annotated[Literal["png", "svg", "pdf"], BeforeValidator(folded)]] = ["png", "svg", "pdf"]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sweeps_in_place(cls, table: Any) -> Any:
+        keys = list(map(_key, table)) if isinstance(table, dict) else []
+        stray = [
+            key
+            for key in keys
+            if key in (*DIALOGUE_FACTORS, *Spec.model_fields) and key not in Document.model_fields
+        ]
+        if "society" in keys and stray:
+            raise ValueError(f"{stray[0]}: a society's keys go under [sweep]")
+        return table
 
     @model_validator(mode="after")
     def _is_feasible(self) -> Self:
+        if bool(self.scenarios) == bool(self.society):
+            raise ValueError("give scenarios or society, not both" if self.society else "scenarios is missing")
+        if self.sweep and not self.society:
+            raise ValueError("[sweep] is for a society's keys; the factors of a dialogue go at the top")
+        if misplaced := [name for name in self.sweep if name in ("seeds", "society", *PRESENTATION)]:
+            raise ValueError(f"{misplaced[0]} goes above [sweep]")
+        if unswept := [name for name in self.plot or () if name not in self.varied]:
+            raise ValueError(f"plot: {excerpt(unswept[0])} is no factor with two or more values")
         if self.runs_a_class > MAX_RUNS:
             raise ValueError(f"{self.runs_a_class:,} runs are past the limit of {MAX_RUNS:,}")
         return self
 
     @property
-    def runs_a_class(self) -> int:
-        return len(self.seeds) * math.prod(len(getattr(self, name)) for name in DIMENSIONS)
+    def factors(self) -> Mapping[str, list[Any]]:
+        return self.sweep if self.society else {name: getattr(self, name) for name in DIALOGUE_FACTORS}
 
     @property
     def varied(self) -> list[str]:
-        return [name for name in DIMENSIONS if len(getattr(self, name)) > 1]
+        return [name for name, levels in self.factors.items() if len(levels) > 1]
+
+    @property
+    def runs_a_class(self) -> int:
+        return len(self.seeds) * math.prod(map(len, self.factors.values()))
+
+    @property
+    def usual_measure(self) -> str:
+        return "f1" if self.society else "held_out_f1" if all(self.held_out) else "true_f1"
+
+    @property
+    def main_measure(self) -> str:
+        return self.measure or self.usual_measure
+
+    def crossed(self) -> Iterator[Condition]:
+        """Every combination, as the file has it."""
+        factors = self.factors
+        return (dict(zip(factors, levels, strict=True)) for levels in itertools.product(*factors.values()))
+
+    def in_effect(self, condition: Condition) -> Condition:
+        """The paper's method has no choice in some factors, so the results must not claim one."""
+        if self.society or condition["learner"] != "paper":
+            return condition
+        fixed = {"examples": "random", "questions": "random", "language": "alc"}
+        return {**condition, **fixed, "proposers": [], "selector": "score"}
 
     def conditions(self) -> list[Condition]:
-        crossed = itertools.product(*(getattr(self, name) for name in DIMENSIONS))
-        return list(dict.fromkeys(Condition(*levels).in_effect() for levels in crossed))
+        return list({levels_of(condition): condition for condition in map(self.in_effect, self.crossed())}.values())
+
+
+def levels_of(condition: Condition) -> tuple[tuple[str, Level], ...]:
+    """A condition in a form that can be hashed and printed."""
+    return tuple((name, shown(level)) for name, level in condition.items())

@@ -15,8 +15,8 @@ from ...base.errors import InputError
 from ...ontologies.index import Ids, Index
 from ...ontologies.index.extensions import members
 from ...ontologies.vocabulary import Vocabulary
+from ...societies.documents import folded
 from ..catalogue import Scenario, Step, open_scenario
-from ..documents import folded
 from ..generated import VOCABULARY, generate_index, random_concept
 from ..running import Ontologies, naming_the_step
 
@@ -76,7 +76,7 @@ def problems_of(names: Sequence[str], base: Path, announce: Callable[[str], None
             continue
         source, only = found.groups() if (found := re.fullmatch(r"(.+):([\w-]+)", name)) else (name, None)
         scenario = open_scenario(source, announce, base)
-        steps = [step for step in scenario.steps(only) if step.command != "consensus"]
+        steps = [step for step in scenario.steps(only) if step.command in ("teach", "align")]
         if not steps:
             raise InputError(f"{name} has no dialogue to experiment on")
         for step in steps:

@@ -1,23 +1,28 @@
-"""Running an experiment, or what is left of one, and writing its tables and curves."""
+"""Running an experiment, or what is left of one, and writing its tables and figures."""
 
 import itertools
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ...agents.runs.folder import FORMAT, claim
+from ...agents.runs.folder import FORMAT, RunFolder, claim
 from ...agents.runs.journal import Journal
 from ...base.errors import InputError
-from ..documents import SHIPPED, locate, read_toml
-from .design import MAX_RUNS, Design
-from .problems import Problem, problems_of
-from .tables import cells_of, csv_files, summary_rows
-from .trials import Outcome, Trial
+from ...learner.parts import Parts
+from ...ontologies.spelling import excerpt, near_names, suggestion
+from ...societies.documents import read_toml
+from ..documents import SHIPPED, locate
+from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design
+from .problems import problems_of
+from .societies import societies_of
+from .summaries import Ended, cells_of, comparison_rows, summary_rows
+from .tables import csv_files, latex_files
+from .trials import DIALOGUE_MEASURES, AnyProblem, Outcome, Trial
 from .workers import available_cores, on_cluster, on_this_machine
 
 JOURNAL = "runs.jsonl"
@@ -40,11 +45,16 @@ def run_experiment(
     """
     path = spec if isinstance(spec, Path) else locate(spec, SHIPPED / "experiments", "experiment")
     design = read_toml(path, Design)
-    problems = problems_of(design.scenarios, path.parent, announce)
+    problems = _problems(design, path, announce)
     trials = _trials(design, problems, seed)
-    settings = design.model_dump(exclude={"format", "title", "description", "measure"})
+    settings = design.model_dump(mode="json", exclude={"format", "title", "description", *PRESENTATION})
+    defaults = {name: Design.model_fields[name].default for name in (*DIALOGUE_FACTORS, "society", "sweep")}
+    # The order of a society's keys numbers the runs, and comparing two tables would ignore it.
+    settings["sweep"], defaults["sweep"] = list(settings["sweep"].items()), []
     inputs = {name: problem.files for name, problem in problems.items()}
-    with claim(None if out is None else Path(out), "experiment", settings, inputs, seed) as folder:
+    with claim(out, "experiment", settings, inputs, seed, defaults) as folder:
+        if folder.result and not folder.result["failed"] and _shows_the_same(folder.result, design):
+            return folder.result
         began, journal = time.perf_counter(), folder.journal(JOURNAL)
         outcomes = _recovered(journal, len(trials))
         left = [trial for trial in trials if trial.number not in outcomes]
@@ -58,32 +68,81 @@ def run_experiment(
                 journal.append([json.dumps({"format": FORMAT, "run": trial.number, **asdict(outcome)})])
                 outcomes[trial.number] = outcome
                 progress(len(outcomes), len(trials))
-
+                if design.society and outcome.final and "measures" not in design.varied:
+                    _check_measure(design, [name for name in outcome.final if name != "status"], path)
         ended = [(trial, outcomes[trial.number]) for trial in trials]
-        cells = cells_of(ended)
-        errors = Counter(outcome.error for _, outcome in ended if outcome.error)
-        result = {
-            "format": FORMAT,
-            "command": "experiment",
-            "title": design.title,
-            "runs": len(trials),
-            "resumed": len(trials) - len(left),
-            "failed": errors.total(),
-            "errors": dict(errors.most_common()),
-            "varied": design.varied,
-            "summary": summary_rows(cells),
-            "seconds": {"runs": round(time.perf_counter() - began, 3)},
-        }
-        if folder.path is not None:
-            from .curves import curve_files
+        if design.society and (measured := {name for _, outcome in ended for name in outcome.final} - {"status"}):
+            _check_measure(design, sorted(measured), path)
+        return _finish(design, ended, folder, len(trials) - len(left), time.perf_counter() - began)
 
-            folder.write(csv_files(ended, result["summary"]))
-            folder.write(curve_files(design, cells))
-        folder.finish(result)
+
+def _problems(design: Design, path: Path, announce: Callable[[str], None]) -> Mapping[str, AnyProblem]:
+    if design.society:
+        return societies_of(design, path.parent)
+    _check_measure(design, DIALOGUE_MEASURES, path)
+    if design.main_measure.startswith("held_out") and not any(design.held_out):
+        raise InputError(f"{path}: measure: {design.measure} needs individuals set aside, as with held_out = 0.2")
+    for factor in ("proposers", "selector", "questions"):
+        for level in design.factors[factor]:
+            try:
+                Parts(**{factor: level})
+            except InputError as error:
+                raise InputError(f"{path}: {factor}: {error}") from error
+    return problems_of(design.scenarios, path.parent, announce)
+
+
+def _check_measure(design: Design, known: Sequence[str], path: Path) -> None:
+    if (name := design.main_measure) not in known:
+        hint = suggestion(near_names(name, known, 1)) or f"; the measures are {', '.join(known)}"
+        raise InputError(f"{path}: measure: nothing is measured under the name {excerpt(name)}{hint}")
+
+
+def _shows_the_same(result: Mapping[str, Any], design: Design) -> bool:
+    """ostend 0.1.0 did not record what it drew. It had two measures, and no other choice."""
+    if "presentation" in result:
+        return result["presentation"] == _presentation(design)
+    return design.main_measure in ("true_f1", "f1") and not design.model_fields_set & {"plot", "figures"}
+
+
+def _presentation(design: Design) -> dict[str, Any]:
+    return {"title": design.title, "measure": design.main_measure, "plot": design.plot, "figures": design.figures}
+
+
+def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, seconds: float) -> dict[str, Any]:
+    cells = cells_of(ended)
+    summary, comparisons = summary_rows(design, cells), comparison_rows(design, cells)
+    files: dict[str, str | bytes] = {}
+    if folder.path is not None:
+        from .figures import figure_files
+
+        files |= csv_files(design, ended, summary, comparisons) | latex_files(design, summary, comparisons)
+        files |= figure_files(design, cells)
+    errors = Counter(outcome.error for _, outcome in ended if outcome.error)
+    result = {
+        "format": FORMAT,
+        "command": "experiment",
+        "title": design.title,
+        "kind": "society" if design.society else "dialogue",
+        "runs": len(ended),
+        "resumed": resumed,
+        "failed": errors.total(),
+        "statuses": dict(Counter(outcome.final.get("status", "failed") for _, outcome in ended).most_common()),
+        "errors": dict(errors.most_common()),
+        "varied": design.varied,
+        "summary": summary,
+        "comparisons": comparisons,
+        "presentation": _presentation(design),
+        "files": list(files),
+        "seconds": {"runs": round(seconds, 3)},
+    }
+    folder.write(
+        files, obsolete=[f"{name}*.{kind}" for name in ("curves", "by-") for kind in ("png", "svg", "pdf")]
+    )
+    folder.finish(result)
     return result
 
 
-def _trials(design: Design, problems: Mapping[str, Problem], offset: int) -> list[Trial]:
+def _trials(design: Design, problems: Mapping[str, AnyProblem], offset: int) -> list[Trial]:
     targets = [(name, target) for name, problem in problems.items() for target in problem.targets]
     if (count := len(targets) * design.runs_a_class) > MAX_RUNS:
         raise InputError(f"{count:,} runs are past the limit of {MAX_RUNS:,}")

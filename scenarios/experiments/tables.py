@@ -1,104 +1,119 @@
-"""An experiment's outcomes as tidy tables."""
+"""An experiment's outcomes as tidy tables, and its summary and comparisons as LaTeX."""
 
 import csv
 import io
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from statistics import fmean, median
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ...alignments.sssom import inert
-from .design import DIMENSIONS, Condition
-from .trials import Outcome, Row, Trial
+from .design import Design, levels_of
+from .summaries import Ended
+from .trials import DIALOGUE_MEASURES, Row, Trial
 
-RESAMPLES = 1000
-
-_TRIAL = ("run", "scenario", "class", "seed", *DIMENSIONS)
-_SCORES = ("length", "precision", "recall", "f1", "true_precision", "true_recall", "true_f1")
-_RUNS = (*_TRIAL, "status", "labels", "rounds", *_SCORES, "seconds", "definition", "error")
-_ROUNDS = (*_TRIAL, "round", "labels", *_SCORES)
-_SUMMARY = (
-    "scenario", *DIMENSIONS, "runs", "failed", "agreed", "wrongly_agreed", "exact", "median_labels", "mean_length",
-    "f1", "f1_low", "f1_high", "true_f1", "true_f1_low", "true_f1_high",
+_DIALOGUE_RUN = ("status", *DIALOGUE_MEASURES, "definition")
+_COMPARISON = (
+    "factor", "baseline", "measure", "pairs", "difference", "difference_low", "difference_high",
+    "higher", "equal", "lower", "p", "p_holm",
 )  # fmt: skip
-
-Ended = Sequence[tuple[Trial, Outcome]]
-Cells = dict[tuple[str, Condition], list[Outcome]]
-
-
-def cells_of(ended: Ended) -> Cells:
-    """The outcomes of each scenario under each condition."""
-    cells: Cells = defaultdict(list)
-    for trial, outcome in ended:
-        cells[trial.problem, trial.condition].append(outcome)
-    return cells
+_LATEX_ESCAPES = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    # After the end of a row, LaTeX takes a bracket or a star for part of that command.
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", "\n": " ", "\r": " "}
+)
 
 
-def mean_with_band(samples: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
-    """Down the rows: the mean, and its 95% bootstrap interval. F1 piles up at 1, so a normal one would not do."""
-    rng, count = np.random.default_rng(0), len(samples)
-    means = [
-        np.bincount(rng.integers(count, size=count), minlength=count) @ samples / count for _ in range(RESAMPLES)
-    ]
-    return samples.mean(axis=0), *np.quantile(means, (0.025, 0.975), axis=0)
-
-
-def summary_rows(cells: Cells) -> list[Row]:
-    rows = []
-    for (problem, condition), outcomes in cells.items():
-        finals = [outcome.final for outcome in outcomes if not outcome.error]
-        row = {
-            "scenario": problem,
-            **asdict(condition),
-            "runs": len(outcomes),
-            "failed": len(outcomes) - len(finals),
-        }
-        rows.append(row | (_summary(finals, condition.threshold) if finals else {}))
-    return rows
-
-
-def _summary(finals: list[Row], threshold: float) -> Row:
-    agreed = [final for final in finals if final["status"] in ("agreed", "known")]
-    row = {
-        "agreed": len(agreed),
-        "wrongly_agreed": sum(min(run["precision"], run["recall"]) < round(1 - threshold, 6) for run in agreed),
-        "exact": sum(final["true_f1"] == 1 for final in finals),
-        "median_labels": median(final["labels"] for final in finals),
-        "mean_length": round(fmean(final["length"] for final in finals), 2),
-    }
-    for measure in ("f1", "true_f1"):
-        estimates = mean_with_band(np.array([final[measure] for final in finals]))
-        names = (measure, f"{measure}_low", f"{measure}_high")
-        row |= {name: round(float(estimate), 4) for name, estimate in zip(names, estimates, strict=True)}
-    return row
-
-
-def csv_files(ended: Ended, summary: Sequence[Row]) -> dict[str, str]:
+def csv_files(design: Design, ended: Ended, summary: Sequence[Row], comparisons: Sequence[Row]) -> dict[str, str]:
+    first = ["run", "scenario", *(() if design.society else ("class",)), "seed", *design.factors]
+    finals = ("status", *_keys(outcome.final for _, outcome in ended)) if design.society else _DIALOGUE_RUN
     runs = (
         _described(trial) | (outcome.final or {"status": "failed", "error": outcome.error})
         for trial, outcome in ended
     )
     rounds = (_described(trial) | point for trial, outcome in ended for point in outcome.curve)
-    return {
-        "runs.csv": _csv(_RUNS, runs),
-        "rounds.csv": _csv(_ROUNDS, rounds),
-        "summary.csv": _csv(_SUMMARY, summary),
+    files = {
+        "runs.csv": _csv([*first, *finals, "error"], runs),
+        "rounds.csv": _csv([*first, *_keys(point for _, outcome in ended for point in outcome.curve[:1])], rounds),
+        "summary.csv": _csv(_keys(summary), summary),
     }
+    if design.varied:
+        files["comparisons.csv"] = _csv(["scenario", *design.varied, *_COMPARISON], comparisons)
+    return files
+
+
+def latex_files(design: Design, summary: Sequence[Row], comparisons: Sequence[Row]) -> dict[str, str]:
+    """Bare tabulars in the booktabs style, to be put inside a paper's own table and caption."""
+    names, measure = ["scenario", *design.varied], design.main_measure
+    usual = ("success", "f1_alone", "f1_pooled") if design.society else ("agreed", "exact", "median_labels")
+    figures = [name for name in ("runs", "failed", *usual) if name != measure]
+    if not any(row["failed"] for row in summary):
+        figures.remove("failed")
+    rows = [
+        [*(_text(row[name]) for name in names), *(_number(row.get(name)) for name in figures), _band(row, measure)]
+        for row in summary
+    ]
+    files = {"summary.tex": _tabular(len(names), [*names, *figures, f"{measure} (95%)"], rows)}
+    if design.varied:
+        rows = [
+            [
+                *(_text(row[name]) for name in names),
+                _text(f"{row['factor']}: {level_text(row['baseline'])}"),
+                _number(row["pairs"]),
+                _band(row, "difference"),
+                "$<0.001$" if row["p_holm"] < 0.001 else _number(row["p_holm"]),
+            ]
+            for row in comparisons
+            if row["measure"] == measure
+        ]
+        header = [*names, "against", "pairs", f"difference in {measure} (95%)", "p (Holm)"]
+        files["comparisons.tex"] = _tabular(len(names) + 1, header, rows)
+    return files
+
+
+def level_text(level: object) -> str:
+    return "none" if level is None or level == "" else f"{level:g}" if isinstance(level, float) else str(level)
+
+
+def _keys(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))
 
 
 def _described(trial: Trial) -> Row:
     names = {"run": trial.number, "scenario": trial.problem, "class": trial.target, "seed": trial.seed}
-    return names | asdict(trial.condition)
+    return names | dict(levels_of(trial.condition))
 
 
 def _csv(columns: Sequence[str], rows: Iterable[Row]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
+    writer = csv.DictWriter(text, list(dict.fromkeys(columns)), lineterminator="\n", extrasaction="ignore")
+    writer.writerow({name: inert(name) for name in columns})
     writer.writerows(
         {key: inert(cell) if isinstance(cell, str) else cell for key, cell in row.items()} for row in rows
     )
     return text.getvalue()
+
+
+def _tabular(text_columns: int, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    head, *body = (" & ".join(row) + r" \\" for row in ([_text(name.replace("_", " ")) for name in header], *rows))
+    start = r"\begin{tabular}{" + "l" * text_columns + "r" * (len(header) - text_columns) + "}"
+    lines = [r"% Needs \usepackage{booktabs}.", start, r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _text(level: object) -> str:
+    return level_text(level).translate(_LATEX_ESCAPES)
+
+
+def _number(value: float | None, decimals: int | None = None) -> str:
+    if value is None:
+        return "--"
+    if decimals is None:
+        decimals = 0 if isinstance(value, int) else 1 if value > 1 else 3
+    return f"${value:z.{decimals}f}$"
+
+
+def _band(row: Row, name: str) -> str:
+    if row.get(name) is None:
+        return "--"
+    figures = [row[name + end] for end in ("", "_low", "_high")]
+    mean, low, high = (_number(each, 3 if max(map(abs, figures)) < 10 else 1) for each in figures)
+    return f"{mean} ({low}, {high})"

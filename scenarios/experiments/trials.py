@@ -1,7 +1,7 @@
-"""One dialogue of an experiment: bend the two sides, let them talk, and score each definition."""
+"""One run of an experiment. For a dialogue: alter the two sides, let them talk, and score each definition."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...agents.api import simulate
+from ...agents.settings import Settings
 from ...agents.teacher.syllabus import Syllabus
 from ...alignments.scoring import Score
 from ...base.errors import InputError, OstendError
@@ -20,8 +21,15 @@ from ...ontologies.model.concepts import length
 from ...ontologies.spelling import excerpt
 from .design import Condition
 from .problems import Problem
+from .societies import SocietyProblem
 
 Row = dict[str, Any]
+AnyProblem = Problem | SocietyProblem
+
+DIALOGUE_MEASURES = (
+    "labels", "rounds", "length", "precision", "recall", "f1", "true_precision", "true_recall", "true_f1",
+    "unlabelled_f1", "held_out_precision", "held_out_recall", "held_out_f1", "seconds",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +45,7 @@ class Trial:
 class Outcome:
     final: Row = field(default_factory=dict)
     curve: list[Row] = field(default_factory=list)
-    """A row for each new definition, with the number of labels that it was learned from."""
+    """A row for each new definition, with the labels that it was learned from; or for each measurement."""
     error: str = ""
 
 
@@ -48,12 +56,15 @@ class Setting:
     truth: Bits
     taught: Bits
     shared: Bits
+    held_out: Bits
     learner: Index
 
 
-def run_trial(problem: Problem, trial: Trial) -> Outcome:
+def run_trial(problem: AnyProblem, trial: Trial) -> Outcome:
     """Never raises: whatever goes wrong is the outcome of this trial alone."""
     try:
+        if isinstance(problem, SocietyProblem):
+            return Outcome(*problem.run(trial.condition, trial.seed))
         return _dialogue(problem, trial)
     except Exception as error:
         cause = str(error) if isinstance(error, OstendError) else f"{type(error).__name__}: {error}"
@@ -63,29 +74,63 @@ def run_trial(problem: Problem, trial: Trial) -> Outcome:
 def setting_of(problem: Problem, trial: Trial) -> Setting:
     """Each change has its own random stream, so conditions that differ in one share their luck in the rest."""
     condition = trial.condition
-    noise_rng, shared_rng, missing_rng = np.random.default_rng([trial.seed, 3]).spawn(3)
+    noise_rng, shared_rng, missing_rng, gaps_rng, held_rng = np.random.default_rng([trial.seed, 3]).spawn(5)
     truth = np.isin(problem.linked[0], problem.members(trial.target, trial.seed))
-    flips = min(round(condition.noise * np.count_nonzero(truth)), np.count_nonzero(~truth))
+    flips = min(round(condition["noise"] * np.count_nonzero(truth)), np.count_nonzero(~truth))
     taught = truth.copy()
     for side in (truth, ~truth):
         taught[noise_rng.permutation(np.flatnonzero(side))[:flips]] ^= True
-    shared = shared_rng.permutation(len(truth)) < round(condition.shared * len(truth))
+    shared = shared_rng.permutation(len(truth)) < round(condition["shared"] * len(truth))
     index = problem.learner.index
-    learner = without_facts(index, condition.missing, missing_rng) if condition.missing else index
-    return Setting(truth, taught, shared, learner)
+    learner = without_facts(index, condition["missing"], missing_rng) if condition["missing"] else index
+    learner = with_gaps(learner, condition["gaps"], gaps_rng) if condition["gaps"] else learner
+    held_out = np.zeros_like(truth)
+    for side in map(np.flatnonzero, (truth, ~truth)):
+        held_out[held_rng.permutation(side)[: round(condition["held_out"] * len(side))]] = True
+    return Setting(truth, taught, shared & ~held_out, held_out, learner)
+
+
+def with_gaps(index: Index, share: float, rng: np.random.Generator) -> Index:
+    """Without that share of the classes and properties that have facts. A larger share loses those, and more."""
+    terms = [iri for iri, size in zip(index.classes, np.diff(index.types.indptr), strict=True) if size]
+    terms += [iri for iri, matrix in index.roles.items() if matrix.nnz]
+    terms += [iri for iri, columns in index.columns.items() if columns]
+    lost = {terms[at] for at in rng.permutation(len(terms))[: round(share * len(terms))]}
+    rows = [row for row, iri in enumerate(index.classes) if iri not in lost]
+    return replace(
+        index,
+        classes=tuple(index.classes[row] for row in rows),
+        types=index.types[rows],
+        roles={iri: matrix for iri, matrix in index.roles.items() if iri not in lost},
+        columns={iri: columns for iri, columns in index.columns.items() if iri not in lost},
+        superclasses={iri: above - lost for iri, above in index.superclasses.items() if iri not in lost},
+        superproperties={iri: above - lost for iri, above in index.superproperties.items() if iri not in lost},
+    )
+
+
+def settings_of(condition: Condition, link: str, seed: int) -> Settings:
+    method, proposers = condition["learner"], tuple(condition["proposers"])
+    if method == "yinyang" and condition["language"] == "full":  # The method of that name keeps to ALC.
+        method, proposers = "default", proposers or ("yinyang",)
+    names = ("examples", "questions", "language", "max_labels", "threshold", "selector")
+    return Settings(
+        link=link, seed=seed, method=method, proposers=proposers, **{name: condition[name] for name in names}
+    )
 
 
 def _dialogue(problem: Problem, trial: Trial) -> Outcome:
     setting, (teacher_ids, learner_ids) = setting_of(problem, trial), problem.linked
     if not (setting.taught & setting.shared).any():
         raise InputError("no member of the class is among the shared individuals")
-    settings = trial.condition.settings(problem.link, trial.seed)
+    settings = settings_of(trial.condition, problem.link, trial.seed)
     syllabus = Syllabus(problem.teacher.vocabulary(), settings, knows=teacher_ids[setting.shared])
     syllabus.offer_members(problem.targets[trial.target].iri, teacher_ids[setting.taught])
     rounds: list[Round] = []
     began = time.thread_time()
     (finding,) = simulate(syllabus, problem.learner.vocabulary(setting.learner), on_round=rounds.append)
     seconds = time.thread_time() - began
+    labelled = np.concatenate([finding.evidence.positives, finding.evidence.negatives])
+    unlabelled = ~np.isin(learner_ids, labelled)
 
     @cache
     def scores(definition: Any) -> Row:
@@ -95,6 +140,8 @@ def _dialogue(problem: Problem, trial: Trial) -> Outcome:
             "length": length(definition),
             **_measures("", as_seen[setting.shared], setting.taught[setting.shared]),
             **_measures("true_", in_truth, setting.truth),
+            "unlabelled_f1": _measures("", in_truth[unlabelled], setting.truth[unlabelled])["f1"],
+            **_measures("held_out_", in_truth[setting.held_out], setting.truth[setting.held_out]),
         }
 
     assert finding.expression is not None  # Only a property can be left with none.
@@ -108,5 +155,9 @@ def _dialogue(problem: Problem, trial: Trial) -> Outcome:
 
 
 def _measures(prefix: str, covered: Bits, members: Bits) -> Row:
+    """With no member among the individuals there is nothing to find, and so no score."""
     score = Score(*(int(np.count_nonzero(bits)) for bits in (covered & members, covered, members)))
-    return {prefix + name: round(getattr(score, name), 6) for name in ("precision", "recall", "f1")}
+    return {
+        prefix + name: round(getattr(score, name), 6) if members.any() else None
+        for name in ("precision", "recall", "f1")
+    }

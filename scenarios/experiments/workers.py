@@ -18,8 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from ...base.errors import InputError, OstendError
 from ...ontologies.spelling import excerpt
-from .problems import Problem
-from .trials import Outcome, Trial, run_trial
+from .trials import AnyProblem, Outcome, Trial, run_trial
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
@@ -31,7 +30,7 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def on_this_machine(problems: Mapping[str, Problem], trials: Sequence[Trial], workers: int) -> Outcomes:
+def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], workers: int) -> Outcomes:
     """Each process has a pipe of its own. In a shared pool, one that is killed would fail every trial under way."""
     waiting = deque(trials)
     processes: dict[Connection, BaseProcess] = {}
@@ -96,8 +95,8 @@ def _serve(pipe: Connection) -> None:
             pipe.send(run_trial(problem, trial))
 
 
-def on_cluster(problems: Mapping[str, Problem], trials: Sequence[Trial], scheduler: str) -> Outcomes:
-    """The workers need ostend, and none of the ontologies: each problem travels as its two indexes."""
+def on_cluster(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], scheduler: str) -> Outcomes:
+    """A dialogue's problem travels as its two indexes. A society's files are read by the workers."""
     address = re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})", scheduler)
     if not address or int(address[4]) > 65535:
         raise InputError(f"{excerpt(scheduler)} is not a scheduler's address; write tcp://HOST:PORT")

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import psutil
@@ -16,21 +17,35 @@ import pytest
 from distributed import LocalCluster
 
 from ostend.base.errors import InputError, OstendError
+from ostend.learner.classes import ClassLearner
+from ostend.learner.fits import Fit
+from ostend.ontologies.model.concepts import OneOf
 from ostend.reports.experiments import show_experiment
-from ostend.scenarios.documents import SHIPPED, read_toml
+from ostend.scenarios.documents import SHIPPED
 from ostend.scenarios.experiments import run_experiment, workers
-from ostend.scenarios.experiments.curves import by_budget, by_round, curve_files
 from ostend.scenarios.experiments.design import Design
+from ostend.scenarios.experiments.figures import curve, figure_files, figures
 from ostend.scenarios.experiments.problems import problems_of
-from ostend.scenarios.experiments.tables import csv_files, mean_with_band
-from ostend.scenarios.experiments.trials import Outcome, Trial, run_trial, setting_of
+from ostend.scenarios.experiments.summaries import cells_of, comparison_rows, mean_with_band, summary_rows
+from ostend.scenarios.experiments.tables import csv_files, latex_files
+from ostend.scenarios.experiments.trials import Outcome, Trial, run_trial, setting_of, settings_of
+from ostend.societies.documents import read_toml
+from ostend.societies.running import run_society
 
 PLAIN = Design(scenarios=["pets.toml"]).conditions()[0]
+SWEEP = '[sweep]\nAgents = [2, 4]\nwords = [["Bird", "Small"]]\nheld-out = 0.3'
 
 
 def spec(pets, text):
     path = pets.parent / "sweep.toml"
-    path.write_text(f'scenarios = "pets.toml"\n{text}')
+    path.write_text(f'scenarios = "pets.toml"\nfigures = "png"\n{text}')
+    return path
+
+
+def society(pets, text):
+    (pets.parent / "few.toml").write_text('world = "zoo.ttl"\nwords = "Bird"\nagents = 2\ngames = 40')
+    path = pets.parent / "societies.toml"
+    path.write_text(f'society = "few.toml"\nseeds = 2\nfigures = "svg"\nplot = []\n{text}')
     return path
 
 
@@ -40,7 +55,7 @@ def runs(folder):
 
 
 def trial(seed=0, **changes):
-    return Trial(1, "pets:pets", "Pet", replace(PLAIN, **changes), seed)
+    return Trial(1, "pets:pets", "Pet", PLAIN | changes, seed)
 
 
 @pytest.fixture
@@ -71,7 +86,7 @@ def test_each_dimension_reaches_the_dialogue(problem):
     assert final(missing=0.4)["f1"] < 1
     assert final(learner="paper")["labels"] < final()["labels"]
     assert final(noise=0.1, threshold=0.3)["status"] == "agreed"
-    settings = replace(PLAIN, examples="random", questions="random", language="alc").settings("iri", 0)
+    settings = settings_of(PLAIN | {"examples": "random", "questions": "random", "language": "alc"}, "iri", 0)
     assert (settings.examples, settings.questions, settings.language) == ("random", "random", "alc")
 
 
@@ -146,6 +161,9 @@ def test_a_dask_cluster_gives_identical_results(pets, tmp_path):
     ) as cluster:
         run_experiment(path, tmp_path / "cluster", scheduler=cluster.scheduler_address)
         assert cluster.scheduler.task_prefixes["run_trial"].state_counts["memory"] == 12
+        run_experiment(society(pets, SWEEP), tmp_path / "societies", scheduler=cluster.scheduler_address)
+    run_experiment(society(pets, SWEEP), tmp_path / "local societies", workers=1)
+    assert runs(tmp_path / "societies") == runs(tmp_path / "local societies")
     run_experiment(path, tmp_path / "local")
     assert runs(tmp_path / "cluster") == runs(tmp_path / "local")
     for name in ("rounds.csv", "summary.csv", "curves.png"):
@@ -169,7 +187,7 @@ def test_a_malformed_address_is_refused(pets, address):
 
 def test_no_cell_is_a_formula():
     ended = [(replace(trial(), problem="=1+1", target="@SUM(A1)"), Outcome(error="\t-2;+3"))]
-    cells = list(csv.reader(csv_files(ended, [])["runs.csv"].splitlines()))[1]
+    cells = list(csv.reader(csv_files(Design(scenarios=["x"]), ended, [], [])["runs.csv"].splitlines()))[1]
     assert [cells[1], cells[2], cells[-1]] == ["'=1+1", "'@SUM(A1)", "'-2;'+3"]
 
 
@@ -179,13 +197,68 @@ def outcome(*points):
 
 
 def test_a_curve_carries_each_definition_forward():
-    labels, (mean, _, _) = by_round([outcome((10, 0.4), (12, 1.0)), outcome((11, 0.2), (14, 0.6))], "true_f1")
-    assert dict(zip(labels, mean.round(6), strict=True)) == {10: 0.2, 11: 0.3, 12: 0.6, 13: 0.6, 14: 0.8}
+    labels, mean, _, _ = curve([outcome((10, 0.4), (12, 1.0)), outcome((11, 0.2), (14, 0.6))], "labels", "true_f1")
+    assert dict(zip(labels, mean.round(6), strict=True)) == {11: 0.3, 12: 0.6, 14: 0.8}
+
+
+def made_up(design, score):
+    """The cells of a design whose runs have these scores, or fail where the score is None."""
+    ended = []
+    for condition in design.conditions():
+        for seed in design.seeds:
+            if (f1 := score(condition, seed)) is None:
+                result = Outcome(error="no")
+            else:
+                final = {"status": "stalled" if seed % 4 else "agreed", "labels": 10 ** (seed % 4), "length": 1}
+                final |= dict.fromkeys(("precision", "recall", "f1", "true_f1"), f1)
+                result = Outcome(final, [{"labels": 1, "true_f1": 0}, final])
+            ended.append((Trial(0, design.scenarios[0], "class", condition, seed), result))
+    return cells_of(ended)
 
 
 def test_swept_budgets_become_the_axis():
-    labels, (mean, _, _) = by_budget({None: [outcome((90, 1.0))], 20: [outcome((20, 0.5))], 5: []}, "true_f1")
-    assert (labels.tolist(), mean.tolist()) == ([20, 90], [0.5, 1.0])
+    design = Design(scenarios=["x"], max_labels=["none", 20, 5])
+    cells = made_up(design, lambda condition, _: {None: 1, 20: 0.5, 5: None}[condition["max_labels"]])
+    (axes,) = figures(design, cells)["curves"].axes
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["5", "20", "none"]
+    assert axes.lines[0].get_xydata().tolist() == [[1, 0.5], [2, 1]]
+
+
+def test_each_factor_gets_a_plot_and_every_axis_is_linear():
+    design = Design(scenarios=["x"], seeds=4, noise=[0.4, 0, 0.1], learner=["default", "beam"])
+    drawn = figures(design, made_up(design, lambda condition, _: 1 - condition["noise"]))
+    assert list(drawn) == ["curves", "by-learner", "by-noise"]
+    line = drawn["by-noise"].axes[0].lines[0]
+    assert line.get_xydata() == pytest.approx(np.array([[0, 1], [0.1, 0.9], [0.4, 0.6]]), abs=0.005)
+    panels = [axes for figure in drawn.values() for axes in figure.axes]
+    assert {scale for axes in panels for scale in (axes.get_xscale(), axes.get_yscale())} == {"linear"}
+
+
+def test_pairing_finds_a_small_steady_gain_among_large_differences_between_seeds():
+    design = Design(scenarios=["x"], seeds=11, learner=["beam", "default", "yinyang"])
+
+    def score(condition, seed):
+        gain = {"beam": 0, "default": 0.001 * (1 + seed), "yinyang": 0.01 * (-1) ** seed}[condition["learner"]]
+        return None if (condition["learner"], seed) == ("beam", 10) else 0.1 + seed / 20 + gain
+
+    gain, none = (row for row in comparison_rows(design, made_up(design, score)) if row["measure"] == "true_f1")
+    assert (gain["learner"], gain["baseline"], gain["pairs"], gain["higher"]) == ("default", "beam", 10, 10)
+    assert 0 < gain["difference_low"] < gain["difference"] == 0.0055 < gain["difference_high"]
+    assert (gain["p"], gain["p_holm"]) == pytest.approx((2 / 2**10, 4 / 2**10), rel=0.01)
+    assert (none["higher"], none["lower"], none["p_holm"]) == (5, 5, 1)
+
+
+def test_each_status_is_counted():
+    design = Design(scenarios=["x"], seeds=9)
+    (row,) = summary_rows(design, made_up(design, lambda _, seed: None if seed == 8 else 1))
+    assert [row[name] for name in ("runs", "agreed", "stalled", "budget", "failed")] == [9, 2, 6, 0, 1]
+
+
+def test_names_stay_text_in_latex():
+    design = Design(scenarios=["[a_b] & \\input{x}%"], seeds=2, noise=[0, 0.1])
+    cells = made_up(design, lambda *_: 1)
+    for text in latex_files(design, summary_rows(design, cells), comparison_rows(design, cells)).values():
+        assert r"{[}a\_b] \& \textbackslash{}input\{x\}\% & 0.1 & " in text
 
 
 def test_the_band_is_a_95_percent_interval_of_the_mean():
@@ -194,9 +267,12 @@ def test_the_band_is_a_95_percent_interval_of_the_mean():
     assert (mean - low, high - mean) == pytest.approx([1.96 * samples.std() / 20] * 2, rel=0.15)
 
 
-def test_a_title_is_drawn_as_text():
-    design = Design(scenarios=["x"], title=r"$\notacommand{$")
-    assert list(curve_files(design, {(design.title, PLAIN): [outcome((10, 1.0))]})) == ["curves.png"]
+def test_a_title_is_drawn_as_text_in_each_format():
+    design = Design(scenarios=["x"], seeds=1, title=r"$\notacommand{$ <b>")
+    files = figure_files(design, made_up(design, lambda *_: 1))
+    assert list(files) == ["curves.png", "curves.svg", "curves.pdf"]
+    assert design.title in ElementTree.fromstring(files["curves.svg"]).itertext()
+    assert files["curves.pdf"].startswith(b"%PDF")
 
 
 @pytest.mark.parametrize(
@@ -209,6 +285,11 @@ def test_a_title_is_drawn_as_text():
         ("seed = 3", "unknown key seed; did you mean seeds?"),
         ("seeds = 0", "seeds: should be a list of seeds, or how many"),
         ("seeds = 600000\nnoise = [0, 0.1]", "1,200,000 runs are past the limit"),
+        ('selector = "nowhere:Part"', "selector: cannot load nowhere:Part"),
+        ('measure = "true-f"', "did you mean true_f1?"),
+        ('measure = "held_out_f1"', "needs individuals set aside"),
+        ('plot = "noise"', "plot: noise is no factor with two or more values"),
+        ("[sweep]\nagents = [2, 3]", "[sweep] is for a society's keys"),
         ("max-labels = [0]", "max_labels 1: should be greater than or equal to 1"),
     ],
 )
@@ -241,3 +322,88 @@ def test_the_papers_method_is_run_once_and_recorded_as_it_ran(pets, tmp_path):
         ["default", "chosen", "committee", "full"],
         ["default", "chosen", "random", "full"],
     ]
+
+
+def test_gaps_take_whole_terms_and_a_wider_gap_includes_a_narrower(tmp_path):
+    (problem,) = problems_of(["generated"], tmp_path, print).values()
+
+    def terms(**changes):
+        index = setting_of(problem, replace(trial(**changes), target="random class")).learner
+        assert set().union(*index.superclasses.values()) <= set(index.classes)
+        return {*index.classes, *index.roles, *index.columns}
+
+    assert terms(gaps=0.5) < terms(gaps=0.25) < terms()
+    assert len(terms(gaps=0.5)) == len(terms()) / 2
+
+
+def test_a_learner_without_the_terms_cannot_define_the_class(problem):
+    for learner in ("default", "paper"):
+        assert run_trial(problem, trial(gaps=0.9, learner=learner)).final["true_f1"] < 1
+
+
+def test_held_out_individuals_are_scored_and_never_shared(problem):
+    setting = setting_of(problem, trial(held_out=0.25))
+    assert not (setting.held_out & setting.shared).any()
+    assert (setting.held_out & setting.truth).sum() == setting.truth.sum() / 4
+    assert run_trial(problem, trial(held_out=0.25)).final["held_out_f1"] == 1
+    assert run_trial(problem, trial()).final["held_out_f1"] is None
+
+
+def test_a_learner_that_only_remembers_scores_nothing_on_new_individuals(problem, monkeypatch):
+    def remember(self, examples, *_, **__):
+        return Fit(OneOf(tuple(self.index.individuals[each] for each in examples.positives)), 0)
+
+    monkeypatch.setattr(ClassLearner, "fit", remember)
+    final = run_trial(problem, trial(held_out=0.25, max_labels=10, questions="random")).final
+    assert final["true_f1"] > final["held_out_f1"] == final["unlabelled_f1"] == 0
+
+
+def test_a_users_parts_are_factors(pets, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "MyParts.py").write_text("def Nothing(problem):\n    return ()\n")
+    path = spec(pets, 'seeds = 1\nplot = []\nproposers = ["MyParts:Nothing", ["Default", "MyParts:Nothing"]]')
+    run_experiment(path, tmp_path / "out", workers=1)
+    assert [(row["proposers"], row["true_f1"] == "1.0") for row in runs(tmp_path / "out")] == [
+        ("MyParts:Nothing", False),
+        ("default + MyParts:Nothing", True),
+    ]
+
+
+def test_a_finished_sweep_is_drawn_again_only_for_another_measure(pets, tmp_path):
+    out = tmp_path / "out"
+    first = run_experiment(spec(pets, "seeds = 1\nnoise = [0, 0.1]"), out, workers=1)
+    assert (out / "by-noise.png").exists()
+    assert run_experiment(spec(pets, "seeds = 1\nnoise = [0, 0.1]"), out) == first
+    again = run_experiment(spec(pets, 'seeds = 1\nnoise = [0, 0.1]\nmeasure = "length"\nplot = []'), out)
+    assert (again["resumed"], again["summary"][0]["length"]) == (2, 3)
+    assert not (out / "by-noise.png").exists()
+    with pytest.raises(InputError, match="differs in: gaps"):
+        run_experiment(spec(pets, "seeds = 1\nnoise = [0, 0.1]\ngaps = 0.5"), out)
+
+
+def test_a_sweep_of_a_society_gives_what_the_society_gives_by_itself(pets, tmp_path, capsys):
+    result = run_experiment(society(pets, SWEEP), tmp_path / "out", workers=1)
+    rows = runs(tmp_path / "out")
+    assert [(row["agents"], row["measured_agents"]) for row in rows] == [("2", "2.0")] * 2 + [("4", "4.0")] * 2
+    alone = run_society(pets.parent / "few.toml", seed=1, changes={"agents": 4, "held_out": 0.3})["measures"]
+    assert [float(rows[-1][name]) for name in ("f1", "labels")] == [alone["f1"], alone["labels"]]
+    show_experiment(result, tmp_path)
+    assert "f1_pooled" in capsys.readouterr().out
+    with pytest.raises(InputError, match="differs in: sweep"):
+        run_experiment(society(pets, SWEEP.replace("[2, 4]", "[2, 5]")), tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[sweep]\nagent = [2, 3]", "unknown key agent; did you mean agents?"),
+        ("[sweep]\nliars = [0, 3]", "liars: 3 is more than the 2 agents"),
+        ("[sweep]\nagents = []", "sweep, agents: should list one or more values"),
+        ("[sweep]\nmeasure = 'f1'", "measure goes above [sweep]"),
+        ("noise = [0, 0.1]", "noise: a society's keys go under [sweep]"),
+        ("agents = [2, 3]", "agents: a society's keys go under [sweep]"),
+    ],
+)
+def test_a_slip_in_a_sweep_of_a_society_is_named(pets, text, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        run_experiment(society(pets, text))
