@@ -18,7 +18,7 @@ from ..consensus.tables import VoteTable, read_tasks
 from ..consensus.tasks import REFERENCE, find_tasks, label_files, matcher_name
 from ..consensus.validation import cross_validate
 from ..consensus.voting import Quorum
-from .consensus_checks import AgentCheck, decided_by_overlap, gather_verdicts
+from .consensus_checks import AgentCheck, decided_by_overlap, gather_verdicts, repaired
 from .runs.folder import FORMAT, RunFolder, claim
 
 ANSWERS = "answers.tsv"
@@ -72,9 +72,11 @@ def run_merge(
             answers = asking.ask(table, ask, answerer, labels=given, model=saved, path=place, seed=seed)
             consensus = merging.merge(table, labels=given, answers=answers, model=saved, recipe=recipe, seed=seed)
             extra["answers"] = {"wanted": ask, "given": int((answers.truth != UNKNOWN).sum()), **_counts(answers)}
+        tested = {}
         if agents and verdicts:
-            consensus = decided_by_overlap(consensus, verdicts, agents.overlap)
-        document = extra | describe(consensus, scorer, verdicts.to_json() if verdicts else {})
+            consensus, conflicts = repaired(decided_by_overlap(consensus, verdicts, agents.overlap), verdicts)
+            tested = verdicts.to_json(conflicts)
+        document = extra | describe(consensus, scorer, tested)
         if folder.result is not None and _answers_in(folder.result) == _answers_in(document):
             return folder.result
         return run.finish(folder, document, alignment_files(consensus) if out else {}, consensus.notes)

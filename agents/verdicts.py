@@ -1,21 +1,25 @@
 """The agents test proposed mappings on the individuals that they share."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from ..alignments.links import Link
-from ..learner.validation.audit import Overlap
+from ..alignments.matching.extents import Overlap
+from ..alignments.matching.noise import Noise
+from ..learner.clock import Clock
 from ..ontologies.knowledge_base import KnowledgeBase
-from ..ontologies.model.concepts import Named, Role
-from ..ontologies.model.relations import DataProperty
-from .api import Carrier, carrier, require_shared
-from .learner.role import LearnerRole
-from .runs.findings import LISTED, Finding
-from .session.party import Party
+from ..ontologies.model.relations import expression_length
+from ..ontologies.notation import manchester
+from ..ontologies.outline import Entity, outline_of
+from .aligning.matching import extents_of
+from .aligning.search import ExpressionSearch
+from .api import Carrier, carrier
+from .learner.repertoire import Repertoire
+from .runs.findings import LISTED, item_name
+from .session.in_memory import introduced
 from .settings import Settings, Transport
-from .teacher.role import TeacherRole
 from .teacher.syllabus import Syllabus
 
 
@@ -39,38 +43,42 @@ def judge(
     seed: int = 0,
     transport: Transport | Carrier = "xmpp",
 ) -> dict[tuple[str, str], Verdict]:
-    """`first` teaches each of its classes and properties that a candidate names, and `second` measures its own."""
-    require_shared(first, second, link)
-    hypotheses: dict[str, list[str]] = defaultdict(list)
-    for source, target in sorted(set(candidates)):
-        hypotheses[source].append(target)
-    index, settings = first.index, Settings(link=str(link), seed=seed, threshold=0)
-    owned = ((Named, index.class_rows), (Role, index.roles), (DataProperty, index.columns))
+    """`first` lists the members of each entity that a candidate names, and `second` measures its own."""
+    settings = Settings(link=link, seed=seed)
     syllabus = Syllabus(first, settings)
+    syllabus.outline, syllabus.needs_shared = outline_of(first.vocabulary, {iri for iri, _ in candidates}), False
+    entries = {entry.iri: entry for entry in reversed(syllabus.outline)}
     # One user holds both ontologies here, so there is nobody to keep the values from.
-    syllabus.offer_each([kind(iri) for kind, iris in owned for iri in hypotheses if iri in iris], allow_values=True)
+    syllabus.offer_each([entry.entity for entry in entries.values()], allow_values=True)
     verdicts = dict.fromkeys(candidates, Verdict("untestable"))
     if not syllabus.lessons:
         return verdicts
-    role = LearnerRole(second.vocabulary, settings, aligning=True, hypotheses=hypotheses)
+    *parties, role = introduced(syllabus, second.vocabulary)
     with carrier(transport) as converse:
-        converse(Party(TeacherRole(syllabus)), Party(role))
-    for finding in role.findings():
-        for entity, overlap in finding.tested.items():
+        converse(*parties)
+    assert role.survey is not None
+    extents = extents_of(role.survey, second.vocabulary, role.keys.made_from)
+    search = ExpressionSearch(extents, Repertoire(second.index, settings.language, settings.method), Clock())
+
+    @cache
+    def definition(source: Entity) -> str | None:
+        found = search(source, extents.of_source(source), Noise(0, threshold=0))
+        exact = [each for each in found if extents.overlap(source, each).counts[1:] == (0, 0)]
+        return manchester(min(exact, key=expression_length), second.vocabulary) if exact else None
+
+    for source, target in verdicts:
+        if entry := entries.get(source):
+            overlap = extents.overlap(entry.entity, type(entry.entity)(target))
+            both, missed, extra = overlap.counts
             # An entity with no shared members may just be unpopulated, which refutes nothing.
-            if overlap.both or len(overlap.extra):
-                verdicts[finding.iri, entity.iri] = _verdict(finding, overlap)
+            if both + missed and both + extra:
+                against = [*overlap.teacher_only[: LISTED // 2], *overlap.learner_only[: LISTED // 2]]
+                names = tuple(item_name(second.vocabulary, entry.kind, int(item)) for item in against)
+                verdicts[source, target] = _verdict(overlap, names, definition(entry.entity) if names else None)
     return verdicts
 
 
-def _verdict(finding: Finding, overlap: Overlap) -> Verdict:
-    missed, extra = len(overlap.missed), len(overlap.extra)
-    if not missed and not extra:
-        return Verdict("supported", 1.0, overlap.both)
-    return Verdict(
-        "refuted" if missed and extra else "broader" if missed else "narrower",
-        overlap.jaccard,
-        overlap.both,
-        finding.names(overlap.missed[: LISTED // 2]) + finding.names(overlap.extra[: LISTED // 2]),
-        finding.definition if finding.is_equivalence else None,
-    )
+def _verdict(overlap: Overlap, counterexamples: tuple[str, ...], definition: str | None) -> Verdict:
+    both, missed, extra = overlap.counts
+    kind = "refuted" if missed and extra else "broader" if missed else "narrower" if extra else "supported"
+    return Verdict(kind, both / (both + missed + extra), both, counterexamples, definition)

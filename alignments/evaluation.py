@@ -1,7 +1,7 @@
 """Judging an alignment: against a reference, and on the individuals of its two ontologies."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -13,14 +13,19 @@ from scipy.sparse import csr_array
 from ..base.errors import InputError
 from ..ontologies.index import Index
 from ..ontologies.notation import manchester
+from ..ontologies.outline import ENTITIES
 from ..ontologies.vocabulary import Vocabulary
+from .coherence.merge import Violation
+from .coherence.repair import violations
 from .correspondences import Alignment, Comparison, Correspondence, Entity
 from .entities import identity, iri_of
 from .instances import Check, SharedIndividuals, Untestable
-from .links import Link, parse_link
+from .links import Link, parse_link, resolved
 from .orientation import conformed, fitted, reverse, rewritten
 from .reading import alignment_file, read_alignment
 from .scoring import Score, compared, score
+
+_KINDS = {entity: kind for kind, entity in ENTITIES.items()}
 
 Claim = tuple[Entity, Entity, Comparison]
 
@@ -38,6 +43,8 @@ class Evaluation:
     """Each correspondence, on the shared individuals."""
     recovered: tuple[int, int] | None = None
     """Of the reference's testable correspondences, how many the alignment has with the same members."""
+    violations: tuple[Violation, ...] | None = None
+    """What the two ontologies and the alignment entail together, and neither does alone."""
     vocabularies: tuple[Vocabulary, Vocabulary] | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -45,6 +52,7 @@ class Evaluation:
             "correspondences": sum(not cell.refuted for cell in self.alignment.correspondences),
             "reference": self.score and self._reference(self.score),
             "instances": None if self.shared is None else self._instances(),
+            "coherence": None if self.violations is None else _coherence(self.violations),
             "notes": list(self.notes),
         }
 
@@ -83,6 +91,22 @@ class Evaluation:
         return {"source": _text(source, first), "relation": comparison.value, "target": _text(target, second)}
 
 
+def _coherence(found: Sequence[Violation]) -> dict[str, Any]:
+    def listed(kind: str) -> list[dict[str, Any]]:
+        return [
+            {"ontology": each.side + 1, "kind": _KINDS[type(each.entity)], "iri": each.entity.iri}
+            | ({"under": each.parent.iri} if each.parent else {})
+            for each in found
+            if each.kind == kind
+        ]
+
+    return {
+        "unsatisfiable": listed("unsatisfiable"),
+        "subsumptions": listed("subsumption"),
+        "counted": listed("counted"),
+    }
+
+
 def _text(entity: Entity, vocabulary: Vocabulary) -> str:
     return entity if isinstance(entity, str) else iri_of(entity) or manchester(entity, vocabulary)
 
@@ -108,7 +132,7 @@ def evaluate(
     expected = None if reference is None else rewritten(_loaded(reference), rewrites)
     evaluation = Evaluation(found)
     if ontologies is not None:
-        individuals = SharedIndividuals(*ontologies, parse_link(link) if isinstance(link, str) else link)
+        individuals = SharedIndividuals(*ontologies, resolved(parse_link(link), *ontologies))
         found = _fitted(found, "the alignment", ontologies, individuals)
         expected = expected and _fitted(expected, "the reference", ontologies, individuals)
         rng = np.random.default_rng(seed)
@@ -120,6 +144,7 @@ def evaluate(
             shared=individuals.count,
             checks=checks,
             recovered=recovered,
+            violations=tuple(violations(found.correspondences, ontologies[0].index, ontologies[1].index)),
             vocabularies=ontologies,
         )
     elif expected is not None:

@@ -5,7 +5,6 @@ from typing import Literal
 
 import numpy as np
 
-from ..base.errors import InputError
 from ..ontologies.index import Ids, pack, unpack
 from ..ontologies.index.extensions import members, pairs, value_pairs
 from ..ontologies.model.concepts import BOTTOM, TOP, Named, Role
@@ -51,9 +50,9 @@ class SharedIndividuals:
             for note in each.notes
         )
         ours, theirs = both[0].matched(both[1])
-        if not len(ours):
-            raise InputError(
-                f"--link {link} matches no individuals of the two ontologies; {link_advice(first, second)}"
+        if not len(ours) and first.index.named_count and second.index.named_count:
+            self.notes += (
+                f"--link {link} matches no individuals of the two ontologies; {link_advice(first, second)}",
             )
         self.count = len(ours)
         self._values: dict[str, int] = {}

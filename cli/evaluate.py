@@ -14,7 +14,7 @@ from . import options
     type=options.PATH,
     nargs=2,
     metavar="A B",
-    help="Compare each correspondence's members on the individuals that these two share.",
+    help="Compare each correspondence's members in these two, and check that the three are coherent together.",
 )
 @options.link
 @options.rewrite
@@ -59,5 +59,7 @@ def command(alignment: Path, reference: Path | None, ontologies: tuple[Path, Pat
     files = {role: [path for path in paths if path] for role, paths in inputs.items()}
     settings = {"link": str(link), "reasoner": given["reasoner"], "rewrites": given["rewrites"]}
     with claim(given["out"], "evaluate", settings, files, given["seed"]) as folder:
-        folder.finish(result)
+        if folder.result is None:
+            folder.finish(result)
+        result = folder.result or result
     options.finish(result, given["as_json"], lambda: show_evaluation(result, given["out"]))

@@ -20,8 +20,10 @@ def show_evaluation(result: Document, out: Path | None = None) -> None:
     screen.print(plain(counted(result["correspondences"], "correspondence"), "bold"))
     if result["reference"]:
         _show_reference(screen, result["reference"])
-    if result["instances"]:
+    if result["instances"] and result["instances"]["shared"]:
         _show_instances(screen, result["instances"])
+    if coherence := result.get("coherence"):
+        _show_coherence(screen, coherence)
     for note in result["notes"]:
         screen.print(plain(f"Note: {note}", "dim"))
     if out is not None:
@@ -54,6 +56,23 @@ def _show_instances(screen: Console, tested: Document) -> None:
     _show_list(screen, "Refuted", [_refutation(check) for check in refuted])
     reasons = Counter(check["reason"] for check in tested["checks"] if check["verdict"] == "untestable")
     _show_list(screen, "Untestable", [f"{count:,}: {reason}" for reason, count in reasons.most_common()])
+
+
+def _show_coherence(screen: Console, found: Document) -> None:
+    screen.print()
+    screen.print(plain("Merged with the two ontologies", "bold"))
+    for title, key in (("unsatisfiable", "unsatisfiable"), ("new subsumptions", "subsumptions")):
+        classes = sum(each["kind"] == "class" for each in found[key])
+        screen.print(plain(f"  {title:<18}{classes:,} of classes, {len(found[key]) - classes:,} of properties"))
+    headings = {
+        "unsatisfiable": "Can have no members",
+        "subsumptions": "Now under another of its own ontology",
+        "counted": "Both counted and transitive, which OWL 2 DL forbids",
+    }
+    for key, heading in headings.items():
+        lines = [" ⊑ ".join(brief(each[end]) for end in ("iri", "under") if end in each) for each in found[key]]
+        places = [f"ontology {each['ontology']}: " for each in found[key]]
+        _show_list(screen, heading, [place + line for place, line in zip(places, lines, strict=True)])
 
 
 def _show_list(screen: Console, heading: str, lines: Sequence[str]) -> None:

@@ -51,9 +51,9 @@ class Violation:
 
 
 class Merge:
-    """Whatever is wrong with an ontology on its own is no violation."""
+    """Whatever follows from each ontology on its own, or from the `given` claims, is no violation."""
 
-    def __init__(self, first: Schema, second: Schema) -> None:
+    def __init__(self, first: Schema, second: Schema, given: Sequence[Claim] = ()) -> None:
         clauses = self._clauses = Clauses()
         self._saturation = Saturation(clauses)
         self._classes: tuple[dict[int, Entity], ...] = ({}, {})
@@ -68,6 +68,8 @@ class Merge:
                     self._properties[side][role := clauses.role(side, entity)] = entity
                     atom = clauses.some(role)
                 self._probes[self._saturation.context([atom])] = side, entity
+        for claim in given:
+            self._state(*claim)
         self._settle()
         self._own_counted = self._counted_composites()
         self._take_as_given()

@@ -127,7 +127,8 @@ class PairScorer:
         composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
         odds = W.bias + prior + self.from_names(names, composed) + members + outline + votes
         odds += (
-            2.0 * np.isin(pack(sources, targets), pack(*self._same_iris)) - W.inverse * learner.inverted[targets]
+            np.where(members < 0, -2, 2) * np.isin(pack(sources, targets), pack(*self._same_iris))
+            - W.inverse * learner.inverted[targets]
         )
         odds -= W.tie * (both > 0) * (1.0 * teacher.outranked[sources] + learner.outranked[targets]) * (names < 0.9)
         probability = _one_to_one(sources, targets, np.exp(np.where(refuted, _RULED_OUT, np.minimum(odds, 25))))

@@ -1,16 +1,16 @@
 """Which candidates stand together: none makes a class unsatisfiable or rearranges a side's hierarchy."""
 
-import heapq
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ...ontologies.model.concepts import Named
 from ...ontologies.outline import Entity
-from ..coherence.merge import Merge, Schema
+from ..coherence.merge import Schema
+from ..coherence.repair import hubs, merged
 from ..correspondences import Comparison
 from ..entities import namespace
-from .candidates import LIKELY, SURE, Candidate, Claim
+from .candidates import LIKELY, SURE, Candidate
 from .extents import Extents
 from .noise import HANDFUL
 
@@ -27,7 +27,9 @@ class Selection:
 
     def __init__(self, candidates: Sequence[Candidate], extents: Extents, teacher: Schema) -> None:
         self._extents = extents
-        self.merge = Merge(teacher, Schema.of(extents.learner.index))
+        self.merge = merged(
+            teacher, Schema.of(extents.learner.index), [c.claim for c in candidates if not c.rejected]
+        )
         self.rows = [each for each in candidates if each.rejected]
         """Every candidate, rejected or not."""
         self._homes = Counter(namespace(entity.iri) for entity in teacher.entities).most_common(1)
@@ -41,9 +43,9 @@ class Selection:
         open_ = sorted((each for each in open_ if each.source not in self._defined), key=_turn)
         equal = [each for each in open_ if each.comparison is Comparison.EQUIVALENT]
         bounds = [each for each in open_ if each.comparison is not Comparison.EQUIVALENT]
-        hubs = self._hubs(equal)
+        late = hubs(self.merge, {each.claim: each.confidence for each in equal})
         refused = []
-        for candidate in sorted(equal, key=lambda each: (_turn(each)[0], each.claim in hubs)):
+        for candidate in sorted(equal, key=lambda each: (_turn(each)[0], each.claim in late)):
             self.rows.append(row := self._admitted(candidate))
             refused += [row] if row.rejected and row.source != row.target else []
         for row in refused:
@@ -102,34 +104,6 @@ class Selection:
             return False
         both, first, second = self._extents.overlap(bound.source, bound.target).counts
         return not both or both < _TIGHT * (both + first + second)
-
-    def _hubs(self, equal: list[Candidate]) -> set[Claim]:
-        """Equivalences that clash with others of more weight in all, as a root does when one side is flat."""
-        named = [each for each in equal if isinstance(each.target, Entity)]
-        clashes: dict[int, set[int]] = defaultdict(set)
-        ends = [each.source for each in named], [each.target for each in named]
-        above = [[self.merge.ancestors(side, entity) for entity in ends[side]] for side in (0, 1)]
-        for side in (0, 1):
-            numbers = {entity: number for number, entity in enumerate(ends[side])}
-            for below in range(len(named)):
-                for top in (numbers[entity] for entity in above[side][below] if entity in numbers):
-                    if ends[1 - side][top] not in above[1 - side][below]:
-                        clashes[below].add(top)
-                        clashes[top].add(below)
-
-        def gain(number: int) -> float:
-            return sum(named[other].confidence for other in sorted(clashes[number])) - named[number].confidence
-
-        hubs, heap = set(), sorted((-gain(number), number) for number in list(clashes))
-        while heap and heap[0][0] < 0:
-            stale, number = heapq.heappop(heap)
-            if -stale > gain(number):
-                heapq.heappush(heap, (-gain(number), number))
-                continue
-            hubs.add(named[number].claim)
-            for other in clashes.pop(number):
-                clashes[other].discard(number)
-        return hubs
 
 
 def _turn(candidate: Candidate) -> tuple[int, float]:
