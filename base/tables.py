@@ -62,7 +62,7 @@ def parse_rows(text: str, path: Path, *, verbatim: bool = False) -> list[Row]:
                 cells.pop()
             if reader.line_num == len(lines) and raw and raw[-1].endswith("\n"):
                 raise InputError(f"{path}, line {first}: a quotation mark is never closed")
-            if cells:
+            if cells and not lines[first - 1].startswith("```"):  # A table pasted from Markdown keeps its fence.
                 rows.append(Row(first, tuple(cells), lines[first - 1].strip()))
             first = reader.line_num + 1
     except csv.Error as error:

@@ -10,7 +10,7 @@ from ..alignments.correspondences import Alignment, Correspondence
 from .tables import VoteTable
 from .votes import Floats, Mask
 
-Ground = Literal["votes", "model", "label", "overlap"]
+Ground = Literal["votes", "model", "label", "overlap", "coherence"]
 
 
 @dataclass(frozen=True, slots=True)

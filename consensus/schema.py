@@ -33,6 +33,7 @@ class Verdict(Record):
     support: Count
     counterexamples: list[str]
     definition: str | None
+    conflict: str | None = None
 
 
 class Candidate(Record):

@@ -159,6 +159,13 @@ def _term(text: str) -> str:
     return quote("_".join(text.split()), safe="")
 
 
+def _usual_spellings(values: list[str]) -> dict[str, str]:
+    """For each value, the commonest of those that differ from it only in letter case or a final full stop."""
+    folded = {value: unicodedata.normalize("NFKC", value).casefold().removesuffix(".") for value in values}
+    usual = {folded[value]: value for value, _ in reversed(Counter(values).most_common())}
+    return {value: usual[key] for value, key in folded.items()}
+
+
 def _class_names(values: set[str]) -> dict[str, str]:
     """Each value without its punctuation, unless that is all that parts it from another, as in C and C++."""
     plain = {value: " ".join(re.findall(r"\w+", value)) for value in values}
@@ -200,15 +207,16 @@ def _triples(records: Records, rows: list[dict[str, str]], lines: list[str]) -> 
         *(name for link in records.links for name in (link.property, link.class_)),
     }
     for column in records.subclasses:
-        names = _class_names({value for _, value in filled(column)})
+        usual = _usual_spellings([value for _, value in filled(column)])
+        names = _class_names(set(usual.values()))
         if clashes := sorted(taken.intersection(names.values())):
             raise ValueError(
                 f"{excerpt(clashes[0])}, in the column {excerpt(column)}, already names something else"
             )
         taken.update(names.values())
         for subject, value in filled(column):
-            name = names[value]
-            yield from (declared(name, "Class"), Triple(term(name), _LABEL, Literal(value)))
+            name = names[usual[value]]
+            yield from (declared(name, "Class"), Triple(term(name), _LABEL, Literal(usual[value])))
             yield Triple(term(name), NamedNode(RDFS + "subClassOf"), term(records.class_))
             yield Triple(subject, _TYPE, term(name))
     for column in records.flags:

@@ -28,6 +28,8 @@ def prices(tmp_path, rows, **keys):
         ("a;1,5|b;1.250,75|c;2,125", {"a": "1.5", "b": "1250.75", "c": "2.125"}),
         ("a;1.5|b;2,5", {"a": "1.5", "b": "2.5"}),
         ("a;1,250.5|b;2,000", {"a": "1250.5", "b": "2000"}),
+        ("a;1.5E+00|b;2e3", {"a": "1.5", "b": "2000"}),
+        ("a;$1.5|b;$2|c;n/a", {"a": "1.5", "b": "2"}),
         ("a;1.250|b;2", {"a": "1.250", "b": "2"}),
         ("a;1,5|b;2|Total;3,5", {"a": "1.5", "b": "2"}),
         ("a;1.5|b;2|Subtotal;3.5|c;1|d;1|Subtotal;2|GRAND TOTAL:;5.5", {"a": "1.5", "b": "2", "c": "1", "d": "1"}),
@@ -68,3 +70,8 @@ def test_flags_become_classes(tmp_path):
     for quad in quads:
         members.get(quad.object.value.rpartition("#")[2], []).append(quad.subject.value.rpartition("/")[2])
     assert members == {"wet": ["frog", "newt"], "Record": ["frog", "frog_2", "newt"]}
+
+
+def test_values_that_differ_only_in_case_are_one_class(tmp_path):
+    quads = built(tmp_path, "a;TEA|b;Tea|c;Tea.|d;Tea", "id;kind", subclasses=["kind"])
+    assert [quad.object.value for quad in quads if isinstance(quad.object, Literal)] == ["Tea"]
