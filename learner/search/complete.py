@@ -12,7 +12,7 @@ from ..problem import Problem, Proposal
 from ..yinyang.descriptions import Algebra
 from ..yinyang.representatives import Representatives
 from .enumeration import shortest_fit
-from .paths import DEEPEST, best_paths, sample
+from .paths import DEEPEST, best_paths, needs_wide_search, sample
 from .simplification import simplify_on
 from .truth_tables import best_function, variables
 
@@ -25,7 +25,7 @@ _LONGEST = 2 * DEEPEST + 1
 
 def by_complete_search(problem: Problem) -> Iterator[Proposal]:
     for search in (_truth_tables, _paths, _by_length):
-        if problem.best.errors and problem.pool.ready(problem.clock):
+        if problem.best.errors and needs_wide_search(problem) and problem.pool.ready(problem.clock):
             yield from search(problem)
 
 
@@ -43,7 +43,7 @@ def _truth_tables(problem: Problem) -> Iterator[Proposal]:
         problem.features if is_whole else problem.pool.features(problem.individuals[shown]), len(shown)
     )
     for arity in (2, 3, 4, 5):
-        if arity > len(features) or problem.clock.tick() or (arity > 3 and not _is_poor(problem, 2)):
+        if arity > len(features) or problem.clock.tick() or (arity > 3 and not _is_poor(problem, 4)):
             return
         if len(labels) < _EXAMPLES_A_CELL << arity and not (problem.exact and arity <= 3):
             return

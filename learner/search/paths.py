@@ -15,6 +15,7 @@ from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, t
 from ..features.neighbourhood import Frontier, row_entries, row_sizes
 from ..problem import Problem
 from ..properties.paths import spaced
+from ..scoring.luck import LEVEL, log_chance, log_choices
 from ..scoring.score import SYMBOL, step_cost
 
 DEEPEST = 32
@@ -22,6 +23,7 @@ DEEPEST = 32
 _EXAMPLES_A_SIDE = 56
 _MOST_CLASSES = 1024
 _KEPT_A_DEPTH = 4
+_ENOUGH_LABELS = 40
 
 
 class Ball:
@@ -100,6 +102,19 @@ def best_paths(problem: Problem, roles: Sequence[Role], most_words: int, *, nega
         if problem.clock.tick() or (is_perfect and not all(len(problem.mistakes(path)) for path in own)):
             break
     return [path for _, path in sorted(found, key=lambda pair: -pair[0])[: 2 * _KEPT_A_DEPTH]]
+
+
+def needs_wide_search(problem: Problem) -> bool:
+    """Whether to try all paths or truth tables, which a noisy dialogue could not afford in each of its rounds.
+
+    A first fit does, and so does an exact one, which a dialogue tries before it gives up. A round in between does
+    only if it has labels enough for a deep definition, and nothing that beats luck.
+    """
+    if problem.start is None or problem.exact:
+        return True
+    best = problem.best.definition
+    luck = log_chance(problem.holds(best), problem.labels) + log_choices(problem.index, best)
+    return len(problem.labels) >= _ENOUGH_LABELS and luck > LEVEL
 
 
 def sample(problem: Problem, count: int) -> Ids:

@@ -10,7 +10,7 @@ from ...ontologies.model.concepts import And, Concept, Or, conjunction, disjunct
 from ..features.neighbourhood import Frontier
 from ..fits import Step
 from ..problem import Problem, Proposal
-from ..search.paths import DEEPEST, best_paths, sample
+from ..search.paths import DEEPEST, best_paths, needs_wide_search, sample
 from ..search.simplification import simplify_on
 from .descriptions import Algebra
 from .induction import Induction
@@ -41,7 +41,8 @@ def by_quick_yinyang(problem: Problem) -> Iterator[Proposal]:
 
 def _propose(problem: Problem, *, thorough: bool) -> Iterator[Proposal]:
     forwards = [role for role in problem.pool.roles if not role.inverse]
-    paths = best_paths(problem, forwards, _PATH_WORDS, negations=False) if forwards else []
+    is_deep = forwards and (thorough or needs_wide_search(problem))
+    paths = best_paths(problem, forwards, _PATH_WORDS, negations=False) if is_deep else []
     yield from (Proposal(path, "lcs") for path in paths[:1])
     if not problem.best.errors and problem.best.definition in paths:
         return

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...ontologies.index import Bits, Ids
 from ...ontologies.model.concepts import BOTTOM, Concept, Named, Not, Some, conjunction, negation
 from ..features.bitsets import scramble
-from ..features.neighbourhood import Frontier, Link, row_sizes
+from ..features.neighbourhood import Frontier, Hop, row_sizes
 from .descriptions import Algebra, Description
 
 Colours = NDArray[np.uint64]
@@ -22,7 +22,7 @@ _KINDS_PER_EDGE = 3
 class _Step:
     """The edges from one layer to the next: by role, and all together in the order of their subjects."""
 
-    links: dict[int, Link]
+    links: dict[int, Hop]
     subjects: Ids
     roles: Ids
     fillers: Ids
