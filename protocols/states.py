@@ -230,7 +230,7 @@ class Conversation:
 
     def _meeting_fault(self, content: Blinded | Evaluated, sender: Side) -> str | None:
         unsent, count = self._unsent.get(sender, content.total), _keys_in(content)
-        if self._keys_are_sent():
+        if isinstance(content, Blinded) and self._keys_are_sent():
             return "both sides have sent all their keys"
         if sender in self._unsent and content.total != self.account.keys[sender]:
             return "`total` must stay the same throughout a meeting"

@@ -49,6 +49,13 @@ def test_neither_transcript_holds_an_unshared_name(tmp_path, shared):
     assert agents.teacher.account()["shared"] == shared
 
 
+@pytest.mark.parametrize("sizes", [(5, 50), (50, 5), (16, 32), (33, 16), (0, 20), (20, 0)])
+def test_sides_of_unequal_size_meet(tmp_path, small_pages, sizes):
+    kbs = pair(tmp_path, *(":Cat a owl:Class ." + each(range(size), "i:x{n} a :Cat .") for size in sizes))
+    agents = Agents(tmp_path, kbs, {"outline": "all"}).talk()
+    assert set(agents.teaching.shared.names) == set(agents.learning.shared.names) == iris(range(min(sizes)))
+
+
 @pytest.mark.parametrize("subject", ["Cat", {"outline": "offered"}])
 def test_with_nothing_shared_nothing_is_disclosed(tmp_path, subject):
     agents = Agents(tmp_path, pets(tmp_path, 0), subject).talk()
