@@ -12,8 +12,7 @@ from ...alignments.matching.survey import Survey
 from ...base.errors import InputError
 from ...learner.clock import Clock
 from ...learner.scoring.similarity import rank_ties
-from ...learner.validation.audit import Overlap
-from ...learner.validation.evidence import Evidence, OutOfBudget, Talk
+from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
 from ...ontologies.model.concepts import BOTTOM
 from ...ontologies.vocabulary import Vocabulary
@@ -34,9 +33,8 @@ from .survey import hear_survey
 class LearnerRole:
     """`aligning` is worked out from the first offer unless it is given.
 
-    `hypotheses` holds, for a taught IRI, the learner's own classes or properties to measure against it, and
-    `recalled` the classes that were learned for it before. `met` stands in for the meeting when one process holds
-    both sides, and `ledger` caps the guesses.
+    `recalled` holds, for a taught IRI, the classes that were learned for it before. `met` stands in for the meeting
+    when one process holds both sides, and `ledger` caps the guesses.
     """
 
     side: Side = "learner"
@@ -48,7 +46,6 @@ class LearnerRole:
         trace: Trace | None = None,
         *,
         aligning: bool | None = None,
-        hypotheses: Mapping[str, Sequence[str]] = {},
         expiry_step: int | None = None,
         on_round: Callable[[Round], None] = lambda _: None,
         met: Met | None = None,
@@ -69,7 +66,6 @@ class LearnerRole:
         self._ledger, self._recalled = ledger, recalled
         self._conversation = Conversation()
         self._trace = trace or Trace(vocabulary)
-        self._hypotheses = hypotheses
         self._on_round = on_round
         self._clock = self._new_clock(expiry_step)
         self._live = self._begun = self._is_salvaged = False
@@ -243,7 +239,7 @@ class LearnerRole:
         finding = replace(finding, status=status, reason=inquiry.reason, rounds=inquiry.rounds)
         if inquiry.fit is None:
             return finding if own is None else replace(finding, covered=learner.members(own))
-        finding = replace(
+        return replace(
             finding,
             expression=inquiry.fit.definition,
             covered=inquiry.covered,
@@ -252,9 +248,6 @@ class LearnerRole:
             ties=tuple(entity.iri for entity in inquiry.ties),
             status="known" if status == "agreed" and inquiry.fit.definition in familiar else status,
         )
-        if status != "budget":
-            finding = yield from self._measure_hypotheses(finding, offer, oracle)
-        return finding
 
     def _familiar(self, offer: Offer) -> list[Entity]:
         """What the learner already has for the offered IRI, the likeliest first."""
@@ -272,19 +265,6 @@ class LearnerRole:
         if self.settings.threshold is not None:
             return self.settings.threshold
         return 0 if self.aligning else DEFAULT_THRESHOLD
-
-    def _measure_hypotheses(self, finding: Finding, offer: Offer, oracle: RemoteTeacher) -> Talk[Finding]:
-        learner, tested = self._repertoire.learner(offer.kind, offer.salt), {}
-        try:
-            for iri in self._hypotheses.get(offer.iri, ()):
-                if entity := self._repertoire.own(offer.kind, iri):
-                    covered = learner.members(entity)
-                    yield from oracle.check(covered, covered)
-                    tested[entity] = Overlap.of(oracle.evidence, covered)
-        except OutOfBudget as spent:
-            if not finding.is_equivalence:
-                finding = replace(finding, status="budget", reason=str(spent))
-        return replace(finding, tested=tested)
 
     def _by_likelihood(self, offer: Offer, tied: list[Entity]) -> list[Entity]:
         """Familiar ones first, and then those whose names are nearest the offered one."""
