@@ -2,6 +2,11 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# uv is quick, and unlike pip it takes SPADE on Python 3.14.1 and later and on arm64 Linux.
+# pip is the fallback for a machine where only pip has been told how to reach the packages.
+install_with = $(BIN)/python -m uv pip install --quiet $(2) --constraint constraints.txt --editable $(1) \
+	|| $(BIN)/python -m pip install --quiet --ignore-requires-python --constraint constraints.txt --editable $(1)
+
 .PHONY: demo test lint install
 
 demo: $(VENV)/.installed
@@ -18,14 +23,16 @@ lint: $(VENV)/.installed-dev
 
 install: $(VENV)/.installed
 
-$(BIN)/python:
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ostend needs Python 3.11 or later; set PYTHON")'
-	$(PYTHON) -m venv $(VENV)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(call install_with,.)
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+# The tests start hundreds of processes, which must not each compile what they import.
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(call install_with,'.[dev]',--compile-bytecode)
 	touch $@ $(VENV)/.installed
