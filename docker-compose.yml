@@ -6,28 +6,21 @@
 name: ostend
 
 services:
-  server:
-    build: .
-    command: [python3, /opt/docker/server.py]
-    init: true
-    security_opt: [no-new-privileges:true]
-    networks: [xmpp]
+  folders:
+    extends: {file: docker/agents.yml, service: folders}
     environment:
-      XMPP_DOMAIN: server
-      XMPP_INTERFACE: 0.0.0.0
-      XMPP_PORT: "5222"
-      XMPP_STATE: /state
-      XMPP_LOGINS: /logins
-      XMPP_LOGS: /results
+      FOLDERS: ${OSTEND_SCENARIO:-restaurant}/teacher ${OSTEND_SCENARIO:-restaurant}/learner ${OSTEND_SCENARIO:-restaurant}/server
     volumes:
-      - server-state:/state
+      - ${OSTEND_RESULTS:-./results}:/results
+
+  server:
+    extends: {file: docker/agents.yml, service: server}
+    depends_on:
+      folders: {condition: service_completed_successfully}
+    volumes:
       - teacher-login:/logins/teacher
       - learner-login:/logins/learner
       - ${OSTEND_RESULTS:-./results}/${OSTEND_SCENARIO:-restaurant}/server:/results
-    healthcheck:
-      test: [CMD, python3, /opt/docker/server.py, --check]
-      interval: 1s
-      retries: 60
 
   teacher:
     extends:
@@ -40,6 +33,7 @@ services:
       OSTEND_PEER: learner@server
     volumes:
       - teacher-login:/login
+      - teacher-keys:/keys
       - ${OSTEND_RESULTS:-./results}/${OSTEND_SCENARIO:-restaurant}/teacher:/results
 
   learner:
@@ -53,6 +47,7 @@ services:
       OSTEND_PEER: teacher@server
     volumes:
       - learner-login:/login
+      - learner-keys:/keys
       - ${OSTEND_RESULTS:-./results}/${OSTEND_SCENARIO:-restaurant}/learner:/results
 
 networks:
@@ -62,4 +57,6 @@ networks:
 volumes:
   server-state:
   teacher-login:
+  teacher-keys:
   learner-login:
+  learner-keys:

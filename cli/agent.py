@@ -60,6 +60,9 @@ _keys = click.option(
     metavar="DIR",
     help="Where this agent's key and its peers' fingerprints are kept. Default: the user's state folder.",
 )
+_ledger_folder = click.option(
+    "--ledger", type=options.PATH, metavar="DIR", help="Where the cap keeps count across restarts."
+)
 _network = options.combined(
     _login(required=True),
     click.option(
@@ -115,11 +118,20 @@ def command() -> None:
 @click.option(
     "--label-cap", type=click.IntRange(1), metavar="N", help="Give each peer at most N labels, over all dialogues."
 )
-@click.option("--ledger", type=options.PATH, metavar="DIR", help="Where --label-cap keeps count across restarts.")
+@_ledger_folder
+@click.option(
+    "--outline",
+    type=options.choice("offered", "all", "none"),
+    default="offered",
+    help="With no CLASS, send the labels, parents, domains and ranges of the entities that are offered (the "
+    "default), of all, or of none.",
+)
 @click.option(
     "--properties/--no-properties", default=True, help="With no CLASS, teach properties too (the default)."
 )
-@options.combined(options.allow_values, options.link, options.examples, options.loading, options.output)
+@options.combined(
+    options.allow_values, options.link, options.meeting, options.examples, options.loading, options.output
+)
 def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     """Teach each CLASS of ONTOLOGY to the peers. With no CLASS, teach everything, for an alignment.
 
@@ -129,15 +141,20 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     from ..agents.session.sides import teacher_side
     from ..agents.teacher.syllabus import Syllabus
 
-    def prepare(_: bool) -> OpenSide:
+    def prepare(several: bool) -> OpenSide:
         settings = options.settings_from(given)
         kb = _load(given)
         syllabus = Syllabus(kb, settings)
         for subject in subjects or filter(None, [os.environ.get("OSTEND_CLASS", "").strip()]):
             syllabus.offer(subject, allow_values=given["allow_values"])
         if not syllabus.lessons:
-            syllabus.offer_everything(properties=given["properties"], allow_values=given["allow_values"])
-        return lambda peer, folder: teacher_side(kb, syllabus, folder, _ledger(given, peer))
+            syllabus.offer_everything(**{name: given[name] for name in ("properties", "allow_values", "outline")})
+
+        def open_side(peer: str, folder: Path | None) -> AbstractContextManager[Any]:
+            ledger = _ledger(given, peer, given["label_cap"], "labels.txt")
+            return teacher_side(kb, syllabus, folder, ledger, on_meeting=_meeting_view(peer, several))
+
+        return open_side
 
     _run("teacher", prepare, given)
 
@@ -145,18 +162,35 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 @command.command(epilog=_EPILOG)
 @_ontology
 @_network
-@options.combined(options.link, options.inquiry, options.learning, options.loading, options.output)
+@click.option(
+    "--guess-cap", type=click.IntRange(1), metavar="N", help="Show each peer at most N guesses, over all dialogues."
+)
+@_ledger_folder
+@click.option("--copy-ontology", is_flag=True, help="Make ontology.ttl a whole copy, which imports no file.")
+@options.combined(options.link, options.meeting, options.inquiry, options.revise, options.learning)
+@options.combined(options.loading, options.output)
 def learner(**given: Any) -> None:
     """Learn what the peers teach, in the vocabulary of ONTOLOGY. Several lessons make an alignment."""
+    from ..agents.learner.memory import Memory
     from ..agents.session.sides import learner_side
     from ..reports.progress import live_rounds
 
     def prepare(several: bool) -> OpenSide:
         settings = options.settings_from(given)
         observe = click.get_current_context().with_resource(live_rounds(quiet=several or given["as_json"]))
-        kb = _load(given)
+        kb = _load(given).standalone() if given["copy_ontology"] else _load(given)
         with learner_side(kb, settings, None):  # A bad --link shows now, and not when the first teacher calls.
-            return lambda _, folder: learner_side(kb, settings, folder, observe)
+            memory = Memory(kb, given["out"] if several else None)
+        return lambda peer, folder: learner_side(
+            memory.before(folder),
+            settings,
+            folder,
+            observe,
+            teacher=peer,
+            keep=memory.keep,
+            ledger=_ledger(given, peer, given["guess_cap"], "guesses.txt"),
+            on_meeting=_meeting_view(peer, several),
+        )
 
     _run("learner", prepare, given)
 
@@ -229,7 +263,16 @@ def account_from(given: dict[str, Any]) -> "Account | None":
     return None
 
 
-def _ledger(given: dict[str, Any], peer: str) -> "Ledger | None":
+def _meeting_view(peer: str, several: bool) -> Callable[[int, int, int | None], None]:
+    from ..reports.agents import MeetingView
+
+    view = MeetingView(peer, with_bar=not several)
+    if not several:
+        click.get_current_context().call_on_close(view.close)
+    return view
+
+
+def _ledger(given: dict[str, Any], peer: str, cap: int | None, name: str) -> "Ledger | None":
     """By default it is kept apart from any run folder, so that a new --out does not reset the count."""
     from platformdirs import user_state_path
 
@@ -238,7 +281,7 @@ def _ledger(given: dict[str, Any], peer: str) -> "Ledger | None":
     from ..agents.xmpp.folders import peer_folder
 
     own = peer_folder(given["ledger"] or user_state_path("ostend") / "ledgers", bare_jid(given["jid"]))
-    return given["label_cap"] and Ledger(given["label_cap"], peer_folder(own, peer) / "labels.txt")
+    return Ledger(cap, peer_folder(own, peer) / name) if cap else None
 
 
 def _load(given: dict[str, Any]) -> Any:

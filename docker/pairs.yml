@@ -1,6 +1,10 @@
 # Two more pairs on the same server: docker compose -f docker-compose.yml -f docker/pairs.yml up
 # The server makes an account for each volume under /logins. Paths start from the folder of docker-compose.yml.
 services:
+  folders:
+    environment:
+      FOLDERS_OF_PAIRS: pair2/teacher pair2/learner pair3/teacher pair3/learner
+
   server:
     volumes:
       - teacher2-login:/logins/teacher2
@@ -15,6 +19,7 @@ services:
     environment: {OSTEND_JID: teacher2@server, OSTEND_PEER: learner2@server}
     volumes:
       - teacher2-login:/login
+      - teacher2-keys:/keys
       - ${OSTEND_RESULTS:-./results}/pair2/teacher:/results
 
   learner2:
@@ -24,6 +29,7 @@ services:
     environment: {OSTEND_JID: learner2@server, OSTEND_PEER: teacher2@server}
     volumes:
       - learner2-login:/login
+      - learner2-keys:/keys
       - ${OSTEND_RESULTS:-./results}/pair2/learner:/results
 
   teacher3:
@@ -33,6 +39,7 @@ services:
     environment: {OSTEND_JID: teacher3@server, OSTEND_PEER: learner3@server}
     volumes:
       - teacher3-login:/login
+      - teacher3-keys:/keys
       - ${OSTEND_RESULTS:-./results}/pair3/teacher:/results
 
   learner3:
@@ -42,10 +49,15 @@ services:
     environment: {OSTEND_JID: learner3@server, OSTEND_PEER: teacher3@server}
     volumes:
       - learner3-login:/login
+      - learner3-keys:/keys
       - ${OSTEND_RESULTS:-./results}/pair3/learner:/results
 
 volumes:
   teacher2-login:
+  teacher2-keys:
   learner2-login:
+  learner2-keys:
   teacher3-login:
+  teacher3-keys:
   learner3-login:
+  learner3-keys:

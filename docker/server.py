@@ -23,14 +23,16 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     domain, state = os.environ["XMPP_DOMAIN"], Path(os.environ["XMPP_STATE"])
     logins = sorted(Path(os.environ["XMPP_LOGINS"]).iterdir())
-    Path(os.environ["XMPP_LOGS"], "prosody.log").touch()  # Before the umask, so that the host's user can read it.
+    log = Path(os.environ["XMPP_LOGS"], "prosody.log")
+    log.touch()
+    os.chown(log, log.parent.stat().st_uid, -1)
     os.umask(0o077)
     (state / "data").mkdir(exist_ok=True)
     authority = certify(domain, state)
     for login in logins:
         (login / "ca.pem").write_text(authority)
-        enrol(f"{login.name}@{domain}", login / "password")
-    serve([login / "agent.lock" for login in logins])
+        enrol(login.name, domain, login / "password")
+    serve(logins)
 
 
 def certify(domain: str, state: Path) -> str:
@@ -45,33 +47,43 @@ def certify(domain: str, state: Path) -> str:
     return (state / "ca.pem").read_text()
 
 
-def enrol(jid: str, password_file: Path) -> None:
+def enrol(user: str, domain: str, password_file: Path) -> None:
     """Make the account, or set its password again: either volume may have been removed without the other."""
     password = (password_file.read_text() if password_file.exists() else "") or secrets.token_urlsafe()
     password_file.write_text(password)
-    for verb in ("adduser", "passwd"):  # These read the password from standard input; `register` takes an argument.
-        command = ["prosodyctl", "--config", CONFIGURATION, verb, jid]
-        done = subprocess.run(command, input=f"{password}\n" * 2, capture_output=True, text=True, check=False)
-        if done.returncode == 0:
-            return
-    sys.exit(f"Error: cannot make the account {jid}: {done.stdout.strip()}")
+    # From Prosody 13, `adduser` needs a running server. Given no password, `register` reads it from standard input.
+    command = ["prosodyctl", "--config", CONFIGURATION, "register", user, domain]
+    done = subprocess.run(command, input=f"{password}\n" * 2, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"Error: cannot make the account {user}@{domain}: {done.stdout.strip()}")
 
 
-def serve(locks: list[Path]) -> None:
+def serve(logins: list[Path]) -> None:
     """An agent has not started while its lock file is missing, and has ended once that is no longer locked."""
+    locks = [login / "agent.lock" for login in logins]
     if not any(map(is_held, locks)):  # They are from an earlier run, unless only this container was restarted.
-        for lock in locks:
-            lock.unlink(missing_ok=True)
+        for login in logins:
+            for name in ("agent.lock", "gave-up", "stop"):
+                (login / name).unlink(missing_ok=True)
     prosody = subprocess.Popen(["prosody", "-F", "--config", CONFIGURATION])
     try:
         while not all(lock.exists() and not is_held(lock) for lock in locks):
             if prosody.poll() is not None:
                 sys.exit("Error: Prosody stopped; see prosody.log")
+            stop_abandoned(logins)
             time.sleep(0.5)
         print("Every agent has ended.")
     finally:
         prosody.terminate()
         prosody.wait()
+
+
+def stop_abandoned(logins: list[Path]) -> None:
+    """The peer of an agent that has ended on bad input would wait for it in vain."""
+    peers = {(login / "gave-up").read_text().partition("@")[0] for login in logins if (login / "gave-up").exists()}
+    for login in logins:
+        if login.name in peers:
+            (login / "stop").touch()
 
 
 def is_held(lock: Path) -> bool:

@@ -5,13 +5,45 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
 from ..agents.runs.folder import to_json
 from .summaries import show_alignment, show_result, show_teacher_result
-from .terminal import console, plain
+from .terminal import console, counted, plain
 
 
 def notify(text: str) -> None:
     console(stderr=True).print(plain(text, "dim"))
+
+
+class MeetingView:
+    """A bar while the two sides find their shared individuals, and then how many there are."""
+
+    def __init__(self, peer: str, *, with_bar: bool) -> None:
+        screen = console(stderr=True)
+        columns = (
+            TextColumn("Finding the shared individuals"),
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeRemainingColumn(),
+        )
+        self._peer = peer
+        self._bar = Progress(
+            *columns, console=screen, transient=True, disable=not (with_bar and screen.is_terminal)
+        )
+        self._task = self._bar.add_task("")
+
+    def __call__(self, done: int, total: int, shared: int | None) -> None:
+        if shared is None:
+            self._bar.update(self._task, completed=done, total=total)
+            self._bar.start()
+        else:
+            self.close()
+            notify(f"{counted(shared, 'individual')} shared with {self._peer}")
+
+    def close(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
 
 
 def show_ending(result: Mapping[str, Any], folder: Path | None, peer: str | None, *, as_json: bool) -> None:

@@ -3,8 +3,10 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -12,6 +14,7 @@ import pytest
 
 from ostend.agents.xmpp.accounts import account
 from ostend.agents.xmpp.client import Client
+from ostend.ontologies import load
 from support.agents import DIETICIAN, ENGLISH, ITALIAN, OWNER, result, transcript, until
 from support.prosody import free_port
 from support.requirements import program
@@ -67,6 +70,7 @@ class Stack:
         return self.agents.run(*map(on_host, command or service["command"]), PATH=path, **variables)
 
     def start_server(self):
+        self.start("folders").succeeds()
         server = self.start("server")
         check = self.services["server"]["healthcheck"]["test"][1:]
         until(lambda: not server.running or self.start("server", check).wait() == 0, "a healthy server")
@@ -74,7 +78,8 @@ class Stack:
         return server
 
     def up(self, server):
-        for process in [*(self.start(name) for name in self.services if name != "server"), server]:
+        agents = [self.start(name) for name in self.services if name not in ("folders", "server")]
+        for process in [*agents, server]:
             process.succeeds()
 
 
@@ -87,6 +92,10 @@ def test_each_agent_mounts_its_own_ontology_and_login_alone(scenario, request):
     )
     services = document["services"]
     assert document["networks"]["xmpp"]["internal"]
+    folders = services.pop("folders")
+    assert folders["network_mode"] == "none"
+    given = {Path(mounts(folders)["/results"], name) for name in " ".join(folders["environment"].values()).split()}
+    assert given == {Path(mounts(service)["/results"]) for service in services.values()}
     for service in services.values():
         assert "ports" not in service
         assert list(service["networks"]) == ["xmpp"]
@@ -97,7 +106,8 @@ def test_each_agent_mounts_its_own_ontology_and_login_alone(scenario, request):
     for name, service in services.items():
         own, peer = mounts(service), mounts(services[service["environment"]["OSTEND_PEER"].partition("@")[0]])
         assert service["environment"]["OSTEND_JID"] == f"{name}@server"
-        assert set(own) == {"/ontology.owl", "/login", "/results"}
+        assert set(own) == {"/ontology.owl", "/login", "/keys", "/results"}
+        assert own["/keys"] not in server.values()
         assert own["/login"] == server[f"/logins/{name}"]
         assert set(own.values()).isdisjoint(peer.values())
         assert Path(own["/ontology.owl"]).is_file()
@@ -107,7 +117,8 @@ def test_each_agent_mounts_its_own_ontology_and_login_alone(scenario, request):
 def test_the_image_gets_every_package_and_no_ontology():
     lines = (ROOT / ".dockerignore").read_text().splitlines()
     folders = re.findall(r'^"ostend\.\w+" = "(\w+)"$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
-    assert {f"!{name}" for name in (*folders, "docker", "pyproject.toml", "README.md", "LICENSE")} <= set(lines)
+    needed = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE")
+    assert {f"!{name}" for name in (*folders, "docker", *needed)} <= set(lines)
     assert folders
     assert {"*", "scenarios/data"} <= set(lines)
 
@@ -141,6 +152,8 @@ async def test_the_restaurant_pair_runs_and_ends(agents, tmp_path):
     results = tmp_path / "results/restaurant"
     assert result(results / "learner")["status"] == "agreed"
     assert transcript(results / "learner") == transcript(results / "teacher")
+    assert "file:" not in (results / "learner/ontology.ttl").read_text()
+    assert load(results / "learner/ontology.ttl").index.individuals == load(DIETICIAN).index.individuals
     assert "Authenticated as learner@server" in (results / "server/prosody.log").read_text()
 
     files = [stack.volume(f"{side}-login") / "password" for side in ("teacher", "learner")]
@@ -148,8 +161,11 @@ async def test_the_restaurant_pair_runs_and_ends(agents, tmp_path):
     holders = [file for file in tmp_path.rglob("*") if file.is_file() and "containers" not in file.parts]
     assert {file for file in holders if any(word.encode() in file.read_bytes() for word in passwords)} == set(files)
 
-    stack.up(stack.start_server())  # A second `up` keeps the passwords and the result.
-    assert [file.read_text() for file in files] == passwords
+    files[0].unlink()  # A second `up` makes a password that is missing, and keeps the other.
+    shutil.rmtree(results / "teacher")
+    shutil.rmtree(results / "learner")
+    stack.up(stack.start_server())
+    assert [file.read_text() == old for file, old in zip(files, passwords, strict=True)] == [False, True]
 
 
 def test_several_pairs_and_ones_own_files_share_one_server(agents, tmp_path):
@@ -161,3 +177,59 @@ def test_several_pairs_and_ones_own_files_share_one_server(agents, tmp_path):
     assert result(tmp_path / "results/own/learner")["definition"] == "Student"
     assert result(tmp_path / "results/pair2/learner")["status"] == "agreed"
     assert result(tmp_path / "results/pair3/learner")["status"] == "aligned"
+
+
+def test_a_typo_in_the_class_ends_all_three(agents, tmp_path):
+    program("prosody")
+    own = {"TEACHER_FILE": str(ITALIAN), "LEARNER_FILE": str(ENGLISH), "CLASS": "Studnete"}
+    stack = Stack(
+        agents, configuration(OSTEND_SCENARIO="own", OSTEND_RESULTS=str(tmp_path / "out"), **own)["services"]
+    )
+    server = stack.start_server()
+    teacher, learner = stack.start("teacher"), stack.start("learner")
+    assert "Studnete" in teacher.fails(2)
+    assert "the peer has ended on bad input" in learner.fails(1)
+    server.succeeds()
+
+
+def test_the_society_runs_and_ends(agents, tmp_path):
+    program("prosody")
+    services = configuration("-f", "docker/society.yml", OSTEND_RESULTS=str(tmp_path / "out"))["services"]
+    services["society"]["command"] += ["--set", "agents=2", "--set", "games=50"]
+    stack = Stack(agents, services)
+    stack.up(stack.start_server())
+    assert "success" in result(tmp_path / "out/society/run")
+    assert (tmp_path / "out/society/server/prosody.log").read_text().count(
+        "Authenticated as society@"
+    ) == 3  # With the owner.
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="containers start as root")
+def test_results_belong_to_the_owner_of_the_checkout():
+    """A script stands in for `ostend`, which another user may be unable to read where it is installed."""
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary)
+        root.chmod(0o755)
+        for folder in ("results/run/learner", "busy/other", "login"):
+            (root / folder).mkdir(parents=True)
+        (root / "login/password").touch(0o600)
+        (root / "ostend").write_text('#!/bin/sh\ncat "$OSTEND_PASSWORD_FILE" > "$OSTEND_OUT/made" && : > "$HOME/x"')
+        (root / "ostend").chmod(0o755)
+        os.chown(root / "ostend", 1234, 5678)
+        variables = {
+            "PATH": f"{root}:{os.environ['PATH']}",
+            "FOLDERS": "run/learner",
+            "OSTEND_OUT": f"{root}/results/run/learner",
+            "OSTEND_PASSWORD_FILE": f"{root}/login/password",
+        }
+        for script, *arguments in (
+            ["folders.py", "ostend", "results"],
+            ["folders.py", "ostend", "busy"],
+            ["agent.py"],
+        ):
+            subprocess.run(
+                [sys.executable, ROOT / "docker" / script, *arguments], cwd=root, env=variables, check=True
+            )
+        made = ("results", "results/run", "results/run/learner", "results/run/learner/made", "busy/run")
+        assert {((root / name).stat().st_uid, (root / name).stat().st_gid) for name in made} == {(1234, 5678)}
+        assert {(root / name).stat().st_uid for name in ("busy", "busy/other")} == {0}
