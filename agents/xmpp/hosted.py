@@ -126,7 +126,7 @@ class Teach(HostedBehaviour):
             syllabus = Syllabus(kb, settings)
             for subject in [subjects] if isinstance(subjects, str) else subjects:
                 syllabus.offer(subject)
-            return teacher_side(kb, syllabus if subjects else syllabus.offer_everything(), folder)
+            return teacher_side(kb, syllabus if subjects else syllabus.offer_everything(outline="offered"), folder)
 
         super().__init__(agent, "teacher", open_side, peer, **options)
 
@@ -138,5 +138,9 @@ class Learn(HostedBehaviour):
         self, agent: Agent, ontology: Ontology, settings: Settings = DEFAULTS, *, peer: str, **options: Any
     ) -> None:
         super().__init__(
-            agent, "learner", lambda folder: learner_side(loaded(ontology), settings, folder), peer, **options
+            agent,
+            "learner",
+            lambda folder: learner_side(loaded(ontology), settings, folder, teacher=bare_jid(peer)),
+            peer,
+            **options,
         )

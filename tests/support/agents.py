@@ -37,6 +37,12 @@ def transcript(folder):
     return [json.loads(line) for line in file.read_text().split("\n")[:-1]] if file.exists() else []
 
 
+def without_secrets(messages):
+    """The meeting's content depends on secrets that are new for each conversation."""
+    blinded = ("blinded", "evaluated", "shared")
+    return [each | {"content": None} if each["content"]["type"] in blinded else each for each in messages]
+
+
 def result(folder):
     """result.json, without what differs from one run to the next."""
 
@@ -129,9 +135,7 @@ class Pair:
     The default dialogue is short, and yet has every kind of step.
     """
 
-    def __init__(
-        self, agents, server, folder, teaches=(OWNER, "HighQuality"), learns=(DIETICIAN, "--threshold", 0)
-    ):
+    def __init__(self, agents, server, folder, teaches=(ENGLISH, "Student"), learns=(ITALIAN, "--threshold", 0.4)):
         self._agents, self._server = agents, server
         self._arguments = {"teacher": teaches, "learner": learns}
         self.jids = {side: server.register(side) for side in self._arguments}
@@ -149,4 +153,6 @@ class Pair:
 
     def records(self):
         """All that must come out the same however the dialogue was disturbed."""
-        return {side: (transcript(folder), result(folder)) for side, folder in self.folders.items()}
+        return {
+            side: (without_secrets(transcript(folder)), result(folder)) for side, folder in self.folders.items()
+        }

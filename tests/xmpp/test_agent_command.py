@@ -1,12 +1,23 @@
 """`ostend agent` with several peers, staying up, aligning and capping labels."""
 
 import json
+import os
+import re
 import signal
 
 from ostend.agents import align
 from ostend.agents.xmpp.folders import peer_folder
 from support.agents import DIETICIAN, ENGLISH, ITALIAN, OSTEND, OWNER, result, transcript, until
 from support.disturbances import PAUSING
+
+MARKING_SELECTOR = """
+import sys
+from ostend.learner.parts import by_score
+
+def select(*arguments):
+    print("selecting", file=sys.stderr)
+    return by_score(*arguments)
+"""
 
 
 def test_with_no_class_two_agents_align_everything(prosody, agents, tmp_path):
@@ -126,3 +137,25 @@ def test_only_the_first_line_of_a_password_file_counts(prosody, agents, tmp_path
     pair.start("learner").succeeds()
     teacher.succeeds()
     assert result(pair.folders["learner"])["status"] == "agreed"
+
+
+def test_too_few_shared_individuals_end_both_sides_before_any_label(prosody, agents):
+    pair = agents.pair(prosody)
+    for process in [pair.start("teacher"), pair.start("learner", "--least-shared", 100_000)]:
+        assert "labels disclosed: 0; guesses disclosed: 0" in process.fails(2)
+    for folder in pair.folders.values():
+        assert "Student" not in (folder / "dialogue.jsonl").read_text()
+        assert json.loads((folder / "disclosed.json").read_text())["refusal"]["by"] == "learner"
+
+
+def test_a_learner_caps_its_guesses_and_uses_its_owners_parts(prosody, agents, tmp_path):
+    (tmp_path / "mine.py").write_text(MARKING_SELECTOR)
+    pair = agents.pair(prosody)
+    teacher = pair.start("teacher")
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    learner = pair.start("learner", "--guess-cap", 3, "--selector", "mine:select", PYTHONPATH=path)
+    assert (learner.wait(), teacher.wait()) == (3, 3), learner.stderr
+    assert "selecting" in learner.stderr
+    assert 0 < result(pair.folders["teacher"])["disclosed"]["learner"] <= 3
+    for process in (teacher, learner):
+        assert re.search(r"\d+ individuals shared with", process.stderr)

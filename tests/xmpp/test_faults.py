@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from ostend.protocols.messages import Examples, Offer
-from support.agents import Agents, ostend_after, transcript, until
+from support.agents import Agents, ostend_after, transcript, until, without_secrets
 from support.disturbances import PAUSING, kill_agent_at_each_step, kill_server_at_each_step
 from support.peers import peer
 
@@ -34,10 +34,10 @@ ClassLearner.fit = fit
 @pytest.fixture(scope="module")
 def undisturbed(prosody, tmp_path_factory):
     with Agents(tmp_path_factory.mktemp("undisturbed")) as agents:
-        records = agents.pair(prosody).run().records()
-    kinds = {message["content"]["type"] for message in records["teacher"][0]}
-    assert kinds >= {"offer", "reply", "examples", "proposal", "validation", "sample", "outcome", "done"}
-    return records
+        pair = agents.pair(prosody).run()
+    kinds = {message["content"]["type"] for message in transcript(pair.folders["teacher"])}
+    assert kinds >= {"meet", "blinded", "evaluated", "shared", "offer", "examples", "validation", "sample", "done"}
+    return pair.records()
 
 
 @pytest.mark.parametrize("order", ["teacher learner server", "teacher server learner", "server learner teacher"])
@@ -84,7 +84,7 @@ def test_an_absent_peer_ends_in_a_time_out_that_names_it(prosody, agents, side, 
 async def test_a_peer_that_falls_silent_is_named_too(prosody, agents):
     pair = agents.pair(prosody)
     async with peer(prosody, pair.jids["teacher"], pair.jids["learner"]) as teacher:
-        learner = pair.start("learner", "--timeout", 4, "--unsealed")
+        learner = pair.start("learner", "--timeout", 4, "--open", "--unsealed")
         await teacher.invited()
         teacher.say("thread", 0, Offer(iri="urn:test:class"))
         await teacher.hear("thread", "reply")
@@ -108,9 +108,10 @@ def test_ctrl_c_in_a_fit_ends_the_agent_and_it_resumes(prosody, agents, undistur
     learner.popen.send_signal(signal.SIGINT)
     assert learner.wait() != 0
     assert "Traceback" not in learner.stderr
-    recorded = transcript(pair.folders["learner"])
+    recorded = without_secrets(transcript(pair.folders["learner"]))
     assert recorded == undisturbed["learner"][0][: len(recorded)] != []
     assert not (pair.folders["learner"] / "result.json").exists()
+    assert json.loads((pair.folders["learner"] / "disclosed.json").read_text())["teacher"]["labels"] > 0
     pair.start("learner").succeeds()
     teacher.succeeds()
     assert pair.records() == undisturbed
@@ -119,14 +120,14 @@ def test_ctrl_c_in_a_fit_ends_the_agent_and_it_resumes(prosody, agents, undistur
 def test_a_full_disk_leaves_a_readable_transcript_and_the_run_resumes(prosody, agents, undisturbed):
     pair = agents.pair(prosody)
     whole = undisturbed["teacher"][0]
-    size = sum(len(json.dumps(message, separators=(",", ":"))) for message in whole) * 3 // 4
+    size = (agents.pair(prosody, "measured").run().folders["teacher"] / "dialogue.jsonl").stat().st_size - 500
     learner = pair.start("learner")
     error = pair.start("teacher", "--no-cache", launch=ostend_after(ON_A_FULL_DISK.format(size=size))).fails(1)
     assert f"cannot write {pair.folders['teacher'] / 'dialogue.jsonl'}" in error
-    recorded = transcript(pair.folders["teacher"])
+    recorded = without_secrets(transcript(pair.folders["teacher"]))
     assert recorded == whole[: len(recorded)] != []
     assert {file.name for file in pair.folders["teacher"].iterdir()} <= {
-        ".lock", "run.json", "conversation.json", "dialogue.jsonl"
+        ".lock", "run.json", "conversation.json", "dialogue.jsonl", "meeting.json", "disclosed.json", ".checksums"
     }  # fmt: skip
     pair.start("teacher").succeeds()
     learner.succeeds()

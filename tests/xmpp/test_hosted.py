@@ -14,7 +14,7 @@ from support.peers import peer
 
 
 async def test_the_example_learns_from_the_command_and_then_answers(prosody, agents, tmp_path, pytestconfig):
-    pair, asker = agents.pair(prosody), prosody.register("asker")
+    pair, asker = agents.pair(prosody, teaches=(OWNER, "HighQuality")), prosody.register("asker")
     jid = pair.jids["learner"]
     example = agents.run(
         *(

@@ -31,6 +31,7 @@ def staying(tmp_path_factory):
             "learner",
             DIETICIAN,
             "--stay",
+            "--open",
             "--unsealed",
             "--peer",
             ",".join(teachers),
@@ -62,7 +63,7 @@ async def settled(teacher):
     [
         ("hello", 0, "malformed"),
         ("[" * 100_000, 0, "malformed"),
-        ('{"version": 2, "seq": 2}', 2, "version 1"),
+        ('{"version": 9, "seq": 2}', 2, "version"),
         ('{"seq": 2, "padding": "' + "x" * MAX_BODY_BYTES + '"}', 2, "larger than the limit"),
         (encode(Message.of(8, "teacher", Examples(members=("a",)))), 8, "out of turn"),
         (encode(Message.of(2, "teacher", Sample(members=("a",)))), 2, "out of turn"),
@@ -163,7 +164,9 @@ async def test_a_peers_text_becomes_no_path_and_no_terminal_escape(teacher, stay
 
 async def test_a_flood_from_one_peer_does_not_hold_up_another(teacher, staying, agents, tmp_path):
     jid = staying.teachers.pop()
-    honest = agents.start(staying.server, jid, "teacher", OWNER, "HighQuality", "--unsealed", "--peer", staying.jid)
+    honest = agents.start(
+        staying.server, jid, "teacher", OWNER, "HighQuality", "--open", "--unsealed", "--peer", staying.jid
+    )
     while honest.running:
         for number in range(20):
             teacher.send(f"thread {number}", "rubbish")

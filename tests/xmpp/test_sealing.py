@@ -16,7 +16,7 @@ from ostend.agents.xmpp.sealing import SealedChannel
 from ostend.agents.xmpp.spade_parts import Envelope
 from ostend.base.errors import InputError
 from ostend.protocols.codec import MAX_BODY_BYTES
-from support.agents import OSTEND, result, transcript
+from support.agents import DIETICIAN, OSTEND, OWNER, result, transcript
 
 ANN, BOB = "ann@example.org", "bob@example.org"
 
@@ -189,7 +189,7 @@ def strings_in(value):
 def test_the_servers_log_holds_no_name_class_or_label(make_prosody, agents):
     server = make_prosody(log_stanzas=True)
     server.start()
-    pair = agents.pair(server).run()
+    pair = agents.pair(server, teaches=(OWNER, "HighQuality"), learns=(DIETICIAN,)).run()
     messages = transcript(pair.folders["learner"])
     assert messages == transcript(pair.folders["teacher"])
     words = {re.split("[#/]", text)[-1] for text in strings_in([each["content"] for each in messages])}

@@ -74,7 +74,7 @@ def check_stanzas(stanzas, folder):
 @pytest.fixture(scope="module")
 def in_memory(tmp_path_factory):
     folder = tmp_path_factory.mktemp("memory")
-    teach(OWNER, DIETICIAN, "HighQuality", Settings(seed=3), transport="memory", out=folder)
+    teach(OWNER, DIETICIAN, "HighQuality", Settings(seed=3, open_names=True), transport="memory", out=folder)
     return folder
 
 
@@ -86,7 +86,7 @@ def test_stanzas_cross_pyjabber_and_give_the_result_of_the_memory_transport(in_m
         original(self, data)
 
     monkeypatch.setattr(Client, "data_received", record)
-    teach(OWNER, DIETICIAN, "HighQuality", Settings(seed=3), out=tmp_path)
+    teach(OWNER, DIETICIAN, "HighQuality", Settings(seed=3, open_names=True), out=tmp_path)
     found = re.finditer(rb"<(\w+:)?message\b.*?</(\w+:)?message>", b"".join(received.values()), re.DOTALL)
     check_stanzas([ElementTree.fromstring(match[0]) for match in found], tmp_path)
     assert (transcript(tmp_path), result(tmp_path)) == (transcript(in_memory), result(in_memory))
@@ -98,7 +98,7 @@ def test_unsealed_stanzas_cross_prosody_and_give_the_result_of_the_memory_transp
     server = make_prosody(log_stanzas=True)
     server.start()
     pair = agents.pair(server, teaches=(OWNER, "HighQuality", "--seed", 3), learns=(DIETICIAN, "--seed", 3))
-    pair.run("--unsealed")
+    pair.run("--open", "--unsealed")
     logged = re.findall(r"RECV: (<message\b.*</message>)", server.log.read_text())
     check_stanzas([ElementTree.fromstring(stanza) for stanza in logged], pair.folders["learner"])
     assert transcript(pair.folders["teacher"]) == transcript(pair.folders["learner"]) == transcript(in_memory)
@@ -123,7 +123,7 @@ def test_an_agent_dials_and_looks_up_only_its_server_even_after_losing_it(make_p
 def test_a_hundred_thousand_names_get_through(prosody):
     names = [f"http://example.org/things#it's&{number}" for number in range(100_000)]
     teacher = Vocabulary(make_index({"urn:test:Wanted": names}))
-    role = TeacherRole(Syllabus(teacher, Settings(examples="random")).offer("<urn:test:Wanted>"))
+    role = TeacherRole(Syllabus(teacher, Settings(examples="random", open_names=True)).offer("<urn:test:Wanted>"))
     learner = Listener()
     accounts = [prosody.account(prosody.register(side)) for side in ("teacher", "learner")]
     converse(Party(role), Party(learner), *accounts)
@@ -151,7 +151,7 @@ def test_a_teacher_on_aioxmpp_teaches_the_learner(prosody, agents, tmp_path, pyt
     without_ostend = (
         f"import runpy, sys; sys.modules['ostend'] = None; runpy.run_path({str(example)!r}, None, '__main__')"
     )
-    learner = pair.start("learner", "--unsealed")
+    learner = pair.start("learner", "--open", "--unsealed")
     teacher = agents.run(
         *(sys.executable, "-c", without_ostend, pair.jids["teacher"], pair.jids["learner"], "urn:example:Student"),
         *(tmp_path / "members.txt", tmp_path / "others.txt"),
