@@ -27,11 +27,10 @@ from .problem import Candidate, Problem
 from .questions.committee import MARGIN, askable
 from .scoring.listing import is_valued
 from .scoring.selector import standing
-from .search.search import Search
 from .search.simplification import simplify
 from .search.windows import through_windows, window
 from .validation.bisimulation import lookalikes
-from .validation.bounds import most_specific, one_sided
+from .validation.bounds import most_specific
 
 _RIVALS = 8
 _SURELY_SIMPLE = 11
@@ -151,12 +150,6 @@ class ClassLearner:
             else _NONE
         )
 
-    def narrower(self, examples: Examples, clock: Clock) -> Concept | None:
-        return self._one_sided(examples, clock, broader=False)
-
-    def broader(self, examples: Examples, clock: Clock) -> Concept | None:
-        return self._one_sided(examples, clock, broader=True)
-
     def lookalikes(self, examples: Examples, clock: Clock) -> list[Examples]:
         return lookalikes(self.pool, examples, clock) if self.pool.ready(clock) else []
 
@@ -190,19 +183,3 @@ class ClassLearner:
             most_specific(problem.pool, positives, classes) if problem.pool.ready(clock) else conjunction(classes)
         )
         return Fit(concept, 0, (Step("describe", concept),))
-
-    def _one_sided(self, examples: Examples, clock: Clock, *, broader: bool) -> Concept | None:
-        def solve(shown: Examples) -> Concept | None:
-            problem = Problem(self._current, shown, np.random.default_rng(0), clock)
-            features = Search(problem).features
-            found = one_sided(features, problem, clock, broader=broader)
-            return found and centred(found, problem.scope, self._current.scales)
-
-        def mistakes(concept: Concept | None) -> Ids:
-            side = examples.positives if broader else examples.negatives
-            return _NONE if concept is None else side[extensions.extension(self.index, concept)[side] != broader]
-
-        if not (len(examples.positives) and len(examples.negatives) and self._current.ready(clock)):
-            return None
-        *_, last = through_windows(examples, window(examples), solve, mistakes)
-        return None if len(mistakes(last)) else last

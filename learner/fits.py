@@ -84,14 +84,6 @@ class Learner(Protocol[D]):
         """At most `count` unlabelled items, none of them `unknown`; empty when no rival disputes the fit."""
         ...
 
-    def narrower(self, examples: Examples, clock: Clock) -> D | None:
-        """A short definition that covers no negative and as many positives as it can."""
-        ...
-
-    def broader(self, examples: Examples, clock: Clock) -> D | None:
-        """A short definition that covers every positive and as few negatives as it can."""
-        ...
-
     def lookalikes(self, examples: Examples, clock: Clock) -> list[Examples]:
         """Groups of positives and negatives that no definition in the language can tell apart.
 

@@ -26,15 +26,6 @@ _UNION_SEEDS = 3
 _BASES_FOR_LEARNED_ENDS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Costs:
-    """What a definition pays for each positive that it misses, each negative that it covers, and each symbol."""
-
-    miss: float
-    intrusion: float
-    symbol: float
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Candidate:
     relation: Relation
@@ -72,15 +63,15 @@ class _End:
 
 class PairSearch:
     def __init__(
-        self, index: Index, paths: Paths, examples: Examples, costs: Costs, clock: Clock, *, ranges: bool
+        self, index: Index, paths: Paths, examples: Examples, symbol: float, clock: Clock, *, ranges: bool
     ) -> None:
-        """`ranges` says whether the second of a pair is an individual, which a class can restrict."""
+        """A `symbol` costs this many errors. `ranges` says whether the second of a pair is an individual."""
         self.candidates: dict[Relation, Candidate] = {}
         self.pairs = np.concatenate([examples.positives, examples.negatives]).astype(np.int64)
         self._labels = np.arange(len(self.pairs)) < len(examples.positives)
         self._index = index
         self._paths = paths
-        self._costs = costs
+        self._symbol = symbol
         self._clock = clock
         self._ranges = ranges
         self._chains_tried: set[tuple[int, int]] = set()
@@ -95,7 +86,7 @@ class PairSearch:
 
     def _could_gain(self, length: int) -> bool:
         """Whether a definition of this length with no errors would be at least as good as the best so far."""
-        floor = length * self._costs.symbol
+        floor = length * self._symbol
         return not self._clock.tick() and all(floor <= other.cost for other in self.candidates.values())
 
     def add(self, operator: str, relation: Relation, covered: Bits, *sources: Candidate) -> Candidate:
@@ -103,8 +94,8 @@ class PairSearch:
             return self.candidates[relation]
         misses = int(np.count_nonzero(self._labels & ~covered))
         intrusions = int(np.count_nonzero(covered & ~self._labels))
-        length, costs = expression_length(relation), self._costs
-        cost = misses * costs.miss + intrusions * costs.intrusion + length * costs.symbol
+        length = expression_length(relation)
+        cost = misses + intrusions + length * self._symbol
         steps = (*(step for source in sources for step in source.steps), Step(operator, relation))
         candidate = Candidate(relation, covered, misses, intrusions, length, cost, steps)
         if length <= MAX_LENGTH:
@@ -144,16 +135,15 @@ class PairSearch:
                 (middle, self._marked(found.positions[middles.holds(middle)]))
                 for middle in middles.commonest_classes(self._labels[found.positions])
             ]
-            for middle, covered in sorted(options, key=lambda option: self._error_cost(option[1]))[:1]:
-                if self._error_cost(covered) < self._error_cost(chain.covered):
+            for middle, covered in sorted(options, key=lambda option: self._errors(option[1]))[:1]:
+                if self._errors(covered) < self._errors(chain.covered):
                     self._restrict(self.add("restrict", Chain((Restricted(r, range=middle), s)), covered, chain))
 
     def _marked(self, positions: Ids) -> Bits:
         return np.bincount(positions, minlength=len(self.pairs)) > 0
 
-    def _error_cost(self, covered: Bits) -> float:
-        misses, intrusions = np.count_nonzero(self._labels & ~covered), np.count_nonzero(covered & ~self._labels)
-        return float(misses * self._costs.miss + intrusions * self._costs.intrusion)
+    def _errors(self, covered: Bits) -> int:
+        return int(np.count_nonzero(covered != self._labels))
 
     def _restrict(self, base: Candidate) -> None:
         """R ⇝ R with a named domain, a named range or both. One matrix product scores every combination."""
@@ -170,8 +160,8 @@ class PairSearch:
         )
         symbols = 2 * np.add.outer(np.arange(len(domains)) > 0, np.arange(len(ranges)) > 0, dtype=np.int64)
         # The second weighting finds the purest part of the relation, which is what a union needs.
-        for intrusion in (self._costs.intrusion, len(self.pairs)):
-            costs = intrusions * intrusion - hits * self._costs.miss + symbols * self._costs.symbol
+        for intrusion in (1, len(self.pairs)):
+            costs = intrusions * intrusion - hits + symbols * self._symbol
             costs[hits == 0] = np.inf
             for row, column in np.argwhere(costs == costs.min())[:_TIED_RESTRICTIONS].tolist():
                 if (row or column) and hits[row, column]:
@@ -211,7 +201,7 @@ class PairSearch:
             return None
         best = min(
             options,
-            key=lambda other: self._error_cost(other.covered | union.covered) + other.length * self._costs.symbol,
+            key=lambda other: self._errors(other.covered | union.covered) + other.length * self._symbol,
         )
         # One restriction around the union may be shorter than one on each operand.
         bare = [self.candidates.get(_unrestricted(part.relation), part) for part in (union, best)]
@@ -230,14 +220,14 @@ class PairSearch:
         """R ⇝ R with any class expression at an end. It is costly, so only where it could remove most errors."""
         if not self._could_gain(4):
             return
-        bar = 0 if exact else self._error_cost(self.ranked()[0].covered) / 4
+        bar = 0 if exact else self._errors(self.ranked()[0].covered) / 4
         hopeful = [
             (floor, base)
             for base in self.candidates.values()
             if base.intrusions
             and not isinstance(base.relation, Restricted)
-            and base.misses * self._costs.miss <= bar
-            and (floor := self._error_cost(base.covered & self._inside(base, 0) & self._inside(base, 1))) <= bar
+            and base.misses <= bar
+            and (floor := self._errors(base.covered & self._inside(base, 0) & self._inside(base, 1))) <= bar
         ]
         hopeful.sort(key=lambda option: (option[0], option[1].length, option[1].intrusions))
         for _, base in hopeful[:_BASES_FOR_LEARNED_ENDS]:

@@ -18,7 +18,7 @@ from ..clock import Clock
 from ..features.atoms import MANY
 from ..fits import Examples, Fit, Language, Learner
 from ..scoring.luck import FEW_LABELS
-from .pair_search import MAX_LENGTH, Candidate, Costs, PairSearch
+from .pair_search import MAX_LENGTH, Candidate, PairSearch
 from .paths import Paths, Property, Steps, role_steps, spaced
 
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -70,7 +70,10 @@ class PairLearner(ABC):
         Each symbol also counts as a share of an error, unless the fit is to be `exact` and can be.
         """
         symbol = max(0.125, len(examples.positives) / 512)
-        search = self._search(examples, Costs(1, 1, 1 / (2 * MAX_LENGTH) if exact else symbol), clock)
+        price, ranges = 1 / (2 * MAX_LENGTH) if exact else symbol, not relates_values(self.nothing)
+        search = PairSearch(self.index, self.paths, examples, price, clock, ranges=ranges)
+        search.run(thorough=len(search.pairs) <= _FEW_EXAMPLES)
+        search.add("nothing", self.nothing, np.zeros(len(search.pairs), np.bool_))
         if start is not None:
             search.add("tune", start, np.isin(search.pairs, self.members(start)))
         search.learn_ends(self._classes, rng, start, exact=exact)
@@ -82,12 +85,6 @@ class PairLearner(ABC):
         rivals = [other.relation for other in ranked if other is not best and other.errors <= best.errors]
         rivals = list(dict.fromkeys(rivals[:_RIVALS] + search.tightened(best)))
         return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.cost)
-
-    def _search(self, examples: Examples, costs: Costs, clock: Clock) -> PairSearch:
-        search = PairSearch(self.index, self.paths, examples, costs, clock, ranges=not relates_values(self.nothing))
-        search.run(thorough=len(search.pairs) <= _FEW_EXAMPLES)
-        search.add("nothing", self.nothing, np.zeros(len(search.pairs), np.bool_))
-        return search
 
     def _smallest(self, ranked: list[Candidate], clock: Clock) -> Candidate:
         """Of the candidates that tie for first place, the one that claims the fewest pairs."""
@@ -141,19 +138,6 @@ class PairLearner(ABC):
                 disputes.append(rng.choice(open_, min(count, len(open_)), replace=False).tolist())
         in_turns = dict.fromkeys(pair for turn in zip_longest(*disputes) for pair in turn if pair is not None)
         return np.array(sorted(list(in_turns)[:count]), dtype=np.int64)
-
-    def narrower(self, examples: Examples, clock: Clock) -> Relation | None:
-        symbol = max(0.125, len(examples.positives) / 64)
-        costs = Costs(1, len(examples.positives) + symbol * MAX_LENGTH + 1, symbol)
-        ranked = self._search(examples, costs, clock).ranked()
-        sound = [other for other in ranked if not other.intrusions and other.misses < len(examples.positives)]
-        return self._smallest(sound, clock).relation if sound else None
-
-    def broader(self, examples: Examples, clock: Clock) -> Relation | None:
-        symbol = max(0.125, len(examples.negatives) / 64)
-        costs = Costs(len(examples.negatives) + symbol * MAX_LENGTH + 1, 1, symbol)
-        complete = [other for other in self._search(examples, costs, clock).ranked() if not other.misses]
-        return self._smallest(complete, clock).relation if complete and len(examples.positives) else None
 
     def lookalikes(self, examples: Examples, clock: Clock) -> list[Examples]:
         """Pairs that no path joins, so that no definition covers any of them. Only a sample is searched."""

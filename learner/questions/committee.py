@@ -16,9 +16,8 @@ from ..features.pool import Pool
 from ..fits import Fit
 from ..problem import Problem
 from ..scoring.score import SYMBOL, Scoring, cost
-from ..search.beam import Beam, Table
 from ..search.refinement import Editor, mergers
-from ..search.search import Search, evaluated
+from ..search.search import evaluated
 
 MARGIN = 9 * SYMBOL
 """A rival that scores this much worse than the best is not plausible."""
@@ -27,7 +26,6 @@ _HALVING = 12
 _DOUBT = 0.04
 """An individual is disputed if this share of the votes goes against the definition."""
 _SEATS = 256
-_RESAMPLES = 2
 _STRATUM = 320
 _STRANGERS = 3
 
@@ -39,23 +37,13 @@ def at_random(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) -> 
 
 
 def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) -> Ids:
-    pool, rng, clock = problem.pool, problem.rng, problem.clock
-    if not pool.ready(clock):
+    """Where the fit's rivals, and the definitions one edit away, disagree with it."""
+    pool = problem.pool
+    if not pool.ready(problem.clock):
         return askable[:0]
-    rivals = [*fit.rivals, *resampled_fits(Search(problem).table(), problem, rng, clock)]
     open_ = np.bincount(askable, minlength=pool.index.named_count) > 0
     definition = with_thresholds(pool.index, fit.definition)
-    return choose_questions(pool, problem, definition, rivals, pool.kinds, open_, count, rng, clock)
-
-
-def resampled_fits(table: Table, problem: Problem, rng: np.random.Generator, clock: Clock) -> list[Concept]:
-    """What the beam finds when the examples are joined by as many again, drawn with replacement."""
-    labels, fits = problem.labels, []
-    for _ in range(_RESAMPLES):
-        draws = 1 + np.bincount(rng.integers(len(labels), size=len(labels)), minlength=len(labels))
-        beam = Beam(table, problem.scoring, table.weights(draws * labels), table.weights(draws * ~labels))
-        fits += [table.concept(entry.formula) for entry in beam.search([], clock, width=3)[:3]]
-    return fits
+    return _choose(problem, definition, fit.rivals, open_, count)
 
 
 def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
@@ -75,21 +63,12 @@ def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
     return open_
 
 
-def choose_questions(
-    pool: Pool,
-    problem: Problem,
-    definition: Concept,
-    rivals: Sequence[Concept],
-    kinds: Ids,
-    open_: Bits,
-    count: int,
-    rng: np.random.Generator,
-    clock: Clock,
-) -> Ids:
+def _choose(problem: Problem, definition: Concept, rivals: Sequence[Concept], open_: Bits, count: int) -> Ids:
+    pool, rng, clock = problem.pool, problem.rng, problem.clock
     best = problem.judge(definition).score
     rivals = [*rivals, *(merger for hole in holes(definition, problem.scope) for merger in mergers(hole))]
     rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
-    sample = _sample(pool, problem, definition, rivals, kinds, open_, rng, clock)
+    sample = _sample(problem, definition, rivals, open_)
     known = len(problem.scope)
     lean = np.append(problem.scope.lean, np.zeros(len(sample)))
     scope = Scope(Frontier(pool.index, np.append(problem.scope.individuals, sample)), lean)
@@ -111,17 +90,9 @@ def choose_questions(
     return np.sort(questions)
 
 
-def _sample(
-    pool: Pool,
-    problem: Problem,
-    definition: Concept,
-    rivals: Sequence[Concept],
-    kinds: Ids,
-    open_: Bits,
-    rng: np.random.Generator,
-    clock: Clock,
-) -> Ids:
+def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], open_: Bits) -> Ids:
     """A sample to vote on: members, others of the positives' kinds, the rest, and each rival's disputes."""
+    pool, kinds, rng, clock = problem.pool, problem.pool.kinds, problem.rng, problem.clock
     inside = extension(pool.index, definition)[: len(open_)]
     akin = np.isin(kinds, kinds[problem.scope.individuals[problem.labels]])
     strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]

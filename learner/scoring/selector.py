@@ -21,19 +21,19 @@ def by_score(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
     faulty: set[Concept] = problem.cache.setdefault(by_score, set())
     running = [candidate for candidate in candidates if candidate.definition not in faulty]
     while running:
-        leader = _leader(problem, running)
-        if pruned := without_accident(problem, leader.definition):
-            mended = problem.enter(pruned, "prune", leader.steps)
-        elif guarded := _guarded(problem, leader.definition):
-            mended = problem.enter(guarded, "guard", leader.steps)
+        first = leader(problem, running)
+        if pruned := without_accident(problem, first.definition):
+            mended = problem.enter(pruned, "prune", first.steps)
+        elif guarded := _guarded(problem, first.definition):
+            mended = problem.enter(guarded, "guard", first.steps)
         else:
-            return leader
-        faulty.add(leader.definition)
+            return first
+        faulty.add(first.definition)
         running = [each for each in (*running, mended) if each and each.definition not in faulty]
     return problem.enter(TOP, "top") or candidates[0]
 
 
-def _leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
+def leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
     """Of those with as many errors as the best: the definition being tuned, else the plainest for its score."""
     best = min(candidates, key=attrgetter("score"))
     equals = [candidate for candidate in candidates if candidate.errors == best.errors]

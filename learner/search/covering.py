@@ -15,36 +15,24 @@ from ..problem import Problem
 from ..scoring.score import JOIN
 from .beam import Formula, Table, Weights, junction
 
-_WIDTH = 4
+_WIDTH, _RULES, _CONJUNCTS = 4, 5, 4
 _EXAMPLE = 2 * JOIN
 """What covering one more example is worth."""
 
 
 def coverings(
-    table: Table,
-    positives: Weights,
-    negatives: Weights,
-    clock: Clock,
-    *,
-    dual: bool = False,
-    pure: bool = False,
-    rules: int = 5,
-    conjuncts: int = 4,
-    least: int = 1,
+    table: Table, positives: Weights, negatives: Weights, clock: Clock, *, dual: bool = False
 ) -> Iterator[Formula]:
-    """Ever longer unions of conjunctions, each of which adds at least `least` positives.
+    """Ever longer unions of conjunctions or, with `dual`, conjunctions of unions.
 
-    With `dual`, ever longer conjunctions of unions, each of which shuts out that many negatives.
-    Unless `pure`, a rule may make a few errors, if no pure one comes close.
+    A rule may make a few errors, if no pure one comes close.
     """
     wanted, unwanted = (negatives, positives) if dual else (positives, negatives)
     found: list[Formula] = []
-    while len(found) < rules and wanted.sum() >= least:
+    while len(found) < _RULES and wanted.any():
         cases = np.flatnonzero(wanted + unwanted)
         matrix = table.matrix if len(cases) == len(wanted) else table.matrix[:, cases]
-        rows = _rule(
-            table, 1 - matrix if dual else matrix, wanted[cases], unwanted[cases], clock, pure, conjuncts, least
-        )
+        rows = _rule(table, 1 - matrix if dual else matrix, wanted[cases], unwanted[cases], clock)
         if not rows:
             return
         found.append(junction(not dual, rows))
@@ -53,30 +41,18 @@ def coverings(
         yield junction(dual, found)
 
 
-def _rule(
-    table: Table,
-    matrix: Weights,
-    wanted: Weights,
-    unwanted: Weights,
-    clock: Clock,
-    pure: bool,
-    conjuncts: int,
-    least: int,
-) -> tuple[int, ...]:
+def _rule(table: Table, matrix: Weights, wanted: Weights, unwanted: Weights, clock: Clock) -> tuple[int, ...]:
     covers = np.ones((1, len(wanted)), np.float32)
     rules: list[tuple[int, ...]] = [()]
     costs = np.zeros(1, np.float32)
     best, best_worth = (), -np.inf
-    fewest = np.maximum(table.least_gain, least)
-    for _ in range(conjuncts):
+    for _ in range(_CONJUNCTS):
         if clock.tick():
             break
         hits, strays = np.split(np.concatenate([covers * wanted, covers * unwanted]) @ matrix.T, 2)
         totals = costs[:, None] + table.costs
-        useful = (hits >= fewest) & (strays + table.least_gain <= (covers @ unwanted)[:, None])
-        worth = np.where(
-            useful & (strays == 0) if pure else useful, (hits - 3 * strays) * _EXAMPLE - totals, -np.inf
-        )
+        useful = (hits >= table.least_gain) & (strays + table.least_gain <= (covers @ unwanted)[:, None])
+        worth = np.where(useful, (hits - 3 * strays) * _EXAMPLE - totals, -np.inf)
         rule, row = divmod(int(worth.argmax()), len(matrix))
         if worth[rule, row] > best_worth and hits[rule, row] > strays[rule, row]:
             best, best_worth = (*rules[rule], row), worth[rule, row]

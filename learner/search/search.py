@@ -14,6 +14,7 @@ from ..fits import Step
 from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued, leaves
 from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost, plainness
+from ..scoring.selector import leader
 from .beam import Beam, Table, formula_of
 from .covering import coverings, wide_union
 from .refinement import deeper, editor_of, mergers
@@ -37,10 +38,11 @@ _LUCK = 2
 def by_beam(problem: Problem) -> Iterable[Proposal]:
     """Combines the pool's features. It builds on its own candidates, so it enters them itself."""
     if problem.pool.ready(problem.clock):
-        search = problem.cache[Search] = Search(problem)
+        search = Search(problem)
         search.combine()
         search.refine(problem.start and problem.enter(normal_form(problem.start), "start"))
         search.deepen()
+        problem.cache[Search] = search, problem.best
     return ()
 
 
@@ -48,8 +50,8 @@ def by_polishing(problem: Problem) -> Iterable[Proposal]:
     """Edits what the other proposers found, and tries the shapes that a beam misses."""
     if not problem.pool.ready(problem.clock):
         return
-    search = problem.cache.get(Search) or Search(problem)
-    if problem.best.definition not in search.edited:
+    search, refined = problem.cache.get(Search) or (Search(problem), None)
+    if problem.best is not refined:
         search.refine()
     search.seek_plainer()
     if problem.best.errors and (union := wide_union(problem)):
@@ -66,15 +68,12 @@ class Search:
         self._editor = editor_of(problem)
         self.features = self._editor.features
         self._shortlist = shortlist(self.features, problem.scoring)
-        self.edited: set[Concept] = set()
-
-    def table(self) -> Table:
-        return Table(self._shortlist, self._problem.labels)
+        self._edited: set[Concept] = set()
 
     def combine(self, features: Features | None = None, width: int = _WIDTH) -> None:
         """Enters the best Boolean combinations of these features, or of all."""
         labels = self._problem.labels
-        table = self.table() if features is None else Table(shortlist(features, self._problem.scoring), labels)
+        table = Table(self._shortlist if features is None else shortlist(features, self._problem.scoring), labels)
         positives, negatives = table.weights(labels), table.weights(~labels)
         seeds = [
             formula
@@ -107,12 +106,12 @@ class Search:
             best = ranking[0]
             if (cost(best.definition) <= 3 * SYMBOL and not best.errors) or self._clock.tick():
                 return
-            parents = [candidate for candidate in ranking if candidate.definition not in self.edited][:_DEEPENED]
-            if not self.edited:
+            parents = [candidate for candidate in ranking if candidate.definition not in self._edited][:_DEEPENED]
+            if not self._edited:
                 parents += [parent for parent in self._promising_restrictions() if parent not in parents]
             nearest = min(ranking, key=_score_without_noise)
             for parent in (tuned, nearest) if tuned else ():
-                if parent.definition not in self.edited and parent not in parents:
+                if parent.definition not in self._edited and parent not in parents:
                     parents.append(parent)
             children = [child for parent in parents for child in self._children(parent, outer=parent is best)]
             children.sort(key=attrgetter("score"))
@@ -142,7 +141,7 @@ class Search:
     def seek_plainer(self) -> None:
         """Looks for a match for the best definition in ALC, and for one that also does without ¬ and ∀."""
         for open_world in (True, False):
-            best = self._problem.best
+            best = leader(self._problem, self._problem.ranking())
             if best.errors <= FEW_ERRORS and plainness(best.definition) > NOT_OPEN_WORLD * (not open_world):
                 self.combine(self._pooled.take(self._pool.alc_literals(open_world=open_world)).distinct(), 2)
 
@@ -161,7 +160,7 @@ class Search:
 
     def _children(self, parent: Candidate, *, outer: bool) -> list[Candidate]:
         problem, scoring, total = self._problem, self._problem.scoring, cost(parent.definition)
-        self.edited.add(parent.definition)
+        self._edited.add(parent.definition)
         price = scoring.price(parent.errors)
 
         def values(words: Words, costs: Ids) -> Ids:

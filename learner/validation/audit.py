@@ -36,11 +36,6 @@ def rules_out(rate: float, draws: int, errors: int, risk: float) -> bool:
     return float(logsumexp(ratios, b=_STAKES)) >= -math.log(risk)  # pyright: ignore[reportArgumentType]
 
 
-def clean_draws_needed(threshold: float, risk: float) -> int:
-    """An upper bound, from the stake on no errors alone."""
-    return math.ceil(math.log(risk * _STAKES[0]) / math.log1p(-threshold))
-
-
 @dataclass(frozen=True, slots=True)
 class Tally:
     """Uniform draws from one side's members, and how many of them the other side denies."""
@@ -162,19 +157,14 @@ def list_members(oracle: Oracle) -> Talk[None]:
         yield from oracle.sample(0, sys.maxsize)
 
 
-def refute(oracle: Oracle, covered: Ids, rng: np.random.Generator, enough: int | None = None) -> Talk[bool]:
-    """Look for a new non-member among the covered items: all of them, or until `enough` prove to be members."""
-    evidence = oracle.evidence
-    unasked = rng.permutation(covered[evidence.is_open(covered)])
-    size, confirmed = enough or FIRST_BATCH, 0
-    while len(unasked) and (enough is None or confirmed < enough):
-        batch, unasked = unasked[:size], unasked[size:]
+def refute(oracle: Oracle, covered: Ids, rng: np.random.Generator) -> Talk[None]:
+    """Asks about the covered items, in growing batches, until one proves to be a non-member."""
+    unasked, size = rng.permutation(covered[oracle.evidence.is_open(covered)]), FIRST_BATCH
+    while len(unasked):
+        batch, unasked, size = unasked[:size], unasked[size:], 4 * size
         yield from oracle.check(batch, covered)
-        if contains(evidence.negatives, batch).any():
-            return True
-        confirmed += int(contains(evidence.positives, batch).sum())
-        size *= 4
-    return False
+        if contains(oracle.evidence.negatives, batch).any():
+            return
 
 
 @dataclass(frozen=True, slots=True)

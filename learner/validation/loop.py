@@ -41,7 +41,7 @@ class Plan:
     max_rounds: int
     paper: bool = False
     approximates: bool = True
-    """Whether a definition that falls short is of any use. An alignment has bounds in its place."""
+    """Whether to spend labels on improving a definition that cannot be agreed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,7 +187,11 @@ class Inquiry(Generic[D]):
             errors = self._refit().errors
             inexact_fits += errors > 0
             # More labels only make an exact fit harder to find, so after a miss the aim is to measure this one.
-            listing = self._oracle.check(self.covered, self.covered) if errors else self._list_own()
+            listing = (
+                self._oracle.check(self.covered, self.covered)
+                if errors
+                else refute(self._oracle, self.covered, self._rng)
+            )
             _, wrong = yield from self._round("listing", listing)
             settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
             if settled and (errors or (yield from self._confirm())):
@@ -200,9 +204,6 @@ class Inquiry(Generic[D]):
         missed, extra = len(self._evidence.missed(self.covered)), len(self._evidence.wrongly_covered(self.covered))
         positives = len(self._evidence.positives)
         self.audit = Audit(1, Tally(positives - missed + extra, extra, True), Tally(positives, missed, True))
-
-    def _list_own(self) -> Talk[None]:
-        yield from refute(self._oracle, self.covered, self._rng)
 
     def _question_and_audit(self) -> Talk[Status]:
         # A class that the learner has already, and that gets the first examples right, is only checked.

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ostend.learner.validation.audit import Tally, cannot_agree, clean_draws_needed, risk_of, rules_out
+from ostend.learner.validation.audit import Tally, cannot_agree, risk_of, rules_out
 
 THRESHOLD = 0.05
 
@@ -45,7 +45,7 @@ def test_a_clean_first_audit_takes_80_draws_at_most():
     assert not Tally(71, 0).passes(THRESHOLD, risk_of(1))
     assert Tally(80, 0).passes(THRESHOLD, risk_of(1))
     assert not Tally(80, 0).passes(THRESHOLD, risk_of(2))
-    assert Tally(clean_draws_needed(THRESHOLD, risk_of(4)), 0).passes(THRESHOLD, risk_of(4))
+    assert Tally(math.ceil(math.log(risk_of(4) / 2) / math.log1p(-THRESHOLD)), 0).passes(THRESHOLD, risk_of(4))
 
 
 def test_an_exact_count_needs_no_margin():

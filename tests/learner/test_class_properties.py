@@ -46,11 +46,6 @@ def test_every_answer_keeps_its_promise(seed, language, exact):
     assert fit.errors == (~covered[examples.positives]).sum() + covered[examples.negatives].sum()
     assert language == "full" or is_alc(fit.definition)
 
-    if narrower := learner.narrower(examples, Clock()):
-        assert not extension(index, narrower)[examples.negatives].any()
-    if broader := learner.broader(examples, Clock()):
-        assert extension(index, broader)[examples.positives].all()
-
     for group in learner.lookalikes(examples, Clock()):
         assert len({*covered[group.positives], *covered[group.negatives]}) == 1
 

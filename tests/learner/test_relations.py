@@ -157,22 +157,12 @@ def test_a_few_wrong_labels_do_not_lengthen_the_definition(learner):
     assert (fit.definition, fit.errors) == (Chain((Role("attends"), Role("hosts"))), 4)
 
 
-def test_narrower_and_broader_bound_what_cannot_be_said(learner):
-    written, by_students = learner.members(writes), learner.members(Restricted(writes, Named("Student")))
-    positives = np.union1d(by_students, written[::9])
-    examples = Examples(positives, np.setdiff1d(learner.members(Union((writes, reviews))), positives))
-    assert learner.broader(examples, Clock()) == writes
-    assert learner.narrower(examples, Clock()) == Restricted(writes, Named("Student"))
-
-
 def test_pairs_that_nothing_joins_are_beyond_every_definition():
     index = make_index({}, {"writes": [("a", "b")], "about": [("b", "c")], "cites": [("c", "d")]})
     learner = RelationLearner(index, ClassLearner(index))
     apart = Examples(np.array([pair(index, "a", "d")]), np.array([pair(index, "d", "a")]))
     fit = learner.fit(apart, rng(), Clock())
     assert (fit.errors, len(learner.members(fit.definition))) == (1, 0)
-    assert learner.narrower(apart, Clock()) is None
-    assert learner.broader(apart, Clock()) is None
     [group] = learner.lookalikes(
         Examples(np.union1d(apart.positives, learner.members(writes)), apart.negatives), Clock()
     )
@@ -237,10 +227,6 @@ def test_what_the_search_claims_is_true_of_the_pairs_that_it_defines(r, s, first
     fit = learner.fit(examples, rng(), Clock(), exact=exact)
     assert fit.errors == sum(mistakes(fit.definition))
     assert fit == learner.fit(examples, rng(), Clock(), exact=exact)
-    if narrower := learner.narrower(examples, Clock()):
-        assert mistakes(narrower)[1] == 0
-    if broader := learner.broader(examples, Clock()):
-        assert mistakes(broader)[0] == 0
     for group in learner.lookalikes(examples, Clock()):
         assert not np.isin([*group.positives, *group.negatives], learner.members(fit.definition)).any()
 
