@@ -54,9 +54,6 @@ class Hop:
     beyond: "Frontier"
 
 
-Link = Hop
-
-
 class Frontier:
     """Some individuals. Every array of bits has a position for each, and must not be written to."""
 
