@@ -320,10 +320,6 @@ def ontology_turtle(kb: KnowledgeBase) -> str:
     return definitions_turtle(kb.learned, kb.vocabulary, imports=imports, ontology_iri=iri)
 
 
-def with_classes(kb: KnowledgeBase, definitions: Mapping[str, Concept], labels: Mapping[str, str] = {}) -> str:
-    return ontology_turtle(kb.define({iri: Definition(c, labels.get(iri, "")) for iri, c in definitions.items()}))
-
-
 def catalog(kb: KnowledgeBase) -> str:
     """A catalog-v001.xml that leads Protégé to the files of the knowledge base, by every name that they go by."""
     files = kb._files.by_name() if kb._files else {}

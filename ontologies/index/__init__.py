@@ -53,10 +53,6 @@ class Column:
 class Rules:
     """What a query on the original files must spell out to find the facts that loading derived."""
 
-    subroles: tuple[tuple[Role, Role], ...] = ()
-    """Stated inclusions. Inverse, symmetric and equivalent properties are among them."""
-    transitive: frozenset[str] = frozenset()
-    chains: tuple[tuple[tuple[Role, ...], str], ...] = ()
     domains: tuple[tuple[Role | DataProperty, str], ...] = ()
     """A range is the domain of the inverse."""
     definitions: tuple[tuple[str, Concept], ...] = ()

@@ -149,10 +149,9 @@ def _value_table(triples: Triples, entities: Entities, hierarchy: Hierarchy) -> 
 
 
 def _superproperties(tbox: TBox) -> dict[str, frozenset[str]]:
-    edges = set(tbox.data_inclusions) | {
-        (steps[0].iri, head.iri)
-        for steps, head in tbox.role_inclusions
-        if len(steps) == 1 and steps[0].inverse == head.inverse
+    edges = {
+        *tbox.data_inclusions,
+        *((sub.iri, sup.iri) for sub, sup in tbox.subroles if sub.inverse == sup.inverse),
     }
     iris = sorted({iri for edge in edges for iri in edge})
     numbers = {iri: number for number, iri in enumerate(iris)}
@@ -173,15 +172,7 @@ def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model
                     domains.append((DataProperty(property_), iri))
                 case _:
                     definitions.append((iri, condition))
-    inclusions = axioms.tbox.role_inclusions
     return Rules(
-        subroles=tuple((steps[0], head) for steps, head in inclusions if len(steps) == 1),
-        transitive=frozenset(head.iri for steps, head in inclusions if steps == (head, head)),
-        chains=tuple(
-            (tuple(step.inverted() for step in reversed(steps)) if head.inverse else steps, head.iri)
-            for steps, head in inclusions
-            if len(steps) > 1 and steps != (head, head)
-        ),
         domains=tuple(domains),
         definitions=tuple(definitions),
         requirements=tuple(
