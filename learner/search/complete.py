@@ -16,7 +16,7 @@ from .paths import DEEPEST, best_paths, needs_wide_search, sample
 from .simplification import simplify_on
 from .truth_tables import best_function, variables
 
-_PATH_WORDS = 1 << 16
+_PATH_WORDS = 1 << 19
 _TABLE_EXAMPLES_A_SIDE = 112
 _EXAMPLES_A_CELL = 3
 _FIT_WORK, _PROOF_WORK = 1 << 19, 1 << 23
@@ -35,7 +35,7 @@ def _is_poor(problem: Problem, share: int) -> bool:
 
 
 def _truth_tables(problem: Problem) -> Iterator[Proposal]:
-    if not (problem.exact or _is_poor(problem, 5)):
+    if not (problem.exact or _is_poor(problem, 8)):
         return
     shown = sample(problem, _TABLE_EXAMPLES_A_SIDE)
     is_whole, labels = len(shown) == len(problem.labels), problem.labels[shown]
@@ -43,7 +43,7 @@ def _truth_tables(problem: Problem) -> Iterator[Proposal]:
         problem.features if is_whole else problem.pool.features(problem.individuals[shown]), len(shown)
     )
     for arity in (2, 3, 4, 5):
-        if arity > len(features) or problem.clock.tick() or (arity > 3 and not _is_poor(problem, 4)):
+        if arity > len(features) or problem.clock.tick() or (arity > 4 and not _is_poor(problem, 4)):
             return
         if len(labels) < _EXAMPLES_A_CELL << arity and not (problem.exact and arity <= 3):
             return

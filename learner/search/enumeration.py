@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...ontologies.index import Bits, Ids, Index
-from ...ontologies.model.concepts import Concept, Role, conjunction, disjunction, negation
+from ...ontologies.model.concepts import Concept, Role, Some, conjunction, disjunction, negation
 from ..clock import Clock
 from ..features.batches import Features, joined
-from ..features.bitsets import Words, pack_bits
-from .paths import Ball, restrictions
+from ..features.bitsets import Words, pack_bits, transpose
+from .paths import Ball
 
 _ROW_WORK = 16
 """Looking a row up costs about as much as this many of its words."""
@@ -71,12 +71,20 @@ def _concepts(
         yield from (names, _negated(names.take(np.arange(1)), whole)) if length == 1 else (_negated(names, whole),)
         return
     if ball.edges and len(fillers := levels[length - 2]):
-        yield restrictions(ball, fillers, size)
-        yield _negated(restrictions(ball, _negated(fillers, whole), size), pack_bits(np.ones(size, np.bool_)))
+        yield _restrictions(ball, fillers, size)
+        yield _negated(_restrictions(ball, _negated(fillers, whole), size), pack_bits(np.ones(size, np.bool_)))
     for join, merge in _JUNCTIONS:
         own = operands[join] if operands else levels
         for left in range(1, (length + 1) // 2):
             yield _junctions(own[left], own[length - 1 - left], join, merge)
+
+
+def _restrictions(ball: Ball, fillers: Features, size: int) -> Features:
+    """∃r.F for each role and filler, on the first `size` individuals."""
+    roles, count, filler, by_individual = list(ball.edges), len(fillers), fillers.concept, transpose(fillers.words)
+    words = np.concatenate([transpose(ball.some(role, by_individual, size), count) for role in roles])
+    costs, valued = np.tile(fillers.costs, len(roles)), np.tile(fillers.valued, len(roles))
+    return Features(words, costs, valued, lambda row: Some(roles[row // count], filler(row % count)))
 
 
 def _count(ball: Ball, levels: dict[int, Features], length: int) -> int:

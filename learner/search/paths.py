@@ -4,25 +4,28 @@ Depth 0 is the atoms, on all that the examples reach. Depth d + 1 is ∃r.F for 
 takes one pass over the edges for 64 paths at a time. No label is looked at, so no step has to pay by itself.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...ontologies.index import Ids, Index
+from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.model.concepts import TOP, Concept, Named, Role, Some, negation
-from ..features.batches import Features, joined
+from ..features.batches import Features
 from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, tally, transpose
 from ..features.neighbourhood import Frontier, row_entries, row_sizes
 from ..problem import Problem
 from ..properties.paths import spaced
 from ..scoring.luck import LEVEL, log_chance, log_choices
-from ..scoring.score import SYMBOL, step_cost
+from ..scoring.score import SYMBOL
 
 DEEPEST = 32
 """Well within the nesting that a definition may have when it is read back."""
 _EXAMPLES_A_SIDE = 56
 _MOST_CLASSES = 1024
 _KEPT_A_DEPTH = 4
+_SIFTING, _MANY_PATHS = 8, 500
+"""Sifting out repeats makes a layer this much dearer, so it ends once there are many paths and few repeats."""
 _ENOUGH_LABELS = 40
 
 
@@ -91,9 +94,9 @@ def best_paths(problem: Problem, roles: Sequence[Role], most_words: int, *, nega
     shown = sample(problem, _EXAMPLES_A_SIDE)
     labels, found = problem.labels[shown], []
     sides = pack_bits(np.array([labels, ~labels]))
-    ball = Ball(problem.index, problem.individuals[shown], roles, most_words // 4, DEEPEST)
+    ball = Ball(problem.index, problem.individuals[shown], roles, most_words // 32, DEEPEST)
     for layer in layers(ball, most_words, negations=negations):
-        positives, negatives = (tally(layer.words[:, : len(side)] & side) for side in sides)
+        positives, negatives = (tally(layer.words & side) for side in sides)
         leans = positives * (~labels).sum() - negatives * labels.sum()
         rows = lowest(-np.abs(leans), _KEPT_A_DEPTH).tolist()
         own = [layer.concept(row) if leans[row] > 0 else negation(layer.concept(row)) for row in rows]
@@ -125,42 +128,66 @@ def sample(problem: Problem, count: int) -> Ids:
 
 
 def layers(ball: Ball, most_words: int, *, negations: bool) -> Iterator[Features]:
-    """The paths of depth 0, 1, 2 and so on, until none is new or a layer would take more than `most_words`.
+    """On the examples: the paths of depth 0, 1, 2 and so on, until none is new or they would pass `most_words`.
 
     With `negations` a filler may be negated, which gives every mix of ∃ and ∀. Only the examples need the last
     layer, and only their fillers the one before, so the ball shrinks as the layers grow.
     """
-    layer, radius = ball.classes(_MOST_CLASSES).distinct(), len(ball.ends) - 1
-    seen, is_whole = fingerprints(layer.words), ball.closed
+    atoms, roles, radius = ball.classes(_MOST_CLASSES).distinct(), list(ball.edges), len(ball.ends) - 1
+    layer, seen = _Layer.of(atoms.words, ball.ends[-1], atoms.concept), fingerprints(atoms.words)
+    is_whole, has_repeats = ball.closed, True
     for _ in range(DEEPEST + 1):
-        yield layer
-        count, size = len(ball.edges) * len(layer) * (1 + negations), ball.ends[radius]
-        is_whole &= count * size <= 64 * most_words
+        yield layer.on_first(ball.ends[0])
+        count = len(roles) * len(layer.used) * (1 + negations)
+        room = 64 * most_words // max(count, 1) // (_SIFTING if has_repeats else 1)
+        is_whole &= ball.ends[-1] <= room
         if not is_whole:
-            radius = min(radius, int(np.searchsorted(ball.ends, 64 * most_words / max(count, 1), "right"))) - 1
-        if radius < 0 or not count:
+            radius = min(radius, int(np.searchsorted(ball.ends, room, "right"))) - 1
+        if radius < 0 or not 0 < count * _SIFTING <= most_words:
             return
-        layer = restrictions(ball, with_negations(layer, size) if negations else layer, ball.ends[radius])
-        # Zero is the fingerprint of an empty path.
-        known, prints = np.append(seen if is_whole else seen[:0], np.uint64(0)), fingerprints(layer.words)
-        new = firsts(np.append(known, prints)) - len(known)
-        if not len(new := new[new >= 0]):
-            return
-        layer, seen = layer.take(new), np.append(known, prints[new])
+        layer = layer.deeper(ball, ball.ends[radius], negations=negations)
+        if has_repeats:
+            words = transpose(layer.table)
+            # Zero is the fingerprint of an empty path.
+            known, prints = np.append(seen if is_whole else seen[:0], np.uint64(0)), fingerprints(words)
+            new = firsts(np.append(known, prints)) - len(known)
+            if not len(new := new[new >= 0]):
+                return
+            has_repeats = len(new) < _MANY_PATHS or 4 * len(new) < 3 * layer.used.sum()
+            layer, seen = layer.only(words, new), np.append(known, prints[new])
 
 
-def with_negations(features: Features, size: int) -> Features:
-    words, concept = features.words ^ pack_bits(np.ones(size, np.bool_)), features.concept
-    negated = Features(words, features.costs + SYMBOL, features.valued, lambda row: negation(concept(row)))
-    return joined([features, negated])
+@dataclass(frozen=True, slots=True)
+class _Layer:
+    """The paths of one depth: a row of `table` for each individual, and a bit for each path."""
 
+    table: Words
+    used: Bits
+    """Which bits are paths. The rest pad a word, and are zero."""
+    concept: Callable[[int], Concept]
 
-def restrictions(ball: Ball, fillers: Features, size: int) -> Features:
-    """∃r.F for each role and filler, on the first `size` individuals."""
-    roles, count, filler = list(ball.edges), len(fillers), fillers.concept
-    by_individual = transpose(fillers.words)
-    table = transpose(np.hstack([ball.some(role, by_individual, size) for role in roles]))
-    words = table.reshape(len(roles), -1, table.shape[1])[:, :count].reshape(-1, table.shape[1])
-    costs = np.concatenate([fillers.costs + step_cost(role) for role in roles])
-    valued = np.tile(fillers.valued, len(roles))
-    return Features(words, costs, valued, lambda row: Some(roles[row // count], filler(row % count)))
+    @staticmethod
+    def of(words: Words, size: int, concept: Callable[[int], Concept]) -> "_Layer":
+        table = np.ascontiguousarray(transpose(words, size))
+        return _Layer(table, np.arange(64 * table.shape[1]) < len(words), concept)
+
+    def only(self, words: Words, rows: Ids) -> "_Layer":
+        concept = self.concept
+        return _Layer.of(words[rows], len(self.table), lambda row: concept(int(rows[row])))
+
+    def on_first(self, size: int) -> Features:
+        words, count = transpose(self.table[:size]), len(self.used)
+        paths = Features(words, np.zeros(count, np.int64), np.zeros(count, np.bool_), self.concept)
+        return paths.take(np.flatnonzero(self.used))
+
+    def deeper(self, ball: Ball, size: int, *, negations: bool) -> "_Layer":
+        signs = [self.table, self.table ^ pack_bits(self.used)] if negations else [self.table]
+        steps = [(role, sign) for role in ball.edges for sign in range(len(signs))]
+        filler, each = self.concept, len(self.used)
+
+        def concept(bit: int) -> Concept:
+            (role, is_negated), inner = steps[bit // each], filler(bit % each)
+            return Some(role, negation(inner) if is_negated else inner)
+
+        table = np.hstack([ball.some(role, signs[sign], size) for role, sign in steps])
+        return _Layer(table, np.tile(self.used, len(steps)), concept)

@@ -19,7 +19,7 @@ from .tables import Place, Table, common_classes, describe, evidence
 
 _EXAMPLES_A_SIDE = 256
 _ROOM = 384
-_PATH_WORDS = 1 << 18
+_PATH_WORDS = 1 << 21
 _SHORT = 7
 _MOST_CONTRASTED = 4
 _CONTRASTS, _COLOURING_WORK = 500, 200_000

@@ -79,7 +79,7 @@ class Table:
     concept: Callable[[int], Concept]
 
     def held(self, hypothesis: Ids) -> Bits:
-        return self.holds[:, hypothesis].all(axis=1)
+        return np.asarray(self.holds[:, hypothesis].all(axis=1))
 
     def among(self, examples: Bits, *, swapped: bool = False) -> "Table":
         """At the top, where each example is its own witness: only these examples."""
@@ -95,7 +95,7 @@ class Table:
         columns = [place.frontier.holds(concept)[place.positions] for concept in conjuncts]
         table = Table(
             place,
-            np.column_stack([self.holds, *columns]),
+            np.column_stack([self.holds, *columns]).astype(np.float32, copy=False),
             np.append(self.costs, list(map(cost, conjuncts))).astype(np.int64),
             lambda column: self.concept(column) if column < count else conjuncts[column - count],
         )

@@ -39,7 +39,13 @@ _AXIS_NAMES = {
 }
 _SOCIETY_AXIS_NAMES = _AXIS_NAMES | {"f1": "F1 on held-out individuals"}
 # Text stays text that a publisher can edit, and the same results give the same bytes.
-_STYLE = {"text.parse_math": False, "font.size": 9, "svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": ""}
+_STYLE: Any = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "",
+}
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 Line = dict[Level, list[Outcome]]
@@ -163,7 +169,7 @@ def _draw_curves(progress: str, measure: str, axes: Axes, lines: Panel, captions
         if progress != PLAYED and end > times[-1]:
             times, band = np.append(times, end), [np.append(values, values[-1]) for values in band]
         style = _style(caption, captions)
-        axes.fill_between(times, *band[1:], color=style["color"], alpha=0.15, linewidth=0, step="post")
+        axes.fill_between(times, band[1], band[2], color=style["color"], alpha=0.15, linewidth=0, step="post")
         axes.plot(times, band[0], drawstyle="steps-post", marker="o" if len(times) == 1 else "", **style)
     axes.set_xlabel(progress.replace("_", " "))
     axes.locator_params(axis="x", integer=True, nbins=6)
@@ -183,7 +189,7 @@ def _draw_levels(
             at, mean, low, high = np.array(points).T
             # Side by side, so that one line's intervals do not hide another's.
             at += (number - (len(lines) - 1) / 2) * (span / 100 if is_scale else 0.5 / max(len(lines), 4))
-            style = _style(caption, captions) | ({} if numbers else {"linestyle": "none"})
+            style: dict[str, Any] = _style(caption, captions) | ({} if numbers else {"linestyle": "none"})
             axes.vlines(at, low, high, color=style["color"], linewidth=1)
             axes.plot(at, mean, marker=_MARKERS[captions.index(caption) % len(_MARKERS)], markersize=4.5, **style)
     names = [excerpt(level_text(level), 24) for level in order]

@@ -111,7 +111,7 @@ def test_a_path_may_mix_quantifiers_or_directions(target):
     assert np.array_equal(extension(index, found.definition), extension(index, target))
 
 
-@pytest.mark.parametrize(("most_edges", "most_words"), [(10_000, 2000), (10_000, 40), (200, 2000)])
+@pytest.mark.parametrize(("most_edges", "most_words"), [(10_000, 100_000), (10_000, 4000), (200, 100_000)])
 def test_the_paths_say_of_the_examples_what_the_index_says(most_edges, most_words):
     index, examples = small_graph(1, size=100, edges=120), np.arange(0, 100, 10)
     found = list(layers(Ball(index, examples, [r, s.inverted()], most_edges, 30), most_words, negations=True))
