@@ -1,16 +1,21 @@
 """Definitions that give a greedy search no gradient: deep paths, wide conjunctions and parity.
 
-    python benchmarks/no_gradient.py [fits] [dialogues] [--seeds N] [--first SEED] [--noise SHARE] [--proposer P]
+    python benchmarks/no_gradient.py [fits] [dialogues] [alone] [--seeds N] [--noise SHARE] [--proposer NAME]
 
 A definition is right if it has the target's members among all the problem's individuals, not only the examples.
+`alone` is YinYang with no other proposer, on SML-Bench (set OSTEND_DATA) and the restaurant.
 """
 
 import argparse
+import os
 import time
 from functools import partial
+from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
+from learning import sml_bench
+from questions import restaurant
 
 from ostend.agents.api import simulate
 from ostend.agents.settings import Settings
@@ -22,7 +27,7 @@ from ostend.ontologies.index.extensions import members
 from ostend.ontologies.vocabulary import Vocabulary
 from ostend.scenarios.experiments.hard_problems import parity, path, twins, wide, wide_filler
 
-EXAMPLES = 200
+EXAMPLES, SPLITS = 200, 10
 PATHS = {depth: (f"A path of depth {depth}", partial(path, depth)) for depth in range(4, 9)}
 FILLER = "`r some` a conjunction of 12", partial(wide_filler, 12)
 PARITY = "Parity of 3 classes among 10", partial(parity, 3)
@@ -63,9 +68,26 @@ def dialogues(seeds: range, proposers: tuple[str, ...]) -> None:
         print(f"| {name} | {sum(agreed)} | {right} | {mean(scores):.3f} | {median(labels):.0f} | {seconds:.2f} |")
 
 
+def alone() -> None:
+    tasks = list(sml_bench(Path(os.environ["OSTEND_DATA"])))
+    print(f"| Accuracy, {SPLITS} splits into 5 folds |", *(f"{task.name} |" for task in tasks), "Mean |")
+    print("|---" * (len(tasks) + 2) + "|")
+    for language in ("full", "alc"):
+        means = []
+        for task in tasks:
+            learner, scores = ClassLearner(task.index, language=language, parts=Parts(("yinyang",))), []
+            for train, test in task.folds(SPLITS):
+                definition = learner.fit(task.examples(train), np.random.default_rng(0), Clock()).definition
+                said = np.isin(task.individuals[test], learner.members(definition))
+                scores.append(float((said == task.labels[test]).mean()))
+            means.append(mean(scores))
+        print(f"| {language} |", *(f"{each:.3f} |" for each in (*means, mean(means))), flush=True)
+    restaurant(["yinyang"], 100)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", metavar="fits|dialogues")
+    parser.add_argument("tables", nargs="*", metavar="fits|dialogues|alone")
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first", type=int, default=100, help="the first seed; those under 100 served for tuning")
     parser.add_argument("--noise", type=float, default=0, help="the share of wrong labels in a fit")
@@ -76,6 +98,8 @@ def main() -> None:
         fits(seeds, proposers, arguments.noise)
     if "dialogues" in tables:
         dialogues(seeds, proposers)
+    if "alone" in tables:
+        alone()
 
 
 if __name__ == "__main__":
