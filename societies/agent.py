@@ -136,9 +136,10 @@ class Agent:
         word, individual = self._claim
         entry = self.lexicon.entries[word]
         told = entry.told.get(peer, [])
-        pages = (
-            _page(each, individual) for each in self.lexicon.camp(word)[0] if not each.hearsay and each.name != peer
-        )
+        # One who is not believed is given only what the agent saw itself.
+        camp = self.lexicon.camp(word)[0]
+        camp = camp if self.lexicon.believes(peer) else [each for each in camp if each.name == self.name]
+        pages = (_page(each, individual) for each in camp if not each.hearsay and each.name != peer)
         untold = [page for page in pages if _fingerprint(page) not in told]
         reports = []
         for chosen in self._repair(Dispute(word, individual, self.name, peer, untold)):
@@ -197,16 +198,15 @@ class Agent:
     def _adopt(self, word: str, cause: Cause, peer: str | None) -> None:
         definition = self.lexicon.entries[word].definition
         is_revised = self._definitions.get(word) != definition
-        if is_revised or cause == "sight":
+        if self.lexicon.note_exceptions(word) or is_revised:
             self._definitions[word] = definition
             self._speak_by(word)
+        if is_revised:
             self._on_revision(self, word, cause, peer)
 
     def _speak_by(self, word: str) -> None:
-        """An agent goes by its definition, except where it has seen for itself."""
-        entry, scope = self.lexicon.entries[word], self.view.scope
-        says = self.lexicon.covered(entry.definition)[: len(scope.names)] & scope.topics
-        says[list(entry.own)] = list(entry.own.values())
+        scope = self.view.scope
+        says = self.lexicon.members(word)[: len(scope.names)] & scope.topics
         if self.group.lying:
             self._lies[word] = sight.lies(self._world.seed, self.name, self.group, self.view, word)
             says ^= self._lies[word]

@@ -1,7 +1,7 @@
 """What one agent takes each word to mean, and on whose labels."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +28,8 @@ class Entry:
     definition: Concept = BOTTOM
     alone: Concept = BOTTOM
     """The definition that its own observations gave."""
+    exceptions: list[int] = field(default_factory=list)
+    """The individuals on which it goes by a label, against its definition."""
     own: Labels = field(default_factory=dict)
     seen: int = 0
     """The game at which it last looked."""
@@ -46,15 +48,6 @@ class Entry:
     """A hash of the labels on which it was last fitted from scratch."""
     wanted: int = 0
     """How many labels it takes before that is worth doing again."""
-
-
-@dataclass(frozen=True, slots=True)
-class Camp:
-    """Witnesses that mean the same, with the definition that their labels give."""
-
-    witnesses: tuple[str, ...]
-    labels: Labels
-    definition: Concept
 
 
 class Lexicon:
@@ -162,6 +155,19 @@ class Lexicon:
             self._count_errors(word)
             self._note_fresh_fit(entry, labels)
 
+    def members(self, word: str) -> Bits:
+        entry = self.entries[word]
+        covered = self.covered(entry.definition)
+        covered[entry.exceptions] ^= True
+        return covered
+
+    def note_exceptions(self, word: str) -> bool:
+        """Gives whether they changed."""
+        entry = self.entries[word]
+        says, before = self.covered(entry.definition).tobytes(), entry.exceptions
+        entry.exceptions = sorted(at for at, label in self.camp(word)[1].items() if says[at] != label)
+        return entry.exceptions != before
+
     def _count_errors(self, word: str) -> None:
         covered = self.covered(self.entries[word].definition)
         self.entries[word].errors = sum(trust.errors(witness.labels, covered) for witness in self.camp(word)[0])
@@ -171,19 +177,13 @@ class Lexicon:
         errors = trust.errors(labels, self.covered(entry.definition))
         entry.fitted, entry.wanted = _hashed(labels), len(labels) + min(errors**2, len(labels))
 
-    def other_meanings(self, word: str) -> Iterator[Camp]:
-        """The witnesses that contradict the agent, divided into those that mean the same."""
+    def dissenters(self, word: str) -> list[Witness]:
+        """The witnesses that the agent does not go by, and that contradict those that it does."""
         camp, labels = self.camp(word)
         names = {witness.name for witness in camp}
-        rest = [
-            Witness(witness.name, 1.0, witness.labels)
-            for witness in self.witnesses(word)
-            if witness.name not in names and trust.conflicts(witness.labels, labels)
+        return [
+            each for each in self.witnesses(word) if each.name not in names and trust.conflicts(each.labels, labels)
         ]
-        while rest:
-            definition, apart = self._tuned(rest, self.fit(rest[0].labels, None))
-            camp, rest = [w for w in rest if w.name not in apart], [w for w in rest if w.name in apart]
-            yield Camp(tuple(sorted({witness.name for witness in camp})), trust.vote(camp), definition)
 
     def covered(self, definition: Concept) -> Bits:
         return extension(self._view.vocabulary.index, definition)
@@ -238,7 +238,8 @@ def fit(learner: ClassLearner, labels: Labels, seed: int, start: Concept | None 
         for side in (True, False)
     )
     examples = Examples(positives, negatives)
-    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start).definition
+    # Games go on testing a definition, as the questions of a lesson do.
+    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start, tentative=True).definition
 
 
 def _weight(camp: Sequence[Witness]) -> float:

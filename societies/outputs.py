@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
@@ -15,74 +14,13 @@ from ..ontologies.model.concepts import length
 from ..ontologies.notation import manchester
 from ..ontologies.owl import definitions_turtle
 from ..ontologies.reading.terms import OSTEND, OWL, TYPE
-from . import schema, trust
+from . import schema
 from .agent import Agent
+from .dissent import Camp, Standing
 from .lessons import word_iri
-from .lexicon import Camp
 from .measures import Scorer, converged_at
 from .society import Society
 from .views import in_source_terms
-
-_REAL = 0.1
-"""Dissent counts as a meaning when a definition gets at most this share of its labels wrong."""
-
-
-@dataclass(frozen=True)
-class Standing:
-    """Where one agent stands on one word, among its witnesses."""
-
-    agent: Agent
-    word: str
-    rivals: list[Camp]
-    dissenters: list[str]
-    core: list[int]
-    disputed: list[int]
-
-    @classmethod
-    def of(cls, agent: Agent, word: str) -> "Standing":
-        """The disputed part is where labels or meanings differ. The core is the members elsewhere."""
-        lexicon, scope = agent.lexicon, agent.view.scope
-        camps, own = list(lexicon.other_meanings(word)), lexicon.covered(lexicon.entries[word].definition)
-        rivals = [
-            c for c in camps if trust.errors(c.labels, lexicon.covered(c.definition)) <= _REAL * len(c.labels)
-        ]
-        said = np.zeros((2, len(own)), dtype=np.bool_)
-        for witness in lexicon.witnesses(word):
-            said[np.array(list(witness.labels.values()), dtype=np.int64), list(witness.labels)] = True
-        disputed = np.any(
-            [said[0] & said[1], *(lexicon.covered(camp.definition) != own for camp in rivals)], axis=0
-        )
-        core, disputed = (
-            np.flatnonzero(bits[: len(scope.names)] & scope.topics) for bits in (own & ~disputed, disputed)
-        )
-        dissenters = sorted({name for camp in camps for name in camp.witnesses})
-        return cls(agent, word, rivals, dissenters, core.tolist(), disputed.tolist())
-
-    def record(self) -> schema.Belief:
-        vocabulary, entry = self.agent.view.vocabulary, self.agent.lexicon.entries[self.word]
-        camp, labels = self.agent.lexicon.camp(self.word)
-        return schema.Belief(
-            definition=manchester(entry.definition, vocabulary),
-            labels=len(labels),
-            teachers=entry.teachers,
-            witnesses={each.name: round(each.weight, 2) for each in camp[::-1] if each.name != self.agent.name},
-            core=len(self.core),
-            disputed=len(self.disputed),
-            dissenters=self.dissenters,
-            other_meanings=[
-                schema.OtherMeaning(
-                    witnesses=list(camp.witnesses), definition=manchester(camp.definition, vocabulary)
-                )
-                for camp in self.rivals
-            ],
-        )
-
-    def rows(self) -> Iterator[tuple[str, ...]]:
-        witnesses, iris = self.agent.lexicon.witnesses(self.word), self.agent.view.scope.index.individuals
-        for part, individuals in (("core", self.core), ("disputed", self.disputed)) if self.disputed else ():
-            for at in individuals:
-                sides = (sorted({w.name for w in witnesses if w.labels.get(at) is side}) for side in (True, False))
-                yield self.agent.name, self.word, iris[at], part, *map(" ".join, sides)
 
 
 class Outputs:

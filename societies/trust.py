@@ -102,6 +102,21 @@ def conflicts(first: Labels, second: Labels) -> int:
     return sum(first[individual] != second[individual] for individual in first.keys() & second.keys())
 
 
+def disagreement(first: Labels, second: Labels) -> float:
+    return conflicts(first, second) / max(1, len(first.keys() & second.keys()))
+
+
+def factions(dissenters: Sequence[Witness], tolerance: float) -> list[list[Witness]]:
+    """Those that agree among themselves, the best attested first. Each counts alike, believed or not."""
+    found: list[list[Witness]] = []
+    for witness in dissenters:
+        home = next((each for each in found if disagreement(witness.labels, vote(each)) <= tolerance), None)
+        if home is None:
+            found.append(home := [])
+        home.append(replace(witness, weight=1.0))
+    return sorted(found, key=lambda faction: -sum(len(witness.labels) for witness in faction))
+
+
 def suspects(camp: Sequence[Witness], covered: Bits, anchor: str) -> list[Witness]:
     """Those past the widest gap, when witnesses are ordered by how badly a definition explains them."""
     rates = sorted((errors(w.labels, covered) / len(w.labels), at) for at, w in enumerate(camp) if w.labels)
