@@ -118,9 +118,7 @@ class Agent:
             return _YES
         self._claim = word, individual
         entry = self._meet_word(word, peer)
-        lessons = sum(
-            account.source == account.teller and account.teller in entry.teachers for account in entry.accounts
-        )
+        lessons = sum(account.is_direct and account.teller in entry.teachers for account in entry.accounts)
         is_wanted = claim.hops < entry.hops and peer not in entry.teachers and lessons < self._world.spec.teachers
         if is_wanted and self.lexicon.believes(peer):
             return _TEACH
@@ -173,7 +171,7 @@ class Agent:
         if peer in entry.teachers:
             # A teacher's correction is one more label of its lesson.
             label = not self._says[word][individual] ^ (word in self._lies and self._lies[word][individual])
-            for lesson in [each for each in entry.accounts if each.source == each.teller == peer][:1]:
+            for lesson in [each for each in entry.accounts if each.is_direct and each.source == peer][:1]:
                 if lesson.labels.get(individual) != label:
                     self.labels_heard += 1
                     self.lexicon.hear(word, replace(lesson, labels={individual: label}))

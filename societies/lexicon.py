@@ -78,22 +78,18 @@ class Lexicon:
         entry = self.entries.setdefault(word, Entry())
         if account.seen < entry.changed or account.source == self._owner:
             return
-        if account.source != account.teller and not self.believes(account.teller):
+        if not account.is_direct and not self.believes(account.teller):
             return
         same = [old for old in entry.accounts if (old.source, old.hearsay) == (account.source, account.hearsay)]
-        if any(old.seen > account.seen for old in same if old.teller == account.teller):
-            return
-        is_direct = account.source == account.teller
-        if not is_direct and any(
-            o.seen >= account.seen and account.labels.items() <= o.labels.items() for o in same
-        ):
+        if any(old.outranks(account) for old in same):
             return
         for old in same:
-            # A witness's own word replaces a second-hand account of it, and a later look an earlier one.
             if old.teller == account.teller and old.seen == account.seen:
                 account.labels = old.labels | account.labels
-            if old.teller == account.teller or (is_direct and old.labels.items() <= account.labels.items()):
+            if old.teller == account.teller or account.outranks(old):
                 entry.accounts.remove(old)
+                if old.teller != account.teller and account.source in entry.apart:
+                    entry.apart.remove(account.source)
         account.check(entry.own)
         entry.accounts.append(account)
         self._touch()
@@ -142,9 +138,12 @@ class Lexicon:
         camp, labels = self.camp(word)
         covered = self.covered(entry.definition)
         if sum(trust.errors(witness.labels, covered) for witness in camp) > _MORE_ERRORS * entry.errors:
-            entry.definition, entry.apart = self._tuned(self._credible(word), entry.definition)
+            start = entry.definition
+            entry.definition, entry.apart = self._tuned(self._credible(word), start)
             self._camps.pop(word)
             self._count_errors(word)
+            if entry.definition != start:
+                self._note_fresh_fit(entry, self.camp(word)[1])
         elif (
             disputed is not None
             and labels.get(disputed) != covered[disputed]
@@ -178,12 +177,12 @@ class Lexicon:
         entry.fitted, entry.wanted = _hashed(labels), len(labels) + min(errors**2, len(labels))
 
     def dissenters(self, word: str) -> list[Witness]:
-        """The witnesses that the agent does not go by, and that contradict those that it does."""
+        """The witnesses that the agent does not go by, and that have themselves contradicted those that it does."""
         camp, labels = self.camp(word)
         names = {witness.name for witness in camp}
-        return [
-            each for each in self.witnesses(word) if each.name not in names and trust.conflicts(each.labels, labels)
-        ]
+        direct = [each for each in self.entries[word].accounts if each.is_direct and each.source not in names]
+        others = trust.witnesses(direct, self.reputation, self._noise)
+        return [witness for witness in others if trust.conflicts(witness.labels, labels)]
 
     def covered(self, definition: Concept) -> Bits:
         return extension(self._view.vocabulary.index, definition)

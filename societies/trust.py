@@ -32,6 +32,20 @@ class Account:
     """How many of the labels agree with what the agent saw for itself."""
     wrong: int = 0
 
+    @property
+    def is_direct(self) -> bool:
+        return self.source == self.teller
+
+    def outranks(self, other: "Account") -> bool:
+        """Of two accounts of one witness, whether this one leaves no use for the other."""
+        if self.teller == other.teller:
+            return self.seen > other.seen
+        if self.seen < other.seen or other.is_direct:
+            return False
+        return other.labels.items() <= self.labels.items() or (
+            self.is_direct and bool(conflicts(self.labels, other.labels))
+        )
+
     def check(self, own: Labels) -> None:
         agreements = [own[individual] == self.labels[individual] for individual in self.labels.keys() & own.keys()]
         self.right, self.wrong = sum(agreements), len(agreements) - sum(agreements)
