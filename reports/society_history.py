@@ -15,13 +15,7 @@ from ..protocols.games import Claim, Envelope, Report, Teaching, Testimony, Verd
 from ..protocols.messages import Examples, Offer, Outcome, Proposal, Sample, Validation
 from ..societies import schema
 from ..societies.running import TRACE, TRANSCRIPT
-from .logs.runs import find_runs
 from .terminal import brief, counted
-
-
-def is_society(path: Path) -> bool:
-    runs = find_runs(path)
-    return len(runs) == 1 and runs[0].manifest.command == "society"
 
 
 @dataclass(frozen=True, slots=True)

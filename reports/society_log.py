@@ -39,7 +39,7 @@ class _Filter:
             case schema.Revised():
                 return self._names([happening.agent], happening.word)
             case schema.Drifted():
-                return self._names(self.agents, happening.word)
+                return not self.agents and self._names([], happening.word)
             case schema.Joined() | schema.Left():
                 return happening.game > 0 and self._names([happening.agent], *self.words[:1])
             case _:

@@ -139,7 +139,7 @@ class Lexicon:
         covered = self.covered(entry.definition)
         if sum(trust.errors(witness.labels, covered) for witness in camp) > _MORE_ERRORS * entry.errors:
             start = entry.definition
-            entry.definition, entry.apart = self._tuned(self._credible(word), start)
+            entry.definition, entry.apart = self._tuned(self._credible(word), start, entry.alone)
             self._camps.pop(word)
             self._count_errors(word)
             if entry.definition != start:
@@ -168,8 +168,7 @@ class Lexicon:
         return entry.exceptions != before
 
     def _count_errors(self, word: str) -> None:
-        covered = self.covered(self.entries[word].definition)
-        self.entries[word].errors = sum(trust.errors(witness.labels, covered) for witness in self.camp(word)[0])
+        self.entries[word].errors = self._errors(self.camp(word)[0], self.entries[word].definition)
 
     def _note_fresh_fit(self, entry: Entry, labels: Labels) -> None:
         """Many errors show that no definition fits, and a few more labels will not change that."""
@@ -204,22 +203,34 @@ class Lexicon:
             )
         ]
 
-    def _tuned(self, credible: Sequence[Witness], start: Concept) -> tuple[Concept, list[str]]:
+    def _tuned(self, credible: Sequence[Witness], start: Concept, alone: Concept) -> tuple[Concept, list[str]]:
         """A definition, and the witnesses that it leaves out because they mean something else."""
         together = self.fit(trust.vote(credible), None if start == BOTTOM else start)
-        theirs = trust.suspects(credible, self.covered(start), self._owner)
-        names = {witness.name for witness in theirs}
-        ours = [witness for witness in credible if witness.name not in names]
-        if not ours or not theirs or not trust.conflicts(labels := trust.vote(ours), trust.vote(theirs)):
+        own = [witness for witness in credible if witness.name == self._owner]
+        anchor = min(start, alone, key=lambda definition: self._errors(own, definition))
+        theirs = trust.suspects(credible, self.covered(anchor), self._owner)
+        ours = [witness for witness in credible if witness not in theirs]
+        if not ours or not theirs or not trust.conflicts(trust.vote(ours), trust.vote(theirs)):
             return together, []
-        apart = self.fit(labels, start)
-        if not trust.differ_in_meaning(ours, theirs, self.covered(apart), self.covered(together)):
+        apart, other = self.fit(trust.vote(ours), anchor), self.fit(trust.vote(theirs), None)
+        nearer = [w for w in credible if w not in own and self._errors([w], other) < self._errors([w], apart)]
+        if self._errors(theirs, other) < self._errors(theirs, apart) / 3 and 0 < len(nearer) < len(credible):
+            # A definition explains them, so it can tell who else is of their mind.
+            theirs, ours = nearer, [witness for witness in credible if witness not in nearer]
+            apart = self.fit(trust.vote(ours), apart)
+        # Two definitions explain a second meaning. None explains a liar, but then the errors are all on one side.
+        explained = 3 * (self._errors(ours, apart) + self._errors(theirs, other)) < self._errors(credible, together)
+        if not (explained or trust.errs_alone(ours, theirs, self.covered(apart), self.covered(together))):
             return together, []
-        if ours[0].name != self._owner and _weight(theirs) > _weight(ours) * (1 + 1e-9):
+        if not own and _weight(theirs) > _weight(ours) * (1 + 1e-9):
             # With nothing of its own to go by, an agent follows the larger camp.
-            definition, dissenters = self._tuned(theirs, self.fit(theirs[0].labels, None))
+            definition, dissenters = self._tuned(theirs, other, other)
             return definition, sorted({*dissenters, *(witness.name for witness in ours)})
-        return apart, sorted(names)
+        return apart, sorted({witness.name for witness in theirs})
+
+    def _errors(self, witnesses: Sequence[Witness], definition: Concept) -> int:
+        covered = self.covered(definition)
+        return sum(trust.errors(witness.labels, covered) for witness in witnesses)
 
     def _forget(self, entry: Entry, changed: int) -> None:
         entry.accounts = [account for account in entry.accounts if account.seen >= changed]
@@ -237,8 +248,7 @@ def fit(learner: ClassLearner, labels: Labels, seed: int, start: Concept | None 
         for side in (True, False)
     )
     examples = Examples(positives, negatives)
-    # Games go on testing a definition, as the questions of a lesson do.
-    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start, tentative=True).definition
+    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start).definition
 
 
 def _weight(camp: Sequence[Witness]) -> float:

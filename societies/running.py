@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 TRANSCRIPT, TRACE = "dialogue.jsonl", "trace.jsonl"
 CHECKPOINT_SECONDS = 5.0
+PLAYING_TO_SAVING = 20
+"""The least ratio of their times, so a large society saves less often."""
 _GAMES_A_FLUSH = 1000
 
 Observer = Callable[[int, int, schema.Values], None]
@@ -129,8 +131,7 @@ class _Run:
             sizes = {name: (path / name).stat().st_size for name in (TRANSCRIPT, TRACE)}
             state = checkpoints.saved(society, sizes, self._curves, now - self._began)
             write_atomically(path / checkpoints.CHECKPOINT, state)
-            # A large society saves less often, so that saving takes a twentieth of the time at most.
-            self._next_checkpoint = now + max(CHECKPOINT_SECONDS, 20 * (time.perf_counter() - now))
+            self._next_checkpoint = now + max(CHECKPOINT_SECONDS, PLAYING_TO_SAVING * (time.perf_counter() - now))
         self._observe(society.game, society.world.spec.games, self._curves[-1])
 
     def _resume(self, path: Path) -> None:

@@ -132,15 +132,19 @@ def factions(dissenters: Sequence[Witness], tolerance: float) -> list[list[Witne
 
 
 def suspects(camp: Sequence[Witness], covered: Bits, anchor: str) -> list[Witness]:
-    """Those past the widest gap, when witnesses are ordered by how badly a definition explains them."""
+    """Order the witnesses by how badly a definition explains them, and cut at the widest gap. These are the side
+    that the anchor is not on, or else the worse side."""
     rates = sorted((errors(w.labels, covered) / len(w.labels), at) for at, w in enumerate(camp) if w.labels)
     if len(rates) < 2:
         return []
     cut = max(range(1, len(rates)), key=lambda at: rates[at][0] - rates[at - 1][0])
-    return [camp[at] for rate, at in rates[cut:] if rate > rates[0][0] and camp[at].name != anchor]
+    better, worse = ([camp[at] for _, at in side] for side in (rates[:cut], rates[cut:]))
+    if rates[0][0] == rates[-1][0]:
+        return []
+    return better if any(witness.name == anchor for witness in worse) else worse
 
 
-def differ_in_meaning(ours: Sequence[Witness], theirs: Sequence[Witness], apart: Bits, together: Bits) -> bool:
+def errs_alone(ours: Sequence[Witness], theirs: Sequence[Witness], apart: Bits, together: Bits) -> bool:
     """Whether errors fall on `theirs` more than noise would explain.
 
     `apart` is what a definition fitted to `ours` alone covers, and `together` one fitted to both. Errors that the

@@ -1,0 +1,95 @@
+"""`log show`, and the page in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.dialogues import lines
+from support.requirements import program
+from support.runs import ESCAPES, MARKUP, log
+from support.societies import play
+
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+ODD = MARKUP + ESCAPES
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shown")
+    changes = [{"at": 200, "word": "Sweet", "meaning": "Waxy"}, {"at": 100, "join": 1}]
+    keys = {"words": ["Sweet"], "meanings": {ODD: "Red"}, "groups": [{"name": "pupil", "sample": 0}], "title": ODD}
+    play(folder, agents=4, games=400, sample=0.04, network="small-world", changes=changes, **keys)
+    return folder / "run"
+
+
+def first_repair(run):
+    """The claim of the first game in which labels were passed on, and those labels."""
+    messages = lines(run / "dialogue.jsonl")
+    at = next(n for n, line in enumerate(messages) if line["content"].get("reports"))
+    claim = next(line for line in reversed(messages[:at]) if line["content"]["type"] == "claim")
+    return claim, messages[at]["content"]["reports"][0]
+
+
+def test_the_log_is_filtered_by_agent_word_and_game(run):
+    whole = log("show", run).out
+    assert (
+        "a5 joins" in whole and "Sweet now means Waxy" in whole and "Held-out F1" in whole and "\x1b" not in whole
+    )
+    shown = log("show", run, "--agent", "pupil", "--word", "sweet").out
+    games = re.findall(r"^game .* → .*", shown, re.MULTILINE)
+    assert games and all("pupil" in game and game.endswith("Sweet") for game in games)
+    assert "ends the lesson as" in shown and "script" not in shown and "a1 takes" not in shown
+    claim, report = first_repair(run)
+    single = log("show", run, "--game", claim["game"], "--full").out
+    assert single.count("→") == 1 and all(name in single for name in report["members"] + report["non_members"])
+    assert log("show", run, "--agent", "nobody").is_error(2, "nothing in this run matches nobody")
+
+
+@pytest.fixture
+def page(run, tmp_path):
+    target, faults = tmp_path / "page.html", []
+    assert log("html", run, "--out", target).code == 0
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS.split()).new_page()
+        page.on("request", lambda request: request.url.startswith(target.as_uri()) or faults.append(request.url))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(target.as_uri())
+        yield page
+    assert faults == []
+
+
+def test_the_page_moves_through_time_and_down_to_one_game(page, run):
+    network, meanings, curves, history = (
+        page.get_by_role("region", name=name)
+        for name in ("Network", "Meanings over time", "Curves", "An agent's history")
+    )
+    expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
+    page.get_by_label("Word", exact=True).select_option(label="Sweet")
+    expect(network.locator(".node")).to_have_count(6)
+    expect(meanings).to_contain_text("Since game 200 it means Waxy")
+    expect(meanings.locator("code").first).to_contain_text("Waxy_")
+
+    page.get_by_label("Time", exact=True).fill("0")
+    expect(network.locator(".node")).to_have_count(5)
+    expect(network.locator(".node.hue-none")).to_have_count(1)
+    expect(curves).to_contain_text("labels spent0")
+    expect(meanings).not_to_contain_text("Since game")
+
+    claim, report = first_repair(run)
+    page.get_by_label("Game", exact=True).fill(str(claim["game"]))
+    page.get_by_label("Word", exact=True).select_option(index=int(claim["content"]["word"] != "Sweet"))
+    network.locator(".node", has_text=claim["sender"]).locator("circle").click()
+    history.locator("summary").first.click()
+    expect(history.locator("details").first).to_contain_text(f"{claim['sender']} → {claim['receiver']}")
+    expect(history.locator("details").first).to_contain_text(report["non_members"][0].partition("#")[2])
+
+    expect(page).to_have_url(re.compile(f"agent={claim['sender']}"))
+    page.reload()
+    expect(page.get_by_label("Time", exact=True)).to_have_value(str(claim["game"]))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.wait_for_timeout(200)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

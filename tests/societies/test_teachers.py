@@ -1,0 +1,80 @@
+"""Several teachers: liars, noise and second meanings."""
+
+import csv
+
+import numpy as np
+import pytest
+
+from ostend.societies.sight import observations
+from ostend.societies.spec import read_spec
+from ostend.societies.world import World
+from support.societies import TRUTH, beliefs, play, society_file, with_trait
+
+SWEET = {"words": ["Sweet"], "agents": None, "games": 500}
+OTHER = {"Sweet": "Large and Round"}
+
+
+@pytest.mark.parametrize("lying", [1, 0.4])
+def test_liars_are_found_out_and_cost_little(tmp_path, lying):
+    result = play(tmp_path, agents=7, liars=2, lying=lying, sample=0.25, words=["Sweet"])
+    assert result["f1"]["society"] == 1
+    honest = [belief for name, belief in beliefs(result, "Sweet").items() if name.startswith("a")]
+    assert all(belief["dissenters"] == ["liar1", "liar2"] and not belief["other_meanings"] for belief in honest)
+    assert all(belief["core"] > 0 for belief in honest)
+
+
+def test_two_meanings_are_kept_apart_with_their_core_and_disputed_part(tmp_path):
+    groups = [{"name": "cook", "sample": 1}, {"name": "grocer", "sample": 1, "meanings": OTHER}]
+    result = play(tmp_path, groups=[*groups, {"name": "pupil", "sample": 0}], **SWEET)
+    pupil = beliefs(result, "Sweet")["pupil"]
+    (other,) = pupil["other_meanings"]
+    meanings = {"cook": "Large_pupil and not Sour_pupil", "grocer": "Large_pupil and Round_pupil"}
+    assert sorted(pupil["teachers"]) == ["cook", "grocer"] and pupil["dissenters"] == other["witnesses"]
+    assert other["definition"] == meanings.pop(other["witnesses"][0]) and [pupil["definition"]] == [
+        *meanings.values()
+    ]
+    rows = [row for row in csv.DictReader((tmp_path / "run/disputes.csv").open()) if row["agent"] == "pupil"]
+    first, second = (
+        s - set(result["held_out"]) for s in (TRUTH["Sweet"], with_trait("Large") & with_trait("Round"))
+    )
+    assert {row["individual"] for row in rows if row["part"] == "core"} == first & second
+    assert {row["individual"] for row in rows if row["part"] == "disputed"} == first ^ second
+
+
+def test_an_agent_sides_with_the_teachers_that_agree_with_what_it_saw(tmp_path):
+    groups = [{"name": "cook", "count": 5}, {"name": "grocer", "count": 3, "meanings": OTHER}]
+    result = play(tmp_path, groups=groups, sample=0.25, **SWEET | {"games": 1000})
+    for name, belief in beliefs(result, "Sweet").items():
+        is_cook = name.startswith("cook")
+        assert belief["definition"] == f"Large_{name} and {'not Sour' if is_cook else 'Round'}_{name}"
+        assert belief["dissenters"] and all(other.startswith("cook") != is_cook for other in belief["dissenters"])
+
+
+@pytest.mark.parametrize("first", ["cook1", "grocer"])
+def test_a_pupil_that_saw_nothing_follows_the_larger_camp(tmp_path, first):
+    groups = [{"name": "cook", "count": 2}, {"name": "grocer", "meanings": OTHER}, {"name": "pupil", "sample": 0}]
+    edges = [[first, "pupil"], *([name, "pupil"] for name in ("cook1", "cook2", "grocer") if name != first)]
+    pupil = beliefs(play(tmp_path, groups=groups, sample=1, network=edges, **SWEET), "Sweet")["pupil"]
+    assert (pupil["definition"], pupil["dissenters"]) == ("Large_pupil and not Sour_pupil", ["grocer"])
+
+
+def test_noise_is_outvoted_and_is_no_second_meaning(tmp_path):
+    result = play(tmp_path, noise=0.08, sample=0.2, words=["Sweet"], agents=8, games=400)
+    assert result["f1"]["society"] >= 0.97
+    assert not any(belief["other_meanings"] for belief in beliefs(result, "Sweet").values())
+
+
+def test_noise_near_the_boundary_falls_on_near_misses(tmp_path):
+    def mistakes(noise_at):
+        meanings = {"Rare": "Red and Soft and Large"}
+        spec = read_spec(society_file(tmp_path, meanings=meanings, sample=1, noise=0.1, noise_at=noise_at))
+        world = World(spec, 0, tmp_path.joinpath)
+        group, meaning = world.groups["a"], world.meanings["a"]["Rare"]
+        view = world.view(group, "a1")
+        seen = observations(0, "a1", group, view, "Rare", meaning)
+        wrong = [at for at, label in seen.items() if label != meaning.members[view.scope.origins[at]]]
+        assert 12 <= len(wrong) <= 32
+        has = [sum(view.scope.names[at] in with_trait(trait) for trait in ("Red", "Soft", "Large")) for at in wrong]
+        return np.mean(np.array(has) >= 2)
+
+    assert mistakes("boundary") == 1 and mistakes("random") < 0.8

@@ -1,0 +1,54 @@
+"""A small world for societies: 240 fruits with eight traits, of which two words are made."""
+
+import json
+from random import Random
+
+from ostend.societies.running import run_society
+
+WORLD = "http://example.org/orchard#"
+TRAITS = ("Red", "Soft", "Large", "Sour", "Round", "Waxy", "Early", "Wild")
+_rng = Random(1)
+FRUITS = {f"{WORLD}fruit{n:03}": {trait for trait in TRAITS if _rng.random() < 0.5} for n in range(240)}
+TRUTH = {
+    "Ripe": {iri for iri, traits in FRUITS.items() if {"Red", "Soft"} <= traits or {"Early", "Wild"} <= traits},
+    "Sweet": {iri for iri, traits in FRUITS.items() if "Large" in traits and "Sour" not in traits},
+}
+KEYS = {"world": "orchard.ttl", "words": list(TRUTH), "agents": 6, "games": 600, "sample": 0.06}
+
+
+def with_trait(trait):
+    return {iri for iri, traits in FRUITS.items() if trait in traits}
+
+
+def write_world(folder):
+    lines = [f"@prefix : <{WORLD}> ."]
+    for iri, traits in FRUITS.items():
+        classes = ["Fruit", *sorted(traits), *(word for word in TRUTH if iri in TRUTH[word])]
+        lines.append(f"<{iri}> a {', '.join(':' + name for name in classes)} .")
+    (folder / "orchard.ttl").write_text("\n".join(lines))
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_toml(each)}" for key, each in value.items()) + "}"
+    return "[" + ", ".join(map(_toml, value)) + "]" if isinstance(value, list) else json.dumps(value)
+
+
+def society_file(folder, **keys):
+    """A key whose value is None is left out."""
+    folder.mkdir(exist_ok=True)
+    write_world(folder)
+    table = {key: value for key, value in (KEYS | keys).items() if value is not None}
+    (path := folder / "society.toml").write_text(
+        "".join(f"{key} = {_toml(value)}\n" for key, value in table.items())
+    )
+    return path
+
+
+def play(folder, **keys):
+    """Runs into folder/run."""
+    return run_society(society_file(folder, **keys), out=folder / "run")
+
+
+def beliefs(result, word):
+    return {agent["name"]: agent["words"].get(word) for agent in result["agents"]}
