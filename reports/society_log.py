@@ -37,7 +37,7 @@ class _Filter:
             case _ if self.individuals:
                 return False
             case schema.Revised():
-                return self._names([happening.agent], happening.word)
+                return happening.cause != "hearing" and self._names([happening.agent], happening.word)
             case schema.Drifted():
                 return not self.agents and self._names([], happening.word)
             case schema.Joined() | schema.Left():
@@ -118,8 +118,6 @@ def _told(happening: Happening, *, full: bool) -> Iterator[Text]:
             is_brief = not full and len(rest) > _LISTED
             for line in (rest[0], rest[-2]) if is_brief else rest:
                 yield plain(f"    {line.sender} {line.sentence}{_listing(line, full=full)}")
-        case schema.Revised(cause="hearing"):
-            yield plain(f"    {happening.agent} first hears of {happening.word}")
         case schema.Revised(agent=agent, word=word):
             why = _CAUSES[happening.cause].format(happening.peer)
             yield Text.assemble(
