@@ -175,7 +175,7 @@ class Agent:
                 if lesson.labels.get(individual) != label:
                     self.labels_heard += 1
                     self.lexicon.hear(word, replace(lesson, labels={individual: label}))
-        self.lexicon.reconsider(word, individual)
+        self.lexicon.reconsider(word, individual if self.lexicon.believes(peer) else None)
         self._adopt(word, "repair", peer)
 
     def _attend(self, peer: str, move: Teaching, game: int) -> Teaching | None:

@@ -17,6 +17,8 @@ from .views import View
 UNTAUGHT = 2**20
 """The hops of a word that an agent has heard of, but neither seen nor learned."""
 _CERTAIN = 1e6
+_PATIENCE = 4
+"""After so many failures that bring no new label, an agent accepts that its definition has exceptions."""
 _MORE_ERRORS = 2
 """A definition that had errors is fitted again only when they have grown this much, so noise costs few fits."""
 
@@ -46,6 +48,10 @@ class Entry:
     """On the labels that the definition was last fitted to."""
     fitted: int = 0
     """A hash of the labels on which it was last fitted from scratch."""
+    disputed_on: int = 0
+    """A hash of the labels that it had after its last failed game."""
+    fruitless: int = 0
+    """How many failed games in a row have not changed them."""
     wanted: int = 0
     """How many labels it takes before that is worth doing again."""
 
@@ -137,6 +143,9 @@ class Lexicon:
         entry = self.entries[word]
         camp, labels = self.camp(word)
         covered = self.covered(entry.definition)
+        if disputed is not None:
+            latest = _hashed(labels)
+            entry.disputed_on, entry.fruitless = latest, entry.fruitless + 1 if latest == entry.disputed_on else 0
         if sum(trust.errors(witness.labels, covered) for witness in camp) > _MORE_ERRORS * entry.errors:
             start = entry.definition
             entry.definition, entry.apart = self._tuned(self._credible(word), start, entry.alone)
@@ -147,7 +156,7 @@ class Lexicon:
         elif (
             disputed is not None
             and labels.get(disputed) != covered[disputed]
-            and len(labels) >= entry.wanted
+            and (len(labels) >= entry.wanted or entry.fruitless >= _PATIENCE)
             and entry.fitted != _hashed(labels)
         ):
             entry.definition = self.fit(labels, None if entry.hops else entry.definition)
@@ -161,10 +170,12 @@ class Lexicon:
         return covered
 
     def note_exceptions(self, word: str) -> bool:
-        """Gives whether they changed."""
+        """Gives whether they changed. Others' labels count last, or they would hide a poor definition from the
+        failures that mend it."""
         entry = self.entries[word]
         says, before = self.covered(entry.definition).tobytes(), entry.exceptions
-        entry.exceptions = sorted(at for at, label in self.camp(word)[1].items() if says[at] != label)
+        wrong = (at for at, label in self.camp(word)[1].items() if says[at] != label)
+        entry.exceptions = sorted(at for at in wrong if at in entry.own or entry.fruitless >= _PATIENCE)
         return entry.exceptions != before
 
     def _count_errors(self, word: str) -> None:
