@@ -259,7 +259,8 @@ def fit(learner: ClassLearner, labels: Labels, seed: int, start: Concept | None 
         for side in (True, False)
     )
     examples = Examples(positives, negatives)
-    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start).definition
+    # Games go on testing a definition, as the questions of a lesson do.
+    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start, tentative=True).definition
 
 
 def _weight(camp: Sequence[Witness]) -> float:
