@@ -77,7 +77,9 @@ class ClassLearner:
             Problem, examples=examples, rng=rng, clock=clock, start=working, exact=exact, tentative=tentative
         )
         fit = self._fit(problem_in(self._current))
-        if self._current is not self.pool and (fit.errors or start in map(Named, self.index.deprecated)):
+        if self._current is not self.pool and (
+            fit.errors or (isinstance(start, Named) and start.iri in self.index.deprecated)
+        ):
             # Deprecated terms are the last resort, unless the definition being tuned is one.
             other = self._fit(problem_in(self.pool))
             fit = other if other.definition == start or other.errors < fit.errors else fit

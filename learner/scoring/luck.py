@@ -31,7 +31,6 @@ from ...ontologies.model.concepts import (
     parts,
     subconcepts,
 )
-from ..features.atoms import MANY
 from ..features.bitsets import fingerprints, pack_bits, tally, unpack_bits
 from ..features.neighbourhood import Hole, holes
 from ..problem import Problem
@@ -90,13 +89,16 @@ class _Part:
 
 def without_accident(problem: Problem, definition: Concept) -> Concept | None:
     """The definition less the least telling part that luck could explain, if it has one."""
+    rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
     for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
-        if part.log_chance + log_choices(problem.index, part.hole.part) <= LEVEL:
+        # The larger the share of a small class that a part mends, the less likely it is that those were all slips.
+        level = max(LEVEL, math.log(part.mended / rarer)) if part.mended > 1 else LEVEL
+        if part.log_chance + log_choices(problem.index, part.hole.part) <= level:
             continue
         pruned = normal_form(part.hole.put(part.neutral))
         if (
             not _is_excused(problem, part, definition, pruned)
-            and part.log_chance + _log_rivals(problem, part) > LEVEL
+            and part.log_chance + _log_rivals(problem, part) > level
         ):
             return pruned
     return None
@@ -116,17 +118,12 @@ def _parts(problem: Problem, definition: Concept) -> Iterator[_Part]:
 
 def _is_excused(problem: Problem, part: _Part, definition: Concept, pruned: Concept) -> bool:
     """Whether it mends more labels than slips would explain, or questions can still put it to the test."""
-    rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
-    if part.mended > 1 and part.mended * FEW_LABELS >= 2 * rarer:
+    if part.mended * FEW_LABELS >= len(problem.labels):
         return True
-    large_share = part.mended * FEW_LABELS >= len(problem.labels)
-    if not large_share and not problem.tentative:
+    if not problem.tentative:
         return False
-    named = problem.index.named_count
-    everywhere = int((extension(problem.index, definition) != extension(problem.index, pruned))[:named].sum())
-    if large_share and everywhere >= min(MANY, named / FEW_LABELS):
-        return True
-    return problem.tentative and everywhere > part.decided
+    decided = extension(problem.index, definition) != extension(problem.index, pruned)
+    return decided[: problem.index.named_count].sum() > part.decided
 
 
 def _log_rivals(problem: Problem, part: _Part) -> float:

@@ -15,6 +15,7 @@ from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import And, AtLeast, AtMost, DataSome, Named, Not, Or, Role, Some, subconcepts
 from ostend.ontologies.model.literals import INTEGER, Literal
+from ostend.scenarios.generated import generate_index
 from support.dialogues import RESTAURANT
 from support.indexes import make_index
 from support.lessons import examples_of, fit, labelled_by
@@ -184,3 +185,12 @@ def test_a_part_that_holds_much_of_a_small_class_is_no_accident():
     }
     index = make_index(types)
     assert fit(index, examples_of(index, everyone[:5], everyone[5:])).definition == Or((Named("A"), Named("K01")))
+
+
+@MODES
+@pytest.mark.parametrize("seed", range(2))
+def test_two_slips_in_a_small_class_are_not_explained_away(exact, seed):
+    index, target = generate_index(400, seed, ""), Named("B2b")
+    positives = members(index, target)[2:]
+    found = fit(index, Examples(positives, np.setdiff1d(np.arange(400), positives)), exact=exact)
+    assert (found.definition, found.errors) == (target, 2)
