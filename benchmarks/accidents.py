@@ -1,13 +1,10 @@
-"""How often the learner passes off luck as a definition, and whether dialogues find deep and wide ones.
+"""How often the learner passes off luck as a definition.
 
-Usage: python benchmarks/accidents.py [random] [mistyped] [dialogues] [--runs N] [--seed N]
+Usage: python benchmarks/accidents.py [random] [mistyped] [--runs N] [--seed N]
 """
 
 import argparse
-import time
-from dataclasses import replace
 from functools import partial
-from statistics import mean, median
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,16 +16,9 @@ from ostend.ontologies.index import Index
 from ostend.ontologies.index.extensions import members
 from ostend.ontologies.model.concepts import Named
 from ostend.ontologies.vocabulary import Vocabulary
-from ostend.scenarios.experiments import hard_problems
 from ostend.scenarios.generated import generate_index
 
 EXAMPLES = 200
-HARD = {
-    **{f"A path of depth {depth}": partial(hard_problems.path, depth) for depth in (4, 5, 6)},
-    "A conjunction of 30 classes": partial(hard_problems.wide, 30),
-    "`r some (…)` of 12 classes": partial(hard_problems.wide_filler, 12),
-    "Parity of 3 classes": partial(hard_problems.parity, 3),
-}
 
 
 def random_labels(seeds: range) -> None:
@@ -77,35 +67,8 @@ def _slips(sides: list[np.ndarray], lost: float, count: int) -> np.ndarray:
     return np.append(sides[0][: round(lost * count)], sides[1][: count - round(lost * count)])
 
 
-def dialogues(seeds: range) -> None:
-    print(
-        "| As a dialogue | `agreed`, with F1 of .95 | Exact | Median labels | Mean CPU seconds |\n"
-        + "|---" * 5
-        + "|"
-    )
-    for name, generate in HARD.items():
-        right, exact, labels, seconds = 0, 0, [], []
-        for seed in seeds:
-            problem, began = generate(seed), time.process_time()
-            teacher = Vocabulary(replace(problem.index, classes=(), types=problem.index.types[:0], roles={}))
-            syllabus = Syllabus(teacher, Settings(seed=seed))
-            [finding] = simulate(
-                syllabus.offer_members("urn:taught", members(problem.index, problem.target)),
-                Vocabulary(problem.index),
-            )
-            seconds.append(time.process_time() - began)
-            f1 = problem.f1(finding.expression)
-            right += finding.status == "agreed" and f1 >= 0.95
-            exact += f1 == 1
-            labels.append(finding.labels)
-        print(
-            f"| {name} | {right} of {len(seeds)} | {exact} | {median(labels):.0f} | {mean(seconds):.1f} |",
-            flush=True,
-        )
-
-
 def main() -> None:
-    measures = {"random": random_labels, "mistyped": mistyped, "dialogues": dialogues}
+    measures = {"random": random_labels, "mistyped": mistyped}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(measures))
     parser.add_argument("--runs", type=int, default=50)
