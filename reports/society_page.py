@@ -61,7 +61,7 @@ class _Page:
 
     def index(self) -> dict[str, Any]:
         settings, document = self._run.manifest.settings, self._run.result()
-        result = document and schema.SocietyResult.read(document)
+        result = schema.SocietyResult.read(document) if document else None
         self._place(is_round=not settings.get("edges") and settings.get("network") in ("complete", "ring", "chain"))
         return {
             "title": printable(str(settings.get("title") or "A society")),

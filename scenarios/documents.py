@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
-from ..societies.documents import Document, OneOrMore, Section, T, folded, read_toml  # noqa: F401
+from ..societies.documents import folded
 
 SHIPPED = Path(__file__).parent / "data"
 

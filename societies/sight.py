@@ -51,7 +51,7 @@ def _margins(meaning: Meaning, individuals: Ids, rng: np.random.Generator) -> np
         high = np.zeros((1, index.size), dtype=np.bool_)
         high[0, column.subjects[column.ranks > np.median(column.ranks)]] = True
         rows.append(csr_array(high))
-    features = csr_array((csr_array(vstack(rows)) > 0).T.astype(np.float32))
+    features = csr_array(csr_array(vstack(rows)).astype(np.bool_).T.astype(np.float32))
     sizes, margins = features.sum(axis=1), np.zeros(len(individuals))
     for label in (True, False):
         others = rng.permutation(np.flatnonzero(source.topics & (meaning.members != label)))[:_COMPARED]

@@ -65,9 +65,12 @@ function storyOf(word) {
   if (stories.has(word)) return stories.get(word);
   const own = revisions.filter((revision) => revision.word === word);
   const [latest, held, samples] = [new Map(), new Map(), []];
+  // Meanings often settle early, so their chart ends soon after the last change.
+  const settled = agents.reduce((game, agent) => Math.max(game, agent.left ?? 0), own.at(-1)?.game ?? 0);
+  const span = Math.min(last, roundedUp(Math.max(10, 1.1 * settled)));
   let next = 0;
   for (let step = 0; step <= SAMPLES; step++) {
-    const game = Math.round((last * step) / SAMPLES);
+    const game = Math.round((span * step) / SAMPLES);
     for (; own[next]?.game <= game; next++) latest.set(own[next].agent, own[next].meaning);
     const meanings = [...latest].filter(([agent]) => isPresent(agents[agent], game)).map(([, meaning]) => meaning);
     for (const meaning of meanings) held.set(meaning, (held.get(meaning) ?? 0) + 1);
@@ -76,7 +79,7 @@ function storyOf(word) {
   const ranked = [...held.keys()].sort((a, b) => held.get(b) - held.get(a)).slice(0, HUES);
   const hueOf = (meaning) => (ranked.includes(meaning) ? ranked.indexOf(meaning) : "other");
   const tally = (meanings) => meanings.map(hueOf).reduce((counts, hue) => ((counts[hue] = (counts[hue] ?? 0) + 1), counts), {});
-  stories.set(word, { own, hueOf, samples: samples.map(([game, meanings]) => [game, tally(meanings)]) });
+  stories.set(word, { own, span, hueOf, samples: samples.map(([game, meanings]) => [game, tally(meanings)]) });
   return stories.get(word);
 }
 
@@ -160,9 +163,10 @@ function meaningsCard() {
   let chart;
   following(["word"], () => {
     const drifts = run.drifts.filter(([, word]) => word === chosen.word).map(([game]) => game);
-    const settings = { ...chartSettings(drifts), label: `Agents by their meaning of ${words[chosen.word]}` };
-    chart = bandChart(storyOf(chosen.word).samples, [...Array(HUES).keys(), "other"], settings);
-    frame.replaceChildren(chart.element);
+    const { samples, span } = storyOf(chosen.word);
+    const label = `Agents by their meaning of ${words[chosen.word]}`;
+    chart = bandChart(samples, [...Array(HUES).keys(), "other"], { ...chartSettings(drifts), label, last: span });
+    frame.replaceChildren(note(span < last ? `${label}, which no longer changes after this.` : `${label}.`), chart.element);
   });
   following(["game", "word"], () => {
     chart.moveTo(chosen.game);

@@ -16,7 +16,7 @@ function timeChart({ label, last, range: [low, high], draw, marks, onPick }) {
   let game = 0;
   function moveTo(next) {
     game = next;
-    for (const end of ["x1", "x2"]) cursor.setAttribute(end, x(game));
+    for (const end of ["x1", "x2"]) cursor.setAttribute(end, x(Math.min(game, last)));
   }
   new ResizeObserver(() => {
     const { clientWidth: width, clientHeight: height } = element;
