@@ -1,7 +1,7 @@
 """How well societies learn, and what they cost: `python benchmarks/societies.py [PART]… [--seeds N]`.
 
-The parts are zoo, liars, relational, chain, drift, speed and scale. All but relational and chain need the Zoo
-table, which is downloaded or read from OSTEND_DATA.
+The parts are zoo, liars, subtle-liars, relational, chain, drift, speed and scale. All but relational and chain need
+the Zoo table, which is downloaded or read from OSTEND_DATA.
 """
 
 import argparse
@@ -66,14 +66,11 @@ def zoo(seeds: range) -> None:
     print("  Published by Bourahla, Atencia and Euzenat (Lazy lavender, 20201001-DOLA). The set-ups may differ.")
 
 
-def liars(seeds: range) -> None:
-    for lying in (1.0, 0.25):
-        results = [shipped("zoo", seed, liars=4, lying=lying, measure_every=40_000) for seed in seeds]
-        row(f"Zoo, 4 of 20 lie about {lying:.0%} of the animals", results)
-        losses = (
-            zoo_run(seed, 20)["f1"]["society"] - results[at]["f1"]["society"] for at, seed in enumerate(seeds)
-        )
-        print(f"  the honest agents lose {spread(losses)}")
+def liars(seeds: range, lying: float = 1.0) -> None:
+    results = [shipped("zoo", seed, liars=4, lying=lying, measure_every=40_000) for seed in seeds]
+    row(f"Zoo, 4 of 20 lie about {lying:.0%} of the animals", results)
+    losses = (zoo_run(seed, 20)["f1"]["society"] - results[at]["f1"]["society"] for at, seed in enumerate(seeds))
+    print(f"  the honest agents lose {spread(losses)}")
 
 
 def relational(seeds: range) -> None:
@@ -125,6 +122,7 @@ def _large(agents: int, games: int, seed: int) -> None:
 PARTS: dict[str, Callable[[range], None]] = {
     "zoo": zoo,
     "liars": liars,
+    "subtle-liars": lambda seeds: liars(seeds, 0.25),
     "relational": relational,
     "chain": chain,
     "drift": drift,
