@@ -161,16 +161,22 @@ def checksum(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Leave either the whole new file or the old one, whatever interrupts the write."""
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = True) -> None:
+    """Leave either the whole new file or the old one, whatever interrupts the write.
+
+    Without `durable` it does not wait for the disk, which is much faster but unsafe against a power cut.
+    """
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             partial.replace(path)
-        finally:
+        except BaseException:
             partial.unlink(missing_ok=True)
+            raise

@@ -304,8 +304,7 @@ def _from_triples(
 def _definitions_triples(definitions: Mapping[str, Definition], vocabulary: Vocabulary) -> Triples:
     from .owl import definitions_document
 
-    triples = from_graph(definitions_document(definitions, vocabulary).graph)
-    return triples.without_subjects(triples.mask(triples.typed(OWL + "Ontology")))
+    return definitions_document(definitions, vocabulary).triples()
 
 
 def ontology_turtle(kb: KnowledgeBase) -> str:

@@ -1,14 +1,12 @@
 """Writing class expressions as OWL 2, in Turtle."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from io import BytesIO
 from itertools import count
 from typing import Any
 
 import rdflib
-from rdflib import OWL, RDF, RDFS, XSD, BNode, Graph, URIRef
-from rdflib.plugins.serializers.turtle import TurtleSerializer
+from rdflib import OWL, RDF, RDFS, XSD, BNode, URIRef
 from rdflib.term import Node
 
 from .definitions import CLOSED_WORLD_COMMENT, Definition
@@ -36,6 +34,7 @@ from .model.concepts import (
 from .model.literals import (
     ANY_LITERAL,
     INTEGER_BOUNDS,
+    LANG_STRING,
     STRING,
     DataAnd,
     DataNot,
@@ -49,8 +48,10 @@ from .model.literals import (
 from .model.relations import DataProperty
 from .model.zones import in_both_zones
 from .reading.expressions import FACETS
-from .reading.terms import OSTEND
-from .spelling import PREFIX, legal_iri
+from .reading.terms import BLANK, OSTEND, TYPE
+from .reading.triples import Triples
+from .spelling import legal_iri
+from .turtle import Term, turtle
 from .vocabulary import Vocabulary
 
 _FACETS = {operator: iri for iri, operator in FACETS.items()}
@@ -87,7 +88,7 @@ def definitions_document(
         if depends_on_closed_world(vocabulary.index, definition.concept):
             document.add(subject, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
         for name, texts in definition.annotations.items():
-            document.graph.bind("ostend", OSTEND)
+            document.bind("ostend", OSTEND)
             for text in texts:
                 document.add(
                     subject, document.declared(OSTEND + name, OWL.AnnotationProperty), rdflib.Literal(text)
@@ -133,20 +134,23 @@ class OwlDocument:
     """A graph that declares each entity that it mentions, as the OWL API needs to read a restriction."""
 
     def __init__(self, vocabulary: Vocabulary, iri: str | None = None) -> None:
-        self.graph = Graph(bind_namespaces="none")
-        for prefix, namespace in sorted(vocabulary.namespaces.items()):
-            if re.fullmatch(PREFIX, prefix) and namespace == legal_iri(namespace):
-                self.graph.bind(prefix, namespace)
+        self.statements: dict[str, dict[tuple[str, Term], None]] = defaultdict(dict)
+        self._namespaces = dict(vocabulary.namespaces)
+        self.graph = self
         self._index = vocabulary.index
         self._numbers = count()
         self.ontology = resource(iri) if iri else self.blank()
         self.add(self.ontology, RDF.type, OWL.Ontology)
 
     def add(self, subject: Node, predicate: URIRef, object_: Node) -> None:
-        self.graph.add((subject, predicate, object_))
+        own = self.statements[str(_term(subject))]
+        own[str(predicate), _term(object_)] = None
+
+    def bind(self, prefix: str, namespace: str) -> None:
+        self._namespaces.setdefault(prefix, namespace)
 
     def blank(self, *statements: tuple[URIRef, Node]) -> BNode:
-        # The serialiser sorts by these labels, so random ones would make the text vary.
+        # The text is sorted by these labels, so random ones would make it vary.
         node = BNode(f"b{next(self._numbers):08}")
         for predicate, object_ in statements:
             self.add(node, predicate, object_)
@@ -159,8 +163,9 @@ class OwlDocument:
         return rest
 
     def declared(self, iri: str, kind: URIRef) -> URIRef:
-        self.add(resource(iri), RDF.type, kind)
-        return resource(iri)
+        node = resource(iri)
+        self.statements[str(node)][TYPE, str(kind)] = None
+        return node
 
     def property(self, property_: Role | DataProperty) -> Node:
         if isinstance(property_, DataProperty):
@@ -239,25 +244,21 @@ class OwlDocument:
         return self.blank((RDF.type, RDFS.Datatype), *statements)
 
     def turtle(self) -> str:
-        stream = BytesIO()
-        _ExactTurtle(self.graph).serialize(stream)
-        return stream.getvalue().decode().rstrip() + "\n"
+        return turtle(self.statements, self._namespaces, str(_term(self.ontology)))
+
+    def triples(self) -> Triples:
+        """Without the header."""
+        header = _term(self.ontology)
+        return Triples.of((s, p, o) for s, own in self.statements.items() if s != header for p, o in own)
+
+
+def _term(node: Node) -> Term:
+    if type(node) is rdflib.Literal:
+        return Literal(
+            str(node), LANG_STRING if node.language else str(node.datatype or STRING), node.language or ""
+        )
+    return BLANK + str(node) if type(node) is BNode else str(node)
 
 
 def _count(number: int) -> rdflib.Literal:
     return rdflib.Literal(number, datatype=XSD.nonNegativeInteger)
-
-
-class _ExactTurtle(TurtleSerializer):
-    """rdflib's own rounds doubles to seven digits, and abbreviates names in ways that older parsers reject."""
-
-    topClasses = [OWL.Ontology]  # noqa: RUF012 (rdflib declares it so)
-
-    def label(self, node: Node, position: int) -> str:
-        if isinstance(node, rdflib.Literal):
-            text = rdflib.Literal(str(node), lang=node.language).n3()
-            return f"{text}^^{self.label(node.datatype, position)}" if node.datatype else text
-        text = super().label(node, position)
-        if isinstance(node, URIRef) and not re.fullmatch(r"a|\(\)|\w*:[A-Za-z_][\w-]*", text, re.ASCII):
-            return node.n3()
-        return text
