@@ -22,7 +22,11 @@ const subjectColumn = {
 function alignmentPage(run, directions) {
   const { alignment, lessons } = run;
   const turn = (other, position) =>
-    html("a", { href: position ? `#direction-${position}` : "#", "aria-current": other === run && "page" }, other.cast);
+    html(
+      "a",
+      { href: position ? `#direction-${position}` : "#", "aria-current": other === run && "page" },
+      other.cast,
+    );
   return html(
     "div",
     directions.length > 1 && html("nav", directions.map(turn)),
@@ -34,8 +38,15 @@ function alignmentPage(run, directions) {
     alignment?.rows.some((row) => !row.accepted) && card("Rejected", rowTable(run, false)),
     alignment?.untaught.length > 0 && card("Without a correspondence", untaughtTable(alignment.untaught)),
     run.outline.length > 0 &&
-      card("What the teacher told", disclosure("details", counted(run.outline.length, "entity", "entities"), () => outlineTable(run))),
-    html("div.columns.top", run.exchanges.length > 0 && card("Dialogue", sequenceDiagram(run.exchanges)), aboutCard(run)),
+      card(
+        "What the teacher told",
+        disclosure("details", counted(run.outline.length, "entity", "entities"), () => outlineTable(run)),
+      ),
+    html(
+      "div.columns.top",
+      run.exchanges.length > 0 && card("Dialogue", sequenceDiagram(run.exchanges)),
+      aboutCard(run),
+    ),
   );
 }
 
@@ -77,7 +88,8 @@ function rowTable(run, accepted) {
     row.evidence.length > 0 && html("span.detail", `rests on ${row.evidence.join(", ")}`),
   ];
   const measured = rows.some((row) => row.precision !== null);
-  const relation = (row) => (accepted ? relationChip(row.relation) : chip(`${SYMBOLS[row.relation]} ${row.relation}`));
+  const relation = (row) =>
+    accepted ? relationChip(row.relation) : chip(`${SYMBOLS[row.relation]} ${row.relation}`);
   const table = dataTable({
     name: accepted ? "correspondences" : "rejected rows",
     rows,
@@ -134,7 +146,8 @@ function relationsCard(run, subject) {
 // One row with both its sides, what it rests on, and the individuals for and against it.
 function relationItem(run, row, ...more) {
   const group = ([heading, count, against, names]) => {
-    const draw = (name) => html(`li.chip.${against ? "wrong" : "plain"}`, { title: allNames()[name][1] }, allNames()[name][0]);
+    const draw = (name) =>
+      html(`li.chip.${against ? "wrong" : "plain"}`, { title: allNames()[name][1] }, allNames()[name][0]);
     const size = count > names.length ? `${number(names.length)} of ${number(count)}` : count && number(count);
     return html(
       "div",
@@ -182,7 +195,11 @@ function untaughtTable(rows) {
 }
 
 function outlineTable({ outline }) {
-  const columns = ["Entity", "Kind", "Outline"].map((title, at) => ({ title, wide: at === 2, value: (row) => row[at] }));
+  const columns = ["Entity", "Kind", "Outline"].map((title, at) => ({
+    title,
+    wide: at === 2,
+    value: (row) => row[at],
+  }));
   return dataTable({ name: "the outline", rows: outline, columns, text: (row) => row.join(" ") }).element;
 }
 

@@ -16,7 +16,9 @@ function disagreementPlot(rounds) {
   const fresh = rounds
     .filter((round) => round.answered > 0 && round.phase !== "listing")
     .map((round) => point(round, round.wrong, round.answered));
-  const overall = rounds.filter((round) => round.known > 0 && round.round !== null).map((round) => point(round, round.errors, round.known));
+  const overall = rounds
+    .filter((round) => round.known > 0 && round.round !== null)
+    .map((round) => point(round, round.errors, round.known));
   const series = [
     { name: "overall", title: "of all labels so far", points: overall },
     { name: "fresh", title: "of the round's new labels", points: fresh },

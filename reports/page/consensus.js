@@ -46,7 +46,8 @@ function comparisonFilter(run, title) {
 // A touch screen shows no tooltip, so the chosen cell is also spelled out below the map.
 function heatMap({ matchers, agreement }, compare, list) {
   const reading = html("p.reading", { "aria-live": "polite" });
-  const toList = compare && html("button", { type: "button", onclick: () => list.focus() }, "Go to their differences");
+  const toList =
+    compare && html("button", { type: "button", onclick: () => list.focus() }, "Go to their differences");
   const buttons = matchers.map(() => []);
   const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -173,7 +174,8 @@ function mappingTable(run) {
       countColumn("Votes", (row) => row.voters.length),
       shareColumn("Probability", (row) => row.probability),
     ].filter(Boolean),
-    text: (row) => [...row.names, row.relation, row.source, row.target, row.task, "·", voters(row).join(", ")].join(" "),
+    text: (row) =>
+      [...row.names, row.relation, row.source, row.target, row.task, "·", voters(row).join(", ")].join(" "),
     searched: "All candidates",
     extraFilter: (title) => comparisonFilter(run, title),
     filters: [

@@ -12,7 +12,10 @@ function pageAt(view, afresh) {
   for (const [position, run] of directions.entries()) {
     const back = position ? `#direction-${position}` : "#";
     const named = (subject) => view === `lesson-${subject.number}`;
-    const [lesson, row] = [run.lessons.find(named), run.alignment?.rows.find(named) ?? run.alignment?.untaught.find(named)];
+    const [lesson, row] = [
+      run.lessons.find(named),
+      run.alignment?.rows.find(named) ?? run.alignment?.untaught.find(named),
+    ];
     if (lesson) return lessonPage(run, lesson, back);
     if (row) return subjectPage(run, row, back);
     if (view === `review-${position}` && run.alignment) return reviewPage(run, back);

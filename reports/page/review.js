@@ -104,7 +104,14 @@ function decisionLines(run) {
   const { rows, written } = decisionsOf(run);
   const quoted = (cell) => (/["\t\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const line = (cells, denied) =>
-    [cells.subject_id, cells.subject_label, cells.predicate_id, denied ? "Not" : "", cells.object_id, cells.object_label]
+    [
+      cells.subject_id,
+      cells.subject_label,
+      cells.predicate_id,
+      denied ? "Not" : "",
+      cells.object_id,
+      cells.object_label,
+    ]
       .map(quoted)
       .concat("semapv:ManualMappingCuration")
       .join("\t");
@@ -128,7 +135,11 @@ function saveBar(run) {
     html("a", { href, download: "decisions.sssom.tsv" }).click();
   }
   const button = html("button", { type: "button", onclick: save });
-  const advice = html("span.detail", "Then apply them: ", html("code", "ostend review RUN --decisions decisions.sssom.tsv"));
+  const advice = html(
+    "span.detail",
+    "Then apply them: ",
+    html("code", "ostend review RUN --decisions decisions.sssom.tsv"),
+  );
   return following(html("p.actions.save", button, advice), (bar) => {
     const count = decisionLines(run).length;
     bar.hidden = count === 0;

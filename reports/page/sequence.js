@@ -35,7 +35,8 @@ function sequenceDiagram(exchanges) {
   const { controls, show } = pager(list, draw, MESSAGES_A_PAGE);
   search(wordsOf(recall("individual")));
   return [
-    exchanges.some((message) => message.groups.length) && html("div.toolbar", searchBox("Find an individual", "individual", search), count),
+    exchanges.some((message) => message.groups.length) &&
+      html("div.toolbar", searchBox("Find an individual", "individual", search), count),
     html("div.actors", { "aria-hidden": true }, html("span.teacher", "Teacher"), html("span.learner", "Learner")),
     list,
     controls,
