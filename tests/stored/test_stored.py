@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from ostend.agents import Settings, Syllabus, align, teach
-from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents import align, teach
 from ostend.agents.session.ledger import Ledger
-from ostend.agents.session.sides import learner_side, teacher_side
-from ostend.ontologies import load
+from support.agents import Agents
+from support.prosody import Prosody
+from support.requirements import program
 from support.runs import command, contents, log, result_of
-from support.stored import ANSWERS, COMMANDS, PLACE
+from support.stored import AGENTS, ANSWERS, COMMANDS, PLACE
 
 ACCEPTED = "Invitato or (esito some Si)"
 DIALOGUES = [name for name in COMMANDS if name.startswith(("teach", "align"))]
@@ -95,16 +95,20 @@ def test_a_replay_says_that_another_version_made_the_run(stored, name):
 
 
 @pytest.mark.parametrize("state", ["finished", "unfinished"])
-def test_two_agents_take_up_their_folders(stored, state):
-    teacher, learner, folder = load("teacher.ttl"), load("learner.ttl"), stored / state / "agents"
-    syllabus = Syllabus(teacher, Settings()).offer("Accepted")
-    with (
-        teacher_side(teacher, syllabus, folder / "teacher") as one,
-        learner_side(learner, Settings(), folder / "learner") as other,
-    ):
-        converse_in_memory(one.party, other.party)
-        assert one.finish().status == "agreed"
-        assert other.finish().definition == ACCEPTED
+def test_the_agent_commands_take_up_their_folders(stored, state, tmp_path_factory):
+    program("prosody")
+    folder = stored / state / "agents"
+    with Prosody(tmp_path_factory.mktemp("prosody")) as server, Agents(stored) as agents:
+        jids, processes = {side: server.register(side) for side in AGENTS}, []
+        for side, peer in (("learner", "teacher"), ("teacher", "learner")):
+            file = folder / side / "conversation.json"
+            file.write_text(json.dumps(json.loads(file.read_text()) | {"peer": jids[peer]}))
+            arguments = (side, *AGENTS[side].split(), "--peer", jids[peer], "--out", folder / side)
+            processes.append(agents.start(server, jids[side], *arguments))
+        for process in processes:
+            process.succeeds()
+    assert result_of(folder / "learner")["definition"] == ACCEPTED
+    assert ACCEPTED in processes[0].stdout and "the learner says agreed" in processes[1].stdout
 
 
 def test_a_ledger_keeps_its_count(stored):
