@@ -55,7 +55,11 @@ def _sections(result: Document, screen: Console) -> Iterator[tuple[str, Table]]:
     if tested := [row for row in candidates if row["verdict"]]:
         kinds = Counter(row["verdict"]["kind"] for row in tested)
         title = "Verdicts: " + ", ".join(f"{kinds[kind]} {kind}" for kind in _VERDICTS if kinds[kind])
-        yield title, _verdicts([row for row in tested if row["verdict"]["kind"] not in ("supported", "untestable")])
+        unremarkable = ("supported", "untestable")
+        listed = [
+            row for row in tested if row["verdict"]["kind"] not in unremarkable or row["verdict"].get("conflict")
+        ]
+        yield title, _verdicts(listed)
     elif doubtful := [row for row in candidates if row["decided_by"] != "label" and 0.2 < row["probability"] < 0.8]:
         yield f"Most doubtful (of {len(doubtful):,} between 0.2 and 0.8)", _doubtful(doubtful)
     if "baselines" in result:
@@ -117,16 +121,18 @@ def _doubtful(rows: Sequence[Document]) -> Table:
 
 
 def _verdicts(rows: Sequence[Document]) -> Table:
-    """The most popular of the candidates that the individuals do not bear out exactly."""
+    """The most popular of the candidates that the individuals do not bear out exactly, or that conflict."""
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
     for row in sorted(rows, key=lambda row: -len(row["voters"]))[:SHOWN]:
         verdict = row["verdict"]
-        table.add_row(
-            Text(" ") + _decision(row), _mapping(row) + f": {verdict['kind']}, overlap {fixed(verdict['jaccard'])}"
-        )
-        table.add_row("", plain(f"shown by {', '.join(map(brief, verdict['counterexamples'][:2]))}", "dim"))
+        overlap = "" if verdict["jaccard"] is None else f", overlap {fixed(verdict['jaccard'])}"
+        table.add_row(Text(" ") + _decision(row), _mapping(row) + plain(f": {verdict['kind']}{overlap}"))
+        if verdict.get("conflict"):
+            table.add_row("", plain(f"dropped for coherence: {verdict['conflict']}", "yellow"))
+        if verdict["counterexamples"]:
+            table.add_row("", plain(f"shown by {', '.join(map(brief, verdict['counterexamples'][:2]))}", "dim"))
         if verdict["definition"]:
             table.add_row("", plain(f"learned: {brief(row['source'])} ≡ {verdict['definition']}", "cyan"))
     if len(rows) > SHOWN:

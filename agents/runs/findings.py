@@ -20,7 +20,6 @@ from ...ontologies.model.relations import Expression, Relation, expression_lengt
 from ...ontologies.notation import dl, manchester
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind, Side
-from ..learner.repertoire import Entity
 from .schema import CrossValidation, Dispute, Lesson, Lookalikes, Quality, Status
 
 MAX_DISPUTES = 20
@@ -46,7 +45,6 @@ class Finding:
     rounds: int = 0
     ties: tuple[str, ...] = ()
     lookalikes: tuple[Examples, ...] = field(default=(), repr=False, compare=False)
-    tested: Mapping[Entity, Overlap] = field(default_factory=dict, repr=False, compare=False)
     disclosed: Mapping[Side, int] = field(default_factory=dict)
     cross_validation: CrossValidation | None = None
     shortest: bool = False

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import platform
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,13 +17,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ...base.errors import InputError
-from ...base.files import Source, checksum, read_text, write_atomically, writing
+from ...base.files import Source, checksum, read_text, reading, write_atomically, writing
 from .journal import Journal
 from .manifest import FORMAT, Input, Manifest, this_build
 
 MAX_INPUT_BYTES = 2**40  # Each reader has its own limit; this only fingerprints.
 CHECKSUMS = ".checksums"
 _CHECKSUMS_HEADER = "ostend checksums 1"
+_MANY_FILES = 200
 
 _OUTPUTS = (
     "result.json", "dialogue.jsonl", "trace.jsonl", "answers.*", "report.html", "reverse",
@@ -61,6 +64,17 @@ def set_aside(path: Path) -> None:
         path.rename(next(name for name in names if not name.exists()))
 
 
+def _digest(name: str, content: bytes) -> str:
+    """A result's timings are left out, so that the same run has the same checksums."""
+    kept = re.sub(rb'"seconds": \{[^}]*\}', b"", content) if name == "result.json" else content
+    return hashlib.sha256(kept).hexdigest()
+
+
+def _digest_of(folder: Path, name: str) -> str:
+    with reading(folder / name, MAX_INPUT_BYTES):
+        return _digest(name, (folder / name).read_bytes())
+
+
 @dataclass(frozen=True, slots=True)
 class RunFolder:
     """With no path, nothing is stored. `result` is the result.json that a finished run had when it was opened."""
@@ -79,11 +93,9 @@ class RunFolder:
         if (path := self.path) is None:
             return
         contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
-        wanted = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
+        wanted = {name: _digest(name, content) for name, content in contents.items()}
         stale = [file.relative_to(path).as_posix() for pattern in obsolete for file in path.glob(pattern)]
-        found = {
-            name: checksum(path / name, MAX_INPUT_BYTES) for name in (*files, *stale) if (path / name).exists()
-        }
+        found = {name: _digest_of(path, name) for name in (*files, *stale) if (path / name).exists()}
         journal = self.journal(CHECKSUMS)
         lines = journal.recover()
         ours = {(name, digest) for digest, _, name in (line.partition(" ") for line in lines[1:])}
@@ -104,9 +116,12 @@ class RunFolder:
         # The checksums come first, so that a file that outlives a crash is known to be ours.
         fresh = [f"{digest} {name}" for name, digest in wanted.items() if (name, digest) not in ours]
         journal.append(fresh if lines else [_CHECKSUMS_HEADER, *fresh])
-        for name, content in contents.items():
-            if found.get(name) != wanted[name]:
-                write_atomically(path / name, content)
+        changed = [name for name in contents if found.get(name) != wanted[name]]
+        in_bulk = len(changed) > _MANY_FILES and hasattr(os, "sync")  # One wait for the disk, not one a file.
+        for name in changed:
+            write_atomically(path / name, contents[name], durable=not in_bulk)
+        if in_bulk:
+            os.sync()
         for name in set(stale).difference(files, foreign):
             with writing(path / name):
                 (path / name).unlink()

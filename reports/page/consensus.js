@@ -189,11 +189,12 @@ function mappingTable(run) {
   });
 }
 
-function verdictCell({ kind, jaccard, support, counterexamples, definition }) {
+function verdictCell({ kind, jaccard, support, counterexamples, definition, conflict }) {
   return [
     chip(kind, kind === "supported" ? "good" : kind === "refuted" ? "warn" : "plain"),
     jaccard !== undefined && html("span.detail", `overlap ${jaccard.toFixed(2)}, support ${number(support)}`),
     counterexamples.length > 0 && html("span.detail", `shown by ${abridgedNames(counterexamples)}`),
+    conflict && html("span.detail", `dropped for coherence: ${conflict}`),
     definition && html("span.detail", "in its place: ", expression(definition)),
   ];
 }

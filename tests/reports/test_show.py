@@ -170,7 +170,7 @@ def test_follow_waits_for_a_run_and_ends_with_it(tmp_path):
         try:
             assert "Waiting" in follower.stderr.readline()
             started.rename(tmp_path / "live")
-            early = "".join(follower.stdout.readline() for _ in range(5))
+            early = "".join(follower.stdout.readline() for _ in range(3))
             assert numbers(early) == [0, 1] and follower.poll() is None
             apart(*papers(tmp_path), "Accepted", tmp_path / "live")
             assert follower.wait(60) == 0
