@@ -60,7 +60,7 @@ class Ball:
         """⊤ and the classes that have members here: the commonest, if there are more than `most`."""
         individuals = self.individuals
         counts = individuals.class_counts(np.ones(individuals.size, np.bool_))
-        rows = np.sort(lowest(-counts, min(most, np.count_nonzero(counts))))
+        rows = np.sort(lowest(-counts, min(most, int(np.count_nonzero(counts)))))
         numbers = np.full(len(counts), len(rows) + 1)
         numbers[rows] = 1 + np.arange(len(rows))
         bits = np.zeros((len(rows) + 2, individuals.size), np.bool_)
@@ -110,10 +110,10 @@ def best_paths(problem: Problem, roles: Sequence[Role], most_words: int, *, nega
 def needs_wide_search(problem: Problem) -> bool:
     """Whether to try all paths or truth tables, which a noisy dialogue could not afford in each of its rounds.
 
-    A first fit does, and so does an exact one, which a dialogue tries before it gives up. A round in between does
-    only if it has labels enough for a deep definition, and nothing that beats luck.
+    While errors remain a first fit does, and so does an exact one, which a dialogue tries before it gives up. Any
+    other does only if it has labels enough for a deep definition, and nothing that beats luck.
     """
-    if problem.start is None or problem.exact:
+    if problem.best.errors and (problem.start is None or problem.exact):
         return True
     best = problem.best.definition
     luck = log_chance(problem.holds(best), problem.labels) + log_choices(problem.index, best)

@@ -131,7 +131,7 @@ class Induction:
         if not len(table.costs):
             return
         alone = self._values(place, place.counts(table.holds), table.costs + JOIN)
-        yield self._hypothesis(table, alone.argmax(keepdims=True), "lcs")
+        yield self._hypothesis(table, lowest(-alone, 1), "lcs")
         most, common = self._lcs_of_most(table)
         if self._thorough or most > alone.max():
             yield self._reduced(table, common, "lcs")

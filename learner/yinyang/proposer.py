@@ -7,10 +7,11 @@ import numpy as np
 
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import And, Concept, Or, conjunction, disjunction, length, negation, normal_form
-from ..features.neighbourhood import Frontier
+from ..features.neighbourhood import Frontier, holes
 from ..fits import Step
 from ..problem import Problem, Proposal
 from ..search.paths import DEEPEST, best_paths, needs_wide_search, sample
+from ..search.refinement import mergers
 from ..search.simplification import simplify_on
 from .descriptions import Algebra
 from .induction import Induction
@@ -20,7 +21,7 @@ from .tables import Place, Table, common_classes, describe, evidence
 _EXAMPLES_A_SIDE = 256
 _ROOM = 384
 _PATH_WORDS = 1 << 21
-_SHORT = 7
+_SHORT = 15
 _MOST_CONTRASTED = 4
 _CONTRASTS, _COLOURING_WORK = 500, 200_000
 
@@ -56,8 +57,14 @@ def _propose(problem: Problem, *, thorough: bool) -> Iterator[Proposal]:
 
 
 def _simplified(problem: Problem, concept: Concept, before: tuple[Step, ...]) -> Proposal:
-    simple = simplify_on(problem.frontier, normal_form(concept), problem.labels, problem.clock)
-    return Proposal(simple, "simplify", before)
+    """Parts that were learned one by one may be one: ∀r.(A ⊔ B), the lcs of ∀r.A and ∀r.B, is also shorter."""
+    merged: Concept | None = normal_form(concept)
+    while merged is not None:
+        concept = simplify_on(problem.frontier, merged, problem.labels, problem.clock)
+        errors = len(problem.mistakes(concept))
+        options = (option for hole in holes(concept, problem.scope) for option in mergers(hole))
+        merged = next((option for option in options if len(problem.mistakes(option)) <= errors), None)
+    return Proposal(concept, "simplify", before)
 
 
 def _table(problem: Problem, paths: list[Concept]) -> Table:
