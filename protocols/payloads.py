@@ -5,10 +5,10 @@ import zlib
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from ..ontologies.outline import Entry
 from .errors import PeerFault
+from .messages import Frozen, Kind
 
 PAGE_BYTES = 36_000
 MAX_PAGES = 4_000
@@ -17,40 +17,48 @@ MAX_DOCUMENT_BYTES = 256 * 2**20
 Number = Annotated[int, Field(ge=0, lt=2**32)]
 
 
-class _Document(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
-
-
-class Matches(_Document):
+class Matches(Frozen):
     """What one side says of the keys that both have, taken in the order of the teacher's tags."""
 
-    positions: list[Number] = []
+    positions: list[Number] = Field(default_factory=list)
     """From the learner: which tags it has too, each as the distance from the one before."""
     proof: str = ""
     """From the learner: a hash of those keys."""
-    same: list[tuple[Number, Number]] = []
+    same: list[tuple[Number, Number]] = Field(default_factory=list)
     """Each pair is a key and the first key of the same individual, by their places among the matches."""
 
 
-class Listing(_Document):
+class Entity(Frozen):
+    """All that may be told of a class or property, apart from its members."""
+
+    iri: str
+    kind: Kind
+    labels: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
+    disjoint: tuple[Number, ...] = ()
+    domains: tuple[tuple[str, ...], ...] = ()
+    ranges: tuple[tuple[str, ...], ...] = ()
+
+
+class Listing(Frozen):
     """One class or property, and its members by their places among the sorted shared names."""
 
-    entity: Entry
+    entity: Entity
     told: Literal["members", "holders", "withheld"] = "members"
-    subjects: list[Number] = []
+    subjects: list[Number] = Field(default_factory=list)
     """In rising order, each as the distance from the one before."""
-    objects: list[Number] = []
+    objects: list[Number] = Field(default_factory=list)
     """For each subject of a property, a place; of a data property, the hash of a value."""
 
 
-class Listings(_Document):
+class Listings(Frozen):
     listings: list[Listing]
 
 
-D = TypeVar("D", bound=_Document)
+D = TypeVar("D", bound=Frozen)
 
 
-def paged(document: _Document) -> list[str]:
+def paged(document: Frozen) -> list[str]:
     packed = zlib.compress(document.model_dump_json(exclude_defaults=True).encode())
     return [base64.b64encode(packed[at : at + PAGE_BYTES]).decode() for at in range(0, len(packed), PAGE_BYTES)]
 

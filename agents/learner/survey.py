@@ -35,7 +35,7 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Survey
         return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
 
     return Survey(
-        outline=_self_contained([listing.entity for listing in listings.values()]),
+        outline=_self_contained([Entry(**dict(listing.entity)) for listing in listings.values()]),
         shared=np.sort(shared.ids),
         members=lists("members"),
         holders=lists("holders"),
