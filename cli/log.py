@@ -59,7 +59,7 @@ def show(
       ostend log show runs/dessert --round 2-4
       ostend log show runs/aligned --class Accepted_Paper --individual paper17
       ostend log show results/restaurant --follow
-      ostend log show runs/zoo --agent agent03 --word Mammal
+      ostend log show runs/zoo --agent a3 --word Mammal
     """
     from ..reports.logs.conversation import show_log
     from ..reports.logs.runs import is_society
