@@ -12,13 +12,13 @@ from typing import Any, Protocol
 from ...base.errors import InputError, OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
-from ...protocols.messages import Message, Side
+from ...protocols.messages import Cancel, Message, Side
 from ...protocols.states import opens
 from ..session.party import Party
 from .channel import Channel, Connection, Notify, Packet
 from .folders import store_thread, stored_thread
 from .keys import Keyring
-from .limits import IDLE_FACTOR, MAX_RESEND_SECONDS, MAX_WAITING_MESSAGES, RESEND_SECONDS, Timeouts
+from .limits import HURRIED_RESENDS, MAX_WAITING_MESSAGES, RESEND_BYTES_A_SECOND, RESEND_SECONDS, Timeouts
 from .sealing import SealedChannel
 from .spade_parts import OneShotBehaviour
 from .worker import Worker
@@ -79,6 +79,7 @@ class ConversationBehaviour(OneShotBehaviour):
         self._held = ExitStack()
         self._inbox: asyncio.Queue[Packet | None] = asyncio.Queue(MAX_WAITING_MESSAGES)
         self._said: Message | None = None
+        self._due = 0.0
         self._aborted: OstendError | None = None
         self._outages_when_heard = self._connection.outages
         self._repeating: asyncio.Task[None] | None = None
@@ -216,7 +217,16 @@ class ConversationBehaviour(OneShotBehaviour):
         is_repeat = self._said and message.seq < self._said.seq and message.performative != "cancel"
         if is_repeat and message.sender == party.peer:
             return  # No need to wait for the worker.
-        if reply := await self._call(party.receive, message):
+        try:
+            reply = await self._call(party.receive, message)
+        except Exception as error:
+            # After a failure to write, such as a full disk, the peer should wait for this side to resume.
+            is_own = not isinstance(error, PeerFault) and message.performative not in ("cancel", "not-understood")
+            if is_own and not isinstance(error.__cause__, OSError):
+                farewell = Cancel(reason="it has failed, and cannot go on")
+                self.channel.send(Message.of(message.seq, party.side, farewell), self._thread)
+            raise
+        if reply:
             self.channel.allowance.refund()
             if not party.finished:
                 self._say(reply)
@@ -235,20 +245,26 @@ class ConversationBehaviour(OneShotBehaviour):
 
     def _repeat(self) -> None:
         if self._said is not None:
-            self.channel.send(self._said, self._thread)
+            size = self.channel.send(self._said, self._thread)
+            self._due = time.monotonic() + size / RESEND_BYTES_A_SECOND
         elif self._thread is None:
             self.channel.post(Packet())
 
     async def _keep_repeating(self) -> None:
-        """Repeats make up for lost messages, and tell the peer that this side is alive during a long fit."""
+        """Repeats make up for lost messages, and tell the peer that this side is alive during a long fit.
+
+        Long messages are repeated seldom, or they would use up a server's rate limit. After an outage they are
+        probably lost, so for a while they are repeated as often as short ones.
+        """
+        outages, hurried = self._connection.outages, 0
         while True:
-            await asyncio.sleep(RESEND_SECONDS / 2)
-            began = time.monotonic()
-            # A server that limits bandwidth is slow to take a long message. Repeats must leave that line free.
-            is_taken = await self._connection.flushed()
-            busy = time.monotonic() - began if is_taken else 0
-            await asyncio.sleep(RESEND_SECONDS / 2 + min(busy * IDLE_FACTOR, MAX_RESEND_SECONDS))
-            self._repeat()
+            await asyncio.sleep(RESEND_SECONDS)
+            await self._connection.online.wait()
+            if self._connection.outages != outages:
+                outages, hurried = self._connection.outages, HURRIED_RESENDS
+            if (hurried or time.monotonic() >= self._due) and await self._connection.flushed():
+                hurried = max(hurried - 1, 0)
+                self._repeat()
 
     def _time_out(self, party: Party, timeout: float) -> str:
         who = f"the {party.peer} {self.channel.peer}"

@@ -79,12 +79,14 @@ class Channel:
             return envelope.body.startswith(SEALED_PREFIX) or bool(_SEQ.search(envelope.body))
         return envelope.get_metadata("performative") == "subscribe"
 
-    def send(self, message: Message, thread: str | None) -> None:
-        self.post(Packet(thread, encode(message), message.performative))
+    def send(self, message: Message, thread: str | None) -> int:
+        return self.post(Packet(thread, encode(message), message.performative))
 
-    def post(self, packet: Packet) -> None:
+    def post(self, packet: Packet) -> int:
+        """Gives the length of the body that was sent."""
         metadata = {"performative": packet.performative}
         self.connection.post(Envelope(to=self.peer, body=packet.body, thread=packet.thread, metadata=metadata))
+        return len(packet.body)
 
     def read(self, envelope: Envelope) -> Packet | None:
         """An invitation, or a body with its thread. None for a stanza that needs no more handling."""

@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass
 
 RESEND_SECONDS = 2.0
-IDLE_FACTOR = 5
-"""A repeat also waits so many times as long as the server needed for the copy before."""
-MAX_RESEND_SECONDS = 100
+RESEND_BYTES_A_SECOND = 1000
+"""A third of what ejabberd passes by default."""
+HURRIED_RESENDS = 5
 MAX_CONVERSATIONS = 8
 """Open at once, with one peer."""
 MAX_WAITING_MESSAGES = 16

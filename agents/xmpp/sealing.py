@@ -57,7 +57,7 @@ class SealedChannel(Channel):
     def ready(self) -> bool:
         return self._current is not None
 
-    def post(self, packet: Packet) -> None:
+    def post(self, packet: Packet) -> int:
         """Until there is a session it asks for one instead. The conversations then repeat themselves."""
         if self._current is None:
             return self._say_hello()
@@ -83,7 +83,8 @@ class SealedChannel(Channel):
     def _open(self, data: bytes) -> Packet | None:
         session = self._sessions.get(data[:_SESSION_ID])
         if session is None:
-            return self._say_hello()  # It may be meant for an earlier process of this agent's.
+            self._say_hello()  # It may be meant for an earlier process of this agent's.
+            return None
         counter = int.from_bytes(data[_SESSION_ID : Box.NONCE_SIZE])
         if counter <= session.last_counter:
             return None
@@ -94,8 +95,8 @@ class SealedChannel(Channel):
         thread = json.loads(head)
         return Packet(thread if isinstance(thread, str) else None, body)
 
-    def _say_hello(self) -> None:
-        self._post("hello", bytes(self._keyring.secret.public_key) + bytes(self._session_key.public_key))
+    def _say_hello(self) -> int:
+        return self._post("hello", bytes(self._keyring.secret.public_key) + bytes(self._session_key.public_key))
 
     def _send_key(self, key: PublicKey, their_session_key: bytes) -> None:
         """Quoting their session key proves that this is no recording, and the JIDs that it is no reflection."""
@@ -146,7 +147,7 @@ class SealedChannel(Channel):
         if about.body and (answer := self._complaint(about, "this agent takes only sealed messages")):
             super().post(answer)
 
-    def _post(self, kind: str, data: bytes) -> None:
-        self.connection.post(
-            Envelope(to=self.peer, body=f"{SEALED_PREFIX}{kind}:{base64.b64encode(data).decode()}")
-        )
+    def _post(self, kind: str, data: bytes) -> int:
+        body = f"{SEALED_PREFIX}{kind}:{base64.b64encode(data).decode()}"
+        self.connection.post(Envelope(to=self.peer, body=body))
+        return len(body)

@@ -43,7 +43,11 @@ class Ejabberd(Server):
         script = ", ".join([*steps, 'file:write_file("ready", "")'])
         with (self.folder / "console.log").open("w") as console:
             return subprocess.Popen(
-                [*command, "-eval", script], cwd=self.folder, env=os.environ | variables, stdout=console
+                [*command, "-eval", script],
+                cwd=self.folder,
+                env=os.environ | variables,
+                stdout=console,
+                stderr=console,
             )
 
     def start(self):

@@ -1,6 +1,7 @@
 """Real processes on Prosody, disturbed."""
 
 import json
+import os
 import signal
 
 import psutil
@@ -14,6 +15,7 @@ from support.peers import peer
 # The system refuses to let any file grow past this size, as a full disk does.
 ON_A_FULL_DISK = """
 import resource, signal
+import ostend.protocols.intersection  # Its library unpacks itself into a file.
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, ({size}, {size}))
 """
@@ -146,3 +148,14 @@ def test_a_teacher_is_told_when_the_learner_has_lost_its_folder(prosody, agents,
     assert "has no record of the conversation" in teacher.fails(1)
     pair.start("teacher", "--out", tmp_path / "another").succeeds()
     afresh.succeeds()
+
+
+def test_the_peer_of_an_agent_that_fails_does_not_wait_for_it(prosody, agents, tmp_path):
+    (tmp_path / "broken.py").write_text("def select(*_):\n    raise ValueError('a private detail')")
+    pair = agents.pair(prosody)
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    teacher = pair.start("teacher", "--timeout", 0)
+    learner = pair.start("learner", "--selector", "broken:select", PYTHONPATH=path)
+    assert "the learner cancelled the dialogue: it has failed, and cannot go on" in teacher.fails(1)
+    assert learner.wait() != 0
+    assert "a private detail" in learner.stderr

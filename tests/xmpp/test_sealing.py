@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from ostend.agents import teach
 from ostend.agents.xmpp.channel import Packet
 from ostend.agents.xmpp.keys import Keyring, fingerprints_of
 from ostend.agents.xmpp.sealing import SealedChannel
@@ -186,12 +187,15 @@ def strings_in(value):
     return {value} if isinstance(value, str) else set()
 
 
-def test_the_servers_log_holds_no_name_class_or_label(make_prosody, agents):
+def test_the_servers_log_holds_no_name_class_or_label(make_prosody, agents, tmp_path):
     server = make_prosody(log_stanzas=True)
     server.start()
     pair = agents.pair(server, teaches=(OWNER, "HighQuality"), learns=(DIETICIAN,)).run()
     messages = transcript(pair.folders["learner"])
     assert messages == transcript(pair.folders["teacher"])
+    teach(OWNER, DIETICIAN, "HighQuality", transport="memory", out=tmp_path / "alone")
+    lesson = [each["content"] for each in transcript(tmp_path / "alone")]
+    assert [each["content"] for each in messages[1 - len(lesson) :]] == lesson[1:]
     words = {re.split("[#/]", text)[-1] for text in strings_in([each["content"] for each in messages])}
     words = {word for word in words if len(word) > 6} | {"HighQuality", "members", "proposal", "outcome", "agreed"}
     assert len(words) > 50

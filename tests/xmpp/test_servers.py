@@ -4,7 +4,6 @@ import asyncio
 import re
 import socket
 import threading
-import time
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
@@ -23,7 +22,7 @@ from ostend.agents.xmpp.limits import Timeouts
 from ostend.agents.xmpp.runner import converse
 from ostend.agents.xmpp.spade_parts import Envelope
 from ostend.base.errors import OstendError
-from support.agents import DIETICIAN, PATIENCE, result, transcript
+from support.agents import DIETICIAN, PATIENCE, result, transcript, until
 from support.ejabberd import PACKAGED, Ejabberd
 from support.requirements import missing
 from support.scripted import Listener, Reciter
@@ -46,15 +45,22 @@ def test_a_dialogue_on_stock_ejabberd(agents, tmp_path):
     assert transcript(pair.folders["learner"]) == transcript(pair.folders["teacher"])
 
 
-def test_repeats_leave_a_slow_line_free(make_prosody):
-    """The learner thinks for 6 s about a page that took 3 s to cross. A repeat of it would delay the next page."""
-    limits = 'limits = { c2s = { rate = "10kb/s"; burst = "1s" } }'
-    server = make_prosody(log_stanzas=True, modules=["limits"], settings=limits)
+def test_a_long_message_is_repeated_less_often_than_a_short_one(make_prosody):
+    server = make_prosody(log_stanzas=True)
     server.start()
-    learner = Listener(lambda: learner.heard[-1] != "last" and time.sleep(6))
+
+    def replies():
+        return len(re.findall(r"RECV: <message.*disconfirm", server.log.read_text()))
+
+    def think():
+        if learner.heard[-1] != "last":
+            before = replies()
+            until(lambda: replies() >= before + 2, "two repeats of the learner's reply")
+
+    learner = Listener(think)
     accounts = [server.account(server.register(side)) for side in ("teacher", "learner")]
-    converse(Party(Reciter([[f"{number:1000}" for number in range(45)], ["last"]])), Party(learner), *accounts)
-    assert len(re.findall(r"RECV: <message.{40000}", server.log.read_text())) == 1
+    converse(Party(Reciter([[f"{number:1000}" for number in range(55)], ["last"]])), Party(learner), *accounts)
+    assert len(re.findall(r"RECV: <message.{55000}", server.log.read_text())) == 1
 
 
 def test_a_peer_whose_server_cannot_be_reached_is_an_error_at_once(prosody, agents):
