@@ -91,7 +91,7 @@ class Channel:
     def read(self, envelope: Envelope) -> Packet | None:
         """An invitation, or a body with its thread. None for a stanza that needs no more handling."""
         try:
-            packet = self._unwrap(envelope) if self.allowance.take() else None
+            packet = self._unwrap(envelope)
         except OstendError as failure:
             return self._fail(failure)
         if packet is None:
@@ -123,6 +123,8 @@ class Channel:
         self.trouble = trouble
 
     def _unwrap(self, envelope: Envelope) -> Packet | None:
+        if not self.allowance.take():
+            return None
         packet = Packet(envelope.thread, envelope.body or "", envelope.get_metadata("performative") or "")
         if not packet.body.startswith(SEALED_PREFIX):
             return packet

@@ -21,6 +21,7 @@ from ...protocols.codec import MAX_BODY_BYTES
 from ...protocols.messages import Side
 from .channel import SEALED_PREFIX, Channel, Connection, Notify, Packet
 from .keys import Keyring, fingerprint
+from .limits import TokenBucket
 from .spade_parts import Envelope
 
 PADDING = 256
@@ -44,6 +45,8 @@ class SealedChannel(Channel):
         super().__init__(connection, side, peer, notify)
         self._keyring = keyring
         self._counter = count()
+        self._handshakes = TokenBucket(100, 20)
+        """Apart from the peer's allowance, which forged stanzas must not use up."""
         self._refused: deque[bytes] = deque(maxlen=MAX_SESSIONS)
         self._renew()
 
@@ -72,24 +75,26 @@ class SealedChannel(Channel):
         kind, _, text = body.removeprefix(SEALED_PREFIX).partition(":")
         with suppress(CryptoError, ValueError, zlib.error, RecursionError):  # Forged or altered.
             data = base64.b64decode(text, validate=True)
+            if kind == "sealed" and (session := self._sessions.get(data[:_SESSION_ID])):
+                return self._open(session, data)
+            if not self._handshakes.take():
+                return None
             if kind == "sealed":
-                return self._open(data)
-            if kind == "hello" and len(data) == 2 * _KEY:
+                self._say_hello()  # It may be meant for an earlier process of this agent's.
+            elif kind == "hello" and len(data) == 2 * _KEY:
                 self._send_key(PublicKey(data[:_KEY]), data[_KEY:])
             elif kind == "key":
                 self._take_key(PublicKey(data[:_KEY]), data[_KEY:])
         return None
 
-    def _open(self, data: bytes) -> Packet | None:
-        session = self._sessions.get(data[:_SESSION_ID])
-        if session is None:
-            self._say_hello()  # It may be meant for an earlier process of this agent's.
-            return None
+    def _open(self, session: _Session, data: bytes) -> Packet | None:
         counter = int.from_bytes(data[_SESSION_ID : Box.NONCE_SIZE])
         if counter <= session.last_counter:
             return None
         packed = session.box.decrypt(data)
         session.last_counter, self._current = counter, session
+        if not self.allowance.take():
+            return None
         plain = zlib.decompressobj().decompress(packed, MAX_PLAIN_BYTES).decode(errors="replace")
         head, _, body = plain.partition("\n")
         thread = json.loads(head)

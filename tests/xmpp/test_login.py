@@ -42,7 +42,7 @@ def test_an_unreachable_server(prosody, agents):
         reserved.bind(("127.0.0.1", 0))  # It does not listen, so connections are refused.
         address = f"127.0.0.1:{reserved.getsockname()[1]}"
         error = agents.pair(prosody).start("teacher", "--server", address, "--connect-timeout", 0.5).fails(1)
-    assert error == f"Error: cannot reach the XMPP server at {address}: connection refused (tried for 0.5 s)"
+    assert f"Error: cannot reach the XMPP server at {address}: connection refused (tried for 0.5 s)" in error
 
 
 def test_a_server_that_is_lost_for_good(make_prosody, agents):

@@ -38,7 +38,6 @@ class End:
 
     def read(self, *envelopes):
         for envelope in envelopes:
-            self.channel.allowance.refund()
             if packet := self.channel.read(envelope):
                 self.heard.append(packet.body)
 
@@ -70,7 +69,7 @@ def bob(tmp_path):
     return End(tmp_path, BOB, ANN)
 
 
-def test_each_altered_byte_is_noticed(ann, bob):
+def test_each_altered_byte_is_noticed_and_the_forgeries_crowd_out_nothing(ann, bob):
     meet(ann, bob)
     original = ann.say("yes")
     prefix, _, text = original.body.partition(":")

@@ -20,7 +20,7 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 LOOPBACK = "127.0.0.1"
 IDLE_SECONDS = 86_400
@@ -96,7 +96,7 @@ def _confined_server(settings: dict[str, Any]) -> Any:
         self._transport.close()
 
     SASL.handle_iq = refuse_registration  # pyright: ignore[reportAttributeAccessIssue]
-    vars(server).update(
+    cast(Any, vars(server)).update(
         setup_query_local_ip=lambda: None,
         setup_ip_by_host=lambda _: LOOPBACK,
         server_connection_worker=dial_nobody,
