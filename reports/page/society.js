@@ -20,9 +20,11 @@ const revisions = run.revisions.map(([game, agent, word, cause, peer, meaning, t
   return { game, agent, word, cause, peer, meaning, definition: texts[text], members };
 });
 
+const withinRun = (game) => Math.min(last, Math.max(0, Math.floor(+game) || 0));
+
 readAddress();
 const chosen = {
-  game: Math.min(last, Math.max(0, Math.floor(+(recall("game") || last)) || 0)),
+  game: withinRun(recall("game") || last),
   word: Math.max(0, words.indexOf(recall("word"))),
   agent: Math.max(0, agents.findIndex((agent) => agent.name === recall("agent"))),
 };
@@ -78,7 +80,8 @@ function storyOf(word) {
   }
   const ranked = [...held.keys()].sort((a, b) => held.get(b) - held.get(a)).slice(0, HUES);
   const hueOf = (meaning) => (ranked.includes(meaning) ? ranked.indexOf(meaning) : "other");
-  const tally = (meanings) => meanings.map(hueOf).reduce((counts, hue) => ((counts[hue] = (counts[hue] ?? 0) + 1), counts), {});
+  const tally = (meanings) =>
+    Object.fromEntries([...Map.groupBy(meanings, hueOf)].map(([hue, same]) => [hue, same.length]));
   stories.set(word, { own, span, hueOf, samples: samples.map(([game, meanings]) => [game, tally(meanings)]) });
   return stories.get(word);
 }
@@ -87,7 +90,8 @@ function storyOf(word) {
 function heldNow() {
   const held = new Map();
   for (const revision of storyOf(chosen.word).own) {
-    if (revision.game <= chosen.game && isPresent(agents[revision.agent], chosen.game)) held.set(revision.agent, revision);
+    const { game, agent } = revision;
+    if (game <= chosen.game && isPresent(agents[agent], chosen.game)) held.set(agent, revision);
   }
   return held;
 }
@@ -100,7 +104,7 @@ function picker(label, key, names) {
 }
 
 function controls() {
-  const oninput = ({ target }) => target.value !== "" && choose("game", Math.min(last, Math.max(0, Math.floor(+target.value))));
+  const oninput = ({ target }) => target.value !== "" && choose("game", withinRun(target.value));
   const slider = html("input.slider", { type: "range", min: 0, max: last, "aria-label": "Time", oninput });
   const box = html("input.game", { type: "number", min: 0, max: last, "aria-label": "Game", oninput });
   let timer = null;
@@ -150,13 +154,17 @@ function networkCard() {
       const hue = held.has(number) ? hueOf(held.get(number).meaning) : "none";
       node.setAttribute("class", `node hue-${hue} ${number === chosen.agent ? "chosen" : ""}`);
     }
-    const parts = [edges.map(([first, second]) => line("edge", first, second)), recent, nodes.filter((_, n) => here(n))];
+    const lines = edges.map(([first, second]) => line("edge", first, second));
+    const parts = [lines, recent, nodes.filter((_, number) => here(number))];
     drawing.replaceChildren(...parts.map((part) => svg("g", {}, part)));
   });
-  const key = `Colour is what an agent means by the word${agents.some((agent) => agent.lying) ? ", and squares lie" : ""}.`;
+  const liars = agents.some((agent) => agent.lying) ? ", and squares lie" : "";
+  const key = `Colour is what an agent means by the word${liars}.`;
   const lines = `The last ${RECENT_GAMES} games are drawn, failures in orange. Choose an agent to see its history.`;
   return card("Network", drawing, note(`${key} ${lines}`));
 }
+
+const briefer = (first, second) => (second.definition.length < first.definition.length ? second : first);
 
 function meaningsCard() {
   const [frame, list] = [html("div"), html("ul.senses")];
@@ -166,7 +174,8 @@ function meaningsCard() {
     const { samples, span } = storyOf(chosen.word);
     const label = `Agents by their meaning of ${words[chosen.word]}`;
     chart = bandChart(samples, [...Array(HUES).keys(), "other"], { ...chartSettings(drifts), label, last: span });
-    frame.replaceChildren(note(span < last ? `${label}, which no longer changes after this.` : `${label}.`), chart.element);
+    const caption = span < last ? `${label}, which no longer changes after this.` : `${label}.`;
+    frame.replaceChildren(note(caption), chart.element);
   });
   following(["game", "word"], () => {
     chart.moveTo(chosen.game);
@@ -174,20 +183,23 @@ function meaningsCard() {
     senses.sort((a, b) => b.length - a.length);
     const drift = run.drifts.findLast(([game, word]) => word === chosen.word && game <= chosen.game);
     const items = senses.slice(0, HUES).map((holders) => {
-      const { meaning, members, definition } = holders.reduce((a, b) => (b.definition.length < a.definition.length ? b : a));
-      const who = holders.length <= 4 ? holders.map(({ agent }) => agents[agent].name).join(", ") : counted(holders.length, "agent");
+      const { meaning, members, definition } = holders.reduce(briefer);
+      const names = holders.map(({ agent }) => agents[agent].name);
+      const who = names.length <= 4 ? names.join(", ") : counted(names.length, "agent");
       const detail = html("span.detail", `${who} · ${counted(members, "member")}`);
       return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), html("div", expression(definition), detail));
     });
     if (senses.length > HUES) items.push(html("li.note", `and ${counted(senses.length - HUES, "more meaning")}`));
-    if (drift) items.push(html("li.note", html("div", `Since game ${number(drift[0])} it means `, expression(drift[2]))));
+    if (drift) {
+      items.push(html("li.note", html("div", `Since game ${number(drift[0])} it means `, expression(drift[2]))));
+    }
     list.replaceChildren(...items);
   });
   return card("Meanings over time", frame, list);
 }
 
 function curvesCard() {
-  const titles = { diversity: "diversity", meanings: "meanings of a word", length: "definition length", labels: "labels spent" };
+  const titles = { meanings: "meanings of a word", length: "definition length", labels: "labels spent" };
   const scores = [["f1", "held-out F1"], ["success", "success"], ["f1_pooled", "pooled"], ["f1_alone", "alone"]];
   const varies = (key) => run.curves.some((point) => point[key] !== run.curves[0][key]);
   const others = Object.keys(run.curves[0] ?? {})
@@ -222,8 +234,8 @@ function gameItem(row) {
   );
   const said = (sender, text, members = [], others = []) => {
     const named = (list, tone) => list.map((individual) => chip(individuals[individual], tone));
-    const chips = members.length + others.length > 0 && html("div.chips", named(members, "member"), named(others, "plain"));
-    return html("li", html("b", sender), " ", text, chips);
+    const chips = [...named(members, "member"), ...named(others, "plain")];
+    return html("li", html("b", sender), " ", text, chips.length > 0 && html("div.chips", chips));
   };
   const content = () =>
     html(
@@ -265,7 +277,8 @@ function historyCard() {
   function listGames() {
     remember("all", +filter.value ? "1" : "");
     const matching = rows.filter((row) => games.game[row] <= chosen.game && (+filter.value || answerOf(row) !== "yes"));
-    count.textContent = `${counted(matching.length, "game")} on ${words[chosen.word]}, up to game ${number(chosen.game)}`;
+    const scope = `on ${words[chosen.word]}, up to game ${number(chosen.game)}`;
+    count.textContent = `${counted(matching.length, "game")} ${scope}`;
     show(matching);
   }
   following(["agent", "word"], () => {
@@ -276,9 +289,9 @@ function historyCard() {
     }
     const own = storyOf(chosen.word).own.filter(({ agent, cause }) => agent === chosen.agent && cause !== "hearing");
     const item = ({ game, cause, peer, definition, meaning }) => {
-      const why = { sight: "from what it saw", repair: `after a game with ${peer}`, lesson: `taught by ${peer}` }[cause];
+      const why = { sight: "from what it saw", repair: `after a game with ${peer}`, lesson: `taught by ${peer}` };
       const when = html("button.link", { type: "button", onclick: () => choose("game", game) }, `game ${number(game)}`);
-      const text = html("div", expression(definition), html("span.detail", when, `, ${why}`));
+      const text = html("div", expression(definition), html("span.detail", when, `, ${why[cause]}`));
       return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), text);
     };
     const heading = html("h3", `Its definitions of ${words[chosen.word]}`);
@@ -301,7 +314,8 @@ function outcomeCard() {
     ["labels spent", number(end.labels ?? 0)],
     ["converged at game", run.converged !== null && number(run.converged)],
   ];
-  return html("section.card", { "aria-label": "Outcome" }, pairs("dl.figures", figures), run.notes.map((text) => note(text)));
+  const notes = run.notes.map((text) => note(text));
+  return html("section.card", { "aria-label": "Outcome" }, pairs("dl.figures", figures), notes);
 }
 
 const present = agents.filter((agent) => agent.left === null).length;

@@ -37,8 +37,8 @@ function timeChart({ label, last, range: [low, high], draw, marks, onPick }) {
           svg("line", { class: "grid", x1: x(0), x2: x(last), y1: y(value), y2: y(value) }),
           svg("text", { x: x(0) - 6, y: y(value) + 4, "text-anchor": "end" }, compact.format(value)),
         ]),
-        ["start", "middle", "end"].map((anchor, half) =>
-          svg("text", { x: x((last * half) / 2), y: height - 5, "text-anchor": anchor }, number(Math.round((last * half) / 2))),
+        Object.entries({ start: 0, middle: Math.round(last / 2), end: last }).map(([anchor, at]) =>
+          svg("text", { x: x(at), y: height - 5, "text-anchor": anchor }, number(at)),
         ),
         draw(x, y),
         marks.map((at) => svg("line", { class: "drift", x1: x(at), x2: x(at), ...upright })),

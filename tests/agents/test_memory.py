@@ -1,5 +1,7 @@
 """What a learner keeps of its lessons."""
 
+import json
+
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
@@ -8,7 +10,10 @@ from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
+from support.agents import Agents, until
 from support.dialogues import SHARED, TEACHER, each, iris, write
+from support.prosody import Prosody
+from support.requirements import program
 from support.runs import command, log
 
 COUNT = 600
@@ -122,3 +127,21 @@ def test_an_agent_has_its_lessons_after_a_restart(tmp_path, learner):
     (out / "memory.jsonl").write_text('{"iri": 3}\n')
     with pytest.raises(InputError, match=r"memory\.jsonl, line 1 is damaged"):
         Memory(load(learner), out)
+
+
+def test_a_staying_agent_that_was_killed_knows_the_class_that_it_was_taught(tmp_path, learner):
+    program("prosody")
+    (tmp_path / "server").mkdir()
+    teacher, out = teacher_of(tmp_path, SIXTHS), tmp_path / "out"
+    with Prosody(tmp_path / "server") as server, Agents(tmp_path) as agents:
+        pupil, ann, bob = map(server.register, ("pupil", "ann", "bob"))
+        statuses = []
+        for count, jid in enumerate((ann, bob), start=1):
+            staying = agents.start(server, pupil, "learner", learner, "--stay", "--peer", jid, "--out", out)
+            teaching = agents.start(server, jid, "teacher", teacher, "HighQuality", "--peer", pupil, "--json")
+            teaching.succeeds()
+            until(lambda count=count: len(list(out.glob("*/*/result.json"))) == count)
+            staying.kill()
+            statuses.append(json.loads(teaching.stdout)["status"])
+    (recorded,) = load(out / "ontology.ttl").annotations.values()
+    assert statuses == ["agreed", "known"] and recorded["teacher"] == (ann, bob)
