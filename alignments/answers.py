@@ -28,7 +28,7 @@ _RELATIONS = {
     Comparison.CLOSE: "closematch",
     Comparison.OTHER: "relatedmatch",
 }
-_ANSWER_OF = {word: answer for answer, words in _ANSWERS.items() for word in words.split()}
+_ANSWER_OF: dict[str, Answer] = {word: answer for answer, words in _ANSWERS.items() for word in words.split()}
 _COMPARISON_OF = {word: each for each, words in _RELATIONS.items() for word in words.split()} | {
     word: each for each in Comparison for word in (each.value, each.name.lower())
 }

@@ -1,9 +1,10 @@
 """The pairs worth comparing, found through rare terms, and the first links among them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from ..ontologies.index import Bits, Ids, pack, unpack
 from .arrays import Floats, ranks, sample, sums
@@ -56,7 +57,7 @@ class _Side:
         self.terms = csr_array(description.described @ texts.terms, dtype=np.bool_)
         self.postings = csr_array(self.terms.T)
 
-    def nearest(self, queries: csr_array, count: int = NEAREST) -> tuple[Ids, Ids]:
+    def nearest(self, queries: Any, count: int = NEAREST) -> tuple[Ids, Ids]:
         """For each query, the individuals here that share most of its rarest terms."""
         holders, found = np.diff(self.postings.indptr), [np.zeros(0, np.int64)]
         postings = self.postings.astype(np.float32)
@@ -69,7 +70,7 @@ class _Side:
             kept = spent - (spent - holders[terms])[np.searchsorted(rows, rows)] <= POSTINGS
             rarity = np.log1p(self.description.size / holders[terms[kept]]).astype(np.float32)
             shape = (_CHUNK, len(holders))
-            shared = (csr_array((rarity, (rows[kept], terms[kept])), shape=shape) @ postings).tocoo()
+            shared = coo_array(csr_array((rarity, (rows[kept], terms[kept])), shape=shape) @ postings)
             best = ranks(shared.row, shared.data) < count
             found.append(pack(shared.row[best] + start, shared.col[best]))
         return unpack(np.concatenate(found))

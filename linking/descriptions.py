@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
@@ -64,14 +65,16 @@ class Texts:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        split = CountVectorizer(analyzer=str.split, binary=True, dtype=np.float32)
+        split = _counter(analyzer=str.split, binary=True)
         words = csr_array(split.fit_transform(texts))
-        pieces = CountVectorizer(analyzer="char_wb", ngram_range=(4, 4), lowercase=False, dtype=np.float32)
+        pieces = _counter(analyzer="char_wb", ngram_range=(4, 4), lowercase=False)
         grams = words @ csr_array(pieces.fit_transform(split.get_feature_names_out()))
-        weighted = TfidfTransformer(norm=None, sublinear_tf=True).fit_transform(hstack([words, grams], "csr"))
+        weighted = TfidfTransformer(norm=cast(Any, None), sublinear_tf=True).fit_transform(
+            hstack([words, grams], "csr")
+        )
         self.vectors = csr_array(weighted, dtype=np.float32)
         # With many individuals every 4-gram is common, while pairs of words and whole texts stay rare.
-        phrases = CountVectorizer(analyzer=_phrases, binary=True, dtype=np.float32).fit_transform(texts)
+        phrases = _counter(analyzer=_phrases, binary=True).fit_transform(texts)
         self.terms = csr_array(hstack([words, grams, phrases], "csr"))
 
     def unit_vectors(self, values: csr_array) -> csr_array:
@@ -96,6 +99,10 @@ def describe(teacher: Vocabulary, learner: Vocabulary) -> tuple[Description, Des
     facts = [list(_facts(vocabulary, numbers)) for vocabulary in (teacher, learner)]
     first, second = (_description(v, f, len(numbers)) for v, f in zip((teacher, learner), facts, strict=True))
     return first, second, Texts(list(numbers))
+
+
+def _counter(**options: Any) -> CountVectorizer:
+    return CountVectorizer(**options, dtype=cast(Any, np.float32))
 
 
 def _phrases(text: str) -> list[str]:
@@ -174,7 +181,8 @@ def _description(vocabulary: Vocabulary, facts: list[tuple[str, Ids, Ids]], text
     own = sum(tables[1:], tables[0])
     described = own[:size]
     for matrix in index.roles.values():
-        few = _table(*matrix.nonzero(), matrix.shape)
+        subjects, objects = matrix.nonzero()
+        few = _table(subjects, objects, (index.size, index.size))
         tables.append(few @ own)
         described = described + few[:size, size:] @ own[size:]  # A blank node is a part of what points to it.
     holders = [np.flatnonzero(np.diff(table.indptr)[:size]) for table in tables]

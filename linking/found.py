@@ -146,4 +146,5 @@ class _Reasons:
 
     def _text(self, side: Description, entry: int) -> str:
         start, end = side.values.indptr[entry : entry + 2]
-        return " / ".join(self._weighing.texts.texts[number] for number in side.values.indices[start:end])[:_SHOWN]
+        numbers: list[int] = side.values.indices[start:end].tolist()
+        return " / ".join(self._weighing.texts.texts[number] for number in numbers)[:_SHOWN]

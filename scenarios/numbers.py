@@ -9,11 +9,12 @@ DecimalMark = Literal[".", ","]
 
 _MISSING = re.compile(r"#?n[/.]?a\.?|nan|null|none|unknown|missing|[-–—?.]*", re.IGNORECASE)
 _UNIT = re.compile(r"^[$€£¥]\s*|\s*[$€£¥%]$|(?<=[0-9])\s+[^\W\d_]{1,3}$")
+_GROUPING: dict[DecimalMark, str] = {".": ",", ",": "."}
 _FORMS: dict[DecimalMark, re.Pattern[str]] = {
     mark: re.compile(
         rf"[-+−]?(0|[1-9][0-9]*|[1-9][0-9]{{0,2}}([{group}'\s][0-9]{{3}})+)([{mark}][0-9]+)?([eE][-+]?[0-9]{{1,3}})?"
     )
-    for mark, group in ((".", ","), (",", "."))
+    for mark, group in _GROUPING.items()
 }
 
 

@@ -140,7 +140,7 @@ def _sums_up(total: Row, rows: list[Row]) -> bool:
             parts = [
                 found[mark] for row in rows if mark in (found := readings("".join(row.cells[place : place + 1])))
             ]
-            worked_out = sum(parts) / (len(parts) if is_mean else 1) if len(parts) > 1 else None
+            worked_out = sum(parts, Decimal()) / (len(parts) if is_mean else 1) if len(parts) > 1 else None
             if (
                 stated
                 and worked_out
