@@ -71,7 +71,7 @@ class _Side:
             rarity = np.log1p(self.description.size / holders[terms[kept]]).astype(np.float32)
             shape = (_CHUNK, len(holders))
             shared = coo_array(csr_array((rarity, (rows[kept], terms[kept])), shape=shape) @ postings)
-            best = ranks(shared.row, shared.data) < count
+            best = ranks(np.asarray(shared.row, np.int64), np.asarray(shared.data, np.float64)) < count
             found.append(pack(shared.row[best] + start, shared.col[best]))
         return unpack(np.concatenate(found))
 
