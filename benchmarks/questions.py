@@ -91,7 +91,7 @@ def restaurant(variants: list[str], seed: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("variants", nargs="*", metavar="VARIANT", help=", ".join(VARIANTS))
-    parser.add_argument("--seed", type=int, default=1000, help="the first seed")
+    parser.add_argument("--seed", type=int, default=2000, help="the first seed")
     parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--budget", type=int, action="append", help="a number of labels")
     arguments = parser.parse_args()

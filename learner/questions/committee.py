@@ -76,18 +76,12 @@ def _choose(problem: Problem, definition: Concept, rivals: Sequence[Concept], op
     if clock.expired:
         return sample[:0]
     disputes = unpack_bits(verdicts ^ pack_bits(scope.holds(definition)), len(scope))[:, known:]
-    chosen = _splitting(disputes, scores, max(1, count - (count > 3)))
+    chosen = _splitting(disputes, scores, count)
     if not chosen:
         return sample[:0]
     spare = rng.permutation(len(sample))
-    if len(chosen) < count - 1:
-        near = spare[_near_misses(definition, scope)[known:][spare]][:count].tolist()
-        chosen = list(dict.fromkeys([*chosen, *near]))[: count - 1]
-    questions = sample[chosen]
-    others = np.flatnonzero(open_ & (np.bincount(questions, minlength=len(open_)) == 0))
-    if len(questions) < count and len(others):
-        questions = np.append(questions, rng.choice(others))
-    return np.sort(questions)
+    near = spare[_near_misses(definition, scope)[known:][spare]][:count].tolist() if len(chosen) < count else []
+    return np.sort(sample[list(dict.fromkeys([*chosen, *near]))[:count]])
 
 
 def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], open_: Bits) -> Ids:
