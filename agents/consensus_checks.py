@@ -127,11 +127,11 @@ def repaired(consensus: Consensus, verdicts: Verdicts) -> tuple[Consensus, dict[
     # Equal members are common in small data, so the votes order the mappings that the overlap cannot.
     order = np.lexsort((-votes, -consensus.probabilities.round(1), ~is_labelled))
     rows = order[consensus.accepted[order]].tolist()
+    weights = consensus.probabilities * votes
     cells = [
-        Correspondence(
-            *verdicts.pairs[row], candidates[row].comparison, float(consensus.probabilities[row] * votes[row])
-        )
+        Correspondence(source, target, candidates[row].comparison, float(weights[row]))
         for row in rows
+        for source, target in [verdicts.pairs[row]]
     ]
     dropped = repair(cells, *verdicts.indexes, trusted=int(is_labelled[rows].sum()))
     sides = "the sources'", "the targets'"

@@ -16,7 +16,6 @@ from ..ontologies.outline import Entity, outline_of
 from .aligning.matching import extents_of
 from .aligning.search import ExpressionSearch
 from .api import Carrier, carrier
-from .learner.repertoire import Repertoire
 from .runs.findings import LISTED, item_name
 from .session.in_memory import introduced
 from .settings import Settings, Transport
@@ -58,7 +57,7 @@ def judge(
         converse(*parties)
     assert role.survey is not None
     extents = extents_of(role.survey, second.vocabulary, role.keys.made_from)
-    search = ExpressionSearch(extents, Repertoire(second.index, settings.language, settings.method), Clock())
+    search = ExpressionSearch(extents, settings, Clock())
 
     @cache
     def definition(source: Entity) -> str | None:

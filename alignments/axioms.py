@@ -62,7 +62,7 @@ class _Writer:
         self.learner = learner
         self.evidence = evidence
         self.document = OwlDocument(learner)
-        self.document.graph.bind("ostend", OSTEND)
+        self.document.bind("ostend", OSTEND)
         self.composite = _composite_properties(learner.index)
         self.homonyms = set(homonyms([cell for _, _, cell in cells], learner.index))
         # A property that contains a chain must not be made a subproperty of the learner's, which may be counted.

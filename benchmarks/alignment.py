@@ -25,6 +25,7 @@ from ostend.agents import AlignmentResult, Settings, align
 from ostend.alignments import Alignment, Comparison, Correspondence, Score, evaluate, read_alignment, score
 from ostend.alignments.coherence.repair import violations
 from ostend.alignments.entities import iri_of
+from ostend.alignments.orientation import fitted
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.model.relations import Union
@@ -75,7 +76,9 @@ def conference(scratch: Path, jar: Path | None) -> None:
     seconds = time.process_time() - began
     for name in ("AML", "LogMap"):
         found = {pair: read_alignment(votes_folder(*pair) / f"systems/{name}.rdf") for pair in PAIRS}
-        systems[f"{name}, OAEI 2019"] = found
+        systems[f"{name}, OAEI 2019"] = {
+            (a, b): fitted(found[a, b], name, kbs[a].index, kbs[b].index) for a, b in PAIRS
+        }
     if jar:
         files = {name: without_facts(file_of(name), scratch / f"{name}.owl") for name in CONFERENCES}
         systems["LogMap 4.0, run here"] = {(a, b): logmap(jar, files[a], files[b], scratch) for a, b in PAIRS}
@@ -129,7 +132,9 @@ def graphs(scratch: Path, jar: Path | None) -> None:
     found = {"ostend": align(*sides, Settings(link="key:label"), transport="memory").alignment}
     print(f"YAGO to Wikidata took {time.process_time() - began:.0f} s of CPU.")
     if jar:
-        found["LogMap 4.0"] = logmap(jar, *sides, scratch)
+        classes = load(sides[0]).index.class_rows
+        cells = logmap(jar, *sides, scratch).correspondences
+        found["LogMap 4.0"] = Alignment(tuple(cell for cell in cells if iri_of(cell.source) in classes))
     for name, alignment in found.items():
         scored = score(named_equivalences(alignment), reference)
         print(f"{name}: precision {scored.precision:.3f}, recall {scored.recall:.3f}, F1 {scored.f1:.3f}.")
@@ -137,7 +142,7 @@ def graphs(scratch: Path, jar: Path | None) -> None:
     pair, began = yago(scratch), time.process_time()
     (links := scratch / "links.tsv").write_text("".join(f"{b}\t{a}\n" for a, b in sorted(pair.links)))
     result = align(pair.learner, pair.teacher, Settings(link=links), transport="memory")
-    gold = _relations_gold({entry for entry in load(pair.learner).index.roles})
+    gold = _relations_gold({local_name(iri): iri for iri in load(pair.learner).index.roles})
     hits = {
         source
         for cell in result.alignment.correspondences
@@ -154,13 +159,15 @@ def graphs(scratch: Path, jar: Path | None) -> None:
         print(f"    {row.source_label} {row.relation} {row.definition} ({row.precision}, {row.recall})")
 
 
-def _relations_gold(used: set[str]) -> dict[str, set[Role]]:
+def _relations_gold(used: dict[str, str]) -> dict[str, set[Role]]:
     gold = defaultdict(set)
     for line in (DATA / "dbpedia-yago/relations-gold.txt").read_text().splitlines():
-        for ours, theirs in permutations(line.split("\t")[:2], 2):
-            if ours.removesuffix("-") in used:
+        for ours, theirs in permutations(
+            line.replace("dbp:", "http://dbpedia.org/").replace('"', "").split()[:2], 2
+        ):
+            if iri := used.get(local_name(ours).removesuffix("-")) if "dbpedia.org" in theirs else None:
                 is_inverse = ours.endswith("-") != theirs.endswith("-")
-                gold[ours.removesuffix("-")].add(Role(theirs.removesuffix("-"), is_inverse))
+                gold[iri].add(Role(theirs.removesuffix("-"), is_inverse))
     return gold
 
 
@@ -223,9 +230,8 @@ def scale(scratch: Path, _: Path | None) -> None:
         found = named_equivalences(read_alignment(out / "alignment.rdf")).correspondences
         right = sum(truth.get(str(iri_of(cell.source))) == iri_of(cell.target) for cell in found)
         seconds = usage.ru_utime + usage.ru_stime
-        print(
-            f"| {classes:,} | {10 * classes:,} | {right:,} of {len(found):,} | {seconds:.1f} | {usage.ru_maxrss / 1024:.0f} |"
-        )
+        sizes = f"| {classes:,} | {10 * classes:,} | {right:,} of {len(found):,}"
+        print(f"{sizes} | {seconds:.1f} | {usage.ru_maxrss / 1024:.0f} |")
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...alignments.correspondences import Alignment
 from ...alignments.matching.candidates import Candidate
-from ...alignments.matching.extents import NONE, Extents
+from ...alignments.matching.extents import NONE
 from ...alignments.matching.proposing import Proposer
 from ...alignments.matching.sides import KINDS
 from ...alignments.matching.survey import Survey
@@ -16,7 +16,6 @@ from ...learner.clock import Clock
 from ...ontologies.index import unpack
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.outline import Entry, Outline, outline_of, tbox_of
-from ..learner.repertoire import Repertoire
 from ..learner.role import LearnerRole
 from ..runs.alignment_schema import AlignmentSummary
 from ..runs.findings import Finding
@@ -24,7 +23,6 @@ from ..runs.folder import RunFolder
 from ..runs.schema import Disclosed
 from ..runs.trace import Observer
 from ..session.party import Party
-from ..settings import Settings
 from .matching import SURVEY, Matching, extents_of
 from .results import AlignmentResult, Outcome
 from .review import gathered_decisions
@@ -55,14 +53,20 @@ def conclude(
     if not teacher_iris and role.shared and role.link.is_table:
         teacher_iris = dict(zip(role.shared.ids.tolist(), role.shared.names, strict=True))
     extents, clock = extents_of(survey, kb.vocabulary, role.keys.made_from), Clock(settings.time_limit)
-    candidates, noise = proposed(extents, settings, matchers, clock, observe)
+    inverses = settings.language != "alc"
+    proposer = Proposer(extents, threshold=settings.threshold, matchers=matchers, inverses=inverses)
+    search = ExpressionSearch(extents, settings, clock)
     matching = Matching(
         extents,
         teacher.index.tbox if teacher else tbox_of(survey.outline),
-        candidates,
+        _candidates(proposer, search, observe),
         [teacher_iris[each] for each in survey.shared.tolist()] if teacher_iris else (),
     )
     decided, on_decisions = gathered_decisions(matching, folder.path, decisions)
+    on_search = [
+        f"most searches for an expression failed, so the {search.skipped:,} smallest unmatched entities got only "
+        "names and unions of names; `ostend teach` searches for any one of them"
+    ] * bool(search.skipped)
     outcome = Outcome(matching, decided)
     ran_out = clock.expired or survey.withheld or (reverse and reverse.status == "budget")
     seconds = {"load": load_seconds or kb.seconds, "learn": role.seconds + time.perf_counter() - began}
@@ -74,11 +78,11 @@ def conclude(
         lessons=[finding.record() for finding in findings if finding.status != "unshared"],
         shared=len(survey.shared),
         guessed_links=role.keys.guessed,
-        noise=noise,
+        noise={kind: round(noise.rate, 4) for kind, noise in zip(KINDS, proposer.noise, strict=True)},
         labels=account["teacher"]["labels"],
         disclosed=Disclosed(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"]),
         reverse=reverse and reverse.summary,
-        notes=[*(role.keys.notes if notes is None else notes), *kb.notes, *on_decisions],
+        notes=[*(role.keys.notes if notes is None else notes), *kb.notes, *on_decisions, *on_search],
         unused_axioms=list(kb.unused_axioms),
         seconds={name: round(value, 3) for name, value in seconds.items()},
     )
@@ -89,21 +93,15 @@ def conclude(
     return result
 
 
-def proposed(
-    extents: Extents, settings: Settings, matchers: Sequence[Alignment], clock: Clock, observe: Observer | None
-) -> tuple[list[Candidate], dict[str, float]]:
-    """The candidates for each of the teacher's entities, and the noise that was found."""
-    inverses = settings.language != "alc"
-    proposer = Proposer(extents, threshold=settings.threshold, matchers=matchers, inverses=inverses)
-    repertoire = Repertoire(extents.learner.index, settings.language, settings.method, settings.parts)
-    search, candidates = ExpressionSearch(extents, repertoire, clock), []
-    for number, entry in enumerate(entries := proposer.teacher.entries):
+def _candidates(proposer: Proposer, search: ExpressionSearch, observe: Observer | None) -> list[Candidate]:
+    """The largest entities go first, in case the search runs out of time or patience."""
+    teacher, candidates = proposer.teacher, []
+    for done, number in enumerate(np.argsort(-teacher.sizes, kind="stable").tolist(), start=1):
         if observe:
-            observe(
-                {"event": "lesson", "iri": entry.iri, "kind": entry.kind, "remaining": len(entries) - number - 1}
-            )
+            entry = teacher.entries[number]
+            observe({"event": "lesson", "iri": entry.iri, "kind": entry.kind, "remaining": len(teacher) - done})
         candidates += proposer.candidates(number, search)
-    return candidates, {kind: round(noise.rate, 4) for kind, noise in zip(KINDS, proposer.noise, strict=True)}
+    return candidates
 
 
 def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> Survey:

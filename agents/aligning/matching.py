@@ -134,12 +134,8 @@ def _matching(stored: _Stored, learner: Vocabulary) -> Matching:
         frozenset(stored.withheld),
         stored.salt,
     )
-    candidates = [
-        Candidate(
-            **{name: from_plain(v) for name, v in each.items()} | {"comparison": Comparison(each["comparison"])}
-        )
-        for each in stored.candidates
-    ]
+    values: list[dict[str, Any]] = [{name: from_plain(v) for name, v in each.items()} for each in stored.candidates]
+    candidates = [Candidate(comparison=Comparison(each.pop("comparison")), **each) for each in values]
     made_from = {iri: shared[places] for iri, places in stored.made_from.items()}
     teacher_iris = [stored.teacher_iris[place] for place in np.argsort(shared)] if stored.teacher_iris else []
     return Matching(extents_of(survey, learner, made_from), from_plain(stored.axioms), candidates, teacher_iris)

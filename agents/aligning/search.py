@@ -1,5 +1,6 @@
 """The learners' search for an expression, when all the teacher's shared members are known."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,36 +14,61 @@ from ...ontologies.model.concepts import Named, Or, Role
 from ...ontologies.model.relations import Expression, Union
 from ...ontologies.outline import Entity
 from ..learner.repertoire import Repertoire
+from ..settings import Settings
 
 _ATTEMPTS = 4
-_NEGATIVES = 4096
-_RIVALS = 4
+_FIRST_NEGATIVES, _MORE_NEGATIVES = 1024, 4096
+_PATIENCE = 60
+"""A search that finds nothing is the slowest kind. This many are allowed, and two more for each success."""
 
 
 class ExpressionSearch:
     """It takes no seed, so that an alignment depends on its inputs alone."""
 
-    def __init__(self, extents: Extents, repertoire: Repertoire, clock: Clock) -> None:
-        self._extents, self._repertoire, self._clock = extents, repertoire, clock
+    def __init__(self, extents: Extents, settings: Settings, clock: Clock) -> None:
+        self._extents, self._clock = extents, clock
+        index, parts = extents.learner.index, settings.parts
+        self._for_classes = Repertoire(index, settings.language, settings.method, parts)
+        # A property's search fits a class many times over, to restrict its ends.
+        quick = (
+            replace(parts, proposers=("beam",)) if settings.method == "default" and not parts.proposers else parts
+        )
+        self._for_properties = Repertoire(index, settings.language, settings.method, quick)
+        self._patience = _PATIENCE
+        self.skipped = 0
 
     def __call__(self, source: Entity, members: Ids, noise: Noise) -> list[Expression]:
         """Each attempt is shown what the last one wrongly took in."""
         extents, rng = self._extents, np.random.default_rng(0)
-        kind = "class" if isinstance(source, Named) else "property" if isinstance(source, Role) else "data-property"
-        learner: Learner[Any] = self._repertoire.learner(kind, extents.survey.salt)
-        members = extents.independent(source, members, [source.iri])
-        negatives = np.setdiff1d(_spaced(extents.survey.shared), members) if kind == "class" else NONE
+        if not len(members := extents.independent(source, members, [source.iri])):
+            return []
+        if self._patience <= 0:
+            self.skipped += 1
+            return []
+        learner, negatives = self._learner(source), NONE
+        if isinstance(source, Named):
+            negatives = np.setdiff1d(_spaced(extents.survey.shared, _FIRST_NEGATIVES), members)
         found: list[Expression] = []
-        for _ in range(_ATTEMPTS if len(members) else 0):
+        fits = False
+        for _ in range(_ATTEMPTS):
             if self._clock.tick():
                 break
             fit = learner.fit(Examples(members, negatives), rng, self._clock, exact=noise.threshold == 0)
-            found += [fit.definition, *fit.rivals[:_RIVALS], *self._without_repairs(source, fit.definition)]
-            unseen = np.setdiff1d(extents.overlap(source, fit.definition).learner_only, negatives)
-            if not len(unseen):
+            found += [fit.definition, *fit.rivals, *self._without_repairs(source, fit.definition)]
+            overlap = extents.overlap(source, fit.definition)
+            fits = noise.fits(*overlap.counts) and not isinstance(fit.definition, Entity)
+            unseen = np.setdiff1d(overlap.learner_only, negatives)
+            if not len(unseen) or fit.errors > len(members) / 2:
                 break
-            negatives = np.union1d(negatives, _spaced(unseen))
+            negatives = np.union1d(negatives, _spaced(unseen, _MORE_NEGATIVES))
+        self._patience += 2 if fits else -1
         return found
+
+    def _learner(self, source: Entity) -> Learner[Any]:
+        if isinstance(source, Named):
+            return self._for_classes.classes
+        kind = "property" if isinstance(source, Role) else "data-property"
+        return self._for_properties.learner(kind, self._extents.survey.salt)
 
     def _without_repairs(self, source: Entity, definition: Expression) -> list[Expression]:
         """A union's largest part, since the others may only make up for facts that the learner lacks."""
@@ -51,5 +77,5 @@ class ExpressionSearch:
         return [max(definition.operands, key=lambda part: len(self._extents.overlap(source, part).both))]
 
 
-def _spaced(items: Ids) -> Ids:
-    return items[:: -(-len(items) // _NEGATIVES) or 1]
+def _spaced(items: Ids, most: int) -> Ids:
+    return items[:: -(-len(items) // most) or 1]

@@ -49,7 +49,7 @@ _DISJOINT_SPACES = (BOOLEAN, DATE_TIME, DECIMAL, DOUBLE, FLOAT, STRING)
 class Restriction(NamedTuple):
     """A role is a number, and its inverse is that number with the last bit flipped."""
 
-    count: int
+    number: int
     role: int
     filler: int
 

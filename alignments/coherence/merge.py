@@ -193,7 +193,7 @@ class Merge:
 
     def _counted(self) -> set[int]:
         clauses = self._clauses
-        counts = [*clauses.at_most.values(), *(each for each in clauses.at_least.values() if each.count > 1)]
+        counts = [*clauses.at_most.values(), *(each for each in clauses.at_least.values() if each.number > 1)]
         return {restriction.role ^ inverse for restriction in counts for inverse in (0, 1)}
 
     def _counted_composites(self) -> set[int]:

@@ -188,9 +188,9 @@ class Saturation:
             self._lead(edge, context, universals)
         for limit in (clauses.at_most[atom] for atom in sorted(atoms & clauses.at_most.keys())):
             counted = [e for e in edges if limit.role in e.roles and e.context and limit.filler in e.context.atoms]
-            if any(edge.count > limit.count for edge in counted):
+            if any(edge.count > limit.number for edge in counted):
                 return False
-            if limit.count == 1 and len(counted) > 1:
+            if limit.number == 1 and len(counted) > 1:
                 roles = frozenset().union(*(edge.roles for edge in counted))
                 edges.append(merged := _Edge(roles, set().union(*(edge.fillers for edge in counted)), 1))
                 self._lead(merged, context, universals)
@@ -215,7 +215,7 @@ class Saturation:
         found = {filler for _, role, filler in universals if role in back}
         for limit in (clauses.at_most[atom] for atom in successor & clauses.at_most.keys()):
             # The successor has one neighbour of this kind, so whatever it requires of one is true of this one.
-            if limit.count == 1 and limit.role in back and limit.filler == THING:
+            if limit.number == 1 and limit.role in back and limit.filler == THING:
                 for _, role, filler in (clauses.at_least[atom] for atom in successor & clauses.at_least.keys()):
                     if limit.role in clauses.above(role):
                         found |= {filler, clauses.some(role ^ 1)}

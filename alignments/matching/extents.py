@@ -35,6 +35,10 @@ class Overlap:
         return len(self.both) / wanted if wanted else None
 
     @property
+    def errors(self) -> int:
+        return len(self.teacher_only) + len(self.learner_only)
+
+    @property
     def counts(self) -> tuple[int, int, int]:
         return len(self.both), len(self.teacher_only), len(self.learner_only)
 

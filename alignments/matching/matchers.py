@@ -7,10 +7,8 @@ from ...ontologies.model.relations import Expression
 from ...ontologies.outline import ENTITIES
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import iri_of, kind_of
+from . import weights
 from .sides import Side
-
-_FIRST_VOTE, _FURTHER_VOTE, _SILENCE, _DENIAL = 4.5, 1.0, 1.0, 4.0
-"""In log odds. Matchers mostly read the same names, so further votes add little."""
 
 
 class Suggestions:
@@ -45,6 +43,6 @@ def _readings(cell: Correspondence, teacher: Side, learner: Side) -> Iterator[tu
 
 def _log_odds(votes: list[float], matchers: int) -> float:
     for_it = sorted((vote for vote in votes if vote > 0), reverse=True)
-    support = _FIRST_VOTE * sum(for_it[:1]) + _FURTHER_VOTE * sum(for_it[1:3])
+    support = weights.FIRST_VOTE * sum(for_it[:1]) + weights.FURTHER_VOTE * sum(for_it[1:3])
     silent = (matchers - len(votes)) / matchers
-    return support * (1 - silent * 0.7) - _SILENCE * silent - _DENIAL * (len(votes) - len(for_it))
+    return support * (1 - silent * 0.7) + weights.SILENCE * silent + weights.DENIAL * (len(votes) - len(for_it))

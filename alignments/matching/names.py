@@ -18,6 +18,10 @@ from .sparse import best_in_rows, incidence
 
 Words = tuple[str, ...]
 
+ALIKE = 0.3
+"""The similarity above which names count as evidence."""
+_HEAD_WEIGHT = 1.5
+"""The last word most often says what kind of thing a name stands for."""
 _MAX_LENGTH = 200
 _MAX_LABELS = 8
 _FUNCTION_WORDS = frozenset("a an and at by for has have in is of on or the to was with".split())  # noqa: SIM905
@@ -85,6 +89,7 @@ class Names:
                     for at in (position,) if is_ours else span:
                         matches[at] = max(matches[at], 0.9)
         weights = [self._weights[word] for word in ours]
+        weights[-1] *= _HEAD_WEIGHT
         return sum(match * weight for match, weight in zip(matches, weights, strict=True)), sum(weights)
 
 

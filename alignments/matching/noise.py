@@ -4,15 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import bdtrc
+from scipy.special import bdtrc, expit, logit
 
 from ...ontologies.index import Bits
+from . import weights
 from .sparse import Floats
 
 HANDFUL = 5
 """This many cases, or fewer, are too few to estimate a share from."""
 _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.1, 0.3
-_LEAST_RATE = 0.01
+_INCLUSION_MARGIN = 0.07
+_MANY_TWINS = 0.2
+_SMOOTHING = 4.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +24,17 @@ class Noise:
     """The share of its members that an entity's true counterpart typically lacks."""
     threshold: float | None = None
     """The user's limit on that share, in place of the estimate."""
+    coincidence: float = 0.0
+    """The share of entities that have the same members as another of their own ontology."""
 
     @staticmethod
-    def estimate(both: Floats, first: Floats, second: Floats, threshold: float | None) -> "Noise":
-        """From the pairs that are each other's best. One side's extra members alone may be a subclass."""
-        rates = np.minimum(first / (both + first), second / (both + second))[both > HANDFUL]
-        # Two clean pairs are assumed, so that one odd pair cannot pass as noise.
-        return Noise(float(np.quantile([0, 0, *rates], 0.5, method="lower")), threshold)
+    def estimate(counts: Floats, threshold: float | None, coincidence: float) -> "Noise":
+        """From the pairs that are each other's best: the members of both, and of each side alone."""
+        both, first, second = counts
+        fewer, more = np.sort([first / (both + first), second / (both + second)], axis=0)[:, both > HANDFUL]
+        # Many more members on one side are a sign of a subclass. One clean pair is assumed, against one odd pair.
+        rates = (fewer + np.minimum(more, fewer + _LEAST_TOLERANCE)) / 2
+        return Noise(float(rates.sum() / (len(rates) + 1)), threshold, coincidence)
 
     @property
     def tolerance(self) -> float:
@@ -41,56 +48,41 @@ class Noise:
             return within
         return within | (self.is_typical(both, errors) & np.less_equal(errors, np.divide(both, 2)))
 
+    def fits(self, both: int, first: int, second: int) -> bool:
+        """Whether two sets are equal within the noise."""
+        return bool(both and self.allows(both, first) and self.allows(both, second))
+
     def contains(self, both: ArrayLike, errors: ArrayLike) -> Bits:
         """The stricter test for an inclusion, which has nothing but its members to stand on."""
         if self.threshold is not None:
             return self.allows(both, errors)
         share = np.divide(errors, np.maximum(np.add(both, errors), 1))
-        return self.allows(both, errors) & (self.is_typical(both, errors) | (share <= self.tolerance - 0.07))
+        return self.allows(both, errors) & (
+            self.is_typical(both, errors) | (share <= self.tolerance - _INCLUSION_MARGIN)
+        )
 
     def is_typical(self, both: ArrayLike, errors: ArrayLike) -> Bits:
-        """Whether the usual rate gives this many errors at least once in a hundred times."""
+        """Whether the usual rate gives this many errors at least once in 200 times."""
         size, fewer = np.add(both, errors).astype(np.int64), np.subtract(errors, 1).astype(np.int64)
-        return np.equal(errors, 0) | (bdtrc(fewer, size, self.rate) >= 0.01)
+        return np.equal(errors, 0) | (bdtrc(fewer, size, self.rate) >= 0.005)
 
-    def evidence(self, both: ArrayLike, first: ArrayLike, second: ArrayLike) -> Floats:
-        """In log odds, for the two being one. Chance seldom gives a large overlap, and often a small one."""
-        strength = np.minimum(W.one + W.growth * np.log(np.maximum(both, 1)), W.cap) * np.greater(both, 0)
-        errors, size = np.add(first, second), np.add(np.multiply(2, both), np.add(first, second))
-        excess = np.maximum(errors - 2 * self.rate * size, 0)
-        return strength - W.slope * (excess / (size + W.soft)) ** W.bend
+    def agreement(self, both: ArrayLike) -> Floats:
+        """What common members say, in log odds. In data where entities often coincide, they say less."""
+        cap = weights.MOST_FROM_MEMBERS + weights.MORE_IF_NO_TWINS * max(1 - self.coincidence / _MANY_TWINS, 0)
+        odds = weights.FIRST_MEMBER + weights.MORE_MEMBERS * np.log(np.maximum(both, 1))
+        return np.minimum(odds, cap) * np.greater(both, 0)
 
+    def disagreement(self, both: ArrayLike, errors: ArrayLike) -> Floats:
+        """What counterexamples say, in log odds."""
+        size = np.add(np.multiply(2, both), errors)
+        excess = np.maximum(np.subtract(errors, 2 * self.rate * size), 0) / (size + _SMOOTHING)
+        return weights.EXCESS_ERRORS * excess**0.55 + weights.ALL_ERRORS * (
+            errors / (size + _SMOOTHING) - self.rate
+        )
 
-class W:
-    one = 4.5
-    growth = 1.35
-    cap = 7.0
-    slope = 17.0
-    soft = 4.5
-    bias = -4.0
-    prior = 1.4
-    name = 7.5
-    power = 3.0
-    nameless = 5.4
-    shadow = 4.0
-    empty = 0.6
-    inverse = 0.7
-    holders = 0.5
-    parent = 2.5
-    child = 2.5
-    end = 1.5
-    user = 2.0
-    clash = 1.5
-    datatype = 0.7
-    tie = 1.5
-    shrink = 2.2
-    ramp = 1.5
-    small = 0.8
-    bend = 0.55
-    mention = 0.8
-    expression = -2.2
-    pairs = 1.2
-    length = 0.35
-    luck = 2.0
-    bound = 0.0
-    least = 0.1
+    def tempered(self, probability: float, pivot: float) -> float:
+        """Closer to the pivot, from above. Kinds of evidence are not independent, least where entities coincide."""
+        if probability <= pivot:
+            return probability
+        gap = logit(min(probability, 1 - 1e-9)) - logit(pivot)
+        return float(expit(logit(pivot) + gap / (1.3 + 3.6 * self.coincidence)))

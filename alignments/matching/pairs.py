@@ -13,18 +13,25 @@ from scipy.sparse import csr_array
 from scipy.special import logit
 
 from ...ontologies.index import Bits, Ids, pack, unpack
+from ...ontologies.model.concepts import Named
 from ...ontologies.model.literals import value_space
+from . import weights
 from .extents import Extents
-from .noise import Noise, W
+from .names import ALIKE
+from .noise import Noise
 from .sides import KINDS, Side
 from .sparse import Floats, best_in_rows, entries
 
-_ROUNDS = 6
+_ROUNDS = 5
 _MESSAGES = 20
 _BY_OVERLAP = 12
 _FAN_OUT = 400
 """Two matched entities propose every pair of their neighbours, up to this many."""
-_RULED_OUT = -30.0
+_DECISIVE = 25.0
+_NEGLIGIBLE = 0.02
+_EQUAL_NAMES = 0.9
+_FEW_ERRORS = 3
+"""This many counterexamples may be wrong links, so they only count against a pair."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +44,6 @@ class Pairs:
     teacher_only: Floats
     learner_only: Floats
     names: Floats
-    members: Floats
     outline: Floats
     votes: Floats
     refuted: Bits
@@ -55,15 +61,19 @@ class PairScorer:
         threshold: float | None,
         votes: Mapping[tuple[int, int], float],
     ) -> None:
-        self._extents, self.teacher, self.learner, self._votes = extents, teacher, learner, votes
+        self.extents, self.teacher, self.learner, self._votes = extents, teacher, learner, votes
         self.overlaps = teacher.overlaps(learner)
         self._dice = self.overlaps.copy()
         rows, columns = self.overlaps.tocoo().coords
         self._dice.data = 2 * self.overlaps.data / (teacher.sizes[rows] + learner.sizes[columns])
         self._similarities: dict[int, float] = {}
         self._counts: dict[int, tuple[int, int, int]] = {}
+        index = extents.learner.index
+        totals = dict(zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True))
+        self._totals = np.array([totals.get(entity, 0) for entity in learner.entities], np.float64)
+        self._deprecated = np.array([entity.iri in index.deprecated for entity in learner.entities], np.bool_)
         self.noise = self._estimate_noise(threshold)
-        self.telling = 0.0
+        self._telling = 0.0
         """The share of matches whose names are alike. It says how much a lack of likeness counts."""
 
     def score(self) -> Pairs:
@@ -72,15 +82,14 @@ class PairScorer:
         keys = np.unique(
             np.concatenate([pack(*each) for each in seeds] + [pack(*each)[None] for each in self._votes])
         )
-        matched, prior = csr_array((len(teacher), len(learner))), 0.0
+        nothing = csr_array((len(teacher), len(learner)))
+        pairs = self._scored(keys, nothing, weights.NAMED_PAIR)
         for _ in range(_ROUNDS):
-            sources, targets = unpack(np.union1d(keys, self._neighbours(matched)))
-            same_kind = teacher.kinds[sources] == learner.kinds[targets]
-            pairs = self._scored(sources[same_kind], targets[same_kind], matched, prior)
-            likely = pairs.probability > 0.02
-            ends = pairs.sources[likely], pairs.targets[likely]
-            matched = csr_array((pairs.probability[likely], ends), shape=matched.shape)
-            prior = self._adapt(pairs)
+            kept = pairs.probability > _NEGLIGIBLE
+            matched = csr_array(
+                (pairs.probability[kept], (pairs.sources[kept], pairs.targets[kept])), nothing.shape
+            )
+            pairs = self._scored(np.union1d(keys, self._neighbours(matched)), matched, self._adapt(pairs))
         return pairs
 
     def _estimate_noise(self, threshold: float | None) -> list[Noise]:
@@ -89,11 +98,15 @@ class PairScorer:
         )
         sources, targets = unpack(best[entries(self._dice, *unpack(best)) >= 0.5])
         counts, kinds = self.counts(sources, targets), self.teacher.kinds[sources]
-        return [Noise.estimate(*counts[:, kinds == kind], threshold) for kind in range(len(KINDS))]
+        twins = np.concatenate(
+            [side.has_twin[(side.sizes > 0) & ~side.inverted] for side in (self.teacher, self.learner)]
+        )
+        coincidence = float(twins.sum() / (len(twins) + 1))
+        return [Noise.estimate(counts[:, kinds == kind], threshold, coincidence) for kind in range(len(KINDS))]
 
     def counts(self, sources: Ids, targets: Ids) -> Floats:
         """Three rows: the members of both, of the source only, and of the target only."""
-        teacher, learner, extents = self.teacher, self.learner, self._extents
+        teacher, learner, extents = self.teacher, self.learner, self.extents
         both = entries(self.overlaps, sources, targets)
         counts = np.array([both, teacher.sizes[sources] - both, learner.sizes[targets] - both])
         if special := extents.made_from.keys() | extents.survey.withheld:
@@ -115,30 +128,41 @@ class PairScorer:
         sources, targets = np.array(found, np.int64).reshape(-1, 2).T
         return sources, targets
 
-    def _scored(self, sources: Ids, targets: Ids, matched: csr_array, prior: float) -> Pairs:
+    def _scored(self, keys: Ids, matched: csr_array, prior: float) -> Pairs:
         teacher, learner = self.teacher, self.learner
+        sources, targets = unpack(keys[teacher.kinds[unpack(keys)[0]] == learner.kinds[unpack(keys)[1]]])
         both, first, second = self.counts(sources, targets)
-        names = self.similarities(sources, targets)
+        names = self._alike(sources, targets)
         members, refuted = self._from_members(teacher.kinds[sources], both, first, second)
         outline = self._from_outlines(sources, targets, matched)
         votes = np.zeros(len(sources))
         if self._votes:
             votes += [self._votes.get(pair, 0.0) for pair in zip(sources.tolist(), targets.tolist(), strict=True)]
         composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
-        odds = W.bias + prior + self.from_names(names, composed) + members + outline + votes
+        odds = prior + self.from_names(names, composed) + members + outline + votes
+        # A shared IRI is a sign of one meaning, unless the members speak against it.
         odds += (
-            np.where(members < 0, -2, 2) * np.isin(pack(sources, targets), pack(*self._same_iris))
-            - W.inverse * learner.inverted[targets]
+            weights.SAME_IRI
+            * np.where(members < 0, -1, 1)
+            * np.isin(pack(sources, targets), pack(*self._same_iris))
         )
-        odds -= W.tie * (both > 0) * (1.0 * teacher.outranked[sources] + learner.outranked[targets]) * (names < 0.9)
-        probability = _one_to_one(sources, targets, np.exp(np.where(refuted, _RULED_OUT, np.minimum(odds, 25))))
-        return Pairs(sources, targets, both, first, second, names, members, outline, votes, refuted, probability)
+        odds += weights.INVERSE * learner.inverted[targets] + weights.DEPRECATED * self._deprecated[targets]
+        # One member fits every class above it, so it says little of a class that has others.
+        odds += weights.OTHER_MEMBERS * (both == 1) * (self._totals[targets] > learner.sizes[targets])
+        outranked = 1.0 * teacher.outranked[sources] + learner.outranked[targets]
+        odds += weights.OUTRANKED * outranked * ((both > 0) & (names < _EQUAL_NAMES))
+        probability = _one_to_one(
+            sources, targets, np.exp(np.where(refuted, -_DECISIVE, np.minimum(odds, _DECISIVE)))
+        )
+        return Pairs(sources, targets, both, first, second, names, outline, votes, refuted, probability)
 
     def from_names(self, similarity: Floats | float, composed: Bits | bool) -> Floats:
-        doubt = self.telling * (W.nameless + W.shadow * np.asarray(composed))
-        return W.name * np.power(similarity, W.power) - doubt * np.maximum(1 - np.multiply(similarity, W.ramp), 0)
+        doubt = self._telling * (weights.UNLIKE_NAMES + weights.COMPOSED * np.asarray(composed))
+        return weights.EQUAL_NAMES * np.power(similarity, 3) + doubt * np.maximum(
+            1 - np.multiply(similarity, 1.5), 0
+        )
 
-    def similarities(self, sources: Ids, targets: Ids) -> Floats:
+    def _alike(self, sources: Ids, targets: Ids) -> Floats:
         known, ours, theirs = self._similarities, self.teacher.names, self.learner.names
         keys = pack(sources, targets).tolist()
         known.update(
@@ -152,23 +176,28 @@ class PairScorer:
         one_empty = (both == 0) & ((first == 0) | (second == 0))
         for kind, noise in enumerate(self.noise):
             own = kinds == kind
-            counts = both[own], first[own], second[own]
-            odds[own] = noise.evidence(*counts)
-            if KINDS[kind] == "data-property" and not self._extents.has_values:
-                odds[own] *= W.holders
+            odds[own] = noise.agreement(both[own]) + noise.disagreement(both[own], first[own] + second[own])
+            if KINDS[kind] == "data-property" and not self.extents.has_values:
+                odds[own] *= weights.HOLDERS
                 continue
             beyond = ~(noise.allows(both[own], first[own]) & noise.allows(both[own], second[own]))
-            refuted[own] = beyond & ((first + second > 3)[own] & ~one_empty[own] | (noise.threshold is not None))
-        return np.where(one_empty, -W.empty * np.log1p(first + second), odds), refuted
+            refuted[own] = beyond & (
+                (first + second > _FEW_ERRORS)[own] & ~one_empty[own] | (noise.threshold is not None)
+            )
+        return np.where(one_empty, weights.UNPOPULATED * np.log1p(first + second), odds), refuted
 
     @cached_property
     def _relations(self) -> list[tuple[csr_array, csr_array, float]]:
         ours, theirs = self.teacher, self.learner
         links = [(ours.parents, theirs.parents), (ours.domains, theirs.domains), (ours.ranges, theirs.ranges)]
-        weights = [(W.parent, W.child), (W.end, W.user), (W.end, W.user)]
+        each_way = [
+            (weights.HIERARCHY, weights.HIERARCHY),
+            (weights.ENDS, weights.USES),
+            (weights.ENDS, weights.USES),
+        ]
         return [
             relation
-            for (first, second), (forward, backward) in zip(links, weights, strict=True)
+            for (first, second), (forward, backward) in zip(links, each_way, strict=True)
             for relation in ((first, second, forward), (csr_array(first.T), csr_array(second.T), backward))
         ]
 
@@ -187,7 +216,7 @@ class PairScorer:
 
     def _from_outlines(self, sources: Ids, targets: Ids, matched: csr_array) -> Floats:
         teacher, learner = self.teacher, self.learner
-        odds = W.datatype * self._datatypes(sources, targets)
+        odds = weights.DATATYPE * self._datatypes(sources, targets)
         if not matched.nnz:
             return odds
         for ours, theirs, weight in self._relations:
@@ -198,7 +227,7 @@ class PairScorer:
         for ours, theirs in ((teacher.domains, learner.domains), (teacher.ranges, learner.ranges)):
             placed = np.minimum((ours @ matched.sum(axis=1))[sources], (theirs @ matched.sum(axis=0))[targets])
             near = _through(ours, matched, csr_array(theirs @ learner.lineage), sources, targets)
-            odds -= W.clash * np.clip(np.minimum(placed, 1) - near, 0, 1)
+            odds += weights.CLASHING_ENDS * np.clip(np.minimum(placed, 1) - near, 0, 1)
         return odds
 
     def _datatypes(self, sources: Ids, targets: Ids) -> Floats:
@@ -219,24 +248,21 @@ class PairScorer:
         return np.where(ours == theirs, 1.0, -1.0) * (ours * theirs > 0)
 
     def _adapt(self, pairs: Pairs) -> float:
-        """Learn from the matches so far how telling names are, and give the log odds that an entity has a match."""
+        """Learn from the matches so far how telling names are, and give a pair's prior log odds."""
         teacher, learner = self.teacher, self.learner
         own = ~np.isin(pack(pairs.sources, pairs.targets), pack(*self._same_iris))
         shown = pairs.probability * (pairs.both > 0)
-        self.telling = float((shown * own) @ (pairs.names > 0.3) / ((shown * own).sum() + W.shrink))
+        self._telling = float((shown * own) @ (pairs.names > ALIKE) / ((shown * own).sum() + 2.2))
         filled = (teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
-        shares = [
-            (weights.sum() + 1) / (_between(np.count_nonzero(first), np.count_nonzero(second)) + 2)
-            for weights, first, second in (
-                (shown, *filled),
-                (pairs.probability, teacher.sizes >= 0, ~learner.inverted),
-            )
-        ]
-        return W.prior * float(logit(np.clip(max(shares) if shown.any() else shares[1], W.least, 0.95)))
+        everything = teacher.sizes >= 0, ~learner.inverted
+        share = max(_share(shown, *filled) * shown.any(), _share(pairs.probability, *everything))
+        return weights.NAMED_PAIR + weights.PRIOR * float(logit(np.clip(share, 0.1, 0.95)))
 
 
-def _between(first: int, second: int) -> float:
-    return min(first, second) ** W.small * max(first, second) ** (1 - W.small)
+def _share(probabilities: Floats, first: Bits, second: Bits) -> float:
+    """Of these entities, how many are matched. The smaller side counts most, since it limits the matches."""
+    fewer, more = sorted((int(first.sum()), int(second.sum())))
+    return float((probabilities.sum() + 1) / (fewer**0.8 * more**0.2 + 2))
 
 
 def _through(ours: csr_array, matched: csr_array, theirs: csr_array, sources: Ids, targets: Ids) -> Floats:

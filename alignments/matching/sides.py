@@ -8,10 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from ...ontologies.index import Bits, Ids
-from ...ontologies.index.matrices import transitive_closure
-from ...ontologies.model.concepts import Named, Role
-from ...ontologies.model.relations import DataProperty, Expression
+from ...ontologies.index.matrices import row, transitive_closure
+from ...ontologies.model.concepts import Named, Role, disjunction
+from ...ontologies.model.relations import DataProperty, Expression, Union
 from ...ontologies.outline import ENTITIES, Entity, Entry, Kind, outline_of
+from ...ontologies.vocabulary import decoded, local_name
 from ..entities import signature
 from .extents import Extents
 from .names import Names
@@ -62,6 +63,19 @@ class Side:
     def __len__(self) -> int:
         return len(self.entities)
 
+    def name(self, number: int) -> str:
+        return "inverse " * bool(self.inverted[number]) + decoded(local_name(self.entries[number].iri))
+
+    def ancestors(self, number: int) -> list[int]:
+        return row(self.above, number).tolist()
+
+    def union(self, numbers: Sequence[int]) -> Expression:
+        parts = [self.entities[number] for number in numbers]
+        relations = tuple(part for part in parts if not isinstance(part, Named))
+        if relations:
+            return Union(relations) if len(relations) > 1 else relations[0]
+        return disjunction(part for part in parts if isinstance(part, Named))
+
     def parts(self, expression: Expression) -> list[int | None]:
         """The numbers of the classes and properties that an expression names."""
         return [self.numbers.get(_NAMES[kind](iri)) for kind, iri in signature(expression)]
@@ -105,8 +119,10 @@ class Side:
         options = csr_array((both.data[inside], (wholes[inside], parts[inside])), shape=both.shape)
         found = {}
         for whole in np.flatnonzero((options.sum(axis=1) >= _NEARLY_ALL * sizes) & (sizes > 0)).tolist():
-            row = slice(options.indptr[whole], options.indptr[whole + 1])
-            largest = options.indices[row][np.lexsort((self.inverted[options.indices[row]], -options.data[row]))]
+            span = slice(options.indptr[whole], options.indptr[whole + 1])
+            largest = options.indices[span][
+                np.lexsort((self.inverted[options.indices[span]], np.negative(options.data[span])))
+            ]
             left, chosen = self.members[whole], []
             for part in largest[: 2 * _MOST_PARTS].tolist():
                 rest = np.setdiff1d(left, self.members[part], assume_unique=True)
@@ -116,6 +132,15 @@ class Side:
             if len(left) <= (1 - _NEARLY_ALL) * sizes[whole]:
                 found[whole] = tuple(chosen)
         return found
+
+    @cached_property
+    def has_twin(self) -> Bits:
+        """Whether another entity has nearly the same members, or a few others together have."""
+        both = self._own_overlaps.tocoo()
+        rows, columns = both.coords
+        is_same = both.data >= _NEARLY_ALL * np.maximum(self.sizes[rows], self.sizes[columns])
+        twins = rows[is_same & (rows != columns) & ~self.inverted[columns]]
+        return np.isin(np.arange(len(self)), [*twins, *self.compositions])
 
     @cached_property
     def outranked(self) -> Bits:
@@ -135,4 +160,4 @@ class Side:
 
     def _links(self, targets: list[tuple[Kind, tuple[str, ...]]]) -> csr_array:
         rows = [{self.numbers.get(ENTITIES[kind](iri), -1) for iri in iris} - {-1} for kind, iris in targets]
-        return incidence([sorted(row) for row in rows], len(self))
+        return incidence([sorted(each) for each in rows], len(self))

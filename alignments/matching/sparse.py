@@ -30,7 +30,7 @@ def overlaps(first: Sequence[Ids], second: Sequence[Ids]) -> csr_array:
 def best_in_rows(scores: csr_array, count: int) -> tuple[Ids, Ids]:
     """The rows and columns of each row's highest scores."""
     rows, columns = (ids.astype(np.int64) for ids in scores.tocoo().coords)
-    order = np.lexsort((columns, -scores.data, rows))
+    order = np.lexsort((columns, np.negative(scores.data), rows))
     kept = order[(np.arange(len(order)) - scores.indptr[rows] < count) & (scores.data[order] > 0)]
     return rows[kept], columns[kept]
 

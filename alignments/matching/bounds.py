@@ -1,0 +1,175 @@
+"""For an entity with no equivalent: the tightest expression that holds it, and the widest within it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...ontologies.index import Bits, Ids, unpack
+from ...ontologies.index.matrices import row
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.relations import Expression, Restricted
+from ..correspondences import Comparison
+from ..entities import iri_of
+from .candidates import LIKELY, Candidate
+from .expressions import BOUND_CEILING, Expressions, independent_cases
+from .extents import Overlap
+from .named import NamedMatches
+from .noise import HANDFUL
+
+_TIED = 6
+_MOST_OPERANDS = 6
+_LEAST_PART = 0.02
+_LOOSEST = 0.4
+"""A class that is a smaller share than this of its upper bound is told nothing by it."""
+_INCOMPLETE = 0.05
+"""From this much noise, a graph's silence about an individual is taken as a gap."""
+_UNTESTED = 0.6
+
+
+class Bounds:
+    def __init__(self, named: NamedMatches, expressions: Expressions) -> None:
+        self._named, self._expressions, self._extents = named, expressions, named.extents
+        self._teacher, self._learner = named.teacher, named.learner
+
+    def union_within(self, source: int) -> Expression:
+        """Of a few of the learner's entities that lie within this one, and together cover as much as they can."""
+        targets, both, first, second = self._overlapping(source)
+        noise, left, chosen = self._named.noise(source), self._teacher.members[source], []
+        against = second.copy()
+        for at in np.flatnonzero((second > 0) & (second <= both)) if self._has_gaps(source) else ():
+            against[at] = self._against(source, self._overlap(source, self._learner.entities[targets[at]]))
+        inside = noise.contains(both, against) & ~noise.contains(both, first)
+        least = max(HANDFUL, _LEAST_PART * len(left))
+        order = np.lexsort((self._learner.inverted[targets], second - both))
+        for at in order[inside[order]][: 4 * _MOST_OPERANDS]:
+            rest = np.setdiff1d(left, self._learner.members[targets[at]], assume_unique=True)
+            if not chosen or (len(left) - len(rest) > max(least, both[at] / 4) and len(chosen) < _MOST_OPERANDS):
+                left = rest
+                chosen.append(int(targets[at]))
+        return self._learner.union(chosen)
+
+    def tightest(self, source: int, union: Expression, tried: dict[Expression, Overlap]) -> Iterator[Candidate]:
+        """One on each side. Of the `tried` expressions, one is a bound only where no name is."""
+        noise = self._named.noise(source)
+        targets, both, first, second = self._overlapping(source)
+        holds, fills = noise.contains(both, first), noise.contains(both, second)
+        if (holds & fills).any():
+            yield from self._by_outline(source, targets, holds & fills)
+            return
+        closest = targets[holds][second[holds] == second[holds].min(initial=2**62)][:_TIED]
+        names = {
+            Comparison.NARROWER: [self._learner.entities[target] for target in closest],
+            Comparison.BROADER: [union] if self._learner.parts(union) else [],
+        }
+        for comparison, plain in names.items():
+            options = [self._bound(source, comparison, target, self._overlap(source, target)) for target in plain]
+            if all(option.rejected for option in options):
+                options += [
+                    self._bound(source, comparison, target, overlap)
+                    for target, overlap in tried.items()
+                    if self._is_only(source, comparison, overlap) and len(overlap.both) > overlap.errors
+                ]
+            if options:
+                yield max(options, key=lambda option: (not option.rejected, option.confidence))
+
+    def unrestricted(self, equal: Candidate) -> list[Candidate]:
+        """The property that a restriction narrows, for the formats that hold only names."""
+        if equal.rejected or not isinstance(equal.target, Restricted) or not iri_of(equal.target.relation):
+            return []
+        both, _, second = self._extents.overlap(equal.source, equal.target.relation).counts
+        confidence = BOUND_CEILING * equal.confidence
+        if both <= HANDFUL or both < _LOOSEST * (both + second) or confidence < LIKELY:
+            return []
+        reason = "the equivalent is this property with its ends restricted"
+        return [
+            Candidate(
+                equal.source, Comparison.NARROWER, equal.target.relation, confidence, equal.evidence, reason=reason
+            )
+        ]
+
+    def suggested(self, source: int, comparison: Comparison, target: Expression) -> Candidate:
+        """Another matcher's inclusion, which stands unless the individuals refute it."""
+        both, first, second = (0, 0, 0) if self._named.by_holders(source) else self._overlap(source, target).counts
+        against = first if comparison is Comparison.NARROWER else second
+        evidence = (self._named.by_members(source), "matchers") if both else ("matchers",)
+        confidence = BOUND_CEILING if both > HANDFUL else _UNTESTED
+        bound = Candidate(self._teacher.entities[source], comparison, target, confidence, evidence)
+        if both + first and both + second and not self._named.noise(source).allows(both, against):
+            return replace(bound, confidence=0.0, rejected=True, reason=f"{against:,} shared members contradict it")
+        return bound
+
+    def _by_outline(self, source: int, targets: Ids, is_same: Bits) -> Iterator[Candidate]:
+        """A name with the same members was judged as an equivalent. Only the outline can make it a bound."""
+        named, teacher = self._named, self._teacher
+        for target in targets[is_same].tolist():
+            owner = named.owners.get(target, -1)
+            is_below = owner in teacher.ancestors(source)
+            if owner >= 0 and (is_below or source in teacher.ancestors(owner)) and teacher.sizes[source] > HANDFUL:
+                probability = named.noise(owner).tempered(
+                    float(named.pairs.probability[named.chosen[owner]]), LIKELY
+                )
+                yield Candidate(
+                    teacher.entities[source],
+                    Comparison.NARROWER if is_below else Comparison.BROADER,
+                    self._learner.entities[target],
+                    max(BOUND_CEILING * probability, LIKELY),
+                    (named.by_members(source), "outline"),
+                    reason=f"the members are the same, but {teacher.name(owner)} is the equivalent",
+                )
+                return
+
+    def _bound(self, source: int, comparison: Comparison, target: Expression, overlap: Overlap) -> Candidate:
+        both, first, second = overlap.counts
+        is_upper = comparison is Comparison.NARROWER
+        against = first if is_upper else self._against(source, overlap)
+        bound = self._expressions.weighed(source, comparison, target, overlap, against)
+        if (cases := independent_cases(target, overlap)) <= HANDFUL:
+            return replace(bound, rejected=True, reason=f"it rests on only {cases} case{'s' * (cases != 1)}")
+        if is_upper and second and (both < _LOOSEST * (both + second) or self._is_root(target)):
+            return replace(bound, rejected=True, reason="the bound is so wide that it says little")
+        return bound
+
+    def _has_gaps(self, source: int) -> bool:
+        noise = self._named.noise(source)
+        return (
+            isinstance(self._teacher.entities[source], Role)
+            and noise.threshold is None
+            and noise.rate >= _INCOMPLETE
+        )
+
+    def _against(self, source: int, overlap: Overlap) -> int:
+        """How many of the learner's members the teacher denies.
+
+        In a graph with gaps, a pair is denied only if the teacher gives another value for its more telling end.
+        That is the partial completeness assumption of rule mining.
+        """
+        if not self._has_gaps(source) or len(overlap.learner_only) > len(overlap.both):
+            return len(overlap.learner_only)
+        known = [np.unique(end) for end in unpack(self._teacher.members[source])]
+        end = int(len(known[1]) > len(known[0]))
+        return int(np.isin(unpack(overlap.learner_only)[end], known[end]).sum())
+
+    def _is_only(self, source: int, comparison: Comparison, overlap: Overlap) -> bool:
+        """Whether this inclusion holds, and the opposite one does not."""
+        noise, (both, first, second) = self._named.noise(source), overlap.counts
+        holds, fills = bool(noise.contains(both, first)), bool(noise.contains(both, second))
+        return holds != fills and holds == (comparison is Comparison.NARROWER)
+
+    def _is_root(self, target: Expression) -> bool:
+        """A top class with subclasses, such as Person."""
+        number = self._learner.numbers.get(target) if isinstance(target, Named) else None
+        return (
+            number is not None and not self._learner.ancestors(number) and self._learner.lineage[[number]].nnz > 1
+        )
+
+    def _overlap(self, source: int, target: Expression) -> Overlap:
+        return self._extents.overlap(self._teacher.entities[source], target)
+
+    def _overlapping(self, source: int) -> tuple[Ids, Ids, Ids, Ids]:
+        """The learner's entities that share members with this one, and the counts of their overlaps."""
+        scorer = self._named.scorer
+        targets = row(scorer.overlaps, source).astype(np.int64)
+        both, first, second = scorer.counts(np.full(len(targets), source), targets).astype(np.int64)
+        kept = both > 0
+        return targets[kept], both[kept], first[kept], second[kept]

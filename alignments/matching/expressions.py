@@ -1,0 +1,133 @@
+"""Equivalences between a name and an expression, for where no name fits."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+from scipy.special import expit
+
+from ...ontologies.index import Ids, unpack
+from ...ontologies.index.extensions import depends_on_closed_world
+from ...ontologies.model.concepts import BOTTOM, TOP, Or, Role
+from ...ontologies.model.relations import Chain, Expression, Relation, Restricted, Union, expression_length
+from ...ontologies.outline import Entity
+from ..correspondences import Comparison
+from . import weights
+from .candidates import LIKELY, Candidate, Evidence
+from .extents import Overlap
+from .named import NamedMatches
+from .names import ALIKE
+from .noise import Noise
+
+Search = Callable[[Entity, Ids, Noise], Sequence[Expression]]
+"""Searches the learner's vocabulary for expressions with about these shared members."""
+
+BOUND_CEILING = 0.85
+"""Data cannot show whether an inclusion holds by definition, or only as things stand."""
+_CEILING = 0.97
+"""Some other expression with the same members may be the one that is meant."""
+_MENTION = 0.8
+"""A name that recurs among an expression's parts counts as this similar."""
+
+
+class Expressions:
+    def __init__(self, named: NamedMatches, suggested: dict[int, list[Expression]]) -> None:
+        self._named, self._suggested = named, suggested
+        self._teacher, self._learner = named.teacher, named.learner
+
+    def tried(self, source: int, search: Search, union: Expression) -> dict[Expression, Overlap]:
+        """The expressions worth judging. `union` is that of the names which lie within the source."""
+        named, entity, members = self._named, self._teacher.entities[source], self._teacher.members[source]
+        found = list(self._suggested.get(source, ()))
+        if len(members) > 2 and not named.by_holders(source):
+            # Where a name fits, a longer way to say the same is no better.
+            exact = [self._learner.entities[named.pairs.targets[at]] for at in named.exact(source)]
+            found += exact or [*search(entity, members, named.noise(source)), union]
+        return {
+            target: named.extents.overlap(entity, target)
+            for target in dict.fromkeys(map(self._spelt_out, found))
+            if target not in (TOP, BOTTOM) and target not in self._learner.numbers
+        }
+
+    def best_equivalence(self, source: int, tried: dict[Expression, Overlap]) -> Candidate | None:
+        """It must hold within the noise, and mend most of the errors of any free name that does so too."""
+        named, noise, found = self._named, self._named.noise(source), []
+        fitting = [at for at in named.ranked[source] if named.pairs.both[at] and not named.pairs.refuted[at]]
+        fitting = [at for at in fitting if named.owners.get(int(named.pairs.targets[at]), source) == source]
+        most = named.errors[fitting].min(initial=np.inf) / 2
+        for target, overlap in tried.items():
+            if overlap.errors <= most and noise.fits(*overlap.counts):
+                found.append(self.weighed(source, Comparison.EQUIVALENT, target, overlap, overlap.errors))
+        return max(found, key=lambda each: each.confidence, default=None)
+
+    def weighed(
+        self, source: int, comparison: Comparison, target: Expression, overlap: Overlap, against: int
+    ) -> Candidate:
+        """With `against` counterexamples. Each symbol is a chance to fit by luck, so support must pay for it."""
+        named, noise, cases = self._named, self._named.noise(source), max(independent_cases(target, overlap), 1)
+        parts = [part for part in self._learner.parts(target) if part is not None]
+        mentioned = self._teacher.names.mentioned(source, self._learner.names, parts)
+        similarity = _MENTION * mentioned / math.sqrt(max(len(parts) - 1, 1))
+        composed = source in self._teacher.compositions and not isinstance(target, Union)
+        is_suggested = target in self._suggested.get(source, ())
+        odds = (
+            weights.EXPRESSION
+            + weights.RELATION * isinstance(target, Relation)
+            + noise.agreement(cases)
+            + noise.disagreement(len(overlap.both), against)
+            + named.scorer.from_names(similarity, composed)
+            + weights.SUGGESTED_EXPRESSION * is_suggested
+            + weights.CLOSED_WORLD * depends_on_closed_world(named.extents.learner.index, target)
+            + weights.SYMBOL * _complexity(target)
+            + weights.SYMBOL_PER_CASE * (expression_length(target) - 1) / cases
+        )
+        confidence = float(expit(odds)) * (_CEILING if comparison is Comparison.EQUIVALENT else BOUND_CEILING)
+        grounds: dict[Evidence, bool] = {
+            named.by_members(source): True,
+            "names": similarity > ALIKE,
+            "matchers": is_suggested,
+        }
+        return Candidate(
+            self._teacher.entities[source],
+            comparison,
+            target,
+            confidence,
+            tuple(name for name, holds in grounds.items() if holds),
+            rejected=confidence < LIKELY,
+            reason="" if confidence >= LIKELY else "the fit may be chance, and too little else supports it",
+        )
+
+    def _spelt_out(self, target: Expression) -> Expression:
+        """A relation with each property that only repeats a few others replaced by those."""
+        match target:
+            case Role() if parts := self._learner.compositions.get(self._learner.numbers.get(target, -1)):
+                return self._learner.union(parts)
+            case Union(operands):
+                spelt = [cast(Relation, self._spelt_out(each)) for each in operands]
+                return Union(sum((each.operands if isinstance(each, Union) else (each,) for each in spelt), ()))
+            case Chain(steps):
+                return Chain(tuple(cast(Relation, self._spelt_out(each)) for each in steps))
+            case Restricted(inner):
+                return replace(target, relation=self._spelt_out(inner))
+            case _:
+                return target
+
+
+def independent_cases(target: Expression, overlap: Overlap) -> int:
+    """A chain through one hub gives many pairs, and they are one case."""
+    return min(len(np.unique(end)) for end in unpack(overlap.both)) if _has_chain(target) else len(overlap.both)
+
+
+def _has_chain(target: Expression) -> bool:
+    if isinstance(target, Restricted):
+        return _has_chain(target.relation)
+    return any(map(_has_chain, target.operands)) if isinstance(target, Union) else isinstance(target, Chain)
+
+
+def _complexity(target: Expression) -> float:
+    """A union of names is a list, and each further item costs less. Anything else pays for each symbol."""
+    if isinstance(target, Or | Union) and all(isinstance(each, Entity) for each in target.operands):
+        return 2 * math.log(expression_length(target))
+    return expression_length(target) - 1

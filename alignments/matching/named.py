@@ -1,0 +1,146 @@
+"""Equivalences between two names: the likeliest for each entity, and why the others are not."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...ontologies.model.concepts import TOP, Concept, Named, Role, disjunction
+from ...ontologies.model.relations import DataProperty, Restricted
+from ..correspondences import Comparison
+from .candidates import LIKELY, Candidate, Evidence
+from .names import ALIKE
+from .noise import HANDFUL, Noise
+from .pairs import PairScorer
+
+_LISTED = 3
+_WORTH_LISTING = 0.1
+_NEARLY_EQUAL_NAMES = 0.8
+_NOTABLE_OUTLINE = 0.6
+_EXCUSED = 0.08
+"""The share of counterexamples that equal names excuse."""
+_FIRM = 0.7
+"""The probability from which a match between classes may restrict a property."""
+
+
+class NamedMatches:
+    """A pair is its place in `pairs`, and an entity its number on its side."""
+
+    def __init__(self, scorer: PairScorer) -> None:
+        self.scorer, self.extents = scorer, scorer.extents
+        self.teacher, self.learner = scorer.teacher, scorer.learner
+        pairs = self.pairs = scorer.score()
+        self.errors = pairs.teacher_only + pairs.learner_only
+        self.ranked: dict[int, list[int]] = defaultdict(list)
+        """Each source's pairs, the likeliest first."""
+        self.chosen: dict[int, int] = {}
+        """For each source with a likely counterpart, that pair."""
+        self.owners: dict[int, int] = {}
+        """For each of those counterparts, its source."""
+        for at in np.argsort(-pairs.probability.round(6), kind="stable").tolist():
+            source, target = int(pairs.sources[at]), int(pairs.targets[at])
+            self.ranked[source].append(at)
+            if pairs.probability[at] >= LIKELY and source not in self.chosen and target not in self.owners:
+                self.chosen[source], self.owners[target] = at, source
+
+    def noise(self, source: int) -> Noise:
+        return self.scorer.noise[self.teacher.kinds[source]]
+
+    def by_holders(self, source: int) -> bool:
+        return self.extents.by_holders(self.teacher.entities[source])
+
+    def by_members(self, source: int) -> Evidence:
+        if isinstance(self.teacher.entities[source], DataProperty):
+            return "holders" if self.by_holders(source) else "values"
+        return "individuals"
+
+    def exact(self, source: int) -> list[int]:
+        """The pairs with the same shared members."""
+        pairs = [] if self.by_holders(source) else self.ranked[source]
+        return [at for at in pairs if self.pairs.both[at] and not self.errors[at]]
+
+    def is_settled(self, source: int) -> bool:
+        """Whether it has a match, with no more counterexamples than the noise explains or like names excuse."""
+        if (at := self.chosen.get(source)) is None:
+            return False
+        pairs = self.pairs
+        if self.errors[at] <= max(HANDFUL - 1, _EXCUSED * pairs.names[at] * pairs.both[at]):
+            return True
+        return bool(
+            self.noise(source).is_typical(pairs.both[at], max(pairs.teacher_only[at], pairs.learner_only[at]))
+        )
+
+    def candidates(self, source: int) -> Iterator[Candidate]:
+        """The chosen one first, if there is one, and then a few rejected ones."""
+        pairs, chosen, exact = self.pairs, self.chosen.get(source), self.exact(source)
+        notable = [
+            at
+            for at in sorted(self.ranked[source], key=lambda at: at != chosen)
+            if pairs.probability[at] >= _WORTH_LISTING
+            or pairs.votes[at] > 0
+            or (chosen is None and (pairs.names[at] > _NEARLY_EQUAL_NAMES or at in exact))
+        ]
+        for at in notable[:_LISTED]:
+            ties = [pairs.targets[other] for other in exact if other != at and at in exact]
+            grounds: dict[Evidence, bool] = {
+                self.by_members(source): pairs.both[at] > 0,
+                "names": pairs.names[at] > ALIKE,
+                "outline": pairs.outline[at] > _NOTABLE_OUTLINE,
+                "matchers": pairs.votes[at] > 0,
+            }
+            candidate = Candidate(
+                self.teacher.entities[source],
+                Comparison.EQUIVALENT,
+                self.learner.entities[pairs.targets[at]],
+                self.noise(source).tempered(float(pairs.probability[at]), LIKELY),
+                tuple(name for name, holds in grounds.items() if holds) or ("outline",),
+                tuple(self.learner.entities[tie].iri for tie in ties if not self.learner.inverted[tie]),
+            )
+            if at == chosen:
+                yield self._within_ends(source, int(pairs.targets[at]), candidate)
+            else:
+                yield replace(candidate, rejected=True, reason=self._why_not(source, at))
+
+    def _why_not(self, source: int, at: int) -> str:
+        pairs = self.pairs
+        if pairs.refuted[at]:
+            total = self.errors[at] + pairs.both[at]
+            return f"the two sides disagree on {self.errors[at]:,.0f} of {total:,.0f} members, too many for noise"
+        if source in self.chosen:
+            return f"{self.learner.name(pairs.targets[self.chosen[source]])} is the likelier counterpart"
+        if (owner := self.owners.get(int(pairs.targets[at]))) is not None:
+            return f"the teacher's {self.teacher.name(owner)} is the likelier counterpart"
+        if at in self.exact(source):
+            return "the members are the same, but that may be chance, and too little else supports it"
+        return "the evidence is too weak"
+
+    def _within_ends(self, source: int, target: int, match: Candidate) -> Candidate:
+        """A property of papers is not the same as one of all documents, even where only papers have it."""
+        if not isinstance(match.target, Role | DataProperty):
+            return match
+        ours, theirs = self.teacher.entries[source], self.learner.entries[target]
+        sides = [(ours.domains, theirs.domains), (ours.ranges, theirs.ranges)][: 1 + isinstance(match.target, Role)]
+        ends = [self._narrower_end(*side) for side in sides]
+        if all(end == TOP for end in ends):
+            return match
+        restricted = Restricted(match.target, *ends)
+        before, after = (self.extents.overlap(match.source, each) for each in (match.target, restricted))
+        if after.errors > before.errors + self.noise(source).tolerance / 2 * len(before.both):
+            return match
+        is_wider = any(end != TOP and declared for end, (_, declared) in zip(ends, sides, strict=True))
+        if is_wider and len(after.both):
+            return replace(match, target=restricted, ties=())
+        return replace(match, fallback=restricted)
+
+    def _narrower_end(self, ours: Sequence[tuple[str, ...]], theirs: Sequence[tuple[str, ...]]) -> Concept:
+        """The counterpart of the teacher's domain or range, if the learner's own does not lie within it."""
+        learner = self.learner
+        own = [[learner.numbers[Named(iri)] for iri in union] for union in theirs]
+        for union in ours:
+            matches = [self.chosen.get(self.teacher.numbers[Named(iri)], -1) for iri in union]
+            if -1 not in matches and self.pairs.probability[matches].min() >= _FIRM:
+                tops = set(self.pairs.targets[matches].tolist())
+                if not any(all(tops & {part, *learner.ancestors(part)} for part in each) for each in own):
+                    return disjunction(Named(learner.entries[top].iri) for top in tops)
+        return TOP
