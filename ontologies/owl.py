@@ -136,7 +136,6 @@ class OwlDocument:
     def __init__(self, vocabulary: Vocabulary, iri: str | None = None) -> None:
         self.statements: dict[str, dict[tuple[str, Term], None]] = defaultdict(dict)
         self._namespaces = dict(vocabulary.namespaces)
-        self.graph = self
         self._index = vocabulary.index
         self._numbers = count()
         self.ontology = resource(iri) if iri else self.blank()
