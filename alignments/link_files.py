@@ -4,12 +4,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.files import checksum
 from ..base.tables import looks_like_heading, parse_rows, read_rows
 from ..ontologies.spelling import excerpt
 from ..ontologies.vocabulary import Vocabulary, decoded
@@ -42,6 +43,11 @@ class LinkFile:
 
 def read_links(path: Path, table: str | None = None) -> LinkFile:
     """From the file, unless `table` holds its text."""
+    return _read_links(path, table, checksum(path) if table is None else "")
+
+
+@lru_cache(1)  # One command asks for the same links several times.
+def _read_links(path: Path, table: str | None, _checksum: str) -> LinkFile:
     from .reading import stated_alignment
 
     if table is None and (alignment := stated_alignment(path)):

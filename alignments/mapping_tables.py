@@ -129,7 +129,9 @@ class _Table:
 
     def _holding(self, meaning: Callable[[str], object], columns: Sequence[int]) -> list[int]:
         """The columns in which most cells have a meaning of this kind."""
-        meant = {n: [meaning(cell) not in (None, Comparison.UNSURE) for cell in self._filled(n)] for n in columns}
+        meant = {
+            n: [meaning(cell) not in (None, Comparison.UNSURE) for cell in self._filled(n)[:1000]] for n in columns
+        }
         return [n for n in columns if 2 * sum(meant[n]) > len(meant[n])]
 
     def _take(self, columns: Sequence[int | None]) -> int | None:

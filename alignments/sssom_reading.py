@@ -26,7 +26,7 @@ _HEADER = re.compile(r"""(?:^|[\t,;])[ "]*predicate[_ ]id[ "]*(?:[\t,;]|$)""", r
 def parse_sssom(text: str, path: Path) -> Alignment | None:
     """None if it is not SSSOM. The metadata is the block above the header, or a YAML file of the same name."""
     lines = text.split("\n")
-    if (start := _header_line(lines)) is None:
+    if "predicate" not in text.lower() or (start := _header_line(lines)) is None:
         return None
     delimiter = separator_of(lines[start : start + 1])
     rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter, strict=True)
