@@ -20,6 +20,7 @@ from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase, load
+from ..ontologies.manchester import parse_expression
 from ..ontologies.model.concepts import Concept
 from ..ontologies.model.relations import Expression
 from ..ontologies.reading.examples import read_examples
@@ -51,8 +52,8 @@ if TYPE_CHECKING:
     from ..ontologies.knowledge_base import Loadable
 
 Ontology: TypeAlias = "KnowledgeBase | Loadable"
-ExampleSource = str | Path | Sequence[str]
-"""A file of names, or the names themselves in a list."""
+ExampleSource = str | Path | Sequence[Any]
+"""A file of names, or a list of names or of owlready2 individuals."""
 UNNAMED = "urn:ostend:examples"
 LEARNING = ("method", "language", "proposers", "selector", "questions")
 Carrier = Callable[[Party, Party], None]
@@ -90,9 +91,10 @@ def teach(
     allow_values: bool = False,
     observe: Observer | None = None,
 ) -> Result:
-    """Teach a class or a property, given by IRI, name, label, Manchester expression or query file."""
+    """Teach a class or a property: an IRI, name, label, Manchester expression, query file or owlready2 entity."""
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
+        _check_teacher_has(subject := _iri_of(subject), teacher, learner)
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer(subject, allow_values=allow_values)
         with conversation("teach", teacher, learner, syllabus, out, converse, observe) as side:
             if side.folder.result is None and side.role.findings()[0].status == "unshared":
@@ -104,6 +106,25 @@ def teach(
             result = side.finish(**known_to_both(teacher, side))
     assert isinstance(result, Result)
     return result
+
+
+def _iri_of(given: Any) -> Any:
+    """An owlready2 entity's IRI. Anything else stays as it is."""
+    return given.iri if hasattr(given, "storid") and hasattr(given, "iri") else given
+
+
+def _check_teacher_has(subject: object, teacher: KnowledgeBase, learner: KnowledgeBase) -> None:
+    """A subject that only the learner can read suggests that the two files are in the wrong order."""
+
+    def fault(kb: KnowledgeBase) -> InputError | None:
+        try:
+            parse_expression(str(subject), kb.vocabulary)
+        except InputError as error:
+            return error
+        return None
+
+    if isinstance(subject, str) and (error := fault(teacher)) and not fault(learner):
+        raise InputError(f"only the learner's ontology has it, and the teacher's comes first: {error}")
 
 
 def simulate(
@@ -211,16 +232,15 @@ def learn(
         finding = finding_of(kb, repertoire, fit, examples, clock)
         if finding.status == "fitted":
             assessment = assess(repertoire.classes, examples, fit.definition, rng, clock, exact=settings.exact)
-            finding = _assessed(finding, assessment)
+            finding = assessed(finding, assessment)
+            if not assessment.beats_chance:
+                finding = replace(finding, status="stalled", reason="the best definition is no better than chance")
         return conclude(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
 
 
-def _assessed(finding: Finding, found: Assessment) -> Finding:
+def assessed(finding: Finding, found: Assessment) -> Finding:
     held_out = CrossValidation(folds=found.folds, precision=found.precision, recall=found.recall)
-    finding = replace(finding, cross_validation=held_out if found.folds else None, shortest=found.shortest)
-    if found.beats_chance:
-        return finding
-    return replace(finding, status="stalled", reason="the best definition is no better than chance")
+    return replace(finding, cross_validation=held_out if found.folds else None, shortest=found.shortest)
 
 
 def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: ExampleSource | None) -> Examples:
@@ -231,9 +251,7 @@ def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: Exampl
     if isinstance(positives, str | Path) or isinstance(negatives, str | Path):
         raise InputError("give the positives and the negatives both as files, or both as lists of names")
     members, others = (
-        np.unique(
-            np.array([kb.index.ids[kb.vocabulary.find(name, "individual")] for name in names], dtype=np.int64)
-        )
+        np.unique(np.array([kb.index.ids[kb.vocabulary.find(_iri_of(n), "individual")] for n in names], np.int64))
         for names in (positives, negatives or ())
     )
     if not len(members):

@@ -12,11 +12,12 @@ import numpy as np
 from ..base.errors import InputError
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
+from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
-from .api import LEARNING, conclude, examples_from, finding_of
+from .api import LEARNING, assessed, conclude, examples_from, finding_of
 from .learner.repertoire import Repertoire
 from .runs.folder import FORMAT, claim
 from .runs.journal import Journal
@@ -119,9 +120,11 @@ def interview(
                 if folder.result and folder.result.get("labels") == labels and answers.given == earlier:
                     return Result.restored(kb, folder.result)
                 trace = Trace(kb.vocabulary, folder.journal(TRACE))
-                return conclude(
-                    kb, finding_of(kb, repertoire, fit, examples, clock), fit, clock, trace, folder, seconds
-                )
+                finding = finding_of(kb, repertoire, fit, examples, clock)
+                # The person has read the definition and chosen to stop, so chance does not make it `stalled`.
+                afresh = Clock(settings.time_limit)
+                assessment = assess(repertoire.classes, examples, fit.definition, rng, afresh, exact=settings.exact)
+                return conclude(kb, assessed(finding, assessment), fit, clock, trace, folder, seconds)
             answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
 
 

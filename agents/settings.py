@@ -34,7 +34,7 @@ class Settings:
     exact: bool = False
     """For `learn`: fit every example, however long the definition gets."""
     threshold: float | None = None
-    """None means 0.05 for one class, and 0 for an alignment."""
+    """None means 0.05 for one class, and the noise found in the data for an alignment."""
     max_labels: int | None = None
     """For each class."""
     max_rounds: int = 100
@@ -54,6 +54,8 @@ class Settings:
                 raise InputError(
                     f"{name} must be one of {', '.join(get_args(allowed))}, not {getattr(self, name)!r}"
                 )
+        if isinstance(self.proposers, str) or callable(self.proposers):
+            raise InputError(f"proposers takes a tuple, as in proposers=({_name_of(self.proposers)!r},)")
         _ = self.parts  # A part that cannot be loaded is an error now, and not in mid-dialogue.
         if self.seed < 0:
             raise InputError(f"the seed must be 0 or more, not {self.seed}")

@@ -1,6 +1,7 @@
 """Options that several commands share, and how a command ends."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -29,7 +30,24 @@ def choice(*values: str) -> click.Choice[str]:
     return click.Choice(values, case_sensitive=False)
 
 
-out = click.option("--out", type=PATH, metavar="DIR", help="Write the run to this folder, or resume the one in it.")
+def _written(folder: Path | None) -> tuple[int, int] | None:
+    """Tells one writing of the folder's result.json from the next."""
+    with suppress(OSError):
+        return folder and ((found := (folder / "result.json").stat()).st_ino, found.st_mtime_ns)
+
+
+def _note_written(context: click.Context, _option: click.Parameter, folder: Path | None) -> Path | None:
+    context.meta["ostend.written"] = _written(folder)
+    return folder
+
+
+out = click.option(
+    "--out",
+    type=PATH,
+    callback=_note_written,
+    metavar="DIR",
+    help="Write the run to this folder, or resume the one in it.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(0), default=0, metavar="N", help="Seed of every random choice (0)."
 )
@@ -120,7 +138,7 @@ inquiry = combined(
         type=float,
         metavar="RATE",
         help="The shortfall in precision and recall to tolerate; 0 checks every member. "
-        "Default: 0.05 for one class, 0 for an alignment.",
+        "Default: 0.05 for one class; for an alignment, the noise found in the data.",
     ),
     click.option("--max-labels", type=int, metavar="N", help="Take at most this many labels for a class."),
     click.option("--max-rounds", type=int, metavar="N", help="Stop a class after this many rounds (100)."),
@@ -213,5 +231,8 @@ def finish(result: Mapping[str, Any], as_json: bool, show: Callable[[], None]) -
         click.echo(to_json(result).encode(), nl=False)  # JSON is UTF-8 in any locale.
     else:
         show()
+        context = click.get_current_context()
+        if (before := context.meta.get("ostend.written")) and before == _written(context.params.get("out")):
+            click.echo("That was an earlier run, and it is left as it is. To compute it again, use another --out.")
     if result.get("status") in UNFINISHED:
         raise click.exceptions.Exit(3)

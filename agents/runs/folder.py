@@ -33,6 +33,8 @@ _OUTPUTS = (
     "runs.*", "rounds.csv", "summary.csv", "curves*", "predictions.csv", "survey.json",
     "disclosed.json", "meeting.json", "checkpoint.json", "disputes.csv",
 )  # fmt: skip
+_FOUND_LINKS = ("links.tsv", "doubtful.tsv")
+"""Outputs only where links are found. Another run may have such a file in its folder as an input."""
 
 
 def to_json(document: Mapping[str, Any]) -> str:
@@ -157,6 +159,7 @@ def claim(
         | {package: version(package) for package in ("ostend", "numpy", "scipy", "owlready2", "spade")},
         builds=[this_build()],
     )
+    outputs = _OUTPUTS + (_FOUND_LINKS if command == "link" or settings.get("link") == "auto" else ())
     with reopen(path := Path(out)) as folder:
         if (path / "run.json").exists():
             stored = read_manifest(path)
@@ -166,7 +169,7 @@ def claim(
                     "choose another --out folder, or delete this one"
                 )
             manifest = manifest.model_copy(update={"builds": list(dict.fromkeys(stored.builds + manifest.builds))})
-        elif taken := sorted(file.name for pattern in _OUTPUTS for file in path.glob(pattern)):
+        elif taken := sorted(file.name for pattern in outputs for file in path.glob(pattern)):
             raise InputError(
                 f"{path} already holds {taken[0]}, which this run could overwrite; choose another --out folder"
             )

@@ -63,9 +63,15 @@ def _show_runs(path: Path, runs: Sequence[Run]) -> None:
 
 def _show_without_dialogue(run: Run, selection: Selection) -> None:
     command, result = run.manifest.command, run.result()
-    if command != "consensus" or selection or result is None:
+    if command not in ("consensus", "link") or selection or result is None:
         state = "a run" if result else "an unfinished run"
         raise InputError(f"{run.path} holds {state} of `ostend {command}`, which keeps no dialogue")
+    if command == "link":
+        from ...agents.linking import LinkResult
+        from ..linking import show_links
+
+        show_links(LinkResult.read(result, run.path / "result.json"), run.path)
+        return
     try:
         consensus.show(result, run.path)
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:

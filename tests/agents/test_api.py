@@ -116,3 +116,22 @@ def test_a_stored_run_imports_no_code_unasked(tmp_path):
     assert result_of(run)["status"] == "agreed"
     assert log("replay", run).is_error(2, "add --load-parts")
     assert log("replay", run, "--load-parts").code == 0
+
+
+def test_owlready2_entities_stand_for_their_names(graphs, tmp_path):
+    ontology = ontology_of(graphs[1], tmp_path)
+    assert teach(ontology, graphs[0], ontology.Article, transport="memory").definition == "Paper"
+    individuals = [ontology.world[iri] for number in range(12) for iri in iris([number])]
+    others = [each for number, each in enumerate(individuals) if number % 3]
+    assert learn(ontology, individuals[::3], others).definition == "decision some Yes"
+
+
+def test_files_in_the_wrong_order_are_pointed_out(tmp_path):
+    teacher, learner = papers(tmp_path)
+    with pytest.raises(InputError, match=r"only the learner's ontology has it.*Accepted"):
+        teach(learner, teacher, "Accepted", transport="memory")
+
+
+def test_one_proposer_is_not_read_letter_by_letter():
+    with pytest.raises(InputError, match=r"proposers=\('beam',\)"):
+        Settings(proposers="beam")

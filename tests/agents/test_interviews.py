@@ -60,3 +60,9 @@ def test_in_the_terminal_answers_are_kept_without_out(tmp_path):
     assert json.loads(first.stdout)["labels"] == 3
     second = ostend("learn", "learner.ttl", "--interactive", "--json", typed="y\nq\n", cwd=tmp_path)
     assert json.loads(second.stdout)["labels"] == 4
+
+
+def test_the_answers_are_cross_validated(tmp_path):
+    result, _ = held(papers(tmp_path)[1], tmp_path / "run", ["truth"] * 20)
+    assert result.status == "fitted"
+    assert result.to_json()["cross_validation"] == {"folds": 5, "precision": 1, "recall": 1}

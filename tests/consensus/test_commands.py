@@ -213,3 +213,26 @@ def test_an_ontology_that_only_mentions_the_right_one_is_named(checked, tmp_path
     (other := tmp_path / "other.ttl").write_text(f"<urn:i:0> a <{RIGHT}Same> .")
     notes = result("merge", *files, "--agents", left, other, "--transport", "memory")["notes"]
     assert any(note.startswith(f"{other} lacks 3 of the 4 ") and note.endswith(f"{RIGHT}All") for note in notes)
+
+
+def test_a_mapping_that_would_merge_two_classes_is_dropped_with_its_reason(tmp_path):
+    pairs = [("Paper", "Text"), ("Document", "Text")]
+    files = [write_pairs(tmp_path / f"{name}.rdf", pairs[:count]) for name, count in (("A", 2), ("B", 1))]
+    below = f"<{LEFT}Paper> <http://www.w3.org/2000/01/rdf-schema#subClassOf> <{LEFT}Document> ."
+    for name, kind, axiom in (("left", f"{LEFT}Paper", below), ("right", f"{RIGHT}Text", "")):
+        (tmp_path / f"{name}.ttl").write_text("\n".join([axiom, *(f"<urn:i:{n}> a <{kind}> ." for n in range(8))]))
+    arguments = (
+        "merge",
+        *files,
+        "--agents",
+        tmp_path / "left.ttl",
+        tmp_path / "right.ttl",
+        "--transport",
+        "memory",
+    )
+    assert outcomes(result(*arguments)) == {
+        "Paper,Text": ("supported", True, "overlap"),
+        "Document,Text": ("supported", False, "coherence"),
+    }
+    (line,) = (line for line in run(*arguments).stdout.splitlines() if "dropped for coherence: it would" in line)
+    assert "Document" in line and "Paper" in line

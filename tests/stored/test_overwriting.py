@@ -1,6 +1,7 @@
 """No command replaces a file that has changed since ostend wrote it."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -8,7 +9,9 @@ from ostend.agents import Settings, learn, teach
 from ostend.agents.runs.folder import claim, read_manifest, reopen
 from ostend.base.errors import InputError
 from support.dialogues import papers
-from support.runs import contents, cut, log
+from support.runs import command, contents, cut, log
+
+BOOKS = [Path(__file__).parents[2] / "examples/tutorial" / name for name in ("library.ttl", "shop.ttl")]
 
 
 def edit(path):
@@ -105,3 +108,20 @@ def test_a_run_records_each_build_that_worked_on_it(tmp_path):
     teach(*kbs, "Accepted", Settings(), transport="memory", out=run)
     assert read_manifest(run).builds == ["0.2.0+edited", *manifest["builds"]]
     assert "another version made this run" in log("replay", run).out
+
+
+def test_a_repeated_command_says_that_it_changed_nothing(tmp_path):
+    arguments = ("teach", *BOOKS, "Novel", "--link", "local-name", "--transport", "memory", "--out", tmp_path)
+    assert "an earlier run" not in command(*arguments).out
+    assert "an earlier run" in command(*arguments).out
+
+
+def test_found_links_do_not_replace_the_users_own(tmp_path):
+    assert (linked := command("link", *BOOKS, "--out", tmp_path / "found")).code == 0
+    assert log("show", tmp_path / "found").out == linked.out
+    (mine := tmp_path / "mine").mkdir()
+    (mine / "links.tsv").write_bytes((tmp_path / "found/links.tsv").read_bytes())
+    teaching = ("teach", *BOOKS, "Novel", "--transport", "memory", "--out", mine, "--link")
+    for arguments in (("link", *BOOKS, "--out", mine), (*teaching, "auto")):
+        assert command(*arguments).is_error(2, "already holds links.tsv")
+    assert command(*teaching, mine / "links.tsv").code == 0
