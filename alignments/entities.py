@@ -1,7 +1,8 @@
 """Telling a correspondence between two names from a complex one."""
 
 import hashlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..ontologies.model.concepts import (
     AtLeast,
@@ -62,6 +63,17 @@ def identity(entity: Entity) -> Entity:
 def namespace(iri: str) -> str:
     """Up to the `#`, or else the last `/` or `:`."""
     return iri[: iri.find("#") + 1 or max(iri.rfind("/"), iri.rfind(":")) + 1]
+
+
+def home(entities: Iterable[Named | Role | DataProperty]) -> str:
+    """The namespace of most of an ontology's entities."""
+    return next(iter(Counter(namespace(entity.iri) for entity in entities).most_common(1)), ("",))[0]
+
+
+def copies(own: Sequence[Named | Role | DataProperty], other: Sequence[Named | Role | DataProperty]) -> set[str]:
+    """The IRIs that one ontology takes from the other, as by importing it."""
+    theirs = home(other)
+    return set() if theirs == home(own) else {e.iri for e in set(own) & set(other) if namespace(e.iri) == theirs}
 
 
 def signature(expression: Expression) -> Iterator[tuple[Kind, str]]:

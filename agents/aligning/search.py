@@ -54,7 +54,10 @@ class ExpressionSearch:
             if self._clock.tick():
                 break
             fit = learner.fit(Examples(members, negatives), rng, self._clock, exact=noise.threshold == 0)
-            found += [fit.definition, *fit.rivals, *self._without_repairs(source, fit.definition)]
+            # A rival may have likelier names, but must not claim more of what the teacher could not judge.
+            claimed = learner.members(fit.definition)
+            rivals = [each for each in fit.rivals if len(learner.members(each)) <= len(claimed)]
+            found += [fit.definition, *rivals, *self._without_repairs(source, fit.definition)]
             overlap = extents.overlap(source, fit.definition)
             fits = noise.fits(*overlap.counts) and not isinstance(fit.definition, Entity)
             unseen = np.setdiff1d(overlap.learner_only, negatives)

@@ -12,6 +12,7 @@ from ...ontologies.model.tbox import TBox
 from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Comparison
+from ..entities import copies
 from ..property_axioms import ends, paths, upper_bound
 from .clauses import Clauses
 from .saturation import Context, Saturation
@@ -61,7 +62,9 @@ class Merge:
         self._probes: dict[Context, tuple[int, Entity]] = {}
         for side, schema in enumerate((first, second)):
             clauses.add_tbox(side, schema.tbox)
-            for entity in schema.entities:
+            # Placing a side's own classes among those that it takes from the other is what an alignment is for.
+            taken = copies(schema.entities, (second, first)[side].entities)
+            for entity in (each for each in schema.entities if each.iri not in taken):
                 if isinstance(entity, Named):
                     self._classes[side][atom := clauses.implying(side, entity)] = entity
                 else:

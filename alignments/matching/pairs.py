@@ -15,6 +15,7 @@ from scipy.special import logit
 from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.model.concepts import Named
 from ...ontologies.model.literals import value_space
+from ..entities import copies
 from . import weights
 from .extents import Extents
 from .names import ALIKE
@@ -72,6 +73,7 @@ class PairScorer:
         totals = dict(zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True))
         self._totals = np.array([totals.get(entity, 0) for entity in learner.entities], np.float64)
         self._deprecated = np.array([entity.iri in index.deprecated for entity in learner.entities], np.bool_)
+        self._idle = _idle(teacher, learner), _idle(learner, teacher)
         self.noise = self._estimate_noise(threshold)
         self._telling = 0.0
         """The share of matches whose names are alike. It says how much a lack of likeness counts."""
@@ -130,7 +132,11 @@ class PairScorer:
 
     def _scored(self, keys: Ids, matched: csr_array, prior: float) -> Pairs:
         teacher, learner = self.teacher, self.learner
-        sources, targets = unpack(keys[teacher.kinds[unpack(keys)[0]] == learner.kinds[unpack(keys)[1]]])
+        sources, targets = unpack(keys)
+        is_open = (
+            (teacher.kinds[sources] == learner.kinds[targets]) & ~self._idle[0][sources] & ~self._idle[1][targets]
+        )
+        sources, targets = sources[is_open], targets[is_open]
         both, first, second = self.counts(sources, targets)
         names = self._alike(sources, targets)
         members, refuted = self._from_members(teacher.kinds[sources], both, first, second)
@@ -257,6 +263,12 @@ class PairScorer:
         everything = teacher.sizes >= 0, ~learner.inverted
         share = max(_share(shown, *filled) * shown.any(), _share(pairs.probability, *everything))
         return weights.NAMED_PAIR + weights.PRIOR * float(logit(np.clip(share, 0.1, 0.95)))
+
+
+def _idle(side: Side, other: Side) -> Bits:
+    """The entities that a side only takes from the other, and gives no members. They stand for nothing of its own."""
+    taken = copies(side.entities, other.entities)
+    return np.array([entity.iri in taken for entity in side.entities], np.bool_) & (side.sizes == 0)
 
 
 def _share(probabilities: Floats, first: Bits, second: Bits) -> float:

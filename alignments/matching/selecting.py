@@ -1,6 +1,5 @@
 """Which candidates stand together: none makes a class unsatisfiable or rearranges a side's hierarchy."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +8,7 @@ from ...ontologies.outline import Entity
 from ..coherence.merge import Schema
 from ..coherence.repair import hubs, merged
 from ..correspondences import Comparison
-from ..entities import namespace
+from ..entities import home, namespace
 from .candidates import LIKELY, SURE, Candidate
 from .extents import Extents
 from .noise import HANDFUL
@@ -32,7 +31,7 @@ class Selection:
         )
         self.rows = [each for each in candidates if each.rejected]
         """Every candidate, rejected or not."""
-        self._homes = Counter(namespace(entity.iri) for entity in teacher.entities).most_common(1)
+        self._home = home(teacher.entities)
         self._claims = {each.claim for each in candidates}
         self._defined: set[Entity] = set()
         # Of a person's rows the later stands, as in the file.
@@ -80,7 +79,7 @@ class Selection:
         """Such a row is kept only where shared members confirm that both use the name alike."""
         source = candidate.source
         is_tested = "individuals" in candidate.evidence or "values" in candidate.evidence
-        return namespace(source.iri) != self._homes[0][0] and not is_tested
+        return namespace(source.iri) != self._home and not is_tested
 
     def _weakened(self, row: Candidate) -> list[Candidate]:
         """The most that can still be said of two names that cannot be equivalent, if anything."""

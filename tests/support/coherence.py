@@ -8,7 +8,9 @@ import networkx as nx
 import rdflib
 from rdflib import OWL, RDF
 
+from ostend.alignments.entities import home, namespace
 from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import Named
 from support.owl_api import hermit
 
 
@@ -25,14 +27,15 @@ def without_facts(path, copy):
 
 
 def hermit_violations(first, second, turtle, scratch):
-    """The classes that become unsatisfiable, and the new subsumptions between the classes of one file."""
+    """The classes that become unsatisfiable, and the new subsumptions between one file's own classes."""
     merged = rdflib.Graph().parse(first).parse(second).parse(data=turtle, format="turtle")
     merged.serialize(scratch / "merged.owl", "xml")
     empty, above = _classified.__wrapped__(scratch / "merged.owl")
     moved = set()
     for path in (first, second):
         own_empty, own_above = _classified(path)
-        classes = set(load(path).index.classes)
+        everything = [Named(iri) for iri in load(path).index.classes]
+        classes = {each.iri for each in everything if namespace(each.iri) == home(everything)}
         empty = empty - own_empty
         moved |= {pair for pair in above - own_above if classes.issuperset(pair)}
     return empty, moved
