@@ -266,7 +266,7 @@ class PairScorer:
 
 
 def _idle(side: Side, other: Side) -> Bits:
-    """The entities that a side only takes from the other, and gives no members. They stand for nothing of its own."""
+    """The entities that a side only takes from the other, and gives no members of its own."""
     taken = copies(side.entities, other.entities)
     return np.array([entity.iri in taken for entity in side.entities], np.bool_) & (side.sizes == 0)
 
