@@ -17,6 +17,7 @@ from .homonyms import homonyms
 from .property_axioms import ends, paths, upper_bound
 
 OSTEND = "urn:ostend:alignment#"
+_AXIOM_PARTS = OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget
 
 Source = Named | Role | DataProperty
 Cell = tuple[Source, Expression, Correspondence]
@@ -61,6 +62,7 @@ class _Writer:
     def __init__(self, learner: Vocabulary, cells: list[Cell], evidence: bool, counted: Collection[str]) -> None:
         self.learner = learner
         self.evidence = evidence
+        self._notes: dict[tuple[str, object], tuple[URIRef, Node]] = {}
         self.document = OwlDocument(learner)
         self.document.bind("ostend", OSTEND)
         self.composite = _composite_properties(learner.index)
@@ -146,23 +148,30 @@ class _Writer:
         return axioms, whole
 
     def _annotate(self, axiom: Triple, cell: Correspondence) -> None:
-        notes = [("confidence", rdflib.Literal(f"{cell.confidence:.6g}", datatype=XSD.double, normalize=False))]
-        if cell.support is not None:
-            notes.append(("support", rdflib.Literal(int(cell.support))))
-        for name, share in (("precision", cell.precision), ("recall", cell.recall)):
-            if share is not None:
-                notes.append((name, rdflib.Literal(f"{share:.6g}", datatype=XSD.double, normalize=False)))
-        notes += [("evidence", rdflib.Literal(name)) for name in cell.evidence]
-        notes += [("counterexample", rdflib.Literal(name)) for name in cell.counterexamples]
-        notes.append(("closedWorld", rdflib.Literal(bool(cell.closed_world))))
+        notes: list[tuple[str, object]] = [("confidence", float(cell.confidence)), ("support", cell.support)]
+        notes += [("precision", cell.precision), ("recall", cell.recall)]
+        notes += [("evidence", name) for name in cell.evidence]
+        notes += [("counterexample", name) for name in cell.counterexamples]
+        notes.append(("closedWorld", bool(cell.closed_world)))
         document = self.document
         node = document.blank(
             (RDF.type, OWL.Axiom),
-            *zip((OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget), axiom, strict=True),
-            *((document.declared(OSTEND + name, OWL.AnnotationProperty), value) for name, value in notes),
+            *zip(_AXIOM_PARTS, axiom, strict=True),
+            *(self._note(name, value) for name, value in notes if value is not None),
         )
         if cell.closed_world:
             document.add(node, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
+
+    def _note(self, name: str, value: object) -> tuple[URIRef, Node]:
+        if (name, value) not in self._notes:
+            is_share = name in ("confidence", "precision", "recall")
+            literal = (
+                rdflib.Literal(f"{value:.6g}", datatype=XSD.double, normalize=False)
+                if is_share
+                else rdflib.Literal(value)
+            )
+            self._notes[name, value] = self.document.declared(OSTEND + name, OWL.AnnotationProperty), literal
+        return self._notes[name, value]
 
 
 def _composite_properties(index: Index) -> set[str]:

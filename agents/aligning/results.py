@@ -35,6 +35,7 @@ _RELATIONS: dict[Comparison, Any] = {
     Comparison.NARROWER: "narrower",
     Comparison.BROADER: "broader",
 }
+_EXAMPLES = 4
 _WORTH_A_LOOK = 0.15
 _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
 _HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has a comment on it and no axiom"
@@ -177,7 +178,7 @@ class Outcome:
             precision=round(overlap.precision or 0, 4) if is_tested else None,
             recall=round(overlap.recall or 0, 4) if is_tested else None,
             evidence=list(candidate.evidence),
-            examples=cases(overlap.both),
+            examples=cases(overlap.both[:_EXAMPLES]),
             teacher_only=teacher_only,
             learner_only=learner_only,
             teacher_only_count=len(overlap.teacher_only),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...ontologies.index import Ids, pack, unpack
+from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.index.extensions import members, pairs, value_pairs
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
@@ -95,8 +95,8 @@ class Extents:
             self.independent(source, items, iris)
             for items in (self.of_source(source), self.of_target(target) if theirs is None else theirs)
         )
-        is_common = np.isin(ours, theirs, assume_unique=True)
-        return Overlap(ours[is_common], ours[~is_common], np.setdiff1d(theirs, ours, assume_unique=True))
+        is_common = _among(ours, theirs)
+        return Overlap(ours[is_common], ours[~is_common], theirs[~_among(theirs, ours)])
 
     def independent(self, source: Entity, items: Ids, iris: list[str]) -> Ids:
         """Without the facts that agree only because these properties made the links."""
@@ -105,3 +105,7 @@ class Extents:
             return items
         ends = (items,) if self.by_holders(source) else unpack(items)[: 2 if isinstance(source, Role) else 1]
         return items[~np.any([np.isin(end, np.concatenate(linked)) for end in ends], axis=0)]
+
+
+def _among(items: Ids, sorted_items: Ids) -> Bits:
+    return np.searchsorted(sorted_items, items, "right") > np.searchsorted(sorted_items, items)

@@ -76,6 +76,8 @@ class Names:
     def _similarity(self, ours: Words, others: "Names", theirs: Words) -> float:
         if "".join(ours) == "".join(theirs):
             return 1.0
+        if len(ours) == len(theirs) == 1:
+            return 0.97 * _spelling(ours[0], theirs[0])
         (found, total), (back, back_total) = self._found(ours, theirs), others._found(theirs, ours)
         return 0.97 * (found + back) / (total + back_total)
 
