@@ -43,7 +43,7 @@ class Fit(Generic[D]):
     """How many examples it gets wrong."""
     steps: tuple[Step, ...] = ()
     rivals: tuple[D, ...] = ()
-    """Other definitions that fit about as well, best first."""
+    """Other definitions that score about as well, best first. They are for asking about, and may be accidents."""
     score: float = 0
     """Lower is better, among fits to the same examples."""
 
