@@ -25,6 +25,15 @@ Kind = Literal["class", "object property", "data property", "individual"]
 KINDS: tuple[Kind, ...] = ("class", "object property", "data property", "individual")
 
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_CODE = re.compile(r"\d|^R[A-Za-z]{20,22}$")
+"""A digit, or the random letters that WebProtégé names things with."""
+_NAME_PROPERTIES = (
+    "http://schema.org/name",
+    "https://schema.org/name",
+    "http://xmlns.com/foaf/0.1/name",
+    "http://purl.org/dc/terms/title",
+    "http://purl.org/dc/elements/1.1/title",
+)
 _LABEL_AND_NAME = re.compile(r"(.*) \((.+)\)", re.DOTALL)
 _PREFIX = re.compile(r"([^\W\d_][\w.-]*)?")
 _PREFIXED_PART = re.compile(r"\w([\w.%-]*[\w-])?")
@@ -51,10 +60,12 @@ def _loose(name: str) -> str:
 
 
 def _is_opaque(name: str, label: str) -> bool:
-    """Whether a name is a code, such as Q5 or DOID_1612: it has a digit, and shares no word with its label."""
+    """Whether a name is a code, such as Q5 or DOID_1612, and not another way to write its label."""
     name, label = decoded(name), _loose(label)
+    if any(number not in label for number in re.findall(r"\d{4,}", name)):
+        return True
     shares = _loose(name) in label or any(word.lower() in label for word in _WORD.findall(name))
-    return not shares and any(map(str.isdigit, name))
+    return not shares and bool(_CODE.search(name))
 
 
 def _grouped(entries: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
@@ -73,7 +84,7 @@ class _Names:
 
     def __init__(self, iris: Collection[str], labels: Mapping[str, tuple[str, ...]]) -> None:
         self.iris = iris
-        self._labels = labels
+        self.labels = labels
 
     @cached_property
     def by_local_name(self) -> dict[str, tuple[str, ...]]:
@@ -81,7 +92,7 @@ class _Names:
 
     @cached_property
     def by_label(self) -> dict[str, tuple[str, ...]]:
-        return _grouped((label, iri) for iri in self.iris for label in self._labels.get(iri, ()))
+        return _grouped((label, iri) for iri in self.iris for label in self.labels.get(iri, ()))
 
     @cached_property
     def by_loose_name(self) -> dict[str, tuple[str, ...]]:
@@ -99,7 +110,7 @@ class _Names:
         if text in self.by_label or not (parts := _LABEL_AND_NAME.fullmatch(text)):
             return self.by_label.get(text, ())
         named = (parts[2],) if parts[2] in self.iris else self.by_local_name.get(parts[2], ())
-        return tuple(iri for iri in named if parts[1] in self._labels.get(iri, ()))
+        return tuple(iri for iri in named if parts[1] in self.labels.get(iri, ()))
 
     def ending_in(self, name: str) -> tuple[str, ...]:
         """The IRIs that are `name`, or end in it after a separator, however either is percent-encoded."""
@@ -132,7 +143,13 @@ class Vocabulary:
 
     @cached_property
     def _individuals(self) -> _Names:
-        return _Names(self.index.ids, self.labels)
+        """An individual with no label goes by the value of a property such as schema:name."""
+        named: dict[str, tuple[str, ...]] = {}
+        for column in (column for iri in _NAME_PROPERTIES for column in self.index.columns.get(iri, ())):
+            for subject, rank in zip(column.subjects.tolist(), column.ranks.tolist(), strict=True):
+                if text := column.literals[rank].lexical.strip():
+                    named.setdefault(self.index.individuals[subject], (text,))
+        return _Names(self.index.ids, {**named, **self.labels} if named else self.labels)
 
     def entities(self, kind: Kind) -> Collection[str]:
         match kind:
@@ -155,7 +172,7 @@ class Vocabulary:
         names = self._individuals if individual or iri not in self._schema.iris else self._schema
         if iri not in names.iris:
             return self.prefixed(iri)
-        local, labels = local_name(iri), self.labels.get(iri)
+        local, labels = local_name(iri), names.labels.get(iri)
         unique = names.by_local_name[local] == (iri,)
         if labels and _is_opaque(local, labels[0]):
             # Where others have the same label, the code goes beside it.

@@ -30,7 +30,15 @@ from .numbering import number_individuals
 from .value_table import ValueTable
 
 _OBSOLETE_CLASS = "http://www.geneontology.org/formats/oboInOwl#ObsoleteClass"
-_DIRECT_CLAIM = "http://wikiba.se/ontology#directClaim"
+_WIKIDATA = "http://www.wikidata.org/"
+_WIKIDATA_ROLES = {
+    "prop/direct": "{}",
+    "prop": "{} statement",
+    "prop/statement": "{} as stated",
+    "prop/qualifier": "{} qualifier",
+    "prop/novalue": "no {}",
+}
+"""Wikidata labels only the entity wd:P17. Each namespace in which it uses P17 gets a label of its own."""
 
 
 @dataclass(frozen=True)
@@ -200,19 +208,26 @@ def _deprecated(triples: Triples) -> frozenset[str]:
 
 
 def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
-    """rdfs:label before skos:prefLabel, and within each, English or untagged text first."""
-    wanted = entities.individuals | entities.classes | entities.object_properties | entities.data_properties
+    """rdfs:label before skos:prefLabel, and within each, English first, then text for any language."""
+    terms = entities.classes | entities.object_properties | entities.data_properties
+    borrowed = {}
+    for iri in _sorted_names(triples, terms):
+        role, _, code = iri.removeprefix(_WIKIDATA).rpartition("/")
+        if role in _WIKIDATA_ROLES:
+            borrowed[iri] = f"{_WIKIDATA}entity/{code}", _WIKIDATA_ROLES[role]
+    wanted = terms | entities.individuals | triples.named(*(entity for entity, _ in borrowed.values()))
+    wanted &= ~triples.blanks
     found: dict[str, list[tuple[int, bool, str, str]]] = defaultdict(list)
     for rank, predicate in enumerate(LABELS):
         rows = triples.valued(predicate)
-        for node, position in rows[(wanted & ~triples.blanks)[rows[:, 0]]].tolist():
+        for node, position in rows[wanted[rows[:, 0]]].tolist():
             literal = triples.literals[position]
             if text := literal.lexical.strip():
-                foreign = literal.language.partition("-")[0] not in ("", "en")
+                foreign = literal.language.partition("-")[0] not in ("", "en", "mul")
                 found[triples.names[node]].append((rank, foreign, literal.language, text))
-    for entity, property_ in triples.linked(_DIRECT_CLAIM).tolist():  # Wikidata labels wd:P17, and uses wdt:P17.
-        if labels := found.get(triples.names[entity]):
-            found.setdefault(triples.names[property_], labels)
+    for iri, (entity, form) in borrowed.items():
+        if iri not in found and entity in found:
+            found[iri] = [(*entry[:-1], form.format(entry[-1])) for entry in found[entity]]
     return {iri: tuple(dict.fromkeys(entry[-1] for entry in sorted(found[iri]))) for iri in sorted(found)}
 
 

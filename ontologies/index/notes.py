@@ -1,7 +1,7 @@
 """What a user should know about a compiled knowledge base: its faults, and the axioms that went unused."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from ..model.concepts import (
     Some,
     parts,
 )
-from ..model.literals import BOOLEAN, UNREADABLE, is_ordered
+from ..model.literals import BOOLEAN, UNREADABLE, Literal, is_ordered
 from ..reading.axioms import Axioms
 from ..reading.entities import Entities
 from ..reading.terms import LABELS, is_reserved
@@ -32,7 +32,12 @@ from . import Ids, Index
 from .matrices import row
 
 _MAX_LISTED = 10
-_QUANTITY = re.compile(r"\s*([+-]?[\d.]*\d([eE][+-]?\d+|/\d+)?|\d{4}-\d\d-\d\d([T ].*)?)\s*")
+_QUANTITY = re.compile(
+    r"[+$€£-]?[\d.,]*\d([eE][+-]?\d+|/\d+| ?[^\d\s]{1,3})?"
+    r"|\d{4}-\d\d-\d\d([T ].*)?|\d\d?:[\d:]+|-?PT?\d[\d.YMWDTHS]+"
+)
+"""A number, perhaps with a unit, or a date, time or duration."""
+_SAMPLE = 100
 
 
 def grown_classes(classes: tuple[str, ...], smaller: Model, larger: Model) -> list[str]:
@@ -56,13 +61,18 @@ def unused_values(index: Index) -> Iterator[str]:
         if not is_ordered(column.space)
         and column.space not in (UNREADABLE, BOOLEAN)
         and len(column.literals) > 2
-        and all(_QUANTITY.fullmatch(literal.lexical) for literal in column.literals)
+        and (not is_reserved(column.space) or _mostly_quantities(column.literals))
     ]
     if unordered:
         yield (
-            f"no threshold can be learned for {_listed(unordered)}: the values look like numbers or dates, but "
-            "their datatype has no known order. Give them one that has, such as xsd:decimal"
+            f"no threshold can be learned for {_listed(unordered)}: their datatype has no known order. If they "
+            "are numbers or dates, give them one that has, such as xsd:decimal or xsd:date"
         )
+
+
+def _mostly_quantities(literals: Sequence[Literal]) -> bool:
+    sample = literals[:: 1 + len(literals) // _SAMPLE]
+    return 2 * sum(bool(_QUANTITY.fullmatch(literal.lexical.strip())) for literal in sample) > len(sample)
 
 
 def unused_annotations(triples: Triples, entities: Entities, read: Collection[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ LANG_STRING = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
 BOOLEAN, DATE, DATE_TIME, YEAR = XSD + "boolean", XSD + "date", XSD + "dateTime", XSD + "gYear"
 DECIMAL, DOUBLE, FLOAT = XSD + "decimal", XSD + "double", XSD + "float"
 INTEGER, STRING = XSD + "integer", XSD + "string"
-DURATION, TIME = XSD + "duration", XSD + "time"
+DURATION, TIME, HEX_BINARY = XSD + "duration", XSD + "time", XSD + "hexBinary"
 NAN, UNREADABLE = "NaN", "unreadable"
 """The spaces of the values that compare with no other: NaN, and literals that are not valid for their datatype."""
 
@@ -34,7 +34,9 @@ INTEGER_BOUNDS: dict[str, tuple[float, float]] = {
         for name, bits in (("Byte", 8), ("Short", 16), ("Int", 32), ("Long", 64))
     },
 }
-TIMES = {XSD + name: line for name, line in TIME_LINES.items()}
+MOMENTS = (DATE_TIME, *(f"{s}://schema.org/{name}" for s in ("http", "https") for name in ("Date", "DateTime")))
+"""schema.org's own datatypes are used for dates with or without a time, whichever of the two is named."""
+TIMES = {XSD + name: line for name, line in TIME_LINES.items()} | dict.fromkeys(MOMENTS, TIME_LINES["dateTime"])
 ORDERED_SPACES = frozenset({DECIMAL, DOUBLE, FLOAT, *TIMES})
 DERIVED_TIMES = {
     XSD + "dateTimeStamp": DATE_TIME,
@@ -142,6 +144,8 @@ def value_of(literal: Literal) -> Any:
         return _matched(space, text.lower())[0] in ("true", "1")
     if is_unit(space):
         return float(_matched(UNIT, text)[0])
+    if space == HEX_BINARY:
+        return text.upper()
     return literal.datatype if space == NAN else (literal.lexical, literal.language.lower())
 
 

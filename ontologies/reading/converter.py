@@ -38,7 +38,9 @@ def _from_obo(content: bytes, base: str) -> bytes:
     try:
         document = fastobo.load(io.BytesIO(content), threads=1)
     except SyntaxError as error:
-        raise SyntaxError(f"line {error.lineno}, at {(error.text or '').strip()[:60]!r}: {error.msg}") from error
+        place = f"line {error.lineno}, at {(error.text or '').strip()[:60]!r}"
+        advice = "rewrite the line as OBO 1.4 or delete it, or use the ontology's OWL release"
+        raise SyntaxError(f"{place}: {error.msg}; {advice}") from error
     for place, clause in enumerate(document.header):
         if (
             isinstance(clause, clauses.ImportClause) and "." in clause.reference

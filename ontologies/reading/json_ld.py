@@ -14,10 +14,16 @@ _MAX_CONTEXTS = 32
 _ACCEPTED = "application/ld+json, application/json"
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org/?(docs/jsonldcontext\.json(ld)?)?")
 _SCHEMA_ORG_LINKS = ("url", "sameAs", "image", "logo", "mainEntityOfPage", "contentUrl", "thumbnailUrl", "license")
+_SCHEMA_ORG_DATES = (
+    "birthDate", "dateCreated", "dateIssued", "dateModified", "datePosted", "datePublished", "deathDate",
+    "dissolutionDate", "endDate", "expires", "foundingDate", "orderDate", "priceValidUntil", "productionDate",
+    "purchaseDate", "releaseDate", "startDate", "uploadDate", "validFrom", "validThrough", "validUntil",
+)  # fmt: skip
 _SCHEMA_ORG_CONTEXT = {
     **dict.fromkeys(("@vocab", "schema"), "http://schema.org/"),
     **{"id": "@id", "type": "@type"},
     **{name: {"@id": f"schema:{name}", "@type": "@id"} for name in _SCHEMA_ORG_LINKS},
+    **{name: {"@id": f"schema:{name}", "@type": "schema:Date"} for name in _SCHEMA_ORG_DATES},
 }
 """The published context lists each term of the one namespace, so this gives all of them the same IRIs."""
 
@@ -68,7 +74,8 @@ class _Contexts:
         try:
             return json.loads(text, object_hook=with_contexts)
         except ValueError as error:
-            raise SyntaxError(str(error)) from error
+            advice = "; if each line is a document, put them in one array" * str(error).startswith("Extra data")
+            raise SyntaxError(f"{error}{advice}") from error
 
     def _context(self, context: Any, location: str) -> list[Any]:
         if not isinstance(context, str):

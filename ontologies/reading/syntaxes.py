@@ -26,11 +26,13 @@ _FUNCTIONAL = re.compile(_COMMENTS + rb"(?:Prefix|Ontology)\s*\(")
 _MANCHESTER = re.compile(
     _COMMENTS + rb"(?:Prefix:\s*+[^\s<]|(?:Ontology|Class|Individual|(?:Object|Data)Property):\s)"
 )
-_OBO_TAGS = rb"(?:format-version|data-version|ontology|default-namespace):[ \t]*+\w"
-_OBO = re.compile(rb"(?:\s++|!.*+)*+(?:\[(?:Term|Typedef|Instance)\]|" + _OBO_TAGS + rb")")
+_OBO = re.compile(
+    rb"(?:\s++|!.*+)*+(?:\[(?:Term|Typedef|Instance)\]|(?:[a-z]++-[a-z-]++|ontology|date|remark|import|idspace|subsetdef):\s)"
+)
 _UNSUPPORTED = {
     rb"\s*+\((define-|def[a-z]+ |in-knowledge-base|implies )": "KRSS",
     rb"\s*+\\documentclass": "LaTeX",
+    rb"(---\s|[a-z_]+: )": "YAML",
     rb"BRDF": "binary RDF",
     rb".*\xe2\x8a\x91": "DL notation",
     rb"[^\s<@#][^\n,;\t]*+([,;\t])[^\n]*+\n[^\n]*?\1": "a table",
@@ -76,8 +78,8 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
             syntax = "JSON-LD"
             prefixes, triples, contexts = from_json_ld(text or content.decode(), base, fetch)
             return replace(_parsed(prefixes, triples, ox.RdfFormat.N_TRIPLES, base), contexts=tuple(contexts))
-        syntax = "N-Quads" if ".nq" in path.name.lower() and ".nq" in path.suffixes[-2:] else "Turtle"
-        return _from_turtle(content, "nq" if syntax == "N-Quads" else "trig", base)
+        syntax = "Turtle"
+        return _from_turtle_or_quads(content, base)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
     except (SyntaxError, InputError) as error:
@@ -91,7 +93,7 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
 
 
 def _from_obo(content: bytes, base: str) -> Document:
-    # fastobo converts no instances, and is strict about comments, spaces and line ends.
+    # fastobo crashes on instances and on comment lines, and takes trailing spaces and a bare CR for text.
     lines, frames = [], [b""]
     for line in map(bytes.strip, content.splitlines()):
         if line.startswith(b"["):
@@ -103,6 +105,10 @@ def _from_obo(content: bytes, base: str) -> Document:
 
 
 def _from_xml(content: bytes, base: str) -> Document:
+    if re.match(rb"\s*<(!doctype html|html|script)\b", content, re.IGNORECASE):
+        raise InputError(
+            "it is a web page, so neither RDF/XML nor OWL/XML; save the data that it holds or links to"
+        )
     xml = checked_xml(content)
     is_owl_xml = xml.root.removesuffix("Ontology") in (OWL, *DRAFT_NAMESPACES)
     if is_owl_xml and not any(name.endswith(":about") for name in xml.attributes):
@@ -131,6 +137,19 @@ def _with_modern_attributes(xml: CheckedXml) -> str:
 
     attribute = f' (?:{re.escape(rdf)}:)?(about|ID|nodeID|resource|parseType|datatype)="([^"]*)"'
     return re.sub(attribute, mended, xml.rewritten())
+
+
+def _from_turtle_or_quads(content: bytes, base: str) -> Document:
+    """N-Quads looks like Turtle up to the first statement that has a fourth term."""
+    try:
+        return _from_turtle(content, "trig", base)
+    except SyntaxError as error:
+        if "dot is expected" not in error.msg:
+            raise
+        try:
+            return _from_turtle(content, "nq", base)
+        except SyntaxError as later:
+            raise max(error, later, key=lambda fault: fault.lineno or 0) from None
 
 
 def _from_turtle(content: bytes, extension: str, base: str) -> Document:

@@ -15,9 +15,11 @@ from ..model.literals import (
     DOUBLE,
     DURATION,
     FLOAT,
+    HEX_BINARY,
     INTEGER,
     INTEGER_BOUNDS,
     LEXICAL_FORMS,
+    MOMENTS,
     NAN,
     ORDERED_SPACES,
     TIME,
@@ -146,7 +148,7 @@ class Terms:
     def _is_valid(self, value: str, datatype: str) -> str:
         """A test that a literal is of another datatype, or is one that `value_of` accepts."""
         space, text = value_space(datatype), f"STR({value})"
-        if space == DATE_TIME:
+        if space in MOMENTS:
             tests = [f"isLiteral({self._comparable(value, space)})"]
         else:
             form = LEXICAL_FORMS[INTEGER if datatype in INTEGER_BOUNDS else UNIT if is_unit(space) else space]
@@ -165,7 +167,7 @@ class Terms:
             f"{self._in_space(space, first)} && {self._in_space(space, second)} && "
             f"({self._comparable(first, space)}) = ({self._comparable(second, space)})"
             for space in spaces
-            if is_ordered(space) or space == BOOLEAN
+            if is_ordered(space) or space in (BOOLEAN, HEX_BINARY)
         )
         spelt = [f'CONCAT(STR({value}), " ", STR(DATATYPE({value})))' for value in (first, second)]
         return f"({same or 'false'}) && {spelt[0]} < {spelt[1]}"
@@ -175,7 +177,9 @@ class Terms:
         text = f"STR({value})"
         if space == BOOLEAN:
             return f'(LCASE({text}) IN ("true", "1"))'
-        if space in (DATE_TIME, TIME):
+        if space == HEX_BINARY:
+            return f"UCASE({text})"
+        if space in (*MOMENTS, TIME):
             text = _replaced(_replaced(text, "^24", "00"), "^(.)", _ANY_DAY + "$1") if space == TIME else text
             for pattern, replacement in _TIME_REPAIRS:
                 text = _replaced(text, pattern, replacement)
@@ -205,7 +209,7 @@ class Terms:
             written = f"{Decimal(bound):f}"
         elif space == BOOLEAN:
             written = str(bound).lower()
-        elif space in (DATE_TIME, TIME):
+        elif space in (*MOMENTS, TIME):
             moment = time_literal(bound + (space == TIME) * value_of(_MIDNIGHT), DATE_TIME, "+00:00")
             written = f"{string(moment.lexical)}^^{self.iri(DATE_TIME)}"
         elif space in _CALENDAR_PARTS:
@@ -213,7 +217,7 @@ class Terms:
             parts = re.findall(f"{pattern}()", literal.lexical)[0]
             written = str(sum(int(part) * weight for part, weight in zip(parts, weights, strict=False)))
         else:
-            written = string(literal.lexical)
+            written = string(bound if space == HEX_BINARY else literal.lexical)
         language = f" && LCASE(LANG({value})) = {string(literal.language.lower())}" if literal.language else ""
         return f"{self._comparable(value, space)} {operator} {written}{language}"
 

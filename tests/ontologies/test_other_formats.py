@@ -119,12 +119,24 @@ def test_a_json_ld_context_in_a_local_file(tmp_path, context):
         ('[{"name": "Ann"}]', "it is plain JSON"),
         ('<TriX xmlns="http://www.w3.org/2004/03/trix/trix-1/"/>', "it is TriX"),
         (PREFIXES + ":x a :Ltd. .", "line 6.*ends in a dot"),
-        ("format-version: 1.2\n\n[Term]\nid: X:1\nis_a X:2\n", "as OBO: line 5"),
+        ("format-version: 1.2\n\n[Term]\nid: X:1\nis_a X:2\n", "as OBO: line 5.*OWL release"),
+        ("date: 01:02:2020 10:00\n\n[Term]\nis_a X:2\n", "as OBO: line 4"),
+        ("id: schema\nclasses: {}\n", "it is YAML"),
+        ("<!DOCTYPE html><meta charset=utf-8>", "it is a web page"),
+        ('{"@id": "urn:x"}\n{"@id": "urn:y"}', "line 2.*one array"),
+        ("<urn:x> <urn:p> <urn:y> <urn:g> .\n<urn:x> <urn:p> .\n", "line 2"),
     ],
 )
 def test_what_is_not_read_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         loaded(tmp_path, text)
+
+
+def test_schema_org_dates_are_ordered(tmp_path):
+    events = [{"id": EX + name, "startDate": day} for name, day in (("a", "2020-05-01"), ("b", "2024-01-01T19:30"))]
+    kb = loaded(tmp_path, json.dumps({"@context": "https://schema.org", "@graph": events}))
+    late = parse("startDate some <http://schema.org/Date>[>= 2022-01-01]", kb.vocabulary)
+    assert instances(kb.define({EX + "Late": late}), "Late") == "b"
 
 
 def test_the_owl_api_reads_our_numbers_as_we_do(tmp_path):

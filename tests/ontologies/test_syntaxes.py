@@ -144,7 +144,7 @@ def test_rdf_xml_as_people_and_older_tools_write_it(tmp_path, body, individual, 
 def test_named_graphs_are_merged(tmp_path):
     kind = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
     assert instances(loaded(tmp_path, f"{PREFIXES} :g {{ :x a :A }}".encode()), "A") == "x"
-    assert instances(loaded(tmp_path, f"<{EX}x> {kind} <{EX}A> <urn:g> .".encode(), "quads.nq"), "A") == "x"
+    assert instances(loaded(tmp_path, f"<{EX}x> {kind} <{EX}A> <urn:g> .".encode(), "part_0"), "A") == "x"
 
 
 def test_json_ld_uses_its_own_context(tmp_path):

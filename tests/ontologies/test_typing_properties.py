@@ -59,3 +59,25 @@ def test_annotations_are_left_out_with_a_note_unless_named():
 def test_a_name_that_may_be_the_other_sides_gives_a_note(tmp_path):
     kb = load_turtle(tmp_path, THESAURUS, type_properties=["kind"], lenient_names=True)
     assert (kb.notes, kb.index.classes) == (("no statement links two things with kind",), ())
+
+
+@pytest.mark.parametrize(
+    ("facts", "name", "printed"),
+    [
+        (':a wdt:P84 :b . wd:P84 rdfs:label "architect"@en .', "wdt:P84", "'architect'"),
+        (':a p:P84 :b . wd:P84 rdfs:label "architect"@en .', "p:P84", "'architect statement'"),
+        (':a a wdno:P84 . wd:P84 rdfs:label "architect"@en .', "wdno:P84", "'no architect'"),
+        (':a :in wd:Q64 . wd:Q64 rdfs:label "Berlyn"@af, "Berlin"@mul .', "wd:Q64", "'Berlin'"),
+        (':x7 <http://schema.org/name> "Leeds" .', ":x7", "'Leeds'"),
+        (':a a :ECO_0000352 . :ECO_0000352 rdfs:label "record" .', ":ECO_0000352", "'record'"),
+        (':a a :Windows2000 . :Windows2000 rdfs:label "Windows 2000" .', ":Windows2000", "Windows2000"),
+        (':RBqzXkTwpLmNvCdsHyJeKu a owl:Class ; rdfs:label "cabin" .', ":RBqzXkTwpLmNvCdsHyJeKu", "'cabin'"),
+    ],
+)
+def test_coded_names_print_as_words_that_parse_back(tmp_path, facts, name, printed):
+    paths = {"wd": "entity", "wdt": "prop/direct", "p": "prop", "wdno": "prop/novalue"}
+    prefixes = "".join(f"@prefix {prefix}: <http://www.wikidata.org/{path}/> ." for prefix, path in paths.items())
+    vocabulary = load_turtle(tmp_path, prefixes + facts).vocabulary
+    iri = vocabulary.expanded(name)
+    assert vocabulary.short(iri) == printed
+    assert [iri] in (vocabulary.matches(printed, (kind,)) for kind in ("class", "object property", "individual"))

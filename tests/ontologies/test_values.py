@@ -29,13 +29,15 @@ RISING = {
     "gMonth": "--01 --02Z --12",
     "gDay": "---01 ---15+01:00 ---31",
     "usDollar": "-5 950 1.2E8",
+    "Date": "1999-12-31 2000-01-01T19:30 2000-01-01T19:30:00-05:00 2024-02-29",
 }
+NAMESPACES = {"usDollar": "http://dbpedia.org/datatype/", "Date": "http://schema.org/"}
 
 
 @pytest.mark.parametrize("name", RISING)
 def test_a_threshold_parts_any_two_neighbours(tmp_path, name):
     values = RISING[name].split()
-    datatype = f"<http://dbpedia.org/datatype/{name}>" if name == "usDollar" else f"xsd:{name}"
+    datatype = f"<{NAMESPACES.get(name, XSD)}{name}>"
     kb = load_turtle(tmp_path, "".join(f':x{n:02} :d "{text}"^^{datatype} .' for n, text in enumerate(values)))
     assert kb.notes == ()
     store, (rising, _) = store_of(tmp_path / "test.ttl"), scales_of(kb.index, EX + "d")
@@ -90,6 +92,26 @@ def test_a_note_names_each_property_that_gets_no_threshold(tmp_path):
     unreadable, unordered = kb.notes
     assert f"2 values could not be read, for {EX}born, {EX}size" in unreadable
     assert f"for {EX}age (string):" in unordered
+
+
+@pytest.mark.parametrize(
+    "values",
+    ['"1,000", "2,500", "n/a", "3"', '"PT5M", "PT1H", "P1D"', '"3 kg", "$4", "9:30"', '"a"^^:T, "b"^^:T, "c"^^:T'],
+)
+def test_quantities_with_no_order_get_a_note(tmp_path, values):
+    (note,) = load_turtle(
+        tmp_path, f':a :d {values} ; :street "1 High Street", "2 Low Road", "3 Mill Lane" .'
+    ).notes
+    assert f"{EX}d (" in note and "street" not in note
+
+
+def test_hex_digits_have_no_case(tmp_path):
+    kb = load_turtle(
+        tmp_path, ':a :d "0f"^^xsd:hexBinary . :b :d "0F"^^xsd:hexBinary . :c :d "10"^^xsd:hexBinary .'
+    )
+    concept = parse('d value "0f"^^xsd:hexBinary', kb.vocabulary)
+    assert members(kb.index, concept).tolist() == [0, 1]
+    assert selected(store_of(tmp_path / "test.ttl"), select_query(concept, kb.vocabulary), kb.index) == [0, 1]
 
 
 @pytest.mark.parametrize(("range_", "expected"), [("", [0, 1]), ("[<= 5]", [0]), ("[>= 0]", [0])])
