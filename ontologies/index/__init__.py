@@ -114,6 +114,15 @@ class Index:
         return {**dict(zip(self.individuals, range(self.named_count), strict=False)), **self.aliases}
 
     @cached_property
+    def subclasses(self) -> Mapping[str, list[str]]:
+        """The inverse of `superclasses`, sorted."""
+        below = defaultdict(list)
+        for iri in sorted(self.superclasses):
+            for above in self.superclasses[iri]:
+                below[above].append(iri)
+        return dict(below)
+
+    @cached_property
     def class_rows(self) -> Mapping[str, int]:
         return {iri: row for row, iri in enumerate(self.classes)}
 

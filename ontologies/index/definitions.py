@@ -1,5 +1,6 @@
 """Adding defined classes to a compiled index."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
@@ -35,15 +36,18 @@ def _with_classes(index: Index, definitions: dict[str, Concept]) -> Index:
     order = sorted(range(len(classes)), key=classes.__getitem__)
 
     superclasses = dict(index.superclasses)
+    subclasses = defaultdict(set, {iri: set(below) for iri, below in index.subclasses.items()})
     for iri, concept in definitions.items():
         # C ≡ A ⊓ … is under A, and C ≡ A ⊔ … is over it. Anonymous operands are not compared.
         parents, children = _named_operands(concept, And), _named_operands(concept, Or)
         above = frozenset(parents).union(*(superclasses.get(parent, ()) for parent in parents))
-        if children:
-            for below in children | {name for name, supers in superclasses.items() if children & supers}:
-                superclasses[below] = superclasses.get(below, frozenset()) | {iri}
+        subclasses[iri] = children.union(*(subclasses[child] for child in children))
+        for below in subclasses[iri]:
+            superclasses[below] = superclasses.get(below, frozenset()) | {iri}
         if above:
             superclasses[iri] = above
+        for parent in above:
+            subclasses[parent].add(iri)
 
     equivalences = (pair for iri, c in definitions.items() for pair in ((Named(iri), c), (c, Named(iri))))
     conditions = (

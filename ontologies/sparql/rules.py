@@ -35,7 +35,7 @@ class Rewriter:
         return True
 
     def subclasses(self, iri: str) -> list[str]:
-        return [iri, *sorted(other for other, above in self._index.superclasses.items() if iri in above)]
+        return [iri, *self._index.subclasses.get(iri, ())]
 
     def domain_paths(self, classes: list[str]) -> tuple[list[Role], list[str]]:
         """The object and data properties whose subjects belong to one of the classes."""
