@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -55,7 +55,6 @@ Ontology: TypeAlias = "KnowledgeBase | Loadable"
 ExampleSource = str | Path | Sequence[Any]
 """A file of names, or a list of names or of owlready2 individuals."""
 UNNAMED = "urn:ostend:examples"
-LEARNING = ("method", "language", "proposers", "selector", "questions")
 Carrier = Callable[[Party, Party], None]
 """Carries the messages of a teacher and a learner until they are done."""
 
@@ -134,7 +133,7 @@ def simulate(
     aligning: bool = False,
     on_round: Callable[[Round], None] = lambda _: None,
 ) -> list[Finding]:
-    """The bare dialogue, with no files, for experiments that bend the teacher or the learner's index."""
+    """The dialogue alone, with no files, for experiments with a noisy teacher or an altered index."""
     *parties, role = introduced(syllabus, learner, aligning=aligning, on_round=on_round)
     converse_in_memory(*parties)
     return role.findings()
@@ -162,7 +161,7 @@ def conversation(
     observe: Observer | None,
     **more_settings: Any,
 ) -> Iterator[LearnerSession]:
-    """Hold the dialogue, and give the learner's side while its folder is still claimed."""
+    """Run both agents to the end, unless `out` has the result already. The folder stays locked until the exit."""
     met = syllabus.meet(learner.vocabulary)
     if not len(met) and syllabus.needs_shared:
         require_shared(teacher, learner, syllabus.link)
@@ -179,15 +178,16 @@ def conversation(
         teacher=teacher.ontology_iris[0],
     ) as side:
         if side.folder.result is None:
-            # The teacher resumes from the learner's transcript, and leaves the writing to the learner.
-            overheard = Journal(lines=side.folder.journal(TRANSCRIPT).recover())
-            teaching = Party(TeacherRole(syllabus, met=met), overheard)
+            # The teacher resumes from the learner's transcript, and writes none of its own.
+            transcript = Journal(lines=side.folder.journal(TRANSCRIPT).recover())
+            teaching = Party(TeacherRole(syllabus, met=met), transcript)
             rejoin(teaching, side.party)
             converse(teaching, side.party)
         yield side
 
 
 def known_to_both(teacher: KnowledgeBase, side: LearnerSession) -> dict[str, Any]:
+    """The fields of a result that include the teacher's loading, which a remote learner does not see."""
     notes = [*side.role.keys.notes, *(f"teacher's ontology: {note}" for note in teacher.notes)]
     if teacher.unused_axioms:
         notes.append(f"teacher's ontology: axioms not used: {', '.join(teacher.unused_axioms)}")
@@ -206,17 +206,9 @@ def learn(
     """Find a definition that covers the positives and not the negatives, as far as a short one can."""
     kb = loaded(ontology)
     examples = examples_from(kb, positives, negatives)
-    stored = settings.to_json(*LEARNING, "time_limit", "exact") | {
-        **loading_of(kb.options),
-        "positives": _fingerprint(examples.positives),
-        "negatives": _fingerprint(examples.negatives),
-    }
-    files = {
-        name: [Path(given)]
-        for name, given in (("pos", positives), ("neg", negatives))
-        if isinstance(given, str | Path)
-    }
-    with claim(out, "learn", stored, files_of("learner", kb) | files, settings.seed, RUN_DEFAULTS) as folder:
+    identity = settings.to_json("time_limit", "exact")
+    identity |= {"positives": _fingerprint(examples.positives), "negatives": _fingerprint(examples.negatives)}
+    with learning_folder(kb, positives, negatives, settings, out, identity) as folder:
         if folder.result is not None:
             return Result.restored(kb, folder.result)
         began = time.perf_counter()
@@ -235,7 +227,17 @@ def learn(
             finding = assessed(finding, assessment)
             if not assessment.beats_chance:
                 finding = replace(finding, status="stalled", reason="the best definition is no better than chance")
-        return conclude(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
+        return write_fit(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
+
+
+def learning_folder(
+    kb: KnowledgeBase, pos: object, neg: object, settings: Settings, out: str | Path | None, more: dict[str, Any]
+) -> AbstractContextManager[RunFolder]:
+    """Claim the folder of a run of `learn`. Examples that come as files are among its inputs."""
+    stored = settings.to_json("method", "language", "proposers", "selector", "questions") | loading_of(kb.options)
+    given = {"pos": pos, "neg": neg}
+    files = {name: [Path(path)] for name, path in given.items() if isinstance(path, str | Path)}
+    return claim(out, "learn", stored | more, files_of("learner", kb) | files, settings.seed, RUN_DEFAULTS)
 
 
 def assessed(finding: Finding, found: Assessment) -> Finding:
@@ -284,7 +286,7 @@ def finding_of(
     )
 
 
-def conclude(
+def write_fit(
     kb: KnowledgeBase,
     finding: Finding,
     fit: Fit[Concept],
@@ -293,7 +295,7 @@ def conclude(
     folder: RunFolder,
     seconds: float,
 ) -> Result:
-    """Write out a fit."""
+    """The trace of `learn` has one round, so that the same views show it as show a dialogue."""
     evidence = finding.evidence
     wrong = evidence.mistakes(finding.covered)
     last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)

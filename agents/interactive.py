@@ -17,17 +17,17 @@ from ..learner.validation.evidence import contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
-from .api import LEARNING, assessed, conclude, examples_from, finding_of
+from .api import assessed, examples_from, finding_of, learning_folder, write_fit
 from .learner.repertoire import Repertoire
-from .runs.folder import FORMAT, claim
+from .runs.folder import FORMAT
 from .runs.journal import Journal
 from .runs.results import Result
 from .runs.trace import Trace
-from .session.sides import RUN_DEFAULTS, TRACE, files_of, loading_of
+from .session.sides import TRACE
 from .settings import Settings
 
 Answer = Literal["yes", "no", "skip", "undo"]
-ANSWERS = "answers.jsonl"
+_ANSWERS = {answer: answer for answer in get_args(Answer)}
 _HEADER = json.dumps({"format": FORMAT})
 
 
@@ -57,9 +57,7 @@ class _Answers:
         for number, line in enumerate(lines[1:], start=2):
             try:
                 entry = json.loads(line)
-                self._apply(
-                    kb.index.ids[entry["individual"]], get_args(Answer)[get_args(Answer).index(entry["answer"])]
-                )
+                self._apply(kb.index.ids[entry["individual"]], _ANSWERS[entry["answer"]])
             except (ValueError, KeyError, TypeError):
                 raise InputError(
                     f"line {number} of {journal.path} is not an answer about a known individual"
@@ -85,12 +83,8 @@ def interview(
     """Ask until the person stops or nothing is left. The same call takes up where an earlier one ended."""
     nobody = np.empty(0, dtype=np.int64)
     start = examples_from(kb, positives, negatives) if positives else Examples(nobody, nobody)
-    stored = settings.to_json(*LEARNING) | loading_of(kb.options) | {"interactive": True}
-    inputs = files_of("learner", kb) | {
-        name: [path] for name, path in (("pos", positives), ("neg", negatives)) if path
-    }
-    with claim(out, "learn", stored, inputs, settings.seed, RUN_DEFAULTS) as folder:
-        answers = _Answers(folder.journal(ANSWERS), kb)
+    with learning_folder(kb, positives, negatives, settings, out, {"interactive": True}) as folder:
+        answers = _Answers(folder.journal("answers.jsonl"), kb)
         earlier = list(answers.given)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         while True:
@@ -110,13 +104,11 @@ def interview(
             fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact, tentative=True)
             seconds = time.perf_counter() - began
             covered = repertoire.classes.members(fit.definition)
-            person.show(fit.definition, len(covered), len(examples.positives) + len(examples.negatives), fit.errors)
+            labels = len(examples.positives) + len(examples.negatives)
+            person.show(fit.definition, len(covered), labels, fit.errors)
             individual, settled = _next_question(repertoire, fit, examples, answers.with_answer("skip"), rng, clock)
-            if (
-                individual is None
-                or (answer := person.ask(individual, individual in covered, settled=settled)) is None
-            ):
-                labels = len(examples.positives) + len(examples.negatives)
+            answer = None if individual is None else person.ask(individual, individual in covered, settled=settled)
+            if individual is None or answer is None:
                 if folder.result and folder.result.get("labels") == labels and answers.given == earlier:
                     return Result.restored(kb, folder.result)
                 trace = Trace(kb.vocabulary, folder.journal(TRACE))
@@ -124,7 +116,7 @@ def interview(
                 # The person has read the definition and chosen to stop, so chance does not make it `stalled`.
                 afresh = Clock(settings.time_limit)
                 assessment = assess(repertoire.classes, examples, fit.definition, rng, afresh, exact=settings.exact)
-                return conclude(kb, assessed(finding, assessment), fit, clock, trace, folder, seconds)
+                return write_fit(kb, assessed(finding, assessment), fit, clock, trace, folder, seconds)
             answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
 
 
@@ -148,7 +140,7 @@ def _next_question(
 
 def default_folder(kb: KnowledgeBase, example_files: Iterable[Path | None], settings: Settings) -> Path:
     """Answers are always saved, so without --out they go where the same command will find them again."""
-    # The wording is fixed, so that the name outlives any change to Settings.
+    # This spells out repr(Settings) in ostend 0.1.0, so that the folders of that version are still found.
     chosen = (
         f"Settings(link='iri', seed={settings.seed}, examples='chosen', method={settings.method!r}, "
         f"language={settings.language!r}, questions={settings.questions!r}, threshold=None, max_labels=None, "

@@ -23,8 +23,8 @@ class Record(BaseModel):
             return cls.model_validate(document)
         except ValidationError as error:
             fault = error.errors(include_input=False)[0]
-            field = ".".join(map(str, fault["loc"]))
-            raise InputError(f"{place} is damaged: {field[:200]}: {fault['msg']}") from None
+            field = ".".join(map(str, fault["loc"]))[:200]
+            raise InputError(f"{place} is damaged: {field and field + ': '}{fault['msg']}") from None
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True)

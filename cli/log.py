@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -39,17 +40,7 @@ def command() -> None:
 )
 @click.option("-f", "--follow", is_flag=True, help="Keep printing until the dialogue ends.")
 @click.option("--full", is_flag=True, help="Every name as it was sent, every step and every explanation.")
-def show(
-    run: Path,
-    classes: tuple[str, ...],
-    rounds: tuple[range, ...],
-    individuals: tuple[str, ...],
-    agents: tuple[str, ...],
-    words: tuple[str, ...],
-    games: tuple[range, ...],
-    follow: bool,
-    full: bool,
-) -> None:
+def show(run: Path, follow: bool, full: bool, **filters: Any) -> None:
     """Print the dialogue in RUN as a conversation, with the definition after each round.
 
     A NAME is an IRI or a local name. Each filter may be repeated.
@@ -65,24 +56,18 @@ def show(
     from ..reports.logs.runs import is_society
     from ..reports.logs.selection import Selection
 
+    classes, rounds = filters.pop("classes"), filters.pop("rounds")
     if is_society(run):
         from ..reports.society_log import show_society_log
 
         if rounds:
             raise click.UsageError("a society has games and no rounds; use --game")
-        show_society_log(
-            run,
-            agents=agents,
-            words=words + classes,
-            games=games,
-            individuals=individuals,
-            follow=follow,
-            full=full,
-        )
-        return
-    if agents or words or games:
+        filters["words"] += classes
+        show_society_log(run, **filters, follow=follow, full=full)
+    elif filters["agents"] or filters["words"] or filters["games"]:
         raise click.UsageError(f"--agent, --word and --game are for a society, and {run} holds none")
-    show_log(run, Selection(classes, rounds, individuals), follow=follow, full=full)
+    else:
+        show_log(run, Selection(classes, rounds, filters["individuals"]), follow=follow, full=full)
 
 
 @command.command(short_help="Write one self-contained page about a run.")

@@ -1,6 +1,8 @@
 """The result.json of `ostend consensus`."""
 
-from pydantic import Field
+from typing import Any, Self
+
+from pydantic import Field, model_validator
 
 from ..base.records import Count, Record, Share
 
@@ -60,6 +62,19 @@ class Votes(Record):
 class Consensus(Votes):
     action: str = ""
     method: str
+    notes: list[str] = Field(default_factory=list)
+    answers: dict[str, Count] = Field(default_factory=dict)
+    labels: dict[str, Count] = Field(default_factory=dict)
+    parameters: dict[str, Any] = Field(default_factory=dict)
     accepted: Count | None = None
     score: Score | None = None
     candidates: list[Candidate] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        names, matrix = {matcher.name for matcher in self.matchers}, self.agreement.matrix
+        voters = {voter for candidate in self.candidates for voter in candidate.voters}
+        is_square = {len(matrix), *map(len, matrix)} == {len(self.matchers)}
+        if not (is_square and len(names) == len(self.matchers) >= 2 and voters <= names):
+            raise ValueError("its votes do not fit its matchers")
+        return self

@@ -20,7 +20,7 @@ from ..agents.runs.schema import (
     TeacherSummary,
 )
 from .alignments import STANDINGS, show_rows, to_review
-from .terminal import brief, console, counted, disclosure_text, fixed, plain, print_facts
+from .terminal import brief, console, counted, disclosure_text, effort_text, fixed, plain, print_facts
 
 Document = Mapping[str, Any]
 
@@ -35,7 +35,7 @@ def show_result(document: Document, out: Path | None = None) -> None:
     effort = (
         counted(result.labels, "example")
         if result.command == "learn"
-        else (f"{counted(result.labels, 'label')}, {counted(result.rounds, 'round')}")
+        else effort_text(result.labels, result.rounds)
     )
     status = plain(result.status, _STYLES.get(result.status, "bold yellow"))
     reason = plain(f": {result.reason}" if result.reason else "")
@@ -62,9 +62,8 @@ def _facts(result: LessonSummary, explanations: Document) -> Iterator[tuple[str,
         yield "ties", f"{result.definition} ties with {tied}, on {counted(result.support, noun)}"
     if 0 < result.support < FEW_INDIVIDUALS and result.command != "learn":
         yield "evidence", f"only {counted(result.support, 'shared member')}, which is weak even when all agree"
-    for position, other in enumerate(
-        [row for row in result.related if names[row.iri] != result.definition][:SHOWN]
-    ):
+    related = [other for other in result.related if names[other.iri] != result.definition]
+    for position, other in enumerate(related[:SHOWN]):
         standing = f"{STANDINGS[other.relation]} {names[other.iri]} (similarity {fixed(other.similarity)})"
         yield "" if position else "related", standing
     for position, group in enumerate(result.indistinguishable[:SHOWN]):
@@ -136,7 +135,7 @@ def show_teacher_result(document: Document, out: Path | None = None) -> None:
     for lesson in result.lessons:
         if lesson.status != "surveyed":
             claim = plain(lesson.status, _STYLES.get(lesson.status, "yellow"))
-            effort = f" ({counted(lesson.labels, 'label')}, {counted(lesson.rounds, 'round')})"
+            effort = f" ({effort_text(lesson.labels, lesson.rounds)})"
             screen.print(
                 Text.assemble(plain(lesson.title), ": the learner says ", claim, effort, _seen_text(lesson.seen))
             )
@@ -147,8 +146,10 @@ def show_teacher_result(document: Document, out: Path | None = None) -> None:
 
 
 def _seen_text(seen: Seen | None) -> str:
-    if seen is None or not seen.guesses:
-        return "" if seen is None else "; the teacher saw no guess"
+    if seen is None:
+        return ""
+    if not seen.guesses:
+        return "; the teacher saw no guess"
     guesses = f"; the teacher saw {counted(seen.guesses, 'guess', 'guesses')}"
     if not seen.wrong:
         return f"{guesses}, all right"
@@ -156,9 +157,7 @@ def _seen_text(seen: Seen | None) -> str:
 
 
 def _show_closing(screen: Console, result: RunSummary, out: Path | None) -> None:
-    for note in result.notes:
+    for note in result.remarks:
         screen.print(plain(f"Note: {note}", "dim"))
-    if result.unused_axioms:
-        screen.print(plain(f"Note: axioms not used: {', '.join(result.unused_axioms)}", "dim"))
     if out is not None:
         screen.print(plain(f"Written to {out}", "dim"))

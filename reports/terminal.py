@@ -43,6 +43,10 @@ def disclosure_text(disclosed: Disclosed) -> str:
     return f"{labels} by the teacher, {guesses} by the learner"
 
 
+def effort_text(labels: int, rounds: int) -> str:
+    return f"{counted(labels, 'label')}, {counted(rounds, 'round')}"
+
+
 def print_facts(screen: Console, facts: Iterable[tuple[str, str]]) -> None:
     """Each text beside its heading. Empty ones are left out."""
     grid = Table.grid(padding=(0, 2))

@@ -96,12 +96,6 @@ class Finding:
             return self.stored.quality
         return Quality.of_audit(self.audit) if self.audit else Quality.of_labels(self.overlap)
 
-    @property
-    def is_equivalence(self) -> bool:
-        """Whether the two agreed, and no label that the learner has seen speaks against it."""
-        errors = len(self.stored.disputed) if self.stored else self.evidence.errors(self.covered)
-        return self.status in ("agreed", "known") and not errors
-
     def names(self, items: Ids) -> tuple[str, ...]:
         return tuple(item_name(self.vocabulary, self.kind, item) for item in items.tolist())
 

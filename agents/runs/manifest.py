@@ -18,7 +18,7 @@ _FIRST_DEFAULTS = {
     "link": "iri", "examples": "chosen", "method": "default", "language": "full", "questions": "committee",
     "threshold": None, "max_labels": None, "max_rounds": 100, "time_limit": None,
 }  # fmt: skip
-"""Those of ostend 0.1.0, which did not record them."""
+"""The defaults of ostend 0.1.0, whose run.json does not record them."""
 _ADJUSTABLE = {"open_names", "least_shared", "most_shared", "titles"}
 """Settings that do not make a run another one: after a refusal, the same run goes on with other terms."""
 
@@ -63,7 +63,7 @@ class Manifest(Record):
                 continue
             if all(key in each.defaults for each in holders):
                 differs = any(each.settings[key] != each.defaults[key] for each in holders)
-            else:  # With no default to go by, a setting that one build lacks says nothing.
+            else:  # A setting with no default, which only one of two builds records, is no difference.
                 differs = len(holders) == 2 or key.endswith(" files") or self.builds == other.builds
             if differs:
                 found.append(key)

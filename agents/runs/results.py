@@ -47,7 +47,7 @@ class Result:
     def of(
         cls, kb: KnowledgeBase, finding: Finding, teacher: str = "", revise: bool = False, **rest: Any
     ) -> "Result":
-        """The agent remembers a class that it has learned."""
+        """A learned class is added to `kb`, with the labels that it was learned from."""
         if not isinstance(finding.expression, Concept):
             return cls(kb=kb, finding=finding, **rest)
         labels = finding.evidence.positives, finding.evidence.negatives
@@ -144,12 +144,9 @@ def teacher_summary(
         for each in taught
     ]
     statuses = [lesson.status for lesson in lessons]
+    overall = "budget" if "budget" in statuses else "aligned"
     return TeacherSummary(
-        status=statuses[0]
-        if len(statuses) == 1 and statuses != ["surveyed"]
-        else "budget"
-        if "budget" in statuses
-        else "aligned",
+        status=statuses[0] if len(statuses) == 1 and statuses != ["surveyed"] else overall,
         lessons=lessons,
         untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in not_offered.items()],
         labels=sum(lesson.labels for lesson in lessons),

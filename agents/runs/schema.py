@@ -74,6 +74,10 @@ class Disclosed(Record):
     teacher: Count = 0
     learner: Count = 0
 
+    @classmethod
+    def of(cls, account: dict[str, Any]) -> "Disclosed":
+        return cls(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"])
+
 
 class CrossValidation(Record):
     """Of the definitions learned with each fold held out, on those folds."""
@@ -106,6 +110,10 @@ class RunSummary(Record):
     @property
     def learn_seconds(self) -> float:
         return self.seconds.get("learn", 0)
+
+    @property
+    def remarks(self) -> list[str]:
+        return self.notes + ([f"axioms not used: {', '.join(self.unused_axioms)}"] if self.unused_axioms else [])
 
 
 class Lesson(Record):

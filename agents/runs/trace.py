@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ...learner.fits import Step
 from ...learner.validation.evidence import Evidence
 from ...learner.validation.loop import Round
 from ...ontologies.model.relations import expression_length
@@ -49,16 +48,13 @@ class Trace:
         if self._observe:
             self._observe(self._pending[-1])
 
-    def add_steps(self, iri: str, round_: int, steps: Iterable[Step]) -> None:
-        for step in steps:
-            definition = manchester(step.definition, self._vocabulary)
-            self.add("step", iri=iri, round=round_, operator=step.operator, definition=definition)
-
     def add_round(self, iri: str, kind: Kind, round_: Round, evidence: Evidence, *, seq: int, steps: int) -> None:
         stored = self._journal.path is not None
         if not (stored or self._observe):
             return
-        self.add_steps(iri, round_.number, round_.steps)
+        for step in round_.steps:
+            definition = manchester(step.definition, self._vocabulary)
+            self.add("step", iri=iri, round=round_.number, operator=step.operator, definition=definition)
         self.add(
             "round",
             iri=iri,

@@ -1,4 +1,4 @@
-"""One agent with its run folder: a party for a transport to carry, and the result once it is done."""
+"""A session is one agent's role with its run folder. A transport carries its `party`; `finish` gives the result."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -19,7 +19,7 @@ from ..learner.role import LearnerRole
 from ..runs.folder import RunFolder, claim, to_json
 from ..runs.manifest import FORMAT
 from ..runs.results import Result, teacher_summary
-from ..runs.schema import TeacherSummary
+from ..runs.schema import Disclosed, TeacherSummary
 from ..runs.trace import Observer, Trace
 from ..settings import DEFAULTS, Settings
 from ..teacher.role import Taught, TeacherRole
@@ -31,7 +31,7 @@ from .shared import MeetingFile
 
 TRANSCRIPT = "dialogue.jsonl"
 TRACE = "trace.jsonl"
-ACCOUNT = "disclosed.json"
+Keep = Callable[[Mapping[str, Definition]], None]
 
 
 def loading_of(options: Options, prefix: str = "") -> dict[str, Any]:
@@ -60,54 +60,36 @@ def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
 
 def _write_account(folder: RunFolder, party: Party) -> None:
     if folder.result is None and party.conversation.next_seq:
-        folder.write({ACCOUNT: to_json({"format": FORMAT} | party.account())})
+        folder.write({"disclosed.json": to_json({"format": FORMAT} | party.account())})
 
 
 @contextmanager
-def _accounted(folder: RunFolder, party: Party) -> Iterator[None]:
-    """However a conversation fails, what it disclosed is written down, and added to the error."""
+def _party(folder: RunFolder, role: TeacherRole | LearnerRole) -> Iterator[Party]:
+    """However its conversation ends, what was disclosed is written to the folder, and added to any error."""
+    party = Party(role, folder.journal(TRANSCRIPT))
     try:
-        yield
+        yield party
     except Divergence:
         raise  # The transcript was not read to its end, so the account would be too low.
     except BaseException as error:
         with suppress(OstendError):
             _write_account(folder, party)
         if isinstance(error, OstendError) and party.conversation.next_seq:
-            account = party.account()
-            labels, guesses = account["teacher"]["labels"], account["learner"]["guesses"]
-            error.args = (f"{error} (labels disclosed: {labels:,}; guesses disclosed: {guesses:,})",)
+            told = Disclosed.of(party.account())
+            error.args = (f"{error} (labels disclosed: {told.teacher:,}; guesses disclosed: {told.learner:,})",)
         raise
     _write_account(folder, party)
 
 
+@dataclass(frozen=True, slots=True)
 class LearnerSession:
-    def __init__(
-        self,
-        kb: KnowledgeBase,
-        settings: Settings,
-        folder: RunFolder,
-        observe: Observer | None = None,
-        *,
-        aligning: bool | None = None,
-        teacher: str = "",
-        keep: Callable[[Mapping[str, Definition]], None] = lambda _: None,
-        **for_role: Any,
-    ) -> None:
-        """`teacher` names the peer in the agent's memory, and `keep` is given the classes that it has learned."""
-        self.kb, self.folder, self._teacher, self._keep = kb, folder, teacher, keep
-        self._trace = Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe)
-        self.role = LearnerRole(
-            kb.vocabulary,
-            settings,
-            self._trace,
-            aligning=aligning,
-            expiry_step=self._trace.recorded_expiry(),
-            meeting_file=MeetingFile(folder.path),
-            recalled=recall(kb),
-            **for_role,
-        )
-        self.party = Party(self.role, folder.journal(TRANSCRIPT))
+    kb: KnowledgeBase
+    folder: RunFolder
+    role: LearnerRole
+    party: Party
+    trace: Trace
+    teacher: str
+    keep: Keep
 
     def finish(self, **known: Any) -> Result | AlignmentResult:
         """Write the result, with whatever else the caller knows of it."""
@@ -119,14 +101,14 @@ class LearnerSession:
                 f"the learner has none of the members that the teacher named, with --link {role.link}; "
                 "the two ontologies may share no individuals, or name them differently"
             )
-        self._trace.flush()
+        self.trace.flush()
         _write_account(self.folder, self.party)
         if role.aligning:
             return conclude(self.kb, role, self.party, self.folder, **known)
         known = {"notes": role.keys.notes, "load_seconds": self.kb.seconds, "learn_seconds": role.seconds} | known
         shared, revise = self.party.conversation.account.shared, role.settings.revise
-        result = Result.of(self.kb, findings[0], self._teacher, revise, command="teach", shared=shared, **known)
-        self._keep(result.changes)
+        result = Result.of(self.kb, findings[0], self.teacher, revise, command="teach", shared=shared, **known)
+        self.keep(result.changes)
         result.write(self.folder)
         return result
 
@@ -142,9 +124,11 @@ def learner_side(
     command: str = "agent learner",
     more_settings: Mapping[str, Any] = {},
     more_inputs: Mapping[str, Sequence[Path | Source]] = {},
+    teacher: str = "",
+    keep: Keep = lambda _: None,
     **for_role: Any,
 ) -> Iterator[LearnerSession]:
-    """`for_role` is LearnerSession's `teacher` and `keep`, and LearnerRole's `met`, `on_meeting` and `ledger`."""
+    """`teacher` names the peer in the agent's memory, and `keep` is given the classes that the agent learns."""
     link = parse_link(settings.link)
     inputs = {**files_of("learner", kb), "links": [link.path] if link.path else [], **more_inputs}
     stored = settings.to_json() | {
@@ -156,9 +140,13 @@ def learner_side(
     with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed, RUN_DEFAULTS) as folder:
         if link.table is not None and folder.result is None:
             folder.write({LINKS: link.table})
-        session = LearnerSession(kb, settings, folder, observe, aligning=aligning, **for_role)
-        with _accounted(folder, session.party):
-            yield session
+        trace = Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe)
+        past = {"expiry_step": trace.recorded_expiry(), "meeting_file": MeetingFile(folder.path)}
+        role = LearnerRole(
+            kb.vocabulary, settings, trace, aligning=aligning, recalled=recall(kb), **past, **for_role
+        )
+        with _party(folder, role) as party:
+            yield LearnerSession(kb, folder, role, party, trace, teacher, keep)
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +184,5 @@ def teacher_side(
     stored = settings.to_json("link", "examples", "method") | loading_of(kb.options) | lessons_of(syllabus)
     with claim(out, "agent teacher", stored, files_of("teacher", kb), settings.seed, RUN_DEFAULTS) as folder:
         role = TeacherRole(syllabus, ledger, observe, meeting_file=MeetingFile(folder.path), on_meeting=on_meeting)
-        party = Party(role, folder.journal(TRANSCRIPT))
-        with _accounted(folder, party):
+        with _party(folder, role) as party:
             yield TeacherSession(kb, folder, role, party)

@@ -71,11 +71,8 @@ def _show_without_dialogue(run: Run, selection: Selection) -> None:
         from ..linking import show_links
 
         show_links(LinkResult.read(result, run.path / "result.json"), run.path)
-        return
-    try:
+    else:
         consensus.show(result, run.path)
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"{run.path / 'result.json'} is damaged: {error!r}") from error
 
 
 class _Printer:
@@ -115,8 +112,7 @@ class _Printer:
         if not (timeline.closed or run.finished):
             remarks.append("The run is unfinished. If it is still going, --follow shows the rest as it comes.")
         if not run.finished and not self._selection and timeline.conversation.next_seq:
-            account = timeline.conversation.account.to_json()
-            disclosed = Disclosed(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"])
+            disclosed = Disclosed.of(timeline.conversation.account.to_json())
             remarks.append(f"Disclosed so far: {disclosure_text(disclosed)}.")
         if reverse := run.reverse():
             remarks.append(f"The run with the roles swapped is in {reverse.path}.")

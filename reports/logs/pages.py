@@ -29,8 +29,8 @@ _SCRIPTS = (
     "main",
 )
 MAX_PAGE_BYTES = 2**32
-_SEAL = b"\n<!-- sha256 "
-_UNSEALED = b'<meta name="generator" content="ostend">'
+_CHECKSUM = b"\n<!-- sha256 "
+_OLD_PAGE = b'<meta name="generator" content="ostend">'
 """The mark of a page of ostend 0.1.0."""
 
 
@@ -41,7 +41,7 @@ def write_page(path: Path, out: Path | None = None, draw: Callable[[Run], str] |
     target, page = out / FILE_NAME if out.is_dir() else out, (draw or render)(run).encode()
     if target.exists():
         _make_way(target)
-    write_atomically(target, page + _seal(page))
+    write_atomically(target, page + _checksum(page))
     return target
 
 
@@ -59,18 +59,19 @@ def render_page(contents: Contents, scripts: Sequence[str] = _SCRIPTS, styles: S
     return template.render(contents=contents, version=version("ostend"), style=style, script=script, **hashes)
 
 
-def _seal(page: bytes) -> bytes:
+def _checksum(page: bytes) -> bytes:
     """A page can be written anywhere, so it carries its own checksum."""
-    return _SEAL + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
+    return _CHECKSUM + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
 
 
 def _make_way(target: Path) -> None:
+    """Raises InputError unless the file is an unedited page, or one of 0.1.0, which is kept as a backup."""
     with reading(target, MAX_PAGE_BYTES):
         old = target.read_bytes()
-    page = old.rpartition(_SEAL)[0]
-    if not old or old == page + _seal(page):
+    page = old.rpartition(_CHECKSUM)[0]
+    if not old or old == page + _checksum(page):
         return
-    if _UNSEALED not in old[:1024]:
+    if _OLD_PAGE not in old[:1024]:
         raise InputError(
             f"{target} exists and is not a page as ostend wrote it; choose another --out file, or delete it"
         )

@@ -134,10 +134,6 @@ def _consensus_view(run: Run) -> View:
         raise InputError(f"{run.path} holds an unfinished run of `ostend consensus`; run its command again first")
     consensus = Consensus.read(result, place)
     numbers = {matcher.name: number for number, matcher in enumerate(consensus.matchers)}
-    matrix = consensus.agreement.matrix
-    voters = {voter for candidate in consensus.candidates for voter in candidate.voters}
-    if {len(matrix), *map(len, matrix)} != {len(numbers)} or not voters <= numbers.keys():
-        raise InputError(f"{place} is damaged: its votes do not fit its matchers")
     candidates = []
     for candidate in consensus.candidates:
         view = candidate.model_dump(exclude_none=True) | {
@@ -148,16 +144,14 @@ def _consensus_view(run: Run) -> View:
             view["verdict"]["counterexamples"] = list(map(brief, candidate.verdict.counterexamples))
         candidates.append(view)
     title = f"Consensus of {counted(len(numbers), 'matcher')}"
-    heading = {"view": "consensus", "title": title, "candidates": candidates}
-    return (
-        _about(run, result) | consensus.model_dump(include=set(Consensus.model_fields) - {"candidates"}) | heading
-    )
+    votes = consensus.model_dump(include=set(Consensus.model_fields) - {"candidates"})
+    return _about(run, result) | votes | {"view": "consensus", "title": title, "candidates": candidates}
 
 
 def _about(run: Run, result: dict[str, Any]) -> View:
-    """Files go by their names alone, as a page gets passed on and a path says much about a machine."""
+    """Files are named without their folders: pages get passed on, and a path says much about a machine."""
     manifest = run.manifest
-    remarks = RunSummary.read({"command": manifest.command} | result, run.home / "result.json")
+    summary = RunSummary.read({"command": manifest.command} | result, run.home / "result.json")
     facts = {}
     for found in reversed(run.manifests()):
         for role, files in found.inputs.items():
@@ -171,10 +165,9 @@ def _about(run: Run, result: dict[str, Any]) -> View:
                 name.replace("_", " "), printable(text if text.startswith("key:") else PurePath(text).name)
             )
     facts["versions"] = ", ".join(f"{name} {version}" for name, version in manifest.versions.items())
-    unused = [f"axioms not used: {', '.join(remarks.unused_axioms)}"] if remarks.unused_axioms else []
     return {
         "command": manifest.command,
         "facts": list(facts.items()),
-        "notes": remarks.notes + unused,
-        "seconds": remarks.seconds.get("learn"),
+        "notes": summary.remarks,
+        "seconds": summary.seconds.get("learn"),
     }

@@ -17,10 +17,10 @@ from ...ontologies.spelling import printable
 
 SIDES = ("learner", "teacher")
 DIALOGUES = ("teach", "align", "agent learner", "agent teacher")
-_NEVER_SHOWN = "decisions_header"
-"""The page copies these lines into the file that it saves."""
+_VERBATIM = "decisions_header"
+"""The one field that keeps its tabs and line breaks: the page copies it into the file that it saves."""
 _DEEPEST = 3
-"""A staying agent keeps OUT/peer/conversation, and OUT may lie in a folder of runs."""
+"""An agent with --stay writes to OUT/peer/conversation, and OUT may lie in a folder of runs."""
 
 
 def shown(value: Any) -> Any:
@@ -32,7 +32,7 @@ def shown(value: Any) -> Any:
             return [each if isinstance(each, dict) else shown(each) for each in value]
         case dict():
             return {
-                printable(key): each if isinstance(each, dict) or key == _NEVER_SHOWN else shown(each)
+                printable(key): each if isinstance(each, dict) or key == _VERBATIM else shown(each)
                 for key, each in value.items()
             }
         case _:
@@ -56,7 +56,7 @@ class Run:
 
     @property
     def home(self) -> Path:
-        """The folder that knows most: the learner's, if it is here."""
+        """The learner's folder if there is one, as only that has the definitions."""
         return next((folder for folder in self.folders if (folder / "run.json").exists()), self.folders[0])
 
     @property
@@ -95,7 +95,7 @@ class Run:
         return [PurePath(file.path).name for found in self.manifests() for file in found.inputs.get(role, ())]
 
     def cast(self) -> str:
-        """Who taught whom, as far as this folder knows."""
+        """A heading that says who taught whom."""
         teacher, learner = (", ".join(self.file_names(side)) for side in ("teacher", "learner"))
         if self.manifest.command == "learn":
             return f"Learned from examples in {learner}"

@@ -11,7 +11,7 @@ from ...protocols import messages as wire
 from ...protocols.codec import MAX_BODY_BYTES
 from ...protocols.messages import Name, Names, Offer, names_in
 from ...protocols.payloads import Listing
-from ..terminal import counted
+from ..terminal import counted, effort_text
 from .timeline import Turn
 
 Tone = Literal["member", "non-member", "wrong", "unknown", "right"]
@@ -118,7 +118,7 @@ def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> st
         case wire.Outcome(status=status, labels=labels, rounds=0) if status == "surveyed":
             return f"{_OUTCOMES[status]} ({counted(labels, 'label')})."
         case wire.Outcome(status=status, labels=labels, rounds=rounds):
-            return f"{_OUTCOMES[status]} ({counted(labels, 'label')}, {counted(rounds, 'round')})."
+            return f"{_OUTCOMES[status]} ({effort_text(labels, rounds)})."
         case wire.Refusal(reason=reason) | wire.NotUnderstood(reason=reason) | wire.Cancel(reason=reason):
             return f"I refuse: {printable(reason)}"
         case wire.Meet():
