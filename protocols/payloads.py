@@ -15,23 +15,26 @@ MAX_PAGES = 4_000
 MAX_DOCUMENT_BYTES = 256 * 2**20
 
 Number = Annotated[int, Field(ge=0, lt=2**32)]
+T = TypeVar("T")
+Many = Annotated[list[T], Field(fail_fast=True)]
+"""Checking stops at the first bad item, since a report on each of millions would fill the memory."""
 
 
 class Matches(Frozen):
     """What one side says of the keys that both have, taken in the order of the teacher's tags."""
 
-    positions: list[Number] = Field(default_factory=list)
+    positions: Many[Number] = Field(default_factory=list)
     """From the learner: which tags it has too, each as the distance from the one before."""
     proof: str = ""
     """From the learner: a hash of those keys."""
-    same: list[tuple[Number, Number]] = Field(default_factory=list)
+    same: Many[tuple[Number, Number]] = Field(default_factory=list)
     """Each pair is a key and the first key of the same individual, by their places among the matches."""
 
 
 class Entity(Frozen):
     """All that may be told of a class or property, apart from its members."""
 
-    iri: str
+    iri: Annotated[str, Field(min_length=1)]
     kind: Kind
     labels: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
@@ -45,14 +48,14 @@ class Listing(Frozen):
 
     entity: Entity
     told: Literal["members", "holders", "withheld"] = "members"
-    subjects: list[Number] = Field(default_factory=list)
+    subjects: Many[Number] = Field(default_factory=list)
     """In rising order, each as the distance from the one before."""
-    objects: list[Number] = Field(default_factory=list)
+    objects: Many[Number] = Field(default_factory=list)
     """For each subject of a property, a place; of a data property, the hash of a value."""
 
 
 class Listings(Frozen):
-    listings: list[Listing]
+    listings: Many[Listing]
 
 
 D = TypeVar("D", bound=Frozen)
@@ -63,12 +66,12 @@ def paged(document: Frozen) -> list[str]:
     return [base64.b64encode(packed[at : at + PAGE_BYTES]).decode() for at in range(0, len(packed), PAGE_BYTES)]
 
 
-def assembled(kind: type[D], pages: Sequence[str]) -> D:
+def assembled(kind: type[D], pages: Sequence[str], limit: int = MAX_DOCUMENT_BYTES) -> D:
     try:
         stream = zlib.decompressobj()
-        text = stream.decompress(b"".join(map(base64.b64decode, pages)), MAX_DOCUMENT_BYTES)
+        text = stream.decompress(b"".join(map(base64.b64decode, pages)), min(limit, MAX_DOCUMENT_BYTES))
         if not stream.eof:
-            raise PeerFault(f"the pages are cut short, or hold more than {MAX_DOCUMENT_BYTES // 2**20} MiB")
+            raise PeerFault(f"the pages are cut short, or hold more than {min(limit, MAX_DOCUMENT_BYTES):,} bytes")
         return kind.model_validate_json(text)
     except (ValueError, zlib.error):
         raise PeerFault(f"the pages do not hold well-formed {kind.__name__.lower()}") from None

@@ -35,6 +35,8 @@ OnMeeting = Callable[[int, int, int | None], None]
 
 KEYS_A_PAGE = 320
 """A sealed page then fits ejabberd's burst of 20 KB, so each side's allowance refills while the other speaks."""
+MAX_BYTES_A_MATCH = 64
+"""Compression could otherwise turn one message into gigabytes of parsed numbers."""
 
 _WHOLE_IRI = re.compile(r"\w+://|urn:|mailto:|tag:")
 _SEPARATOR = re.compile("[#/:]")
@@ -79,7 +81,7 @@ def meet_learner(
         heard = yield Evaluated(total=len(keys), points=secret.evaluated(heard.points), tags=next(tags, ""))
     if not isinstance(heard, Shared):
         return None
-    theirs = yield from _hear_matches(heard)
+    theirs = yield from _hear_matches(heard, len(keys))
     positions = np.cumsum(theirs.positions, dtype=np.int64)
     matched = [keys[position] for position in positions.tolist() if position < len(keys)]
     if len(set(matched)) != len(positions) or theirs.proof != proof(matched):
@@ -121,7 +123,7 @@ def meet_teacher(
     heard = yield from _say_matches(Matches(positions=gaps, proof=proof(matched), same=_same(ids)), count)
     if not isinstance(heard, Shared):
         raise Refused("the teacher has refused")
-    shared = _agreed(matched, ids, (yield from _hear_matches(heard)), link.on_wire)
+    shared = _agreed(matched, ids, (yield from _hear_matches(heard, len(matched))), link.on_wire)
     accept(len(shared))
     return shared
 
@@ -133,7 +135,7 @@ def _say_matches(matches: Matches, count: int) -> Talk[Content]:
     return (yield Shared(count=count, data=last))
 
 
-def _hear_matches(heard: Content) -> Talk[Matches]:
+def _hear_matches(heard: Content, most: int) -> Talk[Matches]:
     pages = []
     while isinstance(heard, Shared) and heard.more:
         pages.append(heard.data)
@@ -142,7 +144,7 @@ def _hear_matches(heard: Content) -> Talk[Matches]:
         assert isinstance(heard, Refusal)
         raise Refused("the peer has refused")
     try:
-        return assembled(Matches, [*pages, heard.data])
+        return assembled(Matches, [*pages, heard.data], 1000 + MAX_BYTES_A_MATCH * most)
     except PeerFault as fault:
         raise Refused(str(fault)) from None
 

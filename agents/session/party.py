@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from ...base.errors import InputError, OstendError
 from ...ontologies.notation import printable
-from ...protocols.codec import decode, encode
+from ...protocols.codec import MAX_BODY_BYTES, decode, encode
 from ...protocols.errors import LocalFault, PeerFault
 from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Restart, Side
 from ...protocols.states import Conversation, State
@@ -120,8 +120,10 @@ class Party:
             raise OstendError(f"the {self.peer} {deed}: {printable(content.reason)}")
         if message.seq < self.conversation.next_seq:
             return None
+        if len(line := encode(message)) > MAX_BODY_BYTES:  # The transcript could not be read back.
+            raise PeerFault(f"in ASCII, the message is larger than the limit of {MAX_BODY_BYTES} bytes")
         self.conversation.receive(message)
-        self._transcript.append([encode(message)])
+        self._transcript.append([line])
         self._heard = content
         return self._speak()
 

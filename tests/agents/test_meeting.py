@@ -13,10 +13,10 @@ from ostend.agents.session import meeting
 from ostend.agents.session.in_memory import converse_in_memory, introduced
 from ostend.agents.session.ledger import Ledger
 from ostend.base.errors import InputError
-from ostend.protocols import Message, PeerFault, payloads
+from ostend.protocols import Message, PeerFault, decode, payloads
 from ostend.protocols.intersection import proof
-from ostend.protocols.messages import Offer, Shared
-from ostend.protocols.payloads import Matches, paged
+from ostend.protocols.messages import Offer, Proposal, Shared, Survey
+from ostend.protocols.payloads import Entity, Listing, Listings, Matches, paged
 from support.dialogues import SHARED, TEACHER, each, iris, lines, pair, papers
 from support.two_agents import PLAIN, Agents
 
@@ -213,6 +213,39 @@ def test_a_learner_that_claims_individuals_it_lacks_is_told_none(tmp_path, data)
     answer = agents.teacher.receive(Message.of(honest.seq, "learner", Shared(count=40, data=data)))
     assert answer.content.type == "refusal"
     assert "example.org" not in agents.texts()[0]
+
+
+def test_matches_that_unpack_to_more_than_the_keys_could_need_are_refused_unread(tmp_path):
+    agents = Agents(tmp_path, pets(tmp_path))
+    [data] = paged(Matches(positions=[0] * 10_000))
+    seq = agents.until("shared", "learner").seq
+    answer = agents.teacher.receive(Message.of(seq, "learner", Shared(count=1, data=data)))
+    assert "more than 3,560 bytes" in answer.content.reason
+
+
+def test_a_message_that_would_be_too_long_for_the_transcript_is_refused(tmp_path):
+    agents = Agents(tmp_path, papers(tmp_path), "Accepted")
+    seq = agents.until("proposal", "learner").seq
+    long = Message.of(seq, "learner", Proposal(members=tuple(f"{n}{'é' * 1000}" for n in range(50))))
+    with pytest.raises(PeerFault, match="larger than the limit"):
+        agents.teacher.receive(decode(long.model_dump_json()))
+    assert agents.talk().learning.findings()[0].status == "agreed"
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        Listing(entity=Entity.model_construct(iri="", kind="property"), subjects=[0], objects=[1]),
+        Listing(entity=Entity(iri="urn:p", kind="property"), subjects=[0], objects=[12]),
+        Listing(entity=Entity(iri="urn:c", kind="class"), subjects=[0], objects=[1]),
+    ],
+    ids=["no IRI", "not shared", "a class of pairs"],
+)
+def test_a_malformed_survey_is_refused(tmp_path, listing):
+    agents = Agents(tmp_path, pets(tmp_path), {"outline": "offered"})
+    survey = Survey(entities=1, labels=1, data=paged(Listings(listings=[listing]))[0])
+    answer = agents.learner.receive(Message.of(agents.until("survey", "teacher").seq, "teacher", survey))
+    assert answer.content.type == "refusal"
 
 
 def test_the_open_mode_needs_the_learners_consent_and_speaks_version_1(tmp_path):
