@@ -4,7 +4,8 @@ BIN := $(VENV)/bin
 
 # uv is quick, and unlike pip it takes SPADE on Python 3.14.1 and later and on arm64 Linux.
 # pip is the fallback for a machine where only pip has been told how to reach the packages.
-install_with = $(BIN)/python -m uv pip install --quiet $(2) --constraint constraints.txt --editable $(1) \
+# Only owlready2's parser is compiled. Optimising it would take most of the time, and gain little.
+install_with = export CFLAGS='-O0 -g0'; $(BIN)/python -m uv pip install --quiet $(2) --constraint constraints.txt --editable $(1) \
 	|| $(BIN)/python -m pip install --quiet --ignore-requires-python --constraint constraints.txt --editable $(1)
 
 .PHONY: demo test lint install

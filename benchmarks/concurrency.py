@@ -31,7 +31,7 @@ from ostend.agents.xmpp.keys import Keyring
 from ostend.agents.xmpp.limits import Timeouts
 from ostend.agents.xmpp.runner import run_forever, run_once
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
-from support.agents import DIETICIAN, OWNER, result, transcript, until
+from support.agents import DIETICIAN, OWNER, result, transcript, until, without_secrets
 from support.prosody import Prosody
 
 FORK = multiprocessing.get_context("fork")
@@ -73,7 +73,7 @@ class Dialogue:
 
 
 def record(folder: Path) -> tuple[Any, Any]:
-    return transcript(folder), result(folder)
+    return without_secrets(transcript(folder)), result(folder)
 
 
 def after(barrier: Barrier, agent: Callable[[Notify], None]) -> None:
