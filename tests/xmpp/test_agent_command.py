@@ -151,11 +151,12 @@ def test_too_few_shared_individuals_end_both_sides_before_any_label(prosody, age
 def test_a_learner_caps_its_guesses_and_uses_its_owners_parts(prosody, agents, tmp_path):
     (tmp_path / "mine.py").write_text(MARKING_SELECTOR)
     pair = agents.pair(prosody)
-    teacher = pair.start("teacher")
+    teacher = pair.start("teacher", FORCE_COLOR="1", TERM="xterm")
     path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
     learner = pair.start("learner", "--guess-cap", 3, "--selector", "mine:select", PYTHONPATH=path)
     assert (learner.wait(), teacher.wait()) == (3, 3), learner.stderr
     assert "selecting" in learner.stderr
+    assert "Finding the shared individuals" in teacher.stderr
     assert 0 < result(pair.folders["teacher"])["disclosed"]["learner"] <= 3
     for process in (teacher, learner):
         assert re.search(r"\d+ individuals shared with", process.stderr)
