@@ -28,7 +28,7 @@ class FoundLink(Record):
     confidence: Share
     reasons: list[str]
     made_from: list[str]
-    """The properties of either side without which it would not be a link."""
+    """The properties of either side without which it would be more likely wrong than right."""
 
 
 class PropertyPair(Record):
@@ -88,7 +88,7 @@ def find_links(teacher: Vocabulary, learner: Vocabulary, seed: int = 0) -> Linki
 
 
 def _needed_properties(weighing: Weighing, wanted: Bits) -> dict[int, set[str]]:
-    """For each wanted pair, the properties without whose evidence it would fall short of being a link."""
+    """For each wanted pair, the properties without whose evidence it would be more likely wrong than right."""
     pairs, values, neighbours = weighing.pairs, weighing.values, weighing.neighbours
     ends, needs = unpack(pairs), defaultdict(set)
     for side, (description, edges) in enumerate(zip(weighing.descriptions, weighing.edges, strict=True)):
@@ -104,7 +104,7 @@ def _needed_properties(weighing: Weighing, wanted: Bits) -> dict[int, set[str]]:
             # What missing neighbours say against a rival is not kept by property, so all of it is taken back.
             without = weighing.own_log_odds - share - neighbours.against * by_link.any()
             near = np.flatnonzero(np.isin(ends[0], ends[0][helped]) | np.isin(ends[1], ends[1][helped]))
-            for candidate in near[helped[near] & (one_to_one(pairs[near], without[near]) <= SURE)].tolist():
+            for candidate in near[helped[near] & (one_to_one(pairs[near], without[near]) <= 0)].tolist():
                 needs[candidate].add(description.fields[field])
     return needs
 
