@@ -75,7 +75,7 @@ def alone() -> None:
     for language in ("full", "alc"):
         means = []
         for task in tasks:
-            learner, scores = ClassLearner(task.index, language=language, parts=Parts(("yinyang",))), []
+            learner, scores = ClassLearner(task.index, language=language, method="yinyang"), []
             for train, test in task.folds(SPLITS):
                 definition = learner.fit(task.examples(train), np.random.default_rng(0), Clock()).definition
                 said = np.isin(task.individuals[test], learner.members(definition))

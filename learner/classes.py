@@ -45,7 +45,7 @@ class ClassLearner:
         self, index: Index, *, language: Language = "full", method: Method = "default", parts: Parts | None = None
     ) -> None:
         self.index = index
-        self.language: Language = "alc" if method in ("paper", "yinyang") else language
+        self.language: Language = "alc" if method == "paper" else language
         self.method: Method = method
         self.parts = parts or Parts()
         self.pool = Pool(index, self.language)

@@ -6,7 +6,6 @@ import pytest
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
-from ostend.learner.parts import Parts
 from ostend.learner.yinyang import paper
 from ostend.learner.yinyang.descriptions import Algebra, Width
 from ostend.learner.yinyang.paper import MAX_CONTRAST_DEPTH
@@ -193,7 +192,7 @@ def test_hubs_in_a_cycle_give_a_short_consistent_definition():
 
 
 def alone(index, examples=None, *, language="alc", clock=None, **options):
-    learner = ClassLearner(index, language=language, parts=Parts(("yinyang",)))
+    learner = ClassLearner(index, language=language, method="yinyang")
     return learner.fit(examples or labelled(index), np.random.default_rng(0), clock or Clock(), **options)
 
 

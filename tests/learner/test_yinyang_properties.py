@@ -114,7 +114,8 @@ def test_the_paper_method_errs_only_where_no_alc_concept_can_do_better(index, ex
 
 
 def alone(index, examples, clock, **options):
-    return ClassLearner(index, method="yinyang").fit(examples, np.random.default_rng(0), clock, **options)
+    learner = ClassLearner(index, language="alc", method="yinyang")
+    return learner.fit(examples, np.random.default_rng(0), clock, **options)
 
 
 @settings(max_examples=60)
