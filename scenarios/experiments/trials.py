@@ -110,8 +110,6 @@ def with_gaps(index: Index, share: float, rng: np.random.Generator) -> Index:
 
 def settings_of(condition: Condition, link: str, seed: int) -> Settings:
     method, proposers = condition["learner"], tuple(condition["proposers"])
-    if method == "yinyang" and condition["language"] == "full":  # The method of that name keeps to ALC.
-        method, proposers = "default", proposers or ("yinyang",)
     names = ("examples", "questions", "language", "max_labels", "threshold", "selector")
     return Settings(
         link=link, seed=seed, method=method, proposers=proposers, **{name: condition[name] for name in names}
