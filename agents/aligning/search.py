@@ -11,7 +11,7 @@ from ...learner.clock import Clock
 from ...learner.fits import Examples, Learner
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Named, Or, Role
-from ...ontologies.model.relations import Expression, Union, expression_length
+from ...ontologies.model.relations import Expression, Union
 from ...ontologies.outline import Entity
 from ..learner.repertoire import Repertoire
 from ..settings import Settings
@@ -54,9 +54,9 @@ class ExpressionSearch:
             if self._clock.tick():
                 break
             fit = learner.fit(Examples(members, negatives), rng, self._clock, exact=noise.threshold == 0)
-            # A rival may have likelier names. One that is longer, or claims more, is what the selector refused.
-            size, length = len(learner.members(fit.definition)), expression_length(fit.definition)
-            rivals = [r for r in fit.rivals if expression_length(r) <= length and len(learner.members(r)) <= size]
+            # A rival with the very same members may have likelier names. Any other is one that the selector refused.
+            claimed = learner.members(fit.definition)
+            rivals = [each for each in fit.rivals if np.array_equal(learner.members(each), claimed)]
             found += [fit.definition, *rivals, *self._without_repairs(source, fit.definition)]
             overlap = extents.overlap(source, fit.definition)
             fits = noise.fits(*overlap.counts) and not isinstance(fit.definition, Entity)

@@ -14,6 +14,7 @@ HANDFUL = 5
 """This many cases, or fewer, are too few to estimate a share from."""
 _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.1, 0.3
 _INCLUSION_MARGIN = 0.07
+_SURPRISE = 0.005
 _MANY_TWINS = 0.2
 _SMOOTHING = 4.5
 
@@ -26,15 +27,19 @@ class Noise:
     """The user's limit on that share, in place of the estimate."""
     coincidence: float = 0.0
     """The share of entities that have the same members as another of their own ontology."""
+    surprise: float = _SURPRISE
+    """The chance below which errors are too many for the usual rate. Among many entities, some are unlucky."""
 
     @staticmethod
     def estimate(counts: Floats, threshold: float | None, coincidence: float) -> "Noise":
         """From the pairs that are each other's best: the members of both, and of each side alone."""
-        both, first, second = counts
-        fewer, more = np.sort([first / (both + first), second / (both + second)], axis=0)[:, both > HANDFUL]
+        both, first, second = counts[:, counts[0] > HANDFUL]
+        fewer, more = np.sort([first / (both + first), second / (both + second)], axis=0)
         # Many more members on one side are a sign of a subclass. One clean pair is assumed, against one odd pair.
         rates = (fewer + np.minimum(more, fewer + _LEAST_TOLERANCE)) / 2
-        return Noise(float(rates.sum() / (len(rates) + 1)), threshold, coincidence)
+        return Noise(
+            float(rates.sum() / (len(rates) + 1)), threshold, coincidence, min(_SURPRISE, 0.2 / (len(both) + 1))
+        )
 
     @property
     def tolerance(self) -> float:
@@ -62,9 +67,9 @@ class Noise:
         )
 
     def is_typical(self, both: ArrayLike, errors: ArrayLike) -> Bits:
-        """Whether the usual rate gives this many errors at least once in 200 times."""
+        """Whether the usual rate gives this many errors often enough to be no surprise."""
         size, fewer = np.add(both, errors).astype(np.int64), np.subtract(errors, 1).astype(np.int64)
-        return np.equal(errors, 0) | (bdtrc(fewer, size, self.rate) >= 0.005)
+        return np.equal(errors, 0) | (bdtrc(fewer, size, self.rate) >= self.surprise)
 
     def agreement(self, both: ArrayLike) -> Floats:
         """What common members say, in log odds. In data where entities often coincide, they say less."""

@@ -1,0 +1,166 @@
+import json
+
+import numpy as np
+import pytest
+
+from ostend.agents import Settings, align
+from ostend.agents.consensus import run_merge
+from ostend.agents.consensus_checks import AgentCheck
+from ostend.alignments import Alignment, Comparison, Correspondence, alignment_xml
+from ostend.alignments.coherence.merge import Merge, Schema
+from ostend.alignments.coherence.repair import violations
+from ostend.alignments.exports import alignment_files
+from ostend.ontologies.model.concepts import Named, Role
+from ostend.ontologies.vocabulary import local_name
+from support.coherence import hermit_violations, without_facts
+from support.dialogues import LEARNER, TEACHER, each, pair
+from support.runs import command
+
+
+def restriction(role, kind, filler):
+    return f"[ a owl:Restriction ; owl:onProperty :{role} ; owl:{kind} {filler} ]"
+
+
+def declared(classes, roles=""):
+    return each(classes, ":{n} a owl:Class .") + each(roles, ":{n} a owl:ObjectProperty .")
+
+
+def same(names):
+    kinds = {name: Named if name.isupper() else Role for name in names}
+    return [Correspondence(kind(TEACHER + name), kind(LEARNER + name)) for name, kind in kinds.items()]
+
+
+def described(found):
+    return {
+        " ".join([("teacher", "learner")[v.side], *(local_name(e.iri) for e in (v.entity, v.parent) if e)])
+        for v in found
+    }
+
+
+@pytest.mark.parametrize(
+    ("teacher", "learner", "expected"),
+    [
+        (":A rdfs:subClassOf :B .", ":A owl:disjointWith :B .", {"teacher A", "learner A"}),
+        (":A rdfs:subClassOf :B .", "", {"learner A B"}),
+        (":r rdfs:subPropertyOf :s .", "", {"learner r s"}),
+        (
+            f":A rdfs:subClassOf {restriction('r', 'someValuesFrom', ':B')} .",
+            ":r rdfs:range :C . :B owl:disjointWith :C .",
+            {"teacher A", "learner A"},
+        ),
+        (
+            ":A rdfs:subClassOf [ owl:unionOf (:B :C) ] .",
+            ":A owl:disjointWith :B .",
+            {"teacher A C", "learner A C"},
+        ),
+        (
+            f":A rdfs:subClassOf {restriction('r', 'someValuesFrom', ':B')}, {restriction('r', 'someValuesFrom', ':C')} .",  # noqa: E501
+            ":r a owl:FunctionalProperty . :B owl:disjointWith :C .",
+            {"teacher A", "learner A"},
+        ),
+        (":r a owl:TransitiveProperty .", ":r a owl:FunctionalProperty .", {"teacher r", "learner r"}),
+        (":A rdfs:subClassOf :B . :A owl:disjointWith :B .", ":A rdfs:subClassOf owl:Nothing .", set()),
+    ],
+    ids=["disjoint", "new parent", "properties", "range", "cases", "functional", "counted", "already empty"],
+)
+def test_what_a_merge_violates(tmp_path, teacher, learner, expected):
+    first, second = pair(tmp_path, declared("ABC", "rs") + teacher, declared("ABC", "rs") + learner)
+    assert described(violations(same("ABCrs"), first.index, second.index)) == expected
+
+
+def random_axioms(rng, classes, roles):
+    def name():
+        return f":{rng.choice(list(classes))}"
+
+    def role():
+        return rng.choice(list(roles))
+
+    makers = [
+        lambda: f"{name()} rdfs:subClassOf {name()} .",
+        lambda: "{} owl:disjointWith {} .".format(*(f":{c}" for c in rng.choice(list(classes), 2, replace=False))),
+        lambda: f"{name()} rdfs:subClassOf {restriction(role(), 'someValuesFrom', name())} .",
+        lambda: f"{name()} rdfs:subClassOf {restriction(role(), 'allValuesFrom', name())} .",
+        lambda: f"{name()} owl:equivalentClass [ a owl:Class ; owl:unionOf ({name()} {name()}) ] .",
+        lambda: f":{role()} rdfs:{rng.choice(['domain', 'range'])} {name()} .",
+    ]
+    return declared(classes, roles) + " ".join(makers[n]() for n in rng.integers(len(makers), size=9))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_refused_claim_leaves_no_trace(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    first, second = pair(tmp_path, *(random_axioms(rng, "ABCDEFGH", "rs") for _ in range(2)))
+    schemas, admitted = (Schema.of(first.index), Schema.of(second.index)), []
+    merge = Merge(*schemas)
+    for cell in same("rABCDsEFGH"):
+        claim = cell.source, Comparison.EQUIVALENT, cell.target
+        is_refused = merge.admit(claim) is not None
+        assert is_refused == bool(Merge(*schemas).impose(*admitted, claim))
+        admitted += [] if is_refused else [claim]
+
+
+def test_hermit_finds_the_same_violations_in_random_ontologies(tmp_path):
+    rng, texts, names = np.random.default_rng(0), ["", ""], []
+    for part in range(12):  # Unconnected parts share one run of HermiT.
+        classes, roles = [f"C{part}{letter}" for letter in "ABCDEFG"], [f"r{part}", f"s{part}"]
+        texts = [text + random_axioms(rng, classes, roles) for text in texts]
+        names += [*classes[:5], roles[0]]
+    first, second = pair(tmp_path, *texts)
+    files = [without_facts(kb.sources[0].path, tmp_path / f"{n}.owl") for n, kb in enumerate((first, second))]
+    turtle = alignment_files(Alignment(tuple(same(names))), {}, second.vocabulary)["alignment.ttl"]
+    empty, moved = hermit_violations(*files, turtle, tmp_path)
+    found = [v for v in violations(same(names), first.index, second.index) if isinstance(v.entity, Named)]
+    assert empty and {v.entity.iri for v in found if not v.parent} == empty
+    assert moved and {(v.entity.iri, v.parent.iri) for v in found if v.parent} == moved
+
+
+@pytest.mark.parametrize("names", [("ekaw", "cmt"), ("confOf", "edas")])
+def test_hermit_finds_nothing_wrong_with_a_real_alignment(data, tmp_path, names):
+    paths = [data / f"populated-conference/{name}_eswc.ttl" for name in names]
+    result = align(*paths, Settings(link="local-name"), transport="memory")
+    files = [without_facts(path, tmp_path / f"{path.stem}.owl") for path in paths]
+    assert hermit_violations(*files, result.files()["alignment.ttl"], tmp_path) == (set(), set())
+    assert len(result.alignment.correspondences) > 15
+    assert any(row.reason.startswith("it would") for row in result.summary.rejected)
+    assert all(row.reason for row in result.summary.rejected)
+    assert not [row for row in result.summary.correspondences if "Conflict" in row.definition]
+
+
+def test_a_root_gives_way_to_its_children_when_the_other_side_is_flat(tmp_path):
+    members = each(range(30), "i:c{n} a :Cat, :Animal . i:d{n} a :Dog, :Animal .")
+    sides = pair(tmp_path, members + ":Cat rdfs:subClassOf :Animal . :Dog rdfs:subClassOf :Animal .", members)
+    summary = align(*sides, transport="memory").summary
+    rows = {(local_name(row.source), row.relation) for row in summary.correspondences}
+    assert rows == {("Cat", "equivalent"), ("Dog", "equivalent"), ("Animal", "broader")}
+    assert "under Animal" in summary.rejected[0].reason
+
+
+@pytest.fixture
+def clashing(tmp_path):
+    pair(
+        tmp_path,
+        declared("ABC") + ":A rdfs:subClassOf :B . :C rdfs:subClassOf :B .",
+        declared("ABC") + ":A owl:disjointWith :B .",
+    )
+    return tmp_path / "teacher.ttl", tmp_path / "learner.ttl"
+
+
+def matcher(path, names):
+    path.write_text(alignment_xml(Alignment(tuple(same(names)))))
+    return path
+
+
+def test_evaluate_reports_both_kinds_of_violation(clashing, tmp_path):
+    arguments = "evaluate", matcher(tmp_path / "found.rdf", "ABC"), "--ontologies", *clashing
+    found = json.loads(command(*arguments, "--json").out)["coherence"]
+    assert {each["iri"] for each in found["unsatisfiable"]} == {TEACHER + "A", LEARNER + "A"}
+    assert found["subsumptions"] == [{"ontology": 2, "kind": "class", "iri": LEARNER + "C", "under": LEARNER + "B"}]
+    assert "C ⊑ B" in command(*arguments).out
+
+
+def test_a_consensus_that_the_agents_test_is_repaired(clashing, tmp_path):
+    files = [matcher(tmp_path / f"{n}.rdf", names) for n, names in enumerate(("ABC", "ABC", "AC"))]
+    rows = run_merge(files, votes=2, agents=AgentCheck(*clashing, transport="memory"))["candidates"]
+    dropped = [row for row in rows if not row["accepted"]]
+    assert [(row["source"], row["decided_by"]) for row in dropped] == [(TEACHER + "B", "coherence")]
+    assert dropped[0]["verdict"]["conflict"].startswith("it would")
