@@ -8,7 +8,7 @@ import numpy as np
 from ...ontologies.index import Bits, Ids, unpack
 from ...ontologies.index.matrices import row
 from ...ontologies.model.concepts import Named, Role
-from ...ontologies.model.relations import Expression, Restricted
+from ...ontologies.model.relations import Expression, Restricted, expression_length
 from ..correspondences import Comparison
 from ..entities import iri_of
 from .candidates import LIKELY, Candidate
@@ -18,6 +18,7 @@ from .named import NamedMatches
 from .noise import HANDFUL
 
 _TIED = 6
+_LONGEST = 7
 _MOST_OPERANDS = 6
 _LEAST_PART = 0.02
 _LOOSEST = 0.4
@@ -68,7 +69,8 @@ class Bounds:
                 options += [
                     self._bound(source, comparison, target, overlap)
                     for target, overlap in tried.items()
-                    if self._is_only(source, comparison, overlap) and len(overlap.both) > overlap.errors
+                    if expression_length(target) <= _LONGEST and len(overlap.both) > overlap.errors
+                    if self._is_only(source, comparison, overlap)
                 ]
             if options:
                 yield max(options, key=lambda option: (not option.rejected, option.confidence))

@@ -12,12 +12,11 @@ from ..correspondences import Comparison
 from .candidates import LIKELY, Candidate, Evidence
 from .names import ALIKE
 from .noise import HANDFUL, Noise
-from .pairs import PairScorer
+from .pairs import NOTABLE_OUTLINE, PairScorer
 
 _LISTED = 3
 _WORTH_LISTING = 0.1
 _NEARLY_EQUAL_NAMES = 0.8
-_NOTABLE_OUTLINE = 0.6
 _EXCUSED = 0.08
 """The share of counterexamples that equal names excuse."""
 _FIRM = 0.7
@@ -86,7 +85,7 @@ class NamedMatches:
             grounds: dict[Evidence, bool] = {
                 self.by_members(source): pairs.both[at] > 0,
                 "names": pairs.names[at] > ALIKE,
-                "outline": pairs.outline[at] > _NOTABLE_OUTLINE,
+                "outline": pairs.outline[at] > NOTABLE_OUTLINE,
                 "matchers": pairs.votes[at] > 0,
             }
             candidate = Candidate(
@@ -94,7 +93,7 @@ class NamedMatches:
                 Comparison.EQUIVALENT,
                 self.learner.entities[pairs.targets[at]],
                 self.noise(source).tempered(float(pairs.probability[at]), LIKELY),
-                tuple(name for name, holds in grounds.items() if holds) or ("outline",),
+                tuple(name for name, holds in grounds.items() if holds),
                 tuple(self.learner.entities[tie].iri for tie in ties if not self.learner.inverted[tie]),
             )
             if at == chosen:

@@ -23,6 +23,7 @@ from .noise import Noise
 from .sides import KINDS, Side
 from .sparse import Floats, best_in_rows, entries
 
+NOTABLE_OUTLINE = 0.6
 _ROUNDS = 5
 _MESSAGES = 20
 _BY_OVERLAP = 12
@@ -144,12 +145,18 @@ class PairScorer:
         votes = np.zeros(len(sources))
         if self._votes:
             votes += [self._votes.get(pair, 0.0) for pair in zip(sources.tolist(), targets.tolist(), strict=True)]
+        if self.extents.made_from and self.noise[0].threshold is None:
+            # The facts that made links all agree, so what is left without them overstates the errors.
+            refuted &= (both == entries(self.overlaps, sources, targets)) | (both < first + second)
         composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
         odds = prior + self.from_names(names, composed) + members + outline + votes
-        # A shared IRI is a sign of one meaning, unless the members speak against it.
+        for at in np.flatnonzero(composed & (names <= ALIKE) & (both > 0)).tolist():
+            odds[at] += weights.NAMED_PART * self._names_a_part(int(sources[at]), int(targets[at]))
+        # A shared IRI is a sign of one meaning, but a name that only the teacher fills translates nothing.
+        is_unfilled = (teacher.sizes[sources] > 0) & (learner.sizes[targets] == 0)
         odds += (
             weights.SAME_IRI
-            * np.where(members < 0, -1, 1)
+            * np.where(is_unfilled, -1, 1)
             * np.isin(pack(sources, targets), pack(*self._same_iris))
         )
         odds += weights.INVERSE * learner.inverted[targets] + weights.DEPRECATED * self._deprecated[targets]
@@ -157,10 +164,23 @@ class PairScorer:
         odds += weights.OTHER_MEMBERS * (both == 1) * (self._totals[targets] > learner.sizes[targets])
         outranked = 1.0 * teacher.outranked[sources] + learner.outranked[targets]
         odds += weights.OUTRANKED * outranked * ((both > 0) & (names < _EQUAL_NAMES))
-        probability = _one_to_one(
-            sources, targets, np.exp(np.where(refuted, -_DECISIVE, np.minimum(odds, _DECISIVE)))
+        has_members = (both > 0) & (
+            self.extents.has_values | (teacher.kinds[sources] != KINDS.index("data-property"))
         )
+        # Only members show that a property runs the other way.
+        has_grounds = (
+            has_members | ((names > ALIKE) | (outline > NOTABLE_OUTLINE) | (votes > 0)) & ~learner.inverted[targets]
+        )
+        odds = np.where(has_grounds & ~refuted, np.minimum(odds, _DECISIVE), -_DECISIVE)
+        probability = _one_to_one(sources, targets, np.exp(odds))
         return Pairs(sources, targets, both, first, second, names, outline, votes, refuted, probability)
+
+    def _names_a_part(self, source: int, target: int) -> bool:
+        """Whether one of the two only repeats other properties, and the other is named like one of those."""
+        ours, theirs = self.teacher, self.learner
+        parts = [(part, target) for part in ours.compositions.get(source, ())]
+        parts += [(source, part) for part in theirs.compositions.get(target, ())]
+        return any(ours.names.similarity(first, theirs.names, second) > ALIKE for first, second in parts)
 
     def from_names(self, similarity: Floats | float, composed: Bits | bool) -> Floats:
         doubt = self._telling * (weights.UNLIKE_NAMES + weights.COMPOSED * np.asarray(composed))

@@ -32,6 +32,8 @@ UNLIKE_NAMES = -5.4
 """Times the share of other matches whose names are alike."""
 COMPOSED = -4.0
 """The same again, if just one of the two properties only repeats others."""
+NAMED_PART = -10.0
+"""If the other is named like one of those that it repeats."""
 
 HIERARCHY = 2.5
 """For matching parents, and again for matching children."""

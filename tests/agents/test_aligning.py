@@ -45,11 +45,10 @@ def test_equivalences_bounds_ties_and_the_untaught(pets, threshold):
         ("Dog", "equivalent"): "Hound",
         ("Human", "equivalent"): "Person",
         ("Kitten", "broader"): "Newborn",
-        ("Kitten", "narrower"): "Feline",
         ("owner", "equivalent"): "inverse keeps",
     }
     assert {case["iri"] for case in found["Kitten", "broader"]["teacher_only"]} == iris(range(9, 14))
-    assert found["Cat", "equivalent"]["ties"] == (LEARNER + "Feline",)
+    assert found["Cat", "equivalent"]["ties"] == [LEARNER + "Feline"]
     assert found["Cat", "equivalent"]["confidence"] > found["Dog", "equivalent"]["confidence"]
     reasons = {row["iri"].removeprefix(TEACHER): row["reason"] for row in result.to_json()["untaught"]}
     assert reasons.keys() == {"Monster", "Unicorn", "tag"}

@@ -114,7 +114,7 @@ def test_bounds_are_tight_and_well_supported(tmp_path):
         + each(range(100, 110), "i:x{n} a :Tall .")
         + each(range(200), "i:x{n} a owl:NamedIndividual ."),
         each(range(60), "i:x{n} a :Hound .")
-        + each(range(12), "i:x{n} a :Mastiff .")
+        + each(range(12), "i:x{n} a :Mastiff . :Mastiff rdfs:subClassOf :Hound . :Hound rdfs:subClassOf :Pet .")
         + each(range(60, 65), "i:x{n} a :Cat .")
         + each(range(100, 200), "i:x{n} a :Person ."),
     )
