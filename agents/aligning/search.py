@@ -54,7 +54,7 @@ class ExpressionSearch:
             if self._clock.tick():
                 break
             fit = learner.fit(Examples(members, negatives), rng, self._clock, exact=noise.threshold == 0)
-            # A rival with the very same members may have likelier names. Any other is one that the selector refused.
+            # A rival with the very same members may have likelier names. The selector refused any other.
             claimed = learner.members(fit.definition)
             rivals = [each for each in fit.rivals if np.array_equal(learner.members(each), claimed)]
             found += [fit.definition, *rivals, *self._without_repairs(source, fit.definition)]
