@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .messages import (
-    POINT_BYTES,
-    TAG_BYTES,
     Blinded,
     Content,
     Evaluated,
@@ -20,7 +18,6 @@ from .messages import (
     Side,
     Survey,
     Validation,
-    count_in,
     names_in,
 )
 
@@ -74,18 +71,16 @@ class Account:
         """How many tags and blinded points have been sent, over all meetings."""
         self.shared: int | None = None
         self.outlined = self.listed = 0
+        """How many entities and labels a survey held."""
 
     def lesson(self, offer: Offer) -> LessonAccount:
         return self.lessons.setdefault((offer.iri, offer.kind), LessonAccount())
 
-    def add(self, content: Content) -> None:
+    def add(self, sender: Side, content: Content) -> None:
         match content:
-            case Blinded(total=total, points=points):
-                self.keys["learner"] = total
-                self.hidden["learner"] += count_in(points, POINT_BYTES)
-            case Evaluated(total=total, tags=tags):
-                self.keys["teacher"] = total
-                self.hidden["teacher"] += count_in(tags, TAG_BYTES)
+            case Blinded() | Evaluated():
+                self.keys[sender] = content.total
+                self.hidden[sender] += content.key_count
             case Shared(count=count):
                 self.shared = count
             case Survey(entities=entities, labels=labels):  # From the first page on, all of it counts as told.

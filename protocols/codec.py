@@ -11,6 +11,8 @@ MAX_BODY_BYTES = 256 * 1024
 """A longer body is refused unread."""
 PAGE_BYTES = 58_000
 """What the names in one message may take after XML escaping. Some servers drop a stanza of 64 KiB."""
+MAX_NAMES_A_PAGE = PAGE_BYTES // 14
+"""The shortest name takes 14 bytes."""
 
 _ESCAPING_COST = {'"': 5, "'": 5, "&": 4, "<": 3, ">": 3}
 

@@ -45,11 +45,6 @@ Tags = Annotated[str, _base64(TAG_BYTES)]
 Page = Annotated[str, Field(min_length=1), _base64(1)]
 
 
-def count_in(text: str, size: int) -> int:
-    """How many points or tags of this size some base64 holds."""
-    return len(text) * 3 // 4 // size
-
-
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
 
@@ -81,6 +76,10 @@ class Blinded(Frozen):
     endings: Annotated[tuple[Annotated[int, Field(ge=1, le=8)], ...], Field(max_length=8)] = ()
     points: Points = ""
 
+    @property
+    def key_count(self) -> int:
+        return len(base64.b64decode(self.points)) // POINT_BYTES
+
 
 class Evaluated(Frozen):
     """Those points times the teacher's secret, and the tags of the next of the teacher's `total` keys."""
@@ -89,6 +88,10 @@ class Evaluated(Frozen):
     total: Total
     points: Points = ""
     tags: Tags = ""
+
+    @property
+    def key_count(self) -> int:
+        return len(base64.b64decode(self.tags)) // TAG_BYTES
 
 
 class Shared(Frozen):

@@ -69,9 +69,9 @@ def paged(document: Frozen) -> list[str]:
 def assembled(kind: type[D], pages: Sequence[str], limit: int = MAX_DOCUMENT_BYTES) -> D:
     try:
         stream = zlib.decompressobj()
-        text = stream.decompress(b"".join(map(base64.b64decode, pages)), min(limit, MAX_DOCUMENT_BYTES))
+        text = stream.decompress(b"".join(map(base64.b64decode, pages)), limit)
         if not stream.eof:
-            raise PeerFault(f"the pages are cut short, or hold more than {min(limit, MAX_DOCUMENT_BYTES):,} bytes")
+            raise PeerFault(f"the pages are cut short, or hold more than {limit:,} bytes")
         return kind.model_validate_json(text)
     except (ValueError, zlib.error):
         raise PeerFault(f"the pages do not hold well-formed {kind.__name__.lower()}") from None

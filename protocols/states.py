@@ -5,8 +5,6 @@ from enum import StrEnum
 from .accounts import Account
 from .errors import LocalFault, PeerFault
 from .messages import (
-    POINT_BYTES,
-    TAG_BYTES,
     VERSION,
     Blinded,
     Content,
@@ -30,7 +28,6 @@ from .messages import (
     Survey,
     Validation,
     Version,
-    count_in,
     names_in,
 )
 from .payloads import MAX_PAGES
@@ -192,10 +189,10 @@ class Conversation:
             case Refusal() if after in (State.REFUSED, State.OVER):
                 self.refusal = self.refusal or (message.sender, content.reason)
             case Blinded() | Evaluated():
-                self._unsent[message.sender] = self._unsent.get(message.sender, content.total) - _keys_in(content)
+                self._unsent[message.sender] = self._unsent.get(message.sender, content.total) - content.key_count
             case Shared() | Survey():
                 self._pages = self._pages + 1 if content.more else 0
-        self.account.add(content)
+        self.account.add(message.sender, content)
         if self.offer is not None:
             self.account.lesson(self.offer).add(content, self._previous)
         self.state, self._previous = after, content
@@ -229,7 +226,7 @@ class Conversation:
         return self._unsent == {"learner": 0, "teacher": 0}
 
     def _meeting_fault(self, content: Blinded | Evaluated, sender: Side) -> str | None:
-        unsent, count = self._unsent.get(sender, content.total), _keys_in(content)
+        unsent, count = self._unsent.get(sender, content.total), content.key_count
         if isinstance(content, Blinded) and self._keys_are_sent():
             return "both sides have sent all their keys"
         if sender in self._unsent and content.total != self.account.keys[sender]:
@@ -265,10 +262,3 @@ class Conversation:
                 if len(set(names)) < len(names) or not set(names) <= set(names_in(proposal)):
                     return "a validation may hold only proposed names, once each"
         return None
-
-
-def _keys_in(content: Blinded | Evaluated) -> int:
-    """How many of the sender's own."""
-    return (
-        count_in(content.points, POINT_BYTES) if isinstance(content, Blinded) else count_in(content.tags, TAG_BYTES)
-    )

@@ -9,7 +9,7 @@ import numpy as np
 from ...alignments.links import Keys
 from ...learner.validation.evidence import NO_ITEMS, Evidence, OutOfBudget, Talk, contains
 from ...ontologies.index import Bits, Ids, Index, unpack
-from ...protocols.codec import PAGE_BYTES, wire_size
+from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
     Examples,
@@ -25,7 +25,7 @@ from ...protocols.messages import (
     Validation,
 )
 from ..session.ledger import Ledger, subjects
-from ..session.naming import Naming, individuals_in
+from ..session.naming import Names, Naming, individuals_in
 from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)
@@ -38,7 +38,7 @@ class Acquaintance:
     A meeting settles that for all of them. In the open it comes out as they are named.
     """
 
-    def __init__(self, index: Index, names: SharedNames | Keys, ledger: Ledger | None) -> None:
+    def __init__(self, index: Index, names: Names, ledger: Ledger | None) -> None:
         self.index, self.names, self.ledger = index, names, ledger
         self.unshared: Bits = np.ones(index.named_count, dtype=np.bool_)
         self.unshared[names.ids if isinstance(names, SharedNames) else names.linkable] = False
@@ -47,14 +47,14 @@ class Acquaintance:
 
 class RemoteTeacher:
     def __init__(self, offer: Offer, known: bool, acquaintance: Acquaintance, evidence: Evidence) -> None:
-        self._iri, kind = offer.iri, offer.kind
+        self._iri = offer.iri
         self.evidence = evidence
-        self._kind: Kind = kind
+        self._kind: Kind = offer.kind
         self._known = known
         self._acquaintance = acquaintance
-        self._naming = Naming(acquaintance.names, kind)
+        self._naming = Naming(acquaintance.names, offer.kind)
         self._opened = False
-        if kind == "class":
+        if offer.kind == "class":
             evidence.record_unknown(np.flatnonzero(acquaintance.unshared))
 
     def recall(self, labels: Mapping[Name, bool], keys: Keys) -> None:
@@ -85,7 +85,7 @@ class RemoteTeacher:
     def check(self, items: Ids, covered: Ids) -> Talk[None]:
         unsettled = self._settle(items)
         if self._kind == "data-property":
-            # The teacher has listed its values, so all that is left to ask is whom it has.
+            # The teacher has listed its values, so the learner asks only which of the subjects it has.
             holders = np.unique(unpack(unsettled)[0])
             yield from self._propose(holders, holders, Naming(self._acquaintance.names, "class"))
             self._settle(unsettled)
@@ -95,7 +95,7 @@ class RemoteTeacher:
     def _propose(self, items: Ids, covered: Ids, naming: Naming) -> Talk[None]:
         position = 0
         while position < len(items):
-            page = _page(items[position : position + min(self.evidence.allowance(), PAGE_BYTES // 4)], naming)
+            page = _page(items[position : position + min(self.evidence.allowance(), MAX_NAMES_A_PAGE)], naming)
             page = self._within_cap(page)
             position += len(page)
             asked = np.array(list(page), dtype=np.int64)
@@ -128,7 +128,7 @@ class RemoteTeacher:
         return dict(islice(page.items(), granted))
 
     def _settle(self, items: Ids) -> Ids:
-        """Answer what needs no message, and give the rest."""
+        """Record the unshared items, and those that a complete list leaves out. Returns the ones to ask about."""
         items = items[self.evidence.is_open(items)]
         ends, unshared = individuals_in(items, self._kind), self._is_unshared(items)
         shared = np.all([self._acquaintance.shared[end] for end in ends], axis=0) & ~unshared
@@ -155,11 +155,11 @@ def _owned(names: Iterable[Name], naming: Naming) -> Ids:
 
 
 def _page(items: Ids, naming: Naming) -> dict[int, tuple[Name, ...]]:
-    """The first items whose names fit in one message; of an item with many long names, those that fit."""
+    """The first items whose names fit in one message. If none does, the first item under its first name."""
     page: dict[int, tuple[Name, ...]] = {}
     size = 0
     for item in map(int, items):
-        names = tuple(islice(naming.names(item), PAGE_BYTES // 4))
+        names = tuple(islice(naming.names(item), MAX_NAMES_A_PAGE))
         size += sum(map(wire_size, names))
         if size > PAGE_BYTES:
             return page or {item: names[:1]}

@@ -8,13 +8,11 @@ from ...learner.fits import Language, Learner, Method
 from ...learner.parts import Parts
 from ...learner.properties.relations import RelationLearner, ValueLearner
 from ...ontologies.index import Ids, Index
-from ...ontologies.model.concepts import Named, Role
-from ...ontologies.model.relations import DataProperty
+from ...ontologies.model.concepts import Role
+from ...ontologies.outline import ENTITIES, Entity
 from ...protocols.messages import Kind
 from ..session.naming import value_code
 from ..settings import DEFAULTS
-
-Entity = Named | Role | DataProperty
 
 
 class Repertoire:
@@ -46,10 +44,5 @@ class Repertoire:
 
     def own(self, kind: Kind, iri: str) -> Entity | None:
         """The class or property that the learner already has under this IRI."""
-        match kind:
-            case "class":
-                return Named(iri) if iri in self.index.class_rows else None
-            case "property":
-                return Role(iri) if iri in self.index.roles else None
-            case "data-property":
-                return DataProperty(iri) if iri in self.index.columns else None
+        iris = {"class": self.index.class_rows, "property": self.index.roles, "data-property": self.index.columns}
+        return ENTITIES[kind](iri) if iri in iris[kind] else None

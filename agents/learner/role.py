@@ -15,6 +15,7 @@ from ...learner.scoring.similarity import rank_ties
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
 from ...ontologies.model.concepts import BOTTOM
+from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
 from ...protocols.states import Conversation
@@ -26,7 +27,7 @@ from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
 from .remote_teacher import Acquaintance, RemoteTeacher
-from .repertoire import Entity, Repertoire
+from .repertoire import Repertoire
 from .survey import hear_survey
 
 
@@ -56,7 +57,7 @@ class LearnerRole:
     ) -> None:
         self.vocabulary, self.settings, self.aligning = vocabulary, settings, aligning
         self.link = parse_link(settings.link)
-        # Any salt shows a bad key property or link file now, before a peer is kept waiting.
+        # Made now, with no salt, so that a bad key property or link file is an error before a peer is waiting.
         self.keys: Keys = keys(vocabulary, self.link, "learner", "") if met is None else met.learner_keys
         self.shared: SharedNames | None = None
         self.survey: Survey | None = None
@@ -181,7 +182,7 @@ class LearnerRole:
         return Clock(last_step=expiry_step, on_expiry=lambda step: self._trace.add("time-limit", step=step))
 
     def _start_afresh(self, conversation: Conversation) -> None:
-        """After a restart, only the labels count."""
+        """A restart discards all but the labels, which the conversation's account keeps."""
         if self._begun:
             self._findings, self.shared, self.survey, self._clock = [], None, None, self._new_clock()
             self._trace.restart()
@@ -191,8 +192,8 @@ class LearnerRole:
 
     def _take(self, offer: Offer, acquaintance: Acquaintance, conversation: Conversation) -> Talk[Finding]:
         settings = self.settings
-        threshold = self._threshold(offer)
-        paper = self._follows_paper
+        # The 2006 stop rule proves nothing, so an alignment takes only that method's operators.
+        paper = settings.method == "paper" and not self.aligning
         learner, familiar = self._repertoire.learner(offer.kind, offer.salt), self._familiar(offer)
         own = familiar[0] if familiar else None
         evidence = Evidence(self._clock, settings.max_labels)
@@ -222,7 +223,7 @@ class LearnerRole:
             learner,
             oracle,
             Plan(
-                threshold,
+                self._threshold(offer),
                 settings.max_rounds,
                 paper=paper and offer.kind == "class",
                 approximates=not (self.aligning or paper),
@@ -253,11 +254,6 @@ class LearnerRole:
         """What the learner already has for the offered IRI, the likeliest first."""
         iris = [*self._recalled.get(offer.iri, ()), offer.iri]
         return [entity for iri in iris if (entity := self._repertoire.own(offer.kind, iri))]
-
-    @property
-    def _follows_paper(self) -> bool:
-        """The 2006 stop rule proves nothing, so an alignment takes only that method's operators."""
-        return self.settings.method == "paper" and not self.aligning
 
     def _threshold(self, offer: Offer) -> float:
         if offer.kind == "data-property":

@@ -8,27 +8,18 @@ import numpy as np
 from ...alignments.matching.survey import Survey
 from ...ontologies.index import Ids, pack
 from ...ontologies.outline import Entry, Outline
-from ...protocols import messages
-from ...protocols.errors import PeerFault
-from ...protocols.payloads import Listing, Listings, assembled
-from ..session.meeting import Refused, Talk
+from ...protocols.messages import SurveyRequest
+from ...protocols.payloads import Listing, Listings
+from ..session.meeting import Refused, Talk, hear_document
 from ..session.shared import SharedNames
 
 
 def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Survey]:
     """`most` is the longest list of members that the learner wants."""
-    heard, pages = (yield messages.SurveyRequest(most=most and min(most, 2**31))), []
-    while isinstance(heard, messages.Survey):
-        pages.append(heard.data)
-        if not heard.more:
-            break
-        heard = yield messages.Next()
-    try:
-        all_listings = assembled(Listings, pages).listings
-    except PeerFault as fault:
-        raise Refused(str(fault)) from None
+    heard = yield SurveyRequest(most=most and min(most, 2**31))
+    document = yield from hear_document(Listings, heard)
     listings: dict[str, Listing] = {}
-    for listing in all_listings:  # An IRI that is both a class and a property is taken as the first.
+    for listing in document.listings:  # An IRI that is both a class and a property is taken as the first.
         listings.setdefault(listing.entity.iri, listing)
 
     def lists(told: str) -> dict[str, Ids]:
@@ -57,7 +48,7 @@ def _items(listing: Listing, shared: SharedNames) -> Ids:
 
 
 def _self_contained(entries: list[Entry]) -> Outline:
-    """Without what a careless teacher says of entities that it has not outlined."""
+    """Drops references to entities that are not in the outline."""
     kinds = {entry.iri: entry.kind for entry in entries}
 
     def of_classes(unions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:

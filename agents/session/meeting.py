@@ -1,9 +1,8 @@
 """The meeting, which leaves both sides knowing the individuals that they share, each under one name."""
 
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -12,19 +11,8 @@ from ...alignments.keys import Keys
 from ...alignments.links import Link
 from ...ontologies.vocabulary import decoded
 from ...protocols.errors import PeerFault
-from ...protocols.messages import (
-    TAG_BYTES,
-    Blinded,
-    Content,
-    Evaluated,
-    LinkMode,
-    Meet,
-    Next,
-    Refusal,
-    Shared,
-    count_in,
-)
-from ...protocols.payloads import Matches, assembled, paged
+from ...protocols.messages import TAG_BYTES, Blinded, Content, Evaluated, LinkMode, Meet, Next, Shared, Survey
+from ...protocols.payloads import MAX_DOCUMENT_BYTES, D, Matches, assembled, paged
 from ..settings import Settings
 from .shared import SharedNames, name_places
 
@@ -35,15 +23,16 @@ OnMeeting = Callable[[int, int, int | None], None]
 
 KEYS_A_PAGE = 320
 """A sealed page then fits ejabberd's burst of 20 KB, so each side's allowance refills while the other speaks."""
-MAX_BYTES_A_MATCH = 64
-"""Compression could otherwise turn one message into gigabytes of parsed numbers."""
 
 _WHOLE_IRI = re.compile(r"\w+://|urn:|mailto:|tag:")
 _SEPARATOR = re.compile("[#/:]")
 
 
 class Refused(Exception):
-    """This side ends the conversation. The message is the reason that it gives."""
+    """The conversation cannot go on. The message is the reason that this side gives."""
+
+
+_PEER_REFUSED = "the peer has refused"
 
 
 def allows_open(settings: Settings) -> bool:
@@ -65,23 +54,21 @@ def check_overlap(count: int, least: int, most: int | None) -> None:
 
 def meet_learner(
     meet: Meet, entries: dict[str, int], seed: bytes, accept: Callable[[int], None], report: OnMeeting
-) -> Talk[SharedNames | None]:
-    """The teacher's side. None if the learner refuses; `accept` may refuse the number that is shared."""
+) -> Talk[SharedNames]:
+    """The teacher's side. `accept` is given the number of shared individuals, and may raise Refused."""
     from ...protocols.intersection import Secret, proof
 
     heard = yield meet
     if not isinstance(heard, Blinded):
-        return None
+        raise Refused(_PEER_REFUSED)
     entries, secret = _with_endings(entries, heard.endings), Secret(seed)
     keys, done = secret.shuffled(entries), 0
-    tags = _ahead(secret.own_tags, _pages(keys))
+    tags = _ahead(secret.own_tags, keys)
     while isinstance(heard, Blinded):
         total = max(len(keys), heard.total)
         report(min(done := done + KEYS_A_PAGE, total), total, None)
         heard = yield Evaluated(total=len(keys), points=secret.evaluated(heard.points), tags=next(tags, ""))
-    if not isinstance(heard, Shared):
-        return None
-    theirs = yield from _hear_matches(heard, len(keys))
+    theirs = yield from hear_document(Matches, heard, _most_bytes(keys))
     positions = np.cumsum(theirs.positions, dtype=np.int64)
     matched = [keys[position] for position in positions.tolist() if position < len(keys)]
     if len(set(matched)) != len(positions) or theirs.proof != proof(matched):
@@ -90,7 +77,9 @@ def meet_learner(
     shared = _agreed(matched, ids, theirs, meet.link)
     accept(len(shared))
     heard = yield from _say_matches(Matches(same=_same(ids)), len(shared))
-    return shared if isinstance(heard, Next) else None
+    if not isinstance(heard, Next):
+        raise Refused(_PEER_REFUSED)
+    return shared
 
 
 def meet_teacher(
@@ -102,7 +91,7 @@ def meet_teacher(
     entries, endings = _as_endings(own) if link.is_table else (dict(own.entries()), ())
     secret = Secret(seed)
     keys = secret.shuffled(entries)
-    points = _ahead(secret.blinded, _pages(keys))
+    points = _ahead(secret.blinded, keys)
     own_tags: dict[bytes, str] = {}
     their_tags: list[str] = []
     done, told, total = 0, 0, 1
@@ -112,7 +101,7 @@ def meet_teacher(
         page, total = keys[done : done + KEYS_A_PAGE], heard.total
         own_tags.update(zip(secret.unblinded_tags(page, heard.points), page, strict=True))
         their_tags.append(heard.tags)
-        done, told = done + len(page), told + count_in(heard.tags, TAG_BYTES)
+        done, told = done + len(page), told + heard.key_count
         report(max(done, told), max(len(keys), total), None)
     tags = (tag for page in their_tags for tag in split(page, TAG_BYTES))
     found = {position: key for position, tag in enumerate(tags) if (key := own_tags.pop(tag, None))}
@@ -121,9 +110,8 @@ def meet_teacher(
     accept(count := len(np.unique(ids)))
     gaps = np.diff(np.array(list(found), dtype=np.int64), prepend=0).tolist()
     heard = yield from _say_matches(Matches(positions=gaps, proof=proof(matched), same=_same(ids)), count)
-    if not isinstance(heard, Shared):
-        raise Refused("the teacher has refused")
-    shared = _agreed(matched, ids, (yield from _hear_matches(heard, len(matched))), link.on_wire)
+    theirs = yield from hear_document(Matches, heard, _most_bytes(matched))
+    shared = _agreed(matched, ids, theirs, link.on_wire)
     accept(len(shared))
     return shared
 
@@ -135,21 +123,27 @@ def _say_matches(matches: Matches, count: int) -> Talk[Content]:
     return (yield Shared(count=count, data=last))
 
 
-def _hear_matches(heard: Content, most: int) -> Talk[Matches]:
+def hear_document(kind: type[D], heard: Content, limit: int = MAX_DOCUMENT_BYTES) -> Talk[D]:
+    """`heard` is its first page."""
     pages = []
-    while isinstance(heard, Shared) and heard.more:
+    while isinstance(heard, Shared | Survey):
         pages.append(heard.data)
+        if not heard.more:
+            try:
+                return assembled(kind, pages, limit)
+            except PeerFault as fault:
+                raise Refused(str(fault)) from None
         heard = yield Next()
-    if not isinstance(heard, Shared):
-        assert isinstance(heard, Refusal)
-        raise Refused("the peer has refused")
-    try:
-        return assembled(Matches, [*pages, heard.data], 1000 + MAX_BYTES_A_MATCH * most)
-    except PeerFault as fault:
-        raise Refused(str(fault)) from None
+    raise Refused(_PEER_REFUSED)
+
+
+def _most_bytes(keys: list[str]) -> int:
+    """The limit on matches of these keys. Without one, a single compressed message could fill the memory."""
+    return min(1000 + 64 * len(keys), MAX_DOCUMENT_BYTES)
 
 
 def _same(ids: np.ndarray) -> list[tuple[int, int]]:
+    """Pairs each repeat of an id with its first place."""
     first: dict[int, int] = {}
     return [(at, earlier) for at, each in enumerate(ids.tolist()) if (earlier := first.setdefault(each, at)) != at]
 
@@ -184,13 +178,10 @@ def _with_endings(entries: dict[str, int], endings: Sequence[int]) -> dict[str, 
     return dict(Keys((key, each) for iri, each in entries.items() for key in spellings(iri)).entries())
 
 
-def _pages(keys: list[str]) -> Iterator[list[str]]:
-    return (keys[at : at + KEYS_A_PAGE] for at in range(0, len(keys), KEYS_A_PAGE))
-
-
-def _ahead(work: Callable[[list[str]], T], pages: Iterable[list[str]]) -> Iterator[T]:
-    """Works on the next page while the peer has its turn. libsodium runs without Python's lock."""
+def _ahead(work: Callable[[list[str]], str], keys: list[str]) -> Iterator[str]:
+    """The work on each page of keys, done one page ahead, during the peer's turn. libsodium releases the GIL."""
     with ThreadPoolExecutor(1) as thread:
-        for ready, _ in pairwise(chain((thread.submit(work, page) for page in pages), [None])):
-            assert ready is not None
-            yield ready.result()
+        following = thread.submit(work, keys[:KEYS_A_PAGE])
+        for at in range(KEYS_A_PAGE, len(keys) + KEYS_A_PAGE, KEYS_A_PAGE):
+            current, following = following, thread.submit(work, keys[at : at + KEYS_A_PAGE])
+            yield current.result()

@@ -3,35 +3,25 @@
 import hashlib
 from collections.abc import Iterator
 from itertools import product
-from math import prod
-from typing import Protocol
 
-from ...alignments.links import normalised_value
+from ...alignments.links import Keys, normalised_value
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.literals import Literal
 from ...protocols.messages import Kind, Name
+from .shared import SharedNames
 
-
-class Names(Protocol):
-    """After a meeting a shared individual has one name, and the others none. In the open, any has all its keys."""
-
-    def of(self, individual: int) -> tuple[str, ...]: ...
-
-    def find(self, key: str) -> int | None: ...
+Names = SharedNames | Keys
+"""After a meeting, one name for each shared individual. In the open mode, all the keys of any individual."""
 
 
 def individuals_in(items: Ids, kind: Kind) -> tuple[Ids, ...]:
-    """Those that each item is about: one, or the two ends of a pair."""
+    """The individuals that the items are about: one array, or two for a property."""
     return (items,) if kind == "class" else unpack(items)[: 2 if kind == "property" else 1]
 
 
-def value_hash(literal: Literal, salt: str) -> str:
-    return hashlib.sha256(f"{salt}:{normalised_value(literal)}".encode(errors="replace")).hexdigest()[:8]
-
-
 def value_code(literal: Literal, salt: str) -> int:
-    """32 bits are enough, as a value need only differ from the same individual's other values."""
-    return int(value_hash(literal, salt), 16)
+    """A 32-bit hash, which is enough to tell a value from the same individual's other values."""
+    return int(hashlib.sha256(f"{salt}:{normalised_value(literal)}".encode(errors="replace")).hexdigest()[:8], 16)
 
 
 class Naming:
@@ -42,17 +32,11 @@ class Naming:
         self._kind = kind
 
     def names(self, item: int) -> Iterator[Name]:
-        parts = self._parts(item)
-        return iter(parts[0]) if len(parts) == 1 else product(parts[0], parts[1])
-
-    def count(self, item: int) -> int:
-        return prod(map(len, self._parts(item)))
-
-    def _parts(self, item: int) -> list[tuple[str, ...]]:
         if self._kind == "class":
-            return [self._keys.of(item)]
+            return iter(self._keys.of(item))
         first, second = divmod(item, 2**32)
-        return [self._keys.of(first), self._keys.of(second) if self._kind == "property" else (f"{second:08x}",)]
+        seconds = self._keys.of(second) if self._kind == "property" else (f"{second:08x}",)
+        return product(self._keys.of(first), seconds)
 
     def item(self, name: Name) -> int | None:
         """None if this agent does not have the individual, or one of the two."""

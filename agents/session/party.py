@@ -61,6 +61,7 @@ class Party:
         self._heard: Content | None = None
         self._begun = self._live = False
         self._must_restart = False
+        """Set on resuming, if this side must send `restart` at its next turn."""
 
     @property
     def closed(self) -> bool:
@@ -128,7 +129,7 @@ class Party:
         return self._speak()
 
     def _follow(self, lines: Sequence[str], *, strictly: bool) -> bool:
-        """Gives whether this side would have said something else."""
+        """Feed recorded messages to the role, and return whether it would have said something else."""
         differs, number = False, 0
         try:
             messages: list[Message] = []
@@ -154,7 +155,8 @@ class Party:
     def _answer(self) -> Content:
         """What this side says at its turn."""
         conversation = self.conversation
-        if conversation.state is not State.RESTARTING and conversation.next_seq <= conversation.opened_at + 1:
+        is_first_turn = conversation.next_seq <= conversation.opened_at + 1
+        if is_first_turn and conversation.state is not State.RESTARTING:
             self._must_restart = False
             self._script = self.role.script(conversation)
             if (opening := next(self._script)) is not None:
@@ -165,7 +167,7 @@ class Party:
         if self.restarting:
             self._must_restart = False
             return Restart()
-        if self._script is None:
+        if self._script is None:  # The conversation was finished or refused before this side resumed.
             return Done()
         assert self._heard is not None
         content = self._script.send(self._heard)

@@ -15,11 +15,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ...alignments.keys import Keys
-from ...base.errors import InputError
-from ...base.files import read_text, writing
+from ...base.files import writing
 from ...base.records import Record
 from ...ontologies.index import Ids
 from ...protocols.messages import LinkMode
+from ..runs.folder import read_document
 
 MEETING_FILE = "meeting.json"
 
@@ -28,7 +28,7 @@ class SharedNames:
     """One side's shared individuals, with the one name that each goes by."""
 
     def __init__(self, keys: list[str], ids: Ids, naming: Ids | None = None) -> None:
-        """Takes the keys that both sides have, whose they are here, and what `name_places` gives for them."""
+        """`keys` are those that both sides have, and `ids` their owners here. `naming` is from `name_places`."""
         naming = np.arange(len(keys)) if naming is None else naming
         kept = np.flatnonzero(naming == np.arange(len(keys)))
         self.names = keys if len(kept) == len(keys) else [keys[place] for place in kept.tolist()]
@@ -132,7 +132,7 @@ class MeetingFile:
         return bytes.fromhex(secret)
 
     def shared(self, keys: Keys) -> SharedNames | None:
-        """Those of a meeting without messages, for a replay."""
+        """For a replay of `teach` or `align`, whose transcripts hold no meeting: the names that were stored."""
         if self._stored.shared is None or self._stored.secret is not None:
             return None
         found = {name: individual for name in self._stored.shared if (individual := keys.find(name)) is not None}
@@ -157,7 +157,4 @@ class MeetingFile:
     def _stored(self) -> _Stored:
         if self._path is None or not self._path.exists():
             return _Stored()
-        try:
-            return _Stored.read(json.loads(read_text(self._path)), self._path)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{self._path} is damaged: {error}") from None
+        return _Stored.read(read_document(self._path), self._path)

@@ -1,15 +1,14 @@
 """The teacher's answers within one lesson."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, islice, takewhile, zip_longest
 
 import numpy as np
 
 from ...learner.questions.teaching_set import opening
 from ...learner.validation.evidence import NO_ITEMS, contains
 from ...ontologies.index import unpack
-from ...protocols.codec import PAGE_BYTES, wire_size
+from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
     Examples,
@@ -37,22 +36,17 @@ class _Supply:
 
     def __init__(self, items: Iterable[int], naming: Naming) -> None:
         self._rest: Iterator[tuple[int, Name]] = ((item, name) for item in items for name in naming.names(item))
-        self._ahead: deque[tuple[int, Name]] = deque()
+        self._ahead: list[tuple[int, Name]] = []
 
     def page(self, count: int) -> list[tuple[int, Name]]:
         """The next that fit in a message. They stay in the supply until they are dropped."""
-        page, size = [], 0
-        for position in range(count):
-            if position == len(self._ahead):
-                self._ahead.extend(islice(self._rest, 1))
-            if position == len(self._ahead) or (size := size + wire_size(self._ahead[position][1])) > PAGE_BYTES:
-                break
-            page.append(self._ahead[position])
-        return page
+        count = min(count, MAX_NAMES_A_PAGE)
+        self._ahead += islice(self._rest, max(count - len(self._ahead), 0))
+        sizes = accumulate(wire_size(name) for _, name in self._ahead[:count])
+        return self._ahead[: len(list(takewhile(lambda size: size <= PAGE_BYTES, sizes)))]
 
     def drop(self, count: int) -> None:
-        for _ in range(count):
-            self._ahead.popleft()
+        del self._ahead[:count]
 
 
 class Answers:
@@ -75,8 +69,8 @@ class Answers:
         self._examples: _Supply | None = None
         self._sample = _Supply((), self._naming)
         self._audit: int | None = None
-        self._named: dict[int, set[Name]] = {}
-        self._fully_named = 0
+        self._named: set[int] = set()
+        """The members that have been given as examples."""
 
     def to(self, request: Content) -> Content:
         match request:
@@ -124,14 +118,13 @@ class Answers:
             return CAP_REACHED
         is_member = contains(self._lesson.members, np.array([item for item, _ in given], dtype=np.int64)).tolist()
         labelled = list(zip(given, is_member, strict=True))
-        for (item, name), member in labelled:
-            if member:
-                self._named.setdefault(item, set()).add(name)
-                self._fully_named += len(self._named[item]) == self._naming.count(item)
+        self._named.update(item for (item, _), member in labelled if member)
+        # In the open mode a page may end among the names of one member.
+        is_cut = any(item in self._named for item, _ in self._examples.page(1))
         return Examples(
             members=tuple(sorted(name for (_, name), member in labelled if member)),
             non_members=tuple(sorted(name for (_, name), member in labelled if not member)),
-            exhausted=self._fully_named == len(self._lesson.members),
+            exhausted=len(self._named) == len(self._lesson.members) and not is_cut,
         )
 
     def _give(self, supply: _Supply, count: int) -> list[tuple[int, Name]] | None:
@@ -152,11 +145,10 @@ class Answers:
             if (item := self._naming.item(name)) is not None
             and (known[item >> 32] and known[item & 0xFFFFFFFF] if lesson.kind == "property" else known[item])
         }
-        if self._grant(
-            list(found.values()), "property" if lesson.kind == "property" else "class", whole=True
-        ) < len(found):
+        items = list(found.values())
+        if self._grant(items, "property" if lesson.kind == "property" else "class", whole=True) < len(items):
             return CAP_REACHED
-        truths = contains(members, np.array(list(found.values()), dtype=np.int64)).tolist()
+        truths = contains(members, np.array(items, dtype=np.int64)).tolist()
         return Validation(
             wrong=tuple(name for name, truth in zip(found, truths, strict=True) if truth != guesses[name]),
             unknown=tuple(name for name in guesses if name not in found),

@@ -1,7 +1,7 @@
 """The teacher's role: it meets the learner, and then offers each lesson or its whole ontology."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Taught:
     lesson: Lesson
     outcome: Outcome
     disclosed: dict[Side, int]
-    seen: Mapping[str, int] = field(default_factory=lambda: LessonAccount().seen)
+    seen: dict[str, int]
 
 
 class TeacherRole:
@@ -48,15 +48,16 @@ class TeacherRole:
         self._ledger, self._observe = ledger, observe
         self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
         self._conversation = Conversation()
-        self._listed: list[Taught] = []
+        self._surveyed: list[Taught] = []
 
     def script(self, conversation: Conversation) -> Script:
-        self._conversation, self._listed = conversation, []
+        self._conversation, self._surveyed = conversation, []
         try:
             if self.syllabus.in_the_open:
-                conversation.version = 1  # The open mode needs no more, and so reaches the simplest peers.
+                conversation.version = 1  # The open mode needs nothing later, so peers of version 1 can take part.
                 yield from self._give_lessons(None)
-            elif (shared := (yield from self._meet())) is not None:
+            else:
+                shared = yield from self._meet()
                 yield from self._give_lessons(shared) if self.syllabus.outline is None else self._survey(shared)
         except Refused as refused:
             if conversation.refusal is None:
@@ -75,23 +76,22 @@ class TeacherRole:
     def taught(self) -> list[Taught]:
         """Each lesson or, of a whole ontology, each entity that has shared members."""
         raise_refusal(self._conversation)
-        return self._listed or [taught for lesson in self.syllabus.lessons if (taught := self._taught(lesson))]
+        return self._surveyed or [taught for lesson in self.syllabus.lessons if (taught := self._taught(lesson))]
 
     def _taught(self, lesson: Lesson) -> Taught | None:
         account = self._conversation.account.lessons.get((lesson.iri, lesson.kind))
         return account and account.outcome and Taught(lesson, account.outcome, account.disclosed, account.seen)
 
-    def _meet(self) -> Talk[SharedNames | None]:
+    def _meet(self) -> Talk[SharedNames]:
         syllabus = self.syllabus
         if self._met is None:
             meet, secret = Meet(link=syllabus.link.on_wire, salt=syllabus.salt), self._meeting_file.secret()
             self.shared = yield from meet_learner(meet, syllabus.entries(), secret, self._accept, self._on_meeting)
         else:
             self.shared = self._met.teacher  # One user set the bounds for both sides, and the learner applies them.
-        if self.shared is not None:
-            self._conversation.account.shared = len(self.shared)
-            self._meeting_file.keep(self.shared)
-            self._on_meeting(1, 1, len(self.shared))
+        self._conversation.account.shared = len(self.shared)
+        self._meeting_file.keep(self.shared)
+        self._on_meeting(1, 1, len(self.shared))
         return self.shared
 
     def _accept(self, count: int) -> None:
@@ -126,17 +126,18 @@ class TeacherRole:
 
         def may_tell(lesson: Lesson) -> bool:
             count = len(lesson.members)
-            allowed = count <= (request.most or count) and self._books(lesson)
+            allowed = count <= (request.most or count) and self._within_cap(lesson)
             outcome = Outcome(status="surveyed" if allowed else "budget", labels=count * allowed, rounds=0)
-            self._listed.append(Taught(lesson, outcome, {"teacher": outcome.labels, "learner": 0}))
+            disclosed: dict[Side, int] = {"teacher": outcome.labels, "learner": 0}
+            self._surveyed.append(Taught(lesson, outcome, disclosed, LessonAccount().seen))
             return allowed
 
         told = listings(syllabus, shared, may_tell)
-        pages, labels = paged(told), sum(taught.outcome.labels for taught in self._listed)
+        pages, labels = paged(told), sum(taught.outcome.labels for taught in self._surveyed)
         for number, page in enumerate(pages, start=1):
             yield Survey(entities=len(told.listings), labels=labels, data=page, more=number < len(pages))
 
-    def _books(self, lesson: Lesson) -> bool:
+    def _within_cap(self, lesson: Lesson) -> bool:
         if self._ledger is None:
             return True
         labelled = subjects(self.syllabus.index, lesson.kind, lesson.members.tolist())

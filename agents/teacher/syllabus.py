@@ -19,7 +19,7 @@ from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import DataProperty, Expression, Relation, relates_values
-from ...ontologies.outline import Entry, Outline, outline_of
+from ...ontologies.outline import Entity, Entry, Outline, outline_of
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, Kind
 from ..session.meeting import allows_open
@@ -69,8 +69,9 @@ class Syllabus:
         self.outline: Outline | None = None
         """Set when a whole ontology is offered at once."""
         self.holders: dict[str, Lesson] = {}
-        """For each data property whose values stay at home, who has one."""
+        """For each data property whose values are not taught, the individuals that have one."""
         self.needs_shared = True
+        """Whether the teacher refuses a learner with which it shares no individual."""
         # Nobody without the teacher's files can work this out, so minted IRIs cannot be guessed.
         self._secret = "".join(file.sha256 for file in self._kb.sources) if self._kb else ""
         self.salt = self._digest(f"salt {settings.seed}")
@@ -121,7 +122,7 @@ class Syllabus:
         holders: bool = False,
     ) -> "Syllabus":
         """Every class and property that has members: one lesson each or, with an `outline`, all at once."""
-        entities: list[Named | Role | DataProperty] = [Named(iri) for iri in self.index.classes]
+        entities: list[Entity] = [Named(iri) for iri in self.index.classes]
         if properties:
             entities += [*map(Role, self.index.roles), *map(DataProperty, self.index.columns)]
         self.offer_each(entities, allow_values=allow_values)
@@ -143,7 +144,7 @@ class Syllabus:
             )
         return self
 
-    def offer_each(self, entities: Iterable[Named | Role | DataProperty], *, allow_values: bool) -> None:
+    def offer_each(self, entities: Iterable[Entity], *, allow_values: bool) -> None:
         for entity in entities:
             if isinstance(entity, DataProperty) and not allow_values:
                 self.skipped[entity.iri] = "a data property, which is taught only with --allow-values"
