@@ -12,10 +12,11 @@ from ostend.agents import Settings, Syllabus, teach
 from ostend.agents.session import meeting
 from ostend.agents.session.in_memory import converse_in_memory, introduced
 from ostend.agents.session.ledger import Ledger
+from ostend.agents.teacher.answers import Answers
 from ostend.base.errors import InputError
 from ostend.protocols import Message, PeerFault, decode, payloads
 from ostend.protocols.intersection import proof
-from ostend.protocols.messages import Offer, Proposal, Shared, Survey
+from ostend.protocols.messages import MoreExamples, Offer, Proposal, Shared, Survey
 from ostend.protocols.payloads import Entity, Listing, Listings, Matches, paged
 from support.dialogues import SHARED, TEACHER, each, iris, lines, pair, papers
 from support.two_agents import PLAIN, Agents
@@ -133,6 +134,14 @@ def test_pairs_with_nine_spellings_are_all_taught(tmp_path, settings, seed):
     )
     result = teach(*kbs, "created", replace(settings, seed=seed), transport="memory")
     assert (result.status, result.definition) == ("agreed", "painted or wrote")
+
+
+def test_in_the_open_the_examples_are_exhausted_only_after_a_members_last_name(tmp_path):
+    kbs = pair(tmp_path, "i:a a :Cat ; owl:sameAs i:b, i:c .", "i:c a :Gatto .")
+    syllabus = Syllabus(kbs[0], Settings(open_names=True)).offer("Cat")
+    answers = Answers(syllabus, syllabus.lessons[0], None, np.random.default_rng(0), None)
+    pages = [answers.to(MoreExamples(count=2)) for _ in range(2)]
+    assert [(len(page.members), page.exhausted) for page in pages] == [(2, False), (1, True)]
 
 
 def test_secrets_come_from_the_system_and_are_private(tmp_path):

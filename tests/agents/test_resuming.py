@@ -16,7 +16,7 @@ from ostend.base.errors import InputError, OstendError
 from ostend.learner.validation import loop
 from ostend.protocols import Conversation, Message, PeerFault, decode
 from ostend.protocols.messages import Cancel, NotUnderstood, Sample
-from support.dialogues import each, lines, pair, papers
+from support.dialogues import SHARED, each, lines, pair, papers
 from support.two_agents import PLAIN, Agents
 
 
@@ -214,3 +214,20 @@ def test_a_bad_message_changes_nothing_and_a_cancel_ends_it(tmp_path):
     with pytest.raises(OstendError, match="the teacher cancelled") as raised:
         learner.receive(Message.of(0, "teacher", Cancel(reason="\x1b[2J")))
     assert "\x1b" not in str(raised.value)
+
+
+@pytest.mark.parametrize("link", ["iri", "links.csv"])
+def test_two_agents_keep_every_label_when_the_learner_has_changed(tmp_path, monkeypatch, link):
+    kbs = papers(tmp_path, 300)
+    (tmp_path / "links.csv").write_text("".join(f"i:x{n},x{n}\n" for n in range(300)))
+    learning = Settings(link=link if link == "iri" else tmp_path / link)
+    with monkeypatch.context() as older:
+        older.setattr(loop, "OPENING_EXAMPLES", 4)
+        old = Agents(tmp_path, kbs, "Accepted", PLAIN, learning)
+        old.until("sample", "teacher")
+    earlier = labels_in(old.texts()[1].splitlines())
+    agents = Agents(tmp_path, kbs, "Accepted", PLAIN, learning).talk()
+    [finding] = agents.learning.findings()
+    assert (finding.status, agents.texts()[0].count('"type":"meet"')) == ("agreed", 2)
+    kept = {name.removeprefix(SHARED): label for name, label in labels_of(finding).items()}
+    assert kept.items() > {(name.removeprefix(SHARED), label) for name, label in earlier.items()} != set()
