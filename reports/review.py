@@ -10,7 +10,7 @@ from rich.text import Text
 
 from ..agents.aligning.review import Review
 from ..agents.runs.alignment_schema import AlignmentSummary, Row
-from ..agents.runs.folder import copy_run
+from ..agents.runs.folder import copy_run, reopen
 from ..alignments.matching.decisions import DECISIONS
 from ..base.errors import InputError
 from .alignments import namer, row_facts, statement, to_review
@@ -24,18 +24,27 @@ def review(
     run: Path, decisions: Path | None, learner: Sequence[Path], out: Path | None, *, everything: bool
 ) -> tuple[Path, dict[str, Any]]:
     """Gives the folder that was reviewed, and its new result.json."""
-    folder = only_run(run).home
-    if out is not None:
-        folder = copy_run(folder, out)
+    found = only_run(run)
+    is_alignment = isinstance(found.outcome(), AlignmentSummary)  # If not, Review says so, and nothing is copied.
+    folder = copy_run(found.home, out) if out and is_alignment else found.home
     session, screen = Review(folder, decisions, learner), console(stderr=True)
     if decisions is None or everything:
         with suppress(KeyboardInterrupt):  # The answers so far count, as they do after `quit`.
             _ask(screen, session, folder, everything)
     document = session.export()
-    if (folder / FILE_NAME).exists():
-        with suppress(InputError):  # The page is the user's by now.
-            write_page(folder)
+    _renew_page(folder)
+    if (place := folder.resolve()).name == "reverse" and (place.parent / "result.json").exists():
+        with reopen(place.parent) as outer:  # Its result and its page hold both directions.
+            if outer.result and outer.result.get("reverse"):
+                outer.finish(outer.result | {"reverse": document})
+                _renew_page(place.parent)
     return folder, document
+
+
+def _renew_page(folder: Path) -> None:
+    if (folder / FILE_NAME).exists():
+        with suppress(InputError):  # An edited page is the user's.
+            write_page(folder)
 
 
 def _ask(screen: Console, session: Review, folder: Path, everything: bool) -> None:

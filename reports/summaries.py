@@ -116,13 +116,13 @@ def show_alignment(document: Document, out: Path | None = None) -> None:
         screen.print("\nWith the roles swapped:", style="bold")
         show_rows(screen, result.reverse)
     _show_closing(screen, result, out)
-    doubtful = len(to_review(result))
     if out is None:
         screen.print("Add --out DIR to write this as OWL, EDOAL, SSSOM and SPARQL.", style="dim")
-    elif doubtful:
-        screen.print(
-            plain(f"To decide {counted(doubtful, 'doubtful row')}: ostend review {quote(str(out))}", "dim")
-        )
+        return
+    for direction, folder in ((result, out), (result.reverse, out / "reverse")):
+        if direction and (doubtful := len(to_review(direction))):
+            advice = f"To decide {counted(doubtful, 'doubtful row')}: ostend review {quote(str(folder))}"
+            screen.print(plain(advice, "dim"))
 
 
 def show_teacher_result(document: Document, out: Path | None = None) -> None:

@@ -135,11 +135,9 @@ function saveBar(run) {
     html("a", { href, download: "decisions.sssom.tsv" }).click();
   }
   const button = html("button", { type: "button", onclick: save });
-  const advice = html(
-    "span.detail",
-    "Then apply them: ",
-    html("code", "ostend review RUN --decisions decisions.sssom.tsv"),
-  );
+  const folder = run === index.directions[0] ? "RUN" : "RUN/reverse";
+  const command = `ostend review ${folder} --decisions decisions.sssom.tsv`;
+  const advice = html("span.detail", "Then apply them: ", html("code", command));
   return following(html("p.actions.save", button, advice), (bar) => {
     const count = decisionLines(run).length;
     bar.hidden = count === 0;

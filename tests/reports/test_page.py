@@ -135,10 +135,16 @@ def test_a_relation_has_both_sides_and_its_counterexamples(visit, aligned):
     expect(relation).not_to_contain_text("counterexamples")
 
 
+def all_doubtful(run):
+    """Which rows are doubtful depends on how confidence is calibrated, and that is not tested here."""
+    rewrite(run / "result.json", lambda old: ["".join(old).replace('"doubtful": false', '"doubtful": true')])
+    return run
+
+
 def test_the_page_saves_the_file_that_the_terminal_does(visit, alignment, tmp_path):
     typed = shutil.copytree(alignment, tmp_path / "typed")
     assert command("review", typed, "--all", typed="a\nr\n").code == 0
-    page = visit(alignment)
+    page = visit(all_doubtful(alignment))
     page.get_by_role("link", name="doubtful row").click()
     page.get_by_label("Even ≡ Pari").get_by_role("button", name="Accept").click()
     page.get_by_label("Odd ≡ Dispari").get_by_role("button", name="Reject").click()
@@ -337,12 +343,13 @@ def test_the_policy_stops_what_escaping_might_miss(browser, run):
         assert page.evaluate("window.ran") is None
 
 
-def test_a_narrow_screen_never_scrolls_sideways(visit, meals, aligned, merged):
-    for run in (meals, aligned, merged(VOTES | {"long" * 30: ["a", "long" * 50]})):
+def test_a_narrow_screen_never_scrolls_sideways(visit, meals, alignment, merged):
+    all_doubtful(alignment)
+    for run in (meals, alignment, merged(VOTES | {"long" * 30: ["a", "long" * 50]})):
         page = visit(run, viewport={"width": 320, "height": 640})
         open_everything(page)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
-    page = visit(aligned, viewport={"width": 320, "height": 640})
+    page = visit(alignment, viewport={"width": 320, "height": 640})
     page.get_by_role("link", name="doubtful row").click()
     page.get_by_role("button", name="Accept").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") <= 320

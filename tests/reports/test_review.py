@@ -1,6 +1,8 @@
 import json
 
+from ostend.agents import align, learn
 from ostend.alignments import read_alignment
+from support.dialogues import papers
 from support.runs import command, contents, log, result_of
 
 
@@ -63,3 +65,18 @@ def test_what_cannot_be_reviewed(learned, alignment, tmp_path):
     assert command("review", tmp_path / "absent").is_error(2, "there is no folder")
     assert command("review", alignment, "--decisions", tmp_path / "absent.tsv").is_error(2, "absent.tsv")
     assert command("review", alignment, "--out", learned).is_error(2, "is not empty")
+
+
+def test_the_outer_result_follows_a_review_of_the_reverse_direction(tmp_path):
+    align(*papers(tmp_path), transport="memory", both_ways=True, out=(run := tmp_path / "run"))
+    assert log("html", run).code == 0
+    before, page = result_of(run), (run / "report.html").read_text("utf-8")
+    assert command("review", run / "reverse", "--all", typed="r\nq\n").code == 0
+    assert result_of(run) == before | {"reverse": result_of(run / "reverse")} != before
+    assert (run / "report.html").read_text("utf-8") != page
+
+
+def test_what_cannot_be_reviewed_is_not_copied(tmp_path):
+    learn(papers(tmp_path)[1], ["x0", "x3"], ["x1"], out=tmp_path / "run")
+    assert command("review", tmp_path / "run", "--out", tmp_path / "copy").is_error(2, "no alignment to review")
+    assert not (tmp_path / "copy").exists()
