@@ -234,9 +234,12 @@ class StayingAgent(ConnectedAgent):
         if not packet.body or thread is None:
             unanswered = [each for each in self._open[peer].values() if each.unanswered]
             return unanswered or self._begin(peer, secrets.token_hex(16))
-        if known := self._open[peer].get(thread) or self._over.get((peer, thread)):
+        if known := self._open[peer].get(thread):
             return [known]
         message = decode(packet.body)
+        over = self._over.get((peer, thread))
+        if over and not (over.failure and over.is_restarted_by(message)):  # A refused peer may try other terms.
+            return [over]
         if not (thread_folder(self._out, peer, thread) / CONVERSATION_FILE).exists():
             check_opening(self._setup.side, message)
         elif message.performative in ("not-understood", "cancel"):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from ...base.errors import InputError, OstendError
+from ...base.errors import OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Cancel, Message, Side
@@ -65,6 +65,11 @@ def check_opening(side: Side, message: Message) -> None:
         raise PeerFault(f"this {side} has no record of the conversation; both sides must start afresh")
 
 
+def _is_worth_waiting_for(failure: Exception) -> bool:
+    """After a failure to write, such as a full disk, the peer should wait for this side to resume."""
+    return isinstance(failure.__cause__, OSError)
+
+
 class ConversationBehaviour(OneShotBehaviour):
     def __init__(self, setup: Setup, channel: Channel, folder: Path | None, thread: str | None = None) -> None:
         super().__init__()
@@ -88,6 +93,9 @@ class ConversationBehaviour(OneShotBehaviour):
     @property
     def unanswered(self) -> bool:
         return self._said is None or self._said.seq == 0
+
+    def is_restarted_by(self, message: Message) -> bool:
+        return message.content.type == "restart" and (self._said is None or message.seq >= self._said.seq)
 
     def open(self) -> OpenSide:
         """Take the folder and resume what it holds. It blocks, so the worker calls it."""
@@ -160,8 +168,9 @@ class ConversationBehaviour(OneShotBehaviour):
         # The result is written before the last message leaves, so that the peer is still there if writing fails.
         try:
             result = await self._call(side.finish)
-        except InputError:  # The dialogue itself came to nothing, which the peer must hear.
-            await self._take_leave(party, linger)
+        except Exception as error:
+            if not _is_worth_waiting_for(error):
+                await self._take_leave(party, linger)
             raise
         await self._call(self._setup.report, self.channel.peer, self.folder, result)
         self.result = result
@@ -220,9 +229,8 @@ class ConversationBehaviour(OneShotBehaviour):
         try:
             reply = await self._call(party.receive, message)
         except Exception as error:
-            # After a failure to write, such as a full disk, the peer should wait for this side to resume.
             is_own = not isinstance(error, PeerFault) and message.performative not in ("cancel", "not-understood")
-            if is_own and not isinstance(error.__cause__, OSError):
+            if is_own and not _is_worth_waiting_for(error):
                 farewell = Cancel(reason="it has failed, and cannot go on")
                 self.channel.send(Message.of(message.seq, party.side, farewell), self._thread)
             raise

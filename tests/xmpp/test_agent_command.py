@@ -160,3 +160,21 @@ def test_a_learner_caps_its_guesses_and_uses_its_owners_parts(prosody, agents, t
     assert 0 < result(pair.folders["teacher"])["disclosed"]["learner"] <= 3
     for process in (teacher, learner):
         assert re.search(r"\d+ individuals shared with", process.stderr)
+
+
+def test_a_staying_teacher_takes_up_a_refused_conversation_on_other_terms(prosody, agents):
+    pair = agents.pair(prosody)
+    teacher = pair.start("teacher", "--stay")
+    pair.start("learner", "--least-shared", 100_000).fails(2)
+    teacher.says("failed")
+    pair.start("learner").succeeds()
+    assert result(pair.folders["learner"])["status"] == "agreed"
+
+
+def test_a_teacher_does_not_wait_for_a_learner_that_fails_while_aligning(prosody, agents, tmp_path):
+    (tmp_path / "broken.py").write_text("def propose(*_):\n    raise ValueError('broken')")
+    pair = agents.pair(prosody, teaches=(OWNER, "--timeout", 0), learns=(DIETICIAN, "--proposer", "broken:propose"))
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    teacher, learner = pair.start("teacher"), pair.start("learner", PYTHONPATH=path)
+    assert learner.wait() != 0
+    teacher.succeeds()
