@@ -114,7 +114,8 @@ learning = combined(
     click.option(
         "--method",
         type=choice("default", "yinyang", "beam", "paper"),
-        help="Search with every proposer (the default), or with YinYang or the beam alone.",
+        help="Search with every proposer (the default), or with YinYang or the beam alone, in the given "
+        "--language. paper keeps to ALC.",
     ),
     click.option("--paper", is_flag=True, help="Run the 2006 method, unimproved. The same as --method paper."),
     click.option(

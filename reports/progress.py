@@ -41,11 +41,13 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
 def round_line(event: Mapping[str, Any]) -> Text:
     outcome = (f"{event['wrong']:,} wrong", "yellow") if event["wrong"] else ("all right", "green")
     found = (counted(event["answered"], "new label") + ", ", outcome) if event["answered"] else ("no new labels",)
+    # Once the teacher has named all its members, the other individuals have labels that nobody told.
+    told = f", {event['labels']:,} of them told" if event["labels"] < event["known"] else ""
     return Text.assemble(
         (f"  round {event['round']:<3}", "dim"),
         f"{event['phase']}: ",
         *found,
-        (f"  ({event['labels']:,} in all)", "dim"),
+        (f"  ({event['known']:,} in all{told})", "dim"),
     )
 
 

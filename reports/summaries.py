@@ -56,7 +56,7 @@ def _facts(result: LessonSummary, explanations: Document) -> Iterator[tuple[str,
     if held_out := result.cross_validation:
         yield "held out", cross_validation_text(held_out)
     if result.shortest:
-        yield "shortest", "no shorter ALC definition fits the examples"
+        yield "shortest", "no shorter ALC definition in negation normal form fits the examples"
     if result.ties:
         tied = ", ".join(names[iri] for iri in result.ties)
         yield "ties", f"{result.definition} ties with {tied}, on {counted(result.support, noun)}"
@@ -127,11 +127,10 @@ def show_alignment(document: Document, out: Path | None = None) -> None:
 
 def show_teacher_result(document: Document, out: Path | None = None) -> None:
     screen, result = console(), TeacherSummary.read(document)
-    listed = [lesson for lesson in result.lessons if lesson.status == "surveyed"]
-    if listed:
-        screen.print(
-            f"Listed the shared members of {counted(len(listed), 'class or property', 'classes and properties')}."
-        )
+    if result.outlined:
+        listed = sum(lesson.status == "surveyed" for lesson in result.lessons)
+        named = counted(result.outlined, "class or property", "classes and properties")
+        screen.print(f"Named {named}, and listed the shared members of {listed:,}.")
     for lesson in result.lessons:
         if lesson.status != "surveyed":
             claim = plain(lesson.status, _STYLES.get(lesson.status, "yellow"))
@@ -149,7 +148,7 @@ def _seen_text(seen: Seen | None) -> str:
     if seen is None:
         return ""
     if not seen.guesses:
-        return "; the teacher saw no guess"
+        return "; the teacher could check no guess"
     guesses = f"; the teacher saw {counted(seen.guesses, 'guess', 'guesses')}"
     if not seen.wrong:
         return f"{guesses}, all right"

@@ -14,6 +14,7 @@ from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ont
 from ...ontologies.model.concepts import Concept, Named
 from ...ontologies.owl import definitions_turtle
 from ...ontologies.sparql.translation import select_query
+from ...protocols.accounts import Account
 from ...protocols.messages import Kind
 from ..learner.memory import remember
 from ..teacher.role import Taught
@@ -130,7 +131,7 @@ class Result:
 
 
 def teacher_summary(
-    taught: Sequence[Taught], not_offered: Mapping[str, str], notes: Iterable[str], shared: int | None
+    taught: Sequence[Taught], not_offered: Mapping[str, str], notes: Iterable[str], account: Account
 ) -> TeacherSummary:
     lessons = [
         TaughtLesson(
@@ -152,6 +153,7 @@ def teacher_summary(
         labels=sum(lesson.labels for lesson in lessons),
         rounds=sum(lesson.rounds for lesson in lessons),
         disclosed=Disclosed(**sum((Counter(lesson.disclosed) for lesson in lessons), Counter())),
-        shared=shared,
+        shared=account.shared,
+        outlined=account.outlined,
         notes=list(notes),
     )

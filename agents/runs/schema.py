@@ -137,7 +137,7 @@ class Lesson(Record):
     quality: Quality
     cross_validation: CrossValidation | None = None
     shortest: bool = False
-    """Whether it is proved that no shorter ALC definition fits the examples."""
+    """Whether it is proved that no shorter ALC definition in negation normal form fits the examples."""
     disputed: list[Dispute]
     indistinguishable: list[Lookalikes]
     related: list[Neighbour]
@@ -195,6 +195,8 @@ class TeacherSummary(RunSummary):
     rounds: Count
     disclosed: Disclosed
     shared: Count | None = None
+    outlined: Count = 0
+    """How many classes and properties its outline named, with shared members or without."""
 
 
 # trace.jsonl

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...alignments.link_files import LINKS
-from ...alignments.links import parse_link
+from ...alignments.links import Link, parse_link
 from ...base.errors import InputError, OstendError
 from ...base.files import Source
 from ...ontologies.index.compilation import Options
@@ -81,6 +81,15 @@ def _party(folder: RunFolder, role: TeacherRole | LearnerRole) -> Iterator[Party
     _write_account(folder, party)
 
 
+def _unshared(party: Party, link: Link) -> InputError:
+    if shared := party.conversation.account.shared:
+        return InputError(f"none of the {shared:,} shared individuals is a member of what was taught")
+    return InputError(
+        f"the learner has none of the members that the teacher named, with --link {link}; "
+        "the two ontologies may share no individuals, or name them differently"
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class LearnerSession:
     kb: KnowledgeBase
@@ -97,10 +106,7 @@ class LearnerSession:
             return (AlignmentResult if stored.get("command") == "align" else Result).restored(self.kb, stored)
         findings, role = self.role.findings(), self.role
         if findings and all(finding.status == "unshared" for finding in findings):
-            raise InputError(
-                f"the learner has none of the members that the teacher named, with --link {role.link}; "
-                "the two ontologies may share no individuals, or name them differently"
-            )
+            raise _unshared(self.party, role.link)
         self.trace.flush()
         _write_account(self.folder, self.party)
         if role.aligning:
@@ -161,10 +167,8 @@ class TeacherSession:
             return TeacherSummary.read(self.folder.result)
         taught, syllabus = self.role.taught(), self.role.syllabus
         if taught and all(lesson.outcome.status == "unshared" for lesson in taught):
-            raise InputError(
-                f"the learner has none of the members that were named to it, with --link {syllabus.link}"
-            )
-        result = teacher_summary(taught, syllabus.skipped, self.kb.notes, self.party.conversation.account.shared)
+            raise _unshared(self.party, syllabus.link)
+        result = teacher_summary(taught, syllabus.skipped, self.kb.notes, self.party.conversation.account)
         _write_account(self.folder, self.party)
         self.folder.finish(result.to_json())
         return result

@@ -49,7 +49,7 @@ function outcomeCard(run, heading, finding, inList) {
     ]),
     finding && note(`Of its ${unit}: ${finding.checked}.`),
     finding?.held_out && note(`On held-out examples: ${finding.held_out}.`),
-    finding?.shortest && note("No shorter ALC definition fits the examples."),
+    finding?.shortest && note("No shorter ALC definition in negation normal form fits the examples."),
     finding?.closed_world &&
       note("This definition depends on the closed world: an OWL reasoner may confirm fewer members."),
     !inList && run.timed_out && note("The time limit was reached."),

@@ -4,12 +4,14 @@ import owlready2
 import pytest
 import rdflib
 
-from ostend.agents import Settings, align, learn, teach
+from ostend.agents import Settings, Syllabus, align, learn, teach
 from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.base.errors import InputError, OstendError
 from ostend.learner.validation import loop
+from ostend.reports.summaries import show_teacher_result
 from support.dialogues import LEARNER, each, iris, lines, pair, papers
-from support.runs import command, contents, cut, log, result_of
+from support.runs import apart, command, contents, cut, log, result_of
 
 
 @pytest.fixture
@@ -135,3 +137,22 @@ def test_files_in_the_wrong_order_are_pointed_out(tmp_path):
 def test_one_proposer_is_not_read_letter_by_letter():
     with pytest.raises(InputError, match=r"proposers=\('beam',\)"):
         Settings(proposers="beam")
+
+
+def test_a_teacher_counts_every_entity_that_it_named(tmp_path, capsys):
+    teacher, learner = pair(
+        tmp_path, each(range(9), "i:x{n} a :Paper .") + ":own a :Draft .", each(range(9), "i:x{n} a :Text .")
+    )
+    syllabus = Syllabus(teacher, Settings()).offer_everything(outline="offered")
+    with teacher_side(teacher, syllabus, None) as one, learner_side(learner, Settings(), None) as other:
+        converse_in_memory(one.party, other.party)
+        show_teacher_result(one.finish().to_json())
+    assert "Named 2 classes and properties, and listed the shared members of 1." in capsys.readouterr().out
+
+
+def test_a_class_with_no_shared_member_does_not_blame_the_link(tmp_path):
+    kbs = pair(
+        tmp_path, each(range(9), "i:x{n} a :Paper .") + ":own a :Draft .", each(range(9), "i:x{n} a :Text .")
+    )
+    with pytest.raises(InputError, match="none of the 9 shared individuals is a member"):
+        apart(*kbs, "Draft", tmp_path / "run")
