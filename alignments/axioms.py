@@ -2,26 +2,25 @@
 
 from collections.abc import Collection, Mapping
 
-import rdflib
-from rdflib import OWL, RDF, RDFS, XSD, URIRef
-from rdflib.term import Node
-
 from ..ontologies.index import Index
 from ..ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
+from ..ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
 from ..ontologies.model.relations import DataProperty, Expression, Relation, end_classes
 from ..ontologies.notation import manchester
 from ..ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
+from ..ontologies.reading.terms import OWL, RDFS, TYPE
+from ..ontologies.reading.triples import Term
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import Comparison, Correspondence
 from .homonyms import homonyms
 from .property_axioms import ends, paths, upper_bound
 
 OSTEND = "urn:ostend:alignment#"
-_AXIOM_PARTS = OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget
+_AXIOM_PARTS = OWL + "annotatedSource", OWL + "annotatedProperty", OWL + "annotatedTarget"
 
 Source = Named | Role | DataProperty
 Cell = tuple[Source, Expression, Correspondence]
-Triple = tuple[Node, URIRef, Node]
+Triple = tuple[str, str, str]
 
 
 def alignment_turtle(
@@ -62,7 +61,7 @@ class _Writer:
     def __init__(self, learner: Vocabulary, cells: list[Cell], evidence: bool, counted: Collection[str]) -> None:
         self.learner = learner
         self.evidence = evidence
-        self._notes: dict[tuple[str, object], tuple[URIRef, Node]] = {}
+        self._notes: dict[tuple[str, object], tuple[str, Term]] = {}
         self.document = OwlDocument(learner)
         self.document.bind("ostend", OSTEND)
         self.composite = _composite_properties(learner.index)
@@ -78,11 +77,11 @@ class _Writer:
         document = self.document
         subject = document.concept(source) if isinstance(source, Named) else document.property(source)
         if label:
-            document.add(subject, RDFS.label, rdflib.Literal(label))
+            document.add(subject, RDFS + "label", Literal(label))
         if source.iri in self.homonyms:
             said = statement("The teacher's sense of this IRI", cell, manchester(target, self.learner))
             why = "The learner uses the IRI in another sense, which an axiom would change."
-            document.add(subject, RDFS.comment, rdflib.Literal(f"{said}. {why} {standing(cell)}"))
+            document.add(subject, RDFS + "comment", Literal(f"{said}. {why} {standing(cell)}"))
             return
         if self._counts_composite(target) or not all(map(has_owl_datatypes, end_classes(target))):
             axioms, whole = [], False
@@ -97,24 +96,25 @@ class _Writer:
             if self.evidence:
                 self._annotate(axiom, cell)
         if cell.closed_world and not self.evidence:
-            document.add(subject, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
+            document.add(subject, RDFS + "comment", Literal(CLOSED_WORLD_COMMENT))
         if not whole:
             said = statement("This", cell, manchester(target, self.learner))
             rest = (
                 "OWL 2 DL can say only part of that." if axioms else "OWL 2 DL cannot say that, so no axiom does."
             )
             evidence = f" {standing(cell)}" if self.evidence else ""
-            document.add(subject, RDFS.comment, rdflib.Literal(f"{said}. {rest}{evidence}"))
+            document.add(subject, RDFS + "comment", Literal(f"{said}. {rest}{evidence}"))
 
     def _counts_composite(self, target: Expression) -> bool:
         parts = (part for concept in end_classes(target) for part in subconcepts(concept))
         return any(isinstance(p, AtLeast | AtMost | HasSelf) and p.role.iri in self.composite for p in parts)
 
     @staticmethod
-    def _class_axiom(source: Node, target: Node, comparison: Comparison) -> Triple:
+    def _class_axiom(source: str, target: str, comparison: Comparison) -> Triple:
         if comparison == Comparison.BROADER:
-            return target, RDFS.subClassOf, source
-        return source, OWL.equivalentClass if comparison == Comparison.EQUIVALENT else RDFS.subClassOf, target
+            return target, RDFS + "subClassOf", source
+        predicate = OWL + "equivalentClass" if comparison == Comparison.EQUIVALENT else RDFS + "subClassOf"
+        return source, predicate, target
 
     def _property_axioms(
         self, source: Role | DataProperty, target: Relation, comparison: Comparison
@@ -123,25 +123,25 @@ class _Writer:
         document, subject = self.document, self.document.property(source)
         if comparison == Comparison.EQUIVALENT and type(target) is type(source):
             if isinstance(target, Role) and target.inverse:
-                return [(subject, OWL.inverseOf, document.property(target.inverted()))], True
+                return [(subject, OWL + "inverseOf", document.property(target.inverted()))], True
             if isinstance(target, Role | DataProperty):
-                return [(subject, OWL.equivalentProperty, document.property(target))], True
+                return [(subject, OWL + "equivalentProperty", document.property(target))], True
         axioms: list[Triple] = []
         whole = True
         if comparison != Comparison.BROADER:
             bound = upper_bound(target)
             whole = bound is not None and type(bound) is type(source)
             if bound is not None and whole:
-                axioms.append((subject, RDFS.subPropertyOf, document.property(bound)))
+                axioms.append((subject, RDFS + "subPropertyOf", document.property(bound)))
             for is_range, end in ends(target):
-                axioms.append((subject, RDFS.range if is_range else RDFS.domain, document.concept(end)))
+                axioms.append((subject, RDFS + "range" if is_range else RDFS + "domain", document.concept(end)))
         if comparison != Comparison.NARROWER:
             for steps in paths(target):
                 if steps is not None and len(steps) == 1 and type(steps[0]) is type(source):
-                    axioms.append((document.property(steps[0]), RDFS.subPropertyOf, subject))
+                    axioms.append((document.property(steps[0]), RDFS + "subPropertyOf", subject))
                 elif steps and source not in self.bounded and all(isinstance(s, Role) for s in (source, *steps)):
                     axioms.append(
-                        (subject, OWL.propertyChainAxiom, document.collection(map(document.property, steps)))
+                        (subject, OWL + "propertyChainAxiom", document.collection(map(document.property, steps)))
                     )
                 else:
                     whole = False
@@ -155,22 +155,22 @@ class _Writer:
         notes.append(("closedWorld", bool(cell.closed_world)))
         document = self.document
         node = document.blank(
-            (RDF.type, OWL.Axiom),
+            (TYPE, OWL + "Axiom"),
             *zip(_AXIOM_PARTS, axiom, strict=True),
             *(self._note(name, value) for name, value in notes if value is not None),
         )
         if cell.closed_world:
-            document.add(node, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
+            document.add(node, RDFS + "comment", Literal(CLOSED_WORLD_COMMENT))
 
-    def _note(self, name: str, value: object) -> tuple[URIRef, Node]:
+    def _note(self, name: str, value: object) -> tuple[str, Term]:
         if (name, value) not in self._notes:
-            is_share = name in ("confidence", "precision", "recall")
-            literal = (
-                rdflib.Literal(f"{value:.6g}", datatype=XSD.double, normalize=False)
-                if is_share
-                else rdflib.Literal(value)
-            )
-            self._notes[name, value] = self.document.declared(OSTEND + name, OWL.AnnotationProperty), literal
+            if name in ("confidence", "precision", "recall"):
+                literal = Literal(f"{value:.6g}", DOUBLE)
+            elif name == "closedWorld":
+                literal = Literal(str(value).lower(), BOOLEAN)
+            else:
+                literal = Literal(str(value), INTEGER if name == "support" else STRING)
+            self._notes[name, value] = self.document.declared(OSTEND + name, OWL + "AnnotationProperty"), literal
         return self._notes[name, value]
 
 

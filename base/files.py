@@ -25,6 +25,7 @@ EXPANSION_ALLOWANCE = 16 * 2**20
 """Any file may grow to this size, whatever the ratio."""
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 
+_ARCHIVE_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _UNSUPPORTED = {
     rb"\x28\xb5\x2f\xfd": "a Zstandard archive; unpack it first",
     rb"7z\xbc\xaf": "a 7-Zip archive; unpack it first",
@@ -114,15 +115,7 @@ def decompressed(content: bytes, path: Path, max_bytes: int = MAX_TEXT_BYTES) ->
                         raise ValueError(f"it expands past the limit of {room // 2**20} MiB for a file of its size")
                 file.seek(0)
                 content = file.read()
-        except (
-            OSError,
-            EOFError,
-            ValueError,
-            RuntimeError,
-            zlib.error,
-            lzma.LZMAError,
-            zipfile.BadZipFile,
-        ) as error:
+        except _ARCHIVE_ERRORS as error:
             raise InputError(f"cannot read {path} as {kind}: {error}") from error
     for magic, description in _UNSUPPORTED.items():
         if re.match(magic, content, re.DOTALL):

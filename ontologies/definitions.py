@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .index import Ids
 from .model.concepts import Concept
 from .model.literals import BOOLEAN, Literal
-from .reading.expressions import CONSTRUCTORS, PARTS
+from .reading.expressions import PARTS
 from .reading.terms import LABELS, OSTEND, OWL, RDFS
 from .reading.triples import Triples, reached
 
@@ -32,7 +31,7 @@ def without_definition(triples: Triples, iri: str, *, relabelled: bool) -> Tripl
     equivalent = triples.named(OWL + "equivalentClass")
     own = links[:, 0] == node
     dropped = equivalent[links[:, 1]] & (own | (links[:, 2] == node))
-    dropped |= own & triples.named(*CONSTRUCTORS, *PARTS)[links[:, 1]]
+    dropped |= own & triples.named(*PARTS)[links[:, 1]]
     # An annotated axiom is stated a second time, and the OWL API would read it from there.
     sources, properties = (triples.linked(f"{OWL}annotated{part}") for part in ("Source", "Property"))
     restated = np.intersect1d(sources[sources[:, 1] == node, 0], properties[equivalent[properties[:, 1]], 0])
@@ -44,16 +43,14 @@ def without_definition(triples: Triples, iri: str, *, relabelled: bool) -> Tripl
     outdated |= triples.named(*LABELS[:1] * relabelled)
     comments = [n for n, literal in enumerate(triples.literals) if literal.lexical == CLOSED_WORLD_COMMENT]
     recorded = (values[:, 0] == node) & (outdated[values[:, 1]] | np.isin(values[:, 2], comments))
-    return replace(
-        triples, links=links[~dropped & ~parts[links[:, 0]]], values=values[~recorded & ~parts[values[:, 0]]]
-    )
+    return replace(triples, links=links[~dropped], values=values[~recorded]).without_subjects(parts)
 
 
 def retired(triples: Triples, iri: str, former: str, *, relabelled: bool) -> Triples:
-    """The class goes on as `former`, deprecated, with all its axioms and members. Its name and labels are freed."""
+    """Rename the class to `former` and deprecate it. Its labels and comments stay with the original IRI."""
     node, names = triples.nodes[iri], list(triples.names)
     names[node] = former
-    values: Ids = triples.values.copy()
+    values = triples.values.copy()
     described = (values[:, 0] == node) & triples.named(*LABELS, RDFS + "comment")[values[:, 1]]
     values[described, 0] = len(names)
     values = values[~(described & triples.named(*LABELS[:1] * relabelled)[values[:, 1]])]

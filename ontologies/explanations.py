@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .index.extensions import extension, in_range, relation_matrix
+from .index.matrices import row
 from .model.concepts import (
     And,
     AtLeast,
@@ -43,7 +44,7 @@ _LONGEST_VALUE = 80
 class Explanation:
     member: bool
     lines: tuple[str, ...]
-    """The facts that make it a member, or each part that it fails. A line's reasons are indented under it."""
+    """Why it is a member, or which parts of the expression it fails. Reasons are indented under their claim."""
 
 
 def explain(vocabulary: Vocabulary, concept: Concept, individual: int) -> Explanation:
@@ -72,7 +73,7 @@ def main_facts(vocabulary: Vocabulary, individual: int, limit: int = 8) -> tuple
         return (f"{vocabulary.short(property_)} {explainer.value(literal)}" for literal in found)
 
     def links(role: Role) -> Iterator[str]:
-        found = _row(index.matrix(role), individual).tolist()
+        found = sorted(row(index.matrix(role), individual).tolist())
         return (f"{manchester(role, vocabulary)} {explainer.name(other)}" for other in found)
 
     classes = [with_article(vocabulary.short(iri)) for iri in explainer.specific_classes(individual)]
@@ -84,10 +85,6 @@ def main_facts(vocabulary: Vocabulary, individual: int, limit: int = 8) -> tuple
 def _explanation(member: bool, lines: Iterator[str]) -> Explanation:
     shown = tuple(islice(lines, MAX_LINES + 1))
     return Explanation(member, shown if len(shown) <= MAX_LINES else (*shown[:MAX_LINES], "…"))
-
-
-def _row(matrix: csr_array, individual: int) -> np.ndarray:
-    return np.sort(matrix.indices[matrix.indptr[individual] : matrix.indptr[individual + 1]])
 
 
 def _indented(lines: Iterator[str]) -> Iterator[str]:
@@ -105,10 +102,10 @@ class _Explainer:
         return bool(self.extension(concept)[individual])
 
     def joins(self, relation: Relation, first: int, second: int) -> bool:
-        return second in _row(self.matrix(relation), first)
+        return second in row(self.matrix(relation), first)
 
     def verdict(self, concept: Concept, individual: int) -> Iterator[str]:
-        """The reasons, headed by the part that fails unless they already name it."""
+        """As `reasons`, but for a non-member a line first names each restriction that it fails."""
         if self.holds(concept, individual) or isinstance(concept, Named | Bottom | OneOf):
             yield from self.reasons(concept, individual)
         elif isinstance(concept, And | Or):
@@ -163,7 +160,7 @@ class _Explainer:
     ) -> Iterator[str]:
         """The fillers that meet the count or, if too few do, why the others fail."""
         name, property_ = self.name(individual), manchester(role, self.vocabulary)
-        fillers = _row(self.index.matrix(role), individual)
+        fillers = np.sort(row(self.index.matrix(role), individual))
         fitting = self.extension(filler)[fillers]
         if not len(fillers):
             yield f"{name} has no {property_}"
@@ -171,9 +168,8 @@ class _Explainer:
         if counted:
             kind = "" if isinstance(filler, Top) else f" in {manchester(filler, self.vocabulary)}"
             yield f"{name} has {fitting.sum()} {property_}{kind}"
-        relevant = (
-            fillers[fitting][:needed] if fitting.sum() >= needed else fillers[np.argsort(~fitting, stable=True)]
-        )
+        fitting_first = fillers[np.argsort(~fitting, stable=True)]
+        relevant = fitting_first[:needed] if fitting.sum() >= needed else fitting_first
         for other in relevant[:_SHOWN].tolist():
             yield self._link(name, role, self.name(other), True)
             if not isinstance(filler, Top):
@@ -211,7 +207,7 @@ class _Explainer:
                         yield from self.verdict(end, individual)
             case Chain((head, *tail)) if joined:
                 rest = Chain(tuple(tail)) if len(tail) > 1 else tail[0]
-                middle = next(m for m in _row(self.matrix(head), first).tolist() if self.joins(rest, m, second))
+                middle = next(m for m in sorted(row(self.matrix(head), first)) if self.joins(rest, m, second))
                 yield from self.path(head, first, middle)
                 yield from self.path(rest, middle, second)
             case Chain() | DataProperty():
@@ -227,7 +223,7 @@ class _Explainer:
     def specific_classes(self, individual: int) -> list[str]:
         types, above = self.index.types, self.index.superclasses
         rows = np.searchsorted(types.indptr, np.flatnonzero(types.indices == individual), side="right") - 1
-        classes = [self.index.classes[row] for row in rows]
+        classes = [self.index.classes[number] for number in rows]
         implied = {parent for iri in classes for parent in above.get(iri, ()) if iri not in above.get(parent, ())}
         return [iri for iri in classes if iri not in implied]
 

@@ -57,7 +57,7 @@ class KnowledgeBase:
     _compiled: Compiled
     _store: Store
     _files: ImportClosure | None = None
-    """The files, if they hold all but the learned classes."""
+    """None unless the files hold everything except the learned classes, so that an export can import them."""
     _missing_imports: tuple[str, ...] = ()
     learned: Mapping[str, Definition] = field(default_factory=dict)
     """The classes that `define` added."""
@@ -95,7 +95,7 @@ class KnowledgeBase:
         return sha256(repr(([source.sha256 for source in self.sources], learned)).encode()).hexdigest()
 
     def definition(self, iri: str) -> Concept | None:
-        """What a class is told to be equivalent to. An anonymous class comes before another name."""
+        """The class's stated equivalent. An expression is preferred to another named class."""
         if iri in self.learned:
             return self.learned[iri].concept
         return min(self._equivalents(iri), key=lambda concept: isinstance(concept, Named), default=None)
@@ -106,10 +106,9 @@ class KnowledgeBase:
         New classes, and new definitions for them, also go to the agent's World, which both knowledge bases share.
         A class of the user's own is revised in a copy, with a World of its own. Replacements are made in order.
         """
-        kb = self
         given = {iri: d if isinstance(d, Definition) else Definition(d) for iri, d in definitions.items()}
         fresh = {iri: given.pop(iri) for iri in list(given) if iri not in self.index.class_rows}
-        kb = kb._with_learned(fresh) if fresh else kb
+        kb = self._with_learned(fresh) if fresh else self
         for iri, definition in given.items():
             if iri in kb.learned:
                 concept, label = kb._unfolded(definition.concept, iri), definition.label or kb.learned[iri].label
@@ -211,12 +210,10 @@ def load(
     """Read one side's files and their imports, or an owlready2 World or ontology, or an rdflib graph.
 
     No connection is opened unless `fetch_imports` is set. `type_properties` and `subclass_properties` name
-    properties to read as rdf:type and rdfs:subClassOf too. A name that is not used is an error, or with
-    `lenient_names`, as when it may be the other side's, a note.
+    properties to read as rdf:type and rdfs:subClassOf too. One that the files do not use is an error, or only
+    a note with `lenient_names`, for callers that give both sides the same names.
     """
-    named = (
-        (names,) if isinstance(names, str) else tuple(names) for names in (type_properties, subclass_properties)
-    )
+    named = ((each,) if isinstance(each, str) else tuple(each) for each in (type_properties, subclass_properties))
     options = Options(reasoner, *named, lenient_names=lenient_names)
     if isinstance(paths, str | PathLike):
         paths = [paths]
@@ -235,12 +232,12 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
     store = Store(lambda: ((files.iri(source), library.take(source).triples) for source in files.sources))
     prefixes = {prefix: iri for header in reversed(headers.values()) for prefix, iri in header.prefixes.items()}
     key = digest("index", repr(options), *(header.identity for header in headers.values()))
-    if stored := cache.read_sealed(key):
+    if stored := cache.read(key):
         compiled = from_bytes(stored)
     else:
         compiled = compile_triples(store.triples(), options, files.sources[0].path, prefixes)
         if cache.enabled:
-            cache.write_sealed(key, to_bytes(compiled))
+            cache.write(key, to_bytes(compiled))
             cache.trim()
     library.release()
     notes = [f"{source.path.name}: {note}" for source, header in headers.items() for note in header.notes]
@@ -281,9 +278,8 @@ def _from_triples(
     start = time.perf_counter()
     source = Source(Path(f"<{description}>"), triples.checksum())
     iris, imports = ontology_header(triples)
-    iri = next(
-        (iri for iri in iris if iri != "http://anonymous"), uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn
-    )
+    made_up = uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn
+    iri = next((iri for iri in iris if iri != "http://anonymous"), made_up)
     declared = {triples.names[node].rstrip("#/") for node in triples.typed(OWL + "Ontology")}
     missing = tuple(name for name in imports if name.rstrip("#/") not in declared)
     compiled = compile_triples(triples, options, source.path, prefixes)
@@ -308,12 +304,12 @@ def _definitions_triples(definitions: Mapping[str, Definition], vocabulary: Voca
 
 
 def ontology_turtle(kb: KnowledgeBase) -> str:
-    """The learned classes, with imports of the files. Where files do not hold all the rest, a whole copy."""
+    """The learned classes, with imports of the files; or a whole copy, if imports would not give the rest."""
     from .owl import definitions_turtle
 
     if not kb._files:
         return kb._triples().turtle(kb.vocabulary.namespaces)
-    # By location, which any tool can follow from anywhere. An ontology's own IRI would send it to the network.
+    # Imports name the files, because a tool would look for an ontology's own IRI on the network.
     imports = [source.base for source in kb._files.given]
     iri = uuid.uuid5(uuid.NAMESPACE_URL, kb.digest).urn
     return definitions_turtle(kb.learned, kb.vocabulary, imports=imports, ontology_iri=iri)

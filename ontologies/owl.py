@@ -1,13 +1,7 @@
 """Writing class expressions as OWL 2, in Turtle."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Mapping, Sequence
 from typing import Any
-
-import rdflib
-from rdflib import OWL, RDF, RDFS, XSD, BNode, URIRef
-from rdflib.term import Node
 
 from .definitions import CLOSED_WORLD_COMMENT, Definition
 from .index.extensions import depends_on_closed_world
@@ -33,9 +27,9 @@ from .model.concepts import (
 )
 from .model.literals import (
     ANY_LITERAL,
-    INTEGER_BOUNDS,
-    LANG_STRING,
-    STRING,
+    BOOLEAN,
+    OWL_DATATYPES,
+    XSD,
     DataAnd,
     DataNot,
     DataOneOf,
@@ -48,19 +42,15 @@ from .model.literals import (
 from .model.relations import DataProperty
 from .model.zones import in_both_zones
 from .reading.expressions import FACETS
-from .reading.terms import BLANK, OSTEND, TYPE
-from .reading.triples import Triples
+from .reading.terms import OSTEND, OWL, RDF, RDFS, TYPE
+from .reading.triples import GraphBuilder, Term, Triples
 from .spelling import legal_iri
-from .turtle import Term, turtle
+from .turtle import turtle
 from .vocabulary import Vocabulary
 
 _FACETS = {operator: iri for iri, operator in FACETS.items()}
-_OWL_DATATYPES = {
-    *INTEGER_BOUNDS,
-    *(str(XSD[name]) for name in ("decimal", "double", "float", "boolean", "dateTime", "dateTimeStamp", "anyURI")),
-    *(str(XSD[name]) for name in ("string", "normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")),
-    *map(str, (XSD.hexBinary, XSD.base64Binary, RDF.XMLLiteral, RDFS.Literal)),
-}
+_CLASS, _INDIVIDUAL, _DATATYPE = OWL + "Class", OWL + "NamedIndividual", RDFS + "Datatype"
+_BUILT_IN = {*OWL_DATATYPES, RDF + "XMLLiteral", ANY_LITERAL}
 
 
 def definitions_turtle(
@@ -78,21 +68,19 @@ def definitions_document(
     """An ontology with one owl:equivalentClass axiom for each class."""
     document = OwlDocument(vocabulary, ontology_iri)
     for imported in imports:
-        document.add(document.ontology, OWL.imports, resource(imported))
+        document.add(document.ontology, OWL + "imports", legal_iri(imported))
     for iri, given in sorted(definitions.items()):
         definition = given if isinstance(given, Definition) else Definition(given)
         subject = document.concept(Named(iri))
-        document.add(subject, OWL.equivalentClass, document.concept(definition.concept))
+        document.add(subject, OWL + "equivalentClass", document.concept(definition.concept))
         if definition.label:
-            document.add(subject, RDFS.label, rdflib.Literal(definition.label))
+            document.add(subject, RDFS + "label", Literal(definition.label))
         if depends_on_closed_world(vocabulary.index, definition.concept):
-            document.add(subject, RDFS.comment, rdflib.Literal(CLOSED_WORLD_COMMENT))
+            document.add(subject, RDFS + "comment", Literal(CLOSED_WORLD_COMMENT))
         for name, texts in definition.annotations.items():
             document.bind("ostend", OSTEND)
             for text in texts:
-                document.add(
-                    subject, document.declared(OSTEND + name, OWL.AnnotationProperty), rdflib.Literal(text)
-                )
+                document.add(subject, document.declared(OSTEND + name, OWL + "AnnotationProperty"), Literal(text))
     return document
 
 
@@ -102,9 +90,9 @@ def has_owl_datatypes(concept: Concept) -> bool:
     def is_in_owl(range_: DataRange) -> bool:
         match range_:
             case Datatype(iri):
-                return iri in _OWL_DATATYPES
+                return iri in _BUILT_IN
             case DataOneOf(literals):
-                return all(literal.language or literal.datatype in _OWL_DATATYPES for literal in literals)
+                return all(literal.language or literal.datatype in _BUILT_IN for literal in literals)
             case DataNot(operand):
                 return is_in_owl(operand)
             case DataAnd(operands) | DataOr(operands):
@@ -117,147 +105,114 @@ def has_owl_datatypes(concept: Concept) -> bool:
     )
 
 
-def resource(iri: str) -> URIRef:
-    return URIRef(legal_iri(iri))
-
-
-def literal_node(literal: Literal) -> rdflib.Literal:
-    if literal.language:
-        return rdflib.Literal(literal.lexical, lang=literal.language)
-    if literal.datatype == STRING:
-        return rdflib.Literal(literal.lexical, datatype=XSD.string)
-    lexical = str(value_of(literal)).lower() if literal.datatype == str(XSD.boolean) else literal.lexical
-    return rdflib.Literal(lexical, datatype=resource(literal.datatype), normalize=False)
-
-
-class OwlDocument:
+class OwlDocument(GraphBuilder):
     """A graph that declares each entity that it mentions, as the OWL API needs to read a restriction."""
 
     def __init__(self, vocabulary: Vocabulary, iri: str | None = None) -> None:
-        self.statements: dict[str, dict[tuple[str, Term], None]] = defaultdict(dict)
+        super().__init__()
         self._namespaces = dict(vocabulary.namespaces)
         self._index = vocabulary.index
-        self._numbers = count()
-        self.ontology = resource(iri) if iri else self.blank()
-        self.add(self.ontology, RDF.type, OWL.Ontology)
-
-    def add(self, subject: Node, predicate: URIRef, object_: Node) -> None:
-        own = self.statements[str(_term(subject))]
-        own[str(predicate), _term(object_)] = None
+        self.ontology = legal_iri(iri) if iri else self.blank()
+        self.add(self.ontology, TYPE, OWL + "Ontology")
 
     def bind(self, prefix: str, namespace: str) -> None:
         self._namespaces.setdefault(prefix, namespace)
 
-    def blank(self, *statements: tuple[URIRef, Node]) -> BNode:
-        # The text is sorted by these labels, so random ones would make it vary.
-        node = BNode(f"b{next(self._numbers):08}")
-        for predicate, object_ in statements:
-            self.add(node, predicate, object_)
+    def declared(self, iri: str, kind: str) -> str:
+        self.add(node := legal_iri(iri), TYPE, kind)
         return node
 
-    def collection(self, items: Iterable[Node]) -> Node:
-        rest: Node = RDF.nil
-        for item in reversed(list(items)):
-            rest = self.blank((RDF.first, item), (RDF.rest, rest))
-        return rest
-
-    def declared(self, iri: str, kind: URIRef) -> URIRef:
-        node = resource(iri)
-        self.statements[str(node)][TYPE, str(kind)] = None
-        return node
-
-    def property(self, property_: Role | DataProperty) -> Node:
+    def property(self, property_: Role | DataProperty) -> str:
         if isinstance(property_, DataProperty):
-            return self.declared(property_.iri, OWL.DatatypeProperty)
-        named = self.declared(property_.iri, OWL.ObjectProperty)
-        return self.blank((OWL.inverseOf, named)) if property_.inverse else named
+            return self.declared(property_.iri, OWL + "DatatypeProperty")
+        named = self.declared(property_.iri, OWL + "ObjectProperty")
+        return self.blank((OWL + "inverseOf", named)) if property_.inverse else named
 
-    def concept(self, concept: Concept) -> Node:
+    def concept(self, concept: Concept) -> str:
         match concept:
             case Top():
-                return OWL.Thing
+                return OWL + "Thing"
             case Bottom() | OneOf(()):
-                return OWL.Nothing
+                return OWL + "Nothing"
             case Named(iri):
-                return self.declared(iri, OWL.Class)
+                return self.declared(iri, _CLASS)
             case Not(DataSome(iri, DataNot(range_), 1)):
-                return self._restriction(DataProperty(iri), (OWL.allValuesFrom, self._values(iri, range_)))
+                return self._restriction(DataProperty(iri), allValuesFrom=self._values(iri, range_))
             case Not(DataSome(iri, range_, number)) if number > 1:
-                bound = (OWL.maxQualifiedCardinality, _count(number - 1))
-                return self._restriction(DataProperty(iri), bound, (OWL.onDataRange, self._values(iri, range_)))
+                values, most = self._values(iri, range_), _count(number - 1)
+                return self._restriction(DataProperty(iri), maxQualifiedCardinality=most, onDataRange=values)
             case Not(operand):
-                return self.blank((RDF.type, OWL.Class), (OWL.complementOf, self.concept(operand)))
-            case And(operands) | Or(operands):
-                junction = OWL.intersectionOf if isinstance(concept, And) else OWL.unionOf
-                return self.blank((RDF.type, OWL.Class), (junction, self.collection(map(self.concept, operands))))
+                return self._node(_CLASS, complementOf=self.concept(operand))
+            case And(operands):
+                return self._node(_CLASS, intersectionOf=self.collection(map(self.concept, operands)))
+            case Or(operands):
+                return self._node(_CLASS, unionOf=self.collection(map(self.concept, operands)))
             case OneOf(individuals):
-                listed = self.collection(self.declared(iri, OWL.NamedIndividual) for iri in individuals)
-                return self.blank((RDF.type, OWL.Class), (OWL.oneOf, listed))
+                return self._node(_CLASS, oneOf=self.collection(self.declared(i, _INDIVIDUAL) for i in individuals))
             case Some(role, filler):
-                return self._restriction(role, (OWL.someValuesFrom, self.concept(filler)))
+                return self._restriction(role, someValuesFrom=self.concept(filler))
             case Only(role, filler):
-                return self._restriction(role, (OWL.allValuesFrom, self.concept(filler)))
-            case AtLeast(number, role, Top()) | AtMost(number, role, Top()):
-                bound = OWL.minCardinality if isinstance(concept, AtLeast) else OWL.maxCardinality
-                return self._restriction(role, (bound, _count(number)))
-            case AtLeast(number, role, filler) | AtMost(number, role, filler):
-                bound = OWL.minQualifiedCardinality if isinstance(concept, AtLeast) else OWL.maxQualifiedCardinality
-                return self._restriction(role, (bound, _count(number)), (OWL.onClass, self.concept(filler)))
+                return self._restriction(role, allValuesFrom=self.concept(filler))
+            case AtLeast(number, role, Top()):
+                return self._restriction(role, minCardinality=_count(number))
+            case AtMost(number, role, Top()):
+                return self._restriction(role, maxCardinality=_count(number))
+            case AtLeast(number, role, filler):
+                return self._restriction(role, minQualifiedCardinality=_count(number), onClass=self.concept(filler))
+            case AtMost(number, role, filler):
+                return self._restriction(role, maxQualifiedCardinality=_count(number), onClass=self.concept(filler))
             case HasValue(role, individual):
-                return self._restriction(role, (OWL.hasValue, self.declared(individual, OWL.NamedIndividual)))
+                return self._restriction(role, hasValue=self.declared(individual, _INDIVIDUAL))
             case HasSelf(role):
-                return self._restriction(role, (OWL.hasSelf, rdflib.Literal(True)))
+                return self._restriction(role, hasSelf=Literal("true", BOOLEAN))
             case DataValue(iri, literal):
-                return self._restriction(DataProperty(iri), (OWL.hasValue, literal_node(literal)))
+                return self._restriction(DataProperty(iri), hasValue=_canonical(literal))
             case DataSome(iri, range_, 1):
-                return self._restriction(DataProperty(iri), (OWL.someValuesFrom, self._values(iri, range_)))
+                return self._restriction(DataProperty(iri), someValuesFrom=self._values(iri, range_))
             case DataSome(iri, range_, number):
-                bound = (OWL.minQualifiedCardinality, _count(number))
-                return self._restriction(DataProperty(iri), bound, (OWL.onDataRange, self._values(iri, range_)))
+                values, least = self._values(iri, range_), _count(number)
+                return self._restriction(DataProperty(iri), minQualifiedCardinality=least, onDataRange=values)
 
-    def _values(self, property_: str, range_: DataRange) -> Node:
+    def _values(self, property_: str, range_: DataRange) -> str:
         return self.data_range(in_both_zones(range_, property_, self._index))
 
-    def data_range(self, range_: DataRange) -> Node:
+    def data_range(self, range_: DataRange) -> str:
         match range_:
+            case Datatype(iri, ()):
+                return iri if iri in _BUILT_IN else self.declared(iri, _DATATYPE)
             case Datatype(iri, facets):
-                base = resource(iri) if iri in _OWL_DATATYPES else self.declared(iri, RDFS.Datatype)
-                if not facets:
-                    return base
-                bounds = (self.blank((URIRef(_FACETS[f.operator]), literal_node(f.bound))) for f in facets)
-                return self._datatype((OWL.onDatatype, base), (OWL.withRestrictions, self.collection(bounds)))
+                bounds = self.collection(self.blank((_FACETS[f.operator], _canonical(f.bound))) for f in facets)
+                return self._node(_DATATYPE, onDatatype=self.data_range(Datatype(iri)), withRestrictions=bounds)
             case DataOneOf(()):
                 return self.data_range(DataNot(Datatype(ANY_LITERAL)))
             case DataOneOf(literals):
-                return self._datatype((OWL.oneOf, self.collection(map(literal_node, literals))))
+                return self._node(_DATATYPE, oneOf=self.collection(map(_canonical, literals)))
             case DataNot(operand):
-                return self._datatype((OWL.datatypeComplementOf, self.data_range(operand)))
-            case DataAnd(operands) | DataOr(operands):
-                junction = OWL.intersectionOf if isinstance(range_, DataAnd) else OWL.unionOf
-                return self._datatype((junction, self.collection(map(self.data_range, operands))))
+                return self._node(_DATATYPE, datatypeComplementOf=self.data_range(operand))
+            case DataAnd(operands):
+                return self._node(_DATATYPE, intersectionOf=self.collection(map(self.data_range, operands)))
+            case DataOr(operands):
+                return self._node(_DATATYPE, unionOf=self.collection(map(self.data_range, operands)))
 
-    def _restriction(self, property_: Role | DataProperty, *statements: tuple[URIRef, Node]) -> Node:
-        return self.blank((RDF.type, OWL.Restriction), (OWL.onProperty, self.property(property_)), *statements)
+    def _restriction(self, property_: Role | DataProperty, **parts: Term) -> str:
+        return self._node(OWL + "Restriction", onProperty=self.property(property_), **parts)
 
-    def _datatype(self, *statements: tuple[URIRef, Node]) -> Node:
-        return self.blank((RDF.type, RDFS.Datatype), *statements)
+    def _node(self, kind: str, **parts: Term) -> str:
+        """A blank node of a type. Each keyword is a predicate in OWL's namespace."""
+        return self.blank((TYPE, kind), *((OWL + name, part) for name, part in parts.items()))
 
     def turtle(self) -> str:
-        return turtle(self.statements, self._namespaces, str(_term(self.ontology)))
+        return turtle(self.statements, self._namespaces, self.ontology)
 
     def triples(self) -> Triples:
         """Without the header."""
-        header = _term(self.ontology)
-        return Triples.of((s, p, o) for s, own in self.statements.items() if s != header for p, o in own)
+        return Triples.of(triple for triple in dict.fromkeys(self.statements) if triple[0] != self.ontology)
 
 
-def _term(node: Node) -> Term:
-    if type(node) is rdflib.Literal:
-        return Literal(
-            str(node), LANG_STRING if node.language else str(node.datatype or STRING), node.language or ""
-        )
-    return BLANK + str(node) if type(node) is BNode else str(node)
+def _canonical(literal: Literal) -> Literal:
+    lexical = str(value_of(literal)).lower() if literal.datatype == BOOLEAN else literal.lexical
+    return Literal(lexical, legal_iri(literal.datatype), literal.language)
 
 
-def _count(number: int) -> rdflib.Literal:
-    return rdflib.Literal(number, datatype=XSD.nonNegativeInteger)
+def _count(number: int) -> Literal:
+    return Literal(str(number), XSD + "nonNegativeInteger")

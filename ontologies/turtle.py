@@ -4,29 +4,26 @@ rdflib's writer is slow and rounds doubles to seven digits, and pyoxigraph's giv
 """
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import groupby
 
 from .model.literals import STRING, Literal
 from .reading.terms import FIRST, NIL, REST, TYPE, is_blank
-from .reading.triples import quoted_literal
+from .reading.triples import Statement, Term, quoted_literal
 from .spelling import PREFIX, legal_iri
-
-Term = str | Literal
-Statements = Mapping[str, Mapping[tuple[str, Term], None]]
-"""For each subject, an ordered set of predicates with their objects."""
 
 # Narrower than Turtle allows, for the sake of older parsers.
 _LOCAL_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 
-def turtle(statements: Statements, namespaces: Mapping[str, str], first: str) -> str:
+def turtle(graph: Iterable[Statement], namespaces: Mapping[str, str], first: str) -> str:
     """Only the prefixes that are used are declared. No blank node may lead back to itself."""
-    usable = [
-        (p, iri) for p, iri in sorted(namespaces.items()) if re.fullmatch(PREFIX, p) and iri == legal_iri(iri)
-    ]
+    statements: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+    for subject, predicate, object_ in dict.fromkeys(graph):
+        statements[subject].append((predicate, object_))
+    usable = sorted((p, iri) for p, iri in namespaces.items() if re.fullmatch(PREFIX, p) and iri == legal_iri(iri))
     uses = Counter(o for own in statements.values() for _, o in own if isinstance(o, str) and is_blank(o))
     used: dict[str, str] = {}
 
@@ -47,7 +44,7 @@ def turtle(statements: Statements, namespaces: Mapping[str, str], first: str) ->
         if uses.get(value) != 1:
             return name(value)
         items, cell = [], value
-        while uses.get(cell) == 1 and (parts := dict(statements[cell].keys())).keys() == {FIRST, REST}:
+        while uses.get(cell) == 1 and (parts := dict(statements[cell])).keys() == {FIRST, REST}:
             items.append(parts[FIRST])
             cell = str(parts[REST])
         if cell == NIL:

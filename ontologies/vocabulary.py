@@ -246,7 +246,7 @@ class Vocabulary:
             table = {name: [i for i in iris if i in known] for name, iris in table.items()}
         name = local_name(self.expanded(text) or text.strip("'"))
         iris = [iri for near in near_names(name, filter(table.get, table)) for iri in table[near]]
-        # One who typed an IRI may have the namespace wrong, which a local name would hide.
+        # If an IRI was typed, its namespace may be the mistake, so suggestions show theirs.
         spell = self.prefixed if name != text.strip("'") else self.short
         return [spell(iri) for iri in list(dict.fromkeys(iris))[:3]]
 

@@ -129,7 +129,7 @@ def _replace_ontology(world: Any, iri: str, triples: Triples) -> None:
 
 
 def _add_ontology(world: Any, iri: str, triples: Triples) -> "Ontology":
-    # The last character decides what `ontology.Name` means.
+    # owlready2 reads `ontology.Name` as the base IRI plus the name, so the base must end in the right / or #.
     slashed = not iri.endswith(("/", "#")) and any(name.startswith(iri + "/") for name in triples.names)
     hashed = slashed and any(name.startswith(iri + "#") for name in triples.names)
     graph, ontology = world.graph, world.get_ontology(iri + "/" * (slashed and not hashed))
@@ -142,10 +142,7 @@ def _add_ontology(world: Any, iri: str, triples: Triples) -> "Ontology":
         (_stored_value(literal), f"@{literal.language}" if literal.language else datatype_ids[literal.datatype])
         for literal in triples.literals
     ]
-    predicates = {*triples.links_by_predicate, *triples.values_by_predicate}
-    unsafe = triples.mask(
-        [triples.nodes[p] for p in predicates if p == OWL + "imports" or p.startswith(_OWLREADY_DIRECTIVES)]
-    )
+    unsafe = triples.named(OWL + "imports", *(p for p in triples.predicates if p.startswith(_OWLREADY_DIRECTIVES)))
     links = storids[triples.links[~unsafe[triples.links[:, 1]]]]
     # In the order of the quadstore's unique index, which is then filled by appending.
     links = links[np.lexsort((links[:, 0], links[:, 1], links[:, 2]))]
@@ -173,17 +170,13 @@ def stored_triples(world: "World", ontologies: Iterable[Any]) -> Triples:
     values = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 3)
     literals = [_literal(value, kind, names) for value, kind in positions]
     # Blank nodes have negative ids.
-    return Triples(
-        names, literals, np.where(links < 0, last - links, links), np.where(values < 0, last - values, values)
-    )
+    return Triples(names, literals, *(np.where(ids < 0, last - ids, ids) for ids in (links, values)))
 
 
 @contextmanager
 def _without_lookup_indexes(graph: Any, new_rows: int) -> Iterator[None]:
-    """Building an index afterwards is faster than keeping it up, unless the rows are few beside the old ones."""
-    old_rows = sum(
-        graph.execute(f"SELECT max(rowid) FROM {table}").fetchone()[0] or 0 for table in ("objs", "datas")
-    )
+    """Drop SQLite's indexes during a large insert. Rebuilding them is faster than updating them row by row."""
+    old_rows = sum(graph.execute(f"SELECT max(rowid) FROM {name}").fetchone()[0] or 0 for name in ("objs", "datas"))
     query = "SELECT name, sql FROM sqlite_master WHERE tbl_name IN ('objs', 'datas') AND sql LIKE 'CREATE INDEX%'"
     indexes = graph.execute(query).fetchall() if new_rows > old_rows else []
     for name, _ in indexes:
@@ -212,8 +205,6 @@ def _storids(graph: Any, names: list[str]) -> np.ndarray:
 
 def _stored_value(literal: Literal) -> str | int | float:
     """Numbers as owlready2 keeps them, where that loses nothing."""
-    if literal.datatype == STRING:
-        return literal.lexical
     space = value_space(literal.datatype)
     if space not in ORDERED_SPACES and space != BOOLEAN:
         return literal.lexical

@@ -204,7 +204,7 @@ def _time_between(far: Any, near: Any, inner: Literal) -> Literal:
 
 
 def interval_features(scale: Scale, scope: Scope) -> Iterator[Features]:
-    """The ranges of a rising scale that lean most to the positives, and most to the negatives."""
+    """The intervals of a rising scale that best pick out the positives, and the negatives."""
     owners, levels = row_entries(scale.facts, scope.individuals)
     seen, places = np.unique(levels, return_inverse=True)
     spans = list(dict.fromkeys(_spans(scope.lean[owners].astype(np.int64), places))) if len(seen) > 2 else []
@@ -224,7 +224,7 @@ def interval_features(scale: Scale, scope: Scope) -> Iterator[Features]:
 
 
 def _spans(lean: Ids, places: Ids) -> Iterator[tuple[int, int]]:
-    """For each label, the run of places with the greatest lean, and the greatest that has none of the other."""
+    """For each label, two runs of values (maximum subarrays): the best overall, and the best with no error."""
     for own in (lean, -lean):
         # Measured from the mean, or one label's greater number of values would decide.
         for weights in (own * len(own) - own.sum(), np.where(own < 0, -np.abs(own).sum(), own)):
@@ -262,7 +262,7 @@ def with_thresholds(index: Index, concept: Concept) -> Concept:
 
 
 def _datatypes(part: DataSome) -> list[Datatype]:
-    """Several where numbers are mixed, and none unless it is `some` over plain datatypes."""
+    """The datatypes of `d some (T₁ or T₂ …)`, if their value spaces differ. Otherwise none."""
     operands = part.range.operands if isinstance(part.range, DataOr) else (part.range,)
     datatypes = [operand for operand in operands if isinstance(operand, Datatype)]
     distinct = len({value_space(datatype.iri) for datatype in datatypes}) == len(operands)
@@ -296,21 +296,17 @@ def _rewritten(concept: Concept, rewrite: Callable[[Concept], Concept]) -> Conce
 
 
 _REACH = 128
-"""How many of the examples' values a threshold may pass, each way."""
+"""How far a threshold may move, counted in the examples' distinct values."""
 
 
 def centred(concept: Concept, scope: Scope, scales: list[Scale], scoring: Scoring | None = None) -> Concept:
-    """With a `scoring`, a threshold may pass examples to mend errors. Without, it stays in its gap."""
-    for position in range(_count(concept)):
+    """Move each threshold to the middle of its gap or, given a `scoring`, of the nearest with fewest errors."""
+    for position in range(sum(isinstance(part, DataSome) for part in subconcepts(concept))):
         places = [hole for hole in holes(concept, scope) if isinstance(hole.part, DataSome)]
         for scale in scales if position < len(places) else ():
             if (level := scale.level_of(places[position].part)) is not None:
                 concept = _moved(places[position], scale, level, scoring) or concept
     return concept
-
-
-def _count(concept: Concept) -> int:
-    return sum(isinstance(part, DataSome) for part in subconcepts(concept))
 
 
 def _moved(hole: Hole, scale: Scale, level: int, scoring: Scoring | None) -> Concept | None:

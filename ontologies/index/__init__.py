@@ -40,18 +40,17 @@ class Column:
     @cached_property
     def whole(self) -> Bits:
         """In a column of decimals, which values are integers."""
-        return np.array(
-            [not literal.lexical.strip().partition(".")[2].strip("0") for literal in self.literals], bool
-        )
+        fractions = (literal.lexical.strip().partition(".")[2] for literal in self.literals)
+        return np.array([not fraction.strip("0") for fraction in fractions], bool)
 
     def cut(self, value: Any, after: bool) -> int:
-        """The rank at which the values equal to this one start, or end. It parses few of the literals."""
+        """Where a value falls among the ranks: before any equal value or, with `after`, behind it."""
         return (bisect_right if after else bisect_left)(self.literals, value, key=value_of)
 
 
 @dataclass(frozen=True)
 class Rules:
-    """What a query on the original files must spell out to find the facts that loading derived."""
+    """The inferences made in loading, which an exported query must repeat since it runs on the original files."""
 
     domains: tuple[tuple[Role | DataProperty, str], ...] = ()
     """A range is the domain of the inverse."""

@@ -7,12 +7,10 @@ import re
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from ...base.errors import OstendError
 from ...base.files import write_atomically
 
-FORMAT = 1
 MAX_CACHE_BYTES = 2 * 2**30
 
 _SEAL_BYTES = 32
@@ -21,7 +19,7 @@ _OWN_NAME = re.compile(r"\.?[0-9a-f]{64}\.(entry|owl)(\.\w+\.partial)?")
 
 def digest(*parts: str) -> str:
     """A cache key. It includes a hash of this package, so that changed code never reads an old entry."""
-    return hashlib.sha256(json.dumps([FORMAT, _code_digest(), *parts]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([_code_digest(), *parts]).encode()).hexdigest()
 
 
 @cache
@@ -35,7 +33,8 @@ class Cache:
         self.enabled = enabled
         self._folder = cache_folder() / "knowledge-bases" if enabled else None
 
-    def read_sealed(self, key: str) -> bytes | None:
+    def read(self, key: str) -> bytes | None:
+        """None if the entry is missing or fails its checksum."""
         if self._folder:
             with suppress(OSError):
                 path = self._folder / f"{key}.entry"
@@ -46,16 +45,10 @@ class Cache:
                     return content
         return None
 
-    def write_sealed(self, key: str, content: bytes) -> None:
-        self.write(f"{key}.entry", _seal(key, content) + content)
+    def write(self, key: str, content: bytes) -> None:
+        self.write_file(f"{key}.entry", _seal(key, content) + content)
 
-    def read_json(self, key: str) -> Any:
-        return json.loads(content) if (content := self.read_sealed(key)) else None
-
-    def write_json(self, key: str, value: Any) -> None:
-        self.write_sealed(key, json.dumps(value).encode())
-
-    def write(self, name: str, content: bytes) -> Path | None:
+    def write_file(self, name: str, content: bytes) -> Path | None:
         """The path written, or None if the cache is off or cannot be written."""
         if self._folder:
             with suppress(OSError, OstendError):

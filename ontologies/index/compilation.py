@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +19,7 @@ from ..reading.terms import LABELS, OSTEND, OWL, RDFS
 from ..reading.triples import Triples
 from ..reading.typing_properties import Typing, with_typing
 from ..reasoning.closure import Closure, Model
-from ..reasoning.hermit import entailments
+from ..reasoning.hermit import with_entailments
 from ..reasoning.hierarchy import Hierarchy
 from . import Bits, Index, Rules
 from .matrices import check_rows, from_pairs, from_rows, row, transitive_closure
@@ -71,17 +69,15 @@ def compile_triples(triples: Triples, options: Options, name: Path, prefixes: Ma
         )
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from error
-    entailed = entailments(triples, name) if options.reasoner else None
-    for predicate, links in groupby(sorted(entailed.links, key=itemgetter(1)) if entailed else (), itemgetter(1)):
-        triples = triples.with_rows(predicate, np.array([(s, o) for s, _, o in links]))
+    triples, notes = with_entailments(triples, name) if options.reasoner else (triples, [])
     try:
         compiled = _compile(triples, typing)
     except InputError as error:
         raise InputError(f"cannot use {name}: {error}") from error
-    if not entailed:
+    if not options.reasoner:
         return compiled
     unused = (kind for kind in compiled.unused_axioms if kind.startswith(("SWRL", "malformed", "statements")))
-    return replace(compiled, notes=compiled.notes + entailed.notes, unused_axioms=tuple(unused))
+    return replace(compiled, notes=(*compiled.notes, *notes), unused_axioms=tuple(unused))
 
 
 def _compile(triples: Triples, typing: Typing) -> Compiled:
@@ -149,11 +145,9 @@ def _sorted_names(triples: Triples, mask: Bits) -> tuple[str, ...]:
 
 def _value_table(triples: Triples, entities: Entities, hierarchy: Hierarchy) -> ValueTable:
     implied = {concept.literal for concept in hierarchy.rows if isinstance(concept, DataValue)}
-    used = [rows[:, 1] for rows in entities.values.values()]
-    used.append(
-        np.array([n for n, literal in enumerate(triples.literals) if literal in implied] if implied else [])
-    )
-    return ValueTable(triples.literals, np.unique(np.concatenate(used)).astype(np.int64))
+    in_axioms = [n for n, literal in enumerate(triples.literals) if literal in implied] if implied else []
+    used = np.concatenate([in_axioms, *(rows[:, 1] for rows in entities.values.values())])
+    return ValueTable(triples.literals, np.unique(used).astype(np.int64))
 
 
 def _superproperties(tbox: TBox) -> dict[str, frozenset[str]]:
@@ -198,9 +192,7 @@ def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model
 
 def _deprecated(triples: Triples) -> frozenset[str]:
     marks = triples.valued(OWL + "deprecated").tolist()
-    nodes = [
-        node for node, position in marks if triples.literals[position].lexical.strip().lower() in ("true", "1")
-    ]
+    nodes = [node for node, n in marks if triples.literals[n].lexical.strip().lower() in ("true", "1")]
     nodes += triples.typed(OWL + "DeprecatedClass", OWL + "DeprecatedProperty").tolist()
     parents = triples.linked(RDFS + "subClassOf")
     nodes += parents[triples.named(_OBSOLETE_CLASS)[parents[:, 1]], 0].tolist()

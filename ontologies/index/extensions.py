@@ -1,6 +1,7 @@
 """What class and property expressions denote in an index, under the closed world."""
 
 import operator
+from collections.abc import Iterable
 from functools import reduce
 
 import numpy as np
@@ -80,10 +81,16 @@ def extension(index: Index, concept: Concept) -> Bits:
         case DataValue(property_, literal):
             return extension(index, DataSome(property_, DataOneOf((literal,))))
         case DataSome(property_, range_, count):
-            counts = np.zeros(index.size, dtype=np.int64)
-            for column in index.columns.get(property_, ()):
-                counts += np.bincount(column.subjects[in_range(column, range_)[column.ranks]], minlength=index.size)
-            return counts >= count
+            return count_values(index.columns.get(property_, ()), range_, index.size) >= count
+
+
+def count_values(columns: Iterable[Column], range_: DataRange, size: int) -> Ids:
+    """How many distinct values in the range each individual has."""
+    counts = np.zeros(size, dtype=np.int64)
+    for column in columns:
+        inside = slice(None) if range_ == Datatype(ANY_LITERAL) else in_range(column, range_)[column.ranks]
+        counts += np.bincount(column.subjects[inside], minlength=size)
+    return counts
 
 
 def members(index: Index, concept: Concept) -> Ids:

@@ -49,7 +49,7 @@ def number_individuals(triples: Triples, entities: Entities) -> Numbering:
 
 
 def _fingerprints(triples: Triples, entities: Entities, named: list[int]) -> np.ndarray:
-    """A hash of each blank node's surroundings, by colour refinement. No class can tell equal hashes apart."""
+    """A hash of each blank node's surroundings, by colour refinement. Nodes with equal hashes are alike."""
     blanks = triples.blanks
     colours = np.zeros(len(blanks), dtype=np.uint64)
     colours[named] = np.arange(1, len(named) + 1, dtype=np.uint64)

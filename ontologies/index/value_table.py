@@ -9,19 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..model.literals import (
-    ANY_LITERAL,
-    DATE_TIME,
-    UNREADABLE,
-    DataRange,
-    Datatype,
-    Literal,
-    has_zone,
-    space_of,
-    value_of,
-)
+from ..model.literals import DATE_TIME, UNREADABLE, Literal, has_zone, space_of, value_of
 from . import Column, Ids, pack, unpack
-from .extensions import in_range
 
 
 class ValueTable:
@@ -63,14 +52,6 @@ class ValueTable:
             columns = (self._column(n, subjects[spaces == n], places[spaces == n]) for n in np.unique(spaces))
             self._columns[id(matrix)] = matrix, tuple(columns)  # Holding the matrix keeps its id from reuse.
         return self._columns[id(matrix)][1]
-
-    def counts(self, matrix: csr_array, range_: DataRange) -> Ids:
-        """How many distinct values in the range each individual has."""
-        counts = np.zeros(len(matrix.indptr) - 1, dtype=np.int64)
-        for column in self.columns(matrix):
-            inside = slice(None) if range_ == Datatype(ANY_LITERAL) else in_range(column, range_)[column.ranks]
-            counts += np.bincount(column.subjects[inside], minlength=len(counts))
-        return counts
 
     def is_respelt(self, matrix: csr_array) -> bool:
         """Whether some individual has one value in two spellings."""

@@ -49,6 +49,5 @@ def _thinned_types(index: Index, share: float, rng: np.random.Generator) -> csr_
 def _thinned_column(column: Column, share: float, rng: np.random.Generator) -> Column:
     kept = rng.random(len(column.subjects)) >= share
     used, ranks = np.unique(column.ranks[kept], return_inverse=True)
-    return Column(
-        column.space, tuple(column.literals[rank] for rank in used.tolist()), column.subjects[kept], ranks
-    )
+    literals = tuple(column.literals[rank] for rank in used.tolist())
+    return Column(column.space, literals, column.subjects[kept], ranks)

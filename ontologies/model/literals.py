@@ -17,7 +17,7 @@ DECIMAL, DOUBLE, FLOAT = XSD + "decimal", XSD + "double", XSD + "float"
 INTEGER, STRING = XSD + "integer", XSD + "string"
 DURATION, TIME, HEX_BINARY = XSD + "duration", XSD + "time", XSD + "hexBinary"
 NAN, UNREADABLE = "NaN", "unreadable"
-"""The spaces of the values that compare with no other: NaN, and literals that are not valid for their datatype."""
+"""Value spaces for what cannot be compared with any other value: NaN, and ill-typed literals."""
 
 INTEGER_BOUNDS: dict[str, tuple[float, float]] = {
     INTEGER: (-math.inf, math.inf),
@@ -43,6 +43,13 @@ DERIVED_TIMES = {
     XSD + "dayTimeDuration": DURATION,
     XSD + "yearMonthDuration": DURATION,
 }
+
+OWL_DATATYPES = {
+    *(*INTEGER_BOUNDS, DECIMAL, DOUBLE, FLOAT, BOOLEAN, DATE_TIME, STRING, HEX_BINARY),
+    *(XSD + name for name in ("dateTimeStamp", "anyURI", "base64Binary")),
+    *(XSD + name for name in ("normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")),
+}
+"""The XSD datatypes that OWL 2 has."""
 
 UNIT = "any unit"
 _DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)"
@@ -109,7 +116,7 @@ def value_space(datatype: str) -> str:
 
 
 def is_unit(datatype: str) -> bool:
-    """Whether it is one of DBpedia's units or currencies. Each is a space of its own, of doubles."""
+    """Whether it is one of DBpedia's units or currencies. Their values are doubles, compared within one unit."""
     unit = datatype.removeprefix("http://dbpedia.org/datatype/")
     return unit not in (datatype, "engineConfiguration", "fuelType", "valvetrain")
 

@@ -1,4 +1,4 @@
-"""The told axioms about classes and properties."""
+"""The stated axioms about classes and properties."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,6 @@ class TBox:
     functional: tuple[Role | DataProperty, ...] = ()
     """An inverse functional property is here as its inverse."""
     data_ranges: tuple[tuple[str, DataRange], ...] = ()
-    disjoint_properties: tuple[tuple[Role | DataProperty, ...], ...] = ()
 
     @cached_property
     def subroles(self) -> list[tuple[Role, Role]]:

@@ -123,7 +123,7 @@ TIME_LINES = {
         _duration_text,
         (12 * MONTH, MONTH, DAY, *_CLOCK_STEPS),
     ),
-    # In the rest a zone is passed over: people mean the day that is written.
+    # The types below ignore a zone, because people mean the day that is written.
     "date": TimeLine(
         f"{_YEAR}-{_MONTH}-{_DAY}{_ZONE}", lambda y, m, d, _: _days(int(y), int(m), int(d)), _date_text
     ),

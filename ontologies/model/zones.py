@@ -1,4 +1,4 @@
-"""OWL cannot order a time with a zone and one without if they are within 14 hours. Loading assumes UTC."""
+"""We take a time with no zone as UTC, but OWL cannot order it against a nearby zoned one."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ from .literals import (
 
 
 def in_both_zones(range_: DataRange, property_: str, index: Index) -> DataRange:
-    """The same range, in which a reasoner finds the same values even if only some of them have a zone."""
+    """The range with its bounds given both with and without a zone, if the property's values need both."""
     match range_:
         case Datatype(iri, facets) if iri == DATE_TIME and facets and all(_is_time(f.bound) for f in facets):
             times = [c.literals[0] for c in index.columns.get(property_, ()) if c.space == DATE_TIME]

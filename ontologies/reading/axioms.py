@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Role, Some, disjunction, normal_form, sort_key
+from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Some, disjunction, normal_form, sort_key
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
 from .entities import ANNOTATIONS, Entities, is_assertable
-from .expressions import CONSTRUCTORS, PARTS, ExpressionReader, Term, Unusable
+from .expressions import CONSTRUCTORS, PARTS, ExpressionReader, Unusable
 from .terms import OWL, RDF, RDFS, SWRL, TYPE, prefixed
 from .triples import Triples
 
@@ -43,7 +43,7 @@ _ACCOUNTED_FOR = PARTS | ANNOTATIONS | {
 class Axioms:
     tbox: TBox
     asserted: dict[int, Concept]
-    """The class that each node stands for, among those that individuals are typed with."""
+    """For each node that is the object of an rdf:type, its class expression."""
     unused: set[str]
 
 
@@ -61,13 +61,9 @@ def read_axioms(triples: Triples, entities: Entities) -> Axioms:
 def _order(axiom: Any) -> Any:
     if type(axiom) is tuple:
         return tuple(map(_order, axiom))
-    return (
-        (-2, axiom.iri)
-        if type(axiom) is Named
-        else sort_key(axiom)
-        if isinstance(axiom, Concept)
-        else (-1, repr(axiom))
-    )
+    if type(axiom) is Named:
+        return -2, axiom.iri
+    return sort_key(axiom) if isinstance(axiom, Concept) else (-1, repr(axiom))
 
 
 class _AxiomReader:
@@ -101,7 +97,8 @@ class _AxiomReader:
         for pair in triples.linked(OWL + "disjointWith").tolist():
             with self._if_usable():
                 self._disjoint(tuple(map(read.concept, pair)))
-        for head in self._member_lists("AllDisjointClasses"):
+        members = triples.linked(OWL + "members")
+        for head in members[np.isin(members[:, 0], triples.typed(OWL + "AllDisjointClasses")), 1].tolist():
             with self._if_usable():
                 self._disjoint(tuple(map(read.concept, read.items(head))))
         for node, head in triples.linked(OWL + "disjointUnionOf").tolist():
@@ -152,35 +149,18 @@ class _AxiomReader:
 
     def read_constraints(self) -> None:
         """The axioms about properties that derive nothing, and serve only to check an alignment."""
-        triples, read = self._triples, self._read
+        triples, read, entities = self._triples, self._read, self._entities
         for node in triples.typed(OWL + "FunctionalProperty").tolist():
             with suppress(Unusable):
-                self.told["functional"].add(self._property(node))
+                is_data = entities.data_properties[node] and not self._roles[node]
+                self.told["functional"].add(DataProperty(triples.names[node]) if is_data else read.role(node))
         for node in triples.typed(OWL + "InverseFunctionalProperty").tolist():
             with suppress(Unusable):
                 self.told["functional"].add(read.role(node).inverted())
         for node, range_ in triples.linked(RDFS + "range").tolist():
-            if self._entities.data_properties[node] and (
-                self._entities.datatypes[range_] or triples.blanks[range_]
-            ):
+            if entities.data_properties[node] and (entities.datatypes[range_] or triples.blanks[range_]):
                 with suppress(Unusable):
                     self.told["data_ranges"].add((triples.names[node], read.data_range(range_)))
-        groups = triples.linked(OWL + "propertyDisjointWith").tolist()
-        for head in self._member_lists("AllDisjointProperties"):
-            with suppress(Unusable):
-                groups.append(read.items(head))
-        for group in groups:
-            with suppress(Unusable):
-                self.told["disjoint_properties"].add(tuple(sorted(map(self._property, group), key=repr)))
-
-    def _property(self, term: Term) -> Role | DataProperty:
-        if isinstance(term, int) and self._entities.data_properties[term] and not self._roles[term]:
-            return DataProperty(self._triples.names[term])
-        return self._read.role(term)
-
-    def _member_lists(self, kind: str) -> list[int]:
-        members = self._triples.linked(OWL + "members")
-        return members[np.isin(members[:, 0], self._triples.typed(OWL + kind)), 1].tolist()
 
     def _disjoint(self, classes: tuple[Concept, ...]) -> None:
         self.told["disjoint"].add(tuple(sorted(classes, key=_order)))
@@ -206,7 +186,7 @@ class _AxiomReader:
 
 def _unused_kinds(triples: Triples) -> Iterator[str]:
     yield from (kind for iri, kind in _UNUSED_TYPES.items() if len(triples.typed(iri)))
-    for predicate in {*triples.links_by_predicate, *triples.values_by_predicate} - _ACCOUNTED_FOR:
+    for predicate in triples.predicates - _ACCOUNTED_FOR:
         if predicate in _UNUSED_PREDICATES:
             yield _UNUSED_PREDICATES[predicate]
         elif predicate.startswith((OWL, RDFS)) and not is_assertable(predicate):

@@ -52,7 +52,7 @@ class CheckedXml:
         return "".join(pieces)
 
     def utf8(self) -> bytes:
-        """Most files need no rewriting, which is slow: only their DTD is replaced, by what expat found in it."""
+        """Rewriting is slow, so where possible only the DTD is replaced, by the entities that were checked."""
         if self.utf8_start is None or not all(_PLAIN_ENTITY.fullmatch(" ".join(e)) for e in self.entities.items()):
             return self.rewritten().encode()
         declarations = "".join(f'<!ENTITY {name} "{value}">' for name, value in self.entities.items())
@@ -107,7 +107,7 @@ def checked_xml(content: bytes) -> CheckedXml:
     try:
         parser.Parse(content, True)
     except expat.ExpatError as error:
-        # Expat stops at the first character that cannot go on with the reference.
+        # For a bare &, expat reports the end of the word that follows it.
         at = parser.ErrorByteIndex
         if re.search(rb"&[\w.:#\x80-\xff-]*\Z", content[max(0, at - 1000) : at]):
             raise SyntaxError(f"line {error.lineno} has a bare &; write it as &amp;") from error
@@ -118,9 +118,8 @@ def checked_xml(content: bytes) -> CheckedXml:
     prefix, _, name = tag.rpartition(":")
     is_utf8 = b"\0" not in content[:8] and (encodings in ([], ["utf-8"]) or content.isascii())
     root = _prefixes(attributes).get(prefix, "") + name
-    return CheckedXml(
-        content, root, attributes, deepest, entities, position if is_utf8 and not splits_text else None
-    )
+    utf8_start = position if is_utf8 and not splits_text else None
+    return CheckedXml(content, root, attributes, deepest, entities, utf8_start)
 
 
 def _parser(start: Callable[[str, dict[str, str]], None], end: Callable[[str], None]) -> Any:

@@ -42,9 +42,8 @@ def _from_obo(content: bytes, base: str) -> bytes:
         advice = "rewrite the line as OBO 1.4 or delete it, or use the ontology's OWL release"
         raise SyntaxError(f"{place}: {error.msg}; {advice}") from error
     for place, clause in enumerate(document.header):
-        if (
-            isinstance(clause, clauses.ImportClause) and "." in clause.reference
-        ):  # A file, and not a name in the OBO Library.
+        # An import with a dot is a file; one without is a name in the OBO Library.
+        if isinstance(clause, clauses.ImportClause) and "." in clause.reference:
             document.header[place] = clauses.ImportClause(urljoin(base, clause.reference))
     # OBO may leave these out, and the conversion needs them.
     kinds = set(map(type, document.header))

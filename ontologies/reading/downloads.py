@@ -21,12 +21,10 @@ def download(address: str, accepted: str) -> bytes:
                 expected = max(expected, len(content))
                 if time.monotonic() > deadline:
                     raise TimeoutError(f"it takes more than {_TOTAL_SECONDS} s")
+        if expected > MAX_DOWNLOAD_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_DOWNLOAD_BYTES // 2**20} MiB")
+        if len(content) < expected:
+            raise ValueError("the connection closed early")
     except (OSError, HTTPException, ValueError) as error:
         raise InputError(f"cannot fetch {address}: {getattr(error, 'reason', error)}") from error
-    if expected > MAX_DOWNLOAD_BYTES:
-        raise InputError(
-            f"cannot fetch {address}: it is larger than the limit of {MAX_DOWNLOAD_BYTES // 2**20} MiB"
-        )
-    if len(content) < expected:
-        raise InputError(f"cannot fetch {address}: the connection closed early")
     return bytes(content)

@@ -155,9 +155,8 @@ def _datatypes(triples: Triples, reserved: Bits) -> Bits:
         *map(triples.linked, (OWL + "onDatatype", OWL + "datatypeComplementOf")),
     )
     ranges = triples.linked(RDFS + "range")
-    datatypes |= triples.mask(
-        ranges[np.isin(ranges[:, 0], triples.typed(OWL + "DatatypeProperty")), 1]
-    ) & ~triples.mask(triples.typed(OWL + "Class"), triples.linked(TYPE)[:, 1])
+    data_ranges = triples.mask(ranges[np.isin(ranges[:, 0], triples.typed(OWL + "DatatypeProperty")), 1])
+    datatypes |= data_ranges & ~triples.mask(triples.typed(OWL + "Class"), triples.linked(TYPE)[:, 1])
     return reached(datatypes, triples.linked(OWL + "equivalentClass")[:, ::-1], ~triples.mask())
 
 

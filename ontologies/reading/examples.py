@@ -62,7 +62,7 @@ class _ExampleFile:
         return lines
 
     def _refuse_classes(self, rows: list[Row]) -> None:
-        """One class may be a heading, but several, or one alone by its IRI, are meant as examples."""
+        """One class name may be a heading. Several, or a lone IRI, mean that classes were given as examples."""
         names = [row.text for row in rows[:_MAX_TITLE_ROWS] if not any(map(self.matches, row.cells))]
         classes = {iris[0]: name for name in names if (iris := self.vocabulary.matches(name, ("class",)))}
         if len(classes) > 1 or (classes and len(rows) == 1 and ":" in rows[0].text):
@@ -81,7 +81,7 @@ class _ExampleFile:
         return row
 
     def _first_example(self, rows: list[Row]) -> int:
-        """The position after the last heading. Nothing that resembles an individual's name is passed over."""
+        """The position after the last heading. A row that may be a mistyped name is never taken for one."""
         start = 0
         for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
             cells = [cell for cell in row.cells if cell]

@@ -130,7 +130,7 @@ class ExpressionReader:
         return self._names[_node(node)]
 
     def _within_limits(self, read: Callable[[Term], Read], node: Term) -> Read:
-        """Read a node once. Its size counts each time, since shared nodes can spell out an exponential tree."""
+        """Read each node once, but count its size at every use: shared nodes can make an exponential tree."""
         key, level = (read.__name__, node), len(self._open)
         if not level:
             self._size = self._deepest = 0

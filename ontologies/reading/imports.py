@@ -49,7 +49,9 @@ class ImportClosure:
         return {self.iri(s): s for s in self.sources} | self.resolved | {s.base: s for s in self.given}
 
     def _follow(self, iri: str, importer: Source) -> None:
-        found = self._among_loaded(iri) or (None if importer.address else self._on_disk(iri, importer))
+        found = next((source for source in self.sources if iri.rstrip("#/") in self._declared(source)), None)
+        if not found and not importer.address:  # A download may not import local files.
+            found = self._on_disk(iri, importer)
         if not found and self._library.fetch and _is_remote(iri):
             found = self._library.fetched(iri)
         if found:
@@ -59,9 +61,6 @@ class ImportClosure:
             return
         remedy = f"put its file beside {importer.path.name}" + " or pass --fetch-imports" * _is_remote(iri)
         self.missing.setdefault(iri, f"the import {iri} was not found, so its axioms are missing; {remedy}")
-
-    def _among_loaded(self, iri: str) -> Source | None:
-        return next((s for s in self.sources if iri.rstrip("#/") in self._declared(s)), None)
 
     def _on_disk(self, iri: str, importer: Source) -> Source | None:
         local = [source for source in (importer, *self.given) if not source.address]

@@ -1,4 +1,4 @@
-"""JSON-LD as N-Triples. The parser cannot load a context, so each is put in place beforehand."""
+"""JSON-LD as N-Triples. The parser cannot load a context from elsewhere, so each is inlined first."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _SCHEMA_ORG_CONTEXT = {
     **{name: {"@id": f"schema:{name}", "@type": "@id"} for name in _SCHEMA_ORG_LINKS},
     **{name: {"@id": f"schema:{name}", "@type": "schema:Date"} for name in _SCHEMA_ORG_DATES},
 }
-"""The published context lists each term of the one namespace, so this gives all of them the same IRIs."""
+"""Stands in for the published context. All its terms are in one namespace, so `@vocab` gives the same IRIs."""
 
 
 def from_json_ld(text: str, base: str, fetch: bool) -> tuple[dict[str, str], bytes, list[bytes]]:
@@ -58,13 +58,8 @@ class _Contexts:
     def parsed(self, text: str, location: str) -> Any:
         def with_contexts(node: dict[str, Any]) -> dict[str, Any]:
             if isinstance(node.get("@import"), str):
-                imported = self._context(node.pop("@import"), location)
-                node = {
-                    key: value
-                    for part in (*imported, node)
-                    if isinstance(part, dict)
-                    for key, value in part.items()
-                }
+                parts = (*self._context(node.pop("@import"), location), node)
+                node = {key: value for part in parts if isinstance(part, dict) for key, value in part.items()}
             contexts = _as_list(node.get("@context"))
             if any(isinstance(context, str) for context in contexts):
                 node["@context"] = [part for context in contexts for part in self._context(context, location)]

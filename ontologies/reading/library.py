@@ -2,6 +2,7 @@
 
 import atexit
 import hashlib
+import json
 import shutil
 import tempfile
 from dataclasses import asdict, dataclass
@@ -47,7 +48,7 @@ class Library:
     def fetched(self, address: str) -> Source:
         content = download(address, _ACCEPTED)
         sha256 = hashlib.sha256(content).hexdigest()
-        if not (path := self._cache.write(f"{sha256}.owl", content)):
+        if not (path := self._cache.write_file(f"{sha256}.owl", content)):
             folder = tempfile.mkdtemp(prefix="ostend-")
             atexit.register(shutil.rmtree, folder, ignore_errors=True)
             write_atomically(path := Path(folder, f"{sha256}.owl"), content)
@@ -57,16 +58,18 @@ class Library:
         if source not in self._headers:
             # Relative IRIs depend on where the file is, so then its location is part of the key.
             anywhere, here = digest(source.sha256), digest(source.sha256, source.base)
-            if stored := self._cache.read_json(here) or self._cache.read_json(anywhere):
-                self._headers[source] = Header(**stored)
+            if stored := self._cache.read(here) or self._cache.read(anywhere):
+                self._headers[source] = Header(**json.loads(stored))
             else:
                 document = self._documents[source] = self.take(source)
                 datatypes = {literal.datatype for literal in document.triples.literals}
                 texts = (*document.triples.names, *datatypes, *document.prefixes.values())
                 key = here if source.address or any(text.startswith("file:") for text in texts) else anywhere
-                self._headers[source] = header = _header(document, key)
+                identity = digest(key, *(hashlib.sha256(context).hexdigest() for context in document.contexts))
+                header = Header(identity, *ontology_header(document.triples), document.prefixes, [*document.notes])
+                self._headers[source] = header
                 if not document.contexts:
-                    self._cache.write_json(key, asdict(header))
+                    self._cache.write(key, json.dumps(asdict(header)).encode())
         return self._headers[source]
 
     def take(self, source: Source) -> Document:
@@ -87,20 +90,13 @@ class Library:
         self._documents.clear()
 
 
-def _header(document: Document, key: str) -> Header:
-    identity = digest(key, *(hashlib.sha256(context).hexdigest() for context in document.contexts))
-    return Header(identity, *ontology_header(document.triples), document.prefixes, list(document.notes))
-
-
 def ontology_header(triples: Triples) -> tuple[list[str], list[str]]:
     """The ontology's names, and what it imports."""
     names = triples.names
     imports = triples.linked(OWL + "imports")
-    # OWL 1 files also type the ontologies that they import or succeed.
-    others = {*imports[:, 1].tolist(), *triples.linked(OWL + "priorVersion")[:, 1].tolist()} - {
-        *imports[:, 0].tolist()
-    }
-    own = [node for node in triples.typed(OWL + "Ontology").tolist() if node not in others]
+    # OWL 1 files also declare their imports and prior versions as owl:Ontology.
+    others = triples.mask(imports[:, 1], triples.linked(OWL + "priorVersion")[:, 1]) & ~triples.mask(imports[:, 0])
+    own = [node for node in triples.typed(OWL + "Ontology").tolist() if not others[node]]
     own += [version for node, version in triples.linked(OWL + "versionIRI").tolist() if node in own]
     iris = [names[node] for node in own if not is_blank(names[node])]
     return iris, sorted({names[node] for node in imports[:, 1].tolist() if not is_blank(names[node])})

@@ -7,11 +7,10 @@ from lark import Tree
 
 from ..model.literals import (
     ANY_LITERAL,
-    BOOLEAN,
     DERIVED_TIMES,
     INTEGER_BOUNDS,
     LANG_STRING,
-    ORDERED_SPACES,
+    OWL_DATATYPES,
     TIMES,
     XSD,
     DataAnd,
@@ -31,19 +30,9 @@ from ..spelling import RDF, bare_literal, excerpt, near_names, suggestion, unquo
 from ..vocabulary import Vocabulary, local_name
 from .manchester_tree import Misread
 
-_OTHER_XSD_TYPES = (
-    "string", "normalizedString", "token", "language", "Name", "NCName", "NMTOKEN", "anyURI", "hexBinary",
-    "base64Binary",
-)  # fmt: skip
 _DATATYPES = {
     local_name(iri): iri
-    for iri in (
-        *sorted(ORDERED_SPACES),
-        *INTEGER_BOUNDS,
-        *DERIVED_TIMES,
-        *(XSD + name for name in _OTHER_XSD_TYPES),
-        *(BOOLEAN, ANY_LITERAL, LANG_STRING, RDF + "XMLLiteral"),
-    )
+    for iri in sorted({*OWL_DATATYPES, *TIMES, *DERIVED_TIMES, ANY_LITERAL, LANG_STRING, RDF + "XMLLiteral"})
 }
 _COMPARISONS = {"<": "<", "<=": "<=", "≤": "<=", ">": ">", ">=": ">=", "≥": ">="}
 _LENGTHS = {name.lower(): name for name in ("length", "minLength", "maxLength")}

@@ -3,9 +3,8 @@
 py-horned-owl is not used here: it misreads or refuses much of what the OWL API, and so Protégé, writes.
 """
 
-from collections.abc import Iterable
 from functools import cache
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -16,8 +15,8 @@ from ..spelling import absolute_iri, bare_literal, unquoted
 from .expressions import FACETS
 from .limits import MAX_NESTING
 from .manchester_tree import grammar
-from .terms import BLANK, FIRST, NIL, OWL, RDF, RDFS, RESERVED, REST, SWRL, TYPE
-from .triples import Expansion, Triples, checked_iri, checked_literal
+from .terms import BLANK, OWL, RDF, RDFS, RESERVED, SWRL, TYPE
+from .triples import Expansion, GraphBuilder, Term, Triples, checked_iri, checked_literal
 
 _BUILT_INS = "http://www.w3.org/2003/11/swrlb#"
 _DECLARED = {
@@ -52,8 +51,6 @@ _SETS = {
 _RULE_ATOMS = {"SameAs": "SameIndividualAtom", "DifferentFrom": "DifferentIndividualsAtom"}
 _FACETS = {operator: iri for iri, operator in FACETS.items()} | {"langRange": RDF + "langRange"}
 
-Term = str | Literal
-
 
 @cache
 def _parser() -> Lark:
@@ -70,15 +67,15 @@ def from_manchester(text: str, base: str) -> tuple[dict[str, str], Triples]:
     reader = _Reader(statements, base, Expansion(len(text)))
     for statement in statements:
         reader.read(statement)
-    return reader.prefixes, Triples.of(reader.triples)
+    return reader.prefixes, Triples.of(reader.statements)
 
 
-class _Reader:
+class _Reader(GraphBuilder):
     def __init__(self, statements: list[Any], base: str, expansion: Expansion) -> None:
-        self.triples: list[tuple[str, str, Term]] = []
-        self._base, self._expansion, self._blanks = base, expansion, count()
+        super().__init__()
+        self._base, self._expansion = base, expansion
         self._iris: dict[str, str] = {}
-        self._kind, self._subject = "Ontology", self._blank()
+        self._kind, self._subject = "Ontology", self.blank()
         declarations = (statement.children for statement in statements if statement.data == "prefix")
         self.prefixes = {prefix.removesuffix(":"): self._resolved(iri) for prefix, iri in declarations}
         self._namespaces = {"": base + "#", "swrlb": _BUILT_INS, **RESERVED, **self.prefixes}
@@ -92,48 +89,49 @@ class _Reader:
         match statement.data:
             case "header":
                 self._subject = self._name(parts[0]) if parts else subject
-                self._add(self._subject, TYPE, OWL + "Ontology")
+                self.add(self._subject, TYPE, OWL + "Ontology")
                 for version in parts[1:]:
-                    self._add(self._subject, OWL + "versionIRI", self._name(version))
+                    self.add(self._subject, OWL + "versionIRI", self._name(version))
             case "imported":
-                self._add(subject, OWL + "imports", self._name(parts[0]))
+                self.add(subject, OWL + "imports", self._name(parts[0]))
             case "frame":
                 self._kind, self._subject = keyword, self._expression(parts[1])
                 if not self._subject.startswith((BLANK, *RESERVED.values())):
-                    self._add(self._subject, TYPE, _DECLARED.get(keyword, OWL + keyword))
+                    self.add(self._subject, TYPE, _DECLARED.get(keyword, OWL + keyword))
             case "section":
                 self._section(keyword, parts[1:])
             case "annotations" | "facts":
                 for fact in parts:
                     self._fact(fact)
             case "key":
-                self._add(subject, OWL + "hasKey", self._list(map(self._expression, parts)))
+                self.add(subject, OWL + "hasKey", self.collection(map(self._expression, parts)))
             case "axiom" if keyword in _SETS:
-                members = self._list(map(self._expression, parts[1:]))
-                self._blank((TYPE, OWL + _SETS[keyword]), (OWL + "members", members))
+                members = self.collection(map(self._expression, parts[1:]))
+                self.blank((TYPE, OWL + _SETS[keyword]), (OWL + "members", members))
             case "axiom":
                 for first, second in pairwise(map(self._expression, parts[1:])):
-                    self._add(first, OWL + _CHAINS[keyword], second)
+                    self.add(first, OWL + _CHAINS[keyword], second)
             case "rule":
-                body, head = (self._list(map(self._rule_atom, part.children), SWRL + "AtomList") for part in parts)
-                self._blank((TYPE, SWRL + "Imp"), (SWRL + "body", body), (SWRL + "head", head))
+                atoms = (map(self._rule_atom, part.children) for part in parts)
+                body, head = (self.collection(each, SWRL + "AtomList") for each in atoms)
+                self.blank((TYPE, SWRL + "Imp"), (SWRL + "body", body), (SWRL + "head", head))
 
     def _section(self, keyword: str, items: list[Any]) -> None:
         if keyword == "DisjointUnionOf":
-            self._add(self._subject, OWL + "disjointUnionOf", self._list(map(self._expression, items)))
+            self.add(self._subject, OWL + "disjointUnionOf", self.collection(map(self._expression, items)))
             return
         data = self._kind == "Datatype" or (self._kind, keyword) == ("DataProperty", "Range")
         predicates = _SECTIONS | _FOR_PROPERTIES if self._kind.endswith("Property") else _SECTIONS
         for item in items:
             if keyword == "Characteristics":
-                self._add(self._subject, TYPE, f"{OWL}{item.children[0]}Property")
+                self.add(self._subject, TYPE, f"{OWL}{item.children[0]}Property")
             elif keyword == "SubPropertyChain":
                 steps = item.children if item.data == "chain" else [item]
-                self._add(self._subject, OWL + "propertyChainAxiom", self._list(map(self._expression, steps)))
+                self.add(self._subject, OWL + "propertyChainAxiom", self.collection(map(self._expression, steps)))
             elif keyword in _REVERSED:
-                self._add(self._expression(item), predicates[_REVERSED[keyword]], self._subject)
+                self.add(self._expression(item), predicates[_REVERSED[keyword]], self._subject)
             else:
-                self._add(self._subject, predicates[keyword], self._expression(item, data))
+                self.add(self._subject, predicates[keyword], self._expression(item, data))
 
     def _fact(self, fact: Any) -> None:
         denied = fact.data == "negative_fact"
@@ -145,9 +143,9 @@ class _Reader:
         if fact.data == "inverse_fact":
             subject, value = self._name(fact.children[1]), subject
         if not denied:
-            self._add(subject, property_, value)
+            self.add(subject, property_, value)
             return
-        self._blank(
+        self.blank(
             (TYPE, OWL + "NegativePropertyAssertion"),
             (OWL + "sourceIndividual", subject),
             (OWL + "assertionProperty", property_),
@@ -164,26 +162,23 @@ class _Reader:
         inner = (self._expression(part, data, depth + 1) for part in parts)
         match tree.data:
             case "inverse":
-                return self._blank((OWL + "inverseOf", next(inner)))
+                return self.blank((OWL + "inverseOf", next(inner)))
             case "negation":
-                return self._blank(kind, (OWL + ("datatypeComplementOf" if data else "complementOf"), next(inner)))
+                return self.blank(kind, (OWL + ("datatypeComplementOf" if data else "complementOf"), next(inner)))
             case "conjunction" | "disjunction":
                 junction = "intersectionOf" if tree.data == "conjunction" else "unionOf"
-                return self._blank(kind, (OWL + junction, self._list(inner)))
+                return self.blank(kind, (OWL + junction, self.collection(inner)))
             case "enumeration":
-                return self._blank(kind, (OWL + "oneOf", self._list(map(self._value, parts))))
+                return self.blank(kind, (OWL + "oneOf", self.collection(map(self._value, parts))))
             case "datatype":
                 pairs = (facet.children for facet in parts[1:])
-                facets = self._list(
-                    self._blank((_FACETS.get(f) or XSD + f, self._value(bound))) for f, bound in pairs
-                )
-                return self._blank(
-                    (TYPE, RDFS + "Datatype"), (OWL + "onDatatype", next(inner)), (OWL + "withRestrictions", facets)
-                )
+                facets = (self.blank((_FACETS.get(f) or XSD + f, self._value(bound))) for f, bound in pairs)
+                parts = (OWL + "onDatatype", next(inner)), (OWL + "withRestrictions", self.collection(facets))
+                return self.blank((TYPE, RDFS + "Datatype"), *parts)
             case "has_self" | "has_value" | "quantified" | "counted":
                 property_ = next(inner)
                 conditions = self._conditions(tree, property_, depth)
-                return self._blank((TYPE, OWL + "Restriction"), (OWL + "onProperty", property_), *conditions)
+                return self.blank((TYPE, OWL + "Restriction"), (OWL + "onProperty", property_), *conditions)
             case _:
                 raise _fault(tree, "no class expression")
 
@@ -205,10 +200,10 @@ class _Reader:
         head, arguments = atom.children[0], list(map(self._argument, atom.children[1:]))
         placed = [(f"{SWRL}argument{place}", argument) for place, argument in enumerate(arguments, 1)]
         if head.data == "name" and head.children[0] in _RULE_ATOMS:
-            return self._blank((TYPE, SWRL + _RULE_ATOMS[head.children[0]]), *placed)
+            return self.blank((TYPE, SWRL + _RULE_ATOMS[head.children[0]]), *placed)
         predicate = self._expression(head)
         if predicate.startswith(_BUILT_INS):
-            kind, slot, placed = "BuiltinAtom", "builtin", [(SWRL + "arguments", self._list(arguments))]
+            kind, slot, placed = "BuiltinAtom", "builtin", [(SWRL + "arguments", self.collection(arguments))]
         elif len(arguments) > 1:
             data = ("DataProperty", predicate) in self._declared
             kind, slot = f"{'Datavalued' if data else 'Individual'}PropertyAtom", "propertyPredicate"
@@ -216,14 +211,14 @@ class _Reader:
             kind, slot = "DataRangeAtom", "dataRange"
         else:
             kind, slot = "ClassAtom", "classPredicate"
-        return self._blank((TYPE, SWRL + kind), (SWRL + slot, predicate), *placed)
+        return self.blank((TYPE, SWRL + kind), (SWRL + slot, predicate), *placed)
 
     def _argument(self, tree: Any) -> Term:
         if tree.data != "variable":
             return self._value(tree)
         token = tree.children[0].children[0]
         variable = self._name(token) if token.type == "IRI" else checked_iri(f"urn:swrl:var#{token}")
-        self._add(variable, TYPE, SWRL + "Variable")
+        self.add(variable, TYPE, SWRL + "Variable")
         return variable
 
     def _value(self, tree: Any, property_: str = "") -> Term:
@@ -267,20 +262,6 @@ class _Reader:
 
     def _resolved(self, bracketed: str) -> str:
         return checked_iri(absolute_iri(bracketed[1:-1], self._base))
-
-    def _add(self, subject: str, predicate: str, object_: Term) -> None:
-        self.triples.append((subject, predicate, object_))
-
-    def _blank(self, *statements: tuple[str, Term]) -> str:
-        node = f"{BLANK}{next(self._blanks)}"
-        self.triples += ((node, *statement) for statement in statements)
-        return node
-
-    def _list(self, items: Iterable[Term], *types: str) -> str:
-        rest = NIL
-        for item in reversed(list(items)):
-            rest = self._blank((FIRST, item), (REST, rest), *((TYPE, kind) for kind in types))
-        return rest
 
 
 def _fault(part: Any, problem: str) -> SyntaxError:

@@ -37,13 +37,14 @@ _UNSUPPORTED = {
     rb".*\xe2\x8a\x91": "DL notation",
     rb"[^\s<@#][^\n,;\t]*+([,;\t])[^\n]*+\n[^\n]*?\1": "a table",
 }
-"""Told apart only once Turtle has failed."""
+"""Formats to name in the error, if a file fails as Turtle on its first line."""
 TURTLE_SKIPPED = "|".join(
     [
         *(rf"{q * 3}(?:[^{q}\\]++|\\.|{q}(?!{q * 2}))*+(?:{q * 3})?|{q}(?:[^{q}\\\n]++|\\.)*+{q}?" for q in "\"'"),
         r"<[^<>\s]*+>|\\.|#.*",
     ]
 )
+"""Strings, IRIs, escapes and comments, inside which brackets and dots mean nothing."""
 
 
 @dataclass(frozen=True)
@@ -61,22 +62,23 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
         if _XML.match(content):
             syntax = "XML"
             return _from_xml(content, base)
-        text = content.decode() if not content.isascii() else None
+        if not content.isascii():
+            content.decode()  # Checks the encoding, for an error clearer than a parser's.
         if _FUNCTIONAL.match(content):
             syntax = "functional syntax"
-            return _parsed(*from_functional(text or content.decode(), base), ox.RdfFormat.RDF_XML, base)
+            return _parsed(*from_functional(content.decode(), base), ox.RdfFormat.RDF_XML, base)
         if _MANCHESTER.match(content):
             from .manchester_document import from_manchester
 
             syntax = "Manchester syntax"
-            prefixes, triples = from_manchester(text or content.decode(), base)
+            prefixes, triples = from_manchester(content.decode(), base)
             return Document(triples, prefixes)
         if _OBO.match(content):
             syntax = "OBO"
             return _from_obo(content, base)
         if _JSON.match(content):
             syntax = "JSON-LD"
-            prefixes, triples, contexts = from_json_ld(text or content.decode(), base, fetch)
+            prefixes, triples, contexts = from_json_ld(content.decode(), base, fetch)
             return replace(_parsed(prefixes, triples, ox.RdfFormat.N_TRIPLES, base), contexts=tuple(contexts))
         syntax = "Turtle"
         return _from_turtle_or_quads(content, base)
@@ -85,9 +87,7 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
     except (SyntaxError, InputError) as error:
         for pattern, name in _UNSUPPORTED.items() if syntax == "Turtle" and "at line 1 " in str(error) else ():
             if re.match(pattern, content):
-                raise InputError(
-                    f"cannot read {path}: it is {name}, and no ontology syntax that is supported"
-                ) from None
+                raise InputError(f"cannot read {path}: it is {name}, and not a supported syntax") from None
         reason = error.msg if isinstance(error, SyntaxError) else str(error)
         raise InputError(f"cannot read {path} as {syntax}: {excerpt(' '.join(reason.split()), 300)}") from error
 
@@ -165,15 +165,13 @@ def _from_turtle(content: bytes, extension: str, base: str) -> Document:
             raise SyntaxError(f"{error.msg}; if a prefixed name ends in a dot, write its whole IRI") from error
         if not re.search(r"should end with a '\]'|escape character", error.msg):
             raise
-        document = _parsed(
-            {}, re.sub(rf"\.(?=\s*+\])|{TURTLE_SKIPPED}", _as_turtle, content.decode()), format_, base
-        )
+        text = re.sub(rf"\.(?=\s*+\])|{TURTLE_SKIPPED}", _as_turtle, content.decode())
         note = f"a stray full stop before ']' was ignored on line {error.lineno}"
-        return replace(document, notes=(note,) * ("]" in error.msg))
+        return replace(_parsed({}, text, format_, base), notes=(note,) * ("]" in error.msg))
 
 
 def _as_turtle(token: re.Match[str]) -> str:
-    """The parser's lenient mode leaves two slips: a backslash in an IRI, and the OWL 2 Primer's `. ]`."""
+    """Mend what even the lenient parser refuses: a backslash in an IRI, and the OWL 2 Primer's `. ]`."""
     if token[0].startswith("<"):
         return re.sub(r"\\(?!u[0-9A-Fa-f]{4}|U[0-9A-Fa-f]{8})", "%5C", token[0])
     return " " if token[0] == "." else token[0]

@@ -19,7 +19,10 @@ from ..index import Bits, Ids
 from ..model.literals import LANG_STRING, STRING, Literal
 from ..spelling import PREFIX, excerpt, legal_iri
 from .limits import MAX_IRI_LENGTH, MAX_PREFIX_RATIO
-from .terms import BLANK, RDF, is_blank
+from .terms import BLANK, FIRST, NIL, RDF, REST, TYPE, is_blank
+
+Term = str | Literal
+Statement = tuple[str, str, Term]
 
 _TRIPLE_TERM = -(2**62)
 
@@ -35,26 +38,23 @@ class Triples:
     """Rows of subject node, predicate node and position in `literals`."""
 
     @classmethod
-    def of(cls, statements: Iterable[tuple[str, str, str | Literal]]) -> "Triples":
+    def of(cls, statements: Iterable[Statement]) -> "Triples":
         nodes: dict[str, int] = defaultdict(count().__next__)
         literals: dict[Literal, int] = defaultdict(count().__next__)
         links, values = array("q"), array("q")
         for s, p, o in statements:
             rows, numbers = (values, literals) if isinstance(o, Literal) else (links, nodes)
             rows.extend((nodes[s], nodes[p], numbers[o]))  # pyright: ignore[reportArgumentType]
-        return cls(
-            list(nodes), list(literals), *(np.array(rows, np.int64).reshape(-1, 3) for rows in (links, values))
-        )
+        return cls([*nodes], [*literals], *(np.array(rows, np.int64).reshape(-1, 3) for rows in (links, values)))
 
     def __add__(self, other: "Triples") -> "Triples":
-        """The two graphs share no blank node."""
+        """The union. Blank nodes are renamed, so that those of the two graphs stay apart."""
         added = [f"{BLANK}{len(self.names)}x{n}" if is_blank(name) else name for n, name in enumerate(other.names)]
         names, nodes = _extended(self.names, added)
         literals, positions = _extended(self.literals, other.literals)
         values = np.column_stack([nodes[other.values[:, :2]], positions[other.values[:, 2]]])
-        return Triples(
-            names, literals, np.vstack([self.links, nodes[other.links]]), np.vstack([self.values, values])
-        )
+        links = np.vstack([self.links, nodes[other.links]])
+        return Triples(names, literals, links, np.vstack([self.values, values]))
 
     @cached_property
     def nodes(self) -> dict[str, int]:
@@ -72,6 +72,10 @@ class Triples:
     def values_by_predicate(self) -> dict[str, Ids]:
         return self._by_predicate(self.values)
 
+    @property
+    def predicates(self) -> set[str]:
+        return {*self.links_by_predicate, *self.values_by_predicate}
+
     def linked(self, predicate: str) -> Ids:
         """Rows of subject and object."""
         return self.links_by_predicate.get(predicate, self.links[:0, :2])
@@ -82,7 +86,7 @@ class Triples:
 
     def typed(self, *kinds: str) -> Ids:
         """The nodes that have one of these types."""
-        types = self.linked(RDF + "type")
+        types = self.linked(TYPE)
         return np.unique(types[np.isin(types[:, 1], [self.nodes.get(kind, -1) for kind in kinds]), 0])
 
     def mask(self, *groups: Any) -> Bits:
@@ -98,14 +102,12 @@ class Triples:
     def with_rows(self, predicate: str, rows: Ids) -> "Triples":
         """With more links, given as rows of subject and object."""
         names = self.names if predicate in self.names else [*self.names, predicate]
-        return replace(
-            self, names=names, links=np.vstack([self.links, np.insert(rows, 1, names.index(predicate), 1)])
-        )
+        links = np.vstack([self.links, np.insert(rows, 1, names.index(predicate), 1)])
+        return replace(self, names=names, links=links)
 
     def without_subjects(self, nodes: Bits) -> "Triples":
-        return replace(
-            self, links=self.links[~nodes[self.links[:, 0]]], values=self.values[~nodes[self.values[:, 0]]]
-        )
+        links, values = (rows[~nodes[rows[:, 0]]] for rows in (self.links, self.values))
+        return replace(self, links=links, values=values)
 
     def ntriples(self, *, tell_blanks_apart: bool = True) -> str:
         blank = "_:b{:09}" if tell_blanks_apart else "[]"
@@ -135,8 +137,30 @@ class Triples:
         return dict(sorted(((self.names[predicate], group) for predicate, group in groups), key=lambda g: g[0]))
 
 
+class GraphBuilder:
+    """Collects statements, with blank nodes and lists made as they are needed."""
+
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+        self._numbers = count()
+
+    def add(self, subject: str, predicate: str, object_: Term) -> None:
+        self.statements.append((subject, predicate, object_))
+
+    def blank(self, *statements: tuple[str, Term]) -> str:
+        node = f"{BLANK}b{next(self._numbers):08}"  # Padded, because Turtle is written in the order of labels.
+        self.statements += ((node, *statement) for statement in statements)
+        return node
+
+    def collection(self, items: Iterable[Term], *types: str) -> str:
+        rest = NIL
+        for item in reversed(list(items)):
+            rest = self.blank((FIRST, item), (REST, rest), *((TYPE, kind) for kind in types))
+        return rest
+
+
 def _extended(terms: list[Any], more: list[Any]) -> tuple[list[Any], Ids]:
-    """The list with the terms that it lacked, and the position in it of each of `more`."""
+    """`terms` with the new ones among `more` appended, and where each of `more` then stands."""
     positions = dict(zip(terms, count()))
     new = [term for term in dict.fromkeys(more) if term not in positions]
     positions.update(zip(new, count(len(terms))))
@@ -174,7 +198,7 @@ def from_graph(graph: Iterable[Any]) -> Triples:
 
 
 class Expansion:
-    """Holds the distinct names of a file to the limit on how far prefixes may lengthen it."""
+    """Refuses a file whose names, with their prefixes expanded, are far longer than the file."""
 
     def __init__(self, source_length: int) -> None:
         self._room = max(EXPANSION_ALLOWANCE, MAX_PREFIX_RATIO * source_length)
@@ -199,7 +223,7 @@ def intern(quads: Iterable[ox.Quad], source_length: int) -> Triples:
 
 
 class _Terms(dict[Any, int]):
-    """Gives each term a number when it is first met: a node's own, or the complement of a literal's position."""
+    """Numbers terms as they are met. A node gets its position, and a literal `~position`, which is negative."""
 
     def __init__(self, expansion: Expansion) -> None:
         self.nodes: dict[str, int] = {}

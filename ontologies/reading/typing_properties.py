@@ -21,7 +21,7 @@ class Typing:
     subclass_properties: tuple[str, ...] = ()
     own_members: frozenset[str] = frozenset()
     unused: tuple[str, ...] = ()
-    """What is wrong with each name that means no property here."""
+    """A message for each given name that is no property of this graph."""
 
     @property
     def properties(self) -> tuple[str, ...]:
@@ -39,7 +39,6 @@ def with_typing(
     triples: Triples, types: Sequence[str], subclasses: Sequence[str], prefixes: Mapping[str, str], lenient: bool
 ) -> tuple[Triples, Typing]:
     """The graph with the rdf:type and rdfs:subClassOf statements that such properties stand for."""
-
     meanings = {name: _properties(triples, name, prefixes) for name in (*types, *subclasses)}
     known = [local_name(iri) for iri in triples.links_by_predicate]
     unused = tuple(
@@ -63,19 +62,16 @@ def with_typing(
         return triples, typing
     typed, below = pairs(typing.type_properties), pairs(typing.subclass_properties)
     below = below[~triples.blanks[below[:, 0]]]
-    if (
-        any(map(meanings.get, subclasses))
-        and not np.isin(np.vstack([typed, triples.linked(TYPE)])[:, 1], below).any()
-    ):
-        # A hierarchy in which nothing has a type is one of topics, and a topic falls under itself.
+    has_instances = np.isin(np.vstack([typed, triples.linked(TYPE)])[:, 1], below).any()
+    if any(map(meanings.get, subclasses)) and not has_instances:
+        # A hierarchy with no instances is a thesaurus. Each topic counts as an instance of itself.
         topics = np.unique(below)
         typed = np.vstack([typed, np.column_stack([topics, topics])])
         own = frozenset(triples.names[node] for node in topics.tolist())
         typing = replace(typing, own_members=own)
-    # What these properties join are individuals, with facts of their own, although some now are classes too.
-    triples = replace(
-        triples, names=triples.names + [OWL + "NamedIndividual"] * (OWL + "NamedIndividual" not in triples.nodes)
-    )
+    # Both ends stay individuals, so that their other facts are kept although some are now classes too.
+    if OWL + "NamedIndividual" not in triples.nodes:
+        triples = replace(triples, names=[*triples.names, OWL + "NamedIndividual"])
     individual, ends = triples.nodes[OWL + "NamedIndividual"], np.unique(np.vstack([typed, below]))
     triples = triples.with_rows(TYPE, np.vstack([typed, np.column_stack([ends, np.full(len(ends), individual)])]))
     return triples.with_rows(RDFS + "subClassOf", below), typing
@@ -84,10 +80,8 @@ def with_typing(
 def _properties(triples: Triples, name: str, prefixes: Mapping[str, str]) -> list[str]:
     """The property that an IRI, a prefixed name or a local name means, if any."""
     prefix, _, rest = name.partition(":")
-    spellings = {
-        name.strip("<>"),
-        *(known[prefix] + rest for known in (prefixes, _KNOWN_PREFIXES) if prefix in known),
-    }
+    spellings = {known[prefix] + rest for known in (prefixes, _KNOWN_PREFIXES) if prefix in known}
+    spellings.add(name.strip("<>"))
     found = [iri for iri in triples.links_by_predicate if iri in spellings or local_name(iri) == name]
     if len(found) > 1:
         raise InputError(f"{excerpt(name)} is ambiguous; write one of {', '.join(found)}")

@@ -2,7 +2,7 @@
 
 Axioms without ¬, ∀ or counts on their left are applied to a fixed point. The others are read under the closed
 world, by the well-founded semantics: a class is complete before its complement is taken, and a membership that
-depends on its own absence is left out. Nothing depends on the order of the axioms.
+depends on its own negation is left out. Nothing depends on the order of the axioms.
 """
 
 import operator
@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 
 from ...base.errors import InputError
 from ..index import Bits
+from ..index.extensions import count_values
 from ..index.matrices import check_rows, from_pairs, product, row, transitive_closure
 from ..index.value_table import ValueTable
 from ..model.concepts import (
@@ -66,8 +67,9 @@ class Closed:
     entailed: Model
     """What holds under the open world too."""
     certain: Model
+    """What holds under the closed world."""
     possible: Model
-    """With the memberships that depend on their own absence."""
+    """Those facts, and the undecided ones, such as x in Odd where Odd ≡ ¬Even and Even ≡ ¬Odd."""
 
 
 class Closure:
@@ -130,9 +132,9 @@ class Closure:
             case OneOf(individuals):
                 return self._bits([self._ids[iri] for iri in individuals if iri in self._ids])
             case DataValue(iri, literal):
-                return self._table.counts(model.values[iri], DataOneOf((literal,))) > 0
+                return self.holds(DataSome(iri, DataOneOf((literal,))), model, assumed)
             case DataSome(iri, range_, count):
-                return self._table.counts(model.values[iri], range_) >= count
+                return count_values(self._table.columns(model.values[iri]), range_, self._size) >= count
             case _:
                 return np.full(self._size, concept != BOTTOM)
 
@@ -206,7 +208,7 @@ class Closure:
 
 
 def _extend(matrices: dict[str, csr_array], iri: str, facts: csr_array) -> list[str]:
-    """Add facts to a property, and name it if any was new."""
+    """Add facts to a property. Returns its IRI in a list if any was new, and otherwise an empty list."""
     if not facts.nnz or (extended := csr_array(matrices[iri] + facts)).nnz == matrices[iri].nnz:
         return []
     matrices[iri] = extended

@@ -1,7 +1,7 @@
 """What HermiT, the reasoner that owlready2 bundles, entails about a knowledge base.
 
-It is shown a copy in which each name is a number. Its old OWL API then meets no odd IRI, blank individual or
-borrowed RDF term, and its output reads back without ambiguity.
+HermiT gets a copy in which every entity is renamed to a number. Its old OWL API would otherwise fail on unusual
+IRIs, blank individuals and RDF terms used as classes, and its output would be ambiguous.
 """
 
 import os
@@ -10,8 +10,8 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -19,31 +19,20 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError, OstendError
 from ...base.files import writing
-from ..model.literals import INTEGER_BOUNDS, XSD, Literal, is_valid
+from ..model.literals import LANG_STRING, OWL_DATATYPES, Literal, is_valid
 from ..reading.entities import ANNOTATIONS, Entities, find_entities, is_assertable
 from ..reading.terms import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, prefixed
 from ..reading.triples import Triples, quoted_literal
 
 _OWN = "http://ostend.invalid/#"
 _POINTS_AT = f"<{_OWN}pointsAt>"
-_SUPPORTED = {
-    *INTEGER_BOUNDS,
-    *(XSD + name for name in ("decimal", "double", "float", "boolean", "dateTime", "dateTimeStamp", "anyURI")),
-    *(XSD + name for name in ("string", "normalizedString", "token", "language", "Name", "NCName", "NMTOKEN")),
-    *(XSD + "hexBinary", XSD + "base64Binary", RDF + "langString", OWL + "rational"),
-}
+_SUPPORTED = {*OWL_DATATYPES, LANG_STRING, OWL + "rational"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _PREDICATES = {"Type": TYPE, "SubClassOf": RDFS + "subClassOf", "EquivalentClasses": OWL + "equivalentClass"}
 
 
-@dataclass(frozen=True)
-class Entailments:
-    links: list[tuple[int, str, int]]
-    """Subject node, predicate IRI and object node."""
-    notes: tuple[str, ...]
-
-
-def entailments(triples: Triples, name: Path) -> Entailments:
+def with_entailments(triples: Triples, name: Path) -> tuple[Triples, list[str]]:
+    """The graph with what HermiT entails, and notes on what it could not use."""
     entities = find_entities(triples)
     used = {position for rows in entities.values.values() for position in rows[:, 1].tolist()}
     withheld = {position for position in used if not _is_supported(triples.literals[position])}
@@ -53,7 +42,7 @@ def entailments(triples: Triples, name: Path) -> Entailments:
         path = Path(folder, "ontology.owl")
         ox.serialize(ox.parse(statements, ox.RdfFormat.N_TRIPLES, lenient=True), path, ox.RdfFormat.RDF_XML)
         child = _run(path, "--classify", "--classifyIs", "--classifyOPs", "--classifyPVs")
-        # A fault of this version of HermiT, on an individual that is linked to one that it may be the same as.
+        # This version of HermiT crashes when two linked individuals may be the same one.
         if "ConcurrentModificationException" in child.stderr:
             child = _run(path, "--classify", "--classifyIs")
             notes.append("HermiT failed to list the links that it entails, so only its classes were added")
@@ -61,7 +50,10 @@ def entailments(triples: Triples, name: Path) -> Entailments:
     datatypes = ", ".join(map(prefixed, sorted({triples.literals[n].datatype for n in withheld} - _SUPPORTED)))
     if datatypes:
         notes.append(f"HermiT does not support {datatypes}, so it reasoned without those values")
-    return Entailments(sorted({*_types_and_classes(output, triples), *_links(output, triples)}), tuple(notes))
+    entailed = sorted({(p, s, o) for s, p, o in (*_types_and_classes(output, triples), *_links(output, triples))})
+    for predicate, links in groupby(entailed, lambda link: link[0]):
+        triples = triples.with_rows(predicate, np.array([link[1:] for link in links]))
+    return triples, notes
 
 
 def _is_supported(literal: Literal) -> bool:
@@ -69,7 +61,7 @@ def _is_supported(literal: Literal) -> bool:
 
 
 def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Iterator[tuple[str, str, str]]:
-    """With declarations, without which the OWL API takes facts for annotations, and with no annotations."""
+    """The renamed copy, without annotations. Entities are declared, or the OWL API takes facts for annotations."""
     kinds = {
         "Class": entities.classes,
         "ObjectProperty": entities.object_properties,
@@ -84,7 +76,8 @@ def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Ite
     for kind, mask in kinds.items():
         yield from ((terms[node], f"<{TYPE}>", f"<{OWL}{kind}>") for node in np.flatnonzero(mask).tolist())
     if _may_equate(triples):
-        # HermiT prints no owl:sameAs, but a fresh individual that points at one points at all that are the same.
+        # HermiT prints no owl:sameAs. So each individual x gets a probe p with p pointsAt x, and an entailed
+        # p pointsAt y shows that x and y are the same.
         yield _POINTS_AT, f"<{TYPE}>", f"<{OWL}ObjectProperty>"
         for node in np.flatnonzero(entities.individuals).tolist():
             yield f"<{_OWN}p{node}>", _POINTS_AT, terms[node]
@@ -98,7 +91,7 @@ def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Ite
     # Annotated axioms are also stated plainly, and a second ontology header would confuse the parser.
     skipped = triples.mask(triples.typed(OWL + "Ontology", OWL + "Axiom", OWL + "Annotation", RDF + "Statement"))
     skipped = (skipped | entities.annotation_properties) & ~renamed
-    for iri in sorted({*triples.links_by_predicate, *triples.values_by_predicate} - ANNOTATIONS):
+    for iri in sorted(triples.predicates - ANNOTATIONS):
         if is_assertable(iri) and iri not in (FIRST, REST):
             continue
         left_out = skipped | entities.individuals if iri in (FIRST, REST) else skipped
@@ -112,10 +105,10 @@ def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Ite
 
 
 def _may_equate(triples: Triples) -> bool:
-    predicates = {*triples.links_by_predicate, *triples.values_by_predicate}
-    return len(triples.typed(OWL + "FunctionalProperty", OWL + "InverseFunctionalProperty")) > 0 or any(
-        iri.endswith(("ardinality", "#oneOf", "#hasKey", "#hasValue")) or iri.startswith(SWRL) for iri in predicates
-    )
+    """Whether any axiom could make two individuals the same."""
+    functional = triples.typed(OWL + "FunctionalProperty", OWL + "InverseFunctionalProperty")
+    endings = ("ardinality", "#oneOf", "#hasKey", "#hasValue")
+    return len(functional) > 0 or any(iri.endswith(endings) or iri.startswith(SWRL) for iri in triples.predicates)
 
 
 def _run(path: Path, *options: str) -> subprocess.CompletedProcess[str]:
@@ -149,9 +142,8 @@ def _output(child: subprocess.CompletedProcess[str], name: Path, triples: Triple
             "leave out --reasoner"
         )
     failure = InputError if "IllegalArgument" in child.stderr or "Malformed" in child.stderr else OstendError
-    raise failure(
-        f"HermiT cannot reason with {name}: {' '.join(reason.split())[:300] or 'it stopped without a word'}"
-    )
+    reason = " ".join(reason.split())[:300] or "it stopped without a word"
+    raise failure(f"HermiT cannot reason with {name}: {reason}")
 
 
 def _types_and_classes(output: str, triples: Triples) -> Iterator[tuple[int, str, int]]:

@@ -79,8 +79,8 @@ def _checked(query: str, prefixes: dict[str, str]) -> str:
     if len(re.findall(r"[-+*/!|&{;,.]", bare)) > MAX_QUERY_OPERATORS:  # The engine recurses on each.
         raise InputError(f"the query has more patterns and operators than the limit of {MAX_QUERY_OPERATORS:,}")
 
-    # Misspelling a word everywhere breaks the query only if it is a keyword there, so the parser itself judges, and
-    # what it sees cannot open a connection.
+    # A copy is parsed with each refused word misspelt. That fails only if the word is used as a keyword, and the
+    # copy cannot open a connection.
     def misspelt(text: str) -> str:
         return re.sub("|".join(_REFUSED), lambda word: f"{word[0][0]}q{word[0][1:]}", text, flags=re.IGNORECASE)
 
@@ -102,9 +102,8 @@ def _solutions(store: ox.Store, query: str, prefixes: dict[str, str]) -> ox.Quer
     try:
         solutions = store.query(query, prefixes=prefixes)
     except (SyntaxError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"the query is not a valid SPARQL SELECT: {excerpt(' '.join(str(error).split()), 160)}"
-        ) from error
+        reason = excerpt(" ".join(str(error).split()), 160)
+        raise InputError(f"the query is not a valid SPARQL SELECT: {reason}") from error
     if not isinstance(solutions, ox.QuerySolutions):
         raise InputError("the query must be a SELECT")
     if len(solutions.variables) not in (1, 2):

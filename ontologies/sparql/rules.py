@@ -45,7 +45,7 @@ class Rewriter:
         return sorted({p for p in properties if isinstance(p, Role)}), data
 
     def definitions(self, classes: list[str]) -> list[tuple[str, Concept]]:
-        """Those that can add a member: `Pizza and …` defines a kind of pizza, but makes nothing a pizza."""
+        """The sufficient conditions of these classes, except those like `Pizza and …` that add no new pizza."""
         wanted = set(classes)
         by_domain = {
             Some(narrower, TOP) for role in self.domain_paths(classes)[0] for narrower in self._below(role)

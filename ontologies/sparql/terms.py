@@ -1,4 +1,4 @@
-"""Names, values and tests on values, as SPARQL text that stays text."""
+"""Names, values and tests on values in SPARQL, escaped so that data cannot alter a query."""
 
 import math
 import re

@@ -57,7 +57,7 @@ def construct_query(
     comments: Sequence[str] = (),
     renamed: Sequence[tuple[str, str]] = (),
 ) -> str:
-    """For each (IRI, expression), state of the expression's members that they are in that class or property.
+    """A query that, for each (IRI, expression), puts the expression's members in that class or property.
 
     `renamed` pairs an individual's IRI with the one to write in its place.
     """
@@ -128,9 +128,8 @@ class _Query:
             notes.append(
                 f"May differ from the definition: recursive or numerous axioms were cut short for {names}."
             )
-        return "\n".join(
-            [*map(comment, notes), *self.terms.prologue(), f"{head} WHERE {{", *_indented(body), "}", ""]
-        )
+        indented = ("  " + line for line in body)
+        return "\n".join([*map(comment, notes), *self.terms.prologue(), f"{head} WHERE {{", *indented, "}", ""])
 
     def answers(self, expression: Expression) -> Lines:
         self.rules = Rewriter(self.vocabulary.index, self.terms)
@@ -202,9 +201,8 @@ class _Query:
     def _counted(self, x: str, y: str, lines: Lines, number: int) -> Lines:
         if number == 1:
             return _distinct(x, lines)
-        return _block(
-            f"{{ SELECT {x} WHERE {{", lines, f"}} GROUP BY {x} HAVING(COUNT(DISTINCT {y}) >= {number}) }}"
-        )
+        having = f"HAVING(COUNT(DISTINCT {y}) >= {number})"
+        return _block(f"{{ SELECT {x} WHERE {{", lines, f"}} GROUP BY {x} {having} }}")
 
     def _first_names(self, x: str) -> Lines:
         """Keep one name of each individual, so that owl:sameAs does not raise a count."""
@@ -264,7 +262,7 @@ class _Query:
         return branches[0] if len(branches) == len(classes) == 1 else _distinct(x, _union(branches, x))
 
     def _expanded(self, iri: str, condition: Concept, x: str) -> Lines:
-        """The members of the condition of one of `iri`'s axioms, or nothing if that axiom is already being used."""
+        """A pattern for the axiom `condition` ⊑ `iri`, or no lines where expanding it again would recurse."""
         rule = (iri, condition)
         # Using an axiom twice for the same individual adds nothing.
         if self._open.get(rule) == x or not self.rules.may_expand(iri, recursive=rule in self._open):
@@ -304,7 +302,3 @@ class _Query:
             case Restricted(inner, domain, range_):
                 ends = [*self._conditions(normal_form(domain), x), *self._conditions(normal_form(range_), y)]
                 return [*self._pairs(inner, x, y), *ends]
-
-
-def _indented(lines: Lines) -> Lines:
-    return ["  " + line for line in lines]

@@ -9,7 +9,7 @@ from ostend.ontologies.index.extensions import depends_on_closed_world, members
 from ostend.ontologies.knowledge_base import load, ontology_turtle
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.reading.terms import OWL, RDFS
-from ostend.ontologies.reasoning.hermit import entailments
+from ostend.ontologies.reasoning.hermit import with_entailments
 from ostend.ontologies.world import stored_triples
 from support.graphs import EX, PREFIXES, instances, links, load_turtle, restriction
 from support.requirements import program
@@ -53,9 +53,10 @@ def confirmed(kb, definitions):
     triples = stored_triples(kb.define(definitions).world, kb.world.ontologies.values())
     # It prints the most specific types, and its own class hierarchy.
     store = ox.Store()
-    for s, p, o in entailments(triples, Path("test")).links:
+    entailed, _ = with_entailments(triples, Path("test"))
+    for s, p, o in entailed.links[len(triples.links) :].tolist():
         if not triples.blanks[[s, o]].any():
-            store.add(ox.Quad(*map(ox.NamedNode, (triples.names[s], p, triples.names[o]))))
+            store.add(ox.Quad(*map(ox.NamedNode, (entailed.names[node] for node in (s, p, o)))))
     path = f"a/(<{RDFS}subClassOf>|<{OWL}equivalentClass>|^<{OWL}equivalentClass>)*"
     return {
         iri: sorted({kb.index.ids[row[0].value] for row in store.query(f"SELECT ?x {{ ?x {path} <{iri}> }}")})
