@@ -41,9 +41,14 @@ Lines = list[str]
 _LIST_PROPERTIES = {RDF + "first", RDF + "rest"}  # Lists hold the classes of axioms as well as data.
 
 
-def select_query(expression: Expression, vocabulary: Vocabulary, *, comments: Sequence[str] = ()) -> str:
-    """The named members as ?x, or the pairs as ?x and ?y."""
-    query = _Query(vocabulary)
+def select_query(
+    expression: Expression, vocabulary: Vocabulary, *, comments: Sequence[str] = (), defines: str | None = None
+) -> str:
+    """The named members as ?x, or the pairs as ?x and ?y.
+
+    `defines` is a class that the expression has been given to. The query does not look for its stated members.
+    """
+    query = _Query(vocabulary, defines)
     head = "SELECT DISTINCT ?x ?y" if isinstance(expression, Relation) else "SELECT DISTINCT ?x"
     if not comments and depends_on_closed_world(vocabulary.index, expression):
         comments = ["Depends on the closed world."]
@@ -113,8 +118,8 @@ def _is_listable(concept: Concept) -> bool:
 
 
 class _Query:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, defines: str | None = None) -> None:
+        self.vocabulary, self._defines = vocabulary, defines
         self.terms = Terms(vocabulary)
         self.rules = Rewriter(vocabulary.index, self.terms)
         self._omitted: set[str] = set()
@@ -241,7 +246,8 @@ class _Query:
         return _union(branches, x)
 
     def _instances(self, iri: str, x: str) -> Lines:
-        classes, axioms, name = self.rules.subclasses(iri), self.vocabulary.index.axioms, self.terms.iri
+        classes = [each for each in self.rules.subclasses(iri) if each == iri or each != self._defines]
+        axioms, name = self.vocabulary.index.axioms, self.terms.iri
         typed = "|".join(["a", *map(name, axioms.type_properties)])
         typed = self.rules.from_any_name(f"({typed})" if axioms.type_properties else typed)
         if axioms.anonymous_types:

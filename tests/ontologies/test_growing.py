@@ -10,6 +10,7 @@ from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.model.plain import from_plain, to_plain
 from ostend.ontologies.model.relations import DataProperty
+from ostend.ontologies.sparql.translation import select_query
 from support.graphs import EX, PREFIXES, contents, instances, load_turtle, restriction
 
 FARM = f"""<http://example.org/t> a owl:Ontology .
@@ -178,3 +179,10 @@ def test_a_replacement_keeps_the_label_and_a_new_class_cannot_use_itself(farm, t
     assert restarted(replaced, tmp_path).vocabulary.label(EX + "Big") == "big"
     with pytest.raises(InputError, match="defined through itself"):
         farm.define({EX + "New": Named(EX + "New")})
+
+
+@pytest.mark.parametrize("text", ["Cow", "Animal and (eats some Hen)"])
+def test_a_query_does_not_rest_on_the_class_that_it_defines(farm, text):
+    concept = parse(text, farm.vocabulary)
+    grown = farm.define({EX + "New": concept})
+    assert select_query(concept, grown.vocabulary, defines=EX + "New") == select_query(concept, farm.vocabulary)
