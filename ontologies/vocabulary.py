@@ -62,7 +62,8 @@ def _loose(name: str) -> str:
 def _is_opaque(name: str, label: str) -> bool:
     """Whether a name is a code, such as Q5 or DOID_1612, and not another way to write its label."""
     name, label = decoded(name), _loose(label)
-    if any(number not in label for number in re.findall(r"\d{4,}", name)):
+    numbers = re.findall(r"\d+", name)
+    if sum(len(number) for number in numbers if number not in label) > 3:  # Even if a word happens to be shared.
         return True
     shares = _loose(name) in label or any(word.lower() in label for word in _WORD.findall(name))
     return not shares and bool(_CODE.search(name))

@@ -70,6 +70,7 @@ def test_a_name_that_may_be_the_other_sides_gives_a_note(tmp_path):
         (':a :in wd:Q64 . wd:Q64 rdfs:label "Berlyn"@af, "Berlin"@mul .', "wd:Q64", "'Berlin'"),
         (':x7 <http://schema.org/name> "Leeds" .', ":x7", "'Leeds'"),
         (':a a :ECO_0000352 . :ECO_0000352 rdfs:label "record" .', ":ECO_0000352", "'record'"),
+        (':a a :OWLClass_5fe1a3c2 . :OWLClass_5fe1a3c2 rdfs:label "class A" .', ":OWLClass_5fe1a3c2", "'class A'"),
         (':a a :Windows2000 . :Windows2000 rdfs:label "Windows 2000" .', ":Windows2000", "Windows2000"),
         (':RBqzXkTwpLmNvCdsHyJeKu a owl:Class ; rdfs:label "cabin" .', ":RBqzXkTwpLmNvCdsHyJeKu", "'cabin'"),
     ],
