@@ -119,7 +119,7 @@ class Result:
         expression = self.finding.expression
         if expression is None:
             return {}
-        files = {"definition.sparql": select_query(expression, self.kb.vocabulary)}
+        files = {"definition.sparql": select_query(expression, self.kb.vocabulary, defines=self.new_class)}
         if self.new_class is None or not isinstance(expression, Concept):
             return files
         definition = self.kb.definition(self.new_class) or expression

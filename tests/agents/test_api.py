@@ -156,3 +156,9 @@ def test_a_class_with_no_shared_member_does_not_blame_the_link(tmp_path):
     )
     with pytest.raises(InputError, match="none of the 9 shared individuals is a member"):
         apart(*kbs, "Draft", tmp_path / "run")
+
+
+def test_the_query_does_not_name_the_class_that_it_defines(tmp_path):
+    result = teach(*papers(tmp_path), "Paper", transport="memory")
+    query = result.files()["definition.sparql"]
+    assert "Article" in query and result.new_class.rpartition("#")[2] not in query
