@@ -6,36 +6,27 @@ from functools import partial
 import numpy as np
 
 from ..ontologies.index import Ids, Index, extensions
-from ..ontologies.model.concepts import (
-    BOTTOM,
-    TOP,
-    Concept,
-    Named,
-    conjunction,
-    is_alc,
-    length,
-)
+from ..ontologies.model.concepts import BOTTOM, TOP, Concept, Named, is_alc, length
 from . import yinyang
 from .clock import Clock
 from .features.atoms import without_deprecated
 from .features.bitsets import lowest
 from .features.numeric import centred, with_ranges, with_thresholds
 from .features.pool import Pool
-from .fits import Examples, Fit, Language, Method, Step
+from .fits import NO_ITEMS, Examples, Fit, Language, Method, Step
 from .parts import Parts
 from .problem import Candidate, Problem
 from .questions.committee import MARGIN, askable
 from .scoring.listing import is_valued
 from .scoring.selector import standing
+from .search.positives import most_specific
 from .search.simplification import simplify
 from .search.windows import through_windows, window
 from .validation.bisimulation import lookalikes
-from .validation.bounds import most_specific
 
 _RIVALS = 8
 _SURELY_SIMPLE = 11
 """Up to this length, simplifying seldom finds anything that the proposers have not."""
-_NONE = np.zeros(0, np.int64)
 
 
 class ClassLearner:
@@ -91,14 +82,11 @@ class ClassLearner:
 
     def _fit(self, problem: Problem) -> Fit[Concept]:
         examples, start = problem.examples, problem.start
-        if (
-            not len(examples.negatives)
-            and len(examples.positives)
-            and (start in (None, TOP) or len(problem.mistakes(start)))
-        ):
-            return self._describe(problem)
         if not len(examples.positives):
             return Fit(BOTTOM if start is None or len(problem.mistakes(start)) else start, 0)
+        if not len(examples.negatives) and (start in (None, TOP) or len(problem.mistakes(start))):
+            described = most_specific(problem)
+            return Fit(described, 0, (Step("describe", described),))
         kept = start and problem.enter(start, "start")
         best = kept and not kept.errors and self.parts.select(problem)
         if not best or best is not kept:
@@ -144,13 +132,11 @@ class ClassLearner:
     ) -> Ids:
         labelled = np.concatenate([examples.positives, examples.negatives])
         if count < 1 or not len(labelled):
-            return _NONE
+            return NO_ITEMS
         open_ = np.flatnonzero(askable(self.index, self.pool.kinds, labelled, unknown))
-        return (
-            self.parts.ask(Problem(self.pool, window(examples), rng, clock), fit, open_, count)
-            if len(open_)
-            else _NONE
-        )
+        if not len(open_):
+            return NO_ITEMS
+        return self.parts.ask(Problem(self.pool, window(examples), rng, clock), fit, open_, count)
 
     def lookalikes(self, examples: Examples, clock: Clock) -> list[Examples]:
         return lookalikes(self.pool, examples, clock) if self.pool.ready(clock) else []
@@ -171,17 +157,3 @@ class ClassLearner:
         moved = centred(best.definition, problem.scope, problem.pool.scales, problem.scoring)
         candidate = problem.enter(moved, "centre", best.steps)
         return candidate if candidate and candidate.score <= best.score else best
-
-    def _describe(self, problem: Problem) -> Fit[Concept]:
-        positives, clock, counts = problem.individuals, problem.clock, problem.frontier.class_counts(problem.labels)
-        classes: list[Named] = []
-        covered = np.ones(problem.index.size, np.bool_)
-        for row in problem.pool.class_order[counts[problem.pool.class_order] == len(positives)]:
-            instances = problem.index.instances(problem.index.classes[row])
-            if not classes or (covered & ~instances).any():
-                classes.append(Named(problem.index.classes[row]))
-                covered &= instances
-        concept = (
-            most_specific(problem.pool, positives, classes) if problem.pool.ready(clock) else conjunction(classes)
-        )
-        return Fit(concept, 0, (Step("describe", concept),))

@@ -12,6 +12,7 @@ from .clock import Clock
 Language = Literal["alc", "full"]
 Method = Literal["default", "paper", "yinyang", "beam"]
 D = TypeVar("D", bound=Expression)
+NO_ITEMS: Ids = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +50,7 @@ class Fit(Generic[D]):
 
 
 class Learner(Protocol[D]):
-    """Finds definitions over one index. What it did before never changes what it returns."""
+    """Finds definitions over one index. Earlier calls never change a result."""
 
     def members(self, definition: D) -> Ids:
         """The sorted items, all of named individuals, that the definition covers."""

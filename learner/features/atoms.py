@@ -30,7 +30,7 @@ MANY = 3
 """A value or individual may be mentioned only if this many share it. Otherwise it would just name them."""
 _MOST_CODES = 16
 _CODES = (DECIMAL, YEAR, XSD + "gMonth", XSD + "gDay")
-_CROWD = 5
+_MANY_FILLERS = 5
 _LONG_RUN = 100
 _IDENTIFIERS = frozenset({"id", "identifier", "uid", "isbn", "issn", "serial"})
 _ORDINALS = frozenset({"rank", "ranking", "position", "place", "year"})
@@ -74,9 +74,8 @@ def without_deprecated(index: Index) -> Index:
     current = np.array([iri not in index.deprecated for iri in index.classes], np.bool_)
     roles = {iri: pairs for iri, pairs in index.roles.items() if iri not in index.deprecated or not pairs.nnz}
     columns = {iri: own for iri, own in index.columns.items() if iri not in index.deprecated or not own}
-    if not np.diff(index.types.indptr)[~current].any() and len(roles) + len(columns) == len(index.roles) + len(
-        index.columns
-    ):
+    keeps_properties = len(roles) == len(index.roles) and len(columns) == len(index.columns)
+    if keeps_properties and not np.diff(index.types.indptr)[~current].any():
         return index
     types = csr_array(index.types.multiply(current[:, None]))
     types.eliminate_zeros()
@@ -102,12 +101,12 @@ def roles_of(index: Index, language: Language) -> list[Role]:
 
 
 def popular_roles(index: Index) -> dict[Role, Role]:
-    """The inverses, stated or not, that lead from a shared individual to a crowd, each with the role it inverts."""
+    """The inverses, stated or not, that have many fillers on average, each with the role that it inverts."""
     stated = {_fingerprint(matrix): Role(iri) for iri, matrix in index.roles.items() if matrix.nnz}
     popular = {}
     for role in stated.values():
         back = index.matrix(role.inverted())
-        if back.nnz >= _CROWD * np.count_nonzero(np.diff(back.indptr)):
+        if back.nnz >= _MANY_FILLERS * np.count_nonzero(np.diff(back.indptr)):
             popular[stated.get(_fingerprint(back), role.inverted())] = role
     return popular
 

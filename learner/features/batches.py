@@ -22,6 +22,11 @@ class Features:
     """Whether it mentions a value, an individual or a large count, any of which could single out an example."""
     concept: Callable[[int], Concept]
 
+    @staticmethod
+    def unpriced(words: Words, concept: Callable[[int], Concept]) -> "Features":
+        """For searches that go by length or depth, and mention no values."""
+        return Features(words, np.zeros(len(words), np.int64), np.zeros(len(words), np.bool_), concept)
+
     def __len__(self) -> int:
         return len(self.costs)
 

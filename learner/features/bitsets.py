@@ -86,3 +86,8 @@ def lowest(values: NDArray[np.number], count: int) -> Ids:
         return np.argsort(values, kind="stable")
     within = np.flatnonzero(values <= np.partition(values, count)[count])
     return within[np.argsort(values[within], kind="stable")[:count]]
+
+
+def spaced(items: Ids, count: int) -> Ids:
+    """At most `count` items, evenly spread."""
+    return items if len(items) <= count else items[np.arange(count) * len(items) // count]

@@ -28,6 +28,7 @@ from ...ontologies.model.concepts import (
     disjunction,
     negation,
 )
+from ..fits import NO_ITEMS
 from .bitsets import Words, pack_bits, spread, transpose, unpack_bits
 
 _TYPES_BY_INDIVIDUAL: WeakKeyDictionary[Index, csr_array] = WeakKeyDictionary()
@@ -37,12 +38,17 @@ def row_sizes(matrix: csr_array, rows: Ids) -> Ids:
     return (matrix.indptr[rows + 1] - matrix.indptr[rows]).astype(np.int64)
 
 
+def spans(starts: NDArray[np.integer], ends: NDArray[np.integer]) -> tuple[Ids, Ids]:
+    """Each position from a start up to its end, as the number of its span (ascending) and the position."""
+    sizes = ends - starts
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    return numbers, np.arange(len(numbers)) + (ends - np.cumsum(sizes))[numbers]
+
+
 def row_entries(matrix: csr_array, rows: Ids) -> tuple[Ids, Ids]:
     """Each entry of the given rows, as a position in `rows` (ascending) and a column."""
-    sizes = row_sizes(matrix, rows)
-    positions = np.repeat(np.arange(len(rows)), sizes)
-    shifts = matrix.indptr[rows] - (np.cumsum(sizes) - sizes)
-    return positions, matrix.indices[np.arange(len(positions)) + shifts[positions]].astype(np.int64)
+    positions, entries = spans(matrix.indptr[rows], matrix.indptr[rows + 1])
+    return positions, matrix.indices[entries].astype(np.int64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +98,7 @@ class Frontier:
     def follow(self, roles: list[Role]) -> "Frontier":
         """The fillers of all these roles, as one frontier that their links share."""
         edges = [row_entries(self.index.matrix(role), self.ids) for role in roles]
-        reached, fillers = np.unique(
-            np.concatenate([self.ids[:0], *(ids for _, ids in edges)]), return_inverse=True
-        )
+        reached, fillers = np.unique(np.concatenate([NO_ITEMS, *(ids for _, ids in edges)]), return_inverse=True)
         beyond, start = Frontier(self.index, reached), 0
         for role, (subjects, _) in zip(roles, edges, strict=True):
             self._links[role] = Hop(subjects, fillers[start : start + len(subjects)], beyond)
@@ -222,7 +226,7 @@ class Hole:
     """How many pairs `lift` has to follow."""
 
     def outcomes(self) -> Words:
-        """Three rows: what the whole holds of now, with ⊤ in the hole, and with ⊥."""
+        """Three rows: what the whole concept covers as it is, with ⊤ in the hole, and with ⊥."""
         return transpose(self.lift(spread(self.scope.holds(self.part)) & np.uint64(1) | np.uint64(2)), 3)
 
 

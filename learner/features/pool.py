@@ -120,7 +120,7 @@ class Pool:
         return np.flatnonzero(self._alc & ~(self._closed & open_world))
 
     def fillers(self, role: Role, individuals: Ids, count: int) -> Features:
-        """The cheapest literals that differ on the role's fillers, on some of those."""
+        """The `count` cheapest literals that differ among the role's fillers, on these `individuals`."""
         if role not in self._fillers:
             literals = self._distinct_on_range(role)[:_MOST_FILLERS]
             self._fillers[role] = (literals, *self._on_range(role, literals))
@@ -298,6 +298,7 @@ class Pool:
         ]
         self._prints[role] = prints = np.concatenate([known, *fresh])
         order = np.argsort(self._costs, kind="stable")
+        # No filler may have what `counts_the_sample` rejects.
         barred = np.zeros(len(self._recipes), np.bool_)
         for feature, recipe in enumerate(self._recipes if self.popular else ()):
             if isinstance(recipe, tuple) and recipe[0] in self.popular:

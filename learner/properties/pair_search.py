@@ -9,9 +9,10 @@ from ...ontologies.index import Bits, Ids, Index, unpack
 from ...ontologies.model.concepts import TOP, Concept, Named
 from ...ontologies.model.relations import Chain, Relation, Restricted, Union, expression_length
 from ..clock import Clock
+from ..features.bitsets import spaced
 from ..features.neighbourhood import Frontier
 from ..fits import Examples, Learner, Step
-from .paths import Paths, spaced, walks
+from .paths import Paths, walks
 
 MAX_CHAIN_PAIRS = 2_000_000
 """A chain with more walks than this is never proposed, so its pairs are never listed."""
@@ -236,7 +237,7 @@ class PairSearch:
                 self._learn_ends_of(base, classes, rng, earlier, exact=exact)
 
     def _inside(self, base: Candidate, side: int) -> Bits:
-        """The examples that share this end with a covered positive, and that no restriction there can shut out."""
+        """The pairs that have the same individual at this end as a covered positive, so no class parts them."""
         end = self._ends[side]
         return end.frontier.marked(end.positions[base.covered & self._labels])[end.positions]
 

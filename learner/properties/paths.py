@@ -10,24 +10,15 @@ import numpy as np
 from ...ontologies.index import Bits, Ids, Index, pack, unpack
 from ...ontologies.model.concepts import Role
 from ...ontologies.model.relations import DataProperty, expression_length
+from ..features.bitsets import spaced
+from ..features.neighbourhood import spans
+from ..fits import NO_ITEMS
 
 Property = Role | DataProperty
 
 # Finding chains looks at no more edges than this, unless a single pair needs more.
 _EDGES_PER_SURVEY = 50_000
 _EDGES_PER_BATCH = 500_000
-
-
-def spaced(items: Ids, count: int) -> Ids:
-    """At most `count` items, evenly spread."""
-    return items if len(items) <= count else items[np.arange(count) * len(items) // count]
-
-
-def _spans(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
-    """Every position of every span, after the number of its span."""
-    sizes = ends - starts
-    numbers = np.repeat(np.arange(len(sizes)), sizes)
-    return numbers, np.arange(len(numbers)) + (ends - np.cumsum(sizes))[numbers]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +31,7 @@ class Edges:
     @staticmethod
     def of(properties: Iterable[Ids]) -> "Edges":
         properties = list(properties)
-        pairs = np.concatenate([np.zeros(0, np.int64), *properties])
+        pairs = np.concatenate([NO_ITEMS, *properties])
         labels = np.repeat(np.arange(len(properties)), [len(own) for own in properties])
         order = np.argsort(pairs, kind="stable")
         return Edges(pairs[order], labels[order])
@@ -61,7 +52,7 @@ class Edges:
 
     def joining(self, pairs: Ids) -> tuple[Ids, Ids]:
         """Each edge that is one of the pairs, as the pair's position and the edge's label."""
-        numbers, edges = _spans(self.pairs.searchsorted(pairs), self.pairs.searchsorted(pairs, "right"))
+        numbers, edges = spans(self.pairs.searchsorted(pairs), self.pairs.searchsorted(pairs, "right"))
         return numbers, self.labels[edges]
 
 
@@ -90,7 +81,7 @@ def walks(first: Edges, last: Edges, pairs: Ids) -> Walks:
 
 
 def _walks_from(near: Edges, far: Edges, starts: Ids, ends: Ids, chosen: Ids) -> tuple[Ids, ...]:
-    numbers, edges = _spans(*near.leaving(starts[chosen]))
+    numbers, edges = spans(*near.leaving(starts[chosen]))
     positions, middles = chosen[numbers], unpack(near.pairs[edges])[1]
     found, far_labels = far.joining(pack(middles, ends[positions]))
     return positions[found], middles[found], near.labels[edges[found]], far_labels
@@ -117,7 +108,7 @@ class Steps:
             yield self.properties[label], covered
 
 
-def role_steps(index: Index, *, inverses: bool = True) -> Steps:
+def role_steps(index: Index, *, inverses: bool) -> Steps:
     pairs: dict[Property, Ids] = {}
     for iri, matrix in index.roles.items():
         subjects, objects = matrix.nonzero()

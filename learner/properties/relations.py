@@ -16,10 +16,11 @@ from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import Chain, DataProperty, Relation, Restricted, Union, relates_values
 from ..clock import Clock
 from ..features.atoms import MANY
-from ..fits import Examples, Fit, Language, Learner
+from ..features.bitsets import spaced
+from ..fits import NO_ITEMS, Examples, Fit, Language, Learner
 from ..scoring.luck import FEW_LABELS
 from .pair_search import MAX_LENGTH, Candidate, PairSearch
-from .paths import Paths, Property, Steps, role_steps, spaced
+from .paths import Paths, Property, Steps, role_steps
 
 OWL = "http://www.w3.org/2002/07/owl#"
 
@@ -147,7 +148,7 @@ class PairLearner(ABC):
 
 
 def _beyond_slips(ranked: list[Candidate], positives: int) -> list[Candidate]:
-    """Without those that mend too few of a shorter one's errors to tell them from the teacher's slips."""
+    """Drops each candidate that beats a shorter one by so few errors that those may be wrong labels."""
     least = min(MANY, math.ceil(positives / FEW_LABELS))
     fewest = np.full(MAX_LENGTH + 1, np.inf)
     for candidate in ranked:
@@ -192,7 +193,7 @@ class ValueLearner(PairLearner):
         facts: dict[Property, Ids] = {}
         for iri, columns in self.index.columns.items():
             coded = [pack(c.subjects, np.fromiter(map(self._code, c.literals), np.int64)[c.ranks]) for c in columns]
-            facts[DataProperty(iri)] = np.unique(np.concatenate([np.zeros(0, np.int64), *coded]))
+            facts[DataProperty(iri)] = np.unique(np.concatenate([NO_ITEMS, *coded]))
         return facts
 
     def _build_paths(self) -> Paths:
@@ -205,7 +206,7 @@ class ValueLearner(PairLearner):
     def _items(self, relation: Relation) -> Ids:
         match relation:
             case DataProperty() | Role():
-                return self._facts.get(relation, np.zeros(0, np.int64))
+                return self._facts.get(relation, NO_ITEMS)
             case Union(operands):
                 return np.unique(np.concatenate([self._items(operand) for operand in operands]))
             case Restricted(inner, domain):

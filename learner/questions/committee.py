@@ -8,14 +8,12 @@ import numpy as np
 from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import And, Concept
-from ..clock import Clock
 from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, unpack_bits
 from ..features.neighbourhood import Frontier, Scope, holes, row_entries
 from ..features.numeric import with_thresholds
-from ..features.pool import Pool
-from ..fits import Fit
+from ..fits import NO_ITEMS, Fit
 from ..problem import Problem
-from ..scoring.score import SYMBOL, Scoring, cost
+from ..scoring.score import SYMBOL, cost
 from ..search.refinement import Editor, mergers
 from ..search.search import evaluated
 
@@ -40,14 +38,30 @@ def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) 
     """Where the fit's rivals, and the definitions one edit away, disagree with it."""
     pool = problem.pool
     if not pool.ready(problem.clock):
-        return askable[:0]
+        return NO_ITEMS
     open_ = np.bincount(askable, minlength=pool.index.named_count) > 0
     definition = with_thresholds(pool.index, fit.definition)
-    return _choose(problem, definition, fit.rivals, open_, count)
+    best = problem.judge(definition).score
+    rivals = [*fit.rivals, *(merger for hole in holes(definition, problem.scope) for merger in mergers(hole))]
+    rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
+    sample = _sample(problem, definition, rivals, open_)
+    known = len(problem.scope)
+    lean = np.append(problem.scope.lean, np.zeros(len(sample)))
+    scope = Scope(Frontier(pool.index, np.append(problem.scope.individuals, sample)), lean)
+    verdicts, scores = _committee(problem, scope, definition, rivals, best)
+    if problem.clock.expired:
+        return NO_ITEMS
+    disputes = unpack_bits(verdicts ^ pack_bits(scope.holds(definition)), len(scope))[:, known:]
+    chosen = _splitting(disputes, scores, count)
+    if not chosen:
+        return NO_ITEMS
+    spare = problem.rng.permutation(len(sample))
+    near = spare[_near_misses(definition, scope)[known:][spare]][:count].tolist() if len(chosen) < count else []
+    return np.sort(sample[list(dict.fromkeys([*chosen, *near]))[:count]])
 
 
 def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
-    """The unlabelled individuals, but for the classes and kinds of which the teacher seems to have none."""
+    """The unlabelled individuals, except those of a class or kind for which the teacher keeps saying "unknown"."""
     open_ = np.ones(index.named_count, np.bool_)
     if len(unknown):
         # This many unknown answers for one class, and no label, would hardly happen by chance.
@@ -61,27 +75,6 @@ def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
         open_[foreign[foreign < index.named_count]] = False
     open_[labelled] = open_[unknown] = False
     return open_
-
-
-def _choose(problem: Problem, definition: Concept, rivals: Sequence[Concept], open_: Bits, count: int) -> Ids:
-    pool, rng, clock = problem.pool, problem.rng, problem.clock
-    best = problem.judge(definition).score
-    rivals = [*rivals, *(merger for hole in holes(definition, problem.scope) for merger in mergers(hole))]
-    rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
-    sample = _sample(problem, definition, rivals, open_)
-    known = len(problem.scope)
-    lean = np.append(problem.scope.lean, np.zeros(len(sample)))
-    scope = Scope(Frontier(pool.index, np.append(problem.scope.individuals, sample)), lean)
-    verdicts, scores = _committee(pool, scope, problem.scoring, definition, rivals, best, clock)
-    if clock.expired:
-        return sample[:0]
-    disputes = unpack_bits(verdicts ^ pack_bits(scope.holds(definition)), len(scope))[:, known:]
-    chosen = _splitting(disputes, scores, count)
-    if not chosen:
-        return sample[:0]
-    spare = rng.permutation(len(sample))
-    near = spare[_near_misses(definition, scope)[known:][spare]][:count].tolist() if len(chosen) < count else []
-    return np.sort(sample[list(dict.fromkeys([*chosen, *near]))[:count]])
 
 
 def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], open_: Bits) -> Ids:
@@ -99,23 +92,18 @@ def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], op
 
 
 def _committee(
-    pool: Pool,
-    scope: Scope,
-    scoring: Scoring,
-    definition: Concept,
-    rivals: Sequence[Concept],
-    best: int,
-    clock: Clock,
+    problem: Problem, scope: Scope, definition: Concept, rivals: Sequence[Concept], best: int
 ) -> tuple[Words, Ids]:
     """The verdicts and scores of the definition, then of the best rivals and edits with distinct verdicts."""
+    scoring = problem.scoring
 
     def plausible(words: Words, costs: Ids) -> Ids:
         return np.flatnonzero(scoring.score(scoring.errors(words), costs) <= best + MARGIN)
 
-    editor, total = Editor(pool, scope, scoring.width), cost(definition)
+    editor, total = Editor(problem.pool, scope, scoring.width), cost(definition)
     batches = [evaluated([definition, *rivals], scope)]
     for hole in holes(definition, scope):
-        if clock.tick():
+        if problem.clock.tick():
             break
         batches += editor.edits(hole, total, plausible)
         batches += editor.requantified(hole, total, plausible)

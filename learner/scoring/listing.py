@@ -1,4 +1,4 @@
-"""Finds definitions that describe the sample: lists of the examples in disguise, and measures of popularity."""
+"""Finds definitions that describe the sample: they list the examples, or count how often a filler occurs."""
 
 from collections.abc import Iterator, Mapping
 
@@ -86,9 +86,9 @@ def lists_examples(concept: Concept, scope: Scope, labels: Bits) -> bool:
 
 
 def counts_the_sample(concept: Concept, popular: Mapping[Role, Role]) -> bool:
-    """Whether it picks out shared fillers by the crowd that points to them, which changes as the data grows.
+    """Whether a filler depends on the many individuals that point to it, which change as the data grows.
 
-    That is any count of the crowd, and any step straight back into it.
+    That is a count along a `popular` inverse, or a step straight back along one: ∃r.(≤23 r⁻.⊤), or ∃r.∃r⁻.A.
     """
     return bool(popular) and any(
         isinstance(inner, _Restriction)

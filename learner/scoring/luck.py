@@ -88,7 +88,7 @@ class _Part:
 
 
 def without_accident(problem: Problem, definition: Concept) -> Concept | None:
-    """The definition less the least telling part that luck could explain, if it has one."""
+    """The definition without its weakest part that luck could explain. None if it has no such part."""
     rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
     for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
         # The larger the share of a small class that a part mends, the less likely it is that those were all slips.

@@ -131,9 +131,8 @@ class Scoring:
         # The first few cost extra, because most teachers make none.
         nth = np.arange(1, len(labels) + 2)
         odds = np.maximum(len(labels) + 1 - nth, 1) / nth
-        self._prices = np.rint(np.maximum(_NAT * np.log(odds), _CHEAPEST_ERROR) + _FIRST_ERROR / nth**3.0).astype(
-            int
-        )
+        prices = np.maximum(_NAT * np.log(odds), _CHEAPEST_ERROR) + _FIRST_ERROR / nth**3.0
+        self._prices = np.rint(prices).astype(int)
         self._losses = np.concatenate([[0], np.cumsum(self._prices) + exact * _INEXACT])
 
     def errors(self, words: Words) -> Ids:

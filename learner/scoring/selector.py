@@ -17,7 +17,7 @@ _MOST_GUARDS = 3
 
 
 def by_score(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
-    """A leader that has a fault gives way to a mended copy, which must then win on its own score."""
+    """If the leader has an accidental part or too wide a negation, a corrected copy competes in its place."""
     faulty: set[Concept] = problem.cache.setdefault(by_score, set())
     running = [candidate for candidate in candidates if candidate.definition not in faulty]
     while running:
@@ -41,7 +41,7 @@ def leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
 
 
 def standing(problem: Problem, candidate: Candidate) -> int:
-    """The score with surcharges for what is not plain, and for classes so small that they name individuals."""
+    """The score, with the surcharge of `plainness` and one for each class of one or two members."""
     index, (_, *inner) = problem.index, subconcepts(candidate.definition)
     rows = [index.class_rows[p.iri] for p in inner if isinstance(p, Named) and p.iri in index.class_rows]
     sizes = row_sizes(index.types, np.array(rows, np.int64)).tolist()

@@ -1,4 +1,8 @@
-"""Beam search for Boolean combinations of features. One matrix product scores every edit of every formula."""
+"""Beam search for Boolean combinations of features. One matrix product scores every edit of every formula.
+
+Its edits are those of `refinement.py`, outside fillers only. There a feature decides each example by itself, so an
+edit's errors are a sum, and neither its concept nor its extension has to be built. Inside a filler that is not so.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

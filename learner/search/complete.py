@@ -76,9 +76,9 @@ def _by_length(problem: Problem) -> Iterator[Proposal]:
 
 
 def shortest(pool: Pool, examples: Examples, definition: Concept, clock: Clock) -> Concept | None:
-    """Given an errorless definition: one than which no errorless ALC concept in negation normal form is shorter.
+    """An errorless ALC concept that is shorter than this errorless definition, or the definition if there is none.
 
-    That is the definition itself, or a shorter one. None means that the work or the time ran out first.
+    Only concepts in negation normal form count. None means that the work or the time ran out first.
     """
     individuals, labels = examples.labelled()
     below = length(normal_form(definition))

@@ -1,6 +1,6 @@
 """Every ALC concept in negation normal form, in order of length, with one kept for each extension.
 
-A part can always give way to one that is no longer and has the same extension on all that the examples reach. So
+A part can be replaced by any that is no longer and has the same extension on all that the examples reach. So
 if no concept that is built from the kept ones fits, then none of that length does.
 """
 
@@ -83,8 +83,7 @@ def _restrictions(ball: Ball, fillers: Features, size: int) -> Features:
     """∃r.F for each role and filler, on the first `size` individuals."""
     roles, count, filler, by_individual = list(ball.edges), len(fillers), fillers.concept, transpose(fillers.words)
     words = np.concatenate([transpose(ball.some(role, by_individual, size), count) for role in roles])
-    costs, valued = np.tile(fillers.costs, len(roles)), np.tile(fillers.valued, len(roles))
-    return Features(words, costs, valued, lambda row: Some(roles[row // count], filler(row % count)))
+    return Features.unpriced(words, lambda row: Some(roles[row // count], filler(row % count)))
 
 
 def _count(ball: Ball, levels: dict[int, Features], length: int) -> int:
@@ -100,20 +99,18 @@ def _operands(level: Features, join: Callable, positives: Words, everyone: Words
     """On the examples alone. A conjunct of a fit covers every positive, and a disjunct covers no negative."""
     words = level.words[:, : len(everyone)] & everyone
     wrong = positives & ~words if join is conjunction else words & ~positives
-    return Features(words, level.costs, level.valued, level.concept).take(np.flatnonzero(~wrong.any(axis=1)))
+    return Features.unpriced(words, level.concept).take(np.flatnonzero(~wrong.any(axis=1)))
 
 
 def _junctions(lefts: Features, rights: Features, join: Callable, merge: np.ufunc) -> Features:
     words = merge(lefts.words[:, None], rights.words).reshape(-1, lefts.words.shape[1])
     left, right, each = lefts.concept, rights.concept, len(rights)
-    costs = (lefts.costs[:, None] + rights.costs).ravel()
-    valued = np.zeros(len(words), np.bool_)
-    return Features(words, costs, valued, lambda row: join((left(row // each), right(row % each))))
+    return Features.unpriced(words, lambda row: join((left(row // each), right(row % each))))
 
 
 def _negated(features: Features, everyone: Words) -> Features:
     concept = features.concept
-    return Features(features.words ^ everyone, features.costs, features.valued, lambda row: negation(concept(row)))
+    return Features.unpriced(features.words ^ everyone, lambda row: negation(concept(row)))
 
 
 def _new(features: Features, seen: set[bytes]) -> Features:

@@ -12,12 +12,10 @@ import numpy as np
 from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.model.concepts import TOP, Concept, Named, Role, Some, negation
 from ..features.batches import Features
-from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, tally, transpose
+from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, spaced, tally, transpose
 from ..features.neighbourhood import Frontier, row_entries, row_sizes
 from ..problem import Problem
-from ..properties.paths import spaced
 from ..scoring.luck import LEVEL, log_chance, log_choices
-from ..scoring.score import SYMBOL
 
 DEEPEST = 32
 """Well within the nesting that a definition may have when it is read back."""
@@ -66,8 +64,7 @@ class Ball:
         bits = np.zeros((len(rows) + 2, individuals.size), np.bool_)
         bits[0] = bits[numbers[individuals.types[1]], individuals.types[0]] = True
         concepts = [TOP, *(Named(individuals.index.classes[row]) for row in rows)]
-        costs = np.full(len(concepts), SYMBOL)
-        return Features(pack_bits(bits[:-1]), costs, np.zeros(len(costs), np.bool_), concepts.__getitem__)
+        return Features.unpriced(pack_bits(bits[:-1]), concepts.__getitem__)
 
     def some(self, role: Role, fillers: Words, size: int) -> Words:
         """∃r.F on the first `size` individuals. Both tables have a row for an individual and a bit for each F."""
@@ -110,8 +107,8 @@ def best_paths(problem: Problem, roles: Sequence[Role], most_words: int, *, nega
 def needs_wide_search(problem: Problem) -> bool:
     """Whether to try all paths or truth tables, which a noisy dialogue could not afford in each of its rounds.
 
-    While errors remain a first fit does, and so does an exact one, which a dialogue tries before it gives up. Any
-    other does only if it has labels enough for a deep definition, and nothing that beats luck.
+    Yes if errors remain in a first fit or an exact one. Otherwise only if there are enough labels to support a deep
+    definition, and the best so far does not beat luck.
     """
     if problem.best.errors and (problem.start is None or problem.exact):
         return True
@@ -176,9 +173,7 @@ class _Layer:
         return _Layer.of(words[rows], len(self.table), lambda row: concept(int(rows[row])))
 
     def on_first(self, size: int) -> Features:
-        words, count = transpose(self.table[:size]), len(self.used)
-        paths = Features(words, np.zeros(count, np.int64), np.zeros(count, np.bool_), self.concept)
-        return paths.take(np.flatnonzero(self.used))
+        return Features.unpriced(transpose(self.table[:size]), self.concept).take(np.flatnonzero(self.used))
 
     def deeper(self, ball: Ball, size: int, *, negations: bool) -> "_Layer":
         signs = [self.table, self.table ^ pack_bits(self.used)] if negations else [self.table]

@@ -17,11 +17,12 @@ from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost
 from ..scoring.selector import leader
 from .beam import Beam, Table, formula_of
 from .covering import coverings, wide_union
-from .refinement import deeper, editor_of, mergers
+from .deepening import deeper
+from .refinement import editor_of, mergers
 
 _ROUNDS = 6
 _WIDTH = 8
-FEW_ERRORS = 4
+_FEW_ERRORS = 4
 """Up to this many may be a gap in the search rather than noise, and are worth more effort."""
 _FINALISTS = 6
 _DEEPENED = 2
@@ -30,9 +31,8 @@ _FEWEST_FEATURES, _MOST_FEATURES = 448, 768
 _MOST_OPENED_ROLES = 12
 _DEEPENINGS = 2
 _FEWEST_TO_DEEPEN = 24
-_UNSUSPICIOUS = 10 * SYMBOL
-_CLEARLY = 2 * SYMBOL
-_LUCK = 2
+_GOOD_SCORE = 10 * SYMBOL
+_LEAD, _LEAD_AN_ERROR = 2 * SYMBOL, 2
 
 
 def by_beam(problem: Problem) -> Iterable[Proposal]:
@@ -60,20 +60,16 @@ def by_polishing(problem: Problem) -> Iterable[Proposal]:
 
 class Search:
     def __init__(self, problem: Problem) -> None:
-        pool, pooled, clock = problem.pool, problem.features, problem.clock
-        self._pool = pool
-        self._problem = problem
-        self._clock = clock
-        self._pooled = pooled
+        self._problem, self._pool, self._clock = problem, problem.pool, problem.clock
+        self._pooled = problem.features
         self._editor = editor_of(problem)
-        self.features = self._editor.features
-        self._shortlist = shortlist(self.features, problem.scoring)
+        self._shortlist = _shortlist(self._editor.features, problem.scoring)
         self._edited: set[Concept] = set()
 
     def combine(self, features: Features | None = None, width: int = _WIDTH) -> None:
         """Enters the best Boolean combinations of these features, or of all."""
         labels = self._problem.labels
-        table = Table(self._shortlist if features is None else shortlist(features, self._problem.scoring), labels)
+        table = Table(self._shortlist if features is None else _shortlist(features, self._problem.scoring), labels)
         positives, negatives = table.weights(labels), table.weights(~labels)
         seeds = [
             formula
@@ -121,28 +117,29 @@ class Search:
             ranking = problem.ranking()
             mended = tuned and 3 * min(ranking, key=_score_without_noise).errors < 2 * nearest.errors
             idle = 0 if mended or best.score - ranking[0].score > worthwhile else idle + 1
-            if idle > (0 < best.errors <= FEW_ERRORS):
+            if idle > (0 < best.errors <= _FEW_ERRORS):
                 return
 
     def deepen(self) -> None:
         """Tries the restrictions that the pool lacks. Among so many some fit by luck, so they must win clearly."""
         problem = self._problem
         for _ in range(_DEEPENINGS):
-            best = problem.ranking()[0]
-            if best.score <= _UNSUSPICIOUS or len(problem.labels) < _FEWEST_TO_DEEPEN:
+            best = problem.best
+            if best.score <= _GOOD_SCORE or len(problem.labels) < _FEWEST_TO_DEEPEN:
                 return
-            for concept in deeper(self._pool, problem, best, self._clock):
-                if problem.judge(concept).score <= best.score - _CLEARLY - best.errors * _LUCK:
+            for concept in deeper(problem, best.definition):
+                if problem.judge(concept).score <= best.score - _LEAD - best.errors * _LEAD_AN_ERROR:
                     problem.enter(concept, "deepen", best.steps)
-            if problem.ranking()[0] is best:
+            if problem.best is best:
                 return
             self.refine()
 
     def seek_plainer(self) -> None:
         """Looks for a match for the best definition in ALC, and for one that also does without ¬ and ∀."""
+        problem = self._problem
         for open_world in (True, False):
-            best = leader(self._problem, self._problem.ranking())
-            if best.errors <= FEW_ERRORS and plainness(best.definition) > NOT_OPEN_WORLD * (not open_world):
+            best = leader(problem, problem.ranking())
+            if best.errors <= _FEW_ERRORS and plainness(best.definition) > NOT_OPEN_WORLD * (not open_world):
                 self.combine(self._pooled.take(self._pool.alc_literals(open_world=open_world)).distinct(), 2)
 
     def _promising_restrictions(self) -> list[Candidate]:
@@ -163,9 +160,6 @@ class Search:
         self._edited.add(parent.definition)
         price = scoring.price(parent.errors)
 
-        def values(words: Words, costs: Ids) -> Ids:
-            return scoring.errors(words) * price + costs
-
         def choose(words: Words, costs: Ids) -> Ids:
             errors = scoring.errors(words)
             better = np.flatnonzero(
@@ -181,13 +175,12 @@ class Search:
             concepts += [merger for merger in mergers(hole) if problem.judge(merger).errors <= parent.errors]
             batches += self._editor.requantified(hole, total, choose)
             # The beam has tried the outer edits already, unless it had to do without some features.
-            if hole.scope is not problem.scope or (outer and len(self._shortlist) < len(self.features)):
+            if hole.scope is not problem.scope or (outer and len(self._shortlist) < len(self._editor.features)):
                 batches += self._editor.edits(hole, total, choose)
         if batches:
             edits = joined(batches)
-            concepts += [
-                normal_form(edits.concept(int(row))) for row in lowest(values(edits.words, edits.costs), 4)
-            ]
+            values = scoring.errors(edits.words) * price + edits.costs
+            concepts += [normal_form(edits.concept(int(row))) for row in lowest(values, 4)]
         return list(filter(None, (problem.enter(concept, "refine", parent.steps) for concept in concepts)))
 
     def _recombine(self, seeds: list[Candidate], sources: Iterable[Concept]) -> None:
@@ -208,7 +201,7 @@ class Search:
 
 
 def _score_without_noise(candidate: Candidate) -> int:
-    """The score that it would have if every error were the search's fault, and none the teacher's."""
+    """The score if no label were wrong, so that each error has the highest price."""
     return candidate.errors * DEAREST_ERROR + cost(candidate.definition)
 
 
@@ -221,7 +214,7 @@ def evaluated(concepts: list[Concept], scope: Scope) -> Features:
     )
 
 
-def shortlist(features: Features, scoring: Scoring) -> Features:
+def _shortlist(features: Features, scoring: Scoring) -> Features:
     """The features that the beam has room for: the cheapest, and the best alone, as conjuncts and as disjuncts.
 
     They are judged on all the examples, and again on those that the best conjuncts and disjunct leave open,
@@ -251,9 +244,8 @@ def shortlist(features: Features, scoring: Scoring) -> Features:
 
 def _shares(words: Words, positives: Words, negatives: Words) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the share of the positives that it keeps, and of the negatives that it shuts out."""
-    return tally(words & positives) / max(tally(positives), 1), 1 - tally(words & negatives) / max(
-        tally(negatives), 1
-    )
+    kept, let_in = (tally(words & side) / max(tally(side), 1) for side in (positives, negatives))
+    return kept, 1 - let_in
 
 
 def _promise(kept: np.ndarray, shut_out: np.ndarray, caution: float) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...ontologies.index import Ids
+from ..features.bitsets import spaced
 from ..fits import Examples
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ def window(examples: Examples, mistakes: Ids | None = None) -> Examples:
     """All the examples if they are few enough; else some of each label, and some of the mistakes."""
     if len(examples.positives) + len(examples.negatives) <= 3 * _SIDE:
         return examples
-    first = Examples(_spaced(examples.positives, _SIDE), _spaced(examples.negatives, _SIDE))
+    first = Examples(spaced(examples.positives, _SIDE), spaced(examples.negatives, _SIDE))
     return first if mistakes is None else _widened(first, examples, mistakes)
 
 
@@ -39,12 +40,8 @@ def through_windows(
 
 
 def _widened(shown: Examples, examples: Examples, mistakes: Ids) -> Examples:
-    added = _spaced(mistakes, _MISTAKES)
+    added = spaced(mistakes, _MISTAKES)
     is_positive = np.isin(added, examples.positives)
     return Examples(
         np.union1d(shown.positives, added[is_positive]), np.union1d(shown.negatives, added[~is_positive])
     )
-
-
-def _spaced(items: Ids, count: int) -> Ids:
-    return items if len(items) <= count else items[np.arange(count) * len(items) // count]

@@ -4,16 +4,21 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import harmonic_mean
 
 import numpy as np
 from scipy.special import bdtrc, logsumexp, xlogy
 
 from ...ontologies.index import Ids
-from .evidence import NO_ITEMS, Evidence, Oracle, Talk, contains
+from ..fits import NO_ITEMS
+from .evidence import Evidence, Oracle, Talk, contains
 
 RISK = 0.05
 MAX_AUDITS = 12
+DRAWS_A_BATCH = 20
+DRAWS_TO_MEASURE = 60
+FIRST_BATCH = 256
 
 # The test bets on several error rates at once, each a share of the rate under test. Half of the stake is on
 # no errors, which keeps a clean audit short; the rest lets a definition that is nearly always right pass too.
@@ -82,6 +87,13 @@ class Audit:
     precision: Tally
     recall: Tally
 
+    @classmethod
+    def of_all(cls, evidence: Evidence, covered: Ids) -> "Audit":
+        """A full count, for when all the definition's members and all the teacher's are labelled."""
+        missed, extra = len(evidence.missed(covered)), len(evidence.wrongly_covered(covered))
+        positives = len(evidence.positives)
+        return cls(1, Tally(positives - missed + extra, extra, True), Tally(positives, missed, True))
+
     @property
     def f1(self) -> float:
         return harmonic_mean([self.precision.estimate or 0, self.recall.estimate or 0])
@@ -109,9 +121,6 @@ def cannot_agree(groups: Sequence[tuple[int, int]], most_members: int, threshold
     return wrongly_taken > may_miss / (1 - threshold) + 1e-9
 
 
-FIRST_BATCH = 256
-
-
 class Draws:
     """One audit's two samples: the learner's members for precision, and the teacher's for recall."""
 
@@ -131,12 +140,22 @@ class Draws:
         right, wrong = (int(contains(known, drawn).sum()) for known in (evidence.positives, evidence.negatives))
         return Tally(right + wrong, wrong, self._taken == len(self._shuffled))
 
-    def draw_own(self, count: int) -> Talk[None]:
+    def next_batches(self, threshold: float) -> list[Talk[None]]:
+        """A batch for each side that has not passed or, once one cannot, for each that is not yet measured."""
+        tallies = self.precision, self.recall
+        wanted = [not tally.passes(threshold, risk_of(self.audit)) for tally in tallies]
+        if any(tally.is_hopeless(threshold) for tally in compress(tallies, wanted)):
+            wanted = [not tally.exact and tally.draws < DRAWS_TO_MEASURE for tally in tallies]
+        # Batches grow with a long audit, so that it takes few messages and few fits.
+        count = max(DRAWS_A_BATCH, min(tally.draws for tally in tallies) // 5)
+        return [draw(count) for draw in compress((self._draw_own, self._draw_teachers), wanted)]
+
+    def _draw_own(self, count: int) -> Talk[None]:
         batch = self._shuffled[self._taken :][: _to_keep(count, self._taken, self.precision.draws)]
         yield from self._oracle.check(batch, self._covered)
         self._taken += len(batch)
 
-    def draw_teachers(self, count: int) -> Talk[None]:
+    def _draw_teachers(self, count: int) -> Talk[None]:
         evidence = self._oracle.evidence
         if not evidence.complete:
             count = _to_keep(count, self._requested, self.recall.draws)
@@ -155,6 +174,15 @@ def _to_keep(count: int, drawn: int, kept: int) -> int:
 def list_members(oracle: Oracle) -> Talk[None]:
     while not oracle.evidence.complete:
         yield from oracle.sample(0, sys.maxsize)
+
+
+def ask_at_random(oracle: Oracle, items: Ids, covered: Ids, count: int, rng: np.random.Generator) -> Talk[None]:
+    """Asks until `count` more of the items are labelled, or none are left."""
+    evidence = oracle.evidence
+    unasked, goal = rng.permutation(items[evidence.is_open(items)]), evidence.size + count
+    while len(unasked) and (lacking := goal - evidence.size) > 0:
+        yield from oracle.check(unasked[:lacking], covered)
+        unasked = unasked[lacking:]
 
 
 def refute(oracle: Oracle, covered: Ids, rng: np.random.Generator) -> Talk[None]:

@@ -8,13 +8,11 @@ import numpy as np
 
 from ...ontologies.index import Bits, Ids
 from ..clock import Clock
-from ..fits import Examples
+from ..fits import NO_ITEMS, Examples
 
 T = TypeVar("T")
 Talk = Generator[Any, Any, T]
-"""Work that pauses for answers. What it yields and is sent concerns the oracle alone."""
-
-NO_ITEMS: Ids = np.empty(0, dtype=np.int64)
+"""A generator that pauses for the teacher's answers. Only the oracle reads what it yields and is sent."""
 
 
 class OutOfBudget(Exception):

@@ -1,22 +1,22 @@
 """The learner's side of one lesson: fit, ask, audit and repair, until the two agree or cannot."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import attrgetter
-from typing import Generic, Literal
+from typing import Literal
 
 import numpy as np
 
 from ...ontologies.index import Ids
-from ...ontologies.model.relations import Expression, expression_length
+from ...ontologies.model.relations import expression_length
 from ..clock import Clock
-from ..fits import D, Examples, Fit, Learner, Step
-from .audit import MAX_AUDITS, Audit, Draws, Tally, cannot_agree, list_members, refute, risk_of
+from ..fits import NO_ITEMS, D, Examples, Fit, Learner, Step
+from .audit import MAX_AUDITS, Audit, Draws, ask_at_random, cannot_agree, list_members, refute
 from .bounds import ties
-from .evidence import NO_ITEMS, Oracle, OutOfBudget, Talk, contains
+from .evidence import Oracle, OutOfBudget, Talk, contains
+from .rounds import Plan, Round, Rounds
 
 Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
-Phase = Literal["questions", "audit", "listing", "last fit"]
 
 OPENING_EXAMPLES = 10
 ENOUGH_POSITIVES = 3
@@ -24,8 +24,6 @@ QUESTIONS_A_ROUND = 5
 MAX_QUESTION_ROUNDS = 15
 """Between two audits. Noisy labels can keep a committee split for ever."""
 STEADY_ROUNDS = 5
-DRAWS_A_BATCH = 20
-DRAWS_TO_MEASURE = 60
 MAX_INEXACT_FITS = 6
 HARD_TO_SHORTEN = 5
 TESTS_OF_A_PART, QUESTIONS_A_TEST = 3, 8
@@ -35,36 +33,11 @@ THINNING = 3
 """With only one in this many non-members kept, a fit takes in any group that is a quarter members."""
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
-    threshold: float
-    max_rounds: int
-    paper: bool = False
-    approximates: bool = True
-    """Whether to spend labels on improving a definition that cannot be agreed."""
-
-
-@dataclass(frozen=True, slots=True)
-class Round:
-    """A definition, and how it fared on the labels that followed."""
-
-    number: int
-    phase: Phase
-    definition: Expression
-    steps: tuple[Step, ...]
-    labels: int
-    answered: int
-    wrong: Ids
-    errors: int
-    """On all the labels so far."""
-    audit: Audit | None
-
-
-class Inquiry(Generic[D]):
+class Inquiry(Rounds[D]):
     """`universe` is what random questions are drawn from, if the items can be listed.
 
-    `names` are the learner's classes or properties with their members. No label can choose among those that have
-    the definition's members, so `prefer` puts them in order.
+    `names` are the learner's classes or properties with their members. `prefer` ranks those that have the same
+    members as the definition, since no label can choose among them.
     """
 
     def __init__(
@@ -81,21 +54,12 @@ class Inquiry(Generic[D]):
         prefer: Callable[[list[D]], list[D]] = list,
         observe: Callable[[Round], None] = lambda _: None,
     ) -> None:
-        self.fit: Fit[D] | None = None
-        self.covered = NO_ITEMS
-        self.audit: Audit | None = None
-        """The last audit, if it was of the present definition."""
-        self.rounds = 0
+        super().__init__(learner, oracle.evidence, plan, rng, clock, start, observe)
         self.reason = ""
         self.lookalikes: list[Examples] = []
         self.ties: list[D] = []
-        self._learner, self._oracle, self._evidence = learner, oracle, oracle.evidence
-        self._plan, self._rng, self._clock = plan, rng, clock
-        self._start, self._universe, self._observe = start, universe, observe
-        self._names, self._prefer = names, prefer
-        self._fitted_on = (0, 0)
+        self._oracle, self._universe, self._names, self._prefer = oracle, universe, names, prefer
         self._better: Fit[D] | None = None
-        self._unreported: tuple[Step, ...] = ()
 
     def run(self) -> Talk[Status]:
         try:
@@ -133,9 +97,9 @@ class Inquiry(Generic[D]):
         self.ties = [name for name in tied if name != fit.definition]
 
     def _confirm(self) -> Talk[bool]:
-        """Whether a definition that passed, but was found on few labels, is still the choice on all of them.
+        """Whether a definition that passed its audit is still the best when fitted strictly on all the labels.
 
-        If a shorter one is, the items that they dispute are asked about. If it still is then, it takes over.
+        If a shorter one wins, this asks about items on which the two differ, and adopts it if it keeps winning.
         """
         assert self.fit is not None
         evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
@@ -173,7 +137,9 @@ class Inquiry(Generic[D]):
         """Random batches, until one of them disagrees no more than the threshold."""
         while True:
             self._refit()
-            answered, wrong = yield from self._round("questions", self._ask_at_random())
+            universe = self.covered if self._universe is None else self._universe
+            batch = ask_at_random(self._oracle, universe, self.covered, QUESTIONS_A_ROUND, self._rng)
+            answered, wrong = yield from self._round("questions", batch)
             if answered and wrong <= self._plan.threshold * answered:
                 return "agreed"
             if not answered:
@@ -196,14 +162,8 @@ class Inquiry(Generic[D]):
             settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
             if settled and (errors or (yield from self._confirm())):
                 break
-        self._count()
+        self.audit = Audit.of_all(self._evidence, self.covered)
         return self._give_up() if self._evidence.errors(self.covered) else "agreed"
-
-    def _count(self) -> None:
-        """The audit of a definition when all its members, and all the teacher's, are labelled."""
-        missed, extra = len(self._evidence.missed(self.covered)), len(self._evidence.wrongly_covered(self.covered))
-        positives = len(self._evidence.positives)
-        self.audit = Audit(1, Tally(positives - missed + extra, extra, True), Tally(positives, missed, True))
 
     def _question_and_audit(self) -> Talk[Status]:
         # A class that the learner has already, and that gets the first examples right, is only checked.
@@ -261,7 +221,7 @@ class Inquiry(Generic[D]):
         try:
             if self._plan.threshold == 0:
                 yield from self._round("listing", self._oracle.check(self.covered, self.covered))
-                self._count()
+                self.audit = Audit.of_all(self._evidence, self.covered)
             else:
                 draws = Draws(self._oracle, number, self.covered, self._rng)
                 yield from self._round("audit", self._draw(draws, to_the_end=True))
@@ -286,32 +246,13 @@ class Inquiry(Generic[D]):
                 break
         self._refit()
 
-    def _ask_at_random(self) -> Talk[None]:
-        """Until a batch of shared items is answered, or none are left."""
-        universe = self.covered if self._universe is None else self._universe
-        unasked = self._rng.permutation(universe[self._evidence.is_open(universe)])
-        goal = self._evidence.size + QUESTIONS_A_ROUND
-        while len(unasked) and (count := goal - self._evidence.size) > 0:
-            yield from self._oracle.check(unasked[:count], self.covered)
-            unasked = unasked[count:]
-
     def _draw(self, draws: Draws, *, to_the_end: bool = False) -> Talk[None]:
         """Sample until both sides pass, one cannot, or the errors point to a clearly better definition."""
         errors = self._evidence.errors(self.covered)
-        while True:
-            tallies = (draws.precision, draws.recall)
-            failing = [tally for tally in tallies if not self._passes(tally, draws.audit)]
-            if any(tally.is_hopeless(self._plan.threshold) for tally in failing):
-                wanted = [not tally.exact and tally.draws < DRAWS_TO_MEASURE for tally in tallies]
-            else:
-                wanted = [not self._passes(tally, draws.audit) for tally in tallies]
-            if not any(wanted):
-                return
-            for is_wanted, draw in zip(wanted, (draws.draw_own, draws.draw_teachers), strict=True):
-                if is_wanted:
-                    # Batches grow with a long audit, so that it takes few messages and few fits.
-                    yield from draw(max(DRAWS_A_BATCH, min(tally.draws for tally in tallies) // 5))
-                    self.audit = Audit(draws.audit, draws.precision, draws.recall)
+        while batches := draws.next_batches(self._plan.threshold):
+            for batch in batches:
+                yield from batch
+                self.audit = Audit(draws.audit, draws.precision, draws.recall)
             previous, errors = errors, self._evidence.errors(self.covered)
             if (
                 not to_the_end
@@ -321,9 +262,6 @@ class Inquiry(Generic[D]):
             ):
                 self._better = tuned
                 return
-
-    def _passes(self, tally: Tally, audit: int) -> bool:
-        return tally.passes(self._plan.threshold, risk_of(audit))
 
     def _is_inexpressible(self) -> bool:
         evidence = self._evidence
@@ -345,51 +283,3 @@ class Inquiry(Generic[D]):
             raise OutOfBudget("the time limit was reached")
         self.reason = "more labels no longer led to a better definition"
         return "stalled"
-
-    def _next_fit(self, *, exact: bool = False, final: bool = False) -> Fit[D]:
-        """Conjectures are worth asking about only until the labels show errors that no definition mends."""
-        start, tentative = (self.fit.definition, not self.fit.errors) if self.fit else (self._start, True)
-        exact, tentative = exact or self._plan.threshold == 0, tentative and not final
-        return self._learner.fit(
-            self._evidence.examples, self._rng, self._clock, start=start, exact=exact, tentative=tentative
-        )
-
-    def _refit(self) -> Fit[D]:
-        if self.fit is None or self._fitted_on != self._evidence.counts:
-            return self._adopt(self._next_fit())
-        return self.fit
-
-    def _adopt(self, fit: Fit[D]) -> Fit[D]:
-        if self.fit is None or fit.definition != self.fit.definition:
-            self.covered, self.audit = self._learner.members(fit.definition), None
-            self._unreported += fit.steps or (Step("own class", fit.definition),)
-        self.fit, self._fitted_on = fit, self._evidence.counts
-        return fit
-
-    def _round(self, phase: Phase, talk: Talk[None]) -> Talk[tuple[int, int]]:
-        """Gives how many new labels came, and how many of them the definition gets wrong."""
-        if self.rounds >= self._plan.max_rounds:
-            raise OutOfBudget(f"the cap of {self._plan.max_rounds} rounds was reached")
-        if self._clock.tick():
-            raise OutOfBudget("the time limit was reached")
-        size, mistakes = self._evidence.size, self._evidence.mistakes(self.covered)
-        spent = None
-        try:
-            yield from talk
-        except OutOfBudget as error:
-            spent = error
-        answered, wrong = self._evidence.size - size, np.setdiff1d(self._evidence.mistakes(self.covered), mistakes)
-        if answered or not spent:
-            self.rounds += 1
-            self._report(phase, answered, wrong)
-        if spent:
-            raise spent
-        return answered, len(wrong)
-
-    def _report(self, phase: Phase, answered: int, wrong: Ids) -> None:
-        assert self.fit is not None
-        steps, self._unreported = self._unreported, ()
-        audit = self.audit if phase == "audit" else None
-        number = self.rounds + (phase == "last fit")
-        labels, errors = self._evidence.told, self._evidence.errors(self.covered)
-        self._observe(Round(number, phase, self.fit.definition, steps, labels, answered, wrong, errors, audit))

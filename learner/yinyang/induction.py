@@ -7,11 +7,10 @@ import numpy as np
 
 from ...ontologies.index import Bits, Ids
 from ...ontologies.model.concepts import Concept, Only, Role, Some, conjunction, negation
-from ..features.bitsets import lowest
+from ..features.bitsets import lowest, spaced
 from ..features.neighbourhood import row_sizes
-from ..fits import Step
+from ..fits import NO_ITEMS, Step
 from ..problem import Problem
-from ..properties.paths import spaced
 from ..scoring.score import JOIN, SYMBOL
 from .tables import Place, Table, common_classes, describe
 
@@ -29,7 +28,6 @@ _PURE = 32
 """A disjunct with so many positives to a negative is no noise, and earns the run more work."""
 _MOST_WITNESSES = 8000
 _CELLS_A_STEP = 50_000
-_NONE = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class Induction:
         return self._work < 0 or self._clock.tick()
 
     def _values(self, place: Place, counts: Ids, costs: Ids | int) -> Ids:
-        """Evidence less a share of the cost. It errs on the side of length, since the selector prunes."""
+        """Evidence minus a share of the cost. The share is small, since the selector prunes long results."""
         fits = (counts[0] == place.totals[0]) & (counts[1] == 0)
         return place.evidence(counts) - costs // np.where(fits | self._exact, 10, 2) + _EXACT * self._exact * fits
 
@@ -102,7 +100,7 @@ class Induction:
 
     def _conjunction(self, table: Table, starts: Sequence[Ids] = (), *, counterfactuals: bool) -> Hypothesis:
         """Generalises from a few seeds, and then specialises the best result."""
-        best = self._hypothesis(table, _NONE, "seed")
+        best = self._hypothesis(table, NO_ITEMS, "seed")
         for found in self._generalisations(table, starts):
             if found.value > best.value:
                 best = found
@@ -197,7 +195,7 @@ class Induction:
                 break
         return most, [best] if best is columns else [best, columns]
 
-    def _reduced(self, table: Table, columns: Ids, operator: str, kept: Ids = _NONE) -> Hypothesis:
+    def _reduced(self, table: Table, columns: Ids, operator: str, kept: Ids = NO_ITEMS) -> Hypothesis:
         """Drops most of a long conjunction at once: keeps those conjuncts that shut out negatives most cheaply.
 
         Witnesses are counted, not examples, as an example is shut out only with the last of its witnesses.
@@ -259,7 +257,7 @@ class Induction:
             )
 
     def _with(self, hypothesis: Hypothesis, conjuncts: list[Concept], operator: str) -> Iterator[Hypothesis]:
-        """The conjuncts beside the hypothesis, and in its stead."""
+        """The hypothesis with these conjuncts added, and the conjuncts alone."""
         if conjuncts:
             table, added = hypothesis.table.plus(conjuncts)
             yield self._dropped(table, np.append(hypothesis.columns, added), operator)

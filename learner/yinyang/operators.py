@@ -7,15 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ...ontologies.index import Bits
-from ...ontologies.model.concepts import (
-    BOTTOM,
-    Concept,
-    Or,
-    conjunction,
-    disjunction,
-    negation,
-    normal_form,
-)
+from ...ontologies.model.concepts import BOTTOM, Concept, Or, conjunction, disjunction, negation, normal_form
 from ..clock import Clock
 from ..fits import Step
 from .descriptions import Description

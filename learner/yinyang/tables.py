@@ -12,7 +12,7 @@ from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.model.concepts import Concept, Named, Role
 from ..features.batches import Features
 from ..features.bitsets import lowest, pack_bits, tally, unpack_bits
-from ..features.neighbourhood import Frontier, row_entries
+from ..features.neighbourhood import Frontier, spans
 from ..scoring.score import SYMBOL, cost
 
 Matrix = NDArray[np.float32]
@@ -62,10 +62,9 @@ class Place:
     def follow(self, role: Role, held: Bits) -> "Place":
         """The fillers of these witnesses. The examples that have none of the witnesses are left out."""
         link, kept = self.frontier.link(role), self.covered(held)
-        starts = np.searchsorted(link.subjects, np.arange(self.frontier.size + 1))
-        edges = csr_array((np.ones(len(link.fillers), np.bool_), link.fillers, starts), (len(starts) - 1, 1 << 31))
-        witnesses, fillers = row_entries(edges, self.positions[held])
-        owners, positions = unpack(np.unique(pack((np.cumsum(kept) - 1)[self.owners[held]][witnesses], fillers)))
+        witnesses, edges = spans(*np.searchsorted(link.subjects, [self.positions[held], self.positions[held] + 1]))
+        owners = (np.cumsum(kept) - 1)[self.owners[held]][witnesses]
+        owners, positions = unpack(np.unique(pack(owners, link.fillers[edges])))
         return Place(link.beyond, positions, owners, self.labels[kept], self.depth + 1)
 
 
