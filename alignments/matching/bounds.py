@@ -43,8 +43,8 @@ class Bounds:
         inside = noise.contains(both, against) & ~noise.contains(both, first)
         least = max(HANDFUL, _LEAST_PART * len(left))
         order = np.lexsort((self._learner.inverted[targets], second - both))
-        for at in order[inside[order]][: 4 * _MOST_OPERANDS]:
-            rest = np.setdiff1d(left, self._learner.members[targets[at]], assume_unique=True)
+        for at in order[inside[order]][: 4 * _MOST_OPERANDS].tolist():
+            rest = np.setdiff1d(left, self._learner.members[int(targets[at])], assume_unique=True)
             if not chosen or (len(left) - len(rest) > max(least, both[at] / 4) and len(chosen) < _MOST_OPERANDS):
                 left = rest
                 chosen.append(int(targets[at]))

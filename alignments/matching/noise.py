@@ -79,11 +79,11 @@ class Noise:
 
     def disagreement(self, both: ArrayLike, errors: ArrayLike) -> Floats:
         """What counterexamples say, in log odds."""
-        size = np.add(np.multiply(2, both), errors)
-        excess = np.maximum(np.subtract(errors, 2 * self.rate * size), 0) / (size + _SMOOTHING)
-        return weights.EXCESS_ERRORS * excess**0.55 + weights.ALL_ERRORS * (
-            errors / (size + _SMOOTHING) - self.rate
-        )
+        wrong = np.asarray(errors, np.float64)
+        size = 2 * np.asarray(both, np.float64) + wrong
+        excess = np.maximum(wrong - 2 * self.rate * size, 0) / (size + _SMOOTHING)
+        share = wrong / (size + _SMOOTHING)
+        return weights.EXCESS_ERRORS * np.power(excess, 0.55) + weights.ALL_ERRORS * (share - self.rate)
 
     def tempered(self, probability: float, pivot: float) -> float:
         """Closer to the pivot, from above. Kinds of evidence are not independent, least where entities coincide."""

@@ -71,7 +71,9 @@ class PairScorer:
         self._similarities: dict[int, float] = {}
         self._counts: dict[int, tuple[int, int, int]] = {}
         index = extents.learner.index
-        totals = dict(zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True))
+        totals: dict[object, int] = dict(
+            zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True)
+        )
         self._totals = np.array([totals.get(entity, 0) for entity in learner.entities], np.float64)
         self._deprecated = np.array([entity.iri in index.deprecated for entity in learner.entities], np.bool_)
         self._idle = _idle(teacher, learner), _idle(learner, teacher)

@@ -71,9 +71,9 @@ class Side:
 
     def union(self, numbers: Sequence[int]) -> Expression:
         parts = [self.entities[number] for number in numbers]
-        relations = tuple(part for part in parts if not isinstance(part, Named))
+        relations = [part for part in parts if not isinstance(part, Named)]
         if relations:
-            return Union(relations) if len(relations) > 1 else relations[0]
+            return Union(tuple(relations)) if len(relations) > 1 else relations[0]
         return disjunction(part for part in parts if isinstance(part, Named))
 
     def parts(self, expression: Expression) -> list[int | None]:
