@@ -106,7 +106,9 @@ def drift(seeds: range) -> None:
     }
     after = {game: f1 for game, f1 in curve.items() if game > at}
     low = max((game for game, f1 in after.items() if f1 < curve[at] - 0.02), default=at)
-    back = "never" if low == games else f"after {low + 200 - at:,} games, {(low + 200 - at) / games:.1%} of the run"
+    back = (
+        "never" if low == games else f"after {low + 200 - at:,.0f} games, {(low + 200 - at) / games:.1%} of the run"
+    )
     print(f"  mean F1 {curve[at]:.3f} before, {min(after.values()):.3f} at its lowest; back within 0.02 {back}")
 
 
