@@ -160,6 +160,8 @@ class Inquiry(Rounds[D]):
             )
             _, wrong = yield from self._round("listing", listing)
             settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
+            if settled and errors and self._refit_strictly():
+                continue
             if settled and (errors or (yield from self._confirm())):
                 break
         self.audit = Audit.of_all(self._evidence, self.covered)

@@ -15,6 +15,7 @@ from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import And, AtLeast, AtMost, DataSome, Named, Not, Or, Role, Some, subconcepts
 from ostend.ontologies.model.literals import INTEGER, Literal
+from ostend.ontologies.vocabulary import Vocabulary
 from ostend.scenarios.generated import generate_index
 from support.dialogues import RESTAURANT
 from support.indexes import make_index
@@ -51,6 +52,19 @@ def test_a_typing_slip_stays_a_counterexample(threshold, seed):
     finding = taught("typing-slips", "T0", threshold=threshold, seed=seed)
     assert (finding.definition, finding.evidence.errors(finding.covered)) == ("L0", 1)
     assert finding.status == ("agreed" if threshold else "stalled")
+
+
+@pytest.mark.parametrize("threshold", [0])
+def test_a_dialogue_that_fails_keeps_no_unproved_part(threshold):
+    # B holds one of three slips. Its other member is not shared, so no question can test it.
+    everyone = names(400, "urn:i")
+    teacher = make_index({"urn:Item": everyone, "urn:T": everyone[:103]})
+    small = {f"urn:C{n}": [everyone[n], f"urn:own{n}"] for n in range(110, 160)}
+    learner = make_index({"urn:Item": everyone, "urn:A": everyone[:100], "urn:B": [everyone[100], "urn:x"]} | small)
+    syllabus = Syllabus(Vocabulary(teacher), Settings(threshold=threshold)).offer("urn:T")
+    [finding] = simulate(syllabus, Vocabulary(learner))
+    assert (finding.status, finding.definition) == ("inexpressible", "A")
+    assert finding.audit.recall.errors == 3
 
 
 @pytest.mark.parametrize("threshold", [0.05, 0])
