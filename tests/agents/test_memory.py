@@ -11,7 +11,7 @@ from ostend.agents.session.sides import learner_side, teacher_side
 from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
 from support.agents import Agents, until
-from support.dialogues import SHARED, TEACHER, each, iris, write
+from support.dialogues import RESTAURANT, SHARED, TEACHER, each, iris, write
 from support.prosody import Prosody
 from support.requirements import program
 from support.runs import command, log
@@ -64,8 +64,8 @@ def test_two_teachers_meanings_of_one_iri_stay_two_classes(tmp_path, learner):
         members(both, "HighQuality")
 
 
-def test_a_class_taught_again_is_known_and_only_checked(tmp_path, learner):
-    teacher = teacher_of(tmp_path, SIXTHS)
+def test_a_class_taught_again_is_known_and_only_checked(tmp_path):
+    teacher, learner = RESTAURANT / "owner.ttl", RESTAURANT / "dietician.ttl"
     first = lesson(teacher, learner, tmp_path / "first")
     again = lesson(teacher, tmp_path / "first/ontology.ttl", tmp_path / "again")
     assert (again.status, again.new_class, again.finding.rounds) == ("known", first.new_class, 1)
