@@ -195,7 +195,8 @@ class Inquiry(Rounds[D]):
             if errors and fruitless <= 2 and (longer := self._next_fit(exact=True)).errors <= errors // 4:
                 self._adopt(longer)
             elif fruitless >= 2 or nothing_left or self._is_inexpressible():
-                break
+                if not self._refit_strictly():
+                    break
             else:
                 needs_questions = True
         return self._give_up()

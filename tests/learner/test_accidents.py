@@ -54,7 +54,7 @@ def test_a_typing_slip_stays_a_counterexample(threshold, seed):
     assert finding.status == ("agreed" if threshold else "stalled")
 
 
-@pytest.mark.parametrize("threshold", [0])
+@pytest.mark.parametrize("threshold", [0.01, 0])
 def test_a_dialogue_that_fails_keeps_no_unproved_part(threshold):
     # B holds one of three slips. Its other member is not shared, so no question can test it.
     everyone = names(400, "urn:i")
