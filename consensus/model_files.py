@@ -1,5 +1,6 @@
 """Models as JSON. A file holds numbers and names from fixed lists, so loading one can run nothing."""
 
+import codecs
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ..base.errors import InputError
-from ..base.files import read_text, write_atomically
+from ..base.files import read_bytes, write_atomically
 from .models import Model
 from .recipes import GRIDS, Classifier, Features, Recipe, Resampling
 from .tables import MAX_MATCHERS
@@ -85,7 +86,7 @@ def model_path(path: Path) -> Path:
 
 def load_model(path: Path) -> Model:
     path = model_path(Path(path))
-    text = read_text(path, max_bytes=MAX_MODEL_BYTES)
+    text = read_bytes(path, MAX_MODEL_BYTES).removeprefix(codecs.BOM_UTF8)
     try:
         if (found := _Version.model_validate_json(text).format) != FORMAT:
             raise InputError(f"{path} has format {found}, and this version of ostend reads {FORMAT}")

@@ -1,5 +1,6 @@
 """The readable form of a scenario and its steps."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,6 +83,6 @@ def show_next_steps(out: Path | None) -> None:
     if out is None:
         screen.print("  ostend demo --out runs/demo && ostend log show runs/demo   # every message that crossed")
     else:
-        screen.print("  ostend log show RUN                                        # every message that crossed")
+        screen.print(plain(f"  {f'ostend log show {shlex.quote(str(out))}':<58} # every message that crossed"))
     screen.print("  ostend scenario --list                                     # more pairs of ontologies")
     screen.print("  ostend teach TEACHER LEARNER CLASS                         # your own files")
