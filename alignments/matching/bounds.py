@@ -19,6 +19,7 @@ from .noise import HANDFUL
 
 _TIED = 6
 _LONGEST = 7
+_LOPSIDED = 0.1
 _MOST_OPERANDS = 6
 _LEAST_PART = 0.02
 _LOOSEST = 0.4
@@ -36,11 +37,12 @@ class Bounds:
     def union_within(self, source: int) -> Expression:
         """Of a few of the learner's entities that lie within this one, and together cover as much as they can."""
         targets, both, first, second = self._overlapping(source)
-        noise, left, chosen = self._named.noise(source), self._teacher.members[source], []
+        left, chosen = self._teacher.members[source], []
         against = second.copy()
         for at in np.flatnonzero((second > 0) & (second <= both)) if self._has_gaps(source) else ():
             against[at] = self._against(source, self._overlap(source, self._learner.entities[targets[at]]))
-        inside = noise.contains(both, against) & ~noise.contains(both, first)
+        holds, fills = self._inclusions(source, targets, both, first, against)
+        inside = fills & ~holds
         least = max(HANDFUL, _LEAST_PART * len(left))
         order = np.lexsort((self._learner.inverted[targets], second - both))
         for at in order[inside[order]][: 4 * _MOST_OPERANDS].tolist():
@@ -52,9 +54,8 @@ class Bounds:
 
     def tightest(self, source: int, union: Expression, tried: dict[Expression, Overlap]) -> Iterator[Candidate]:
         """One on each side. Of the `tried` expressions, one is a bound only where no name is."""
-        noise = self._named.noise(source)
         targets, both, first, second = self._overlapping(source)
-        holds, fills = noise.contains(both, first), noise.contains(both, second)
+        holds, fills = self._inclusions(source, targets, both, first, second)
         if (holds & fills).any():
             yield from self._by_outline(source, targets, holds & fills)
             return
@@ -100,6 +101,15 @@ class Bounds:
         if both + first and both + second and not self._named.noise(source).allows(both, against):
             return replace(bound, confidence=0.0, rejected=True, reason=f"{against:,} shared members contradict it")
         return bound
+
+    def _inclusions(self, source: int, targets: Ids, both: Ids, first: Ids, second: Ids) -> tuple[Bits, Bits]:
+        """Which targets hold the source, and which lie within it."""
+        noise, owners = self._named.noise(source), self._named.owners
+        holds, fills = noise.contains(both, first), noise.contains(both, second)
+        # Heavy noise can pass both tests for another's counterpart. The side with fewer exceptions then decides.
+        is_taken = np.array([owners.get(target, source) != source for target in targets.tolist()], np.bool_)
+        is_loose = holds & fills & is_taken & (np.abs(first - second) > _LOPSIDED * both)
+        return holds & ~(is_loose & (first > second)), fills & ~(is_loose & (second > first))
 
     def _by_outline(self, source: int, targets: Ids, is_same: Bits) -> Iterator[Candidate]:
         """A name with the same members was judged as an equivalent. Only the outline can make it a bound."""

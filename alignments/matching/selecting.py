@@ -1,9 +1,10 @@
 """Which candidates stand together: none makes a class unsatisfiable or rearranges a side's hierarchy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...ontologies.model.concepts import Named
+from ...ontologies.model.concepts import Named, Or, disjunction
+from ...ontologies.model.relations import Expression, Union
 from ...ontologies.outline import Entity
 from ..coherence.merge import Schema
 from ..coherence.repair import hubs, merged
@@ -82,13 +83,20 @@ class Selection:
         return namespace(source.iri) != self._home and not is_tested
 
     def _weakened(self, row: Candidate) -> list[Candidate]:
-        """The most that can still be said of two names that cannot be equivalent, if anything."""
+        """The most that can still be said of two sides that cannot be equivalent, if anything."""
         both, first, second = self._extents.overlap(row.source, row.target).counts
         options = [replace(row, target=row.fallback, ties=())] if row.fallback else []
         if isinstance(row.target, Entity) and (both > HANDFUL or "names" in row.evidence):
             options += [
                 replace(row, comparison=comparison, confidence=_WEAKENED * row.confidence, ties=())
                 for comparison in [Comparison.NARROWER, Comparison.BROADER][:: 1 if first <= second else -1]
+            ]
+        if isinstance(row.target, Or | Union):
+            parts = [(len(self._extents.overlap(row.source, part).both), part) for part in _all_but_one(row.target)]
+            options += [
+                replace(row, comparison=Comparison.BROADER, target=part, confidence=_WEAKENED * row.confidence)
+                for support, part in sorted(parts, key=lambda each: -each[0])
+                if support > HANDFUL
             ]
         for option in options:
             if option.claim in self._claims:
@@ -103,6 +111,15 @@ class Selection:
             return False
         both, first, second = self._extents.overlap(bound.source, bound.target).counts
         return not both or both < _TIGHT * (both + first + second)
+
+
+def _all_but_one(union: Or | Union) -> Iterator[Expression]:
+    for operand in union.operands:
+        if isinstance(union, Or):
+            yield disjunction(each for each in union.operands if each != operand)
+        else:
+            rest = [each for each in union.operands if each != operand]
+            yield Union(tuple(rest)) if len(rest) > 1 else rest[0]
 
 
 def _turn(candidate: Candidate) -> tuple[int, float]:

@@ -211,3 +211,15 @@ def test_a_partial_outline_names_nothing_that_is_left_out(tmp_path):
     assert "Secret" not in repr(outline)
     assert entries["Kitten"].parents == (TEACHER + "Cat",) and entries["chases"].ranges == ((TEACHER + "Cat",),)
     assert [len(group) for group in tbox_of(outline).disjoint] == [2]
+
+
+def test_a_refused_union_is_a_bound_without_the_part_that_clashes(tmp_path):
+    common = each(range(20), "i:p{n} :playsFor i:t{n} .")
+    sides = pair(
+        tmp_path,
+        common + each(range(20), "i:p{n} :belongsTo i:t{n} . i:q{n} :belongsTo i:u{n} ."),
+        common + each(range(20), "i:q{n} :party i:u{n} ."),
+    )
+    rows = said(aligned(sides).correspondences)
+    assert rows.keys() == {"playsFor = playsFor", "belongsTo > party"}
+    assert "playsFor under belongsTo" in rows["belongsTo > party"].reason
