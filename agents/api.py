@@ -34,13 +34,13 @@ from .runs.schema import CrossValidation
 from .runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
-from .session.sides import (
+from .session.sessions import (
     RUN_DEFAULTS,
     TRACE,
     TRANSCRIPT,
     LearnerSession,
     files_of,
-    learner_side,
+    learner_session,
     lessons_of,
     loading_of,
 )
@@ -95,14 +95,14 @@ def teach(
         teacher, learner = loaded(teacher), loaded(learner)
         _check_teacher_has(subject := _iri_of(subject), teacher, learner)
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer(subject, allow_values=allow_values)
-        with conversation("teach", teacher, learner, syllabus, out, converse, observe) as side:
-            if side.folder.result is None and side.role.findings()[0].status == "unshared":
+        with local_session("teach", teacher, learner, syllabus, out, converse, observe) as session:
+            if session.folder.result is None and session.role.findings()[0].status == "unshared":
                 lesson, advice = syllabus.lessons[0], link_advice(teacher.vocabulary, learner.vocabulary)
                 raise InputError(
                     f"the learner has none of the {len(lesson.members):,} members of {lesson.title}; "
                     f"of all the individuals, {advice}"
                 )
-            result = side.finish(**known_to_both(teacher, side))
+            result = session.finish(**known_to_both(teacher, session))
     assert isinstance(result, Result)
     return result
 
@@ -151,7 +151,7 @@ def require_shared(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link) -
 
 
 @contextmanager
-def conversation(
+def local_session(
     command: str,
     teacher: KnowledgeBase,
     learner: KnowledgeBase,
@@ -165,7 +165,7 @@ def conversation(
     met = syllabus.meet(learner.vocabulary)
     if not len(met) and syllabus.needs_shared:
         require_shared(teacher, learner, syllabus.link)
-    with learner_side(
+    with learner_session(
         learner,
         syllabus.settings,
         out,
@@ -176,22 +176,22 @@ def conversation(
         more_inputs=files_of("teacher", teacher),
         met=met,
         teacher=teacher.ontology_iris[0],
-    ) as side:
-        if side.folder.result is None:
+    ) as session:
+        if session.folder.result is None:
             # The teacher resumes from the learner's transcript, and writes none of its own.
-            transcript = Journal(lines=side.folder.journal(TRANSCRIPT).recover())
+            transcript = Journal(lines=session.folder.journal(TRANSCRIPT).recover())
             teaching = Party(TeacherRole(syllabus, met=met), transcript)
-            rejoin(teaching, side.party)
-            converse(teaching, side.party)
-        yield side
+            rejoin(teaching, session.party)
+            converse(teaching, session.party)
+        yield session
 
 
-def known_to_both(teacher: KnowledgeBase, side: LearnerSession) -> dict[str, Any]:
+def known_to_both(teacher: KnowledgeBase, session: LearnerSession) -> dict[str, Any]:
     """The fields of a result that include the teacher's loading, which a remote learner does not see."""
-    notes = [*side.role.keys.notes, *(f"teacher's ontology: {note}" for note in teacher.notes)]
+    notes = [*session.role.keys.notes, *(f"teacher's ontology: {note}" for note in teacher.notes)]
     if teacher.unused_axioms:
         notes.append(f"teacher's ontology: axioms not used: {', '.join(teacher.unused_axioms)}")
-    return {"notes": tuple(notes), "load_seconds": teacher.seconds + side.kb.seconds}
+    return {"notes": tuple(notes), "load_seconds": teacher.seconds + session.kb.seconds}
 
 
 def learn(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..alignments.correspondences import Comparison, Correspondence
-from ..alignments.orientation import Side, correction, sides
+from ..alignments.orientation import Signature, correction, sides
 from ..base.errors import InputError
 from ..consensus.decisions import Consensus
 from ..consensus.tables import VoteTable
@@ -103,8 +103,8 @@ def gather_verdicts(table: VoteTable, check: AgentCheck, seed: int) -> Verdicts:
     return Verdicts(tuple(verdicts), tuple(notes), tuple(asked), indexes)
 
 
-def _entities(kb: "KnowledgeBase") -> Side:
-    return Side.of((*kb.index.classes, *kb.index.roles, *kb.index.columns))
+def _entities(kb: "KnowledgeBase") -> Signature:
+    return Signature.of((*kb.index.classes, *kb.index.roles, *kb.index.columns))
 
 
 def decided_by_overlap(consensus: Consensus, verdicts: Verdicts, overlap: float) -> Consensus:

@@ -23,7 +23,7 @@ from .runs.folder import FORMAT
 from .runs.journal import Journal
 from .runs.results import Result
 from .runs.trace import Trace
-from .session.sides import TRACE
+from .session.sessions import TRACE
 from .settings import Settings
 
 Answer = Literal["yes", "no", "skip", "undo"]

@@ -11,7 +11,7 @@ from ..linking.found import Linking, find_links
 from .api import Ontology, loaded
 from .runs.folder import claim
 from .runs.manifest import FORMAT
-from .session.sides import files_of
+from .session.sessions import files_of
 
 DOUBTFUL = "doubtful.tsv"
 

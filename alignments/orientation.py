@@ -17,15 +17,15 @@ _REVERSED = {Comparison.NARROWER: Comparison.BROADER, Comparison.BROADER: Compar
 
 
 @dataclass(slots=True)
-class Side:
+class Signature:
     """The entities known to belong to one ontology."""
 
     iris: set[str] = field(default_factory=set)
     namespaces: Counter[str] = field(default_factory=Counter)
 
     @staticmethod
-    def of(iris: Iterable[str]) -> "Side":
-        side = Side()
+    def of(iris: Iterable[str]) -> "Signature":
+        side = Signature()
         side.add(iris)
         return side
 
@@ -38,7 +38,7 @@ class Side:
     def main_namespace(self) -> str:
         return self.namespaces.most_common(1)[0][0] if self.namespaces else ""
 
-    def likeness(self, other: "Side") -> int:
+    def likeness(self, other: "Signature") -> int:
         shared_namespace = sum(count for name, count in self.namespaces.items() if name in other.namespaces)
         return len(self.iris & other.iris) + shared_namespace
 
@@ -95,11 +95,11 @@ def named_pairs(alignment: Alignment) -> list[Pair]:
     return [(source, target) for source, target in ends if source and target]
 
 
-def sides(pairs: Collection[Pair]) -> tuple[Side, Side]:
-    return Side.of(source for source, _ in pairs), Side.of(target for _, target in pairs)
+def sides(pairs: Collection[Pair]) -> tuple[Signature, Signature]:
+    return Signature.of(source for source, _ in pairs), Signature.of(target for _, target in pairs)
 
 
-def correction(pairs: Collection[Pair], known: tuple[Side, Side], name: str, others: str) -> Correction:
+def correction(pairs: Collection[Pair], known: tuple[Signature, Signature], name: str, others: str) -> Correction:
     """What makes `pairs` speak of the known entities. A namespace that matches nothing is an error."""
     if not pairs or not known[0].iris:
         return Correction(False, {})
@@ -119,7 +119,7 @@ def correction(pairs: Collection[Pair], known: tuple[Side, Side], name: str, oth
     return Correction(swapped, rewrites)
 
 
-def _check_namespace(side: Side, expected: Side, name: str, others: str) -> None:
+def _check_namespace(side: Signature, expected: Signature, name: str, others: str) -> None:
     main = side.main_namespace
     if main in expected.namespaces:
         return
@@ -137,7 +137,9 @@ def fitted(alignment: Alignment, name: str, first: Index, second: Index) -> Alig
     pairs = named_pairs(alignment)
     mentioned = {iri for pair in pairs for iri in pair}
     ours, theirs = (
-        Side.of([*index.classes, *index.roles, *index.columns, *(iri for iri in mentioned if iri in index.ids)])
+        Signature.of(
+            [*index.classes, *index.roles, *index.columns, *(iri for iri in mentioned if iri in index.ids)]
+        )
         for index in (first, second)
     )
     return correction(pairs, (ours, theirs), name, "the ontologies").apply(alignment)
@@ -152,7 +154,7 @@ def reconciled(alignments: Sequence[Alignment], names: Sequence[str]) -> list[Al
     pairs = [named_pairs(alignment) for alignment in alignments]
     styles = [tuple(side.main_namespace for side in sides(each)) for each in pairs]
     usual = Counter(style for style, each in zip(styles, pairs, strict=True) if each).most_common(1)
-    known, result = (Side(), Side()), list(alignments)
+    known, result = (Signature(), Signature()), list(alignments)
     for at in sorted(range(len(pairs)), key=lambda at: (not usual or styles[at] != usual[0][0], -len(pairs[at]))):
         result[at] = correction(pairs[at], known, names[at], "the other matchers").apply(alignments[at])
         for side, iris in zip(known, zip(*named_pairs(result[at]), strict=True), strict=False):

@@ -24,7 +24,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 from ostend.agents import Settings, Syllabus
 from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sides import learner_side, teacher_side
+from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.agents.xmpp.behaviour import Setup
 from ostend.agents.xmpp.folders import peer_folder
 from ostend.agents.xmpp.keys import Keyring
@@ -52,8 +52,8 @@ class Dialogue:
 
     def alone(self, out: Path) -> tuple[Any, Any]:
         with (
-            teacher_side(self.teacher, self.syllabus(), None) as teacher,
-            learner_side(self.learner, Settings(seed=self.learner_seed), out) as learner,
+            teacher_session(self.teacher, self.syllabus(), None) as teacher,
+            learner_session(self.learner, Settings(seed=self.learner_seed), out) as learner,
         ):
             converse_in_memory(teacher.party, learner.party)
             learner.finish()
@@ -61,14 +61,14 @@ class Dialogue:
 
     def teach(self, server: Prosody, jid: str, peer: str, notify: Notify) -> None:
         keys = Keyring(jid, server.folder / "keys")
-        setup = Setup("teacher", lambda _, folder: teacher_side(self.teacher, self.syllabus(), folder), keys)
+        setup = Setup("teacher", lambda _, folder: teacher_session(self.teacher, self.syllabus(), folder), keys)
         run_once(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), [peer], None)
 
     def learn(
         self, how: Callable[..., None], server: Prosody, jid: str, peers: list[str], out: Path, notify: Notify
     ) -> None:
         settings, keys = Settings(seed=self.learner_seed), Keyring(jid, server.folder / "keys")
-        setup = Setup("learner", lambda _, folder: learner_side(self.learner, settings, folder), keys)
+        setup = Setup("learner", lambda _, folder: learner_session(self.learner, settings, folder), keys)
         how(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), peers, out)
 
 

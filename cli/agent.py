@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..agents.session.ledger import Ledger
     from ..agents.xmpp.accounts import Account
 
-OpenSide = Callable[[str, Path | None], AbstractContextManager[Any]]
+OpenSession = Callable[[str, Path | None], AbstractContextManager[Any]]
 
 _EPILOG = (
     "The password is read from --password-file, else from OSTEND_PASSWORD, else from the terminal. Any other "
@@ -138,10 +138,10 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     CLASS is an IRI, a local name, a label, a Manchester expression, a property or a .sparql file. One can also be
     given as OSTEND_CLASS.
     """
-    from ..agents.session.sides import teacher_side
+    from ..agents.session.sessions import teacher_session
     from ..agents.teacher.syllabus import Syllabus
 
-    def prepare(several: bool) -> OpenSide:
+    def prepare(several: bool) -> OpenSession:
         settings = options.settings_from(given)
         kb = _load(given)
         syllabus = Syllabus(kb, settings)
@@ -150,11 +150,11 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
         if not syllabus.lessons:
             syllabus.offer_everything(**{name: given[name] for name in ("properties", "allow_values", "outline")})
 
-        def open_side(peer: str, folder: Path | None) -> AbstractContextManager[Any]:
+        def open_session(peer: str, folder: Path | None) -> AbstractContextManager[Any]:
             ledger = _ledger(given, peer, given["label_cap"], "labels.txt")
-            return teacher_side(kb, syllabus, folder, ledger, on_meeting=_meeting_view(peer, several))
+            return teacher_session(kb, syllabus, folder, ledger, on_meeting=_meeting_view(peer, several))
 
-        return open_side
+        return open_session
 
     _run("teacher", prepare, given)
 
@@ -172,16 +172,16 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 def learner(**given: Any) -> None:
     """Learn what the peers teach, in the vocabulary of ONTOLOGY. Several lessons make an alignment."""
     from ..agents.learner.memory import Memory
-    from ..agents.session.sides import learner_side
+    from ..agents.session.sessions import learner_session
     from ..reports.progress import live_rounds
 
-    def prepare(several: bool) -> OpenSide:
+    def prepare(several: bool) -> OpenSession:
         settings = options.settings_from(given)
         observe = click.get_current_context().with_resource(live_rounds(quiet=several or given["as_json"]))
         kb = _load(given).standalone() if given["copy_ontology"] else _load(given)
-        with learner_side(kb, settings, None):  # A bad --link shows now, and not when the first teacher calls.
+        with learner_session(kb, settings, None):  # A bad --link shows now, and not when the first teacher calls.
             memory = Memory(kb, given["out"] if several else None)
-        return lambda peer, folder: learner_side(
+        return lambda peer, folder: learner_session(
             memory.before(folder),
             settings,
             folder,
@@ -212,7 +212,9 @@ for _parameter in (*teacher.params, *learner.params):
         _parameter.envvar = f"OSTEND_{_parameter.name}".upper()
 
 
-def _run(side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSide], given: dict[str, Any]) -> None:
+def _run(
+    side: Literal["teacher", "learner"], prepare: Callable[[bool], OpenSession], given: dict[str, Any]
+) -> None:
     from ..agents.xmpp.accounts import peers_of
     from ..agents.xmpp.behaviour import Setup
     from ..agents.xmpp.keys import Keyring, fingerprints_of

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..alignments.answers import ANSWER_HEADINGS, answer_of, answered, comparison_of, plain
 from ..alignments.correspondences import Alignment, Correspondence
 from ..alignments.entities import namespace
-from ..alignments.orientation import Side
+from ..alignments.orientation import Signature
 from ..alignments.reading import is_iri
 from ..base.errors import InputError
 from ..base.tables import Row, read_rows
@@ -32,7 +32,7 @@ class _Columns:
 class _Names:
     """The entities of one side, by IRI or by local name, with or without a prefix."""
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: Signature) -> None:
         self.side = side
         self.by_local_name: dict[str, list[str]] = {}
         for iri in sorted(side.iris):
@@ -55,7 +55,7 @@ class _Names:
         return found[0] if found else name if is_iri(name) else self.side.main_namespace + name.rpartition(":")[2]
 
 
-def read_label_table(path: Path, known: tuple[Side, Side]) -> Alignment:
+def read_label_table(path: Path, known: tuple[Signature, Signature]) -> Alignment:
     """A wrong mapping is returned as refuted. With no column of answers, every row is a correct mapping."""
     first, second = _Names(known[0]), _Names(known[1])
     columns, rows = _layout(path, read_rows(path), first, second)

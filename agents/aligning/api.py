@@ -12,7 +12,7 @@ from ...alignments.orientation import fitted
 from ...alignments.reading import alignment_file, read_alignment
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
-from ..api import Carrier, Ontology, carrier, conversation, known_to_both, linked, loaded
+from ..api import Carrier, Ontology, carrier, known_to_both, linked, loaded, local_session
 from ..runs.trace import Observer
 from ..settings import DEFAULTS, Settings, Transport
 from ..teacher.syllabus import Syllabus
@@ -57,7 +57,7 @@ def align(
         for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
             warn(note)
         identity = {"both_ways": both_ways} | ({"matchers": list(map(_digest, others))} if others else {})
-        with conversation("align", teacher, learner, syllabus, out, converse, observe, **identity) as side:
+        with local_session("align", teacher, learner, syllabus, out, converse, observe, **identity) as session:
             reverse = None
             if both_ways:
                 reverse = align(
@@ -71,19 +71,19 @@ def align(
                     matchers=others,
                     observe=observe,
                 )
-            folder, given = side.folder, Path(decisions) if decisions else None
+            folder, given = session.folder, Path(decisions) if decisions else None
             if folder.result is not None:
                 if given and folder.path:
                     return Review(folder.path, given, learner).export_to(folder, reverse)
                 return AlignmentResult.restored(learner, folder.result, reverse)
-            known = known_to_both(teacher, side)
+            known = known_to_both(teacher, session)
             iris = (teacher.index.individuals[each] for each in met.teacher.ids.tolist())
             notes = [*on_links, *known["notes"]]
             notes += [f"matcher {number}: {note}" for number, each in enumerate(others, 1) for note in each.notes]
             return conclude(
                 learner,
-                side.role,
-                side.party,
+                session.role,
+                session.party,
                 folder,
                 teacher=teacher,
                 teacher_iris=dict(zip(met.learner.ids.tolist(), iris, strict=True)),

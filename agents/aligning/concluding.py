@@ -8,9 +8,9 @@ import numpy as np
 
 from ...alignments.correspondences import Alignment
 from ...alignments.matching.candidates import Candidate
+from ...alignments.matching.entity_tables import KINDS
 from ...alignments.matching.extents import NONE
 from ...alignments.matching.proposing import Proposer
-from ...alignments.matching.sides import KINDS
 from ...alignments.matching.survey import Survey
 from ...learner.clock import Clock
 from ...ontologies.index import unpack

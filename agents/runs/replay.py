@@ -16,8 +16,8 @@ from ...protocols.errors import PeerFault
 from ..learner.memory import recall, with_memory
 from ..learner.role import LearnerRole
 from ..session.party import Divergence, Party
+from ..session.sessions import TRACE, TRANSCRIPT, loading_of
 from ..session.shared import MeetingFile
-from ..session.sides import TRACE, TRANSCRIPT, loading_of
 from ..settings import Settings
 from .folder import MAX_INPUT_BYTES, read_manifest
 from .journal import MAX_JOURNAL_BYTES, read_lines

@@ -29,8 +29,8 @@ SHORT_LINGER_SECONDS = 10
 """The same when resuming, where `done` has probably come and gone."""
 
 
-class OpenSide(Protocol):
-    """As in session/sides.py."""
+class OpenSession(Protocol):
+    """As in session/sessions.py."""
 
     @property
     def party(self) -> Party: ...
@@ -42,7 +42,7 @@ class Setup:
     """What all the conversations of one agent have in common."""
 
     side: Side
-    open_side: Callable[[str, Path | None], AbstractContextManager[OpenSide]]
+    open_session: Callable[[str, Path | None], AbstractContextManager[OpenSession]]
     """Given the peer's JID and a run folder."""
     keyring: Keyring | None
     """None talks unsealed."""
@@ -80,7 +80,7 @@ class ConversationBehaviour(OneShotBehaviour):
         self._setup, self._call, self._connection = setup, setup.worker.call, channel.connection
         self._thread = thread or (secrets.token_hex(16) if setup.side == "teacher" else None)
         self._is_stored = False
-        self._side: OpenSide | None = None
+        self._side: OpenSession | None = None
         self._held = ExitStack()
         self._inbox: asyncio.Queue[Packet | None] = asyncio.Queue(MAX_WAITING_MESSAGES)
         self._said: Message | None = None
@@ -97,11 +97,11 @@ class ConversationBehaviour(OneShotBehaviour):
     def is_restarted_by(self, message: Message) -> bool:
         return message.content.type == "restart" and (self._said is None or message.seq >= self._said.seq)
 
-    def open(self) -> OpenSide:
+    def open(self) -> OpenSession:
         """Take the folder and resume what it holds. It blocks, so the worker calls it."""
         if self._side is None:
             self._setup.worker.held.add(self._held)
-            side = self._held.enter_context(self._setup.open_side(self.channel.peer, self.folder))
+            side = self._held.enter_context(self._setup.open_session(self.channel.peer, self.folder))
             if thread := stored_thread(self.folder, self.channel.peer):
                 self._thread, self._is_stored = thread, True
             self._store_thread()
@@ -156,7 +156,7 @@ class ConversationBehaviour(OneShotBehaviour):
         self._side = None
         self.ended.set_result(None)
 
-    async def _converse(self, side: OpenSide) -> None:
+    async def _converse(self, side: OpenSession) -> None:
         party, timeout = side.party, self._setup.timeouts.peer
         linger = min(timeout, SHORT_LINGER_SECONDS if party.finished else LINGER_SECONDS)
         if not party.finished:

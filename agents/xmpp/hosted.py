@@ -15,11 +15,11 @@ from slixmpp.exceptions import XMPPError
 from ...base.errors import InputError, OstendError
 from ...protocols.messages import Side
 from ..api import DEFAULTS, Ontology, loaded
-from ..session.sides import learner_side, teacher_side
+from ..session.sessions import learner_session, teacher_session
 from ..settings import Settings
 from ..teacher.syllabus import Syllabus
 from .accounts import bare_jid
-from .behaviour import ConversationBehaviour, OpenSide, Setup
+from .behaviour import ConversationBehaviour, OpenSession, Setup
 from .keys import Keyring, fingerprints_of
 from .limits import Timeouts
 from .spade_parts import Agent, Envelope
@@ -67,7 +67,7 @@ class HostedBehaviour(ConversationBehaviour):
         self,
         agent: Agent,
         side: Side,
-        open_side: Callable[[Path | None], AbstractContextManager[OpenSide]],
+        open_session: Callable[[Path | None], AbstractContextManager[OpenSession]],
         peer: str,
         *,
         out: str | Path | None = None,
@@ -82,7 +82,7 @@ class HostedBehaviour(ConversationBehaviour):
             raise InputError("a fingerprint cannot be checked in an unsealed conversation")
         setup = Setup(
             side,
-            lambda _, folder: open_side(folder),
+            lambda _, folder: open_session(folder),
             None if unsealed else Keyring(agent.jid.bare, Path(keys) if keys else None, fingerprints),
             timeouts=Timeouts(peer=timeout or math.inf),
             notify=logging.getLogger("ostend").info,
@@ -121,14 +121,16 @@ class Teach(HostedBehaviour):
         peer: str,
         **options: Any,
     ) -> None:
-        def open_side(folder: Path | None) -> AbstractContextManager[OpenSide]:
+        def open_session(folder: Path | None) -> AbstractContextManager[OpenSession]:
             kb = loaded(ontology)
             syllabus = Syllabus(kb, settings)
             for subject in [subjects] if isinstance(subjects, str) else subjects:
                 syllabus.offer(subject)
-            return teacher_side(kb, syllabus if subjects else syllabus.offer_everything(outline="offered"), folder)
+            return teacher_session(
+                kb, syllabus if subjects else syllabus.offer_everything(outline="offered"), folder
+            )
 
-        super().__init__(agent, "teacher", open_side, peer, **options)
+        super().__init__(agent, "teacher", open_session, peer, **options)
 
 
 class Learn(HostedBehaviour):
@@ -140,7 +142,7 @@ class Learn(HostedBehaviour):
         super().__init__(
             agent,
             "learner",
-            lambda folder: learner_side(loaded(ontology), settings, folder, teacher=bare_jid(peer)),
+            lambda folder: learner_session(loaded(ontology), settings, folder, teacher=bare_jid(peer)),
             peer,
             **options,
         )

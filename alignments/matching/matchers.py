@@ -8,13 +8,13 @@ from ...ontologies.outline import ENTITIES
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import iri_of, kind_of
 from . import weights
-from .sides import Side
+from .entity_tables import EntityTable
 
 
 class Suggestions:
     """The alignments run from the teacher's entities to the learner's. Cells about anything else are ignored."""
 
-    def __init__(self, matchers: Sequence[Alignment], teacher: Side, learner: Side) -> None:
+    def __init__(self, matchers: Sequence[Alignment], teacher: EntityTable, learner: EntityTable) -> None:
         self.expressions: dict[int, list[Expression]] = defaultdict(list)
         self.bounds: dict[int, list[tuple[Comparison, Expression]]] = defaultdict(list)
         voters: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
@@ -32,7 +32,7 @@ class Suggestions:
         self.votes = {pair: _log_odds(list(votes.values()), len(matchers)) for pair, votes in voters.items()}
 
 
-def _readings(cell: Correspondence, teacher: Side, learner: Side) -> Iterator[tuple[int, Expression]]:
+def _readings(cell: Correspondence, teacher: EntityTable, learner: EntityTable) -> Iterator[tuple[int, Expression]]:
     """A file need not say what kind of entity an IRI names, so each kind that both sides have is tried."""
     for kind in ENTITIES.values():
         source = teacher.numbers.get(kind(iri_of(cell.source) or ""))

@@ -17,10 +17,10 @@ from ...ontologies.model.concepts import Named
 from ...ontologies.model.literals import value_space
 from ..entities import copies
 from . import weights
+from .entity_tables import KINDS, EntityTable
 from .extents import Extents
 from .names import ALIKE
 from .noise import Noise
-from .sides import KINDS, Side
 from .sparse import Floats, best_in_rows, entries
 
 NOTABLE_OUTLINE = 0.6
@@ -58,8 +58,8 @@ class PairScorer:
     def __init__(
         self,
         extents: Extents,
-        teacher: Side,
-        learner: Side,
+        teacher: EntityTable,
+        learner: EntityTable,
         threshold: float | None,
         votes: Mapping[tuple[int, int], float],
     ) -> None:
@@ -287,7 +287,7 @@ class PairScorer:
         return weights.NAMED_PAIR + weights.PRIOR * float(logit(np.clip(share, 0.1, 0.95)))
 
 
-def _idle(side: Side, other: Side) -> Bits:
+def _idle(side: EntityTable, other: EntityTable) -> Bits:
     """The entities that a side only takes from the other, and gives no members of its own."""
     taken = copies(side.entities, other.entities)
     return np.array([entity.iri in taken for entity in side.entities], np.bool_) & (side.sizes == 0)

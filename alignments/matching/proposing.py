@@ -7,12 +7,12 @@ from ...ontologies.model.relations import expression_length
 from ..correspondences import Alignment
 from .bounds import Bounds
 from .candidates import Candidate
+from .entity_tables import EntityTable
 from .expressions import Expressions, Search
 from .extents import Extents
 from .matchers import Suggestions
 from .named import NamedMatches
 from .pairs import PairScorer
-from .sides import Side
 
 _PLAIN = 4
 """The longest expression that may displace a name."""
@@ -29,7 +29,7 @@ class Proposer:
         matchers: Sequence[Alignment] = (),
         inverses: bool = True,
     ) -> None:
-        self.teacher, learner = Side.of_teacher(extents), Side.of_learner(extents, inverses=inverses)
+        self.teacher, learner = EntityTable.of_teacher(extents), EntityTable.of_learner(extents, inverses=inverses)
         self._suggestions = Suggestions(matchers, self.teacher, learner)
         scorer = PairScorer(extents, self.teacher, learner, threshold, self._suggestions.votes)
         self.noise = scorer.noise

@@ -187,7 +187,7 @@ def _draw_levels(
         samples = zip(places, (values_of(line.get(level, ()), measure) for level in order), strict=True)
         if points := [(place, *mean_with_band(values)) for place, values in samples if len(values)]:
             at, mean, low, high = np.array(points).T
-            # Side by side, so that one line's intervals do not hide another's.
+            # VocabularyParts by side, so that one line's intervals do not hide another's.
             at += (number - (len(lines) - 1) / 2) * (span / 100 if is_scale else 0.5 / max(len(lines), 4))
             style: dict[str, Any] = _style(caption, captions) | ({} if numbers else {"linestyle": "none"})
             axes.vlines(at, low, high, color=style["color"], linewidth=1)

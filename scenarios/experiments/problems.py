@@ -25,7 +25,7 @@ GENERATED_INDIVIDUALS = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Side:
+class VocabularyParts:
     """What a Vocabulary is made from."""
 
     index: Index
@@ -33,7 +33,7 @@ class Side:
     prefixes: Mapping[str, str]
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "Side":
+    def of(cls, vocabulary: Vocabulary) -> "VocabularyParts":
         return cls(vocabulary.index, dict(vocabulary.labels), dict(vocabulary.prefixes))
 
     def vocabulary(self, index: Index | None = None) -> Vocabulary:
@@ -52,8 +52,8 @@ class Target:
 class Problem:
     """Two ontologies, and the classes to teach, by name."""
 
-    teacher: Side
-    learner: Side
+    teacher: VocabularyParts
+    learner: VocabularyParts
     link: str
     linked: tuple[Ids, Ids]
     """Parallel ids on the two sides."""
@@ -94,7 +94,9 @@ def _generated() -> Problem:
     )
     everyone = np.arange(GENERATED_INDIVIDUALS)
     targets = {"random class": Target("urn:ostend:lesson:generated", None)}
-    return Problem(Side(teacher, {}, {}), Side(learner, {}, {}), "iri", (everyone, everyone), targets)
+    return Problem(
+        VocabularyParts(teacher, {}, {}), VocabularyParts(learner, {}, {}), "iri", (everyone, everyone), targets
+    )
 
 
 def _of_step(scenario: Scenario, step: Step, ontologies: Ontologies) -> Problem:
@@ -116,4 +118,11 @@ def _of_step(scenario: Scenario, step: Step, ontologies: Ontologies) -> Problem:
         raise InputError("an experiment needs a class, not a property, with members that both sides have")
     files = [scenario.path, *(source.path for source in (*teacher.sources, *learner.sources))]
     files += [path for path in (link.path, scenario.subject(step)) if isinstance(path, Path)]
-    return Problem(Side.of(teacher.vocabulary), Side.of(learner.vocabulary), str(link), linked, targets, files)
+    return Problem(
+        VocabularyParts.of(teacher.vocabulary),
+        VocabularyParts.of(learner.vocabulary),
+        str(link),
+        linked,
+        targets,
+        files,
+    )

@@ -6,7 +6,7 @@ import rdflib
 
 from ostend.agents import Settings, Syllabus, align, learn, teach
 from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sides import learner_side, teacher_side
+from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.base.errors import InputError, OstendError
 from ostend.learner.validation import loop
 from ostend.reports.summaries import show_teacher_result
@@ -144,7 +144,7 @@ def test_a_teacher_counts_every_entity_that_it_named(tmp_path, capsys):
         tmp_path, each(range(9), "i:x{n} a :Paper .") + ":own a :Draft .", each(range(9), "i:x{n} a :Text .")
     )
     syllabus = Syllabus(teacher, Settings()).offer_everything(outline="offered")
-    with teacher_side(teacher, syllabus, None) as one, learner_side(learner, Settings(), None) as other:
+    with teacher_session(teacher, syllabus, None) as one, learner_session(learner, Settings(), None) as other:
         converse_in_memory(one.party, other.party)
         show_teacher_result(one.finish().to_json())
     assert "Named 2 classes and properties, and listed the shared members of 1." in capsys.readouterr().out

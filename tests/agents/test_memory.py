@@ -7,7 +7,7 @@ import pytest
 from ostend.agents import Settings, Syllabus, teach
 from ostend.agents.learner.memory import Memory
 from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sides import learner_side, teacher_side
+from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
 from support.agents import Agents, until
@@ -113,8 +113,8 @@ def test_an_agent_has_its_lessons_after_a_restart(tmp_path, learner):
     def converse(peer):
         memory, folder, settings = Memory(load(learner), out), out / peer, Settings()
         with (
-            teacher_side(kb, Syllabus(kb, settings).offer("HighQuality"), None) as one,
-            learner_side(memory.before(folder), settings, folder, teacher=peer, keep=memory.keep) as other,
+            teacher_session(kb, Syllabus(kb, settings).offer("HighQuality"), None) as one,
+            learner_session(memory.before(folder), settings, folder, teacher=peer, keep=memory.keep) as other,
         ):
             converse_in_memory(one.party, other.party)
             return other.finish()

@@ -10,7 +10,7 @@ from unittest.mock import patch
 from ostend.agents import Settings, Syllabus
 from ostend.agents.runs.folder import claim
 from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sides import learner_side, teacher_side
+from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.cli import main
 from ostend.protocols.codec import encode
 from ostend.protocols.messages import Message
@@ -57,8 +57,8 @@ def apart(teacher, learner, subject, folder):
     settings = Settings()
     syllabus = Syllabus(teacher, settings).offer(subject)
     with (
-        teacher_side(teacher, syllabus, folder / "teacher") as one,
-        learner_side(learner, settings, folder / "learner") as other,
+        teacher_session(teacher, syllabus, folder / "teacher") as one,
+        learner_session(learner, settings, folder / "learner") as other,
     ):
         converse_in_memory(one.party, other.party)
         one.finish()

@@ -120,7 +120,7 @@ class LearnerSession:
 
 
 @contextmanager
-def learner_side(
+def learner_session(
     kb: KnowledgeBase,
     settings: Settings,
     out: str | Path | None,
@@ -175,7 +175,7 @@ class TeacherSession:
 
 
 @contextmanager
-def teacher_side(
+def teacher_session(
     kb: KnowledgeBase,
     syllabus: Syllabus,
     out: str | Path | None,

@@ -24,7 +24,7 @@ _MOST_PARTS = 4
 _NEARLY_ALL = 0.9
 
 
-class Side:
+class EntityTable:
     """An entity's number is its place in `entities`."""
 
     def __init__(self, entries: Sequence[Entry], entities: Sequence[Entity], members: Sequence[Ids]) -> None:
@@ -39,13 +39,13 @@ class Side:
         self.ranges = self._links([("class", sum(entry.ranges, ())) for entry in entries])
 
     @staticmethod
-    def of_teacher(extents: Extents) -> "Side":
+    def of_teacher(extents: Extents) -> "EntityTable":
         entries = list({entry.entity: entry for entry in extents.survey.outline}.values())
         entities = [entry.entity for entry in entries]
-        return Side(entries, entities, [extents.of_source(entity) for entity in entities])
+        return EntityTable(entries, entities, [extents.of_source(entity) for entity in entities])
 
     @staticmethod
-    def of_learner(extents: Extents, *, inverses: bool) -> "Side":
+    def of_learner(extents: Extents, *, inverses: bool) -> "EntityTable":
         """With `inverses`, a property that has members also stands turned round, unless that has a name."""
         entries = list(outline_of(extents.learner))
         entities = [entry.entity for entry in entries]
@@ -58,7 +58,7 @@ class Side:
                 entries.append(replace(entry, parents=(), domains=entry.ranges, ranges=entry.domains))
                 entities.append(Role(entry.iri, inverse=True))
                 members.append(extents.of_target(entities[-1]))
-        return Side(entries, entities, members)
+        return EntityTable(entries, entities, members)
 
     def __len__(self) -> int:
         return len(self.entities)
@@ -89,7 +89,7 @@ class Side:
         """Ones between an entity and itself, its ancestors and its descendants."""
         return csr_array(((self.above + self.above.T + eye_array(len(self))) > 0).astype(np.float64))
 
-    def overlaps(self, other: "Side") -> csr_array:
+    def overlaps(self, other: "EntityTable") -> csr_array:
         """How many members each entity shares with each of the other side's, of its own kind."""
         # Items of different kinds may be equal as numbers, so each kind has a product of its own.
         total = csr_array((len(self), len(other)))
