@@ -161,13 +161,15 @@ def agents() -> None:
     with ProcessPoolExecutor() as pool:
         results = list(pool.map(checked, *zip(*itertools.combinations(POPULATED, 2), strict=True)))
     parts = {name: [result["baselines"][name] for result in results] for name in results[0]["baselines"]}
-    parts["with the agents (target 0.71)"] = [result["score"] for result in results]
+    parts["with the agents"] = [result["score"] for result in results]
     pooled = {
         name: sum((Score(s["correct"], s["found"], s["expected"]) for s in scores), Score())
         for name, scores in parts.items()
     }
-    grounds = [candidate["decided_by"] for result in results for candidate in result["candidates"]]
-    title = f"Ten populated Conference pairs: {grounds.count('overlap')} of {len(grounds)} candidates are testable"
+    tested = [
+        candidate["verdict"]["kind"] != "untestable" for result in results for candidate in result["candidates"]
+    ]
+    title = f"Ten populated Conference pairs: {sum(tested)} of {len(tested)} candidates are testable"
     markdown(
         title,
         ("", "Precision", "Recall", "F1"),
