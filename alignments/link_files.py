@@ -130,7 +130,7 @@ def learner_keys(vocabulary: Vocabulary, links: LinkFile, swapped: bool) -> Keys
         (individual, pair.made_from) for (_, individual), pair in linked.items() if pair.made_from is not None
     ]
     if guesses:
-        notes.append(f"the result rests on {len(guesses):,} guessed links, which nobody has confirmed; see {path}")
+        notes.append(f"the result rests on {len(guesses):,} guessed links, which nobody has reviewed")
     made_from = defaultdict(list)
     for individual, properties in guesses:
         for iri in properties:
