@@ -64,8 +64,9 @@ def votes_folder(teacher: str, learner: str) -> Path:
 def logmap(jar: Path, first: Path, second: Path, scratch: Path) -> Alignment:
     """The files must import nothing, since LogMap would fetch it."""
     out = Path(tempfile.mkdtemp(dir=scratch))
-    command = ["java", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-jar", str(jar), "MATCHER"]
-    subprocess.run([*command, first.as_uri(), second.as_uri(), f"{out}/", "false"], capture_output=True, check=True)
+    command = ["java", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-jar", str(jar.resolve()), "MATCHER"]
+    command += [first.as_uri(), second.as_uri(), f"{out}/", "false"]
+    subprocess.run(command, capture_output=True, check=True, cwd=out)
     return read_alignment(out / "logmap2_mappings.rdf")
 
 
