@@ -39,7 +39,7 @@ DATA = Path(os.environ["OSTEND_DATA"])
 CONFERENCES = ("cmt", "conference", "confOf", "edas", "ekaw")
 PAIRS = list(combinations(CONFERENCES, 2))
 HELD_OUT = [("cmt", "confOf"), ("cmt", "ekaw"), ("edas", "ekaw")]
-TUNED_TESTS = ("201", "202", "205", "209", "249", "250", "257", "261", "301", "303")
+TUNED_TESTS = ("201", "202", "205", "209", "249", "250", "257", "261", "301", "302", "303", "304")
 BY_NAME = Settings(link="local-name")
 
 
@@ -183,7 +183,6 @@ def oaei(*_: object) -> None:
         f"Mean of all {len(f1s)}": list(f1s),
         "… of those not tuned on": [name for name in f1s if name not in TUNED_TESTS],
         "Mean of 301 to 304": ["301", "302", "303", "304"],
-        "… of 302 and 304, not tuned on": ["302", "304"],
     }
     print("| OAEI 101 to | F1 |\n|---|---|")
     for title, names in groups.items():

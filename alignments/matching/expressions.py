@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from ...ontologies.index import Ids, unpack
 from ...ontologies.index.extensions import depends_on_closed_world
-from ...ontologies.model.concepts import BOTTOM, TOP, Or, Role
+from ...ontologies.model.concepts import BOTTOM, TOP, Named, Or, Role
 from ...ontologies.model.relations import Chain, Expression, Relation, Restricted, Union, expression_length
 from ...ontologies.outline import Entity
 from ..correspondences import Comparison
@@ -30,6 +30,7 @@ _CEILING = 0.97
 """Some other expression with the same members may be the one that is meant."""
 _MENTION = 0.8
 """A name that recurs among an expression's parts counts as this similar."""
+_END_CLASSES = 3
 
 
 class Expressions:
@@ -60,7 +61,40 @@ class Expressions:
         for target, overlap in tried.items():
             if overlap.errors <= most and noise.fits(*overlap.counts):
                 found.append(self.weighed(source, Comparison.EQUIVALENT, target, overlap, overlap.errors))
-        return max(found, key=lambda each: each.confidence, default=None)
+        best = max(found, key=lambda each: each.confidence, default=None)
+        if best is None or best.rejected or "matchers" in best.evidence:
+            return best
+        for target in self._at_other_end(best.target):
+            overlap = named.extents.overlap(best.source, target)
+            both, *errors = overlap.counts
+            if overlap.errors <= most and noise.fits(both, *errors) and noise.is_typical(both, max(errors)):
+                other = self.weighed(source, Comparison.EQUIVALENT, target, overlap, overlap.errors)
+                if not other.rejected:
+                    return other
+        return best
+
+    def _at_other_end(self, target: Expression) -> list[Relation]:
+        """The relation with a restriction moved to the end with far more individuals, the closest classes first.
+
+        Where either end would do, that one is tested by more cases, and a few lost facts do not change which it is.
+        """
+        if isinstance(target, Union):
+            return [
+                Union((*target.operands[:at], moved, *target.operands[at + 1 :]))
+                for at, operand in enumerate(target.operands)
+                for moved in self._at_other_end(operand)
+            ]
+        if not (isinstance(target, Restricted) and isinstance(target.relation, Role)):
+            return []
+        ends = [np.unique(end) for end in unpack(self._named.extents.of_target(target))]
+        fuller = int(len(ends[1]) > len(ends[0]))
+        if (target.domain, target.range)[fuller] != TOP or not 0 < 2 * len(ends[1 - fuller]) <= len(ends[fuller]):
+            return []
+        index = self._named.extents.learner.index
+        common = index.types[:, ends[fuller]].sum(axis=1)
+        dice = common / (np.diff(index.types.indptr) + len(ends[fuller]))
+        classes = [Named(index.classes[row]) for row in np.argsort(-dice, kind="stable")[:_END_CLASSES].tolist()]
+        return [Restricted(target.relation, *((TOP, each) if fuller else (each, TOP))) for each in classes]
 
     def weighed(
         self, source: int, comparison: Comparison, target: Expression, overlap: Overlap, against: int

@@ -136,9 +136,9 @@ class PairScorer:
     def _scored(self, keys: Ids, matched: csr_array, prior: float) -> Pairs:
         teacher, learner = self.teacher, self.learner
         sources, targets = unpack(keys)
-        is_open = (
-            (teacher.kinds[sources] == learner.kinds[targets]) & ~self._idle[0][sources] & ~self._idle[1][targets]
-        )
+        is_open = ~self._idle[0][sources] & ~self._idle[1][targets]
+        *unwritable, their_odds = self._across_kinds(sources[is_open], targets[is_open], prior)
+        is_open &= teacher.kinds[sources] == learner.kinds[targets]
         sources, targets = sources[is_open], targets[is_open]
         both, first, second = self.counts(sources, targets)
         names = self._alike(sources, targets)
@@ -174,8 +174,22 @@ class PairScorer:
             has_members | ((names > ALIKE) | (outline > NOTABLE_OUTLINE) | (votes > 0)) & ~learner.inverted[targets]
         )
         odds = np.where(has_grounds & ~refuted, np.minimum(odds, _DECISIVE), -_DECISIVE)
-        probability = _one_to_one(sources, targets, np.exp(odds))
+        rivals = np.hstack([(sources, targets), unwritable])
+        probability = _one_to_one(rivals[0], rivals[1], np.exp(np.append(odds, their_odds)))[: len(odds)]
         return Pairs(sources, targets, both, first, second, names, outline, votes, refuted, probability)
+
+    def _across_kinds(self, sources: Ids, targets: Ids, prior: float) -> tuple[Ids, Ids, Floats]:
+        """The pairs of an object property and a data property with the same name, and their log odds.
+
+        One author's publisher is an individual, and another's a string. No row can say so, but it makes any other
+        counterpart of either less likely.
+        """
+        ours, theirs, class_ = self.teacher.kinds[sources], self.learner.kinds[targets], KINDS.index("class")
+        is_mixed = (ours != theirs) & (ours != class_) & (theirs != class_) & ~self.learner.inverted[targets]
+        sources, targets = sources[is_mixed], targets[is_mixed]
+        names = self._alike(sources, targets)
+        kept = names >= _EQUAL_NAMES
+        return sources[kept], targets[kept], prior + self.from_names(names[kept], False) - weights.DATATYPE
 
     def _names_a_part(self, source: int, target: int) -> bool:
         """Whether one of the two only repeats other properties, and the other is named like one of those."""

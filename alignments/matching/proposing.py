@@ -51,7 +51,7 @@ class Proposer:
         tried = self._expressions.tried(source, search, union)
         best = self._expressions.best_equivalence(source, tried)
         if source in self._named.chosen:
-            if best is None or best.rejected or expression_length(best.target) > _PLAIN:
+            if best is None or best.confidence < named[0].confidence or expression_length(best.target) > _PLAIN:
                 return named
             return [best, replace(named[0], rejected=True, reason="an expression explains its counterexamples")]
         found = [best, *named] if best else named

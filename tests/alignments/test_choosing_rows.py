@@ -223,3 +223,27 @@ def test_a_refused_union_is_a_bound_without_the_part_that_clashes(tmp_path):
     rows = said(aligned(sides).correspondences)
     assert rows.keys() == {"playsFor = playsFor", "belongsTo > party"}
     assert "playsFor under belongsTo" in rows["belongsTo > party"].reason
+
+
+def test_a_namesake_of_another_kind_keeps_a_property_from_a_worse_match(tmp_path):
+    teacher = ":chapters a owl:ObjectProperty . :Book a owl:Class ."
+    learner = ":chapter a owl:ObjectProperty . :Book a owl:Class ."
+    assert "chapters = chapter" in said(aligned(pair(tmp_path, teacher, learner)).correspondences)
+    teacher += " :chapter a owl:DatatypeProperty ."
+    assert said(aligned(pair(tmp_path, teacher, learner)).correspondences).keys() == {"Book = Book"}
+
+
+@pytest.mark.parametrize("untyped", [0, 1])
+def test_a_lost_fact_does_not_move_a_restriction_to_the_other_end(tmp_path, untyped):
+    reports = "".join(f"i:p{n % 10} :{{0}} i:r{n} . " for n in range(100))
+    teacher = reports.format("files") + each(range(60), "i:q{n} :knows i:d{n} .")
+    learner = (
+        reports.format("made")
+        + each(range(60), "i:q{n} :made i:d{n} .")
+        + each(range(untyped, 100), "i:r{n} a :Report .")
+        + each(range(10), "i:p{n} a :Clerk .")
+    )
+    # Two pairs of this property are lost too, so that the data shows some noise.
+    teacher += each(range(40), "i:q{n} :likes i:q1{n} .")
+    learner += each(range(2, 40), "i:q{n} :likes i:q1{n} .")
+    assert "files = made to Report" in said(aligned(pair(tmp_path, teacher, learner)).correspondences)
