@@ -11,7 +11,7 @@ from ostend.ontologies.vocabulary import local_name
 from support.dialogues import LEARNER, TEACHER, each, iris, pair, write
 from support.taxonomies import taxonomies
 
-INPUTS = Path(__file__).with_name("inputs")
+INPUTS = Path(__file__).parents[1] / "inputs"
 SIGNS = {"equivalent": "=", "narrower": "<", "broader": ">"}
 
 

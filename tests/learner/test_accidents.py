@@ -21,7 +21,7 @@ from support.dialogues import RESTAURANT
 from support.indexes import make_index
 from support.lessons import examples_of, fit, labelled_by
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "inputs"
 MODES = pytest.mark.parametrize("exact", [False, True])
 
 

@@ -19,7 +19,7 @@ from support.indexes import make_index
 from support.lessons import NEGATIVES, POSITIVES, examples_of, labelled_by
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "parts"
-ADULTS = Path(__file__).parent / "inputs" / "unguarded-not"
+ADULTS = Path(__file__).parents[1] / "inputs" / "unguarded-not"
 A, B = Named("A"), Named("B")
 
 
