@@ -44,6 +44,7 @@ from .session.sessions import (
     lessons_of,
     loading_of,
 )
+from .session.shared import Met
 from .settings import DEFAULTS, Settings, Transport
 from .teacher.role import TeacherRole
 from .teacher.syllabus import Syllabus
@@ -95,7 +96,8 @@ def teach(
         teacher, learner = loaded(teacher), loaded(learner)
         _check_teacher_has(subject := _iri_of(subject), teacher, learner)
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer(subject, allow_values=allow_values)
-        with local_session("teach", teacher, learner, syllabus, out, converse, observe) as session:
+        met = syllabus.meet(learner.vocabulary)
+        with local_session("teach", teacher, learner, syllabus, met, out, converse, observe) as session:
             if session.folder.result is None and session.role.findings()[0].status == "unshared":
                 lesson, advice = syllabus.lessons[0], link_advice(teacher.vocabulary, learner.vocabulary)
                 raise InputError(
@@ -156,13 +158,13 @@ def local_session(
     teacher: KnowledgeBase,
     learner: KnowledgeBase,
     syllabus: Syllabus,
+    met: Met,
     out: str | Path | None,
     converse: Carrier,
     observe: Observer | None,
     **more_settings: Any,
 ) -> Iterator[LearnerSession]:
     """Run both agents to the end, unless `out` has the result already. The folder stays locked until the exit."""
-    met = syllabus.meet(learner.vocabulary)
     if not len(met) and syllabus.needs_shared:
         require_shared(teacher, learner, syllabus.link)
     with learner_session(

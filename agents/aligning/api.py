@@ -57,7 +57,7 @@ def align(
         for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
             warn(note)
         identity = {"both_ways": both_ways} | ({"matchers": list(map(_digest, others))} if others else {})
-        with local_session("align", teacher, learner, syllabus, out, converse, observe, **identity) as session:
+        with local_session("align", teacher, learner, syllabus, met, out, converse, observe, **identity) as session:
             reverse = None
             if both_ways:
                 reverse = align(
