@@ -60,11 +60,7 @@ def mapping_rows(rows: Sequence[Row], path: Path, *, confidences: bool = True) -
         raise InputError(f"{path} has one column; a table of mappings needs a name from each side in every row")
     header, rows = _split_header(rows[start:])
     table = _Table(path, header, rows)
-    return [table.read(row, confidences) for row in rows if _cell(row, table.source) and _cell(row, table.target)]
-
-
-def _cell(row: Row, column: int | None) -> str:
-    return row.cells[column] if column is not None and column < len(row.cells) else ""
+    return [table.read(row, confidences) for row in rows if row.cell(table.source) and row.cell(table.target)]
 
 
 def _spread(row: Row) -> Row:
@@ -105,7 +101,7 @@ class _Table:
         self.path, self.header, self.rows = path, header, rows
         self.headings = [plain(cell) for cell in header.cells] if header else []
         self.spare = sorted({n for row in rows for n, cell in enumerate(row.cells) if cell})
-        if len(self.spare) > 2 and not _cell(header or rows[0], self.spare[0]):
+        if len(self.spare) > 2 and not (header or rows[0]).cell(self.spare[0]):
             self.spare.pop(0)  # Row numbers, which pandas writes under an empty heading.
         self.relation = self._take(self._headed("relation") or self._holding(comparison_of, self.spare[1:]))
         named = (header and _sides(header)) or [*self.spare, None, None][:2]
@@ -122,7 +118,7 @@ class _Table:
         ]
 
     def _filled(self, column: int) -> list[str]:
-        return [cell for row in self.rows if (cell := _cell(row, column))]
+        return [cell for row in self.rows if (cell := row.cell(column))]
 
     def _headed(self, role: str) -> list[int]:
         return [n for n, heading in enumerate(self.headings) if heading in _HEADINGS[role] and n in self.spare]
@@ -147,7 +143,7 @@ class _Table:
             if {"no", "unsure"} & set(map(answer_of, self._filled(n)))
             and all(answer_of(cell) or confidence_of(cell) is None for cell in self._filled(n))
         ]
-        if self.header and (named := [heading for n in columns if (heading := _cell(self.header, n))]):
+        if self.header and (named := [heading for n in columns if (heading := self.header.cell(n))]):
             raise InputError(
                 f"{self.path}: the column {named[0]!r} holds answers such as no; "
                 "head it `match` if it says whether each row is right, or else remove it"
@@ -155,8 +151,8 @@ class _Table:
         return columns
 
     def read(self, row: Row, confidences: bool) -> MappingRow:
-        source, target = _cell(row, self.source), _cell(row, self.target)
-        relation, measure = _cell(row, self.relation) or "=", (confidences and _cell(row, self.confidence)) or "1"
+        source, target = row.cell(self.source), row.cell(self.target)
+        relation, measure = row.cell(self.relation) or "=", (confidences and row.cell(self.confidence)) or "1"
         comparison, confidence = comparison_of(relation), confidence_of(measure)
         if comparison is None:
             raise self._error(
@@ -171,11 +167,11 @@ class _Table:
         return MappingRow(row.line, source, target, mapping, "yes" in answers, cells)
 
     def _answer(self, row: Row, column: int) -> Answer | None:
-        if not (text := _cell(row, column)):
+        if not (text := row.cell(column)):
             return "unsure" if column in self.ticked else None
         if answer := answer_of(text):
             return answer
-        name = repr(_cell(self.header, column)) if self.header else column + 1
+        name = repr(self.header.cell(column)) if self.header else column + 1
         raise self._error(row, f"the answer {text[:40]!r} in column {name} is not yes, no or ?")
 
     def _error(self, row: Row, problem: str) -> InputError:

@@ -44,7 +44,7 @@ def read_alignment(path: str | Path) -> Alignment:
 
 def stated_alignment(path: Path) -> Alignment | None:
     """The mappings in a file of any format that states them as such, told by its content. None for a table."""
-    content, suffix = read_bytes(path), Path(uncompressed_name(path)).suffix.lower()
+    content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
     if not content.strip():
         raise InputError(f"{path} is empty")
     if is_xml(content):

@@ -28,6 +28,10 @@ class Row:
     text: str = ""
     """The line before it was split, for a list whose names may hold a separator."""
 
+    def cell(self, column: int | None) -> str:
+        """Empty if the row has no such column."""
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
 
 def read_rows(path: Path, encoding: str = "utf-8-sig", *, verbatim: bool = False) -> list[Row]:
     try:

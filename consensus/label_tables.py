@@ -62,7 +62,7 @@ def read_label_table(path: Path, known: tuple[Signature, Signature]) -> Alignmen
 
     def fit(sources: _Names, targets: _Names) -> int:
         ends = ((sources, columns.source), (targets, columns.target))
-        return sum(bool(names.matches(_cell(row, at))) for row in rows for names, at in ends)
+        return sum(bool(names.matches(row.cell(at))) for row in rows for names, at in ends)
 
     if fit(second, first) > fit(first, second):
         first, second = second, first  # The caller turns the result round, and says so.
@@ -73,10 +73,6 @@ def read_label_table(path: Path, known: tuple[Signature, Signature]) -> Alignmen
         except ValueError as error:
             raise InputError(f"{path}, line {row.line}: {error}") from error
     return Alignment(tuple(cells))
-
-
-def _cell(row: Row, column: int | None) -> str:
-    return row.cells[column] if column is not None and column < len(row.cells) else ""
 
 
 def _layout(path: Path, rows: Sequence[Row], first: _Names, second: _Names) -> tuple[_Columns, Sequence[Row]]:
@@ -120,15 +116,15 @@ def _answer_column(path: Path, rows: Sequence[Row], spare: Sequence[int]) -> int
 
 
 def _read_row(row: Row, columns: _Columns, sources: _Names, targets: _Names) -> list[Correspondence]:
-    source, target = _cell(row, columns.source), _cell(row, columns.target)
-    answer = "yes" if columns.answer is None else _cell(row, columns.answer).casefold()
+    source, target = row.cell(columns.source), row.cell(columns.target)
+    answer = "yes" if columns.answer is None else row.cell(columns.answer).casefold()
     if not answer:
         return []
     if not source or not target:
         raise ValueError("a source and a target are needed")
     if (meaning := answer_of(answer)) is None:
         raise ValueError(f"the answer {answer[:40]!r} is not yes, no or ?")
-    relation = _cell(row, columns.relation) or "="
+    relation = row.cell(columns.relation) or "="
     if (comparison := comparison_of(relation)) is None:
         raise ValueError(f"the relation {relation[:40]!r} is not equivalent, narrower or broader")
     return [answered(Correspondence(sources.iri(source), targets.iri(target), comparison), meaning)]

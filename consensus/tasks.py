@@ -27,7 +27,7 @@ class Task:
 
 
 def matcher_name(path: Path) -> str:
-    stem = Path(uncompressed_name(path)).stem
+    stem = uncompressed_name(path).stem
     return stem[:-6] if stem.lower().endswith(".sssom") else stem
 
 
@@ -97,7 +97,7 @@ def _alignment_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from error
     visible = (file for file in files if not file.name.startswith((".", "~$")))
-    return [file for file in visible if Path(uncompressed_name(file)).suffix.lower() in _SUFFIXES]
+    return [file for file in visible if uncompressed_name(file).suffix.lower() in _SUFFIXES]
 
 
 def label_files(tasks: Sequence[Task], path: Path) -> list[Path]:
