@@ -68,7 +68,7 @@ def reading(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+        raise not_utf8(path, error) from error
 
 
 @contextmanager
@@ -86,9 +86,19 @@ def read_bytes(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> bytes:
 
 
 def read_text(path: Path, encoding: str = "utf-8-sig", max_bytes: int = MAX_TEXT_BYTES) -> str:
-    """As `read_bytes`, decoded, and with each kind of line ending as a line feed."""
-    with reading(path, max_bytes):
-        return io.TextIOWrapper(io.BytesIO(read_bytes(path, max_bytes)), encoding).read()
+    return as_text(read_bytes(path, max_bytes), path, encoding)
+
+
+def as_text(content: bytes, path: Path, encoding: str = "utf-8-sig") -> str:
+    """The content of the file at `path`, decoded, and with each kind of line ending as a line feed."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    except UnicodeDecodeError as error:
+        raise not_utf8(path, error) from error
+
+
+def not_utf8(path: Path, error: UnicodeDecodeError) -> InputError:
+    return InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8")
 
 
 def uncompressed_name(path: Path) -> Path:
@@ -154,17 +164,19 @@ def checksum(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_atomically(path: Path, content: str | bytes, *, durable: bool = True) -> None:
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = True, private: bool = False) -> None:
     """Leave either the whole new file or the old one, whatever interrupts the write.
 
     Without `durable` it does not wait for the disk, which is much faster but unsafe against a power cut.
+    With `private` only its owner can read the file.
     """
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
+    mode = 0o600 if private else 0o666
     with writing(path):
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("wb") as file:
+            with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.write(content.encode() if isinstance(content, str) else content)
                 if durable:
                     file.flush()

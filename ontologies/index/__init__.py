@@ -18,6 +18,7 @@ from ..model.tbox import TBox
 
 Bits = NDArray[np.bool_]
 Ids = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

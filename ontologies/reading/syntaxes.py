@@ -8,7 +8,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from ...base.errors import InputError
-from ...base.files import decompressed
+from ...base.files import decompressed, not_utf8
 from ..spelling import excerpt
 from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
@@ -83,7 +83,7 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
         syntax = "Turtle"
         return _from_turtle_or_quads(content, base)
     except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from error
+        raise not_utf8(path, error) from error
     except (SyntaxError, InputError) as error:
         for pattern, name in _UNSUPPORTED.items() if syntax == "Turtle" and "at line 1 " in str(error) else ():
             if re.match(pattern, content):
