@@ -4,10 +4,9 @@ import time
 from pathlib import Path
 
 from ..alignments.link_files import LINKS
-from ..alignments.link_tables import link_table
 from ..alignments.links import Link, shared
 from ..base.errors import InputError
-from ..linking.found import Linking, find_links
+from ..linking.found import Linking, find_links, link_table
 from .api import Ontology, loaded
 from .runs.folder import claim
 from .runs.manifest import FORMAT

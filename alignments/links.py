@@ -16,7 +16,6 @@ from ..ontologies.vocabulary import Vocabulary, decoded, local_name
 from .key_properties import KeyProperty, Side, promising_keys, property_keys
 from .keys import Keys
 from .link_files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
-from .link_tables import link_table
 
 __all__ = [
     "Keys",
@@ -121,7 +120,7 @@ def resolved(link: Link, teacher: Vocabulary, learner: Vocabulary) -> Link:
         check_letter_case(read_links(link.path), ("teacher", teacher), ("learner", learner))
     if link.mode != "auto" or link.table is not None:
         return link
-    from ..linking.found import find_links  # It imports scikit-learn, which takes a second.
+    from ..linking.found import find_links, link_table  # It imports scikit-learn, which takes a second.
 
     return replace(link, table=link_table(find_links(teacher, learner).links))
 

@@ -1,14 +1,13 @@
 """Writing SSSOM/TSV."""
 
-import csv
 import hashlib
-import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 
 import yaml
 
+from ..base.tables import FORMULA, inert, one_line, table_text
 from ..ontologies.model.concepts import Named, Role
 from ..ontologies.model.relations import DataProperty
 from .correspondences import Alignment, Comparison, Correspondence, Entity
@@ -48,10 +47,6 @@ _PREDICATES = {
     Comparison.OTHER: "skos:relatedMatch",
 }
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_")
-_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
-# A spreadsheet that splits on commas or semicolons as well as tabs starts a cell after each of them.
-_FORMULA = re.compile(r"""(^|[,;])(?=[\s"]*[=+@-])""")
-_FORMULA_IN_IRI = re.compile(r"""[,;](?=[\s"]*[=+@-])""")
 _CURIE_SUFFIX = re.compile(r"(?:[A-Za-z0-9._~!$&'()*+,;=@/?-]|%[0-9A-Fa-f]{2})*")
 
 
@@ -71,17 +66,14 @@ def sssom_tsv(
         for cell in alignment.correspondences
     ]
     columns = [name for name in _COLUMNS if name in _REQUIRED or any(row[name] for row in rows)]
-    table = io.StringIO()
-    writer = csv.DictWriter(table, columns, delimiter="\t", lineterminator="\n", extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows(rows)
-    digest = hashlib.sha256(table.getvalue().encode()).hexdigest()[:16]
-    return metadata_block(prefixes, set_id or f"urn:ostend:mappings:{digest}", description) + table.getvalue()
+    table = table_text([columns, *([row[name] for name in columns] for row in rows)], "\t")
+    digest = hashlib.sha256(table.encode()).hexdigest()[:16]
+    return metadata_block(prefixes, set_id or f"urn:ostend:mappings:{digest}", description) + table
 
 
 def metadata_block(prefixes: Mapping[str, str], set_id: str, description: str = "") -> str:
     metadata = {
-        "curie_map": dict(sorted((prefix, _escaped(_BREAKS.sub("%20", iri))) for iri, prefix in prefixes.items())),
+        "curie_map": dict(sorted((prefix, _escaped(one_line(iri, "%20"))) for iri, prefix in prefixes.items())),
         "mapping_set_id": set_id,
         "license": _UNSPECIFIED_LICENCE,
         "mapping_tool": "ostend",
@@ -150,18 +142,9 @@ def _predicate(cell: Correspondence) -> str:
             return _PREDICATES[cell.comparison]
 
 
-def inert(text: str) -> str:
-    """One line, which no spreadsheet takes for a formula."""
-    return _FORMULA.sub(r"\1'", _BREAKS.sub(" ", text).strip())
-
-
-def unguarded(text: str) -> str:
-    """Without the quotes that `inert` added."""
-    return re.sub(r"""(^|[,;])'(?=[\s"]*[=+@-])""", r"\1", text)
-
-
 def _escaped(iri: str) -> str:
-    return _FORMULA_IN_IRI.sub(_percent, iri)
+    """Like `inert`, for an IRI, in which a quote would be part of the name."""
+    return re.sub(f"[,;]{FORMULA}", _percent, iri)
 
 
 def _escaped_list(text: str) -> str:

@@ -1,6 +1,7 @@
-"""Lists and tables as people and spreadsheets save them."""
+"""Reading tables as people and spreadsheets save them, and writing tables that are safe to open in one."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ HEADING_WORDS = frozenset(
 _ENCLOSED = re.compile(r'"[^"]*"|<[^<>\s]*>')
 _COMMENT = re.compile(r"\s#(\s|$)")
 _IRI = re.compile(r"<[^<>\s]*>|\w+://[^\s,;|]+")
+_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
+FORMULA = r"""(?=[\s"]*[=+@-])"""
+"""Matches where a spreadsheet would take the rest of a cell for a formula."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,3 +118,25 @@ def looks_like_heading(cell: str) -> bool:
     words = words_of(cell)
     is_name = "://" in cell or (" " not in cell and (":" in cell[:-1] or any(word.isdigit() for word in words)))
     return not is_name and any(word.removesuffix("s") in HEADING_WORDS or word in HEADING_WORDS for word in words)
+
+
+def table_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    """None is an empty cell. Pass free text through `inert` first."""
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def one_line(text: str, gap: str = " ") -> str:
+    """With `gap` in place of line breaks and other control characters."""
+    return _BREAKS.sub(gap, text)
+
+
+def inert(text: str) -> str:
+    """One line that no spreadsheet takes for a formula, even one that starts a new cell at each `,` or `;`."""
+    return re.sub(f"(^|[,;]){FORMULA}", r"\1'", one_line(text).strip())
+
+
+def unguarded(text: str) -> str:
+    """Without the quotes that `inert` added."""
+    return re.sub(f"(^|[,;])'{FORMULA}", r"\1", text)

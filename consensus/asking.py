@@ -1,7 +1,5 @@
 """Choosing the mappings whose labels would teach the most, and keeping the answers."""
 
-import csv
-import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +11,7 @@ from scipy.special import expit
 from ..alignments.orientation import Pair, sides
 from ..base.errors import InputError
 from ..base.files import read_text, write_atomically
+from ..base.tables import table_text
 from .beliefs import belief
 from .features import linear_features
 from .label_tables import read_label_table
@@ -128,13 +127,11 @@ def _probability(features: Floats, prior: Floats, training: Truth, row: int) -> 
 
 def _answers_tsv(table: VoteTable, answers: dict[int, int]) -> str:
     """Brackets and words keep a spreadsheet from reading an IRI or `=` as a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(("source", "relation", "target", "answer"))
+    rows = [("source", "relation", "target", "answer")]
     for row, truth in answers.items():
         c = table.candidates[row]
-        writer.writerow((f"<{c.source}>", c.comparison.name.lower(), f"<{c.target}>", _REPLIES[truth]))
-    return f"{_TITLE}{FORMAT}\n{text.getvalue()}"
+        rows.append((f"<{c.source}>", c.comparison.name.lower(), f"<{c.target}>", _REPLIES[truth]))
+    return f"{_TITLE}{FORMAT}\n" + table_text(rows, "\t")
 
 
 def _read_answers(table: VoteTable, path: Path) -> dict[int, int]:

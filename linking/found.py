@@ -1,13 +1,14 @@
 """The links that were found, each with its reasons."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from ..base.records import Count, Record, Share
+from ..base.tables import inert, table_text
 from ..ontologies.index import Bits, unpack
 from ..ontologies.vocabulary import Vocabulary
 from .arrays import ranks, sums
@@ -45,6 +46,23 @@ class Linking(Record):
     links: list[FoundLink]
     doubtful: list[FoundLink]
     """Pairs that might be links, and are not taken as such."""
+
+
+def link_table(links: Iterable[FoundLink], answer: str = "") -> str:
+    """The text of links.tsv. `answer` fills the column `match`, in which a reviewer writes yes or no."""
+    header = "teacher", "learner", "confidence", "match", "made_from", "reasons"
+    rows = (
+        (
+            link.teacher,
+            link.learner,
+            link.confidence,
+            answer,
+            " ".join(link.made_from),
+            inert("; ".join(link.reasons)),
+        )
+        for link in links
+    )
+    return table_text([header, *rows], "\t")
 
 
 @dataclass(frozen=True, slots=True)

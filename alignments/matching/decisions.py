@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
-from ...base.tables import separator_of
+from ...base.tables import inert, separator_of, unguarded
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.relations import DataProperty, Expression
@@ -18,7 +18,7 @@ from ...ontologies.outline import Outline
 from ...ontologies.vocabulary import Kind, Vocabulary, decoded, local_name
 from ..correspondences import Comparison, Correspondence
 from ..entities import MINTED_EXPRESSION, iri_of, kind_of, minted_iri
-from ..sssom import inert, metadata_block, prefixes_for, sssom_row, unguarded
+from ..sssom import metadata_block, prefixes_for, sssom_row
 from ..sssom_reading import parse_sssom
 from .candidates import Candidate, Claim
 
