@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .model.concepts import Concept
+from .model.iris import LABELS, OSTEND, OWL, RDFS
 from .model.literals import BOOLEAN, Literal
 from .reading.expressions import PARTS
-from .reading.terms import LABELS, OSTEND, OWL, RDFS
 from .reading.triples import Triples, reached
 
 CLOSED_WORLD_COMMENT = (

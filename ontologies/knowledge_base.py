@@ -26,9 +26,9 @@ from .index.definitions import with_definitions
 from .index.extensions import extension
 from .index.stored_form import from_bytes, to_bytes
 from .model.concepts import Concept, Named, class_names, substituted
+from .model.iris import OWL, TYPE
 from .reading.imports import CATALOG_NAMESPACE, ImportClosure
 from .reading.library import Library, ontology_header
-from .reading.terms import OWL, TYPE
 from .reading.triples import Triples, from_graph
 from .vocabulary import Vocabulary
 from .world import Store

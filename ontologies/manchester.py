@@ -26,12 +26,13 @@ from .model.concepts import (
     Role,
     Some,
 )
+from .model.iris import NOTHING, THING
 from .model.literals import ANY_LITERAL, DataNot, Datatype
 from .model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
 from .notation import value_spaces
 from .reading.manchester_data import DataReader, fault
 from .reading.manchester_tree import MAX_CHARACTERS, Misread, syntax_tree
-from .spelling import NOTHING, THING, excerpt
+from .spelling import excerpt
 from .vocabulary import Kind, Vocabulary
 
 _PROPERTIES: tuple[Kind, ...] = ("object property", "data property")

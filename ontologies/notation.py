@@ -37,7 +37,8 @@ from .model.literals import (
     value_space,
 )
 from .model.relations import Chain, DataProperty, Expression, Restricted, Union
-from .spelling import bare_literal, printable, quoted
+from .model.spelling import bare_literal, quoted
+from .spelling import printable
 from .vocabulary import Vocabulary
 
 __all__ = ["dl", "literal_text", "manchester", "printable", "value_spaces"]

@@ -25,11 +25,11 @@ from .model.concepts import (
     Top,
     subconcepts,
 )
+from .model.iris import OSTEND, OWL, RDF, RDFS, TYPE, XSD, legal_iri
 from .model.literals import (
     ANY_LITERAL,
     BOOLEAN,
     OWL_DATATYPES,
-    XSD,
     DataAnd,
     DataNot,
     DataOneOf,
@@ -42,9 +42,7 @@ from .model.literals import (
 from .model.relations import DataProperty
 from .model.zones import in_both_zones
 from .reading.expressions import FACETS
-from .reading.terms import OSTEND, OWL, RDF, RDFS, TYPE
 from .reading.triples import GraphBuilder, Term, Triples
-from .spelling import legal_iri
 from .turtle import turtle
 from .vocabulary import Vocabulary
 

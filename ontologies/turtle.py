@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import groupby
 
+from .model.iris import FIRST, NIL, REST, TYPE, is_blank, legal_iri
 from .model.literals import STRING, Literal
-from .reading.terms import FIRST, NIL, REST, TYPE, is_blank
 from .reading.triples import Statement, Term, quoted_literal
-from .spelling import PREFIX, legal_iri
 
 # Narrower than Turtle allows, for the sake of older parsers.
+PREFIX = r"([A-Za-z][A-Za-z0-9]*)?"
 _LOCAL_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 

@@ -9,17 +9,9 @@ from urllib.parse import unquote
 
 from ..base.errors import InputError
 from .index import Index
-from .spelling import (
-    STANDARD_PREFIXES,
-    bracketed,
-    excerpt,
-    is_bare_name,
-    near_names,
-    quoted,
-    suggestion,
-    unquoted,
-    with_article,
-)
+from .model.iris import STANDARD_PREFIXES
+from .model.spelling import bracketed, is_bare_name, quoted, unquoted
+from .spelling import excerpt, near_names, suggestion, with_article
 
 Kind = Literal["class", "object property", "data property", "individual"]
 KINDS: tuple[Kind, ...] = ("class", "object property", "data property", "individual")

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .model.iris import BLANK, OWL, is_blank, legal_iri
 from .model.literals import (
     BOOLEAN,
     DECIMAL,
@@ -31,9 +32,7 @@ from .model.literals import (
     value_of,
     value_space,
 )
-from .reading.terms import BLANK, OWL, is_blank
 from .reading.triples import Triples
-from .spelling import legal_iri
 
 if TYPE_CHECKING:
     from owlready2 import Ontology, World

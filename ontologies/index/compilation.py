@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 
 from ...base.errors import InputError
 from ..model.concepts import Concept, DataSome, DataValue, Named, Or, Role, Some, Top, sort_key
+from ..model.iris import LABELS, OSTEND, OWL, RDFS
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
 from ..reading.axioms import Axioms, read_axioms
 from ..reading.entities import Entities, find_entities
-from ..reading.terms import LABELS, OSTEND, OWL, RDFS
 from ..reading.triples import Triples
 from ..reading.typing_properties import Typing, with_typing
 from ..reasoning.closure import Closure, Model

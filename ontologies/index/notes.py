@@ -20,10 +20,10 @@ from ..model.concepts import (
     Some,
     parts,
 )
+from ..model.iris import LABELS, is_reserved
 from ..model.literals import BOOLEAN, UNREADABLE, Literal, is_ordered
 from ..reading.axioms import Axioms
 from ..reading.entities import Entities
-from ..reading.terms import LABELS, is_reserved
 from ..reading.triples import Triples
 from ..reasoning.closure import Closed, Closure, Model
 from ..reasoning.hierarchy import Hierarchy

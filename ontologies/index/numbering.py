@@ -6,8 +6,8 @@ from hashlib import blake2b
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from ..model.iris import BLANK, NIL, OWL
 from ..reading.entities import Entities
-from ..reading.terms import BLANK, NIL, OWL
 from ..reading.triples import Triples
 from . import Ids
 from .matrices import from_rows

@@ -164,6 +164,14 @@ def subconcepts(concept: Concept) -> Iterator[Concept]:
         yield from subconcepts(part)
 
 
+def conjuncts(concept: Concept) -> tuple[Concept, ...]:
+    return concept.operands if isinstance(concept, And) else (concept,)
+
+
+def disjuncts(concept: Concept) -> tuple[Concept, ...]:
+    return concept.operands if isinstance(concept, Or) else (concept,)
+
+
 def class_names(concept: Concept) -> set[str]:
     return {part.iri for part in subconcepts(concept) if isinstance(part, Named)}
 

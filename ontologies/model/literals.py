@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from .iris import RDF, RDFS, XSD
 from .times import TIME_LINES, Number
 
-XSD = "http://www.w3.org/2001/XMLSchema#"
-ANY_LITERAL = "http://www.w3.org/2000/01/rdf-schema#Literal"
-LANG_STRING = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString"
+ANY_LITERAL = RDFS + "Literal"
+LANG_STRING = RDF + "langString"
 BOOLEAN, DATE, DATE_TIME, YEAR = XSD + "boolean", XSD + "date", XSD + "dateTime", XSD + "gYear"
 DECIMAL, DOUBLE, FLOAT = XSD + "decimal", XSD + "double", XSD + "float"
 INTEGER, STRING = XSD + "integer", XSD + "string"

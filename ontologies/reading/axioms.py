@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ..model.concepts import TOP, Concept, DataSome, HasSelf, Named, Some, disjunction, normal_form, sort_key
+from ..model.iris import OWL, RDF, RDFS, SWRL, TYPE, prefixed
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
 from .entities import ANNOTATIONS, Entities, is_assertable
 from .expressions import CONSTRUCTORS, PARTS, ExpressionReader, Unusable
-from .terms import OWL, RDF, RDFS, SWRL, TYPE, prefixed
 from .triples import Triples
 
 _UNUSED_TYPES = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..index import Bits, Ids
-from ..model.literals import ANY_LITERAL, LANG_STRING, XSD
-from .terms import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, is_reserved
+from ..model.iris import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, XSD, is_reserved
+from ..model.literals import ANY_LITERAL, LANG_STRING
 from .triples import Triples, reached
 
 ANNOTATIONS = frozenset(

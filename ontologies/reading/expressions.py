@@ -24,10 +24,10 @@ from ..model.concepts import (
     conjunction,
     disjunction,
 )
+from ..model.iris import FIRST, NIL, OWL, RDFS, REST, XSD, is_blank, is_reserved, prefixed
 from ..model.literals import (
     ANY_LITERAL,
     DECIMAL,
-    XSD,
     DataAnd,
     DataNot,
     DataOneOf,
@@ -40,7 +40,6 @@ from ..model.literals import (
 )
 from .entities import Entities
 from .limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_PARTS
-from .terms import FIRST, NIL, OWL, RDFS, REST, is_blank, is_reserved, prefixed
 from .triples import Triples
 
 CONSTRUCTORS = tuple(OWL + name for name in ("intersectionOf", "unionOf", "complementOf", "oneOf", "onProperty"))

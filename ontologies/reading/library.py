@@ -11,10 +11,10 @@ from pathlib import Path
 from ...base.errors import InputError
 from ...base.files import Source, checksum, reading, write_atomically
 from ..index.cache import Cache, digest
+from ..model.iris import OWL, is_blank
 from .downloads import download
 from .limits import MAX_FILE_BYTES
 from .syntaxes import Document, parse_document
-from .terms import OWL, is_blank
 from .triples import Triples
 
 _ACCEPTED = "application/rdf+xml, text/turtle;q=0.9, application/owl+xml;q=0.8, */*;q=0.1"

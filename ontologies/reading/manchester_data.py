@@ -5,6 +5,7 @@ from typing import Any
 
 from lark import Tree
 
+from ..model.iris import RDF, XSD
 from ..model.literals import (
     ANY_LITERAL,
     DERIVED_TIMES,
@@ -12,7 +13,6 @@ from ..model.literals import (
     LANG_STRING,
     OWL_DATATYPES,
     TIMES,
-    XSD,
     DataAnd,
     DataNot,
     DataOneOf,
@@ -26,7 +26,8 @@ from ..model.literals import (
     space_of,
     value_space,
 )
-from ..spelling import RDF, bare_literal, excerpt, near_names, suggestion, unquoted
+from ..model.spelling import bare_literal, unquoted
+from ..spelling import excerpt, near_names, suggestion
 from ..vocabulary import Vocabulary, local_name
 from .manchester_tree import Misread
 

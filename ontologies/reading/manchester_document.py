@@ -10,12 +10,12 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from ...base.errors import InputError
-from ..model.literals import BOOLEAN, FLOAT, STRING, XSD, Literal
-from ..spelling import absolute_iri, bare_literal, unquoted
+from ..model.iris import BLANK, OWL, RDF, RDFS, RESERVED, SWRL, TYPE, XSD, absolute_iri
+from ..model.literals import BOOLEAN, FLOAT, STRING, Literal
+from ..model.spelling import bare_literal, unquoted
 from .expressions import FACETS
 from .limits import MAX_NESTING
 from .manchester_tree import grammar
-from .terms import BLANK, OWL, RDF, RDFS, RESERVED, SWRL, TYPE
 from .triples import Expansion, GraphBuilder, Term, Triples, checked_iri, checked_literal
 
 _BUILT_INS = "http://www.w3.org/2003/11/swrlb#"

@@ -2,8 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from ..model.literals import XSD
-from .terms import OWL, RDFS
+from ..model.iris import OWL, RDFS, XSD
 
 DRAFT_NAMESPACES = ("http://www.w3.org/2006/12/owl2-xml#", "http://www.w3.org/2006/12/owl11-xml#")
 

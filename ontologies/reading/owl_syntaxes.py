@@ -8,7 +8,7 @@ from html import escape
 from urllib.parse import urljoin
 
 from ...base.errors import InputError
-from ..spelling import SCHEME, STANDARD_PREFIXES, absolute_iri, legal_iri
+from ..model.iris import SCHEME, STANDARD_PREFIXES, absolute_iri, legal_iri
 from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
 from .limits import MAX_NESTING

@@ -9,6 +9,7 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError
 from ...base.files import decompressed, not_utf8
+from ..model.iris import OWL, RDF
 from ..spelling import excerpt
 from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
@@ -16,7 +17,6 @@ from .json_ld import from_json_ld
 from .limits import MAX_FILE_BYTES, MAX_NESTING
 from .old_owl_xml import DRAFT_NAMESPACES
 from .owl_syntaxes import from_functional, from_owl_xml
-from .terms import OWL, RDF
 from .triples import Triples, intern
 
 _COMMENTS = rb"(?:\s++|#.*+)*+"

@@ -16,10 +16,10 @@ import pyoxigraph as ox
 from ...base.errors import InputError
 from ...base.files import EXPANSION_ALLOWANCE
 from ..index import Bits, Ids
+from ..model.iris import BLANK, FIRST, NIL, RDF, REST, TYPE, is_blank, legal_iri
 from ..model.literals import LANG_STRING, STRING, Literal
-from ..spelling import PREFIX, excerpt, legal_iri
+from ..spelling import excerpt
 from .limits import MAX_IRI_LENGTH, MAX_PREFIX_RATIO
-from .terms import BLANK, FIRST, NIL, RDF, REST, TYPE, is_blank
 
 Term = str | Literal
 Statement = tuple[str, str, Term]
@@ -119,7 +119,11 @@ class Triples:
 
     def turtle(self, prefixes: Mapping[str, str]) -> str:
         text = self.ntriples()
-        used = {name: iri for name, iri in prefixes.items() if re.fullmatch(PREFIX, name) and f"<{iri}" in text}
+        used = {
+            name: iri
+            for name, iri in prefixes.items()
+            if re.fullmatch(r"([A-Za-z][A-Za-z0-9]*)?", name) and f"<{iri}" in text
+        }
         triples = ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True)
         try:
             return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=used) or b"").decode()

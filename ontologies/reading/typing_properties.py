@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.errors import InputError
+from ..model.iris import OWL, RDFS, SKOS, TYPE, is_reserved
 from ..spelling import excerpt, near_names, suggestion
 from ..vocabulary import local_name
-from .terms import OWL, RDFS, SKOS, TYPE, is_reserved
 from .triples import Triples
 
 _WIKIDATA = "http://www.wikidata.org/prop/direct/"

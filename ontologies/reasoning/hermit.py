@@ -19,9 +19,9 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError, OstendError
 from ...base.files import writing
+from ..model.iris import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, prefixed
 from ..model.literals import LANG_STRING, OWL_DATATYPES, Literal, is_valid
 from ..reading.entities import ANNOTATIONS, Entities, find_entities, is_assertable
-from ..reading.terms import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, prefixed
 from ..reading.triples import Triples, quoted_literal
 
 _OWN = "http://ostend.invalid/#"

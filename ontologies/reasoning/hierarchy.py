@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from ..index.matrices import from_pairs, from_rows, row, transitive_closure
 from ..model.concepts import TOP, And, Concept, DataValue, HasSelf, HasValue, Named, Only, Or
-from ..spelling import THING
+from ..model.iris import THING
 
 
 class Hierarchy:

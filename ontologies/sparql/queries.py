@@ -11,10 +11,10 @@ import pyoxigraph as ox
 from ...base.errors import InputError
 from ..index import Ids, Index, pack
 from ..knowledge_base import KnowledgeBase
+from ..model.iris import OWL, RDFS, RESERVED, TYPE, is_blank
 from ..model.literals import Literal
 from ..reading.isolation import check_nesting
 from ..reading.syntaxes import TURTLE_SKIPPED
-from ..reading.terms import OWL, RDFS, RESERVED, TYPE, is_blank
 from ..reading.triples import from_term, quoted_literal
 from ..spelling import excerpt
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from ..index import Index
 from ..index.extensions import extension
 from ..model.concepts import TOP, And, Concept, DataValue, HasSelf, HasValue, Named, Only, Role, Some
+from ..model.iris import OWL, THING
 from ..model.relations import DataProperty
-from ..spelling import OWL, THING
 from .terms import Terms
 
 _MAX_EXPANSIONS = 50

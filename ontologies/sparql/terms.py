@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 
+from ..model.iris import XSD, legal_iri
 from ..model.literals import (
     ANY_LITERAL,
     BOOLEAN,
@@ -24,7 +25,6 @@ from ..model.literals import (
     ORDERED_SPACES,
     TIME,
     UNIT,
-    XSD,
     YEAR,
     DataAnd,
     DataNot,
@@ -41,7 +41,7 @@ from ..model.literals import (
     value_space,
 )
 from ..model.times import DAY, MONTH
-from ..spelling import legal_iri, printable
+from ..spelling import printable
 from ..vocabulary import Vocabulary
 
 _LENGTHS = {"length": "=", "minLength": ">=", "maxLength": "<="}

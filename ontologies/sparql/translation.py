@@ -28,10 +28,10 @@ from ..model.concepts import (
     negation,
     normal_form,
 )
+from ..model.iris import OWL, RDF, THING
 from ..model.literals import UNREADABLE, DataOneOf
 from ..model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
 from ..notation import manchester
-from ..spelling import OWL, RDF, THING
 from ..vocabulary import Vocabulary
 from .rules import Rewriter
 from .terms import Terms, comment

@@ -8,7 +8,7 @@ from ostend.base.errors import InputError
 from ostend.ontologies.index.extensions import depends_on_closed_world, members
 from ostend.ontologies.knowledge_base import load, ontology_turtle
 from ostend.ontologies.manchester import parse
-from ostend.ontologies.reading.terms import OWL, RDFS
+from ostend.ontologies.model.iris import OWL, RDFS
 from ostend.ontologies.reasoning.hermit import with_entailments
 from ostend.ontologies.world import stored_triples
 from support.graphs import EX, PREFIXES, instances, links, load_turtle, restriction

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.reading.terms import is_reserved
+from ostend.ontologies.model.iris import is_reserved
 from ostend.ontologies.sparql.queries import answer
 from ostend.ontologies.vocabulary import local_name
 

@@ -10,7 +10,8 @@ from ostend.learner.features.numeric import scales_of
 from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
-from ostend.ontologies.model.literals import DATE_TIME, TIMES, XSD, Literal, is_valid, time_literal, value_of
+from ostend.ontologies.model.iris import XSD
+from ostend.ontologies.model.literals import DATE_TIME, TIMES, Literal, is_valid, time_literal, value_of
 from ostend.ontologies.notation import manchester
 from ostend.ontologies.sparql.translation import select_query
 from support.expressions import selected, store_of
