@@ -15,7 +15,7 @@ from ..base.errors import InputError
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
 from ..learner.validation.bounds import ties
-from ..learner.validation.cross_validation import Assessment, assess
+from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
 from ..ontologies.index import Ids
@@ -27,17 +27,15 @@ from ..ontologies.reading.examples import read_examples
 from ..ontologies.vocabulary import Vocabulary
 from .learner.repertoire import Repertoire
 from .runs.findings import Finding
-from .runs.folder import RunFolder, claim
+from .runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from .runs.journal import Journal
 from .runs.results import Result
-from .runs.schema import CrossValidation
 from .runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
+from .session.naming import individual_id
 from .session.party import Party
 from .session.sessions import (
     RUN_DEFAULTS,
-    TRACE,
-    TRANSCRIPT,
     LearnerSession,
     files_of,
     learner_session,
@@ -72,10 +70,10 @@ def carrier(transport: Transport | Carrier) -> Iterator[Carrier]:
     elif transport == "memory":
         yield converse_in_memory
     elif transport == "xmpp":
-        from .xmpp import EmbeddedServer, converse_embedded
+        from .xmpp import EmbeddedServer
 
         with EmbeddedServer() as server:
-            yield lambda teacher, learner: converse_embedded(teacher, learner, server)
+            yield server.converse
     else:
         raise InputError(f"the transport must be xmpp or memory, not {transport!r}")
 
@@ -94,7 +92,7 @@ def teach(
     """Teach a class or a property: an IRI, name, label, Manchester expression, query file or owlready2 entity."""
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
-        _check_teacher_has(subject := _iri_of(subject), teacher, learner)
+        _check_teacher_has(subject, teacher, learner)
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer(subject, allow_values=allow_values)
         met = syllabus.meet(learner.vocabulary)
         with local_session("teach", teacher, learner, syllabus, met, out, converse, observe) as session:
@@ -104,14 +102,9 @@ def teach(
                     f"the learner has none of the {len(lesson.members):,} members of {lesson.title}; "
                     f"of all the individuals, {advice}"
                 )
-            result = session.finish(**known_to_both(teacher, session))
+            result = session.finish()
     assert isinstance(result, Result)
     return result
-
-
-def _iri_of(given: Any) -> Any:
-    """An owlready2 entity's IRI. Anything else stays as it is."""
-    return given.iri if hasattr(given, "storid") and hasattr(given, "iri") else given
 
 
 def _check_teacher_has(subject: object, teacher: KnowledgeBase, learner: KnowledgeBase) -> None:
@@ -167,17 +160,9 @@ def local_session(
     """Run both agents to the end, unless `out` has the result already. The folder stays locked until the exit."""
     if not len(met) and syllabus.needs_shared:
         require_shared(teacher, learner, syllabus.link)
+    stored = lessons_of(syllabus) | more_settings
     with learner_session(
-        learner,
-        syllabus.settings,
-        out,
-        observe,
-        aligning=command == "align",
-        command=command,
-        more_settings=lessons_of(syllabus) | loading_of(teacher.options, "teacher_") | more_settings,
-        more_inputs=files_of("teacher", teacher),
-        met=met,
-        teacher=teacher.ontology_iris[0],
+        learner, syllabus.settings, out, observe, command=command, more_settings=stored, teacher=teacher, met=met
     ) as session:
         if session.folder.result is None:
             # The teacher resumes from the learner's transcript, and writes none of its own.
@@ -190,10 +175,7 @@ def local_session(
 
 def known_to_both(teacher: KnowledgeBase, session: LearnerSession) -> dict[str, Any]:
     """The fields of a result that include the teacher's loading, which a remote learner does not see."""
-    notes = [*session.role.keys.notes, *(f"teacher's ontology: {note}" for note in teacher.notes)]
-    if teacher.unused_axioms:
-        notes.append(f"teacher's ontology: axioms not used: {', '.join(teacher.unused_axioms)}")
-    return {"notes": tuple(notes), "load_seconds": teacher.seconds + session.kb.seconds}
+    return {"notes": tuple(session.notes), "load_seconds": session.load_seconds}
 
 
 def learn(
@@ -215,18 +197,14 @@ def learn(
             return Result.restored(kb, folder.result)
         began = time.perf_counter()
         trace = Trace(kb.vocabulary, folder.journal(TRACE), observe)
-        clock = Clock(
-            settings.time_limit,
-            last_step=trace.recorded_expiry(),
-            on_expiry=lambda step: trace.add("time-limit", step=step),
-        )
+        clock = trace.clock(settings.time_limit)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         rng = np.random.default_rng(settings.seed)
         fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact)
         finding = finding_of(kb, repertoire, fit, examples, clock)
         if finding.status == "fitted":
             assessment = assess(repertoire.classes, examples, fit.definition, rng, clock, exact=settings.exact)
-            finding = assessed(finding, assessment)
+            finding = replace(finding, assessment=assessment)
             if not assessment.beats_chance:
                 finding = replace(finding, status="stalled", reason="the best definition is no better than chance")
         return write_fit(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
@@ -242,11 +220,6 @@ def learning_folder(
     return claim(out, "learn", stored | more, files_of("learner", kb) | files, settings.seed, RUN_DEFAULTS)
 
 
-def assessed(finding: Finding, found: Assessment) -> Finding:
-    held_out = CrossValidation(folds=found.folds, precision=found.precision, recall=found.recall)
-    return replace(finding, cross_validation=held_out if found.folds else None, shortest=found.shortest)
-
-
 def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: ExampleSource | None) -> Examples:
     if isinstance(positives, str | Path) and (negatives is None or isinstance(negatives, str | Path)):
         return Examples(
@@ -255,7 +228,7 @@ def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: Exampl
     if isinstance(positives, str | Path) or isinstance(negatives, str | Path):
         raise InputError("give the positives and the negatives both as files, or both as lists of names")
     members, others = (
-        np.unique(np.array([kb.index.ids[kb.vocabulary.find(_iri_of(n), "individual")] for n in names], np.int64))
+        np.unique(np.array([individual_id(kb.vocabulary, name) for name in names], np.int64))
         for names in (positives, negatives or ())
     )
     if not len(members):
@@ -302,9 +275,8 @@ def write_fit(
     wrong = evidence.mistakes(finding.covered)
     last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)
     trace.add_round(UNNAMED, "class", last, evidence, seq=0, steps=clock.steps)
-    result = Result.of(kb, finding, command="learn", load_seconds=kb.seconds, learn_seconds=seconds)
-    trace.flush()
-    result.write(folder)
+    result = Result.of("learn", kb, finding, {"load": kb.seconds, "learn": seconds})
+    result.write(folder, {TRACE: "".join(f"{line}\n" for line in trace.unwritten())})
     return result
 
 

@@ -4,12 +4,14 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, Protocol, get_args
+from typing import Literal, Protocol
 
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.records import Record
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
 from ..learner.validation.cross_validation import assess
@@ -17,17 +19,15 @@ from ..learner.validation.evidence import contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
-from .api import assessed, examples_from, finding_of, learning_folder, write_fit
+from .api import examples_from, finding_of, learning_folder, write_fit
 from .learner.repertoire import Repertoire
-from .runs.folder import FORMAT
+from .runs.folder import FORMAT, TRACE
 from .runs.journal import Journal
 from .runs.results import Result
 from .runs.trace import Trace
-from .session.sessions import TRACE
 from .settings import Settings
 
 Answer = Literal["yes", "no", "skip", "undo"]
-_ANSWERS = {answer: answer for answer in get_args(Answer)}
 _HEADER = json.dumps({"format": FORMAT})
 
 
@@ -43,7 +43,12 @@ class Person(Protocol):
         ...
 
 
-class _Answers:
+class _AnswerLine(Record):
+    individual: str
+    answer: Answer
+
+
+class _AnswerFile:
     """The file keeps every answer, undone ones too, so that it is only ever appended to."""
 
     def __init__(self, journal: Journal, kb: KnowledgeBase) -> None:
@@ -56,15 +61,16 @@ class _Answers:
             raise InputError(f"{journal.path} is not a file of answers that this version of ostend can read")
         for number, line in enumerate(lines[1:], start=2):
             try:
-                entry = json.loads(line)
-                self._apply(kb.index.ids[entry["individual"]], _ANSWERS[entry["answer"]])
-            except (ValueError, KeyError, TypeError):
+                entry = _AnswerLine.model_validate_json(line)
+                self._apply(kb.index.ids[entry.individual], entry.answer)
+            except (ValueError, KeyError):
                 raise InputError(
                     f"line {number} of {journal.path} is not an answer about a known individual"
                 ) from None
 
     def add(self, individual: int, answer: Answer) -> None:
-        self._journal.append([json.dumps({"individual": self._index.individuals[individual], "answer": answer})])
+        entry = _AnswerLine(individual=self._index.individuals[individual], answer=answer)
+        self._journal.append([json.dumps(entry.to_json())])
         self._apply(individual, answer)
 
     def with_answer(self, answer: Answer) -> Ids:
@@ -84,7 +90,7 @@ def interview(
     nobody = np.empty(0, dtype=np.int64)
     start = examples_from(kb, positives, negatives) if positives else Examples(nobody, nobody)
     with learning_folder(kb, positives, negatives, settings, out, {"interactive": True}) as folder:
-        answers = _Answers(folder.journal("answers.jsonl"), kb)
+        answers = _AnswerFile(folder.journal("answers.jsonl"), kb)
         earlier = list(answers.given)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         while True:
@@ -116,7 +122,7 @@ def interview(
                 # The person has read the definition and chosen to stop, so chance does not make it `stalled`.
                 afresh = Clock(settings.time_limit)
                 assessment = assess(repertoire.classes, examples, fit.definition, rng, afresh, exact=settings.exact)
-                return write_fit(kb, assessed(finding, assessment), fit, clock, trace, folder, seconds)
+                return write_fit(kb, replace(finding, assessment=assessment), fit, clock, trace, folder, seconds)
             answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from ostend.agents.session.party import Party
-from ostend.agents.xmpp import EmbeddedServer, converse_embedded
+from ostend.agents.xmpp import EmbeddedServer
 from support.agents import Agents, transcript
 from support.disturbances import kill_agent_at_each_step, kill_server_at_each_step
 from support.prosody import Prosody
@@ -39,7 +39,7 @@ def recovery() -> None:
 def embedded() -> None:
     def seconds_for(server: EmbeddedServer, pages: int) -> float:
         began = time.monotonic()
-        converse_embedded(Party(Reciter([[str(page)] for page in range(pages)])), Party(Listener()), server)
+        server.converse(Party(Reciter([[str(page)] for page in range(pages)])), Party(Listener()))
         return time.monotonic() - began
 
     began = time.monotonic()

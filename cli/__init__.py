@@ -51,7 +51,7 @@ def main() -> None:
         ostend(prog_name="ostend")
     except Exception as error:
         from ..base.errors import InputError, OstendError
-        from ..ontologies.notation import printable
+        from ..ontologies.spelling import printable
 
         if not isinstance(error, OstendError | OSError | MemoryError):
             raise

@@ -152,7 +152,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 
         def open_session(peer: str, folder: Path | None) -> AbstractContextManager[Any]:
             ledger = _ledger(given, peer, given["label_cap"], "labels.txt")
-            return teacher_session(kb, syllabus, folder, ledger, on_meeting=_meeting_view(peer, several))
+            return teacher_session(kb, syllabus, folder, ledger=ledger, on_meeting=_meeting_view(peer, several))
 
         return open_session
 
@@ -217,7 +217,7 @@ def _run(
 ) -> None:
     from ..agents.xmpp.accounts import peers_of
     from ..agents.xmpp.behaviour import Setup
-    from ..agents.xmpp.keys import Keyring, fingerprints_of
+    from ..agents.xmpp.keys import keyring_for
     from ..agents.xmpp.limits import Timeouts
     from ..agents.xmpp.runner import run_forever, run_once
     from ..base.errors import InputError
@@ -229,10 +229,7 @@ def _run(
     peers = peers_of(given["jid"], given["peer"])
     own = account_from(given)
     assert own
-    fingerprints = fingerprints_of(given["fingerprint"], peers)
-    if fingerprints and given["unsealed"]:
-        raise InputError("--fingerprint cannot be checked with --unsealed")
-    keyring = None if given["unsealed"] else Keyring(own.jid, given["keys"], fingerprints)
+    keyring = keyring_for(own.jid, peers, given["keys"], given["fingerprint"], unsealed=given["unsealed"])
     several, statuses = given["stay"] or len(peers) > 1, set()
 
     def report(peer: str, folder: Path | None, result: Any) -> None:

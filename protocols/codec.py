@@ -28,13 +28,17 @@ def decode(body: str) -> Message:
     try:
         return Message.model_validate_json(body)
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        if fault["loc"] == ("version",):
+        if error.errors(include_input=False)[0]["loc"] == ("version",):
             raise PeerFault(f"this agent speaks versions 1 to {VERSION} of the protocol") from None
-        place = ".".join(map(str, fault["loc"])) or "body"
-        # The place and the complaint may quote the peer, and are sent back and shown.
-        reason = f"malformed message: {place}: {fault['msg']}".encode("unicode_escape").decode()
-        raise PeerFault(reason[:MAX_REASON_LENGTH]) from None
+        raise malformed(error) from None
+
+
+def malformed(error: ValidationError) -> PeerFault:
+    fault = error.errors(include_input=False)[0]
+    place = ".".join(map(str, fault["loc"])) or "body"
+    # Escaped and cut, because it may quote the peer, and is sent back and shown.
+    reason = f"malformed message: {place}: {fault['msg']}".encode("unicode_escape").decode()
+    return PeerFault(reason[:MAX_REASON_LENGTH])
 
 
 def wire_size(name: Name) -> int:

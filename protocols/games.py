@@ -5,13 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
 
-from .errors import PeerFault
-from .messages import Count, Frozen, Key, Message
+from .codec import malformed
+from .messages import Frozen, Key, Message, WireCount
 
 VERSION = 1
-
-Answer = Literal["yes", "no", "teach", "unshared"]
-"""`teach` is a no that asks for a lesson. `unshared` says that the hearer does not have the individual."""
 
 
 class Report(Frozen):
@@ -19,8 +16,8 @@ class Report(Frozen):
     changed at game `changed`."""
 
     source: Key
-    seen: Count = 0
-    changed: Count = 0
+    seen: WireCount = 0
+    changed: WireCount = 0
     members: tuple[Key, ...] = ()
     non_members: tuple[Key, ...] = ()
 
@@ -36,14 +33,15 @@ class Claim(Frozen):
     word: Key
     individual: Key
     holds: bool = True
-    hops: Count
+    hops: WireCount
 
 
 class Verdict(Frozen):
     """The hearer's answer to a claim. A no comes with the labels behind it."""
 
     type: Literal["verdict"] = "verdict"
-    answer: Answer
+    answer: Literal["yes", "no", "teach", "unshared"]
+    """`teach` is a no that asks for a lesson. `unshared` says that the hearer does not have the individual."""
     reports: tuple[Report, ...] = ()
 
 
@@ -59,7 +57,7 @@ class Teaching(Frozen):
 
     type: Literal["lesson"] = "lesson"
     word: Key
-    hops: Count
+    hops: WireCount
     message: Message
 
 
@@ -70,7 +68,7 @@ class Envelope(Frozen):
     """A move as it crosses the wire, and as a line of the transcript."""
 
     version: Literal[1]
-    game: Count
+    game: WireCount
     sender: Key
     receiver: Key
     performative: str
@@ -103,7 +101,4 @@ def decode(body: str | bytes) -> Envelope:
     try:
         return Envelope.model_validate_json(body)
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        raise PeerFault(
-            f"malformed message: {'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}"
-        ) from None
+        raise malformed(error) from None

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-Version = Literal[1, 2]
-VERSION: Version = 2
+ProtocolVersion = Literal[1, 2]
+VERSION: ProtocolVersion = 2
 MAX_NAME_LENGTH = 2000
 MAX_REASON_LENGTH = 500
 MAX_LESSONS = 100_000
@@ -16,16 +16,15 @@ TAG_BYTES = 8
 
 Side = Literal["teacher", "learner"]
 Kind = Literal["class", "property", "data-property"]
-Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "surveyed"]
 LinkMode = Literal["iri", "local-name", "key"]
 
 Key = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Name = Key | tuple[Key, Key]
 """An individual's key; for a property, two keys; for a data property, a key and the hash of a value."""
 Names = tuple[Name, ...]
-Count = Annotated[int, Field(ge=0, le=2**31)]
+WireCount = Annotated[int, Field(ge=0, le=2**31)]
 Wanted = Annotated[int, Field(ge=1, le=2**31)]
-Reason = Annotated[str, Field(max_length=MAX_REASON_LENGTH)]
+ReasonText = Annotated[str, Field(max_length=MAX_REASON_LENGTH)]
 Salt = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
 Total = Annotated[int, Field(ge=0, le=MAX_KEYS)]
 
@@ -42,7 +41,7 @@ def _base64(size: int) -> AfterValidator:
 
 Points = Annotated[str, _base64(POINT_BYTES)]
 Tags = Annotated[str, _base64(TAG_BYTES)]
-Page = Annotated[str, Field(min_length=1), _base64(1)]
+PageData = Annotated[str, Field(min_length=1), _base64(1)]
 
 
 class Frozen(BaseModel):
@@ -99,7 +98,7 @@ class Shared(Frozen):
 
     type: Literal["shared"] = "shared"
     count: Total
-    data: Page
+    data: PageData
     more: bool = False
 
 
@@ -128,9 +127,9 @@ class Survey(Frozen):
     """A page of the teacher's listings. The counts are those of all the pages together."""
 
     type: Literal["survey"] = "survey"
-    entities: Count
-    labels: Count
-    data: Page
+    entities: WireCount
+    labels: WireCount
+    data: PageData
     more: bool = False
 
 
@@ -150,7 +149,7 @@ class Reply(Frozen):
 
     type: Literal["reply"] = "reply"
     known: bool
-    count: Count
+    count: WireCount
 
 
 class Examples(_Labelled):
@@ -171,7 +170,7 @@ class SampleRequest(Frozen):
     """Asks for uniform draws from all the teacher's members. A new `audit` number starts a new shuffle."""
 
     type: Literal["sample-request"] = "sample-request"
-    audit: Count
+    audit: WireCount
     count: Wanted
 
 
@@ -201,16 +200,16 @@ class Refusal(Frozen):
     """From a teacher in a lesson: it gives no more labels. Otherwise: the sender will not talk on these terms."""
 
     type: Literal["refusal"] = "refusal"
-    reason: Reason
+    reason: ReasonText
 
 
 class Outcome(Frozen):
     """Ends a lesson or a survey. The status is the learner's claim."""
 
     type: Literal["outcome"] = "outcome"
-    status: Status
-    labels: Count
-    rounds: Count
+    status: Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "surveyed"]
+    labels: WireCount
+    rounds: WireCount
 
 
 class Done(Frozen):
@@ -229,14 +228,14 @@ class NotUnderstood(Frozen):
     """Answers a bad message. It takes no turn, and its number is that of the message."""
 
     type: Literal["not-understood"] = "not-understood"
-    reason: Reason
+    reason: ReasonText
 
 
 class Cancel(Frozen):
     """Abandons the conversation. It takes no turn, and its number is ignored."""
 
     type: Literal["cancel"] = "cancel"
-    reason: Reason
+    reason: ReasonText
 
 
 _FirstVersion = (
@@ -276,14 +275,14 @@ def performative_of(content: Content) -> Performative:
 class Message(Frozen):
     """One turn of a conversation. The teacher's are numbered 0, 2, 4, … and the learner's 1, 3, 5, …"""
 
-    version: Version
-    seq: Count
+    version: ProtocolVersion
+    seq: WireCount
     sender: Side
     performative: Performative
     content: Annotated[Content, Field(discriminator="type")]
 
     @classmethod
-    def of(cls, seq: int, sender: Side, content: Content, version: Version = 1) -> Self:
+    def of(cls, seq: int, sender: Side, content: Content, version: ProtocolVersion = 1) -> Self:
         """In `version`, or in the first later one that has this content."""
         version = version if isinstance(content, _FirstVersion) else VERSION
         return cls(version=version, seq=seq, sender=sender, performative=performative_of(content), content=content)

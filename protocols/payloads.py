@@ -10,11 +10,12 @@ from pydantic import Field
 from .errors import PeerFault
 from .messages import Frozen, Kind
 
-PAGE_BYTES = 36_000
+PACKED_BYTES = 36_000
+"""Of one page, before base64."""
 MAX_PAGES = 4_000
 MAX_DOCUMENT_BYTES = 256 * 2**20
 
-Number = Annotated[int, Field(ge=0, lt=2**32)]
+UInt32 = Annotated[int, Field(ge=0, lt=2**32)]
 T = TypeVar("T")
 Many = Annotated[list[T], Field(fail_fast=True)]
 """Checking stops at the first bad item, since a report on each of millions would fill the memory."""
@@ -23,22 +24,22 @@ Many = Annotated[list[T], Field(fail_fast=True)]
 class Matches(Frozen):
     """What one side says of the keys that both have, taken in the order of the teacher's tags."""
 
-    positions: Many[Number] = Field(default_factory=list)
+    positions: Many[UInt32] = Field(default_factory=list)
     """From the learner: which tags it has too, each as the distance from the one before."""
     proof: str = ""
     """From the learner: a hash of those keys."""
-    same: Many[tuple[Number, Number]] = Field(default_factory=list)
+    same: Many[tuple[UInt32, UInt32]] = Field(default_factory=list)
     """Each pair is a key and the first key of the same individual, by their places among the matches."""
 
 
-class Entity(Frozen):
+class OutlineEntry(Frozen):
     """All that may be told of a class or property, apart from its members."""
 
     iri: Annotated[str, Field(min_length=1)]
     kind: Kind
     labels: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
-    disjoint: tuple[Number, ...] = ()
+    disjoint: tuple[UInt32, ...] = ()
     domains: tuple[tuple[str, ...], ...] = ()
     ranges: tuple[tuple[str, ...], ...] = ()
 
@@ -46,11 +47,11 @@ class Entity(Frozen):
 class Listing(Frozen):
     """One class or property, and its members by their places among the sorted shared names."""
 
-    entity: Entity
+    entity: OutlineEntry
     told: Literal["members", "holders", "withheld"] = "members"
-    subjects: Many[Number] = Field(default_factory=list)
+    subjects: Many[UInt32] = Field(default_factory=list)
     """In rising order, each as the distance from the one before."""
-    objects: Many[Number] = Field(default_factory=list)
+    objects: Many[UInt32] = Field(default_factory=list)
     """For each subject of a property, a place; of a data property, the hash of a value."""
 
 
@@ -63,7 +64,8 @@ D = TypeVar("D", bound=Frozen)
 
 def paged(document: Frozen) -> list[str]:
     packed = zlib.compress(document.model_dump_json(exclude_defaults=True).encode())
-    return [base64.b64encode(packed[at : at + PAGE_BYTES]).decode() for at in range(0, len(packed), PAGE_BYTES)]
+    starts = range(0, len(packed), PACKED_BYTES)
+    return [base64.b64encode(packed[at : at + PACKED_BYTES]).decode() for at in starts]
 
 
 def assembled(kind: type[D], pages: Sequence[str], limit: int = MAX_DOCUMENT_BYTES) -> D:

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from .accounts import Account
+from .disclosure import Disclosure
 from .errors import LocalFault, PeerFault
 from .messages import (
     VERSION,
@@ -18,6 +18,7 @@ from .messages import (
     OfferAll,
     Outcome,
     Proposal,
+    ProtocolVersion,
     Refusal,
     Reply,
     Restart,
@@ -27,7 +28,6 @@ from .messages import (
     Side,
     Survey,
     Validation,
-    Version,
     names_in,
 )
 from .payloads import MAX_PAGES
@@ -120,7 +120,7 @@ class Conversation:
     def __init__(self) -> None:
         self.state = State.START
         self.next_seq = 0
-        self.account = Account()
+        self.disclosure = self.account = Disclosure()
         self._restarts = 0
         self._previous: Content | None = None
         self._open(0)
@@ -128,7 +128,7 @@ class Conversation:
     def _open(self, seq: int) -> None:
         self.opened_at = seq
         """The number of the first message since the last restart."""
-        self.version: Version = VERSION
+        self.version: ProtocolVersion = VERSION
         """That of the opening message, which the other side answers in."""
         self.opening: Meet | Offer | OfferAll | None = None
         self.offer: Offer | None = None
@@ -192,9 +192,9 @@ class Conversation:
                 self._unsent[message.sender] = self._unsent.get(message.sender, content.total) - content.key_count
             case Shared() | Survey():
                 self._pages = self._pages + 1 if content.more else 0
-        self.account.add(message.sender, content)
+        self.disclosure.add(message.sender, content)
         if self.offer is not None:
-            self.account.lesson(self.offer).add(content, self._previous)
+            self.disclosure.lesson(self.offer).add(content, self._previous)
         self.state, self._previous = after, content
         self.next_seq += 1
 
@@ -229,7 +229,7 @@ class Conversation:
         unsent, count = self._unsent.get(sender, content.total), content.key_count
         if isinstance(content, Blinded) and self._keys_are_sent():
             return "both sides have sent all their keys"
-        if sender in self._unsent and content.total != self.account.keys[sender]:
+        if sender in self._unsent and content.total != self.disclosure.keys[sender]:
             return "`total` must stay the same throughout a meeting"
         if count > unsent or (unsent and not count):
             return f"{unsent} keys remain to be sent, and this {content.type} has {count}"

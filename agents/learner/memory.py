@@ -20,7 +20,7 @@ from ...ontologies.model.concepts import Concept, Named, class_names, substitute
 from ...ontologies.model.plain import from_plain, to_plain
 from ...ontologies.vocabulary import decoded, local_name
 from ..runs.folder import RunFolder
-from ..runs.journal import Journal, read_lines
+from ..runs.journal import Journal
 
 LEARNED = "urn:ostend:learned:"
 JOURNAL = "memory.jsonl"
@@ -126,7 +126,7 @@ def _confirmed(kb: KnowledgeBase, iri: str, teacher: str) -> Remembered:
     return Remembered(kb.define(changes), iri, concept, changes)
 
 
-class _Line(Record):
+class _Learned(Record):
     format: Literal[1] = 1
     iri: str
     concept: Any
@@ -136,7 +136,7 @@ class _Line(Record):
 
 def _lines(changes: Iterable[tuple[str, Definition]]) -> list[str]:
     records = (
-        _Line(iri=iri, concept=to_plain(each.concept), label=each.label, annotations=dict(each.annotations))
+        _Learned(iri=iri, concept=to_plain(each.concept), label=each.label, annotations=dict(each.annotations))
         for iri, each in changes
     )
     return [json.dumps(record.to_json()) for record in records]
@@ -144,9 +144,9 @@ def _lines(changes: Iterable[tuple[str, Definition]]) -> list[str]:
 
 def _read(path: Path) -> list[tuple[str, Definition]]:
     changes = []
-    for number, text in enumerate(read_lines(path) if path.exists() else (), start=1):
+    for number, text in enumerate(Journal(path).read(), start=1):
         try:
-            line = _Line.read(json.loads(text), f"{path}, line {number}")
+            line = _Learned.read(json.loads(text), f"{path}, line {number}")
             if not isinstance(concept := from_plain(line.concept), Concept):
                 raise TypeError
         except (ValueError, LookupError, TypeError, RecursionError):

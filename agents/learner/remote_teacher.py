@@ -25,20 +25,20 @@ from ...protocols.messages import (
     Validation,
 )
 from ..session.ledger import Ledger, subjects
-from ..session.naming import Names, Naming, individuals_in
+from ..session.naming import NameTable, Naming, individuals_in
 from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)
 MAX_COUNT = 2**20
 
 
-class Acquaintance:
+class Sharing:
     """Which of the learner's individuals the teacher has, and which it lacks.
 
-    A meeting settles that for all of them. In the open it comes out as they are named.
+    A meeting settles that for all of them. With no meeting, it is found out as they are named.
     """
 
-    def __init__(self, index: Index, names: Names, ledger: Ledger | None) -> None:
+    def __init__(self, index: Index, names: NameTable, ledger: Ledger | None) -> None:
         self.index, self.names, self.ledger = index, names, ledger
         self.unshared: Bits = np.ones(index.named_count, dtype=np.bool_)
         self.unshared[names.ids if isinstance(names, SharedNames) else names.linkable] = False
@@ -46,16 +46,16 @@ class Acquaintance:
 
 
 class RemoteTeacher:
-    def __init__(self, offer: Offer, known: bool, acquaintance: Acquaintance, evidence: Evidence) -> None:
+    def __init__(self, offer: Offer, known: bool, sharing: Sharing, evidence: Evidence) -> None:
         self._iri = offer.iri
         self.evidence = evidence
         self._kind: Kind = offer.kind
         self._known = known
-        self._acquaintance = acquaintance
-        self._naming = Naming(acquaintance.names, offer.kind)
+        self._sharing = sharing
+        self._naming = Naming(sharing.names, offer.kind)
         self._opened = False
         if offer.kind == "class":
-            evidence.record_unknown(np.flatnonzero(acquaintance.unshared))
+            evidence.record_unknown(np.flatnonzero(sharing.unshared))
 
     def recall(self, labels: Mapping[Name, bool], keys: Keys) -> None:
         """Take in labels from before a restart. Whether they were a complete list is asked afresh."""
@@ -87,7 +87,7 @@ class RemoteTeacher:
         if self._kind == "data-property":
             # The teacher has listed its values, so the learner asks only which of the subjects it has.
             holders = np.unique(unpack(unsettled)[0])
-            yield from self._propose(holders, holders, Naming(self._acquaintance.names, "class"))
+            yield from self._propose(holders, holders, Naming(self._sharing.names, "class"))
             self._settle(unsettled)
         else:
             yield from self._propose(unsettled, covered, self._naming)
@@ -112,17 +112,17 @@ class RemoteTeacher:
             confirmed = (set(proposal.members) - wrong | set(proposal.non_members) & wrong) - unknown
             is_member = np.array([not confirmed.isdisjoint(names) for names in page.values()], np.bool_)
             if self._kind != "property":
-                self._acquaintance.unshared[asked[strangers]] = True
-                self._acquaintance.shared[asked[~strangers]] = True
+                self._sharing.unshared[asked[strangers]] = True
+                self._sharing.shared[asked[~strangers]] = True
             if self._kind != "data-property":
                 self._record(asked[is_member & ~strangers], asked[~is_member & ~strangers], False)
                 self.evidence.record_unknown(asked[strangers])
 
     def _within_cap(self, page: dict[int, tuple[Name, ...]]) -> dict[int, tuple[Name, ...]]:
-        if (ledger := self._acquaintance.ledger) is None:
+        if (ledger := self._sharing.ledger) is None:
             return page
         kind = "property" if self._kind == "property" else "class"
-        granted = ledger.grant(self._iri, subjects(self._acquaintance.index, kind, list(page)))
+        granted = ledger.grant(self._iri, subjects(self._sharing.index, kind, list(page)))
         if not granted:
             raise OutOfBudget("the learner has reached its cap on guesses for this peer")
         return dict(islice(page.items(), granted))
@@ -131,7 +131,7 @@ class RemoteTeacher:
         """Record the unshared items, and those that a complete list leaves out. Returns the ones to ask about."""
         items = items[self.evidence.is_open(items)]
         ends, unshared = individuals_in(items, self._kind), self._is_unshared(items)
-        shared = np.all([self._acquaintance.shared[end] for end in ends], axis=0) & ~unshared
+        shared = np.all([self._sharing.shared[end] for end in ends], axis=0) & ~unshared
         implied = shared & self.evidence.complete
         self.evidence.record_unknown(items[unshared])
         self.evidence.record(negatives=items[implied], told=False)
@@ -139,15 +139,15 @@ class RemoteTeacher:
 
     def _record(self, positives: Ids, negatives: Ids, exhausted: bool) -> None:
         for end in individuals_in(np.concatenate([positives, negatives]), self._kind):
-            self._acquaintance.shared[end], self._acquaintance.unshared[end] = True, False
+            self._sharing.shared[end], self._sharing.unshared[end] = True, False
         self.evidence.record(positives, negatives)
         if exhausted and not self.evidence.complete:
             self.evidence.complete = True
             if self._kind == "class":
-                self.evidence.record(negatives=np.flatnonzero(self._acquaintance.shared), told=False)
+                self.evidence.record(negatives=np.flatnonzero(self._sharing.shared), told=False)
 
     def _is_unshared(self, items: Ids) -> Bits:
-        return np.any([self._acquaintance.unshared[end] for end in individuals_in(items, self._kind)], axis=0)
+        return np.any([self._sharing.unshared[end] for end in individuals_in(items, self._kind)], axis=0)
 
 
 def _owned(names: Iterable[Name], naming: Naming) -> Ids:

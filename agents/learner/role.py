@@ -10,7 +10,6 @@ import numpy as np
 from ...alignments.links import Keys, keys, parse_link
 from ...alignments.matching.survey import Survey
 from ...base.errors import InputError
-from ...learner.clock import Clock
 from ...learner.scoring.similarity import rank_ties
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
@@ -20,13 +19,14 @@ from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
 from ...protocols.states import Conversation
 from ..runs.findings import Finding
+from ..runs.schema import LessonEnd, LessonStart
 from ..runs.trace import Trace
 from ..session.ledger import Ledger
 from ..session.meeting import OnMeeting, Refused, allows_open, check_overlap, meet_teacher
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
-from .remote_teacher import Acquaintance, RemoteTeacher
+from .remote_teacher import RemoteTeacher, Sharing
 from .repertoire import Repertoire
 from .survey import hear_survey
 
@@ -47,7 +47,6 @@ class LearnerRole:
         trace: Trace | None = None,
         *,
         aligning: bool | None = None,
-        expiry_step: int | None = None,
         on_round: Callable[[Round], None] = lambda _: None,
         met: Met | None = None,
         meeting_file: MeetingFile | None = None,
@@ -68,7 +67,7 @@ class LearnerRole:
         self._conversation = Conversation()
         self._trace = trace or Trace(vocabulary)
         self._on_round = on_round
-        self._clock = self._new_clock(expiry_step)
+        self._clock = self._trace.clock()
         self._live = self._begun = self._is_salvaged = False
         self._repertoire = Repertoire(vocabulary.index, settings.language, settings.method, settings.parts)
         self._findings: list[Finding] = []
@@ -108,7 +107,7 @@ class LearnerRole:
             if not allows_open(settings) or isinstance(opening, OfferAll):
                 raise Refused("it names individuals only after a private meeting, unless it is run with --open")
             return opening
-        conversation.account.shared = len(self.shared)
+        conversation.disclosure.shared = len(self.shared)
         accept(len(self.shared))
         self._meeting_file.keep(self.shared)
         self._on_meeting(1, 1, len(self.shared))
@@ -123,28 +122,28 @@ class LearnerRole:
         self.survey = yield from hear_survey(self.shared, offer.salt, self.settings.max_labels)
         self.seconds = time.perf_counter() - began
         status = "budget" if self.survey.withheld else "surveyed"
-        yield Outcome(status=status, labels=conversation.account.listed, rounds=0)
+        yield Outcome(status=status, labels=conversation.disclosure.listed, rounds=0)
 
     def _take_lessons(self, offer: Offer, conversation: Conversation) -> Talk[None]:
         began = time.perf_counter()
         if self.aligning is None or offer.remaining:
             self.aligning = offer.remaining > 0
         names = self.keys if self.shared is None else self.shared
-        acquaintance = Acquaintance(self.vocabulary.index, names, self._ledger)
+        sharing = Sharing(self.vocabulary.index, names, self._ledger)
         while isinstance(offer, Offer):
             self._trace.add(
-                "lesson", iri=offer.iri, kind=offer.kind, remaining=offer.remaining, seq=conversation.next_seq
+                LessonStart(iri=offer.iri, kind=offer.kind, remaining=offer.remaining, seq=conversation.next_seq)
             )
-            finding = yield from self._take(offer, acquaintance, conversation)
+            finding = yield from self._take(offer, sharing, conversation)
             assert finding.status != "fitted"
-            self._findings.append(replace(finding, disclosed=conversation.account.lesson(offer).disclosed))
-            self._trace.add("outcome", iri=offer.iri, status=finding.status, definition=finding.definition)
+            self._findings.append(replace(finding, disclosed=conversation.disclosure.lesson(offer).totals))
+            self._trace.add(LessonEnd(iri=offer.iri, status=finding.status, definition=finding.definition))
             self.seconds = time.perf_counter() - began
             offer = yield Outcome(status=finding.status, labels=finding.labels, rounds=finding.rounds)
 
     def salvage(self, conversation: Conversation) -> None:
         self._start_afresh(conversation)
-        self.aligning = self.aligning or len(conversation.account.lessons) > 1
+        self.aligning = self.aligning or len(conversation.disclosure.lessons) > 1
         self._is_salvaged = True
 
     def _fit_without_teacher(self, conversation: Conversation) -> None:
@@ -152,17 +151,17 @@ class LearnerRole:
         if conversation.offer is None:
             raise InputError("this run's meeting cannot be repeated, and its teacher has left; choose a new --out")
         self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
-        acquaintance = Acquaintance(self.vocabulary.index, self.keys, None)
-        for (iri, kind), account in conversation.account.lessons.items():
+        sharing = Sharing(self.vocabulary.index, self.keys, None)
+        for (iri, kind), told in conversation.disclosure.lessons.items():
             talk = self._take(
-                conversation.offer.model_copy(update={"iri": iri, "kind": kind}), acquaintance, conversation
+                conversation.offer.model_copy(update={"iri": iri, "kind": kind}), sharing, conversation
             )
             try:
                 next(talk)
                 while True:
                     talk.send(Refusal(reason="the conversation is over"))
             except StopIteration as end:
-                self._findings.append(replace(end.value, disclosed=account.disclosed))
+                self._findings.append(replace(end.value, disclosed=told.totals))
 
     def go_live(self) -> None:
         self._live = True
@@ -178,27 +177,24 @@ class LearnerRole:
             self._fit_without_teacher(self._conversation)
         return self._findings
 
-    def _new_clock(self, expiry_step: int | None = None) -> Clock:
-        return Clock(last_step=expiry_step, on_expiry=lambda step: self._trace.add("time-limit", step=step))
-
     def _start_afresh(self, conversation: Conversation) -> None:
-        """A restart discards all but the labels, which the conversation's account keeps."""
+        """A restart discards all but the labels, which the conversation keeps."""
         if self._begun:
-            self._findings, self.shared, self.survey, self._clock = [], None, None, self._new_clock()
+            self._findings, self.shared, self.survey, self._clock = [], None, None, self._trace.clock(afresh=True)
             self._trace.restart()
             if self._live:
                 self.go_live()
         self._begun, self._is_salvaged, self._conversation = True, False, conversation
 
-    def _take(self, offer: Offer, acquaintance: Acquaintance, conversation: Conversation) -> Talk[Finding]:
+    def _take(self, offer: Offer, sharing: Sharing, conversation: Conversation) -> Talk[Finding]:
         settings = self.settings
         # The 2006 stop rule proves nothing, so an alignment takes only that method's operators.
         paper = settings.method == "paper" and not self.aligning
         learner, familiar = self._repertoire.learner(offer.kind, offer.salt), self._familiar(offer)
         own = familiar[0] if familiar else None
         evidence = Evidence(self._clock, settings.max_labels)
-        oracle = RemoteTeacher(offer, own is not None, acquaintance, evidence)
-        oracle.recall(conversation.account.lesson(offer).labels, self.keys)
+        oracle = RemoteTeacher(offer, own is not None, sharing, evidence)
+        oracle.recall(conversation.disclosure.lesson(offer).labels, self.keys)
         finding = Finding(
             vocabulary=self.vocabulary,
             iri=offer.iri,
@@ -231,7 +227,7 @@ class LearnerRole:
             rng,
             self._clock,
             start=own,
-            universe=np.flatnonzero(~acquaintance.unshared) if offer.kind == "class" else None,
+            universe=np.flatnonzero(~sharing.unshared) if offer.kind == "class" else None,
             observe=observe,
             names=self._repertoire.named(offer.kind, offer.salt),
             prefer=partial(self._by_likelihood, offer),

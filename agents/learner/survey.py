@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ...alignments.matching.survey import Survey
+from ...learner.validation.evidence import Talk
 from ...ontologies.index import Ids, pack
 from ...ontologies.outline import Entry, Outline
 from ...protocols.messages import SurveyRequest
 from ...protocols.payloads import Listing, Listings
-from ..session.meeting import Refused, Talk, hear_document
+from ..session.meeting import Refused, hear_document
 from ..session.shared import SharedNames
 
 

@@ -1,8 +1,6 @@
 """What the learner has found out about one class or property."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +8,7 @@ from ...learner.clock import Clock
 from ...learner.fits import Examples
 from ...learner.scoring.similarity import neighbours
 from ...learner.validation.audit import Audit, Overlap
+from ...learner.validation.cross_validation import Assessment
 from ...learner.validation.evidence import NO_ITEMS, Evidence
 from ...ontologies.explanations import explain_each, explain_pairs
 from ...ontologies.index import Ids
@@ -20,12 +19,11 @@ from ...ontologies.model.relations import Expression, Relation, expression_lengt
 from ...ontologies.notation import dl, manchester
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind, Side
-from .schema import CrossValidation, Dispute, Lesson, Lookalikes, Quality, Status
+from .schema import CrossValidation, Dispute, Lesson, Lookalikes, Quality, ResultStatus
 
 MAX_DISPUTES = 20
 LISTED = 10
 """How many individuals, groups or classes a result lists of each kind."""
-_RESTORED = ("iri", "kind", "status", "reason", "rounds", "disclosed", "cross_validation", "shortest")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,21 +33,20 @@ class Finding:
     vocabulary: Vocabulary = field(repr=False, compare=False)
     iri: str
     kind: Kind = "class"
-    status: Status
+    status: ResultStatus
     reason: str = ""
     expression: Expression | None
     covered: Ids = field(default_factory=lambda: NO_ITEMS, repr=False, compare=False)
     """The definition's members, as ids in the learner's index or packed pairs."""
     evidence: Evidence = field(repr=False, compare=False)
     audit: Audit | None = None
+    assessment: Assessment | None = None
     rounds: int = 0
     ties: tuple[str, ...] = ()
     lookalikes: tuple[Examples, ...] = field(default=(), repr=False, compare=False)
-    disclosed: Mapping[Side, int] = field(default_factory=dict)
-    cross_validation: CrossValidation | None = None
-    shortest: bool = False
-    stored: Lesson | None = field(default=None, repr=False)
-    """What a finished run recorded. It stands in for the evidence and the audit, which are not kept."""
+    disclosed: dict[Side, int] = field(default_factory=dict)
+    stored_quality: Quality | None = field(default=None, repr=False)
+    """Of a run that was read from its folder, which keeps neither the evidence nor the audit."""
 
     @classmethod
     def restored(cls, vocabulary: Vocabulary, stored: Lesson) -> "Finding":
@@ -61,26 +58,26 @@ class Finding:
             covered = pairs(index, expression)
         elif expression is not None:
             covered = np.array(sorted(subject << 32 for subject, _ in value_pairs(index, expression)), np.int64)
+        evidence = Evidence(Clock())
+        evidence.told = stored.labels
         return cls(
             vocabulary=vocabulary,
             expression=expression,
             covered=covered,
-            evidence=Evidence(Clock()),
+            evidence=evidence,
             ties=tuple(stored.ties),
-            stored=stored,
-            **{name: getattr(stored, name) for name in _RESTORED},
+            stored_quality=stored.quality,
+            **stored.model_dump(include={"iri", "kind", "status", "reason", "rounds", "disclosed"}),
         )
 
     @property
     def definition(self) -> str:
         """In Manchester syntax."""
-        if self.stored:
-            return self.stored.definition
         return "" if self.expression is None else manchester(self.expression, self.vocabulary)
 
     @property
     def labels(self) -> int:
-        return self.stored.labels if self.stored else self.evidence.told
+        return self.evidence.told
 
     @property
     def members(self) -> tuple[str, ...]:
@@ -92,17 +89,16 @@ class Finding:
 
     @property
     def quality(self) -> Quality:
-        if self.stored:
-            return self.stored.quality
+        if self.stored_quality:
+            return self.stored_quality
         return Quality.of_audit(self.audit) if self.audit else Quality.of_labels(self.overlap)
 
     def names(self, items: Ids) -> tuple[str, ...]:
         return tuple(item_name(self.vocabulary, self.kind, item) for item in items.tolist())
 
     def record(self) -> Lesson:
-        if self.stored:
-            return self.stored
-        expression, vocabulary = self.expression, self.vocabulary
+        """As result.json has it: with names for ids, and with the errors explained."""
+        expression, vocabulary, assessment = self.expression, self.vocabulary, self.assessment
         related = neighbours(vocabulary.index, expression)[:LISTED] if isinstance(expression, Concept) else []
         mistakes = self.evidence.mistakes(self.covered)
         return Lesson(
@@ -121,8 +117,8 @@ class Finding:
             refuted=len(self.overlap.extra),
             closed_world=expression is not None and depends_on_closed_world(vocabulary.index, expression),
             quality=self.quality,
-            cross_validation=self.cross_validation,
-            shortest=self.shortest,
+            cross_validation=CrossValidation.of(assessment) if assessment and assessment.folds else None,
+            shortest=assessment is not None and assessment.shortest,
             disputed=disputes(vocabulary, self.kind, expression, mistakes, self.evidence),
             indistinguishable=[
                 Lookalikes(
@@ -133,11 +129,8 @@ class Finding:
             ],
             related=related,
             names={iri: vocabulary.short(iri) for iri in (*self.ties, *(other.iri for other in related))},
-            disclosed=dict(self.disclosed.items()),
+            disclosed=self.disclosed,
         )
-
-    def to_json(self) -> dict[str, Any]:
-        return self.record().to_json()
 
 
 def item_name(vocabulary: Vocabulary, kind: Kind, item: int) -> str:

@@ -12,22 +12,27 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 from ...base.errors import InputError
 from ...base.files import Source, checksum, read_text, reading, write_atomically, writing
+from ...base.records import Record
 from .journal import Journal
 from .manifest import FORMAT, Input, Manifest, this_build
 
+R = TypeVar("R", bound=Record)
+
+TRANSCRIPT = "dialogue.jsonl"
+TRACE = "trace.jsonl"
 MAX_INPUT_BYTES = 2**40  # Each reader has its own limit; this only fingerprints.
 CHECKSUMS = ".checksums"
 _CHECKSUMS_HEADER = "ostend checksums 1"
 _MANY_FILES = 200
 
 _OUTPUTS = (
-    "result.json", "dialogue.jsonl", "trace.jsonl", "answers.*", "report.html", "reverse",
+    "result.json", TRANSCRIPT, TRACE, "answers.*", "report.html", "reverse",
     "definition.*", "ontology.ttl", "catalog-v001.xml", "model.json",
     "alignment.*", "mappings.*", "expressions.ttl", "translate.sparql", "queries",
     "runs.*", "rounds.csv", "summary.csv", "curves*", "predictions.csv", "survey.json",
@@ -43,7 +48,7 @@ def to_json(document: Mapping[str, Any]) -> str:
 
 
 def read_document(path: Path, **decoding: Any) -> dict[str, Any]:
-    """A run.json or a result.json."""
+    """One of ostend's JSON files, in a format that this version reads."""
     try:
         document = json.loads(read_text(path), **decoding)
     except (ValueError, RecursionError) as error:
@@ -55,12 +60,20 @@ def read_document(path: Path, **decoding: Any) -> dict[str, Any]:
     return document
 
 
+def read_record(kind: type[R], path: Path) -> R:
+    return kind.read(read_document(path), path)
+
+
+def write_record(path: Path, record: Record, *, private: bool = False) -> None:
+    write_atomically(path, to_json(record.to_json()), private=private)
+
+
 def read_manifest(folder: Path, **decoding: Any) -> Manifest:
     return Manifest.read(read_document(folder / "run.json", **decoding), folder / "run.json")
 
 
 def set_aside(path: Path) -> None:
-    """Keep a file of ostend 0.1.0 as a backup. That version left no way to tell whether it has been edited."""
+    """Rename a file to NAME.bak, where there is no checksum to tell whether it has been edited."""
     names = (path.with_name(f"{path.name}.bak{number or ''}") for number in count())
     with writing(path):
         path.rename(next(name for name in names if not name.exists()))
@@ -104,17 +117,16 @@ class RunFolder:
         foreign = [
             name for name, digest in found.items() if digest != wanted.get(name) and (name, digest) not in ours
         ]
-        if foreign:
-            recorded = {name for name, _ in ours}
-            predates_checksums = (path / "run.json").exists() and read_manifest(path).builds[0] == "0.1.0"
-            for name in foreign:
-                if name in recorded or (name in files and not predates_checksums):
-                    raise InputError(
-                        f"{path / name} has changed since ostend wrote it, or is your own, so it is not replaced; "
-                        "move it elsewhere, and repeat the command"
-                    )
-            for name in foreign if predates_checksums else ():
-                set_aside(path / name)
+        # ostend 0.1.0 recorded no checksums, so its files cannot be told from the user's, and are kept as backups.
+        is_old_run = bool(foreign) and (path / "run.json").exists() and read_manifest(path).builds[0] == "0.1.0"
+        recorded = {name for name, _ in ours}
+        if edited := [name for name in foreign if name in recorded or (name in files and not is_old_run)]:
+            raise InputError(
+                f"{path / edited[0]} has changed since ostend wrote it, or is your own, so it is not replaced; "
+                "move it elsewhere, and repeat the command"
+            )
+        for name in foreign if is_old_run else ():
+            set_aside(path / name)
         # The checksums come first, so that a file that outlives a crash is known to be ours.
         fresh = [f"{digest} {name}" for name, digest in wanted.items() if (name, digest) not in ours]
         journal.append(fresh if lines else [_CHECKSUMS_HEADER, *fresh])
@@ -128,9 +140,9 @@ class RunFolder:
             with writing(path / name):
                 (path / name).unlink()
 
-    def finish(self, result: Mapping[str, Any]) -> None:
-        """Write result.json. It comes last, so a folder that has one is complete."""
-        self.write({"result.json": to_json(result)})
+    def finish(self, result: Mapping[str, Any], files: Mapping[str, str] = {}) -> None:
+        """Write the files and result.json. That comes last, so a folder that has one is complete."""
+        self.write({**files, "result.json": to_json(result)})
 
 
 @contextmanager
@@ -161,20 +173,20 @@ def claim(
     )
     outputs = _OUTPUTS + (_FOUND_LINKS if command == "link" or settings.get("link") == "auto" else ())
     with reopen(path := Path(out)) as folder:
-        if (path / "run.json").exists():
-            stored = read_manifest(path)
+        if stored := (path / "run.json").exists() and read_manifest(path):
             if differing := stored.differences(manifest):
                 raise InputError(
                     f"{path} holds another run (it differs in: {', '.join(differing)}); "
                     "choose another --out folder, or delete this one"
                 )
-            manifest = manifest.model_copy(update={"builds": list(dict.fromkeys(stored.builds + manifest.builds))})
+            builds = list(dict.fromkeys(stored.builds + manifest.builds))
+            manifest = stored.model_copy(update=dict(manifest) | {"builds": builds})  # Keys that a user added stay.
         elif taken := sorted(file.name for pattern in outputs for file in path.glob(pattern)):
             raise InputError(
                 f"{path} already holds {taken[0]}, which this run could overwrite; choose another --out folder"
             )
-        if folder.result is None:
-            write_atomically(path / "run.json", to_json(manifest.to_json()))
+        if folder.result is None and manifest != stored:
+            write_record(path / "run.json", manifest)
         yield folder
 
 
@@ -187,8 +199,8 @@ def reopen(path: Path) -> Iterator[RunFolder]:
         path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(path / ".lock", thread_local=False).acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"another ostend process is writing to {path}") from None
+        except Timeout as error:
+            raise InputError(f"another ostend process is writing to {path}") from error
     with lock:
         finished = (path / "run.json").exists() and (path / "result.json").exists()
         yield RunFolder(path, read_document(path / "result.json") if finished else None)

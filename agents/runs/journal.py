@@ -1,7 +1,9 @@
 """Append-only files of lines, which stay readable whatever interrupts a write."""
 
+import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from ...base.files import reading, write_atomically, writing
@@ -12,8 +14,16 @@ MAX_JOURNAL_BYTES = 4 * 2**30
 def read_lines(path: Path) -> list[str]:
     """The whole lines. A last line that was cut short, or is still being written, is left out."""
     with reading(path, MAX_JOURNAL_BYTES):
-        content = path.read_bytes()
-        return content[: content.rfind(b"\n") + 1].decode().splitlines()
+        return _whole(path.read_bytes()).decode("utf-8-sig").splitlines()
+
+
+def _whole(content: bytes) -> bytes:
+    """A last line with no line feed counts if it is valid JSON, since editors may save a file that way."""
+    end = content.rfind(b"\n") + 1
+    with suppress(ValueError, RecursionError):
+        if isinstance(json.loads(content[end:]), dict):
+            return content + b"\n"
+    return content[:end]
 
 
 class Journal:
@@ -22,13 +32,17 @@ class Journal:
     def __init__(self, path: Path | None = None, lines: Iterable[str] = ()) -> None:
         self.path, self._lines = path, list(lines)
 
+    def read(self) -> list[str]:
+        return read_lines(self.path) if self.path and self.path.exists() else self._lines
+
     def recover(self) -> list[str]:
         """The lines so far. Call it before appending, as it cuts off a line that a crash left unfinished."""
-        if self.path is None or not self.path.exists():
-            return self._lines
-        lines = read_lines(self.path)
-        with writing(self.path), self.path.open("r+b") as file:
-            file.truncate(file.read().rfind(b"\n") + 1)
+        lines = self.read()
+        if self.path and self.path.exists():
+            with writing(self.path), self.path.open("r+b") as file:
+                whole = _whole(content := file.read())
+                file.write(whole[len(content) :])
+                file.truncate(len(whole))
         return lines
 
     def append(self, lines: Iterable[str]) -> None:

@@ -16,13 +16,13 @@ from ...protocols.errors import PeerFault
 from ..learner.memory import recall, with_memory
 from ..learner.role import LearnerRole
 from ..session.party import Divergence, Party
-from ..session.sessions import TRACE, TRANSCRIPT, loading_of
+from ..session.sessions import loading_of
 from ..session.shared import MeetingFile
 from ..settings import Settings
-from .folder import MAX_INPUT_BYTES, read_manifest
-from .journal import MAX_JOURNAL_BYTES, read_lines
+from .folder import MAX_INPUT_BYTES, TRACE, TRANSCRIPT, read_manifest
+from .journal import MAX_JOURNAL_BYTES, Journal, read_lines
 from .manifest import Manifest, this_build
-from .trace import expiry_step
+from .trace import Trace
 
 _REPLAYABLE = ("teach", "align", "agent learner")
 
@@ -52,13 +52,14 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *
         raise InputError(f"{run / 'run.json'} is damaged: {error!r}") from error
     with reading(run / TRANSCRIPT, MAX_JOURNAL_BYTES):
         lines = (run / TRANSCRIPT).read_text(encoding="utf-8-sig").rstrip().splitlines()
-    expiry = expiry_step(read_lines(run / TRACE))
     kb = with_memory(recorded_learner(manifest, learner), run)
-    past = {"expiry_step": expiry, "meeting_file": MeetingFile(run), "recalled": recall(kb)}
-    party = Party(LearnerRole(kb.vocabulary, settings, aligning=aligning, **past))
+    trace = Trace(kb.vocabulary, Journal(lines=read_lines(run / TRACE)))
+    role = LearnerRole(
+        kb.vocabulary, settings, trace, aligning=aligning, meeting_file=MeetingFile(run), recalled=recall(kb)
+    )
     try:
         # A learner on its own gives up waiting for `done` if the teacher has gone, and is finished without it.
-        _check(party, lines, needs_done=command != "agent learner")
+        _check(Party(role), lines, needs_done=command != "agent learner")
     except Divergence as divergence:
         if manifest.builds == [this_build()]:
             raise

@@ -1,6 +1,5 @@
 """The results that the API returns, and the files that they become."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -14,13 +13,13 @@ from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ont
 from ...ontologies.model.concepts import Concept, Named
 from ...ontologies.owl import definitions_turtle
 from ...ontologies.sparql.translation import select_query
-from ...protocols.accounts import Account
 from ...protocols.messages import Kind
 from ..learner.memory import remember
-from ..teacher.role import Taught
+from ..session.naming import individual_id
 from .findings import Finding
 from .folder import RunFolder
-from .schema import Disclosed, LessonSummary, Seen, TaughtLesson, TeacherSummary, Untaught
+from .manifest import FORMAT
+from .schema import LessonSummary
 
 
 def check_explainable(kind: Kind) -> None:
@@ -32,88 +31,85 @@ def check_explainable(kind: Kind) -> None:
 class Result:
     """Of `teach` or `learn`. `kb` is the learner's knowledge base with the new class, which is in its World too."""
 
-    command: str
     kb: KnowledgeBase = field(repr=False)
-    load_seconds: float
-    learn_seconds: float
-    notes: tuple[str, ...] = ()
     finding: Finding
-    new_class: str | None = None
+    summary: LessonSummary = field(repr=False)
     changes: Mapping[str, Definition] = field(default_factory=dict, repr=False)
     """The classes that were added to `kb`, or revised."""
-    shared: int | None = None
-    """How many individuals the two sides have in common, if they met."""
 
     @classmethod
     def of(
-        cls, kb: KnowledgeBase, finding: Finding, teacher: str = "", revise: bool = False, **rest: Any
+        cls,
+        command: str,
+        kb: KnowledgeBase,
+        finding: Finding,
+        seconds: Mapping[str, float],
+        *,
+        notes: Sequence[str] = (),
+        shared: int | None = None,
+        teacher: str = "",
+        revise: bool = False,
     ) -> "Result":
         """A learned class is added to `kb`, with the labels that it was learned from."""
-        if not isinstance(finding.expression, Concept):
-            return cls(kb=kb, finding=finding, **rest)
-        labels = finding.evidence.positives, finding.evidence.negatives
-        revise = revise and finding.status in ("agreed", "known")
-        kept = remember(kb, finding.iri, finding.expression, *labels, teacher=teacher, revise=revise)
-        rest["notes"] = (*rest.get("notes", ()), *kept.notes)
-        return cls(kb=kept.kb, finding=finding, new_class=kept.iri, changes=kept.changes, **rest)
+        new_class, changes = None, {}
+        if isinstance(finding.expression, Concept):
+            labels = finding.evidence.positives, finding.evidence.negatives
+            revise = revise and finding.status in ("agreed", "known")
+            kept = remember(kb, finding.iri, finding.expression, *labels, teacher=teacher, revise=revise)
+            kb, new_class, changes, notes = kept.kb, kept.iri, kept.changes, (*notes, *kept.notes)
+        summary = LessonSummary(
+            **dict(finding.record()),
+            format=FORMAT,
+            command=command,
+            new_class=new_class,
+            shared=shared,
+            notes=[*kb.notes, *notes],
+            unused_axioms=list(kb.unused_axioms),
+            seconds={name: round(value, 3) for name, value in seconds.items()},
+        )
+        return cls(kb=kb, finding=finding, summary=summary, changes=changes)
 
     @classmethod
     def restored(cls, kb: KnowledgeBase, document: Mapping[str, Any]) -> "Result":
         """From the result.json of a finished run, whichever version wrote it."""
-        stored = LessonSummary.read(document)
-        finding, iri = Finding.restored(kb.vocabulary, stored), stored.new_class
+        summary = LessonSummary.read(document)
+        finding, iri = Finding.restored(kb.vocabulary, summary), summary.new_class
         if iri and isinstance(concept := finding.expression, Concept):
             is_known = iri in kb.index.class_rows and np.array_equal(members(kb.index, Named(iri)), finding.covered)
             kb = kb if is_known else kb.define({iri: concept})
-        return cls(
-            kb=kb,
-            finding=finding,
-            new_class=iri,
-            command=stored.command,
-            shared=stored.shared,
-            load_seconds=stored.seconds.get("load", 0),
-            learn_seconds=stored.learn_seconds,
-        )
+        return cls(kb=kb, finding=finding, summary=summary)
 
     @property
     def status(self) -> str:
-        return self.finding.status
+        return self.summary.status
 
     @property
     def definition(self) -> str:
-        return self.finding.definition
+        return self.summary.definition
+
+    @property
+    def new_class(self) -> str | None:
+        return self.summary.new_class
 
     @property
     def members(self) -> tuple[str, ...]:
         return self.finding.members
 
-    def explain(self, individual: str) -> Explanation:
-        """Why an individual, given by IRI, local name or label, is a member or is not."""
+    def explain(self, individual: Any) -> Explanation:
+        """Why an individual, given by IRI, local name, label or owlready2 object, is a member or is not."""
         expression, vocabulary = self.finding.expression, self.finding.vocabulary
         check_explainable(self.finding.kind)
         assert isinstance(expression, Concept)
-        return explain(vocabulary, expression, vocabulary.index.ids[vocabulary.find(individual, "individual")])
+        return explain(vocabulary, expression, individual_id(vocabulary, individual))
 
     def to_json(self, explained: Iterable[str] = ()) -> dict[str, Any]:
-        if stored := self.finding.stored:
-            document = stored.model_dump(by_alias=True, exclude_unset=True)
-        else:
-            document = LessonSummary(
-                **dict(self.finding.record()),
-                command=self.command,
-                new_class=self.new_class,
-                shared=self.shared,
-                notes=[*self.kb.notes, *self.notes],
-                unused_axioms=list(self.kb.unused_axioms),
-                seconds={"load": round(self.load_seconds, 3), "learn": round(self.learn_seconds, 3)},
-            ).to_json()
+        document = self.summary.model_dump(by_alias=True, exclude_unset=True)  # An older run gains no keys.
         explanations = {name: asdict(self.explain(name)) for name in explained}
         return document | ({"explanations": explanations} if explanations else {})
 
-    def write(self, folder: RunFolder) -> None:
+    def write(self, folder: RunFolder, more: Mapping[str, str] = {}) -> None:
         if folder.path is not None:
-            folder.write(self.files())
-            folder.finish(self.to_json())
+            folder.finish(self.to_json(), {**self.files(), **more})
 
     def files(self) -> dict[str, str]:
         expression = self.finding.expression
@@ -128,32 +124,3 @@ class Result:
             "ontology.ttl": ontology_turtle(self.kb),
             "catalog-v001.xml": catalog(self.kb),
         }
-
-
-def teacher_summary(
-    taught: Sequence[Taught], not_offered: Mapping[str, str], notes: Iterable[str], account: Account
-) -> TeacherSummary:
-    lessons = [
-        TaughtLesson(
-            iri=each.lesson.iri,
-            title=each.lesson.title,
-            kind=each.lesson.kind,
-            disclosed=dict(each.disclosed.items()),
-            seen=Seen(**each.seen),
-            **each.outcome.model_dump(exclude={"type"}),
-        )
-        for each in taught
-    ]
-    statuses = [lesson.status for lesson in lessons]
-    overall = "budget" if "budget" in statuses else "aligned"
-    return TeacherSummary(
-        status=statuses[0] if len(statuses) == 1 and statuses != ["surveyed"] else overall,
-        lessons=lessons,
-        untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in not_offered.items()],
-        labels=sum(lesson.labels for lesson in lessons),
-        rounds=sum(lesson.rounds for lesson in lessons),
-        disclosed=Disclosed(**sum((Counter(lesson.disclosed) for lesson in lessons), Counter())),
-        shared=account.shared,
-        outlined=account.outlined,
-        notes=list(notes),
-    )

@@ -1,7 +1,7 @@
 """The files of a run, as their writers and readers both see them. docs/runs.md describes each field."""
 
 import json
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
@@ -9,10 +9,16 @@ from ...base.errors import InputError
 from ...base.records import Count, Record, Share
 from ...learner.scoring.similarity import Neighbour
 from ...learner.validation.audit import Audit, Overlap, Tally, risk_of
-from ...protocols.messages import Kind
+from ...learner.validation.cross_validation import Assessment
+from ...learner.validation.loop import Status
+from ...protocols.disclosure import LessonDisclosure
+from ...protocols.messages import Kind, Side
+from ...protocols.states import Conversation
 from .manifest import FORMAT
 
-Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "fitted"]
+ClassIri = Annotated[str, Field(validation_alias="class", serialization_alias="class")]
+ResultStatus = Status | Literal["fitted"]
+"""`fitted` is for `learn`, which has no teacher to agree with."""
 
 
 class Measure(Record):
@@ -25,7 +31,7 @@ class Measure(Record):
     exact: bool
 
     @classmethod
-    def of(cls, tally: Tally, risk: float | None = None) -> "Measure":
+    def of(cls, tally: Tally, risk: float | None = None) -> Self:
         estimate, bound = tally.estimate, risk and tally.lower_bound(risk)
         return cls(
             estimate=estimate and round(estimate, 6),
@@ -42,14 +48,13 @@ class Quality(Record):
     recall: Measure
 
     @classmethod
-    def of_audit(cls, audit: Audit) -> "Quality":
+    def of_audit(cls, audit: Audit, **more: Any) -> Self:
         risk = risk_of(audit.number)
-        return cls(
-            basis="audit", precision=Measure.of(audit.precision, risk), recall=Measure.of(audit.recall, risk)
-        )
+        precision, recall = Measure.of(audit.precision, risk), Measure.of(audit.recall, risk)
+        return cls(basis="audit", precision=precision, recall=recall, **more)
 
     @classmethod
-    def of_labels(cls, overlap: Overlap) -> "Quality":
+    def of_labels(cls, overlap: Overlap) -> Self:
         precision, recall = (
             Measure.of(Tally(overlap.both + len(wrong), len(wrong))) for wrong in (overlap.extra, overlap.missed)
         )
@@ -86,6 +91,10 @@ class CrossValidation(Record):
     precision: Share | None
     recall: Share | None
 
+    @classmethod
+    def of(cls, assessment: Assessment) -> Self:
+        return cls(folds=assessment.folds, precision=assessment.precision, recall=assessment.recall)
+
 
 class Lookalikes(Record):
     members: list[str]
@@ -119,9 +128,9 @@ class RunSummary(Record):
 class Lesson(Record):
     """What the learner made of one class or property."""
 
-    iri: str = Field(validation_alias="class", serialization_alias="class")
+    iri: ClassIri
     kind: Kind
-    status: Status
+    status: ResultStatus
     reason: str
     definition: str
     dl: str
@@ -142,7 +151,7 @@ class Lesson(Record):
     indistinguishable: list[Lookalikes]
     related: list[Neighbour]
     names: dict[str, str] = Field(default_factory=dict)
-    disclosed: dict[str, Count]
+    disclosed: dict[Side, Count]
 
     @property
     def wrong_members(self) -> int:
@@ -166,21 +175,25 @@ class LessonSummary(Lesson, RunSummary):
 class Seen(Record):
     """The learner's guesses that the teacher checked, and how many came after the last proposal with an error."""
 
-    guesses: Count
-    wrong: Count
-    right_in_a_row: Count
+    guesses: Count = 0
+    wrong: Count = 0
+    right_in_a_row: Count = 0
+
+    @classmethod
+    def of(cls, lesson: LessonDisclosure) -> Self:
+        return cls(guesses=lesson.checked, wrong=lesson.wrong, right_in_a_row=lesson.right_in_a_row)
 
 
 class TaughtLesson(Record):
     """The status is the learner's claim."""
 
-    iri: str = Field(validation_alias="class", serialization_alias="class")
+    iri: ClassIri
     title: str
     kind: Kind
     status: str
     labels: Count
     rounds: Count
-    disclosed: dict[str, Count]
+    disclosed: dict[Side, Count]
     seen: Seen | None = None
 
 
@@ -199,6 +212,65 @@ class TeacherSummary(RunSummary):
     """How many classes and properties its outline named, with shared members or without."""
 
 
+# disclosed.json
+
+
+class DisclosedByTeacher(Record):
+    keys: Count
+    hidden_keys: Count
+    entities: Count
+    labels: Count
+
+
+class DisclosedByLearner(Record):
+    keys: Count
+    hidden_keys: Count
+    guesses: Count
+
+
+class DisclosedInLesson(Record):
+    iri: ClassIri
+    kind: Kind
+    disclosed: dict[Side, Count]
+
+
+class Refuser(Record):
+    by: Side
+    reason: str
+
+
+class DisclosureFile(Record):
+    """docs/trust.md describes each field."""
+
+    format: int = FORMAT
+    shared: Count | None
+    teacher: DisclosedByTeacher
+    learner: DisclosedByLearner
+    lessons: list[DisclosedInLesson]
+    refusal: Refuser | None
+
+    @classmethod
+    def of(cls, conversation: Conversation) -> Self:
+        told, refusal = conversation.disclosure, conversation.refusal
+        return cls(
+            shared=told.shared,
+            teacher=DisclosedByTeacher(
+                keys=told.keys["teacher"],
+                hidden_keys=told.hidden["teacher"],
+                entities=max(len(told.lessons), told.outlined),
+                labels=told.totals["teacher"],
+            ),
+            learner=DisclosedByLearner(
+                keys=told.keys["learner"], hidden_keys=told.hidden["learner"], guesses=told.totals["learner"]
+            ),
+            lessons=[
+                DisclosedInLesson(iri=iri, kind=kind, disclosed=lesson.totals)
+                for (iri, kind), lesson in told.lessons.items()
+            ],
+            refusal=refusal and Refuser(by=refusal[0], reason=refusal[1]),
+        )
+
+
 # trace.jsonl
 
 
@@ -206,11 +278,13 @@ class Event(Record):
     event: str
 
 
-class Start(Event):
+class TraceStart(Event):
+    event: str = "start"
     format: int
 
 
 class LessonStart(Event):
+    event: str = "lesson"
     iri: str
     kind: Kind
     remaining: Count
@@ -218,6 +292,7 @@ class LessonStart(Event):
 
 
 class Step(Event):
+    event: str = "step"
     iri: str
     round: Count
     operator: str
@@ -227,6 +302,7 @@ class Step(Event):
 class Round(Event):
     """`wrong` counts among the `answered`, and `errors` among all `known`. Message `seq` comes after the round."""
 
+    event: str = "round"
     round: Count
     iri: str
     phase: str
@@ -249,23 +325,18 @@ class Round(Event):
 
 
 class TimeLimit(Event):
+    event: str = "time-limit"
     step: Count
 
 
 class LessonEnd(Event):
+    event: str = "outcome"
     iri: str
     status: Status
     definition: str
 
 
-EVENTS: dict[str, type[Event]] = {
-    "start": Start,
-    "lesson": LessonStart,
-    "step": Step,
-    "round": Round,
-    "time-limit": TimeLimit,
-    "outcome": LessonEnd,
-}
+_EVENTS = {kind.model_fields["event"].default: kind for kind in Event.__subclasses__()}
 
 
 def read_event(line: str, place: str, **decoding: Any) -> Event:
@@ -276,7 +347,7 @@ def read_event(line: str, place: str, **decoding: Any) -> Event:
         document = None
     if not isinstance(document, dict) or not isinstance(document.get("event"), str):
         raise InputError(f"{place} is damaged: it is not an event")
-    event = EVENTS.get(document["event"], Event).read(document, place)
-    if isinstance(event, Start) and event.format != FORMAT:
+    event = _EVENTS.get(document["event"], Event).read(document, place)
+    if isinstance(event, TraceStart) and event.format != FORMAT:
         raise InputError(f"{place} is not in format {FORMAT}, which this version of ostend reads")
     return event

@@ -1,27 +1,23 @@
 """The learner's private record of its steps, which also drives the live view."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
+from ...learner.clock import Clock
+from ...learner.validation import loop
 from ...learner.validation.evidence import Evidence
-from ...learner.validation.loop import Round
 from ...ontologies.model.relations import expression_length
 from ...ontologies.notation import manchester
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind
 from .findings import disputes
-from .folder import FORMAT
+from .folder import TRACE, set_aside
 from .journal import Journal
-from .schema import EVENTS, Quality, TimeLimit, read_event
+from .manifest import FORMAT
+from .schema import Event, Quality, Round, Step, TimeLimit, TraceStart, read_event
 
 Observer = Callable[[dict[str, Any]], None]
-
-
-def expiry_step(lines: Iterable[str]) -> int | None:
-    """The step at which a trace's time limit struck, if it did."""
-    events = [read_event(line, f"line {n} of trace.jsonl") for n, line in enumerate(lines, start=1) if line.strip()]
-    return next((event.step for event in events if isinstance(event, TimeLimit)), None)
 
 
 class Trace:
@@ -33,47 +29,61 @@ class Trace:
         self._vocabulary = vocabulary
         self._journal = journal or Journal()
         self._observe = observe
+        self._earlier = self._journal.read()
         self.restart()
 
     def restart(self) -> None:
         """Forget all events."""
-        self._pending: list[dict[str, Any]] = [{"event": "start", "format": FORMAT}]
+        self._pending: list[Event] = [TraceStart(format=FORMAT)]
         self._flushed = False
 
-    def recorded_expiry(self) -> int | None:
-        return expiry_step(self._journal.recover())
+    def clock(self, seconds: float | None = None, *, afresh: bool = False) -> Clock:
+        """Its expiry goes into the trace. If an earlier attempt ran out of time, it expires at the same step."""
+        lines = enumerate(() if afresh else self._earlier, start=1)
+        events = [read_event(line, f"line {number} of {TRACE}") for number, line in lines if line.strip()]
+        last_step = next((event.step for event in events if isinstance(event, TimeLimit)), None)
+        return Clock(seconds, last_step=last_step, on_expiry=lambda step: self.add(TimeLimit(step=step)))
 
-    def add(self, event: str, **fields: Any) -> None:
-        self._pending.append(EVENTS[event](event=event, **fields).to_json())
+    def add(self, event: Event) -> None:
+        self._pending.append(event)
         if self._observe:
-            self._observe(self._pending[-1])
+            self._observe(event.to_json())
 
-    def add_round(self, iri: str, kind: Kind, round_: Round, evidence: Evidence, *, seq: int, steps: int) -> None:
-        stored = self._journal.path is not None
-        if not (stored or self._observe):
+    def add_round(
+        self, iri: str, kind: Kind, round_: loop.Round, evidence: Evidence, *, seq: int, steps: int
+    ) -> None:
+        vocabulary, is_stored, audit = self._vocabulary, self._journal.path is not None, round_.audit
+        if not (is_stored or self._observe):
             return
         for step in round_.steps:
-            definition = manchester(step.definition, self._vocabulary)
-            self.add("step", iri=iri, round=round_.number, operator=step.operator, definition=definition)
-        self.add(
-            "round",
+            definition = manchester(step.definition, vocabulary)
+            self.add(Step(iri=iri, round=round_.number, operator=step.operator, definition=definition))
+        event = Round(
             iri=iri,
             round=round_.number,
             phase=round_.phase,
-            definition=manchester(round_.definition, self._vocabulary),
+            definition=manchester(round_.definition, vocabulary),
             length=expression_length(round_.definition),
             labels=round_.labels,
             answered=round_.answered,
             wrong=len(round_.wrong),
             known=evidence.size,
             errors=round_.errors,
-            disputed=disputes(self._vocabulary, kind, round_.definition, round_.wrong, evidence) if stored else [],
-            audit=round_.audit and Quality.of_audit(round_.audit).to_json() | {"number": round_.audit.number},
+            disputed=disputes(vocabulary, kind, round_.definition, round_.wrong, evidence) if is_stored else [],
+            audit=audit and Quality.of_audit(audit, number=audit.number),
             seq=seq,
             steps=steps,
         )
+        self.add(event)
+
+    def unwritten(self) -> list[str]:
+        return [json.dumps(event.to_json()) for event in self._pending]
 
     def flush(self) -> None:
-        write = self._journal.append if self._flushed else self._journal.replace
-        write(json.dumps(event) for event in self._pending)
-        self._pending, self._flushed = [], True
+        if (path := self._journal.path) is None:
+            return
+        lines = self.unwritten()
+        if lines[: len(self._earlier)] != self._earlier:  # Another version wrote them, or somebody edited them.
+            set_aside(path)
+        (self._journal.append if self._flushed else self._journal.replace)(lines)
+        self._earlier, self._pending, self._flushed = [], [], True

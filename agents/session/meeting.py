@@ -1,14 +1,14 @@
 """The meeting, which leaves both sides knowing the individuals that they share, each under one name."""
 
 import re
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import numpy as np
 
 from ...alignments.keys import Keys
 from ...alignments.links import Link
+from ...learner.validation.evidence import Talk
 from ...ontologies.vocabulary import decoded
 from ...protocols.errors import PeerFault
 from ...protocols.messages import TAG_BYTES, Blinded, Content, Evaluated, LinkMode, Meet, Next, Shared, Survey
@@ -16,8 +16,6 @@ from ...protocols.payloads import MAX_DOCUMENT_BYTES, D, Matches, assembled, pag
 from ..settings import Settings
 from .shared import SharedNames, name_places
 
-T = TypeVar("T")
-Talk = Generator[Content, Content, T]
 OnMeeting = Callable[[int, int, int | None], None]
 """Is given the keys done, their total, and at the end the number of shared individuals."""
 

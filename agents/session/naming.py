@@ -1,17 +1,29 @@
-"""Between an agent's own items and their names on the wire."""
+"""Translates between an agent's own items and the names that its peer or its user gives them."""
 
 import hashlib
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 from ...alignments.links import Keys, normalised_value
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.literals import Literal
+from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Kind, Name
 from .shared import SharedNames
 
-Names = SharedNames | Keys
+NameTable = SharedNames | Keys
 """After a meeting, one name for each shared individual. In the open mode, all the keys of any individual."""
+
+
+def iri_of(given: Any) -> Any:
+    """An owlready2 entity's IRI. Anything else stays as it is."""
+    return given.iri if hasattr(given, "storid") and hasattr(given, "iri") else given
+
+
+def individual_id(vocabulary: Vocabulary, given: Any) -> int:
+    """Of an individual that a user gives by IRI, local name, label or owlready2 object."""
+    return vocabulary.index.ids[vocabulary.find(iri_of(given), "individual")]
 
 
 def individuals_in(items: Ids, kind: Kind) -> tuple[Ids, ...]:
@@ -27,7 +39,7 @@ def value_code(literal: Literal, salt: str) -> int:
 class Naming:
     """For one kind of lesson. An item is an individual's id or, for a property, a packed pair."""
 
-    def __init__(self, keys: Names, kind: Kind) -> None:
+    def __init__(self, keys: NameTable, kind: Kind) -> None:
         self._keys = keys
         self._kind = kind
 

@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from typing import Any, Protocol
 
 from ...base.errors import InputError, OstendError
-from ...ontologies.notation import printable
+from ...ontologies.spelling import printable
 from ...protocols.codec import MAX_BODY_BYTES, decode, encode
 from ...protocols.errors import LocalFault, PeerFault
 from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Restart, Side
@@ -77,11 +77,7 @@ class Party:
         return self._must_restart or self.conversation.state is State.RESTARTING
 
     def account(self) -> dict[str, Any]:
-        """What each side has disclosed so far, and why the conversation was refused, if it was."""
-        refusal = self.conversation.refusal
-        return self.conversation.account.to_json() | {
-            "refusal": refusal and {"by": refusal[0], "reason": refusal[1]}
-        }
+        return self.conversation.disclosure.to_json()
 
     def begin(self, *, peer_waits: bool = False) -> None:
         """Pick up where the transcript leaves off, or restart if this side would have said something else.

@@ -1,10 +1,10 @@
 """A session is one agent's role with its run folder. A transport carries its `party`; `finish` gives the result."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ...alignments.link_files import LINKS
 from ...alignments.links import Link, parse_link
@@ -16,21 +16,16 @@ from ..aligning.concluding import conclude
 from ..aligning.results import AlignmentResult
 from ..learner.memory import recall
 from ..learner.role import LearnerRole
-from ..runs.folder import RunFolder, claim, to_json
-from ..runs.manifest import FORMAT
-from ..runs.results import Result, teacher_summary
-from ..runs.schema import Disclosed, TeacherSummary
+from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
+from ..runs.results import Result
+from ..runs.schema import DisclosureFile, TeacherSummary
 from ..runs.trace import Observer, Trace
 from ..settings import DEFAULTS, Settings
-from ..teacher.role import Taught, TeacherRole
+from ..teacher.role import TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
-from .ledger import Ledger
-from .meeting import OnMeeting
 from .party import Divergence, Party
 from .shared import MeetingFile
 
-TRANSCRIPT = "dialogue.jsonl"
-TRACE = "trace.jsonl"
 Keep = Callable[[Mapping[str, Definition]], None]
 
 
@@ -58,62 +53,84 @@ def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
     return {"lessons": [lesson.iri for lesson in syllabus.lessons], "titles": titles}
 
 
-def _write_account(folder: RunFolder, party: Party) -> None:
-    if folder.result is None and party.conversation.next_seq:
-        folder.write({"disclosed.json": to_json({"format": FORMAT} | party.account())})
+@dataclass(frozen=True)
+class Session:
+    """A context manager: however the conversation ends, what was disclosed is written, and added to any error."""
 
-
-@contextmanager
-def _party(folder: RunFolder, role: TeacherRole | LearnerRole) -> Iterator[Party]:
-    """However its conversation ends, what was disclosed is written to the folder, and added to any error."""
-    party = Party(role, folder.journal(TRANSCRIPT))
-    try:
-        yield party
-    except Divergence:
-        raise  # The transcript was not read to its end, so the account would be too low.
-    except BaseException as error:
-        with suppress(OstendError):
-            _write_account(folder, party)
-        if isinstance(error, OstendError) and party.conversation.next_seq:
-            told = Disclosed.of(party.account())
-            error.args = (f"{error} (labels disclosed: {told.teacher:,}; guesses disclosed: {told.learner:,})",)
-        raise
-    _write_account(folder, party)
-
-
-def _unshared(party: Party, link: Link) -> InputError:
-    if shared := party.conversation.account.shared:
-        return InputError(f"none of the {shared:,} shared individuals is a member of what was taught")
-    return InputError(
-        f"the learner has none of the members that the teacher named, with --link {link}; "
-        "the two ontologies may share no individuals, or name them differently"
-    )
-
-
-@dataclass(frozen=True, slots=True)
-class LearnerSession:
-    kb: KnowledgeBase
-    folder: RunFolder
-    role: LearnerRole
     party: Party
-    trace: Trace
-    teacher: str
+    folder: RunFolder = field(default_factory=RunFolder)
+
+    def finish(self) -> Any:
+        """Write the result, and give it. A party on its own has none."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if error is None:
+            self._write_disclosure()
+        elif not isinstance(error, Divergence):  # Then the transcript was not read to its end, so counts are low.
+            with suppress(OstendError):
+                self._write_disclosure()
+            if isinstance(error, OstendError) and self.party.conversation.next_seq:
+                told = self.party.conversation.disclosure.totals
+                counts = f"labels disclosed: {told['teacher']:,}; guesses disclosed: {told['learner']:,}"
+                error.args = (f"{error} ({counts})",)
+
+    def _write_disclosure(self) -> None:
+        if self.folder.path and self.folder.result is None and self.party.conversation.next_seq:
+            self.folder.write({"disclosed.json": to_json(DisclosureFile.of(self.party.conversation).to_json())})
+
+    def _require_shared_members(self, statuses: Iterable[str], link: Link) -> None:
+        if set(statuses) != {"unshared"}:
+            return
+        if shared := self.party.conversation.disclosure.shared:
+            raise InputError(f"none of the {shared:,} shared individuals is a member of what was taught")
+        raise InputError(
+            f"the learner has none of the members that the teacher named, with --link {link}; "
+            "the two ontologies may share no individuals, or name them differently"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerSession(Session):
+    kb: KnowledgeBase
+    role: LearnerRole
+    teacher: KnowledgeBase | str
     keep: Keep
 
-    def finish(self, **known: Any) -> Result | AlignmentResult:
-        """Write the result, with whatever else the caller knows of it."""
+    @property
+    def notes(self) -> list[str]:
+        """On the link and, where one process holds both sides, on the teacher's ontology."""
+        remarks = []
+        if not isinstance(self.teacher, str):
+            unused = self.teacher.unused_axioms
+            remarks = [*self.teacher.notes, *([f"axioms not used: {', '.join(unused)}"] if unused else [])]
+        return [*self.role.keys.notes, *(f"teacher's ontology: {remark}" for remark in remarks)]
+
+    @property
+    def load_seconds(self) -> float:
+        return self.kb.seconds + (0 if isinstance(self.teacher, str) else self.teacher.seconds)
+
+    def finish(self) -> Result | AlignmentResult:
         if (stored := self.folder.result) is not None:
             return (AlignmentResult if stored.get("command") == "align" else Result).restored(self.kb, stored)
         findings, role = self.role.findings(), self.role
-        if findings and all(finding.status == "unshared" for finding in findings):
-            raise _unshared(self.party, role.link)
-        self.trace.flush()
-        _write_account(self.folder, self.party)
+        self._require_shared_members((finding.status for finding in findings), role.link)
+        role.checkpoint()
+        self._write_disclosure()
         if role.aligning:
-            return conclude(self.kb, role, self.party, self.folder, **known)
-        known = {"notes": role.keys.notes, "load_seconds": self.kb.seconds, "learn_seconds": role.seconds} | known
-        shared, revise = self.party.conversation.account.shared, role.settings.revise
-        result = Result.of(self.kb, findings[0], self.teacher, revise, command="teach", shared=shared, **known)
+            return conclude(self.kb, role, self.party, self.folder)
+        result = Result.of(
+            "teach",
+            self.kb,
+            findings[0],
+            {"load": self.load_seconds, "learn": role.seconds},
+            notes=self.notes,
+            shared=self.party.conversation.disclosure.shared,
+            teacher=self.teacher if isinstance(self.teacher, str) else self.teacher.ontology_iris[0],
+            revise=role.settings.revise,
+        )
         self.keep(result.changes)
         result.write(self.folder)
         return result
@@ -126,67 +143,60 @@ def learner_session(
     out: str | Path | None,
     observe: Observer | None = None,
     *,
-    aligning: bool | None = None,
     command: str = "agent learner",
     more_settings: Mapping[str, Any] = {},
-    more_inputs: Mapping[str, Sequence[Path | Source]] = {},
-    teacher: str = "",
+    teacher: KnowledgeBase | str = "",
     keep: Keep = lambda _: None,
     **for_role: Any,
 ) -> Iterator[LearnerSession]:
-    """`teacher` names the peer in the agent's memory, and `keep` is given the classes that the agent learns."""
-    link = parse_link(settings.link)
-    inputs = {**files_of("learner", kb), "links": [link.path] if link.path else [], **more_inputs}
-    stored = settings.to_json() | {
-        "link": "file" if link.path else str(link),
-        "links_swapped": link.swapped,
-        **loading_of(kb.options),
-        **more_settings,
-    }
-    with claim(out, command, stored | {"aligning": aligning}, inputs, settings.seed, RUN_DEFAULTS) as folder:
+    """`teacher` is a JID, or a knowledge base where one process holds both. `keep` is given the learned classes."""
+    link, aligning = parse_link(settings.link), {"teach": False, "align": True}.get(command)
+    inputs = {**files_of("learner", kb), "links": [link.path] if link.path else []}
+    stored = settings.to_json() | {"link": "file" if link.path else str(link), "links_swapped": link.swapped}
+    stored |= {**loading_of(kb.options), **more_settings, "aligning": aligning}
+    if not isinstance(teacher, str):
+        inputs |= files_of("teacher", teacher)
+        stored |= loading_of(teacher.options, "teacher_")
+    with claim(out, command, stored, inputs, settings.seed, RUN_DEFAULTS) as folder:
         if link.table is not None and folder.result is None:
             folder.write({LINKS: link.table})
-        trace = Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe)
-        past = {"expiry_step": trace.recorded_expiry(), "meeting_file": MeetingFile(folder.path)}
         role = LearnerRole(
-            kb.vocabulary, settings, trace, aligning=aligning, recalled=recall(kb), **past, **for_role
+            kb.vocabulary,
+            settings,
+            Trace(kb.vocabulary, folder.journal(TRACE) if folder.result is None else None, observe),
+            aligning=aligning,
+            meeting_file=MeetingFile(folder.path),
+            recalled=recall(kb),
+            **for_role,
         )
-        with _party(folder, role) as party:
-            yield LearnerSession(kb, folder, role, party, trace, teacher, keep)
+        party = Party(role, folder.journal(TRANSCRIPT))
+        with LearnerSession(party, folder, kb=kb, role=role, teacher=teacher, keep=keep) as session:
+            yield session
 
 
-@dataclass(frozen=True, slots=True)
-class TeacherSession:
+@dataclass(frozen=True, kw_only=True)
+class TeacherSession(Session):
     kb: KnowledgeBase
-    folder: RunFolder
     role: TeacherRole
-    party: Party
 
     def finish(self) -> TeacherSummary:
         if self.folder.result is not None:
             return TeacherSummary.read(self.folder.result)
-        taught, syllabus = self.role.taught(), self.role.syllabus
-        if taught and all(lesson.outcome.status == "unshared" for lesson in taught):
-            raise _unshared(self.party, syllabus.link)
-        result = teacher_summary(taught, syllabus.skipped, self.kb.notes, self.party.conversation.account)
-        _write_account(self.folder, self.party)
-        self.folder.finish(result.to_json())
-        return result
+        summary = self.role.summary(self.kb.notes)
+        self._require_shared_members((lesson.status for lesson in summary.lessons), self.role.syllabus.link)
+        self._write_disclosure()
+        self.folder.finish(summary.to_json())
+        return summary
 
 
 @contextmanager
 def teacher_session(
-    kb: KnowledgeBase,
-    syllabus: Syllabus,
-    out: str | Path | None,
-    ledger: Ledger | None = None,
-    observe: Callable[[Taught], None] = lambda _: None,
-    on_meeting: OnMeeting = lambda *_: None,
+    kb: KnowledgeBase, syllabus: Syllabus, out: str | Path | None, **for_role: Any
 ) -> Iterator[TeacherSession]:
     """One syllabus can serve many conversations at once."""
     settings = syllabus.settings
     stored = settings.to_json("link", "examples", "method") | loading_of(kb.options) | lessons_of(syllabus)
     with claim(out, "agent teacher", stored, files_of("teacher", kb), settings.seed, RUN_DEFAULTS) as folder:
-        role = TeacherRole(syllabus, ledger, observe, meeting_file=MeetingFile(folder.path), on_meeting=on_meeting)
-        with _party(folder, role) as party:
-            yield TeacherSession(kb, folder, role, party)
+        role = TeacherRole(syllabus, meeting_file=MeetingFile(folder.path), **for_role)
+        with TeacherSession(Party(role, folder.journal(TRANSCRIPT)), folder, kb=kb, role=role) as session:
+            yield session

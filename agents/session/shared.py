@@ -1,7 +1,5 @@
 """The individuals that both sides have, and what a side stores of a meeting."""
 
-import json
-import os
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,11 +13,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ...alignments.keys import Keys
-from ...base.files import writing
 from ...base.records import Record
 from ...ontologies.index import Ids
 from ...protocols.messages import LinkMode
-from ..runs.folder import read_document
+from ..runs.folder import read_record, write_record
 
 MEETING_FILE = "meeting.json"
 
@@ -108,7 +105,7 @@ class Met:
         return cls(SharedNames(keys, ours, naming), SharedNames(keys, theirs, naming), learner)
 
 
-class _Stored(Record):
+class _MeetingRecord(Record):
     format: Literal[1] = 1
     secret: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
     shared: list[str] | None = None
@@ -122,13 +119,13 @@ class MeetingFile:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._path = folder and folder / MEETING_FILE
-        self._unsaved: _Stored | None = None
+        self._unsaved: _MeetingRecord | None = None
 
     def secret(self) -> bytes:
         """It comes from the system, never from the seed."""
         secret = self._stored.secret
         if secret is None:
-            self._stored = self._unsaved = _Stored(secret=(secret := secrets.token_hex(32)))
+            self._stored = self._unsaved = _MeetingRecord(secret=(secret := secrets.token_hex(32)))
         return bytes.fromhex(secret)
 
     def shared(self, keys: Keys) -> SharedNames | None:
@@ -143,18 +140,11 @@ class MeetingFile:
 
     def save(self) -> None:
         if self._path is not None and self._unsaved is not None:
-            partial = self._path.with_name(f".{MEETING_FILE}.partial")
-            with writing(self._path):
-                partial.unlink(missing_ok=True)
-                with open(partial, "x", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                    file.write(json.dumps(self._unsaved.to_json()) + "\n")
-                    file.flush()
-                    os.fsync(file.fileno())
-                partial.replace(self._path)
+            write_record(self._path, self._unsaved, private=True)
         self._unsaved = None
 
     @cached_property
-    def _stored(self) -> _Stored:
+    def _stored(self) -> _MeetingRecord:
         if self._path is None or not self._path.exists():
-            return _Stored()
-        return _Stored.read(read_document(self._path), self._path)
+            return _MeetingRecord()
+        return read_record(_MeetingRecord, self._path)

@@ -49,7 +49,7 @@ class _Supply:
         del self._ahead[:count]
 
 
-class Answers:
+class Responder:
     """After a meeting, only the shared individuals are ever named or labelled."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Answers:
         self._named: set[int] = set()
         """The members that have been given as examples."""
 
-    def to(self, request: Content) -> Content:
+    def answer(self, request: Content) -> Content:
         match request:
             case Reply(count=0):
                 return Examples()

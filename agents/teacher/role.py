@@ -1,31 +1,21 @@
 """The teacher's role: it meets the learner, and then offers each lesson or its whole ontology."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
-from ...protocols.accounts import LessonAccount
+from ...learner.validation.evidence import Talk
 from ...protocols.messages import Done, Meet, Offer, OfferAll, Outcome, Refusal, Side, Survey, SurveyRequest
 from ...protocols.payloads import paged
 from ...protocols.states import Conversation
+from ..runs.schema import Disclosed, Seen, TaughtLesson, TeacherSummary, Untaught
 from ..session.ledger import Ledger, subjects
-from ..session.meeting import OnMeeting, Refused, Talk, check_overlap, meet_learner
+from ..session.meeting import OnMeeting, Refused, check_overlap, meet_learner
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
-from .answers import Answers
+from .answers import Responder
 from .survey import listings
 from .syllabus import Lesson, Syllabus
-
-
-@dataclass(frozen=True, slots=True)
-class Taught:
-    """How a lesson went. `outcome` is the learner's claim, and `seen` is what the teacher knows at first hand."""
-
-    lesson: Lesson
-    outcome: Outcome
-    disclosed: dict[Side, int]
-    seen: dict[str, int]
 
 
 class TeacherRole:
@@ -37,7 +27,6 @@ class TeacherRole:
         self,
         syllabus: Syllabus,
         ledger: Ledger | None = None,
-        observe: Callable[[Taught], None] = lambda _: None,
         *,
         met: Met | None = None,
         meeting_file: MeetingFile | None = None,
@@ -45,16 +34,16 @@ class TeacherRole:
     ) -> None:
         self.syllabus = syllabus
         self.shared: SharedNames | None = None
-        self._ledger, self._observe = ledger, observe
+        self._ledger = ledger
         self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
         self._conversation = Conversation()
-        self._surveyed: list[Taught] = []
+        self._surveyed: list[TaughtLesson] = []
 
     def script(self, conversation: Conversation) -> Script:
         self._conversation, self._surveyed = conversation, []
         try:
             if self.syllabus.in_the_open:
-                conversation.version = 1  # The open mode needs nothing later, so peers of version 1 can take part.
+                conversation.version = 1  # It has all that the open mode needs, and older peers speak it.
                 yield from self._give_lessons(None)
             else:
                 shared = yield from self._meet()
@@ -73,14 +62,28 @@ class TeacherRole:
     def checkpoint(self) -> None:
         self._meeting_file.save()
 
-    def taught(self) -> list[Taught]:
-        """Each lesson or, of a whole ontology, each entity that has shared members."""
+    def summary(self, notes: Iterable[str] = ()) -> TeacherSummary:
+        """It lists each lesson or, of a whole ontology, each entity that has shared members."""
         raise_refusal(self._conversation)
-        return self._surveyed or [taught for lesson in self.syllabus.lessons if (taught := self._taught(lesson))]
-
-    def _taught(self, lesson: Lesson) -> Taught | None:
-        account = self._conversation.account.lessons.get((lesson.iri, lesson.kind))
-        return account and account.outcome and Taught(lesson, account.outcome, account.disclosed, account.seen)
+        disclosure = self._conversation.disclosure
+        lessons = self._surveyed or [
+            _taught(lesson, told.outcome, told.totals, Seen.of(told))
+            for lesson in self.syllabus.lessons
+            if (told := disclosure.lessons.get((lesson.iri, lesson.kind))) and told.outcome
+        ]
+        statuses, skipped = [lesson.status for lesson in lessons], self.syllabus.skipped
+        overall = "budget" if "budget" in statuses else "aligned"
+        return TeacherSummary(
+            status=statuses[0] if len(statuses) == 1 and statuses != ["surveyed"] else overall,
+            lessons=lessons,
+            untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in skipped.items()],
+            labels=sum(lesson.labels for lesson in lessons),
+            rounds=sum(lesson.rounds for lesson in lessons),
+            disclosed=Disclosed(**disclosure.totals),
+            shared=disclosure.shared,
+            outlined=disclosure.outlined,
+            notes=list(notes),
+        )
 
     def _meet(self) -> Talk[SharedNames]:
         syllabus = self.syllabus
@@ -89,7 +92,7 @@ class TeacherRole:
             self.shared = yield from meet_learner(meet, syllabus.entries(), secret, self._accept, self._on_meeting)
         else:
             self.shared = self._met.teacher  # One user set the bounds for both sides, and the learner applies them.
-        self._conversation.account.shared = len(self.shared)
+        self._conversation.disclosure.shared = len(self.shared)
         self._meeting_file.keep(self.shared)
         self._on_meeting(1, 1, len(self.shared))
         return self.shared
@@ -103,7 +106,7 @@ class TeacherRole:
         for position, lesson in enumerate(syllabus.lessons):
             # After a restart the draws must be new ones, since the learner has fitted to the old.
             rng = np.random.default_rng([syllabus.settings.seed, 0, position, self._conversation.opened_at])
-            answers = Answers(syllabus, lesson, shared, rng, self._ledger)
+            responder = Responder(syllabus, lesson, shared, rng, self._ledger)
             heard = yield Offer(
                 iri=lesson.iri,
                 kind=lesson.kind,
@@ -112,11 +115,9 @@ class TeacherRole:
                 remaining=len(syllabus.lessons) - position - 1,
             )
             while not isinstance(heard, Outcome | Refusal):
-                heard = yield answers.to(heard)
+                heard = yield responder.answer(heard)
             if isinstance(heard, Refusal):
                 return
-            if taught := self._taught(lesson):
-                self._observe(taught)
 
     def _survey(self, shared: SharedNames) -> Talk[None]:
         syllabus = self.syllabus
@@ -128,12 +129,11 @@ class TeacherRole:
             count = len(lesson.members)
             allowed = count <= (request.most or count) and self._within_cap(lesson)
             outcome = Outcome(status="surveyed" if allowed else "budget", labels=count * allowed, rounds=0)
-            disclosed: dict[Side, int] = {"teacher": outcome.labels, "learner": 0}
-            self._surveyed.append(Taught(lesson, outcome, disclosed, LessonAccount().seen))
+            self._surveyed.append(_taught(lesson, outcome, {"teacher": outcome.labels, "learner": 0}, Seen()))
             return allowed
 
         told = listings(syllabus, shared, may_tell)
-        pages, labels = paged(told), sum(taught.outcome.labels for taught in self._surveyed)
+        pages, labels = paged(told), sum(taught.labels for taught in self._surveyed)
         for number, page in enumerate(pages, start=1):
             yield Survey(entities=len(told.listings), labels=labels, data=page, more=number < len(pages))
 
@@ -142,3 +142,10 @@ class TeacherRole:
             return True
         labelled = subjects(self.syllabus.index, lesson.kind, lesson.members.tolist())
         return self._ledger.grant(lesson.iri, labelled, whole=True) > 0
+
+
+def _taught(lesson: Lesson, outcome: Outcome, disclosed: dict[Side, int], seen: Seen) -> TaughtLesson:
+    claimed = outcome.model_dump(exclude={"type"})
+    return TaughtLesson(
+        iri=lesson.iri, title=lesson.title, kind=lesson.kind, disclosed=disclosed, seen=seen, **claimed
+    )

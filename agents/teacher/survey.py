@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 
 from ...ontologies.index import Ids, pack, unpack
-from ...protocols.payloads import Entity, Listing, Listings
+from ...protocols.payloads import Listing, Listings, OutlineEntry
 from ..session.shared import SharedNames
 from .syllabus import Lesson, Syllabus
 
@@ -18,7 +18,7 @@ def listings(syllabus: Syllabus, shared: SharedNames, may_tell: Callable[[Lesson
     representatives = shared.representatives(len(places))
     lessons = {(lesson.iri, lesson.kind): lesson for lesson in syllabus.lessons}
     found = []
-    for entity in (Entity(**asdict(entry)) for entry in syllabus.outline or ()):
+    for entity in (OutlineEntry(**asdict(entry)) for entry in syllabus.outline or ()):
         lesson = lessons.get((entity.iri, entity.kind)) or syllabus.holders.get(entity.iri)
         if lesson is None or not len((lesson := lesson.as_shared(representatives)).members):
             found.append(Listing(entity=entity))

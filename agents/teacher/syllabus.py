@@ -23,7 +23,7 @@ from ...ontologies.outline import Entity, Entry, Outline, outline_of
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, Kind
 from ..session.meeting import allows_open
-from ..session.naming import individuals_in, value_code
+from ..session.naming import individuals_in, iri_of, value_code
 from ..session.shared import Met
 from ..settings import Settings
 
@@ -94,7 +94,8 @@ class Syllabus:
         return Met.of(self.entries(), keys(learner, self.link, "learner", self.salt), self.link.on_wire)
 
     def offer(self, subject: str | Path | Expression, *, allow_values: bool = False) -> "Syllabus":
-        """Add an IRI, a name, a Manchester expression or a query file."""
+        """Add an IRI, a name, a Manchester expression, a query file or an owlready2 entity."""
+        subject = iri_of(subject)
         if isinstance(subject, Path) or (isinstance(subject, str) and is_query_file(subject)):
             lesson = self._query(Path(subject))
         elif isinstance(subject, str):

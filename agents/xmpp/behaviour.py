@@ -3,11 +3,11 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractContextManager, ExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from ...base.errors import OstendError
 from ...protocols.codec import decode
@@ -15,6 +15,7 @@ from ...protocols.errors import PeerFault
 from ...protocols.messages import Cancel, Message, Side
 from ...protocols.states import opens
 from ..session.party import Party
+from ..session.sessions import Session
 from .channel import Channel, Connection, Notify, Packet
 from .folders import store_thread, stored_thread
 from .keys import Keyring
@@ -27,14 +28,8 @@ LINGER_SECONDS = 60
 """How long a learner that has just finished waits for `done`, in case the teacher has missed the outcome."""
 SHORT_LINGER_SECONDS = 10
 """The same when resuming, where `done` has probably come and gone."""
-
-
-class OpenSession(Protocol):
-    """As in session/sessions.py."""
-
-    @property
-    def party(self) -> Party: ...
-    def finish(self) -> Any: ...
+CANCEL_SECONDS = 5
+"""How long an agent that has failed waits for its login and its peer, in order to say so."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +37,7 @@ class Setup:
     """What all the conversations of one agent have in common."""
 
     side: Side
-    open_session: Callable[[str, Path | None], AbstractContextManager[OpenSession]]
+    open_session: Callable[[str, Path | None], AbstractContextManager[Session]]
     """Given the peer's JID and a run folder."""
     keyring: Keyring | None
     """None talks unsealed."""
@@ -66,7 +61,7 @@ def check_opening(side: Side, message: Message) -> None:
 
 
 def _is_worth_waiting_for(failure: Exception) -> bool:
-    """After a failure to write, such as a full disk, the peer should wait for this side to resume."""
+    """After a full disk or a locked folder, the peer should wait for this side to resume."""
     return isinstance(failure.__cause__, OSError)
 
 
@@ -80,7 +75,7 @@ class ConversationBehaviour(OneShotBehaviour):
         self._setup, self._call, self._connection = setup, setup.worker.call, channel.connection
         self._thread = thread or (secrets.token_hex(16) if setup.side == "teacher" else None)
         self._is_stored = False
-        self._side: OpenSession | None = None
+        self._session: Session | None = None
         self._held = ExitStack()
         self._inbox: asyncio.Queue[Packet | None] = asyncio.Queue(MAX_WAITING_MESSAGES)
         self._said: Message | None = None
@@ -97,17 +92,15 @@ class ConversationBehaviour(OneShotBehaviour):
     def is_restarted_by(self, message: Message) -> bool:
         return message.content.type == "restart" and (self._said is None or message.seq >= self._said.seq)
 
-    def open(self) -> OpenSession:
-        """Take the folder and resume what it holds. It blocks, so the worker calls it."""
-        if self._side is None:
+    def open(self) -> Session:
+        """Take the folder. It blocks, so the worker calls it."""
+        if self._session is None:
             self._setup.worker.held.add(self._held)
-            side = self._held.enter_context(self._setup.open_session(self.channel.peer, self.folder))
+            self._session = self._held.enter_context(self._setup.open_session(self.channel.peer, self.folder))
             if thread := stored_thread(self.folder, self.channel.peer):
                 self._thread, self._is_stored = thread, True
             self._store_thread()
-            side.party.begin()
-            self._side = side
-        return self._side
+        return self._session
 
     def deliver(self, packet: Packet) -> None:
         if not packet.body:
@@ -127,7 +120,7 @@ class ConversationBehaviour(OneShotBehaviour):
             self._wake(packet)
         return None
 
-    def on_session(self) -> None:
+    def on_ready(self) -> None:
         self._repeat()
         self._wake()
 
@@ -142,7 +135,7 @@ class ConversationBehaviour(OneShotBehaviour):
 
     async def run(self) -> None:
         try:
-            await self._converse(await self._call(self.open))
+            await self._converse()
         except Exception as error:  # SPADE would only log it.
             self.failure = error
         finally:
@@ -153,11 +146,14 @@ class ConversationBehaviour(OneShotBehaviour):
             await self._call(self._setup.worker.release, self._held, self.failure)
         except Exception as error:
             self.failure = self.failure or error
-        self._side = None
+        self._session = None
         self.ended.set_result(None)
 
-    async def _converse(self, side: OpenSession) -> None:
-        party, timeout = side.party, self._setup.timeouts.peer
+    async def _converse(self) -> None:
+        async with self._cancelling_on_failure():
+            session = await self._call(self.open)
+            await self._call(session.party.begin)
+        party, timeout = session.party, self._setup.timeouts.peer
         linger = min(timeout, SHORT_LINGER_SECONDS if party.finished else LINGER_SECONDS)
         if not party.finished:
             await self._connection.online.wait()
@@ -167,7 +163,7 @@ class ConversationBehaviour(OneShotBehaviour):
                 raise self._aborted or OstendError(self._time_out(party, timeout))
         # The result is written before the last message leaves, so that the peer is still there if writing fails.
         try:
-            result = await self._call(side.finish)
+            result = await self._call(session.finish)
         except Exception as error:
             if not _is_worth_waiting_for(error):
                 await self._take_leave(party, linger)
@@ -226,18 +222,32 @@ class ConversationBehaviour(OneShotBehaviour):
         is_repeat = self._said and message.seq < self._said.seq and message.performative != "cancel"
         if is_repeat and message.sender == party.peer:
             return  # No need to wait for the worker.
-        try:
+        is_peers_farewell = message.performative in ("cancel", "not-understood")
+        async with nullcontext() if is_peers_farewell else self._cancelling_on_failure():
             reply = await self._call(party.receive, message)
-        except Exception as error:
-            is_own = not isinstance(error, PeerFault) and message.performative not in ("cancel", "not-understood")
-            if is_own and not _is_worth_waiting_for(error):
-                farewell = Cancel(reason="it has failed, and cannot go on")
-                self.channel.send(Message.of(message.seq, party.side, farewell), self._thread)
-            raise
         if reply:
             self.channel.allowance.refund()
             if not party.finished:
                 self._say(reply)
+
+    @asynccontextmanager
+    async def _cancelling_on_failure(self) -> AsyncIterator[None]:
+        """If this side fails, it tells the peer, which would otherwise wait until its time-out."""
+        try:
+            yield
+        except Exception as error:
+            if self._thread and not isinstance(error, PeerFault) and not _is_worth_waiting_for(error):
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(CANCEL_SECONDS):
+                        await self._connection.online.wait()
+                        self._say(Message.of(0, self._setup.side, Cancel(reason="it has failed, and cannot go on")))
+                        while not self.channel.ready:
+                            await self._inbox.get()
+            raise
+
+    @property
+    def has_cancelled(self) -> bool:
+        return self._said is not None and isinstance(self._said.content, Cancel)
 
     def _store_thread(self) -> None:
         if self._thread is not None and not self._is_stored:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ...base.errors import OstendError
-from ...ontologies.notation import printable
+from ...ontologies.spelling import printable
 from ...protocols.codec import MAX_BODY_BYTES, encode
 from ...protocols.messages import MAX_REASON_LENGTH, Message, NotUnderstood, Side
 from .limits import TokenBucket
@@ -38,7 +38,7 @@ class Connection(Protocol):
 class Listener(Protocol):
     """A conversation that is under way."""
 
-    def on_session(self) -> None: ...
+    def on_ready(self) -> None: ...
     def abort(self, failure: OstendError) -> None: ...
 
 

@@ -5,10 +5,16 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ...base.errors import InputError
-from ...base.files import write_atomically
-from ..runs.folder import read_document, to_json
+from ...base.records import Record
+from ..runs.folder import FORMAT, read_record, write_record
 
 CONVERSATION_FILE = "conversation.json"
+
+
+class _ConversationFile(Record):
+    format: int = FORMAT
+    peer: str
+    thread: str
 
 
 def peer_folder(out: Path, peer: str) -> Path:
@@ -25,15 +31,15 @@ def thread_folder(out: Path, peer: str, thread: str) -> Path:
 def stored_thread(folder: Path | None, peer: str) -> str | None:
     if folder is None or not (folder / CONVERSATION_FILE).exists():
         return None
-    stored = read_document(folder / CONVERSATION_FILE)
-    if stored.get("peer") != peer or not isinstance(stored.get("thread"), str):
-        raise InputError(f"{folder} holds a conversation with {stored.get('peer')}; choose another --out folder")
-    return stored["thread"]
+    stored = read_record(_ConversationFile, folder / CONVERSATION_FILE)
+    if stored.peer != peer:
+        raise InputError(f"{folder} holds a conversation with {stored.peer}; choose another --out folder")
+    return stored.thread
 
 
 def store_thread(folder: Path | None, peer: str, thread: str) -> None:
     if folder is not None:
-        write_atomically(folder / CONVERSATION_FILE, to_json({"format": 1, "peer": peer, "thread": thread}))
+        write_record(folder / CONVERSATION_FILE, _ConversationFile(peer=peer, thread=thread))
 
 
 def unfinished_threads(out: Path, peer: str, limit: int) -> list[str]:
@@ -41,7 +47,7 @@ def unfinished_threads(out: Path, peer: str, limit: int) -> list[str]:
     files = peer_folder(out, peer).glob(f"*/{CONVERSATION_FILE}")
     unfinished = [file for file in files if not file.with_name("result.json").exists()]
     unfinished.sort(key=lambda file: file.stat().st_mtime, reverse=True)
-    return [str(read_document(file).get("thread")) for file in unfinished[:limit]]
+    return [read_record(_ConversationFile, file).thread for file in unfinished[:limit]]
 
 
 def _digest(text: str) -> str:

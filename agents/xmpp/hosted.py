@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -12,15 +12,15 @@ from typing import Any, TypeVar
 
 from slixmpp.exceptions import XMPPError
 
-from ...base.errors import InputError, OstendError
+from ...base.errors import OstendError
 from ...protocols.messages import Side
 from ..api import DEFAULTS, Ontology, loaded
-from ..session.sessions import learner_session, teacher_session
+from ..session.sessions import Session, learner_session, teacher_session
 from ..settings import Settings
 from ..teacher.syllabus import Syllabus
 from .accounts import bare_jid
-from .behaviour import ConversationBehaviour, OpenSession, Setup
-from .keys import Keyring, fingerprints_of
+from .behaviour import ConversationBehaviour, Setup
+from .keys import keyring_for
 from .limits import Timeouts
 from .spade_parts import Agent, Envelope
 from .worker import Worker
@@ -67,7 +67,7 @@ class HostedBehaviour(ConversationBehaviour):
         self,
         agent: Agent,
         side: Side,
-        open_session: Callable[[Path | None], AbstractContextManager[OpenSession]],
+        open_session: Callable[[Path | None], AbstractContextManager[Session]],
         peer: str,
         *,
         out: str | Path | None = None,
@@ -77,13 +77,10 @@ class HostedBehaviour(ConversationBehaviour):
         timeout: float = 300,
     ) -> None:
         peer = bare_jid(peer)
-        fingerprints = fingerprints_of([fingerprint], [peer])
-        if fingerprints and unsealed:
-            raise InputError("a fingerprint cannot be checked in an unsealed conversation")
         setup = Setup(
             side,
             lambda _, folder: open_session(folder),
-            None if unsealed else Keyring(agent.jid.bare, Path(keys) if keys else None, fingerprints),
+            keyring_for(agent.jid.bare, [peer], Path(keys) if keys else None, [fingerprint], unsealed=unsealed),
             timeouts=Timeouts(peer=timeout or math.inf),
             notify=logging.getLogger("ostend").info,
             worker=_PoolWorker(),
@@ -109,22 +106,22 @@ class HostedBehaviour(ConversationBehaviour):
 
 
 class Teach(HostedBehaviour):
-    """Teaches each subject; with none, everything."""
+    """Teaches a subject, given as to `teach`, or a list of them; with none, everything."""
 
     def __init__(
         self,
         agent: Agent,
         ontology: Ontology,
-        subjects: str | Sequence[str] = (),
+        subjects: Any = (),
         settings: Settings = DEFAULTS,
         *,
         peer: str,
         **options: Any,
     ) -> None:
-        def open_session(folder: Path | None) -> AbstractContextManager[OpenSession]:
+        def open_session(folder: Path | None) -> AbstractContextManager[Session]:
             kb = loaded(ontology)
             syllabus = Syllabus(kb, settings)
-            for subject in [subjects] if isinstance(subjects, str) else subjects:
+            for subject in subjects if isinstance(subjects, list | tuple) else [subjects]:
                 syllabus.offer(subject)
             return teacher_session(
                 kb, syllabus if subjects else syllabus.offer_everything(outline="offered"), folder

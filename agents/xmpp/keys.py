@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from filelock import FileLock
 from nacl.public import PrivateKey, PublicKey
@@ -12,20 +12,20 @@ from platformdirs import user_state_path
 from pydantic import Field
 
 from ...base.errors import InputError
-from ...base.files import write_atomically, writing
+from ...base.files import writing
 from ...base.records import Record
-from ..runs.folder import read_document, to_json
+from ..runs.folder import FORMAT, read_record, write_record
 from .accounts import bare_jid
 from .folders import peer_folder
 
 
-class _Secret(Record):
-    format: Literal[1]
+class _KeyFile(Record):
+    format: int = FORMAT
     secret_key: Annotated[str, Field(pattern="^[0-9a-f]{64}$", repr=False)]
 
 
-class _Pin(Record):
-    format: Literal[1]
+class _PinFile(Record):
+    format: int = FORMAT
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
 
 
@@ -64,10 +64,8 @@ class Keyring:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self._folder / ".lock"):
                 if not file.exists():
-                    secret = _Secret(format=1, secret_key=bytes(PrivateKey.generate()).hex())
-                    write_atomically(file, to_json(secret.to_json()))
-                    file.chmod(0o600)
-        self.secret = PrivateKey(bytes.fromhex(_Secret.read(read_document(file), file).secret_key))
+                    write_record(file, _KeyFile(secret_key=bytes(PrivateKey.generate()).hex()), private=True)
+        self.secret = PrivateKey(bytes.fromhex(read_record(_KeyFile, file).secret_key))
         self.fingerprint = fingerprint(self.secret.public_key)
 
     def expected(self, peer: str) -> str | None:
@@ -77,12 +75,22 @@ class Keyring:
     def pin(self, peer: str, key: PublicKey) -> bool:
         """Whether the key is new."""
         if is_new := self._pinned(peer) != fingerprint(key):
-            write_atomically(self._pin_file(peer), to_json(_Pin(format=1, fingerprint=fingerprint(key)).to_json()))
+            write_record(self._pin_file(peer), _PinFile(fingerprint=fingerprint(key)))
         return is_new
 
     def _pinned(self, peer: str) -> str | None:
         file = self._pin_file(peer)
-        return _Pin.read(read_document(file), file).fingerprint if file.exists() else None
+        return read_record(_PinFile, file).fingerprint if file.exists() else None
 
     def _pin_file(self, peer: str) -> Path:
         return peer_folder(self._folder, peer) / "pinned.json"
+
+
+def keyring_for(
+    jid: str, peers: Sequence[str], folder: Path | None, fingerprints: Iterable[str], *, unsealed: bool
+) -> Keyring | None:
+    """From the options that a user gave. An agent that talks unsealed has none."""
+    expected = fingerprints_of(fingerprints, peers)
+    if expected and unsealed:
+        raise InputError("--fingerprint cannot be checked with --unsealed")
+    return None if unsealed else Keyring(jid, folder, expected)

@@ -4,12 +4,12 @@ import asyncio
 import math
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import OstendError
 from ...base.files import writing
 from ..session.party import Party
+from ..session.sessions import Session
 from .accounts import Account
 from .agent import DialogueAgent, StayingAgent
 from .behaviour import Setup
@@ -20,21 +20,13 @@ from .worker import Worker
 IN_ONE_PROCESS = Timeouts(outage=5, peer=math.inf)
 
 
-@dataclass(frozen=True, slots=True)
-class _BareSide:
-    party: Party
-
-    def finish(self) -> Party:
-        return self.party
-
-
 def converse(teacher: Party, learner: Party, teacher_account: Account, learner_account: Account) -> None:
     """Both sides in this process, with every message crossing the server. There is nobody to seal against."""
     worker = Worker()
 
     def agent_of(party: Party, account: Account, peer: Account) -> DialogueAgent:
         setup = Setup(
-            party.side, lambda *_: nullcontext(_BareSide(party)), None, timeouts=IN_ONE_PROCESS, worker=worker
+            party.side, lambda *_: nullcontext(Session(party)), None, timeouts=IN_ONE_PROCESS, worker=worker
         )
         return DialogueAgent(setup, account, {peer.jid: None})
 
@@ -65,7 +57,8 @@ def run_once(setup: Setup, account: Account, peers: Sequence[str], out: Path | N
 
     async def main() -> dict[str, Exception]:
         agent = DialogueAgent(setup, account, folders)
-        for conversation in agent.conversations.values():  # A folder that cannot be used fails before the login.
+        # A wrong option or folder fails before the login, so that the peer waits for the corrected command.
+        for conversation in agent.conversations.values():
             await setup.worker.call(conversation.open)
         try:
             await agent.start()

@@ -132,7 +132,7 @@ class SealedChannel(Channel):
             self._current = self._sessions[session_key[:_SESSION_ID]] = session
             self._send_key(key, session_key)
             for listener in self.listeners:
-                listener.on_session()
+                listener.on_ready()
 
     def _refusal(self, shown: str, expected: str | None) -> str:
         if expected in (None, shown):

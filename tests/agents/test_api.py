@@ -125,7 +125,9 @@ def test_owlready2_entities_stand_for_their_names(graphs, tmp_path):
     assert teach(ontology, graphs[0], ontology.Article, transport="memory").definition == "Paper"
     individuals = [ontology.world[iri] for number in range(12) for iri in iris([number])]
     others = [each for number, each in enumerate(individuals) if number % 3]
-    assert learn(ontology, individuals[::3], others).definition == "decision some Yes"
+    learned = learn(ontology, individuals[::3], others)
+    assert learned.definition == "decision some Yes"
+    assert learned.explain(individuals[0]).member and not learned.explain(others[0]).member
 
 
 def test_files_in_the_wrong_order_are_pointed_out(tmp_path):

@@ -9,17 +9,22 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
+from ostend.agents.runs.schema import DisclosureFile
 from ostend.agents.session import meeting
 from ostend.agents.session.in_memory import converse_in_memory, introduced
 from ostend.agents.session.ledger import Ledger
-from ostend.agents.teacher.answers import Answers
+from ostend.agents.teacher.answers import Responder
 from ostend.base.errors import InputError
 from ostend.protocols import Message, PeerFault, decode, payloads
 from ostend.protocols.intersection import proof
 from ostend.protocols.messages import MoreExamples, Offer, Proposal, Shared, Survey
-from ostend.protocols.payloads import Entity, Listing, Listings, Matches, paged
+from ostend.protocols.payloads import Listing, Listings, Matches, OutlineEntry, paged
 from support.dialogues import SHARED, TEACHER, each, iris, lines, pair, papers
 from support.two_agents import PLAIN, Agents
+
+
+def disclosed(party):
+    return DisclosureFile.of(party.conversation).to_json()
 
 
 def pets(folder, shared=12, size=40):
@@ -35,7 +40,7 @@ def pets(folder, shared=12, size=40):
 @pytest.fixture
 def small_pages(monkeypatch):
     monkeypatch.setattr(meeting, "KEYS_A_PAGE", 16)
-    monkeypatch.setattr(payloads, "PAGE_BYTES", 12)
+    monkeypatch.setattr(payloads, "PACKED_BYTES", 12)
 
 
 @pytest.mark.parametrize("shared", [8, 800])
@@ -46,8 +51,8 @@ def test_neither_transcript_holds_an_unshared_name(tmp_path, shared):
     assert set() < agents.named() <= iris(range(800 - shared, 800))
     for text in agents.texts():
         assert not any(f'#x{n}"' in text for n in (*range(800 - shared), *range(800, 1600)))
-    assert agents.teacher.account() == agents.learner.account()
-    assert agents.teacher.account()["shared"] == shared
+    assert disclosed(agents.teacher) == disclosed(agents.learner)
+    assert disclosed(agents.teacher)["shared"] == shared
 
 
 @pytest.mark.parametrize("sizes", [(5, 50), (50, 5), (16, 32), (33, 16), (0, 20), (20, 0)])
@@ -60,11 +65,11 @@ def test_sides_of_unequal_size_meet(tmp_path, small_pages, sizes):
 @pytest.mark.parametrize("subject", ["Cat", {"outline": "offered"}])
 def test_with_nothing_shared_nothing_is_disclosed(tmp_path, subject):
     agents = Agents(tmp_path, pets(tmp_path, 0), subject).talk()
-    for result in (agents.learning.findings, agents.teaching.taught):
+    for result in (agents.learning.findings, agents.teaching.summary):
         with pytest.raises(InputError, match="share no individuals"):
             result()
     assert not any("example.org" in text or '"survey"' in text for text in agents.texts())
-    account = agents.teacher.account()
+    account = disclosed(agents.teacher)
     assert account["teacher"] == {"keys": 40, "hidden_keys": 40, "entities": 0, "labels": 0}
     assert account["learner"] == {"keys": 40, "hidden_keys": 40, "guesses": 0}
 
@@ -78,7 +83,7 @@ def test_either_side_can_bound_the_overlap_and_try_again(tmp_path, side, bounds,
     settings = [Settings(**bounds) if each == side else PLAIN for each in ("teacher", "learner")]
     agents = Agents(tmp_path, kbs, "Cat", *settings).talk()
     with pytest.raises(InputError, match=f"the {side} refused: .*12 individuals are shared.*{why}"):
-        agents.teaching.taught()
+        agents.teaching.summary()
     assert "example.org" not in agents.texts()[0]
     assert (agents.teaching.shared, side == "learner" and '"type":"shared"' in agents.texts()[0]) == (None, False)
     again = Agents(tmp_path, kbs, "Cat", Settings(least_shared=12, most_shared=12)).talk()
@@ -139,8 +144,8 @@ def test_pairs_with_nine_spellings_are_all_taught(tmp_path, settings, seed):
 def test_in_the_open_the_examples_are_exhausted_only_after_a_members_last_name(tmp_path):
     kbs = pair(tmp_path, "i:a a :Cat ; owl:sameAs i:b, i:c .", "i:c a :Gatto .")
     syllabus = Syllabus(kbs[0], Settings(open_names=True)).offer("Cat")
-    answers = Answers(syllabus, syllabus.lessons[0], None, np.random.default_rng(0), None)
-    pages = [answers.to(MoreExamples(count=2)) for _ in range(2)]
+    answers = Responder(syllabus, syllabus.lessons[0], None, np.random.default_rng(0), None)
+    pages = [answers.answer(MoreExamples(count=2)) for _ in range(2)]
     assert [(len(page.members), page.exhausted) for page in pages] == [(2, False), (1, True)]
 
 
@@ -158,7 +163,7 @@ def test_secrets_come_from_the_system_and_are_private(tmp_path):
 
 @pytest.mark.parametrize("subject", ["Cat", {"outline": "all"}], ids=["lesson", "survey"])
 def test_a_kill_at_any_message_resumes_to_the_same_transcript(tmp_path, small_pages, monkeypatch, subject):
-    monkeypatch.setattr(payloads, "PAGE_BYTES", 60)
+    monkeypatch.setattr(payloads, "PACKED_BYTES", 60)
     kbs = pets(tmp_path)
     whole = Agents(tmp_path / "whole", kbs, subject).talk()
     messages = whole.texts()[0].splitlines(keepends=True)
@@ -187,10 +192,10 @@ def test_forged_replayed_and_altered_messages_change_nothing(tmp_path, small_pag
     points, zeros = blinded.content.points, "A" * 43 + "="
 
     def refused(party, message, why, **changes):
-        before = agents.texts(), party.account()
+        before = agents.texts(), disclosed(party)
         with pytest.raises(PeerFault, match=why):
             party.receive(Message.of(message.seq, message.sender, message.content.model_copy(update=changes)))
-        assert (agents.texts(), party.account()) == before
+        assert (agents.texts(), disclosed(party)) == before
 
     refused(agents.teacher, blinded, "no element", points="/" * 44 + points[44:])
     refused(agents.teacher, blinded, "no element", points=zeros)
@@ -244,9 +249,9 @@ def test_a_message_that_would_be_too_long_for_the_transcript_is_refused(tmp_path
 @pytest.mark.parametrize(
     "listing",
     [
-        Listing(entity=Entity.model_construct(iri="", kind="property"), subjects=[0], objects=[1]),
-        Listing(entity=Entity(iri="urn:p", kind="property"), subjects=[0], objects=[12]),
-        Listing(entity=Entity(iri="urn:c", kind="class"), subjects=[0], objects=[1]),
+        Listing(entity=OutlineEntry.model_construct(iri="", kind="property"), subjects=[0], objects=[1]),
+        Listing(entity=OutlineEntry(iri="urn:p", kind="property"), subjects=[0], objects=[12]),
+        Listing(entity=OutlineEntry(iri="urn:c", kind="class"), subjects=[0], objects=[1]),
     ],
     ids=["no IRI", "not shared", "a class of pairs"],
 )
@@ -261,7 +266,7 @@ def test_the_open_mode_needs_the_learners_consent_and_speaks_version_1(tmp_path)
     kbs, in_the_open = pets(tmp_path), Settings(open_names=True)
     refusing = Agents(tmp_path / "a", kbs, "Cat", in_the_open, PLAIN).talk()
     with pytest.raises(InputError, match="--open"):
-        refusing.teaching.taught()
+        refusing.teaching.summary()
     assert not refusing.named()
     willing = Agents(tmp_path / "b", kbs, "Cat", in_the_open).talk()
     assert willing.learning.findings()[0].definition == "Gatto"
@@ -272,7 +277,7 @@ def test_the_papers_method_is_open_unless_the_overlap_is_bounded(tmp_path):
     kbs = pets(tmp_path)
     assert Agents(tmp_path / "a", kbs, "Cat", Settings(method="paper")).talk().learning.shared is None
     bounded = Agents(tmp_path / "b", kbs, "Cat", Settings(method="paper", most_shared=5)).talk()
-    assert bounded.teacher.account()["refusal"]["by"] == "learner"
+    assert disclosed(bounded.teacher)["refusal"]["by"] == "learner"
     assert not bounded.named()
 
 
@@ -282,20 +287,18 @@ def test_the_learners_cap_on_guesses_holds_across_conversations(tmp_path):
     for subject in ("Accepted", "Paper"):
         agents = Agents(tmp_path / subject, kbs, subject, guesses=Ledger(30, tmp_path / "guesses.txt")).talk()
         assert "cap on guesses" in agents.learning.findings()[0].reason
-        guessed += agents.teacher.account()["learner"]["guesses"]
+        guessed += disclosed(agents.teacher)["learner"]["guesses"]
     assert guessed == 30
 
 
 def test_the_teacher_keeps_what_it_saw_beside_the_learners_claim(tmp_path):
     agents = Agents(tmp_path, papers(tmp_path, 600), "Accepted").talk()
-    [taught] = agents.teaching.taught()
+    [taught] = agents.teaching.summary().lessons
     said = [message["content"] for message in lines(tmp_path / "teacher/dialogue.jsonl")]
-    assert taught.outcome.status == "agreed"
-    assert taught.seen["guesses"] == sum(
-        len(c["members"] + c["non_members"]) for c in said if c["type"] == "proposal"
-    )
-    assert taught.seen["wrong"] == sum(len(c["wrong"]) for c in said if c["type"] == "validation")
-    assert 0 < taught.seen["right_in_a_row"] <= taught.seen["guesses"] - taught.seen["wrong"]
+    assert taught.status == "agreed"
+    assert taught.seen.guesses == sum(len(c["members"] + c["non_members"]) for c in said if c["type"] == "proposal")
+    assert taught.seen.wrong == sum(len(c["wrong"]) for c in said if c["type"] == "validation")
+    assert 0 < taught.seen.right_in_a_row <= taught.seen.guesses - taught.seen.wrong
 
 
 def library(folder):
@@ -340,8 +343,8 @@ def test_a_list_that_a_cap_would_cut_is_withheld_whole(tmp_path):
     kbs, everything = library(tmp_path), {"outline": "offered"}
     capped = Agents(tmp_path / "a", kbs, everything, labels=Ledger(9, tmp_path / "labels.txt")).talk()
     assert len(capped.learning.survey.withheld) == 1
-    assert capped.teacher.account()["teacher"]["labels"] == 8
-    assert sorted(taught.outcome.status for taught in capped.teaching.taught()) == [
+    assert disclosed(capped.teacher)["teacher"]["labels"] == 8
+    assert sorted(taught.status for taught in capped.teaching.summary().lessons) == [
         "budget",
         "surveyed",
         "surveyed",

@@ -73,7 +73,7 @@ def test_a_run_cut_at_any_line_resumes_to_the_same_files(tmp_path):
         torn = "".join(transcript[cut:])[:25]
         (run / "dialogue.jsonl").write_text("".join(transcript[:cut]) + torn)
         resumed = teach(*kbs, "Accepted", transport="memory", out=run)
-        assert resumed.finding.to_json() == whole.finding.to_json()
+        assert resumed.finding.record() == whole.finding.record()
         assert stored(run) == stored(tmp_path / "whole")
 
 
@@ -111,7 +111,7 @@ def labels_in(transcript):
     for line in transcript:
         conversation.receive(decode(line))
     return {
-        name: label for lesson in conversation.account.lessons.values() for name, label in lesson.labels.items()
+        name: label for lesson in conversation.disclosure.lessons.values() for name, label in lesson.labels.items()
     }
 
 
@@ -147,9 +147,9 @@ def test_a_learner_whose_teacher_has_left_fits_the_labels_and_claims_no_audit(tm
     agents.teacher.begin()
     agents.learner.begin()
     assert agents.teacher.closed and agents.learner.closed and agents.texts() == before
-    [finding], [taught] = agents.learning.findings(), agents.teaching.taught()
+    [finding], [taught] = agents.learning.findings(), agents.teaching.summary().lessons
     assert (finding.status, finding.definition, finding.audit) == ("budget", "decision some Yes", None)
-    assert taught.outcome.status == "agreed"
+    assert taught.status == "agreed"
 
 
 def test_a_folder_with_another_run_is_left_alone(tmp_path):

@@ -176,7 +176,7 @@ def test_a_lesson_leaves_no_trace_on_the_next(tmp_path):
     taught(teacher, learner, "Accepted", tmp_path / "first")
     later = taught(teacher, learner, "Paper and not Accepted")
     alone = taught(*papers(tmp_path), "Paper and not Accepted")
-    assert later.finding.to_json() == alone.finding.to_json()
+    assert later.finding.record() == alone.finding.record()
 
 
 @pytest.mark.parametrize("threshold", [0, 0.05])

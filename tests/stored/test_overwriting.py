@@ -9,8 +9,9 @@ from ostend.agents import Settings, learn, teach
 from ostend.agents.runs.folder import claim, read_manifest, reopen
 from ostend.base.errors import InputError
 from support.dialogues import papers
-from support.runs import command, contents, cut, log
+from support.runs import command, contents, cut, log, result_of, rewrite
 
+INPUTS = Path(__file__).parent / "inputs"
 BOOKS = [Path(__file__).parents[2] / "examples/tutorial" / name for name in ("library.ttl", "shop.ttl")]
 
 
@@ -125,3 +126,39 @@ def test_found_links_do_not_replace_the_users_own(tmp_path):
     for arguments in (("link", *BOOKS, "--out", mine), (*teaching, "auto")):
         assert command(*arguments).is_error(2, "already holds links.tsv")
     assert command(*teaching, mine / "links.tsv").code == 0
+
+
+def test_resuming_keeps_an_edited_trace_and_a_note_in_the_manifest(tmp_path):
+    kbs, run = papers(tmp_path), tmp_path / "run"
+    teach(*kbs, "Accepted", transport="memory", out=run)
+    cut(run, 6)
+    teach(*kbs, "Accepted", transport="memory", out=run)
+    assert not list(run.glob("*.bak"))
+
+    cut(run, 6)
+    rewrite(run / "trace.jsonl", lambda lines: [*lines, '{"event": "mine"}\n'])
+    rewrite(run / "run.json", lambda lines: [lines[0], '"note": "mine",', *lines[1:]])
+    edited = (run / "trace.jsonl").read_text()
+    teach(*kbs, "Accepted", Settings(least_shared=1), transport="memory", out=run)
+    assert (run / "trace.jsonl.bak").read_text() == edited
+    assert (read_manifest(run).note, read_manifest(run).settings["least_shared"]) == ("mine", 1)
+
+
+@pytest.mark.parametrize("name", ["trace.jsonl", "result.json", "definition.ttl"])
+def test_more_answers_replace_no_file_if_one_was_edited(tmp_path, name):
+    arguments = ("learn", INPUTS / "learner.ttl", "--pos", INPUTS / "pos.txt", "--interactive", "--out", tmp_path)
+    assert command(*arguments, typed="n\nq\n").code == 0
+    rewrite(tmp_path / name, lambda lines: [*lines, "\n"])
+    before = contents(tmp_path)
+    refused = command(*arguments, typed="n\nn\nq\n")
+    assert refused.code == 2 and f"{name} has changed" in refused.err
+    assert [file for file, content in contents(tmp_path).items() if content != before[file]] == ["answers.jsonl"]
+
+
+def test_answers_that_an_editor_saved_in_its_own_way_are_all_kept(tmp_path):
+    arguments = ("learn", INPUTS / "learner.ttl", "--pos", INPUTS / "pos.txt", "--interactive", "--out", tmp_path)
+    command(*arguments, typed="n\nn\nq\n")
+    labels, file = result_of(tmp_path)["labels"], tmp_path / "answers.jsonl"
+    file.write_bytes(file.read_text().strip().replace("\n", "\r\n").encode("utf-8-sig"))
+    assert command(*arguments, typed="n\nq\n").code == 0
+    assert result_of(tmp_path)["labels"] == labels + 1

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from ostend.agents.session.party import Party
-from ostend.agents.xmpp import EmbeddedServer, converse_embedded
+from ostend.agents.xmpp import EmbeddedServer
 from ostend.agents.xmpp.client import Client, Outage
 from ostend.base.errors import OstendError
 from support.agents import until
@@ -20,7 +20,7 @@ from support.scripted import Listener, Reciter
 ENDLESS_FIT = """
 import sys
 from ostend.agents.session.party import Party
-from ostend.agents.xmpp import converse_embedded
+from ostend.agents.xmpp import EmbeddedServer
 from support.scripted import Listener, Reciter
 
 def think():
@@ -29,7 +29,8 @@ def think():
         pass
 
 try:
-    converse_embedded(Party(Reciter()), Party(Listener(think)))
+    with EmbeddedServer() as server:
+        server.converse(Party(Reciter()), Party(Listener(think)))
 except KeyboardInterrupt:
     sys.exit(130)
 """
@@ -50,7 +51,7 @@ def is_gone(process):
 
 def test_the_server_holds_loopback_sockets_alone(server):
     child, seen = psutil.Process(server.pid), []
-    converse_embedded(Party(Reciter()), Party(Listener(lambda: seen.extend(child.net_connections()))), server)
+    server.converse(Party(Reciter()), Party(Listener(lambda: seen.extend(child.net_connections()))))
     assert {each.laddr.port for each in seen if each.status == "LISTEN"} == {server.account("teacher").port}
     assert len({each.raddr for each in seen if each.status == "ESTABLISHED"}) == 2
     assert {address.ip for each in seen for address in (each.laddr, each.raddr) if address} == {"127.0.0.1"}
@@ -71,7 +72,7 @@ def test_no_message_arrives_while_the_server_is_frozen(server):
             threading.Timer(0.7, thaw).start()
 
     learner = Listener(freeze)
-    converse_embedded(Party(Reciter()), Party(learner), server)
+    server.converse(Party(Reciter()), Party(learner))
     assert (heard_while_frozen, learner.heard) == (["a"], ["a", "b"])
 
 
@@ -105,14 +106,14 @@ def test_messages_keep_flowing_during_a_long_fit(server, monkeypatch):
 
     monkeypatch.setattr(Client, "data_received", record)
     learner = Listener(think)
-    converse_embedded(Party(Reciter([["a"]])), Party(learner), server)
+    server.converse(Party(Reciter([["a"]])), Party(learner))
     assert learner.heard == ["a"]
 
 
 async def test_it_runs_under_a_callers_own_loop_and_leaves_that_alone(server):
     loop, policy, threads = asyncio.get_running_loop(), asyncio.get_event_loop_policy(), set(threading.enumerate())
     learner = Listener()
-    converse_embedded(Party(Reciter()), Party(learner), server)
+    server.converse(Party(Reciter()), Party(learner))
     assert learner.heard == ["a", "b"]
     assert (asyncio.get_event_loop(), asyncio.get_event_loop_policy()) == (loop, policy)
     assert set(threading.enumerate()) <= threads
@@ -120,12 +121,12 @@ async def test_it_runs_under_a_callers_own_loop_and_leaves_that_alone(server):
 
 def test_a_failure_in_a_role_reaches_the_caller(server):
     with pytest.raises(ZeroDivisionError):
-        converse_embedded(Party(Reciter()), Party(Listener(lambda: 1 / 0)), server)
+        server.converse(Party(Reciter()), Party(Listener(lambda: 1 / 0)))
 
 
 def test_the_death_of_the_server_is_reported():
     with EmbeddedServer() as server, pytest.raises(OstendError, match=r"embedded XMPP server stopped"):
-        converse_embedded(Party(Reciter()), Party(Listener(lambda: os.kill(server.pid, signal.SIGKILL))), server)
+        server.converse(Party(Reciter()), Party(Listener(lambda: os.kill(server.pid, signal.SIGKILL))))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from ....base.errors import OstendError
+from ...session.party import Party
 from ..accounts import Account
 from ..certificates import issue
 
@@ -61,6 +62,16 @@ class EmbeddedServer:
                 raise self._failure("stopped" if self._accounts else "did not start")
             self._accounts[user] = Account(f"{user}@{DOMAIN}", password, "127.0.0.1", int(port), self._tls)
         return self._accounts[user]
+
+    def converse(self, teacher: Party, learner: Party) -> None:
+        """Carry the messages of two parties until they are done."""
+        from ..runner import converse
+
+        try:
+            converse(teacher, learner, self.account("teacher"), self.account("learner"))
+        except OstendError:
+            self.check()
+            raise
 
     def _tell(self, line: dict[str, str]) -> None:
         assert self._child.stdin

@@ -23,25 +23,22 @@ from .messages import (
 
 
 @dataclass(slots=True)
-class LessonAccount:
+class LessonDisclosure:
     """All that was said about one class or property, before and after any restart."""
 
     labels: dict[Name, bool] = field(default_factory=dict)
     guessed: set[Name] = field(default_factory=set)
     outcome: Outcome | None = None
     checked: int = 0
+    """How many guesses the teacher checked."""
     wrong: int = 0
     right_in_a_row: int = 0
+    """How many came after the last proposal with an error."""
 
     @property
-    def disclosed(self) -> dict[Side, int]:
+    def totals(self) -> dict[Side, int]:
         """How many distinct names each side has put a label or a guess to."""
         return {"teacher": len(self.labels), "learner": len(self.guessed)}
-
-    @property
-    def seen(self) -> dict[str, int]:
-        """The guesses that the teacher checked, and those of them since the last proposal with an error."""
-        return {"guesses": self.checked, "wrong": self.wrong, "right_in_a_row": self.right_in_a_row}
 
     def add(self, content: Content, previous: Content | None) -> None:
         match content, previous:
@@ -62,9 +59,9 @@ class LessonAccount:
                 self.outcome = content
 
 
-class Account:
+class Disclosure:
     def __init__(self) -> None:
-        self.lessons: dict[tuple[str, Kind], LessonAccount] = {}
+        self.lessons: dict[tuple[str, Kind], LessonDisclosure] = {}
         self.keys: dict[Side, int] = {"teacher": 0, "learner": 0}
         """How many each side said that it has, at the meeting."""
         self.hidden: dict[Side, int] = {"teacher": 0, "learner": 0}
@@ -73,8 +70,14 @@ class Account:
         self.outlined = self.listed = 0
         """How many entities and labels a survey held."""
 
-    def lesson(self, offer: Offer) -> LessonAccount:
-        return self.lessons.setdefault((offer.iri, offer.kind), LessonAccount())
+    @property
+    def totals(self) -> dict[Side, int]:
+        """The teacher's labels and the learner's guesses, over all lessons and any survey."""
+        labels = self.listed + sum(len(lesson.labels) for lesson in self.lessons.values())
+        return {"teacher": labels, "learner": sum(len(lesson.guessed) for lesson in self.lessons.values())}
+
+    def lesson(self, offer: Offer) -> LessonDisclosure:
+        return self.lessons.setdefault((offer.iri, offer.kind), LessonDisclosure())
 
     def add(self, sender: Side, content: Content) -> None:
         match content:
@@ -87,22 +90,4 @@ class Account:
                 self.outlined, self.listed = max(self.outlined, entities), max(self.listed, labels)
 
     def to_json(self) -> dict[str, Any]:
-        lessons = self.lessons.values()
-        return {
-            "shared": self.shared,
-            "teacher": {
-                "keys": self.keys["teacher"],
-                "hidden_keys": self.hidden["teacher"],
-                "entities": max(len(lessons), self.outlined),
-                "labels": sum(len(lesson.labels) for lesson in lessons) + self.listed,
-            },
-            "learner": {
-                "keys": self.keys["learner"],
-                "hidden_keys": self.hidden["learner"],
-                "guesses": sum(len(lesson.guessed) for lesson in lessons),
-            },
-            "lessons": [
-                {"class": iri, "kind": kind, "disclosed": lesson.disclosed}
-                for (iri, kind), lesson in self.lessons.items()
-            ],
-        }
+        return {"teacher": {"labels": self.totals["teacher"]}, "learner": {"guesses": self.totals["learner"]}}
