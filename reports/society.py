@@ -10,8 +10,8 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
-from ..societies.running import Observer
-from ..societies.schema import SocietyResult, Values
+from ..societies.running import GameObserver
+from ..societies.schema import Measurements, SocietyResult
 from .terminal import console, counted, plain, print_table
 
 _SHOWN_WORDS = 30
@@ -23,7 +23,7 @@ def share(value: float | None) -> str:
     return "–" if value is None else f"{value:.3f}"
 
 
-def measures_line(values: Values) -> str:
+def measures_line(values: Measurements) -> str:
     return (
         f"success {share(values['success'])}, held-out F1 {share(values['f1'])}, "
         f"diversity {share(values['diversity'])}, {counted(int(values['labels'] or 0), 'label')}"
@@ -31,14 +31,14 @@ def measures_line(values: Values) -> str:
 
 
 @contextmanager
-def live_society(*, quiet: bool = False) -> Iterator[Observer]:
+def live_society(*, quiet: bool = False) -> Iterator[GameObserver]:
     """A line at each tenth of the run and, on a terminal, a bar with the latest measures."""
     screen, tenths = console(stderr=True), -1
     columns = BarColumn(20), TextColumn("{task.description}", markup=False), TimeRemainingColumn()
     with Progress(*columns, console=screen, transient=True, disable=quiet or not screen.is_terminal) as progress:
         task = progress.add_task("loading", total=None)
 
-        def observe(game: int, last: int, values: Values) -> None:
+        def observe(game: int, last: int, values: Measurements) -> None:
             nonlocal tenths
             progress.update(task, total=last, completed=game, description=measures_line(values))
             measured = int(values["game"] or 0)

@@ -47,7 +47,7 @@ class Exchange:
         return second.answer if isinstance(second, Verdict) else "lesson"
 
 
-Happening = Exchange | schema.Event
+Happening = Exchange | schema.SocietyEvent
 
 
 class History:
@@ -86,7 +86,7 @@ class History:
         if messages:
             yield Exchange(messages)
 
-    def _events(self) -> Iterator[schema.Event]:
+    def _events(self) -> Iterator[schema.SocietyEvent]:
         for place, line in self._lines(TRACE):
             try:
                 yield schema.EVENTS.validate_json(line)

@@ -51,7 +51,7 @@ class _Page:
         self._messages: dict[int, list[list[Any]]] = {}
         self._revisions: list[list[Any]] = []
         self._drifts: list[list[Any]] = []
-        self._curves: list[schema.Values] = []
+        self._curves: list[schema.Measurements] = []
         self._listed = 0
         for happening in History(run.home).read():
             if isinstance(happening, Exchange):
@@ -112,7 +112,7 @@ class _Page:
         self._listed += len(names)
         return [self._individuals[name] for name in names] if self._listed <= MAX_LISTED_NAMES else []
 
-    def _add_event(self, event: schema.Event) -> None:
+    def _add_event(self, event: schema.SocietyEvent) -> None:
         match event:
             case schema.Joined(agent=name, elder=elder):
                 number = len(self._agents)

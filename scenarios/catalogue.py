@@ -14,8 +14,8 @@ from ..agents.teacher.syllabus import is_query_file
 from ..alignments.links import Link, parse_link
 from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
-from ..societies.documents import Document, OneOrMore, Section, folded, read_toml
 from ..societies.spec import Spec, read_spec
+from ..societies.toml_files import OneOrMore, Section, TomlFile, folded, read_toml
 from .documents import SHIPPED, locate
 from .downloads import Download, fetch
 from .records import Records, build
@@ -63,7 +63,7 @@ class Step(Section):
         return self
 
 
-class ScenarioFile(Document):
+class ScenarioFile(TomlFile):
     credit: str = ""
     downloads: list[Download] = []
     records: list[Records] = []

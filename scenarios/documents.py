@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
-from ..societies.documents import folded
+from ..societies.toml_files import folded
 
 SHIPPED = Path(__file__).parent / "data"
 

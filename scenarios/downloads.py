@@ -11,7 +11,7 @@ from pydantic import Field, field_validator
 from ..base.errors import InputError, OstendError
 from ..base.files import checksum, writing
 from ..ontologies.index.cache import cache_folder
-from ..societies.documents import Section
+from ..societies.toml_files import Section
 
 MAX_BYTES = 2**40  # Each reader has its own limit.
 TIMEOUT_SECONDS = 30

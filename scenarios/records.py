@@ -24,7 +24,7 @@ from ..base.tables import Row, read_rows
 from ..ontologies.index.cache import cache_folder
 from ..ontologies.model.literals import DECIMAL, INTEGER
 from ..ontologies.spelling import OWL, RDF, RDFS, STANDARD_PREFIXES, excerpt
-from ..societies.documents import OneOrMore, Section
+from ..societies.toml_files import OneOrMore, Section
 from .numbers import DecimalMark, UnclearCell, numbers, readings
 
 Term = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Protocol
 
-from .trust import Witness
+from .learning.trust import Witness
 
 
 class Speaker(Protocol):

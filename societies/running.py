@@ -2,21 +2,21 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..agents.runs.folder import RunFolder, claim
 from ..agents.settings import Transport
-from ..base.errors import InputError
+from ..base.errors import InputError, located
 from ..base.files import write_atomically, writing
 from . import checkpoints, schema
-from .measures import Measures
-from .outputs import Outputs
+from .environment.world import World
+from .results.measures import Measures
+from .results.outputs import Outputs
 from .society import Society, Wire
 from .spec import Spec, read_spec
-from .world import World
 
 if TYPE_CHECKING:
     from ..agents.xmpp.accounts import Account
@@ -27,7 +27,7 @@ PLAYING_TO_SAVING = 20
 """The least ratio of their times, so a large society saves less often."""
 _GAMES_A_FLUSH = 1000
 
-Observer = Callable[[int, int, schema.Values], None]
+GameObserver = Callable[[int, int, schema.Measurements], None]
 """Is told the game, the last game and the latest measures, as the run goes."""
 
 
@@ -39,7 +39,7 @@ def run_society(
     transport: Transport = "memory",
     account: "Account | None" = None,
     out: str | Path | None = None,
-    observe: Observer | None = None,
+    observe: GameObserver | None = None,
     locate: Callable[[str], Path] | None = None,
     **loading: Any,
 ) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def run_society(
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
     with _wire(transport, account) as wire:
-        with _naming(place):
+        with located(place):
             world = World(spec, seed, locate or base.joinpath, **loading)
             society = Society(world, wire)
             measures = Measures(society)
@@ -61,15 +61,10 @@ def run_society(
         defaults = {name: field.default for name, field in Spec.model_fields.items() if not field.is_required()}
         settings = defaults | spec.model_dump(exclude_unset=True) | {"reasoner": loading.get("reasoner")}
         with claim(out, "society", settings, inputs, seed, defaults) as folder:
-            return folder.result or _Run(society, measures, folder, observe or (lambda *_: None), began).finish()
-
-
-@contextmanager
-def _naming(place: object) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+            return (
+                folder.result
+                or _Simulation(society, measures, folder, observe or (lambda *_: None), began).finish()
+            )
 
 
 def _wire(transport: Transport, account: "Account | None") -> AbstractContextManager[Wire | None]:
@@ -82,13 +77,13 @@ def _wire(transport: Transport, account: "Account | None") -> AbstractContextMan
     return nullcontext()
 
 
-class _Run:
+class _Simulation:
     def __init__(
-        self, society: Society, measures: Measures, folder: RunFolder, observe: Observer, began: float
+        self, society: Society, measures: Measures, folder: RunFolder, observe: GameObserver, began: float
     ) -> None:
         self._society, self._measures, self._folder, self._observe = society, measures, folder, observe
         self._began = began
-        self._curves: list[schema.Values] = []
+        self._curves: list[schema.Measurements] = []
         self._next_checkpoint = time.perf_counter() + CHECKPOINT_SECONDS
         if folder.path is not None:
             society.messages = []

@@ -1,4 +1,4 @@
-"""What a society's run stores: the lines of trace.jsonl, and result.json."""
+"""What a society's run stores: trace.jsonl and result.json. Its messages are in protocols/games.py."""
 
 from typing import Annotated, Literal
 
@@ -6,7 +6,10 @@ from pydantic import Field, TypeAdapter
 
 from ..base.records import Count, Record, Share
 
-Values = dict[str, float | None]
+Measurements = dict[str, float | None]
+"""The value of each measure at one time."""
+Cause = Literal["sight", "hearing", "repair", "lesson"]
+"""Why an agent changed a definition. `hearing` is its first meeting with the word, which leaves it empty."""
 
 
 class Joined(Record):
@@ -45,7 +48,7 @@ class Revised(Record):
     game: Count
     agent: str
     word: str
-    cause: Literal["sight", "hearing", "repair", "lesson"]
+    cause: Cause
     peer: str | None = None
     definition: str
     meaning: str
@@ -56,12 +59,12 @@ class Revised(Record):
 class Measured(Record):
     event: Literal["measures"] = "measures"
     game: Count
-    values: Values
+    values: Measurements
 
 
-Change = Joined | Left | Drifted
-Event = Change | Revised | Measured
-EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+ScheduledEvent = Joined | Left | Drifted
+SocietyEvent = ScheduledEvent | Revised | Measured
+EVENTS: TypeAdapter[SocietyEvent] = TypeAdapter(Annotated[SocietyEvent, Field(discriminator="event")])
 
 
 class OtherMeaning(Record):
@@ -69,7 +72,7 @@ class OtherMeaning(Record):
     definition: str
 
 
-class Belief(Record):
+class WordUsage(Record):
     """What one agent makes of one word. disputes.csv names the individuals that are counted here."""
 
     definition: str
@@ -83,12 +86,12 @@ class Belief(Record):
     other_meanings: list[OtherMeaning]
 
 
-class Member(Record):
+class AgentSummary(Record):
     name: str
     group: str
     lying: Share
     f1: Share | None
-    words: dict[str, Belief]
+    words: dict[str, WordUsage]
 
 
 class Sense(Record):
@@ -120,10 +123,10 @@ class SocietyResult(Record):
     games: Count
     success: Share | None
     f1: Scores
-    measures: Values
+    measures: Measurements
     words: list[WordSummary]
-    agents: list[Member]
-    curves: list[Values]
+    agents: list[AgentSummary]
+    curves: list[Measurements]
     held_out: list[str]
     notes: list[str]
     seconds: float

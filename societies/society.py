@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import Protocol
 
@@ -10,21 +10,25 @@ import numpy as np
 
 from ..agents.settings import Settings
 from ..base import plugins
+from ..base.errors import located
 from ..ontologies.index import Bits
 from ..ontologies.model.concepts import Concept
 from ..ontologies.notation import manchester
 from ..protocols.games import Move, Verdict, decode, encode, performative_of
 from . import schema
-from .agent import Agent, Cause
+from .environment.schedule import schedule
+from .environment.world import World
+from .learning.agent import Agent
 from .rules import GAMES, REPAIRS, Game
-from .timeline import is_complete, timeline
-from .world import World, naming_the_key
 
 SUCCESS_WINDOW = 1000
 _QUICK_DRAWS = 10
+"""After so many random speakers with nothing to say, each agent is tried in turn."""
 
 
 class Wire(Protocol):
+    """A network that carries the agents' messages. In memory there is none."""
+
     def carry(self, sender: str, receiver: str, body: str, /, *, performative: str) -> str: ...
 
     def leave(self, name: str, /) -> None: ...
@@ -48,9 +52,9 @@ class Society:
         self.departed = {"labels": 0, "lessons": 0}
         """What was spent on agents that have left."""
         self.rng = Random(f"games {world.seed}")
-        self.events: list[schema.Event] = []
+        self.events: list[schema.SocietyEvent] = []
         self.messages: list[str] | None = None
-        with naming_the_key("proposers, selector or questions"):
+        with located("proposers, selector or questions"):
             self.settings = Settings(
                 link=spec.link,
                 language=spec.language,
@@ -60,18 +64,18 @@ class Society:
                 selector=spec.selector,
                 questions=spec.questions,
             )
-            self.settings.parts  # noqa: B018
-        with naming_the_key("game"):
+            self.settings.parts  # noqa: B018 (Loads them, so that a wrong name is reported before any game.)
+        with located("game"):
             self._choose: Game = plugins.load("games", spec.game, GAMES)
-        with naming_the_key("repair"):
+        with located("repair"):
             self._repair = plugins.load("repairs", spec.repair, REPAIRS)
         self._wire = wire
-        self._changes = deque(timeline(world))
+        self._changes = deque(schedule(world))
         self._present: list[Agent] = []
-        self._neighbours: dict[str, list[str]] | None = None if is_complete(spec) else {}
+        self._neighbours: dict[str, list[str]] | None = None if spec.is_complete else {}
 
     def advance(self, game: int) -> None:
-        """Play up to this game. The changes that follow it wait, so that measures still show the time before."""
+        """Play up to this game. Changes scheduled right after it wait, so that a measurement comes before them."""
         while True:
             while self._changes and (self._changes[0].game == 0 or self._changes[0].game <= self.game < game):
                 self._apply(self._changes.popleft())
@@ -83,17 +87,21 @@ class Society:
             self.game = stop
 
     def skip_to(self, game: int) -> None:
-        """Bring the population and the meanings to where they were after this game, with nothing learned."""
+        """Apply the schedule up to this game without playing or learning, before a checkpoint is restored."""
         while self._changes and (self._changes[0].game == 0 or self._changes[0].game < game):
             self._apply(self._changes.popleft(), learning=False)
         self.game = game
         self.events.clear()
 
+    def honest_agents(self) -> list[Agent]:
+        return [agent for agent in self.agents.values() if not agent.group.lying]
+
     def covered(self, agent: Agent, definition: Concept) -> Bits:
+        """The topics that one of an agent's definitions covers, held-out ones included."""
         return self.world.public(self.world.sources[agent.group.name], agent.view.extension(definition))
 
     def _play(self) -> bool:
-        """False if nobody has anything to say."""
+        """Play one game. Gives False if nobody has anything to say."""
         rng, present = self.rng, self._present
         for attempt in range(_QUICK_DRAWS + len(present)):
             if attempt == _QUICK_DRAWS:
@@ -131,7 +139,7 @@ class Society:
             sender, receiver = receiver, sender
         return last
 
-    def _apply(self, change: schema.Change, *, learning: bool = True) -> None:
+    def _apply(self, change: schema.ScheduledEvent, *, learning: bool = True) -> None:
         world = self.world
         self.events.append(change)
         match change:
@@ -139,7 +147,9 @@ class Society:
                 agent = Agent(name, world.groups[group], world, self.settings, self._repair, self._revised)
                 self.agents[name], self.meanings[name] = agent, {}
                 self._present.append(agent)
-                self._link([(name, peer) for peer in change.links], name)
+                if self._neighbours is not None:
+                    self._neighbours[name] = []
+                self._link([(name, peer) for peer in change.links])
                 for word, meaning in world.meanings[group].items() if learning else ():
                     agent.look(word, meaning, self.game)
                 if learning and change.elder:
@@ -165,16 +175,14 @@ class Society:
                     if agent.group.name in change.groups:
                         agent.look(word, world.meanings[agent.group.name][word], self.game)
 
-    def _link(self, edges: Sequence[tuple[str, str]], newcomer: str | None = None) -> None:
+    def _link(self, edges: Sequence[tuple[str, str]]) -> None:
         if self._neighbours is None:
             return
-        if newcomer:
-            self._neighbours[newcomer] = []
         for first, second in edges:
             self._neighbours[first].append(second)
             self._neighbours[second].append(first)
 
-    def _revised(self, agent: Agent, word: str, cause: Cause, peer: str | None) -> None:
+    def _revised(self, agent: Agent, word: str, cause: schema.Cause, peer: str | None) -> None:
         definition = agent.lexicon.entries[word].definition
         covered = self.meanings[agent.name][word] = self.covered(agent, definition)
         compared = covered[self.world.common]
@@ -191,6 +199,3 @@ class Society:
                 labels=len(agent.lexicon.camp(word)[1]),
             )
         )
-
-
-Measure = Callable[[Society], float | None]

@@ -3,26 +3,26 @@
 # Pydantic copies default values, so they may be lists.
 # ruff: noqa: RUF012
 
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ..base.records import Share
 from ..ontologies.spelling import excerpt
-from .documents import Document, OneOrMore, Section, folded, read_toml, validated
+from .toml_files import OneOrMore, Section, TomlFile, folded, read_toml, validated
 
 MAX_AGENTS = 10_000
 """In a whole run, with those that join."""
 MAX_GAMES = 10**8
 MAX_MEASUREMENTS = 10_000
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Part = Annotated[float, Field(gt=0, le=1)]
+PositiveShare = Annotated[float, Field(gt=0, le=1)]
 Headcount = Annotated[int, Field(ge=0, le=MAX_AGENTS)]
 Word = Annotated[str, Field(min_length=1, max_length=500)]
 AgentName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
-Edge = Annotated[list[str], Field(min_length=2, max_length=2)]
 
 
 def _hyphenated(value: Any) -> Any:
@@ -33,13 +33,13 @@ class Traits(Section):
     """What an agent is like. The top of the file sets them for all, and a group for its own."""
 
     sample: Share = 0.2
-    vocabulary: Part = 1.0
-    individuals: Part = 1.0
+    vocabulary: PositiveShare = 1.0
+    individuals: PositiveShare = 1.0
     noise: Annotated[float, Field(ge=0, lt=0.5)] = 0.0
     noise_at: Annotated[Literal["random", "boundary"], BeforeValidator(folded)] = "random"
 
 
-class Group(Traits):
+class AgentGroup(Traits):
     name: AgentName
     count: Annotated[int, Field(ge=1, le=MAX_AGENTS)] = 1
     files: OneOrMore[str] = []
@@ -73,25 +73,26 @@ class Change(Section):
         return self
 
     def games(self, last: int) -> range:
+        """The games after which the change happens."""
         return range(self.at, last, self.every or last)
 
 
-class Spec(Traits, Document):
+class Spec(Traits, TomlFile):
     world: OneOrMore[str] = []
     words: OneOrMore[Word] = []
     meanings: dict[Word, str] = {}
     about: str | None = None
     agents: Headcount = 0
-    groups: list[Group] = []
+    groups: list[AgentGroup] = []
     liars: Headcount = 0
-    lying: Part = 1.0
+    lying: PositiveShare = 1.0
     link: Annotated[Literal["iri", "local-name"], BeforeValidator(_hyphenated)] = "iri"
     games: Annotated[int, Field(ge=0, le=MAX_GAMES)]
     held_out: Annotated[float, Field(ge=0, lt=1)] = 0.1
     network: Annotated[
         Literal["complete", "ring", "chain", "small-world", "scale-free"], BeforeValidator(_hyphenated)
     ] = "complete"
-    edges: list[Edge] = []
+    edges: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
     degree: Annotated[int, Field(ge=2, le=1000)] = 4
     rewiring: Share = 0.1
     game: str = "naming"
@@ -107,7 +108,7 @@ class Spec(Traits, Document):
     changes: list[Change] = []
     measures: OneOrMore[str] = []
     measure_every: Annotated[int, Field(ge=1)] | None = None
-    converged: Part = 0.98
+    converged: PositiveShare = 0.98
 
     @model_validator(mode="before")
     @classmethod
@@ -127,11 +128,13 @@ class Spec(Traits, Document):
             raise ValueError("world is missing")
         if self.world and not self.named_words:
             raise ValueError("words is missing")
-        if repeated := [word for at, word in enumerate(self.words) if word in self.words[:at]]:
+        if repeated := [word for word, uses in Counter(self.words).items() if uses > 1]:
             raise ValueError(f"words: {excerpt(repeated[0])} is given twice")
         if self.games // self.interval > MAX_MEASUREMENTS:
             raise ValueError(f"measure_every: that is past the limit of {MAX_MEASUREMENTS:,} measurements")
         self._check_population()
+        self._check_edges()
+        self._check_changes()
         return self
 
     def _check_population(self) -> None:
@@ -149,23 +152,28 @@ class Spec(Traits, Document):
         for kind, listed in (("groups", [group.name for group in groups]), ("agents", names)):
             if len({name.lower() for name in listed}) < len(listed):
                 raise ValueError(f"groups, name: two {kind} have the same name")
+
+    def _check_edges(self) -> None:
+        names = [name for group in self.population for name in group.names]
+        known = set(names)
         for number, edge in enumerate(self.edges, start=1):
-            if strangers := set(edge).difference(names):
-                known = ", ".join(names[:3])
-                raise ValueError(
-                    f"edges {number}: no agent is named {excerpt(min(strangers))}; they are {known}, …"
-                )
+            if strangers := set(edge) - known:
+                some = ", ".join(names[:3])
+                raise ValueError(f"edges {number}: no agent is named {excerpt(min(strangers))}; they are {some}, …")
             if edge[0] == edge[1]:
                 raise ValueError(f"edges {number}: an agent cannot meet itself")
-        if self.edges and (lonely := set(names).difference(*self.edges)):
+        if self.edges and (lonely := known.difference(*self.edges)):
             raise ValueError(f"edges: {min(lonely)} meets nobody")
+
+    def _check_changes(self) -> None:
+        groups = {group.name for group in self.population}
         for number, change in enumerate(self.changes, start=1):
             if change.at >= self.games:
                 raise ValueError(f"changes {number}, at: {change.at:,} is not before the last game, {self.games:,}")
             if len(change.games(self.games)) > MAX_MEASUREMENTS:
                 raise ValueError(f"changes {number}, every: that is past the limit of {MAX_MEASUREMENTS:,} times")
-            if change.group not in (None, *(group.name for group in groups)):
-                raise ValueError(f"changes {number}, group: no group is named {excerpt(change.group or '')}")
+            if change.group is not None and change.group not in groups:
+                raise ValueError(f"changes {number}, group: no group is named {excerpt(change.group)}")
 
     @property
     def named_words(self) -> list[str]:
@@ -173,13 +181,13 @@ class Spec(Traits, Document):
         return list(dict.fromkeys((*self.words, *self.meanings, *of_groups)))
 
     @property
-    def population(self) -> list[Group]:
+    def population(self) -> list[AgentGroup]:
         """The groups, then the plain agents and the liars among them, each with all its traits filled in."""
         shared = {key: getattr(self, key) for key in Traits.model_fields if key in self.model_fields_set}
         plain = [("a", self.agents - self.liars, 0.0), ("liar", self.liars, self.lying)]
         groups = [
             *self.groups,
-            *(Group(name=name, count=count, lying=lying) for name, count, lying in plain if count),
+            *(AgentGroup(name=name, count=count, lying=lying) for name, count, lying in plain if count),
         ]
         return [
             # An agent with files of its own sees all that they say, unless told otherwise.
@@ -190,7 +198,13 @@ class Spec(Traits, Document):
         ]
 
     @property
+    def is_complete(self) -> bool:
+        """Whether every agent meets every other."""
+        return self.network == "complete" and not self.edges
+
+    @property
     def interval(self) -> int:
+        """The number of games between two measurements."""
         return self.measure_every or max(1, self.games // 100)
 
     def changed(self, changes: Mapping[str, Any], place: object = "the society") -> "Spec":

@@ -3,9 +3,9 @@
 from random import Random
 
 from ostend.ontologies.model.concepts import length
-from ostend.societies.rules import Dispute, Speaker
+from ostend.societies.rules import Dispute, Speaker, Witness
 from ostend.societies.society import Society
-from ostend.societies.trust import Witness
+from ostend.societies.learning.trust import Witness
 
 
 def longest(society: Society) -> int:

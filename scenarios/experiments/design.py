@@ -14,8 +14,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ...agents.settings import DEFAULT_THRESHOLD, Openings
 from ...learner.fits import Language, Method
 from ...ontologies.spelling import excerpt
-from ...societies.documents import Document, OneOrMore, T, folded
 from ...societies.spec import Spec
+from ...societies.toml_files import OneOrMore, T, TomlFile, folded
 
 MAX_RUNS = 1_000_000
 DIALOGUE_FACTORS = (
@@ -77,7 +77,7 @@ Budget = Annotated[
 ]
 
 
-class Design(Document):
+class Design(TomlFile):
     scenarios: Distinct[str] = []
     society: Distinct[str] = []
     seeds: Annotated[list[Annotated[int, Field(ge=0)]], BeforeValidator(_counted), AfterValidator(_distinct)] = (
@@ -109,7 +109,7 @@ class Design(Document):
         stray = [
             key
             for key in keys
-            if key in (*DIALOGUE_FACTORS, *Spec.model_fields) and key not in Document.model_fields
+            if key in (*DIALOGUE_FACTORS, *Spec.model_fields) and key not in TomlFile.model_fields
         ]
         if "society" in keys and stray:
             raise ValueError(f"{stray[0]}: a society's keys go under [sweep]")

@@ -15,7 +15,7 @@ from ...base.errors import InputError
 from ...ontologies.index import Ids, Index
 from ...ontologies.index.extensions import members
 from ...ontologies.vocabulary import Vocabulary
-from ...societies.documents import folded
+from ...societies.toml_files import folded
 from ..catalogue import Scenario, Step, open_scenario
 from ..generated import VOCABULARY, generate_index, random_concept
 from ..running import Ontologies, naming_the_step

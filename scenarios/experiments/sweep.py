@@ -15,7 +15,7 @@ from ...agents.runs.journal import Journal
 from ...base.errors import InputError
 from ...learner.parts import Parts
 from ...ontologies.spelling import excerpt, near_names, suggestion
-from ...societies.documents import read_toml
+from ...societies.toml_files import read_toml
 from ..documents import SHIPPED, locate
 from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design
 from .problems import problems_of

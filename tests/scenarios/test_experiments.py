@@ -29,8 +29,8 @@ from ostend.scenarios.experiments.problems import problems_of
 from ostend.scenarios.experiments.summaries import cells_of, comparison_rows, mean_with_band, summary_rows
 from ostend.scenarios.experiments.tables import csv_files, latex_files
 from ostend.scenarios.experiments.trials import Outcome, Trial, run_trial, setting_of, settings_of
-from ostend.societies.documents import read_toml
 from ostend.societies.running import run_society
+from ostend.societies.toml_files import read_toml
 
 PLAIN = Design(scenarios=["pets.toml"]).conditions()[0]
 SWEEP = '[sweep]\nAgents = [2, 4]\nwords = [["Bird", "Small"]]\nheld-out = 0.3'

@@ -59,6 +59,14 @@ def test_each_agent_has_its_own_names_and_none_is_said(played):
     assert not any(trait in transcript for trait in TRAITS)
 
 
+def test_agents_avoid_deprecated_terms(tmp_path):
+    path = society_file(tmp_path, words=["Sweet"], agents=2, sample=0.5, games=0)
+    with (tmp_path / "orchard.ttl").open("a") as file:
+        file.write(":Big <http://www.w3.org/2002/07/owl#deprecated> true .\n")
+        file.writelines(f"<{iri}> a :Big .\n" for iri, traits in FRUITS.items() if "Large" in traits)
+    assert beliefs(run_society(path), "Sweet")["a1"]["definition"] == "Large_a1 and not Sour_a1"
+
+
 def test_an_agents_ontology_loads_and_can_be_taught_on(played, tmp_path):
     kb = load(played[1] / "agents/a1.ttl")
     recorded = kb.annotations[kb.vocabulary.find("LearnedSweet", "class")]

@@ -5,9 +5,9 @@ import csv
 import numpy as np
 import pytest
 
-from ostend.societies.sight import observations
+from ostend.societies.environment.sight import observations
+from ostend.societies.environment.world import World
 from ostend.societies.spec import read_spec
-from ostend.societies.world import World
 from support.societies import TRUTH, beliefs, play, society_file, with_trait
 
 SWEET = {"words": ["Sweet"], "agents": None, "games": 500}

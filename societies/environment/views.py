@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..ontologies.index import Bits, Column, Ids, Index
-from ..ontologies.index.extensions import extension
-from ..ontologies.model.concepts import Concept
-from ..ontologies.model.plain import from_plain, to_plain
-from ..ontologies.vocabulary import Vocabulary
+from ...ontologies.index import Bits, Column, Ids, Index
+from ...ontologies.index.extensions import extension
+from ...ontologies.model.concepts import Concept
+from ...ontologies.model.plain import from_plain, to_plain
+from ...ontologies.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class IndividualScope:
     """An index in which only some individuals have names, and so can be spoken of.
 
     The rest stay as anonymous fillers, with all their facts. That is how held-out individuals are kept out of every
@@ -33,7 +33,7 @@ class Scope:
     """Which of the named individuals games are about."""
 
 
-def scope_of(index: Index, names: Mapping[int, tuple[str, ...]], topics: Bits) -> Scope:
+def scope_of(index: Index, names: Mapping[int, tuple[str, ...]], topics: Bits) -> IndividualScope:
     """`names` holds the individuals that keep their names, by their ids in `index`."""
     named = np.array(sorted(names), dtype=np.int64)
     origins = np.concatenate([named, np.setdiff1d(np.arange(index.size), named)])
@@ -50,7 +50,7 @@ def scope_of(index: Index, names: Mapping[int, tuple[str, ...]], topics: Bits) -
     )
     spellings = [names[origin] for origin in named.tolist()]
     ids = {name: place for place, each in enumerate(spellings) for name in each}
-    return Scope(narrowed, origins, tuple(each[0] for each in spellings), ids, topics[named])
+    return IndividualScope(narrowed, origins, tuple(each[0] for each in spellings), ids, topics[named])
 
 
 def _moved(column: Column, places: Ids) -> Column:
@@ -81,6 +81,7 @@ def renamed(index: Index, terms: Mapping[str, str]) -> Index:
         superproperties=above(index.superproperties),
         aliases=index.aliases,
         closed_classes=frozenset(terms[iri] for iri in index.closed_classes if iri in terms),
+        deprecated=frozenset(terms.get(iri, iri) for iri in index.deprecated),
     )
 
 
@@ -98,8 +99,8 @@ def private_terms(vocabulary: Vocabulary, iris: Collection[str], agent: str) -> 
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    scope: Scope
+class AgentView:
+    scope: IndividualScope
     vocabulary: Vocabulary
     terms: Mapping[str, str]
     """The agent's own IRI for each class and property that it has of its source."""
@@ -110,13 +111,11 @@ class View:
         bits[self.scope.origins] = extension(self.vocabulary.index, concept)
         return bits
 
+    def in_source_terms(self, concept: Concept) -> Concept:
+        """The same definition, with the source's IRIs in place of the agent's own."""
+        originals = {own: iri for iri, own in self.terms.items()}
 
-def in_source_terms(view: View, concept: Concept) -> Concept:
-    originals = {own: iri for iri, own in view.terms.items()}
+        def restored(part: Any) -> Any:
+            return [restored(each) for each in part] if isinstance(part, list) else originals.get(part, part)
 
-    def restored(part: Any) -> Any:
-        if isinstance(part, list):
-            return [restored(each) for each in part]
-        return originals.get(part, part)
-
-    return from_plain(restored(to_plain(concept)))
+        return from_plain(restored(to_plain(concept)))

@@ -7,31 +7,31 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from ..agents.learner.memory import fresh_iri, provenance
-from ..alignments.sssom import inert
-from ..ontologies.knowledge_base import Definition
-from ..ontologies.model.concepts import length
-from ..ontologies.notation import manchester
-from ..ontologies.owl import definitions_turtle
-from ..ontologies.reading.terms import OSTEND, OWL, TYPE
-from . import schema
-from .agent import Agent
-from .dissent import Camp, Standing
-from .lessons import word_iri
-from .measures import Scorer, converged_at
-from .society import Society
-from .views import in_source_terms
+from ...agents.learner.memory import fresh_iri, provenance
+from ...alignments.sssom import inert
+from ...ontologies.knowledge_base import Definition
+from ...ontologies.model.concepts import length
+from ...ontologies.notation import manchester
+from ...ontologies.owl import definitions_turtle
+from ...ontologies.reading.terms import OSTEND, OWL, TYPE
+from .. import schema
+from ..learning.agent import Agent
+from ..learning.lessons import word_iri
+from ..society import Society
+from .dissent import Camp, Stance
+from .measures import converged_at
+from .scoring import Scorer
 
 
 class Outputs:
     def __init__(self, society: Society, scorer: Scorer) -> None:
         self._society, self._scorer, self._world = society, scorer, society.world
-        self._standings = {
-            name: [Standing.of(agent, word) for word in society.world.words if word in agent.lexicon.entries]
+        self._stances = {
+            name: [Stance.of(agent, word) for word in society.world.words if word in agent.lexicon.entries]
             for name, agent in society.agents.items()
         }
 
-    def result(self, curves: Sequence[schema.Values], seconds: float) -> schema.SocietyResult:
+    def result(self, curves: Sequence[schema.Measurements], seconds: float) -> schema.SocietyResult:
         world, last = self._world, curves[-1]
         notes = (f"{s.kb.sources[0].path.name}: {note}" for s in world.distinct_sources for note in s.kb.notes)
         return schema.SocietyResult(
@@ -44,12 +44,12 @@ class Outputs:
             | {"converged_at": converged_at(curves, world.spec.converged)},
             words=list(map(self._word, world.words)),
             agents=[
-                schema.Member(
+                schema.AgentSummary(
                     name=name,
                     group=agent.group.name,
                     lying=agent.group.lying,
                     f1=self._scorer.society([agent]),
-                    words={standing.word: standing.record() for standing in self._standings[name]},
+                    words={stance.word: stance.record() for stance in self._stances[name]},
                 )
                 for name, agent in self._society.agents.items()
             ],
@@ -60,7 +60,7 @@ class Outputs:
         )
 
     def files(self) -> dict[str, str]:
-        disputes = (row for standings in self._standings.values() for each in standings for row in each.rows())
+        disputes = (row for stances in self._stances.values() for each in stances for row in each.rows())
         return {
             "predictions.csv": _csv(("agent", "word", "individual"), self._predictions()),
             "disputes.csv": _csv(("agent", "word", "individual", "part", "for", "against"), disputes),
@@ -96,16 +96,16 @@ class Outputs:
         source, which the file imports, so that any tool can find their members."""
         kb, origins = self._world.sources[agent.group.name].kb, agent.view.scope.origins
         definitions, recorded = {}, list[Triple]()
-        for standing in self._standings[agent.name]:
-            word, (camp, labels) = standing.word, agent.lexicon.camp(standing.word)
+        for stance in self._stances[agent.name]:
+            word, (camp, labels) = stance.word, agent.lexicon.camp(stance.word)
             own = Camp(
                 tuple(w.name for w in camp if w.name != agent.name), labels, agent.lexicon.entries[word].definition
             )
-            for each in (own, *standing.rivals):
+            for each in (own, *stance.rivals):
                 sides = (
                     origins[sorted(i for i in each.labels if each.labels[i] is side)] for side in (True, False)
                 )
-                concept = in_source_terms(agent.view, each.definition)
+                concept = agent.view.in_source_terms(each.definition)
                 label = word if each is own else f"{word} as {each.witnesses[0]} means it"
                 iri = fresh_iri(kb, word_iri(word), concept)
                 definitions[iri] = Definition(concept, label)

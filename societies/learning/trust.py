@@ -3,10 +3,23 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
-from ..ontologies.index import Bits
+from pydantic import BeforeValidator, PlainSerializer
 
-Labels = dict[int, bool]
+from ...ontologies.index import Bits
+
+
+def _packed(labels: dict[int, bool]) -> list[int]:
+    return [individual if label else ~individual for individual, label in labels.items()]
+
+
+def _unpacked(numbers: list[int]) -> dict[int, bool]:
+    return {max(number, ~number): number >= 0 for number in numbers}
+
+
+Labelling = Annotated[dict[int, bool], BeforeValidator(_unpacked), PlainSerializer(_packed)]
+"""Whether each of some individuals is a member. They are most of a checkpoint, which has one number for each."""
 
 _BENEFIT_OF_DOUBT = (4.0, 0.5)
 """The right and wrong labels that a stranger is credited with."""
@@ -20,14 +33,16 @@ _SIGNIFICANT = 3.8
 
 
 @dataclass(slots=True)
-class Account:
+class HeardLabels:
     """The labels of one witness for one word, as one teller passed them on."""
 
     source: str
     teller: str
     seen: int
-    labels: Labels
+    """The game at which the source saw them."""
+    labels: Labelling
     hearsay: bool = False
+    """Whether the source only inferred them, as a teacher does that has not seen every individual."""
     right: int = 0
     """How many of the labels agree with what the agent saw for itself."""
     wrong: int = 0
@@ -36,8 +51,8 @@ class Account:
     def is_direct(self) -> bool:
         return self.source == self.teller
 
-    def outranks(self, other: "Account") -> bool:
-        """Of two accounts of one witness, whether this one leaves no use for the other."""
+    def outranks(self, other: "HeardLabels") -> bool:
+        """Whether this account of a witness supersedes the other: it is newer, fuller, or a first-hand denial."""
         if self.teller == other.teller:
             return self.seen > other.seen
         if self.seen < other.seen or other.is_direct:
@@ -46,7 +61,7 @@ class Account:
             self.is_direct and bool(conflicts(self.labels, other.labels))
         )
 
-    def check(self, own: Labels) -> None:
+    def check(self, own: Labelling) -> None:
         agreements = [own[individual] == self.labels[individual] for individual in self.labels.keys() & own.keys()]
         self.right, self.wrong = sum(agreements), len(agreements) - sum(agreements)
 
@@ -56,13 +71,13 @@ class Witness:
     name: str
     weight: float
     """The log-odds that a label is right, or 0 for a witness that is not believed."""
-    labels: Labels
+    labels: Labelling
     seen: int = 0
     hearsay: bool = False
 
 
-def reputations(accounts: Iterable[Account]) -> dict[str, float]:
-    """Each teller's accuracy on all words. It answers for all that it passes on, as it may have made that up."""
+def reputations(accounts: Iterable[HeardLabels]) -> dict[str, float]:
+    """Each teller's accuracy on all words. Labels that it only passed on count too, as it may have made them up."""
     records: dict[str, tuple[float, float]] = {}
     for account in accounts:
         right, wrong = records.get(account.teller, _BENEFIT_OF_DOUBT)
@@ -75,7 +90,7 @@ def is_credible(accuracy: float, noise: float) -> bool:
     return accuracy > max(0.5, _LEAST_ACCURACY - noise)
 
 
-def weight_of(account: Account, reputation: Mapping[str, float], noise: float) -> float:
+def weight_of(account: HeardLabels, reputation: Mapping[str, float], noise: float) -> float:
     expected = min(reputation[account.teller], reputation.get(account.source, 1.0))
     accuracy = (account.right + _REPUTATION * expected) / (account.right + account.wrong + _REPUTATION)
     if not is_credible(accuracy, noise):
@@ -83,7 +98,7 @@ def weight_of(account: Account, reputation: Mapping[str, float], noise: float) -
     return math.log(accuracy / (1 - accuracy)) * (_HEARSAY if account.hearsay else 1)
 
 
-def witnesses(accounts: Sequence[Account], reputation: Mapping[str, float], noise: float) -> list[Witness]:
+def witnesses(accounts: Sequence[HeardLabels], reputation: Mapping[str, float], noise: float) -> list[Witness]:
     """One for each source, however many tellers passed its labels on. The most credible teller prevails."""
     found: dict[tuple[str, bool], Witness] = {}
     weighed = ((weight_of(account, reputation, noise), account) for account in accounts)
@@ -96,7 +111,7 @@ def witnesses(accounts: Sequence[Account], reputation: Mapping[str, float], nois
     return list(found.values())
 
 
-def vote(camp: Sequence[Witness]) -> Labels:
+def vote(camp: Sequence[Witness]) -> Labelling:
     """The weightier label of each individual. A tie gives none."""
     if len(camp) == 1:
         return camp[0].labels
@@ -107,21 +122,21 @@ def vote(camp: Sequence[Witness]) -> Labels:
     return {individual: total > 0 for individual, total in balance.items() if abs(total) > 1e-9}
 
 
-def errors(labels: Labels, covered: Bits) -> int:
+def errors(labels: Labelling, covered: Bits) -> int:
     says = covered.tobytes()
     return sum(says[individual] != label for individual, label in labels.items())
 
 
-def conflicts(first: Labels, second: Labels) -> int:
+def conflicts(first: Labelling, second: Labelling) -> int:
     return sum(first[individual] != second[individual] for individual in first.keys() & second.keys())
 
 
-def disagreement(first: Labels, second: Labels) -> float:
+def disagreement(first: Labelling, second: Labelling) -> float:
     return conflicts(first, second) / max(1, len(first.keys() & second.keys()))
 
 
 def factions(dissenters: Sequence[Witness], tolerance: float) -> list[list[Witness]]:
-    """Those that agree among themselves, the best attested first. Each counts alike, believed or not."""
+    """Groups of dissenters that agree among themselves, the one with most labels first. All get the same weight."""
     found: list[list[Witness]] = []
     for witness in dissenters:
         home = next((each for each in found if disagreement(witness.labels, vote(each)) <= tolerance), None)
@@ -132,15 +147,13 @@ def factions(dissenters: Sequence[Witness], tolerance: float) -> list[list[Witne
 
 
 def suspects(camp: Sequence[Witness], covered: Bits, anchor: str) -> list[Witness]:
-    """Order the witnesses by how badly a definition explains them, and cut at the widest gap. These are the side
-    that the anchor is not on, or else the worse side."""
+    """The witnesses that may mean something else. All are sorted by a definition's error rate on their labels, and
+    split at the widest gap. The suspects are the worse side, unless the witness named `anchor` is on it."""
     rates = sorted((errors(w.labels, covered) / len(w.labels), at) for at, w in enumerate(camp) if w.labels)
-    if len(rates) < 2:
+    if len(rates) < 2 or rates[0][0] == rates[-1][0]:
         return []
     cut = max(range(1, len(rates)), key=lambda at: rates[at][0] - rates[at - 1][0])
     better, worse = ([camp[at] for _, at in side] for side in (rates[:cut], rates[cut:]))
-    if rates[0][0] == rates[-1][0]:
-        return []
     return better if any(witness.name == anchor for witness in worse) else worse
 
 
@@ -148,7 +161,7 @@ def errs_alone(ours: Sequence[Witness], theirs: Sequence[Witness], apart: Bits, 
     """Whether errors fall on `theirs` more than noise would explain.
 
     `apart` is what a definition fitted to `ours` alone covers, and `together` one fitted to both. Errors that the
-    joint definition mends were only for want of labels, so they do not count.
+    joint definition mends came from having too few labels, so they do not count.
     """
     sizes = [sum(len(witness.labels) for witness in camp) for camp in (ours, theirs)]
     own = sum(errors(witness.labels, apart) for witness in ours)

@@ -2,20 +2,20 @@
 
 from urllib.parse import quote
 
-from ..agents.session.in_memory import introduced
-from ..agents.settings import Settings
-from ..agents.teacher.syllabus import Syllabus
-from ..ontologies.index import Ids
-from ..ontologies.model.concepts import Concept
-from ..ontologies.vocabulary import Vocabulary
-from .trust import Labels
+from ...agents.session.in_memory import introduced
+from ...agents.settings import Settings
+from ...agents.teacher.syllabus import Syllabus
+from ...ontologies.index import Ids
+from ...ontologies.model.concepts import Concept
+from ...ontologies.vocabulary import Vocabulary
+from .trust import Labelling
 
 
 def word_iri(word: str) -> str:
     return f"urn:ostend:word#{quote(word, safe='')}"
 
 
-class Lesson:
+class WordLesson:
     """As in `teach`, the two agents find their shared individuals directly, and then only messages pass."""
 
     def __init__(self, word: str, members: Ids, teacher: Vocabulary, pupil: Vocabulary, settings: Settings) -> None:
@@ -24,7 +24,7 @@ class Lesson:
         self.teacher.begin()
         self.pupil.begin()
 
-    def learned(self) -> tuple[Concept, Labels, int] | None:
+    def learned(self) -> tuple[Concept, Labelling, int] | None:
         """The definition, its labels, and how many of them were given outright. None if no member was shared."""
         (finding,) = self._role.findings()
         if finding.status == "unshared" or not isinstance(finding.expression, Concept):

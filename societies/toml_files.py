@@ -14,7 +14,7 @@ from ..ontologies.spelling import excerpt, near_names, suggestion
 MAX_DOCUMENT_BYTES = 2**20
 
 T = TypeVar("T")
-D = TypeVar("D", bound="Document")
+D = TypeVar("D", bound="TomlFile")
 
 
 def _listed(value: Any) -> list[Any]:
@@ -53,7 +53,7 @@ class Section(BaseModel):
         return renamed
 
 
-class Document(Section):
+class TomlFile(Section):
     format: Literal[1] = 1
     title: str = ""
     description: str = ""

@@ -3,16 +3,18 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ..ontologies.index import Bits, Ids
-from .spec import Group
-from .views import View
+from ...ontologies.index import Bits, Ids
+from ..spec import AgentGroup
+from .views import AgentView
 from .world import Meaning, generator
 
 _COMPARED = 500
 """How many individuals from the other side of the boundary a distance is measured to."""
 
 
-def observations(seed: int, agent: str, group: Group, view: View, word: str, meaning: Meaning) -> dict[int, bool]:
+def observations(
+    seed: int, agent: str, group: AgentGroup, view: AgentView, word: str, meaning: Meaning
+) -> dict[int, bool]:
     """An agent sees the same individuals for every word, and makes the same mistakes each time that it looks."""
     topics = np.flatnonzero(view.scope.topics)
     count = max(round(group.sample * len(topics)), group.sample > 0)
@@ -22,7 +24,7 @@ def observations(seed: int, agent: str, group: Group, view: View, word: str, mea
     if group.noise:
         rng = generator(seed, "noise", agent, word)
         if group.noise_at == "boundary":
-            # Those nearest the boundary are a toss-up, and there are as many as make up the rate.
+            # A coin decides the labels nearest the boundary, so it takes twice the rate of those.
             nearest = np.lexsort((rng.random(len(seen)), _margins(meaning, origins, rng)))
             wrong = np.zeros(len(seen), dtype=np.bool_)
             wrong[nearest] = (rng.random(len(seen)) < 0.5) & (
@@ -34,13 +36,13 @@ def observations(seed: int, agent: str, group: Group, view: View, word: str, mea
     return dict(zip(seen.tolist(), labels.tolist(), strict=True))
 
 
-def lies(seed: int, agent: str, group: Group, view: View, word: str) -> Bits:
-    """A liar sticks to its story: about these individuals it always says the opposite of what it believes."""
+def lies(seed: int, agent: str, group: AgentGroup, view: AgentView, word: str) -> Bits:
+    """The individuals about which a liar always says the opposite of what it believes."""
     return (generator(seed, "lies", agent, word).random(len(view.scope.names)) < group.lying) & view.scope.topics
 
 
 def _margins(meaning: Meaning, individuals: Ids, rng: np.random.Generator) -> np.ndarray:
-    """How many features part each individual from the nearest one with the other label.
+    """In how many features each individual differs from the nearest one with the other label.
 
     The features are its classes, the classes of its fillers, and which side of the median each value lies on.
     """

@@ -7,18 +7,14 @@ from random import Random
 
 import networkx as nx
 
-from ..base.errors import InputError
-from ..ontologies.spelling import excerpt
-from . import schema
-from .spec import Change, Spec
-from .world import World, naming_the_key
+from ...base.errors import InputError, located
+from ...ontologies.spelling import excerpt
+from .. import schema
+from ..spec import Change, Spec
+from .world import World
 
 
-def is_complete(spec: Spec) -> bool:
-    return spec.network == "complete" and not spec.edges
-
-
-def founding_network(spec: Spec, names: list[str], rng: Random) -> "nx.Graph[str]":
+def _founding_network(spec: Spec, names: list[str], rng: Random) -> "nx.Graph[str]":
     """A complete network is left without edges, as it would take the square of the agents to list them."""
     graph: nx.Graph[str] = nx.Graph()
     graph.add_nodes_from(names)
@@ -36,7 +32,7 @@ def founding_network(spec: Spec, names: list[str], rng: Random) -> "nx.Graph[str
     return graph
 
 
-def timeline(world: World) -> list[schema.Change]:
+def schedule(world: World) -> list[schema.ScheduledEvent]:
     """In order. The founders join at game 0. A change at game N comes after that game."""
     return list(_Planner(world).events())
 
@@ -48,24 +44,25 @@ class _Planner:
         """Of the agents that are present, oldest first."""
         self._taken = {name.lower() for name in self._groups}
         self._numbers = Counter({name: group.count for name, group in world.groups.items()})
-        self._graph = founding_network(world.spec, list(self._groups), self._rng)
+        self._graph = _founding_network(world.spec, list(self._groups), self._rng)
 
-    def events(self) -> Iterator[schema.Change]:
+    def events(self) -> Iterator[schema.ScheduledEvent]:
         spec, earlier = self._spec, set[str]()
         for name, group in self._groups.items():
             links = [peer for peer in self._graph[name] if peer in earlier]
             yield schema.Joined(game=0, agent=name, group=group.name, lying=group.lying, links=links)
             earlier.add(name)
         births = len(self._groups) * (spec.generations - 1)
-        # Number 0 is a birth. They are spread evenly, and the last generation has a lifetime of its own.
+        # Each item is a game, the change's number in the file (0 for a birth), and how often it has come before.
+        # Births are spread evenly, and stop early enough to give the last generation a whole lifetime.
         planned = [(max(1, spec.games * (n + 1) // (births + len(self._groups))), 0, 0) for n in range(births)]
         for number, change in enumerate(spec.changes, start=1):
             planned += [(game, number, turn) for turn, game in enumerate(change.games(spec.games))]
         for game, number, turn in sorted(planned):
-            with naming_the_key(f"changes {number}"):
+            with located(f"changes {number}"):
                 yield from self._change(spec.changes[number - 1], game, turn) if number else self._birth(game)
 
-    def _change(self, change: Change, game: int, turn: int) -> Iterator[schema.Change]:
+    def _change(self, change: Change, game: int, turn: int) -> Iterator[schema.ScheduledEvent]:
         world = self._world
         if change.word is not None:
             text = change.meaning[turn % len(change.meaning)]
@@ -78,7 +75,7 @@ class _Planner:
                 raise InputError(
                     f"word: no agent{' of that group' * bool(change.group)} sees {excerpt(change.word)}"
                 )
-            with naming_the_key("meaning"):
+            with located("meaning"):
                 for name in groups if turn < len(change.meaning) else ():
                     world.meaning(world.sources[name], text)
             yield schema.Drifted(game=game, word=change.word, meaning=text, groups=groups)
@@ -90,7 +87,7 @@ class _Planner:
                 raise InputError(f"leave: too few agents are left at game {game:,}")
             yield self._leave(self._rng.choice(present), game, mend=True)
 
-    def _birth(self, game: int) -> Iterator[schema.Change]:
+    def _birth(self, game: int) -> Iterator[schema.ScheduledEvent]:
         elder = next(iter(self._groups))
         yield self._join(self._groups[elder].name, game, elder)
         yield self._leave(elder, game, mend=False)
@@ -108,8 +105,9 @@ class _Planner:
         return schema.Joined(game=game, agent=name, group=group_name, lying=group.lying, links=links, elder=elder)
 
     def _acquaintances(self) -> list[str]:
+        """A newcomer's neighbours, chosen so that the network keeps its kind."""
         spec, present = self._spec, list(self._groups)
-        if is_complete(spec):
+        if spec.is_complete:
             return []
         if spec.network == "chain":
             return [name for name in present if len(self._graph[name]) < 2][-1:] or present[-1:]
@@ -120,6 +118,7 @@ class _Planner:
         return [first, *self._graph[first]][: 2 if spec.network == "ring" else spec.degree]
 
     def _leave(self, name: str, game: int, *, mend: bool) -> schema.Left:
+        """With `mend`, the leaver's neighbours are linked in a row, so that the network stays connected."""
         neighbours = list(self._graph[name])
         links = [pair for pair in pairwise(neighbours) if mend and not self._graph.has_edge(*pair)]
         del self._groups[name]

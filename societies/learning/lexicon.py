@@ -1,44 +1,58 @@
-"""What one agent takes each word to mean, and on whose labels."""
+"""What one agent takes each word to mean, and on whose labels.
+
+A *witness* is an agent whose labels it has, itself included. Its *camp* is the witnesses that it believes, less
+those that seem to mean something else by the word. Definitions are fitted to the camp's vote.
+"""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
+from pydantic import ConfigDict, PlainSerializer, PlainValidator, with_config
 
-from ..learner import ClassLearner, Clock, Examples
-from ..ontologies.index import Bits
-from ..ontologies.index.extensions import extension
-from ..ontologies.model.concepts import BOTTOM, Concept
+from ...learner import ClassLearner, Clock, Examples
+from ...ontologies.index import Bits
+from ...ontologies.index.extensions import extension
+from ...ontologies.model.concepts import BOTTOM, Concept
+from ...ontologies.model.plain import from_plain, to_plain
+from ..environment.views import AgentView
 from . import trust
-from .trust import Account, Labels, Witness
-from .views import View
+from .trust import HeardLabels, Labelling, Witness
 
 UNTAUGHT = 2**20
 """The hops of a word that an agent has heard of, but neither seen nor learned."""
 _CERTAIN = 1e6
+"""The weight of an agent's own labels if it makes no mistakes."""
 _PATIENCE = 4
 """After so many failures that bring no new label, an agent accepts that its definition has exceptions."""
 _MORE_ERRORS = 2
 """A definition that had errors is fitted again only when they have grown this much, so noise costs few fits."""
 
 
-@dataclass(slots=True)
-class Entry:
-    """All that an agent keeps about one word."""
+_StoredConcept = Annotated[Concept, PlainValidator(from_plain), PlainSerializer(to_plain)]
 
-    definition: Concept = BOTTOM
-    alone: Concept = BOTTOM
+
+@with_config(ConfigDict(extra="forbid"))
+@dataclass(slots=True)
+class LexicalEntry:
+    """All that an agent keeps about one word. A checkpoint stores it as it is."""
+
+    definition: _StoredConcept = BOTTOM
+    alone: _StoredConcept = BOTTOM
     """The definition that its own observations gave."""
     exceptions: list[int] = field(default_factory=list)
     """The individuals on which it goes by a label, against its definition."""
-    own: Labels = field(default_factory=dict)
+    own: Labelling = field(default_factory=dict)
+    """The labels that it saw for itself."""
     seen: int = 0
     """The game at which it last looked."""
     changed: int = 0
     """The game at which the meaning last changed, as far as it knows."""
     hops: int = UNTAUGHT
-    accounts: list[Account] = field(default_factory=list)
+    """0 if it sees all its individuals, 1 if it sees a sample, and otherwise one more than its nearest teacher."""
+    accounts: list[HeardLabels] = field(default_factory=list)
     apart: list[str] = field(default_factory=list)
     """The witnesses that seem to mean something else."""
     teachers: list[str] = field(default_factory=list)
@@ -53,20 +67,20 @@ class Entry:
     fruitless: int = 0
     """How many failed games in a row have not changed them."""
     wanted: int = 0
-    """How many labels it takes before that is worth doing again."""
+    """How many labels it needs before another fit from scratch is worth the time."""
 
 
 class Lexicon:
-    def __init__(self, owner: str, view: View, learner: ClassLearner, noise: float, seed: int) -> None:
-        self.entries: dict[str, Entry] = {}
+    def __init__(self, owner: str, view: AgentView, learner: ClassLearner, noise: float, seed: int) -> None:
+        self.entries: dict[str, LexicalEntry] = {}
         self._owner, self._view, self._learner, self._noise, self._seed = owner, view, learner, noise, seed
         self._own_weight = math.log((1 - noise) / noise) if noise else _CERTAIN
         self._reputation: dict[str, float] | None = None
-        self._camps: dict[str, tuple[list[Witness], Labels]] = {}
+        self._camps: dict[str, tuple[list[Witness], Labelling]] = {}
 
-    def see(self, word: str, labels: Labels, game: int, start: Concept | None) -> None:
-        """`start` is the agent's own class for the word, if it has one."""
-        entry = self.entries.setdefault(word, Entry())
+    def see(self, word: str, labels: Labelling, game: int, start: Concept | None) -> None:
+        """Take labels that the agent saw. `start` is its own class for the word, if it has one."""
+        entry = self.entries.setdefault(word, LexicalEntry())
         if entry.own and labels != entry.own:
             self._forget(entry, game)
         is_new = labels != entry.own
@@ -74,14 +88,15 @@ class Lexicon:
         entry.hops = 0 if len(labels) == self._view.scope.topics.sum() else 1
         for account in entry.accounts:
             account.check(labels)
-        self._touch()
+        self._clear_caches()
         if is_new:
             entry.definition = entry.alone = self.fit(labels, start)
             entry.errors = trust.errors(labels, self.covered(entry.definition))
             self._note_fresh_fit(entry, labels)
 
-    def hear(self, word: str, account: Account, changed: int = 0) -> None:
-        entry = self.entries.setdefault(word, Entry())
+    def hear(self, word: str, account: HeardLabels, changed: int = 0) -> None:
+        """Keep labels that a peer passed on, in place of the accounts of that witness that they supersede."""
+        entry = self.entries.setdefault(word, LexicalEntry())
         if account.seen < entry.changed or account.source == self._owner:
             return
         if not account.is_direct and not self.believes(account.teller):
@@ -98,11 +113,11 @@ class Lexicon:
                     entry.apart.remove(account.source)
         account.check(entry.own)
         entry.accounts.append(account)
-        self._touch()
+        self._clear_caches()
         if changed > entry.changed and trust.weight_of(account, self.reputation, self._noise):
             self._forget(entry, changed)
 
-    def learn(self, word: str, lesson: Account, definition: Concept, hops: int) -> None:
+    def learn(self, word: str, lesson: HeardLabels, definition: Concept, hops: int) -> None:
         """The lesson's definition was audited, so it stands unless the agent has other labels too."""
         self.hear(word, lesson)
         entry = self.entries[word]
@@ -129,7 +144,7 @@ class Lexicon:
         own = [Witness(self._owner, self._own_weight, entry.own, entry.seen)] if entry.own else []
         return own + trust.witnesses(entry.accounts, self.reputation, self._noise)
 
-    def camp(self, word: str) -> tuple[list[Witness], Labels]:
+    def camp(self, word: str) -> tuple[list[Witness], Labelling]:
         """The witnesses that the agent goes by, and the labels that they vote for."""
         if word not in self._camps:
             apart = self.entries[word].apart
@@ -138,8 +153,8 @@ class Lexicon:
         return self._camps[word]
 
     def reconsider(self, word: str, disputed: int | None = None) -> None:
-        """Tune the definition if labels contradict it. If that did not settle the dispute, start from scratch:
-        agents with the same labels then reach the same meaning."""
+        """Tune the definition if labels contradict it. Otherwise, if no label decides the `disputed` individual in
+        the agent's favour, fit from scratch, so that agents with the same labels reach the same meaning."""
         entry = self.entries[word]
         camp, labels = self.camp(word)
         covered = self.covered(entry.definition)
@@ -170,8 +185,8 @@ class Lexicon:
         return covered
 
     def note_exceptions(self, word: str) -> bool:
-        """Gives whether they changed. Others' labels count last, or they would hide a poor definition from the
-        failures that mend it."""
+        """Update the exceptions, and give whether they changed. Others' labels become exceptions only once repairs
+        stop helping: any sooner, they would prevent the failed games that mend a poor definition."""
         entry = self.entries[word]
         says, before = self.covered(entry.definition).tobytes(), entry.exceptions
         wrong = (at for at, label in self.camp(word)[1].items() if says[at] != label)
@@ -181,8 +196,8 @@ class Lexicon:
     def _count_errors(self, word: str) -> None:
         self.entries[word].errors = self._errors(self.camp(word)[0], self.entries[word].definition)
 
-    def _note_fresh_fit(self, entry: Entry, labels: Labels) -> None:
-        """Many errors show that no definition fits, and a few more labels will not change that."""
+    def _note_fresh_fit(self, entry: LexicalEntry, labels: Labelling) -> None:
+        """The more errors a fit leaves, the more new labels the next one waits for."""
         errors = trust.errors(labels, self.covered(entry.definition))
         entry.fitted, entry.wanted = _hashed(labels), len(labels) + min(errors**2, len(labels))
 
@@ -197,7 +212,7 @@ class Lexicon:
     def covered(self, definition: Concept) -> Bits:
         return extension(self._view.vocabulary.index, definition)
 
-    def fit(self, labels: Labels, start: Concept | None) -> Concept:
+    def fit(self, labels: Labelling, start: Concept | None) -> Concept:
         return fit(self._learner, labels, self._seed, start)
 
     def _credible(self, word: str) -> list[Witness]:
@@ -226,15 +241,15 @@ class Lexicon:
         apart, other = self.fit(trust.vote(ours), anchor), self.fit(trust.vote(theirs), None)
         nearer = [w for w in credible if w not in own and self._errors([w], other) < self._errors([w], apart)]
         if self._errors(theirs, other) < self._errors(theirs, apart) / 3 and 0 < len(nearer) < len(credible):
-            # A definition explains them, so it can tell who else is of their mind.
+            # The suspects have a definition of their own, so each witness joins the side that fits it better.
             theirs, ours = nearer, [witness for witness in credible if witness not in nearer]
             apart = self.fit(trust.vote(ours), apart)
-        # Two definitions explain a second meaning. None explains a liar, but then the errors are all on one side.
+        # With a second meaning, two definitions fit far better than one. With liars, one side has all the errors.
         explained = 3 * (self._errors(ours, apart) + self._errors(theirs, other)) < self._errors(credible, together)
         if not (explained or trust.errs_alone(ours, theirs, self.covered(apart), self.covered(together))):
             return together, []
         if not own and _weight(theirs) > _weight(ours) * (1 + 1e-9):
-            # With nothing of its own to go by, an agent follows the larger camp.
+            # An agent that saw nothing itself follows the weightier side.
             definition, dissenters = self._tuned(theirs, other, other)
             return definition, sorted({*dissenters, *(witness.name for witness in ours)})
         return apart, sorted({witness.name for witness in theirs})
@@ -243,23 +258,24 @@ class Lexicon:
         covered = self.covered(definition)
         return sum(trust.errors(witness.labels, covered) for witness in witnesses)
 
-    def _forget(self, entry: Entry, changed: int) -> None:
+    def _forget(self, entry: LexicalEntry, changed: int) -> None:
+        """Drop what was seen before the meaning changed."""
         entry.accounts = [account for account in entry.accounts if account.seen >= changed]
         entry.changed, entry.apart, entry.teachers, entry.errors, entry.wanted = changed, [], [], 0, 0
-        self._touch()
+        self._clear_caches()
 
-    def _touch(self) -> None:
+    def _clear_caches(self) -> None:
         self._reputation = None
         self._camps.clear()
 
 
-def fit(learner: ClassLearner, labels: Labels, seed: int, start: Concept | None = None) -> Concept:
+def fit(learner: ClassLearner, labels: Labelling, seed: int, start: Concept | None = None) -> Concept:
     positives, negatives = (
         np.array(sorted(individual for individual in labels if labels[individual] == side), dtype=np.int64)
         for side in (True, False)
     )
     examples = Examples(positives, negatives)
-    # Games go on testing a definition, as the questions of a lesson do.
+    # Tentative, because later games will test the definition, as the questions of a lesson would.
     return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start, tentative=True).definition
 
 
@@ -267,5 +283,5 @@ def _weight(camp: Sequence[Witness]) -> float:
     return sum(witness.weight for witness in camp)
 
 
-def _hashed(labels: Labels) -> int:
+def _hashed(labels: Labelling) -> int:
     return hash(frozenset(labels.items()))

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ontologies.model.concepts import Concept
-from ..ontologies.notation import manchester
-from . import schema, trust
-from .agent import Agent
-from .lexicon import Lexicon
+from ...ontologies.model.concepts import Concept
+from ...ontologies.notation import manchester
+from .. import schema
+from ..learning import trust
+from ..learning.agent import Agent
+from ..learning.lexicon import Lexicon
 
 _SLIPS = 0.1
 """The share of labels on which those who mean the same may differ, from each other or from their definition."""
@@ -23,12 +24,12 @@ class Camp:
     """Witnesses that mean the same, with the definition that their labels give."""
 
     witnesses: tuple[str, ...]
-    labels: trust.Labels
+    labels: trust.Labelling
     definition: Concept
 
 
 def _rivals(lexicon: Lexicon, dissenters: list[trust.Witness]) -> Iterator[Camp]:
-    """Dissent is a meaning of its own if a definition explains it."""
+    """The groups of dissenters whose labels a definition explains, and who so have a meaning of their own."""
     for faction in trust.factions(dissenters, _SLIPS)[:_MOST_RIVALS]:
         if len(labels := trust.vote(faction)) >= _ATTESTED:
             definition = lexicon.fit(labels, None)
@@ -37,7 +38,7 @@ def _rivals(lexicon: Lexicon, dissenters: list[trust.Witness]) -> Iterator[Camp]
 
 
 @dataclass(frozen=True)
-class Standing:
+class Stance:
     agent: Agent
     word: str
     rivals: list[Camp]
@@ -46,11 +47,11 @@ class Standing:
     disputed: list[int]
 
     @classmethod
-    def of(cls, agent: Agent, word: str) -> "Standing":
+    def of(cls, agent: Agent, word: str) -> "Stance":
         """The disputed part is where labels or meanings differ. The core is the members elsewhere."""
         lexicon, scope = agent.lexicon, agent.view.scope
         (camp, labels), dissenters, own = lexicon.camp(word), lexicon.dissenters(word), lexicon.members(word)
-        # One who denies nearly everything dissents, but does not put everything in dispute.
+        # A witness that contradicts nearly every label is left out here, or everything would count as disputed.
         heard = [each for each in dissenters if trust.disagreement(each.labels, labels) < 1 - _SLIPS]
         rivals = list(_rivals(lexicon, heard))
         disputed = np.zeros(len(own), dtype=np.bool_)
@@ -64,10 +65,10 @@ class Standing:
         )
         return cls(agent, word, rivals, sorted({each.name for each in dissenters}), *parts)
 
-    def record(self) -> schema.Belief:
+    def record(self) -> schema.WordUsage:
         vocabulary, entry = self.agent.view.vocabulary, self.agent.lexicon.entries[self.word]
         camp, labels = self.agent.lexicon.camp(self.word)
-        return schema.Belief(
+        return schema.WordUsage(
             definition=manchester(entry.definition, vocabulary),
             labels=len(labels),
             teachers=entry.teachers,
@@ -84,6 +85,7 @@ class Standing:
         )
 
     def rows(self) -> Iterator[tuple[str, ...]]:
+        """Its lines of disputes.csv, of which a word that is not in dispute has none."""
         witnesses, iris = self.agent.lexicon.witnesses(self.word), self.agent.view.scope.index.individuals
         for part, individuals in (("core", self.core), ("disputed", self.disputed)) if self.disputed else ():
             for at in individuals:

@@ -1,0 +1,1 @@
+"""What is measured as a society plays, and what is written when it ends."""
