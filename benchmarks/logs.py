@@ -13,9 +13,9 @@ from playwright.sync_api import Browser, sync_playwright
 
 from ostend.agents import Settings, align, teach
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
-from ostend.reports.logs.conversation import show_log
-from ostend.reports.logs.pages import write_page
-from ostend.reports.logs.selection import Selection
+from ostend.reports.logs.selection import LogFilter
+from ostend.reports.logs.show import show_log
+from ostend.reports.page.writing import write_page
 
 CLASSES = 1000
 NAMES = 100_000
@@ -41,7 +41,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 
 def measure(browser: Browser, title: str, run: Path, query: str, opened: str) -> str:
-    show, html = cpu_seconds(lambda: show_log(run, Selection())), cpu_seconds(lambda: write_page(run))
+    show, html = cpu_seconds(lambda: show_log(run, LogFilter())), cpu_seconds(lambda: write_page(run))
     file, page = run / "report.html", browser.new_page()
     session = page.context.new_cdp_session(page)
     session.send("Performance.enable", {"timeDomain": "threadTicks"})

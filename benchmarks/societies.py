@@ -18,8 +18,8 @@ import numpy as np
 
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.notation import manchester
+from ostend.scenarios.catalogue import open_scenario
 from ostend.scenarios.generated import random_concept, write_generated
-from ostend.scenarios.running import society_of
 from ostend.societies.running import run_society
 from ostend.societies.spec import Spec
 
@@ -34,7 +34,7 @@ def timed(spec: Spec, **arguments: Any) -> Result:
 
 
 def shipped(name: str, seed: int, out: Path | None = None, **changes: Any) -> Result:
-    spec, locate = society_of(name)
+    spec, locate = open_scenario(name).society()
     return timed(spec, seed=seed, locate=locate, changes=changes, out=out)
 
 

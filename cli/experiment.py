@@ -36,8 +36,9 @@ def command(
       ostend experiment choice-of-examples
     """
     from ..base.errors import OstendError
-    from ..reports.experiments import live_runs, show_experiment
-    from ..reports.scenarios import announce
+    from ..reports.progress import live_runs
+    from ..reports.results.experiments import show_experiment
+    from ..reports.terminal import notify
     from ..scenarios.experiments import run_experiment
 
     if workers and scheduler:
@@ -46,10 +47,10 @@ def command(
     try:
         with live_runs(quiet=as_json) as progress:
             result = run_experiment(
-                spec, folder, seed=seed, workers=workers, scheduler=scheduler, announce=announce, progress=progress
+                spec, folder, seed=seed, workers=workers, scheduler=scheduler, announce=notify, progress=progress
             )
     except KeyboardInterrupt:
-        announce(f"The runs that ended are kept in {folder}, and the same command resumes.")
+        notify(f"The runs that ended are kept in {folder}, and the same command resumes.")
         raise
     options.finish(result, as_json, lambda: show_experiment(result, folder))
     if result["failed"] == result["runs"]:

@@ -9,8 +9,8 @@ from . import options
 run_folder = click.argument("run", type=options.PATH)
 
 
-class _Rounds(click.ParamType):
-    name = "rounds"
+class _NumberRange(click.ParamType):
+    name = "range"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> range:
         found = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", value.strip())
@@ -29,14 +29,14 @@ def command() -> None:
 @click.option(
     "--class", "classes", multiple=True, metavar="NAME", help="Only the lesson on this class or property."
 )
-@click.option("--round", "rounds", type=_Rounds(), multiple=True, metavar="N[-M]", help="Only these rounds.")
+@click.option("--round", "rounds", type=_NumberRange(), multiple=True, metavar="N[-M]", help="Only these rounds.")
 @click.option(
     "--individual", "individuals", multiple=True, metavar="NAME", help="Only what was said about it, and why."
 )
 @click.option("--agent", "agents", multiple=True, metavar="NAME", help="In a society, only this agent's games.")
 @click.option("--word", "words", multiple=True, metavar="WORD", help="In a society, only the games about it.")
 @click.option(
-    "--game", "games", type=_Rounds(), multiple=True, metavar="N[-M]", help="In a society, only these games."
+    "--game", "games", type=_NumberRange(), multiple=True, metavar="N[-M]", help="In a society, only these games."
 )
 @click.option("-f", "--follow", is_flag=True, help="Keep printing until the dialogue ends.")
 @click.option("--full", is_flag=True, help="Every name as it was sent, every step and every explanation.")
@@ -52,22 +52,10 @@ def show(run: Path, follow: bool, full: bool, **filters: Any) -> None:
       ostend log show results/restaurant --follow
       ostend log show runs/zoo --agent a3 --word Mammal
     """
-    from ..reports.logs.conversation import show_log
-    from ..reports.logs.runs import is_society
-    from ..reports.logs.selection import Selection
+    from ..reports.logs.selection import LogFilter
+    from ..reports.logs.show import show_log
 
-    classes, rounds = filters.pop("classes"), filters.pop("rounds")
-    if is_society(run):
-        from ..reports.society_log import show_society_log
-
-        if rounds:
-            raise click.UsageError("a society has games and no rounds; use --game")
-        filters["words"] += classes
-        show_society_log(run, **filters, follow=follow, full=full)
-    elif filters["agents"] or filters["words"] or filters["games"]:
-        raise click.UsageError(f"--agent, --word and --game are for a society, and {run} holds none")
-    else:
-        show_log(run, Selection(classes, rounds, filters["individuals"]), follow=follow, full=full)
+    show_log(run, LogFilter(**filters), follow=follow, full=full)
 
 
 @command.command(short_help="Write one self-contained page about a run.")
@@ -78,14 +66,10 @@ def html(run: Path, out: Path | None) -> None:
 
     The page holds the learner's definitions and facts about disputed individuals, so it is not for the peer.
     """
-    from ..reports.logs.pages import write_page
-    from ..reports.logs.runs import is_society
+    from ..reports.page.writing import write_page
     from ..reports.terminal import console, plain
 
-    render = None
-    if is_society(run):
-        from ..reports.society_page import render
-    console().print(plain(write_page(run, out, render)), soft_wrap=True)
+    console().print(plain(write_page(run, out)), soft_wrap=True)
 
 
 @command.command(short_help="Run the learner again against the recorded teacher.")

@@ -35,21 +35,23 @@ def command(name: str | None, listing: bool, step: str | None, **given: Any) -> 
     from ..reports.scenarios import show_catalogue
     from ..scenarios.catalogue import shipped_scenarios
 
-    scenarios = [scenario.to_json() for scenario in shipped_scenarios()]
-    options.finish({"format": FORMAT, "scenarios": scenarios}, given["as_json"], lambda: show_catalogue(scenarios))
+    scenarios = shipped_scenarios()
+    listed = {"format": FORMAT, "scenarios": [scenario.to_json() for scenario in scenarios]}
+    options.finish(listed, given["as_json"], lambda: show_catalogue(scenarios))
 
 
 def run(name: str, step: str | None, given: dict[str, Any]) -> None:
-    from ..reports.scenarios import announce, live_step, show_heading, show_step
+    from ..reports.scenarios import live_step, show_heading, show_step
+    from ..reports.terminal import notify
     from ..scenarios.catalogue import open_scenario
     from ..scenarios.running import run_scenario
 
     quiet, settings = given["as_json"], options.settings_from(given)
     is_default = click.get_current_context().get_parameter_source("transport") is ParameterSource.DEFAULT
-    scenario = open_scenario(name, announce)
-    scenario.steps(step)
+    scenario = open_scenario(name, notify)
+    scenario.steps(step)  # A wrong step is reported before the heading.
     if not quiet:
-        show_heading(scenario.content.title, scenario.content.description, scenario.content.credit)
+        show_heading(scenario.content)
     result = run_scenario(
         scenario,
         settings,
@@ -57,7 +59,7 @@ def run(name: str, step: str | None, given: dict[str, Any]) -> None:
         transport=None if is_default else given["transport"],
         changes=given.get("changes", {}),
         out=given["out"],
-        watch=lambda each: live_step(each.title or each.name, each.command, quiet=quiet),
+        watch=lambda each: live_step(each, quiet=quiet),
         show=(lambda _, __: None) if quiet else show_step,
         **options.loading_from(given),
     )

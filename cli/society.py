@@ -53,7 +53,8 @@ def command(spec: Path, **given: Any) -> None:
       ostend society zoo.toml --out runs/zoo
       ostend society zoo.toml --set liars=4 --set network=small-world
     """
-    from ..reports.society import live_society, show_society
+    from ..reports.progress import live_society
+    from ..reports.results.society import show_society
     from ..societies.running import run_society
 
     account = None if given["transport"] == "memory" else account_from(given)

@@ -5,32 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, TaskProgressColumn, TimeRemainingColumn
 
 from ..agents.runs.folder import to_json
-from .summaries import show_alignment, show_result, show_teacher_result
-from .terminal import console, counted, plain
-
-
-def notify(text: str) -> None:
-    console(stderr=True).print(plain(text, "dim"))
+from .results import show_any
+from .terminal import console, counted, notify, plain, progress_bar
 
 
 class MeetingView:
     """A bar while the two sides find their shared individuals, and then how many there are."""
 
     def __init__(self, peer: str, *, with_bar: bool) -> None:
-        screen = console(stderr=True)
-        columns = (
-            TextColumn("Finding the shared individuals"),
-            BarColumn(),
-            TaskProgressColumn(),
-            TimeRemainingColumn(),
-        )
-        self._peer = peer
-        self._bar = Progress(
-            *columns, console=screen, transient=True, disable=not (with_bar and screen.is_terminal)
-        )
+        columns = "Finding the shared individuals", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+        self._peer, self._bar = peer, progress_bar(*columns, quiet=not with_bar)
         self._task = self._bar.add_task("")
 
     def __call__(self, done: int, total: int, shared: int | None) -> None:
@@ -56,5 +43,4 @@ def show_ending(result: Mapping[str, Any], folder: Path | None, peer: str | None
     else:
         if peer:
             console().print(plain(f"With {peer}:", "bold"))
-        views = {"teach": show_result, "align": show_alignment, "agent teacher": show_teacher_result}
-        views[result["command"]](result, folder)
+        show_any(result, folder)

@@ -5,7 +5,7 @@ from pathlib import Path
 from rich.text import Text
 
 from ..consensus.asking import Question, Reply
-from .replies import read_reply, say_where_saved
+from .interactive.replies import REPLIES, read_choice, say_where_saved
 from .terminal import brief, console, plain
 
 
@@ -25,4 +25,4 @@ class TerminalRespondent:
         for iri in (candidate.source, candidate.target):
             screen.print(plain(f"  <{iri}>", "dim"), soft_wrap=True)
         screen.print(plain(f"  proposed by {', '.join(candidate.voters)}; probability {question.probability:.2f}"))
-        return read_reply(screen, "Correct?")
+        return read_choice(screen, "Correct?", REPLIES)

@@ -1,12 +1,18 @@
 """The readable form of `ostend link`."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ..agents.linking import DOUBTFUL, LinkResult
 from ..alignments.link_files import LINKS
-from .terminal import brief, console, counted, fixed, plain
+from .terminal import brief, console, counted, fixed, plain, print_closing
 
 SHOWN = 5
+
+
+def show_link_result(document: Mapping[str, Any], out: Path | None) -> None:
+    show_links(LinkResult.read(document, Path(out or "", "result.json")), out)
 
 
 def show_links(result: LinkResult, out: Path | None) -> None:
@@ -31,8 +37,7 @@ def show_links(result: LinkResult, out: Path | None) -> None:
     if result.doubtful:
         place = f", listed in {out / DOUBTFUL}" if out else ""
         screen.print(plain(f"Not linked: {counted(len(result.doubtful), 'doubtful pair')}{place}"))
-    for note in result.notes:
-        screen.print(plain(f"Note: {note}", "dim"))
+    print_closing(screen, result.notes, None)
     if result.links:
         use = (
             f"Review {out / LINKS}, and give it to --link" if out else f"Add --out DIR to keep them as DIR/{LINKS}"

@@ -1,16 +1,19 @@
-"""Live views of a running dialogue, on standard error."""
+"""Live views of a running dialogue, society or experiment, on standard error."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.text import Text
 
 from ..agents.learner.memory import name_of
+from ..agents.runs.schema import Round
 from ..agents.runs.trace import Observer
-from ..ontologies.notation import printable
-from .terminal import brief, console, counted, plain
+from ..ontologies.spelling import printable
+from ..societies.schema import GameObserver, Measurements
+from .results.society import measures_line
+from .terminal import brief, console, counted, plain, progress_bar
 
 
 @contextmanager
@@ -26,49 +29,63 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
             subject = name_of(event["iri"]) or "an unnamed lesson"
             screen.print(Text.assemble("The teacher offers ", plain(subject, "bold"), "."))
         elif event["event"] == "round":
-            is_last = event["phase"] == "last fit"
-            if event["definition"] != shown:
-                shown = event["definition"]
-                screen.print(
-                    Text.assemble(("  ends on  " if is_last else "  tries    ", "dim"), plain(shown, "cyan"))
-                )
-            if not is_last:
-                screen.print(round_line(event))
+            round_ = Round.read(event)
+            if round_.definition != shown:
+                shown, verb = round_.definition, "ends on" if round_.is_last_fit else "tries"
+                screen.print(Text.assemble((f"  {verb:<9}", "dim"), plain(shown, "cyan")))
+            if not round_.is_last_fit:
+                screen.print(_round_line(round_))
 
     yield None if quiet else observe
 
 
-def round_line(event: Mapping[str, Any]) -> Text:
-    outcome = (f"{event['wrong']:,} wrong", "yellow") if event["wrong"] else ("all right", "green")
-    found = (counted(event["answered"], "new label") + ", ", outcome) if event["answered"] else ("no new labels",)
+def _round_line(round_: Round) -> Text:
+    outcome = (f"{round_.wrong:,} wrong", "yellow") if round_.wrong else ("all right", "green")
+    found = (counted(round_.answered, "new label") + ", ", outcome) if round_.answered else ("no new labels",)
     # Once the teacher has named all its members, the other individuals have labels that nobody told.
-    told = f", {event['labels']:,} of them told" if event["labels"] < event["known"] else ""
-    return Text.assemble(
-        (f"  round {event['round']:<3}", "dim"),
-        f"{event['phase']}: ",
-        *found,
-        (f"  ({event['known']:,} in all{told})", "dim"),
-    )
+    told = f", {round_.labels:,} of them told" if round_.labels < round_.known else ""
+    total = (f"  ({round_.known:,} in all{told})", "dim")
+    return Text.assemble((f"  round {round_.round:<3}", "dim"), f"{round_.phase}: ", *found, total)
 
 
 @contextmanager
 def live_lessons(*, quiet: bool = False) -> Iterator[Observer | None]:
     """A bar over the classes and properties of an alignment."""
-    screen = console(stderr=True)
-    columns = (
-        BarColumn(),
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TextColumn("{task.description}", markup=False),
-    )
-    with Progress(*columns, console=screen, transient=True, disable=quiet or not screen.is_terminal) as progress:
-        task, done = progress.add_task("loading", total=None), 0
+    name = TextColumn("{task.description}", markup=False)
+    with progress_bar(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name, quiet=quiet) as bar:
+        task, done = bar.add_task("loading", total=None), 0
 
         def observe(event: Mapping[str, Any]) -> None:
             nonlocal done
             if event["event"] == "lesson":
-                name = printable(brief(event["iri"]))[:40]
-                progress.update(task, total=done + event["remaining"] + 1, completed=done, description=name)
+                subject = printable(brief(event["iri"]))[:40]
+                bar.update(task, total=done + event["remaining"] + 1, completed=done, description=subject)
                 done += 1
 
-        yield None if progress.disable else observe
+        yield None if bar.disable else observe
+
+
+@contextmanager
+def live_society(*, quiet: bool = False) -> Iterator[GameObserver]:
+    """A line at each tenth of the run and, on a terminal, a bar with the latest measures."""
+    with progress_bar(BarColumn(20), "{task.description}", TimeRemainingColumn(), quiet=quiet) as bar:
+        task, tenths = bar.add_task("loading", total=None), -1
+
+        def observe(game: int, last: int, values: Measurements) -> None:
+            nonlocal tenths
+            line, measured = measures_line(values), int(values["game"] or 0)
+            bar.update(task, total=last, completed=game, description=line)
+            if not quiet and 10 * measured // max(last, 1) > tenths:
+                tenths = 10 * measured // max(last, 1)
+                bar.console.print(Text.assemble((f"  game {measured:<{len(f'{last:,}')},}  ", "dim"), line))
+
+        yield observe
+
+
+@contextmanager
+def live_runs(*, quiet: bool = False) -> Iterator[Callable[[int, int], None]]:
+    """A bar over the runs of an experiment."""
+    columns = BarColumn(), MofNCompleteColumn(), "runs", TimeElapsedColumn(), "gone,", TimeRemainingColumn(), "left"
+    with progress_bar(*columns, quiet=quiet) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -10,7 +10,7 @@ from ..ontologies.explanations import main_facts
 from ..ontologies.model.concepts import Concept
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
-from .replies import read_line, read_reply, say_where_saved
+from .interactive.replies import REPLIES, read_choice, read_line, say_where_saved
 from .terminal import console, counted, plain
 
 
@@ -49,5 +49,5 @@ class TerminalTeacher:
         )
         for fact in main_facts(self._vocabulary, individual):
             self._screen.print(plain(f"  {fact}"))
-        reply = read_reply(self._screen, f"A member? The definition says {'yes' if guess else 'no'}.")
+        reply = read_choice(self._screen, f"A member? The definition says {'yes' if guess else 'no'}.", REPLIES)
         return None if reply == "quit" else reply

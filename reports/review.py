@@ -13,10 +13,10 @@ from ..agents.runs.alignment_schema import AlignmentSummary, Row
 from ..agents.runs.folder import copy_run, reopen
 from ..alignments.matching.decisions import DECISIONS
 from ..base.errors import InputError
-from .alignments import namer, row_facts, statement, to_review
-from .logs.pages import FILE_NAME, write_page
+from .interactive.replies import read_choice, read_line, say_where_saved
 from .logs.runs import only_run
-from .replies import read_choice, read_line, say_where_saved
+from .page.writing import FILE_NAME, write_page
+from .results.alignments import namer, row_facts, statement, to_review
 from .terminal import console, counted, plain, print_facts
 
 

@@ -1,7 +1,7 @@
-"""The readable form of a scenario and its steps."""
+"""What `ostend scenario` and `ostend demo` print."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,71 +9,72 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from .progress import live_lessons, live_rounds
-from .society import live_society, show_society
-from .summaries import Document, show_alignment, show_result
+from ..scenarios.catalogue import Scenario, ScenarioFile, ScenarioStep
+from ..scenarios.schema import Checks, ScoreCheck
+from .progress import live_lessons, live_rounds, live_society
+from .results import show_any
 from .terminal import brief, console, counted, plain, print_table
 
 
-def show_catalogue(scenarios: Iterable[Document]) -> None:
+def show_catalogue(scenarios: Iterable[Scenario]) -> None:
     screen, grid = console(), Table.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column()
     for scenario in scenarios:
-        source = "downloads its data" if scenario["downloads"] else "ships with ostend"
-        grid.add_row(plain(scenario["name"]), plain(scenario["title"]))
-        grid.add_row("", plain(f"{source}; steps: {', '.join(scenario['steps'])}", "dim"))
+        source = "downloads its data" if scenario.content.downloads else "ships with ostend"
+        grid.add_row(plain(scenario.name), plain(scenario.content.title))
+        grid.add_row("", plain(f"{source}; steps: {', '.join(step.name for step in scenario.steps())}", "dim"))
     print_table(screen, grid)
 
 
-def show_heading(title: str, description: str, credit: str = "") -> None:
+def show_heading(file: ScenarioFile) -> None:
     screen = console()
-    for text, style in ((title, "bold"), (description, ""), (credit and f"Data: {credit}", "dim")):
+    for text, style in (
+        (file.title, "bold"),
+        (file.description, ""),
+        (file.credit and f"Data: {file.credit}", "dim"),
+    ):
         if text:
             screen.print(plain(" ".join(text.split()), style))
 
 
-def announce(text: str) -> None:
-    console(stderr=True).print(plain(text, "dim"))
-
-
 @contextmanager
-def live_step(title: str, command: str, *, quiet: bool) -> Iterator[Any]:
+def live_step(step: ScenarioStep, *, quiet: bool) -> Iterator[Any]:
     if not quiet:
-        console().print(Text.assemble("\n", plain(title, "bold underline")))
-    with {"align": live_lessons, "society": live_society}.get(command, live_rounds)(quiet=quiet) as observe:
+        console().print(Text.assemble("\n", plain(step.title or step.name, "bold underline")))
+    with {"align": live_lessons, "society": live_society}.get(step.command, live_rounds)(quiet=quiet) as observe:
         yield observe
 
 
-def show_step(result: Document, out: Path | None) -> None:
-    if result["command"] == "consensus":
-        from .consensus import show
-
-        show(result, out)
-    elif result["command"] == "society":
-        show_society(result, out)
-    else:
-        (show_alignment if result["command"] == "align" else show_result)(result, out)
-    for name, check in result["checks"].items():
-        console().print(_check_line(name, check))
+def show_step(result: Mapping[str, Any], out: Path | None) -> None:
+    show_any(result, out)
+    for line in _check_lines(Checks.read(result.get("checks", {}))):
+        console().print(line)
 
 
-def _check_line(name: str, check: Document) -> Text:
-    if name == "expect":
-        shared = counted(check["individuals"], "shared individual")
-        if check["differing"]:
-            return plain(
-                f"Differs from the expected {check['definition']} on {check['differing']:,} of {shared}.", "yellow"
+def _check_lines(checks: Checks) -> Iterator[Text]:
+    if checks.links:
+        yield _score_line("The linker, against the true links", checks.links)
+    if check := checks.expect:
+        shared = counted(check.individuals, "shared individual")
+        if check.differing:
+            yield plain(
+                f"Differs from the expected {check.definition} on {check.differing:,} of {shared}.", "yellow"
             )
-        return plain(f"Has the expected members, checked on all {shared}.", "green")
-    if name == "expect_each":
-        met = f"{check['count'] - len(check['unmet']):,} of {check['count']:,} were learned as expected"
-        unmet = ", ".join(map(brief, check["unmet"]))
-        return plain(f"{met}; not {unmet}.", "yellow") if unmet else plain(f"{met}.", "green")
-    subject = "The linker, against the true links" if name == "links" else "Against the reference"
+        else:
+            yield plain(f"Has the expected members, checked on all {shared}.", "green")
+    if check := checks.expect_each:
+        met = f"{check.count - len(check.unmet):,} of {check.count:,} were learned as expected"
+        unmet = ", ".join(map(brief, check.unmet))
+        yield plain(f"{met}; not {unmet}.", "yellow") if unmet else plain(f"{met}.", "green")
+    if checks.reference:
+        yield _score_line("Against the reference", checks.reference)
+
+
+def _score_line(subject: str, score: ScoreCheck) -> Text:
     return plain(
-        f"{subject}: precision {check['precision']:.3f} ({check['correct']:,} of {check['found']:,}), "
-        f"recall {check['recall']:.3f} (of {check['expected']:,}), F1 {check['f1']:.3f}."
+        f"{subject}: precision {score.precision:.3f} ({score.correct:,} of {score.found:,}), "
+        f"recall {score.recall:.3f} (of {score.expected:,}), F1 {score.f1:.3f}."
     )
 
 

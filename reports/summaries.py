@@ -1,11 +1,10 @@
-"""The readable form of a result.json."""
+"""The result of a dialogue or of `learn`, in the terminal."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from shlex import quote
 from typing import Any
 
-from rich.console import Console
 from rich.text import Text
 
 from ..agents.runs.alignment_schema import AlignmentSummary
@@ -15,21 +14,28 @@ from ..agents.runs.schema import (
     Lesson,
     LessonSummary,
     Measure,
-    RunSummary,
     Seen,
     TeacherSummary,
 )
-from .alignments import STANDINGS, show_rows, to_review
-from .terminal import brief, console, counted, disclosure_text, effort_text, fixed, plain, print_facts
-
-Document = Mapping[str, Any]
+from .results.alignments import STANDINGS, show_rows, to_review
+from .terminal import (
+    brief,
+    console,
+    counted,
+    disclosure_text,
+    effort_text,
+    fixed,
+    plain,
+    print_closing,
+    print_facts,
+)
 
 FEW_INDIVIDUALS = 10
 SHOWN = 3
 _STYLES = {"agreed": "bold green", "known": "bold green", "fitted": "bold green"}
 
 
-def show_result(document: Document, out: Path | None = None) -> None:
+def show_result(document: Mapping[str, Any], out: Path | None = None) -> None:
     """Of `teach` or `learn`."""
     screen, result = console(), LessonSummary.read(document)
     effort = (
@@ -41,10 +47,10 @@ def show_result(document: Document, out: Path | None = None) -> None:
     reason = plain(f": {result.reason}" if result.reason else "")
     screen.print(Text.assemble("\n", status, reason, f" ({effort}, {result.learn_seconds:.2f} s)"))
     print_facts(screen, _facts(result, document.get("explanations", {})))
-    _show_closing(screen, result, out)
+    print_closing(screen, result.remarks, out)
 
 
-def _facts(result: LessonSummary, explanations: Document) -> Iterator[tuple[str, str]]:
+def _facts(result: LessonSummary, explanations: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     names = result.names
     noun = "individual" if result.kind == "class" else "pair"
     yield "definition", result.definition or "none: no shared member was seen"
@@ -109,13 +115,13 @@ def cross_validation_text(held_out: CrossValidation) -> str:
     return f"precision {precision}, recall {recall}, by {held_out.folds}-fold cross-validation"
 
 
-def show_alignment(document: Document, out: Path | None = None) -> None:
+def show_alignment(document: Mapping[str, Any], out: Path | None = None) -> None:
     screen, result = console(), AlignmentSummary.read(document)
     show_rows(screen, result)
     if result.reverse:
         screen.print("\nWith the roles swapped:", style="bold")
         show_rows(screen, result.reverse)
-    _show_closing(screen, result, out)
+    print_closing(screen, result.remarks, out)
     if out is None:
         screen.print("Add --out DIR to write this as OWL, EDOAL, SSSOM and SPARQL.", style="dim")
         return
@@ -125,7 +131,7 @@ def show_alignment(document: Document, out: Path | None = None) -> None:
             screen.print(plain(advice, "dim"))
 
 
-def show_teacher_result(document: Document, out: Path | None = None) -> None:
+def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) -> None:
     screen, result = console(), TeacherSummary.read(document)
     if result.outlined:
         listed = sum(lesson.status == "surveyed" for lesson in result.lessons)
@@ -141,7 +147,7 @@ def show_teacher_result(document: Document, out: Path | None = None) -> None:
     if result.shared is not None:
         screen.print(f"The two have {counted(result.shared, 'individual')} in common.")
     screen.print(f"Disclosed {disclosure_text(result.disclosed)}.")
-    _show_closing(screen, result, out)
+    print_closing(screen, result.remarks, out)
 
 
 def _seen_text(seen: Seen | None) -> str:
@@ -153,10 +159,3 @@ def _seen_text(seen: Seen | None) -> str:
     if not seen.wrong:
         return f"{guesses}, all right"
     return f"{guesses}, {seen.wrong:,} wrong, and the last {seen.right_in_a_row:,} right"
-
-
-def _show_closing(screen: Console, result: RunSummary, out: Path | None) -> None:
-    for note in result.remarks:
-        screen.print(plain(f"Note: {note}", "dim"))
-    if out is not None:
-        screen.print(plain(f"Written to {out}", "dim"))

@@ -1,14 +1,16 @@
-"""Consoles on which names from files and peers stay plain text."""
+"""What every view in the terminal is made of. Names from files and peers always stay plain text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
 
 from rich.console import Console
+from rich.progress import Progress, ProgressColumn
 from rich.table import Table
 from rich.text import Text
 
 from ..agents.runs.schema import Disclosed
-from ..ontologies.notation import printable
+from ..ontologies.spelling import printable
 from ..ontologies.vocabulary import decoded, local_name
 
 
@@ -24,6 +26,17 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(str(text)), style=style)
 
 
+def notify(text: str) -> None:
+    """A remark on standard error, which leaves --json clean."""
+    console(stderr=True).print(plain(text, "dim"))
+
+
+def progress_bar(*columns: ProgressColumn | str, quiet: bool) -> Progress:
+    """On standard error, if that is a terminal. It vanishes when the work is done."""
+    screen = console(stderr=True)
+    return Progress(*columns, console=screen, transient=True, disable=quiet or not screen.is_terminal)
+
+
 def brief(iri: str) -> str:
     """The local name of an IRI, or of each IRI of a pair."""
     return " → ".join(decoded(local_name(part)) or part for part in iri.split(" "))
@@ -31,6 +44,11 @@ def brief(iri: str) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some_of(shown: Sequence[str], total: int, joint: str = ", ") -> str:
+    """The first few of `total` names, and how many more there are."""
+    return joint.join(shown) + (f" and {total - len(shown):,} more" if 0 < len(shown) < total else "")
 
 
 def fixed(value: float, digits: int = 2) -> str:
@@ -45,6 +63,13 @@ def disclosure_text(disclosed: Disclosed) -> str:
 
 def effort_text(labels: int, rounds: int) -> str:
     return f"{counted(labels, 'label')}, {counted(rounds, 'round')}"
+
+
+def print_closing(screen: Console, notes: Iterable[str], out: Path | None) -> None:
+    for note in notes:
+        screen.print(plain(f"Note: {note}", "dim"))
+    if out is not None:
+        screen.print(plain(f"Written to {out}", "dim"))
 
 
 def print_facts(screen: Console, facts: Iterable[tuple[str, str]]) -> None:

@@ -16,9 +16,10 @@ from ..base.errors import InputError
 from ..ontologies.spelling import excerpt, near_names, suggestion
 from ..societies.spec import Spec, read_spec
 from ..societies.toml_files import OneOrMore, Section, TomlFile, folded, read_toml
-from .documents import SHIPPED, locate
 from .downloads import Download, fetch
 from .records import Records, build
+
+SHIPPED = Path(__file__).parent / "data"
 
 _REQUIRED = {
     "teach": {"teacher", "learner", "class_"},
@@ -34,7 +35,7 @@ _OPTIONAL = {
 }
 
 
-class Step(Section):
+class ScenarioStep(Section):
     """One run of a command. docs/scenarios.md describes the keys."""
 
     name: Annotated[str, Field(pattern=r"^\w[\w-]{0,79}$")]
@@ -67,7 +68,7 @@ class ScenarioFile(TomlFile):
     credit: str = ""
     downloads: list[Download] = []
     records: list[Records] = []
-    steps: Annotated[list[Step], Field(min_length=1)]
+    steps: Annotated[list[ScenarioStep], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -98,7 +99,10 @@ class Scenario:
             "downloads": [download.name for download in self.content.downloads],
         }
 
-    def steps(self, only: str | None = None) -> list[Step]:
+    def place_of(self, step: ScenarioStep) -> str:
+        return f"{self.name}, step {step.name}"
+
+    def steps(self, only: str | None = None) -> list[ScenarioStep]:
         steps = [step for step in self.content.steps if only is None or step.name.lower() == folded(only)]
         if not steps:
             names = [step.name for step in self.content.steps]
@@ -113,25 +117,37 @@ class Scenario:
             self._files[name] = build(records, self._source(records.csv)) if records else self._source(name)
         return self._files[name]
 
-    def link(self, step: Step) -> str:
+    def link(self, step: ScenarioStep) -> str:
         link = parse_link(step.link)
         return str(Link("file", path=self.file(step.link)) if link.path else link)
 
-    def subject(self, step: Step) -> str | Path:
+    def subject(self, step: ScenarioStep) -> str | Path:
         """What a `teach` step teaches."""
         return self.file(step.class_) if is_query_file(step.class_) else step.class_
 
-    def society(self, step: Step) -> tuple[Spec, Callable[[str], Path]]:
-        """A `society` step's file, and a finder of the files that it names: the scenario's, or else its own."""
-        path, listed = (
-            self.file(step.society),
-            {each.name for each in (*self.content.downloads, *self.content.records)},
-        )
+    def society(self, step: ScenarioStep | None = None) -> tuple[Spec, Callable[[str], Path]]:
+        """The society of a step, by default the first that has one, and a function that finds its files."""
+        step = step or next((step for step in self.content.steps if step.command == "society"), None)
+        if step is None:
+            raise InputError(f"the scenario {self.name} runs no society")
+        path = self.file(step.society)
+        listed = {each.name for each in (*self.content.downloads, *self.content.records)}
         return read_spec(path), lambda name: self.file(name) if name in listed else path.parent / name
 
     def _source(self, name: str) -> Path:
         download = next((download for download in self.content.downloads if download.name == name), None)
         return fetch(download, self.announce) if download else self.path.parent / name
+
+
+def locate(name: str, shipped: Path, kind: str, base: Path = Path()) -> Path:
+    """The file that ships under that name, or else the user's own, relative to `base`."""
+    names = sorted(path.stem for path in shipped.glob("*.toml"))
+    if folded(name) in names:
+        return shipped / f"{folded(name)}.toml"
+    if name.lower().endswith(".toml") or Path(name).name != name:
+        return base / name
+    hint = suggestion(near_names(name, names, 1)) or f"; give a .toml file or one of {', '.join(names)}"
+    raise InputError(f"there is no {kind} named {excerpt(name)}{hint}")
 
 
 def open_scenario(

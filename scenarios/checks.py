@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,30 +11,29 @@ from ..alignments.entities import iri_of
 from ..alignments.evaluation import evaluate
 from ..alignments.links import Link, shared
 from ..alignments.scoring import Score
-from ..base.errors import InputError
+from ..base.errors import located
 from ..ontologies.index import Ids, pack
 from ..ontologies.index.extensions import members
 from ..ontologies.manchester import parse, parse_expression
 from ..ontologies.model.relations import Expression
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
-
-Check = dict[str, Any]
-
-
-def _scored(score: Score) -> Check:
-    counts = {"correct": score.correct, "found": score.found, "expected": score.expected}
-    return counts | {name: round(getattr(score, name), 4) for name in ("precision", "recall", "f1")}
+from .schema import DefinitionsCheck, MembersCheck, ScoreCheck
 
 
-def score_links(teacher: Vocabulary, learner: Vocabulary, link: Link, true_links: Path) -> Check:
+def _scored(score: Score) -> ScoreCheck:
+    rates = {name: round(getattr(score, name), 4) for name in ("precision", "recall", "f1")}
+    return ScoreCheck(correct=score.correct, found=score.found, expected=score.expected, **rates)
+
+
+def score_links(teacher: Vocabulary, learner: Vocabulary, link: Link, true_links: Path) -> ScoreCheck:
     found, true = (pack(*shared(teacher, learner, mode)) for mode in (link, Link("file", path=true_links)))
     return _scored(Score(len(np.intersect1d(found, true)), len(found), len(true)))
 
 
 def score_alignment(
     found: Alignment, reference: Alignment, sides: tuple[Vocabulary, Vocabulary], link: Link
-) -> Check:
+) -> ScoreCheck:
     """As `ostend evaluate` does, so a reference may run either way, and one for other ontologies is an error."""
     score = evaluate(found, reference=reference, ontologies=sides, link=link).score
     assert score is not None
@@ -46,30 +44,28 @@ class ExpectedMembers:
     """Built before the dialogue, so that a slip in the scenario costs no time."""
 
     def __init__(self, text: str, learner: Vocabulary) -> None:
-        try:
+        with located("expect"):
             concept = parse(text, learner)
-        except InputError as error:
-            raise InputError(f"expect: {error}") from error
         self._definition, self._members = manchester(concept, learner), members(learner.index, concept)
 
-    def check(self, finding: Finding, linked: Ids) -> Check:
+    def check(self, finding: Finding, linked: Ids) -> MembersCheck | None:
+        if finding.kind != "class":
+            return None
         differing = np.intersect1d(np.setxor1d(self._members, finding.covered), linked)
-        return {"definition": self._definition, "individuals": len(linked), "differing": len(differing)}
+        return MembersCheck(definition=self._definition, individuals=len(linked), differing=len(differing))
 
 
 class ExpectedDefinitions:
     def __init__(self, texts: Mapping[str, str], teacher: Vocabulary, learner: Vocabulary) -> None:
         kinds = ("class", "object property", "data property")
-        try:
+        with located("expect_each"):
             self._expected: dict[str, Expression] = {
                 teacher.find_among(name, kinds): parse_expression(text, learner) for name, text in texts.items()
             }
-        except InputError as error:
-            raise InputError(f"expect_each: {error}") from error
 
-    def check(self, alignment: Alignment) -> Check:
+    def check(self, alignment: Alignment) -> DefinitionsCheck:
         found = {
             iri_of(c.source): c.target for c in alignment.correspondences if c.comparison is Comparison.EQUIVALENT
         }
         unmet = [iri for iri, expression in self._expected.items() if found.get(iri) != expression]
-        return {"count": len(self._expected), "unmet": unmet}
+        return DefinitionsCheck(count=len(self._expected), unmet=unmet)

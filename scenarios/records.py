@@ -27,7 +27,7 @@ from ..ontologies.spelling import OWL, RDF, RDFS, STANDARD_PREFIXES, excerpt
 from ..societies.toml_files import OneOrMore, Section
 from .numbers import DecimalMark, UnclearCell, numbers, readings
 
-Term = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
+TermName = Annotated[str, Field(pattern=r"^[A-Za-z][\w-]*$")]
 
 _TOTAL = re.compile(r"(grand |sub-? ?)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
 _TYPE, _LABEL = NamedNode(RDF + "type"), NamedNode(RDFS + "label")
@@ -37,8 +37,8 @@ class LinkColumn(Section):
     """A column that names other individuals."""
 
     column: str
-    property: Term
-    class_: Term = Field(alias="class")
+    property: TermName
+    class_: TermName = Field(alias="class")
     separator: Annotated[str, Field(min_length=1)] = ","
 
 
@@ -48,7 +48,7 @@ class Records(Section):
     encoding: str = "utf-8-sig"
     namespace: Annotated[str, Field(pattern=r"^[a-z][a-z0-9+.-]*:[\w/:.~-]+[#/]$")]
     id: str = "id"
-    class_: Term = Field("Record", alias="class")
+    class_: TermName = Field("Record", alias="class")
     subclasses: OneOrMore[str] = []
     """The columns whose values become subclasses."""
     values: OneOrMore[str] = []

@@ -1,27 +1,26 @@
 """Running a scenario's steps, one after another."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..agents.aligning.api import align
 from ..agents.api import DEFAULTS, Carrier, carrier, teach
-from ..agents.runs.folder import FORMAT, RunFolder, claim, read_document
+from ..agents.runs.folder import RunFolder, claim, read_document
 from ..agents.runs.trace import Observer
 from ..agents.settings import Settings, Transport
 from ..alignments.links import parse_link, shared
 from ..alignments.reading import read_alignment
-from ..base.errors import InputError
+from ..base.errors import InputError, located
 from ..ontologies.knowledge_base import KnowledgeBase, load
 from ..societies.running import run_society
-from ..societies.spec import Spec
-from .catalogue import Scenario, Step, open_scenario
-from .checks import Check, ExpectedDefinitions, ExpectedMembers, score_alignment, score_links
+from .catalogue import Scenario, ScenarioStep, open_scenario
+from .checks import ExpectedDefinitions, ExpectedMembers, score_alignment, score_links
+from .schema import Checks, ScenarioResult
 
-Document = dict[str, Any]
-_UNFINISHED = ("budget", "stalled", "inexpressible")
+_FELL_SHORT = ("budget", "stalled", "inexpressible")
 
 
 class Ontologies:
@@ -31,21 +30,13 @@ class Ontologies:
         self._loading = loading
         self._loaded: dict[tuple[Path, ...], KnowledgeBase] = {}
 
-    def of(self, scenario: Scenario, step: Step) -> tuple[KnowledgeBase, KnowledgeBase]:
+    def of(self, scenario: Scenario, step: ScenarioStep) -> tuple[KnowledgeBase, KnowledgeBase]:
         """The teacher's and the learner's."""
         teacher, learner = (tuple(map(scenario.file, names)) for names in (step.teacher, step.learner))
         for paths in (teacher, learner):
             if paths not in self._loaded:
                 self._loaded[paths] = load(paths, **self._loading)
         return self._loaded[teacher], self._loaded[learner]
-
-
-@contextmanager
-def naming_the_step(scenario: Scenario, step: Step) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{scenario.name}, step {step.name}: {error}") from error
 
 
 def run_scenario(
@@ -56,10 +47,10 @@ def run_scenario(
     transport: Transport | None = None,
     changes: Mapping[str, Any] = {},
     out: str | Path | None = None,
-    watch: Callable[[Step], AbstractContextManager[Any]] = lambda _: nullcontext(),
-    show: Callable[[Document, Path | None], None] = lambda _, __: None,
+    watch: Callable[[ScenarioStep], AbstractContextManager[Any]] = lambda _: nullcontext(),
+    show: Callable[[dict[str, Any], Path | None], None] = lambda _, __: None,
     **loading: Any,
-) -> Document:
+) -> dict[str, Any]:
     """Run every step, or the one named, and give result.json.
 
     A lone step's result and folder are the scenario's; several each get a subfolder. `watch` surrounds each step,
@@ -72,8 +63,9 @@ def run_scenario(
     if changes and all(each.command != "society" for each in steps):
         raise InputError(f"--set changes a society's keys, and the scenario {scenario.name} runs no society")
 
-    def run(each: Step, folder: Path | None, converse: Carrier) -> Document:
-        with naming_the_step(scenario, each), watch(each) as observe:
+    def run(each: ScenarioStep, folder: Path | None, converse: Carrier) -> dict[str, Any]:
+        with located(scenario.place_of(each)), watch(each) as observe:
+            checks = Checks()
             if each.command == "consensus":
                 result = _merge(scenario, each, settings.seed, folder)
             elif each.command == "society":
@@ -89,12 +81,13 @@ def run_scenario(
                     **loading,
                 )
             else:
-                result = _converse(scenario, each, ontologies, settings, converse, folder, observe)
+                result, checks = _converse(scenario, each, ontologies, settings, converse, folder, observe)
+        # The step has written its result.json. It gets the scenario's fields, unless an earlier run added them.
         stored = read_document(folder / "result.json") if folder else {}
         if "scenario" in stored:
             result = stored
         else:
-            result = result | {"checks": result.get("checks", {}), "scenario": scenario.name, "step": each.name}
+            result = result | {"checks": checks.to_json(), "scenario": scenario.name, "step": each.name}
             RunFolder(folder).finish(result)
         show(result, folder)
         return result
@@ -108,61 +101,45 @@ def run_scenario(
             results = [run(each, out and out / each.name, converse) for each in steps]
             if folder.result is not None:
                 return folder.result
-            summary = {"format": FORMAT, "command": "scenario", "scenario": scenario.name}
-            summary |= {"status": _status(results), "steps": results}
+            short = (result["status"] for result in results if result.get("status") in _FELL_SHORT)
+            summary = ScenarioResult(scenario=scenario.name, status=next(short, "agreed"), steps=results).to_json()
             folder.finish(summary)
     return summary
 
 
-def society_of(name: str | Path) -> tuple[Spec, Callable[[str], Path]]:
-    """The first society of a scenario, and the function that finds its files."""
-    scenario = open_scenario(name)
-    step = next((step for step in scenario.steps() if step.command == "society"), None)
-    if step is None:
-        raise InputError(f"the scenario {scenario.name} runs no society")
-    return scenario.society(step)
-
-
-def _status(results: Sequence[Document]) -> str:
-    return next((result["status"] for result in results if result.get("status") in _UNFINISHED), "agreed")
-
-
 def _converse(
     scenario: Scenario,
-    step: Step,
+    step: ScenarioStep,
     ontologies: Ontologies,
     settings: Settings,
     converse: Carrier,
     out: Path | None,
     observe: Observer | None,
-) -> Document:
+) -> tuple[dict[str, Any], Checks]:
     teacher, learner = ontologies.of(scenario, step)
     sides = teacher.vocabulary, learner.vocabulary
     threshold = step.threshold if settings.threshold is None else settings.threshold
     settings = replace(settings, link=scenario.link(step), threshold=threshold)
     link = parse_link(settings.link)
-    checks: dict[str, Check] = {}
-    if step.true_links:
-        checks["links"] = score_links(*sides, link, scenario.file(step.true_links))
+    links = score_links(*sides, link, scenario.file(step.true_links)) if step.true_links else None
     if step.command == "teach":
         expected = ExpectedMembers(step.expect, learner.vocabulary) if step.expect else None
         result = teach(
             teacher, learner, scenario.subject(step), settings, transport=converse, out=out, observe=observe
         )
-        if expected and result.finding.kind == "class":
-            checks["expect"] = expected.check(result.finding, shared(*sides, link)[1])
-        return result.to_json() | {"checks": checks}
+        expect = expected.check(result.finding, shared(*sides, link)[1]) if expected else None
+        return result.to_json(), Checks(links=links, expect=expect)
     definitions = ExpectedDefinitions(step.expect_each, *sides)
     reference = read_alignment(scenario.file(step.reference)) if step.reference else None
     aligned = align(teacher, learner, settings, transport=converse, out=out, observe=observe)
-    if step.expect_each:
-        checks["expect_each"] = definitions.check(aligned.alignment)
-    if reference:
-        checks["reference"] = score_alignment(aligned.alignment, reference, sides, link)
-    return aligned.to_json() | {"checks": checks}
+    return aligned.to_json(), Checks(
+        links=links,
+        expect_each=definitions.check(aligned.alignment) if step.expect_each else None,
+        reference=score_alignment(aligned.alignment, reference, sides, link) if reference else None,
+    )
 
 
-def _merge(scenario: Scenario, step: Step, seed: int, out: Path | None) -> Document:
+def _merge(scenario: Scenario, step: ScenarioStep, seed: int, out: Path | None) -> dict[str, Any]:
     from ..agents.consensus import run_merge
 
     matchers, reference = list(map(scenario.file, step.matchers)), step.reference and scenario.file(step.reference)

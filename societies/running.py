@@ -11,24 +11,21 @@ from ..agents.runs.folder import RunFolder, claim
 from ..agents.settings import Transport
 from ..base.errors import InputError, located
 from ..base.files import write_atomically, writing
-from . import checkpoints, schema
+from . import checkpoints
 from .environment.world import World
 from .results.measures import Measures
 from .results.outputs import Outputs
+from .schema import TRACE, TRANSCRIPT, GameObserver, Measured, Measurements
 from .society import Society, Wire
 from .spec import Spec, read_spec
 
 if TYPE_CHECKING:
     from ..agents.xmpp.accounts import Account
 
-TRANSCRIPT, TRACE = "dialogue.jsonl", "trace.jsonl"
 CHECKPOINT_SECONDS = 5.0
 PLAYING_TO_SAVING = 20
 """The least ratio of their times, so a large society saves less often."""
 _GAMES_A_FLUSH = 1000
-
-GameObserver = Callable[[int, int, schema.Measurements], None]
-"""Is told the game, the last game and the latest measures, as the run goes."""
 
 
 def run_society(
@@ -83,7 +80,7 @@ class _Simulation:
     ) -> None:
         self._society, self._measures, self._folder, self._observe = society, measures, folder, observe
         self._began = began
-        self._curves: list[schema.Measurements] = []
+        self._curves: list[Measurements] = []
         self._next_checkpoint = time.perf_counter() + CHECKPOINT_SECONDS
         if folder.path is not None:
             society.messages = []
@@ -113,7 +110,7 @@ class _Simulation:
     def _measure(self) -> None:
         values = self._measures.take()
         self._curves.append({"game": self._society.game, **values})
-        self._society.events.append(schema.Measured(game=self._society.game, values=values))
+        self._society.events.append(Measured(game=self._society.game, values=values))
 
     def _flush(self) -> None:
         society, path = self._society, self._folder.path

@@ -1,13 +1,18 @@
 """What a society's run stores: trace.jsonl and result.json. Its messages are in protocols/games.py."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
 from ..base.records import Count, Record, Share
 
+TRANSCRIPT, TRACE = "dialogue.jsonl", "trace.jsonl"
+
 Measurements = dict[str, float | None]
 """The value of each measure at one time."""
+GameObserver = Callable[[int, int, Measurements], None]
+"""Is told the game, the last game and the latest measures, as a run goes."""
 Cause = Literal["sight", "hearing", "repair", "lesson"]
 """Why an agent changed a definition. `hearing` is its first meeting with the word, which leaves it empty."""
 

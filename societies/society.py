@@ -19,7 +19,8 @@ from . import schema
 from .environment.schedule import schedule
 from .environment.world import World
 from .learning.agent import Agent
-from .rules import GAMES, REPAIRS, Game
+from .rules import GAMES, REPAIRS, Game, Repair
+from .spec import Spec
 
 SUCCESS_WINDOW = 1000
 _QUICK_DRAWS = 10
@@ -32,6 +33,25 @@ class Wire(Protocol):
     def carry(self, sender: str, receiver: str, body: str, /, *, performative: str) -> str: ...
 
     def leave(self, name: str, /) -> None: ...
+
+
+def load_parts(spec: Spec) -> tuple[Settings, Game, Repair]:
+    """The learner's settings, the game and the repair rule. Raises InputError for a name that does not load."""
+    with located("proposers, selector or questions"):
+        settings = Settings(
+            link=spec.link,
+            language=spec.language,
+            threshold=spec.threshold,
+            max_labels=spec.max_labels,
+            proposers=tuple(spec.proposers),
+            selector=spec.selector,
+            questions=spec.questions,
+        )
+        settings.parts  # noqa: B018 (This loads them.)
+    with located("game"):
+        game = plugins.load("games", spec.game, GAMES)
+    with located("repair"):
+        return settings, game, plugins.load("repairs", spec.repair, REPAIRS)
 
 
 class Society:
@@ -54,21 +74,7 @@ class Society:
         self.rng = Random(f"games {world.seed}")
         self.events: list[schema.SocietyEvent] = []
         self.messages: list[str] | None = None
-        with located("proposers, selector or questions"):
-            self.settings = Settings(
-                link=spec.link,
-                language=spec.language,
-                threshold=spec.threshold,
-                max_labels=spec.max_labels,
-                proposers=tuple(spec.proposers),
-                selector=spec.selector,
-                questions=spec.questions,
-            )
-            self.settings.parts  # noqa: B018 (Loads them, so that a wrong name is reported before any game.)
-        with located("game"):
-            self._choose: Game = plugins.load("games", spec.game, GAMES)
-        with located("repair"):
-            self._repair = plugins.load("repairs", spec.repair, REPAIRS)
+        self.settings, self._choose, self._repair = load_parts(spec)
         self._wire = wire
         self._changes = deque(schedule(world))
         self._present: list[Agent] = []

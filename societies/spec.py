@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ..base.records import Share
 from ..ontologies.spelling import excerpt
-from .toml_files import OneOrMore, Section, TomlFile, folded, read_toml, validated
+from .toml_files import OneOrMore, PartName, Section, TomlFile, as_key, folded, read_toml, validated
 
 MAX_AGENTS = 10_000
 """In a whole run, with those that join."""
@@ -95,15 +95,15 @@ class Spec(Traits, TomlFile):
     edges: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
     degree: Annotated[int, Field(ge=2, le=1000)] = 4
     rewiring: Share = 0.1
-    game: str = "naming"
-    repair: str = "witness"
+    game: PartName = "naming"
+    repair: PartName = "witness"
     teachers: Annotated[int, Field(ge=1, le=1000)] = 3
     threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
     max_labels: Annotated[int, Field(ge=1)] | None = None
     language: Annotated[Literal["alc", "full"], BeforeValidator(folded)] = "full"
-    proposers: OneOrMore[str] = []
-    selector: str = "score"
-    questions: str = "committee"
+    proposers: OneOrMore[PartName] = []
+    selector: PartName = "score"
+    questions: PartName = "committee"
     generations: Annotated[int, Field(ge=1, le=1000)] = 1
     changes: list[Change] = []
     measures: OneOrMore[str] = []
@@ -210,7 +210,7 @@ class Spec(Traits, TomlFile):
     def changed(self, changes: Mapping[str, Any], place: object = "the society") -> "Spec":
         """With other values for some keys at the top of the file."""
         table = self.model_dump(exclude_unset=True)
-        given = {folded(key).replace("-", "_"): value for key, value in changes.items()}
+        given = {as_key(key): value for key, value in changes.items()}
         if given.keys() & {"network", "edges"}:
             table = {key: value for key, value in table.items() if key not in ("network", "edges")}
         return validated(Spec, table | given, place)

@@ -1,7 +1,8 @@
 """The TOML files that describe societies, scenarios and experiments, read with errors of one line."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -11,7 +12,7 @@ from ..base.errors import InputError
 from ..base.files import reading
 from ..ontologies.spelling import excerpt, near_names, suggestion
 
-MAX_DOCUMENT_BYTES = 2**20
+MAX_TOML_BYTES = 2**20
 
 T = TypeVar("T")
 D = TypeVar("D", bound="TomlFile")
@@ -28,6 +29,20 @@ def folded(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def as_name(value: Any, usual: Callable[[Any], Any] = folded) -> Any:
+    """The name of a user's own part keeps its spelling. Any other gets the `usual` one of the built-in parts."""
+    if not isinstance(value, str) or value == usual(value) or ":" in value:
+        return value
+    return value if any(point.group.startswith("ostend.") for point in entry_points(name=value)) else usual(value)
+
+
+def as_key(value: Any) -> Any:
+    return folded(value).replace("-", "_") if isinstance(value, str) else value
+
+
+PartName = Annotated[str, BeforeValidator(as_name)]
+
+
 class Section(BaseModel):
     """A TOML table. Its keys may be in any letter case, and have hyphens as the command's options do."""
 
@@ -41,7 +56,7 @@ class Section(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         renamed = {}
         for key, value in table.items():
-            name = folded(key).replace("-", "_")
+            name = as_key(key)
             if name not in known:
                 hint = suggestion(near_names(name, known, 1, 65)) or f"; the keys are {', '.join(known)}"
                 raise ValueError(f"unknown key {excerpt(key)}{hint}")
@@ -61,7 +76,7 @@ class TomlFile(Section):
 
 def read_toml(path: Path, model: type[D]) -> D:
     try:
-        with reading(path, MAX_DOCUMENT_BYTES):
+        with reading(path, MAX_TOML_BYTES):
             return validated(model, tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error

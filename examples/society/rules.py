@@ -5,7 +5,6 @@ from random import Random
 from ostend.ontologies.model.concepts import length
 from ostend.societies.rules import Dispute, Speaker, Witness
 from ostend.societies.society import Society
-from ostend.societies.learning.trust import Witness
 
 
 def longest(society: Society) -> int:

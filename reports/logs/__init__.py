@@ -1,1 +1,1 @@
-"""Reading a run folder back, as a conversation in the terminal or as a page."""
+"""Reading a run folder back, and `ostend log show`."""

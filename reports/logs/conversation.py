@@ -1,25 +1,21 @@
-"""A run as a conversation in the terminal."""
+"""A dialogue as a conversation in the terminal."""
 
-import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from rich.text import Text
 
 from ...agents.runs.schema import Disclosed, Dispute
 from ...base.errors import InputError
 from ...protocols.messages import Offer
-from .. import consensus
-from ..alignments import SYMBOLS
+from ..results.alignments import SYMBOLS
 from ..summaries import measure_text
 from ..terminal import brief, console, counted, disclosure_text, fixed, plain
 from .changes import difference, operators
-from .runs import DIALOGUES, Run, find_runs, only_run, require_runs
-from .selection import Selection
-from .speech import KINDS, Group, full_name, listing_text, short_name, speech_of, title_of
-from .timeline import POLL_SECONDS, Attempt, Conclusion, Entry, Listed, Timeline, Turn
+from .runs import StoredRun
+from .selection import LogFilter
+from .speech import KINDS, NameGroup, listing_text, names_text, speech_of, title_of
+from .timeline import Attempt, Conclusion, Listed, LogEntry, Timeline, Turn
 
-NAMES_SHOWN = 6
 DISPUTES_SHOWN = 3
 OPERATORS_SHOWN = 8
 _MARGIN = 15
@@ -27,64 +23,25 @@ _SIDES = {"teacher": "bold magenta", "learner": "bold blue"}
 _TONES = {"member": "green", "non-member": "", "wrong": "yellow", "unknown": "dim", "right": "green"}
 
 
-def show_log(path: Path, selection: Selection, *, follow: bool = False, full: bool = False) -> None:
-    """`full` gives every name as it was sent, every step and every explanation."""
-    if follow and not find_runs(path):
-        console(stderr=True).print(plain(f"Waiting for a run to start in {path} …", "dim"))
-        while not find_runs(path):
-            time.sleep(POLL_SECONDS)
-    if not (follow or selection) and len(runs := require_runs(path)) > 1:
-        _show_runs(path, runs)
-        return
-    run = only_run(path)
-    command = run.manifest.command
-    if command not in (*DIALOGUES, "learn"):
-        _show_without_dialogue(run, selection)
-        return
+def show_conversation(run: StoredRun, selection: LogFilter, *, follow: bool, full: bool) -> None:
     if selection.rounds and not run.has_trace and not (follow and len(run.folders) > 1):
         raise InputError(f"{run.path} holds only the teacher's side, and only the learner knows the rounds")
     timeline, printer = Timeline(run), _Printer(run, selection, full)
-    for entry in selection.apply(timeline.follow() if follow else timeline.read(), run.terms.titles):
+    for entry in selection.apply(timeline.follow() if follow else timeline.read(), run.settings.titles):
         printer.show(entry)
     printer.close(timeline)
 
 
-def _show_runs(path: Path, runs: Sequence[Run]) -> None:
-    screen = console()
-    screen.print(plain(f"{path} holds {len(runs):,} runs. Name one to see it:"))
-    width = max(len(str(run.path)) for run in runs)
-    for run in runs:
-        result = run.result()
-        status = "unfinished" if result is None else result.get("status", "finished")
-        screen.print(
-            Text.assemble(plain(f"  {run.path!s:<{width}}  ", "bold"), plain(f"{run.manifest.command}, {status}"))
-        )
-
-
-def _show_without_dialogue(run: Run, selection: Selection) -> None:
-    command, result = run.manifest.command, run.result()
-    if command not in ("consensus", "link") or selection or result is None:
-        state = "a run" if result else "an unfinished run"
-        raise InputError(f"{run.path} holds {state} of `ostend {command}`, which keeps no dialogue")
-    if command == "link":
-        from ...agents.linking import LinkResult
-        from ..linking import show_links
-
-        show_links(LinkResult.read(result, run.path / "result.json"), run.path)
-    else:
-        consensus.show(result, run.path)
-
-
 class _Printer:
-    def __init__(self, run: Run, selection: Selection, full: bool) -> None:
+    def __init__(self, run: StoredRun, selection: LogFilter, full: bool) -> None:
         self._run, self._selection, self._full = run, selection, full
-        self._titles = run.terms.titles
+        self._titles = run.settings.titles
         self._screen = console()
         self._offer: Offer | None = None
         self._definition: str | None = None
         self._started = False
 
-    def show(self, entry: Entry) -> None:
+    def show(self, entry: LogEntry) -> None:
         if not self._started:
             self._started = True
             self._screen.print(plain(self._run.cast(), "dim"))
@@ -126,7 +83,7 @@ class _Printer:
             self._offer, self._definition = turn.offer, None
             title, about = title_of(turn.offer.iri, self._titles), f"  {KINDS[turn.offer.kind]} {turn.offer.iri}"
             self._screen.print(Text.assemble("\n", plain(title, "bold underline"), plain(about, "dim")))
-        message, speech = turn.message, speech_of(turn, self._titles)
+        message, speech = turn.message, speech_of(turn.message, turn.previous, self._titles)
         speaker = Text.assemble((f"{message.seq:>5} ", "dim"), (message.sender, _SIDES[message.sender]))
         self._line(speaker, plain(speech.sentence))
         for group in speech.groups:
@@ -138,21 +95,17 @@ class _Printer:
         title = plain(title_of(entity.iri, {}), "bold")
         self._line(Text(KINDS[entity.kind], "dim"), Text.assemble(title, ": ", plain(listing_text(listed.listing))))
         if self._full or self._selection:
-            self._show_group(Group("members", "member", listed.members), listed.link)
+            self._show_group(NameGroup("members", "member", listed.members), listed.link)
         for row in listed.rows:
             confidence = (f"  (confidence {fixed(row.confidence)})", "dim")
             self._line(
                 Text(), Text.assemble(f"{SYMBOLS[row.relation]} ", plain(row.definition, "cyan"), confidence)
             )
 
-    def _show_group(self, group: Group, link: str) -> None:
-        names = [name for name in group.names if self._selection.wants_name(name)]
-        if not names:
-            return
-        shown = list(map(full_name, names)) if self._full else [short_name(n, link) for n in names[:NAMES_SHOWN]]
-        rest = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
-        listed = plain(", ".join(shown), _TONES[group.tone])
-        self._line(Text(), Text.assemble((f"{group.heading}: ", "dim"), listed, (rest, "dim")))
+    def _show_group(self, group: NameGroup, link: str) -> None:
+        if names := tuple(filter(self._selection.wants_name, group.names)):
+            listed = plain(names_text(names, link, full=self._full), _TONES[group.tone])
+            self._line(Text(), Text.assemble((f"{group.heading}: ", "dim"), listed))
 
     def _show_round(self, attempt: Attempt) -> None:
         round_ = attempt.round

@@ -23,23 +23,25 @@ _DEEPEST = 3
 """An agent with --stay writes to OUT/peer/conversation, and OUT may lie in a folder of runs."""
 
 
-def shown(value: Any) -> Any:
-    """A JSON hook that makes all text printable, as a run's files may come from anybody."""
+def made_printable(value: Any) -> Any:
+    """A JSON object hook that escapes control characters, since a run's files may come from anybody.
+
+    The decoder calls it for each object, innermost first, so nested objects are left as they are."""
     match value:
         case str():
             return printable(value)
         case list():
-            return [each if isinstance(each, dict) else shown(each) for each in value]
+            return [each if isinstance(each, dict) else made_printable(each) for each in value]
         case dict():
             return {
-                printable(key): each if isinstance(each, dict) or key == _VERBATIM else shown(each)
+                printable(key): each if isinstance(each, dict) or key == _VERBATIM else made_printable(each)
                 for key, each in value.items()
             }
         case _:
             return value
 
 
-class Terms(Record):
+class DisplaySettings(Record):
     """The settings that change how a dialogue is shown."""
 
     method: str = "default"
@@ -48,7 +50,7 @@ class Terms(Record):
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class StoredRun:
     """`folders` is the run's one folder, or the learner's and the teacher's. Either of those may be yet to come."""
 
     path: Path
@@ -64,11 +66,11 @@ class Run:
         return _manifest(self.home)
 
     @property
-    def terms(self) -> Terms:
-        settings = {}
+    def settings(self) -> DisplaySettings:
+        merged = {}
         for manifest in reversed(self.manifests()):
-            settings |= manifest.settings
-        return Terms.read(settings, self.home / "run.json")
+            merged |= manifest.settings
+        return DisplaySettings.read(merged, self.home / "run.json")
 
     @property
     def has_trace(self) -> bool:
@@ -82,7 +84,7 @@ class Run:
         return [_manifest(folder) for folder in self.folders if (folder / "run.json").exists()]
 
     def result(self) -> dict[str, Any] | None:
-        return read_document(self.home / "result.json", object_hook=shown) if self.finished else None
+        return read_document(self.home / "result.json", object_hook=made_printable) if self.finished else None
 
     def outcome(self) -> AlignmentSummary | LessonSummary | None:
         """The learner's result of a dialogue or of `learn`, once there is one."""
@@ -101,12 +103,12 @@ class Run:
             return f"Learned from examples in {learner}"
         return f"{teacher or 'A remote teacher'} teaches {learner or 'a remote learner'}"
 
-    def reverse(self) -> "Run | None":
+    def reverse(self) -> "StoredRun | None":
         """The second half of `align --both-ways`."""
         return _run_at(self.path / "reverse")
 
 
-def find_runs(path: Path) -> list[Run]:
+def find_runs(path: Path) -> list[StoredRun]:
     """The run in this folder or, failing that, those below it. A run's own file stands for its folder."""
     if path.is_file() and path.name in ("run.json", "result.json", "dialogue.jsonl", "trace.jsonl"):
         path = path.parent
@@ -115,11 +117,7 @@ def find_runs(path: Path) -> list[Run]:
     return list(_runs_under(path, _DEEPEST)) if path.is_dir() else []
 
 
-def is_society(path: Path) -> bool:
-    return [run.manifest.command for run in find_runs(path)] == ["society"]
-
-
-def require_runs(path: Path) -> list[Run]:
+def require_runs(path: Path) -> list[StoredRun]:
     if runs := find_runs(path):
         return runs
     if not path.exists():
@@ -127,7 +125,7 @@ def require_runs(path: Path) -> list[Run]:
     raise InputError(f"{path} holds no run, as it has no run.json; name the folder that a run's --out wrote")
 
 
-def only_run(path: Path) -> Run:
+def only_run(path: Path) -> StoredRun:
     runs = require_runs(path)
     if len(runs) > 1:
         names = ", ".join(str(run.path) for run in runs[:5]) + (", …" if len(runs) > 5 else "")
@@ -135,7 +133,7 @@ def only_run(path: Path) -> Run:
     return runs[0]
 
 
-def _runs_under(path: Path, depth: int) -> Iterator[Run]:
+def _runs_under(path: Path, depth: int) -> Iterator[StoredRun]:
     if run := _run_at(path):
         yield run
     elif depth:
@@ -143,12 +141,12 @@ def _runs_under(path: Path, depth: int) -> Iterator[Run]:
             yield from _runs_under(below, depth - 1)
 
 
-def _run_at(path: Path) -> Run | None:
+def _run_at(path: Path) -> StoredRun | None:
     if (command := _command(path)) is not None:
-        return None if command == "scenario" else Run(path, (path,))
+        return None if command == "scenario" else StoredRun(path, (path,))
     commands = {side: _command(path / side) for side in SIDES}
     if any(commands.values()) and all(found in (None, f"agent {side}") for side, found in commands.items()):
-        return Run(path, tuple(path / side for side in SIDES))
+        return StoredRun(path, tuple(path / side for side in SIDES))
     return None
 
 
@@ -157,4 +155,4 @@ def _command(folder: Path) -> str | None:
 
 
 def _manifest(folder: Path) -> Manifest:
-    return read_manifest(folder, object_hook=shown)
+    return read_manifest(folder, object_hook=made_printable)

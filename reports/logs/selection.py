@@ -9,7 +9,7 @@ from ...ontologies.spelling import excerpt, near_names, suggestion
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.messages import Name, Offer, Outcome, names_in
 from .speech import title_of
-from .timeline import Attempt, Conclusion, Entry, Listed, Turn, opens_lesson
+from .timeline import Attempt, Conclusion, Listed, LogEntry, Turn, opens_lesson
 
 
 def is_meant(typed: str, name: str) -> bool:
@@ -25,29 +25,33 @@ def _loose(name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
-    """An empty field leaves everything in. An entry must pass all the others."""
+class LogFilter:
+    """The filters of `log show`. An empty one lets everything through, and an entry must pass all the others."""
 
     classes: tuple[str, ...] = ()
     rounds: tuple[range, ...] = ()
     individuals: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    """This and the next two are for a society."""
+    words: tuple[str, ...] = ()
+    games: tuple[range, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.classes or self.rounds or self.individuals)
+        return self != LogFilter()
 
     def wants_name(self, name: Name) -> bool:
         keys = (name,) if isinstance(name, str) else name
         return not self.individuals or any(is_meant(typed, key) for typed in self.individuals for key in keys)
 
-    def apply(self, entries: Iterable[Entry], titles: Mapping[str, str]) -> Iterator[Entry]:
-        """Raises InputError at the end if a filter matched nothing."""
+    def apply(self, entries: Iterable[LogEntry], titles: Mapping[str, str]) -> Iterator[LogEntry]:
+        """To a dialogue. Raises InputError at the end if a filter matched nothing."""
         if self.classes:
             entries = self._of_classes(entries, titles)
         if self.rounds:
             entries = self._of_rounds(entries)
         return iter(self._of_individuals(entries) if self.individuals else entries)
 
-    def _of_classes(self, entries: Iterable[Entry], titles: Mapping[str, str]) -> Iterator[Entry]:
+    def _of_classes(self, entries: Iterable[LogEntry], titles: Mapping[str, str]) -> Iterator[LogEntry]:
         offered, unmet, wanted = [], list(self.classes), False
         for entry in entries:
             if iri := _subject(entry):
@@ -62,13 +66,13 @@ class Selection:
             advice = suggestion(near_names(local_name(unmet[0]), offered))
             raise InputError(f"this run has no lesson on {excerpt(unmet[0])}{advice}")
 
-    def _of_rounds(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def _of_rounds(self, entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
         """Messages wait for the end of their round, as those after the last round belong to none.
 
         A lesson's offer is kept, to say what the rounds are about.
         """
-        opening: list[Entry] = []
-        waiting: list[Entry] = []
+        opening: list[LogEntry] = []
+        waiting: list[LogEntry] = []
         last, most = 0, 0
         for entry in entries:
             if opens_lesson(entry):
@@ -90,10 +94,10 @@ class Selection:
     def _wants_round(self, number: int) -> bool:
         return any(number in span for span in self.rounds)
 
-    def _of_individuals(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def _of_individuals(self, entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
         """The messages about them, with the ends of those rounds and both ends of those lessons."""
         in_round = in_lesson = found = False
-        opening: list[Entry] = []
+        opening: list[LogEntry] = []
         for entry in entries:
             if opens_lesson(entry):
                 in_round = in_lesson = False
@@ -109,21 +113,21 @@ class Selection:
             raise InputError(f"nothing in {where} names {excerpt(' or '.join(self.individuals))}")
 
 
-def _subject(entry: Entry) -> str | None:
+def _subject(entry: LogEntry) -> str | None:
     """The IRI that an offer or a listing introduces."""
     if isinstance(entry, Turn) and isinstance(entry.message.content, Offer):
         return entry.message.content.iri
     return entry.listing.entity.iri if isinstance(entry, Listed) else None
 
 
-def _ends_lesson(entry: Entry) -> bool:
+def _ends_lesson(entry: LogEntry) -> bool:
     return isinstance(entry, Conclusion) or (isinstance(entry, Turn) and isinstance(entry.message.content, Outcome))
 
 
-def _mentions(entry: Entry, wanted: Callable[[Name], bool]) -> bool:
+def _mentions(entry: LogEntry, wanted: Callable[[Name], bool]) -> bool:
     match entry:
         case Turn(message=message, previous=previous):
-            # A validation confirms by silence, so it concerns all that was proposed.
+            # A validation names only the wrong guesses, but it also confirms the rest of the proposal.
             about = previous if previous and message.content.type == "validation" else message
             return any(map(wanted, names_in(about.content)))
         case Attempt(round=Round(disputed=disputed)) | Conclusion(finding=Lesson(disputed=disputed)):

@@ -11,11 +11,11 @@ from ...protocols import messages as wire
 from ...protocols.codec import MAX_BODY_BYTES
 from ...protocols.messages import Name, Names, Offer, names_in
 from ...protocols.payloads import Listing
-from ..terminal import counted, effort_text
-from .timeline import Turn
+from ..terminal import counted, effort_text, some_of
 
 Tone = Literal["member", "non-member", "wrong", "unknown", "right"]
 KINDS = {"class": "class", "property": "property", "data-property": "data property"}
+NAMES_SHOWN = 6
 _MORE_THAN_FITS = MAX_BODY_BYTES // 4
 _OUTCOMES = {
     "agreed": "We agree",
@@ -29,7 +29,7 @@ _OUTCOMES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class NameGroup:
     heading: str
     tone: Tone
     names: Names
@@ -38,7 +38,8 @@ class Group:
 @dataclass(frozen=True, slots=True)
 class Speech:
     sentence: str
-    groups: tuple[Group, ...] = ()
+    groups: tuple[NameGroup, ...] = ()
+    """The individuals that it is about."""
 
 
 def title_of(iri: str, titles: Mapping[str, str]) -> str:
@@ -47,7 +48,8 @@ def title_of(iri: str, titles: Mapping[str, str]) -> str:
     return printable(titles.get(iri, unnamed))
 
 
-def short_name(name: Name, link: str) -> str:
+def short_name(name: Name, link: str = "iri") -> str:
+    """The start of a hashed key, or else the local name."""
     if isinstance(name, tuple):
         return " → ".join(short_name(key, link) for key in name)
     return printable(name[:8] if link == "key" else name if link == "local-name" else decoded(local_name(name)))
@@ -55,6 +57,11 @@ def short_name(name: Name, link: str) -> str:
 
 def full_name(name: Name) -> str:
     return printable(name if isinstance(name, str) else " → ".join(name))
+
+
+def names_text(names: Names, link: str = "iri", *, full: bool) -> str:
+    shown = list(map(full_name, names)) if full else [short_name(name, link) for name in names[:NAMES_SHOWN]]
+    return some_of(shown, len(names))
 
 
 def listing_text(listing: Listing) -> str:
@@ -77,10 +84,14 @@ def listing_text(listing: Listing) -> str:
     return "; ".join(part for part in parts if part)
 
 
-def speech_of(turn: Turn, titles: Mapping[str, str]) -> Speech:
-    content = turn.message.content
-    groups = tuple(group for group in _groups(turn) if group.names)
-    return Speech(_sentence(content, len(names_in(content)), titles), groups)
+def speech_of(message: wire.Message, previous: wire.Message | None, titles: Mapping[str, str]) -> Speech:
+    """`previous` is the message that this one answers."""
+    groups = tuple(group for group in _groups(message.content, previous and previous.content) if group.names)
+    return Speech(_sentence(message.content, len(names_in(message.content)), titles), groups)
+
+
+def labelled(members: Names, non_members: Names) -> tuple[NameGroup, ...]:
+    return NameGroup("members", "member", members), NameGroup("non-members", "non-member", non_members)
 
 
 def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> str:
@@ -147,22 +158,23 @@ def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> st
             return "We are done."
 
 
-def _groups(turn: Turn) -> tuple[Group, ...]:
-    match turn.message.content, turn.previous and turn.previous.content:
-        case wire.Examples() | wire.Proposal() as labelled, _:
-            return (
-                Group("members", "member", labelled.members),
-                Group("non-members", "non-member", labelled.non_members),
-            )
+def _groups(content: wire.Content, previous: wire.Content | None) -> tuple[NameGroup, ...]:
+    match content, previous:
+        case wire.Examples() | wire.Proposal() as given, _:
+            return labelled(given.members, given.non_members)
         case wire.Sample(members=members), _:
-            return (Group("members", "member", members),)
+            return labelled(members, ())
         case wire.Validation() as validation, wire.Proposal() as proposal:
             wrong, named = set(validation.wrong), set(names_in(validation))
             return (
-                Group("in fact members", "wrong", tuple(name for name in proposal.non_members if name in wrong)),
-                Group("in fact non-members", "wrong", tuple(name for name in proposal.members if name in wrong)),
-                Group("unknown", "unknown", validation.unknown),
-                Group("right", "right", tuple(name for name in names_in(proposal) if name not in named)),
+                NameGroup(
+                    "in fact members", "wrong", tuple(name for name in proposal.non_members if name in wrong)
+                ),
+                NameGroup(
+                    "in fact non-members", "wrong", tuple(name for name in proposal.members if name in wrong)
+                ),
+                NameGroup("unknown", "unknown", validation.unknown),
+                NameGroup("right", "right", tuple(name for name in names_in(proposal) if name not in named)),
             )
         case _:
             return ()

@@ -1,6 +1,5 @@
 """A run's transcripts and its trace, merged into one sequence, which may still be growing."""
 
-import json
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,20 +9,16 @@ from pathlib import Path
 
 from ...agents.runs.alignment_schema import AlignmentSummary, Row
 from ...agents.runs.folder import read_document
-from ...agents.runs.journal import MAX_JOURNAL_BYTES
 from ...agents.runs.schema import Lesson, LessonEnd, Round, Step, TimeLimit, read_event
 from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
-from ...base.files import reading
 from ...ontologies.spelling import printable
 from ...protocols.codec import decode
-from ...protocols.errors import PeerFault
 from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Shared, Survey
 from ...protocols.payloads import Listing, Listings, assembled
 from ...protocols.states import Conversation
-from .runs import Run, shown
-
-POLL_SECONDS = 0.2
+from .runs import StoredRun, made_printable
+from .tail import POLL_SECONDS, Tail, damaged_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,44 +70,11 @@ class Conclusion:
     finding: Lesson | None = None
 
 
-Entry = Turn | Listed | Attempt | Conclusion
-
-
-class _Tail:
-    """The lines that a file has gained since it was last read, with their places. It need not exist yet."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._offset = 0
-        self._count = 0
-        self._last = b""
-
-    def read(self) -> Iterator[tuple[str, str]]:
-        if not self.path.exists():
-            return
-        with reading(self.path, MAX_JOURNAL_BYTES), self.path.open("rb") as file:
-            file.seek(self._offset - len(self._last))
-            if file.read(len(self._last)) != self._last:  # A restart has begun the trace afresh.
-                self._offset, self._count, self._last = file.seek(0), 0, b""
-            for line in file:
-                if not line.endswith(b"\n") and not _is_json(line):
-                    return  # It is still being written, or a crash cut it short.
-                self._offset += len(line)
-                self._count, self._last = self._count + 1, line
-                if text := line.decode("utf-8-sig").strip():
-                    yield f"line {self._count} of {self.path}", text
-
-
-def _is_json(line: bytes) -> bool:
-    try:
-        json.loads(line)
-    except (ValueError, RecursionError):
-        return False
-    return True
+LogEntry = Turn | Listed | Attempt | Conclusion
 
 
 class Timeline:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: StoredRun) -> None:
         self.run = run
         self._was_finished = run.finished
         self.outcome = run.outcome()
@@ -120,23 +82,25 @@ class Timeline:
         self.timed_out = False
         self.heard = dict.fromkeys(run.folders, 0)
         """How many messages each folder's transcript has."""
-        self._transcripts = {folder: _Tail(folder / "dialogue.jsonl") for folder in run.folders}
-        self._trace = _Tail(run.folders[0] / "trace.jsonl")
+        self._transcripts = {folder: Tail(folder / "dialogue.jsonl") for folder in run.folders}
+        self._trace = Tail(run.folders[0] / "trace.jsonl", restarts=True)
         findings = self.outcome.lessons if isinstance(self.outcome, AlignmentSummary) else [self.outcome]
         self._findings = {finding.iri: finding for finding in findings if finding}
         self._unmatched: deque[Message] = deque()
+        """The messages that one agent's transcript has and the other's does not have yet."""
         self._events: deque[Attempt | Conclusion] = deque()
         self._steps: list[Step] = []
         self.conversation = Conversation()
         self._previous: Message | None = None
         self._pages: list[str] = []
         self._paging: set[tuple[str, str]] = set()
+        """Each sender with each type of message that it has sent, to tell a first page from further ones."""
         self._without_teacher = run.manifest.command == "learn"
         for name, kept in (("dialogue.jsonl", not self._without_teacher), ("trace.jsonl", run.has_trace)):
             if kept and self._was_finished and not (run.home / name).exists():
                 raise InputError(f"{run.home / name} is missing")
 
-    def read(self) -> Iterator[Entry]:
+    def read(self) -> Iterator[LogEntry]:
         """What is new since the last call."""
         # The learner writes its trace before its message, so in this order no round can turn up late.
         messages = [found for folder in self._transcripts for found in self._new_messages(folder)]
@@ -146,23 +110,15 @@ class Timeline:
             yield self._turn(place, message)
             if isinstance(message.content, Survey):
                 yield from self._listed(place, message.content)
-            conclusion, offer = self._events and self._events[0], self.conversation.offer
-            ends_lesson = offer and isinstance(message.content, Outcome)
-            if (
-                offer
-                and ends_lesson
-                and isinstance(conclusion, Conclusion)
-                and conclusion.end.iri == printable(offer.iri)
-            ):
-                self._events.popleft()
-                yield replace(conclusion, finding=self._findings.get(conclusion.end.iri))
+            elif isinstance(message.content, Outcome):
+                yield from self._conclusion()
         yield from self._rounds_before(self.conversation.next_seq)
         if self._was_finished and not (self._without_teacher or self.conversation.finished):
             raise InputError(f"{self.run.home / 'dialogue.jsonl'} is damaged: it ends before the dialogue does")
         if self._without_teacher and isinstance(self.outcome, Lesson):
             yield Conclusion(self.outcome, [], self.outcome)
 
-    def follow(self) -> Iterator[Entry]:
+    def follow(self) -> Iterator[LogEntry]:
         """Until the run has a result. It outlasts a restart of either agent."""
         while True:
             finished = self.run.finished
@@ -174,10 +130,8 @@ class Timeline:
     def _new_messages(self, folder: Path) -> Iterator[tuple[str, Message]]:
         """Those that the other folder has not given already."""
         for place, line in self._transcripts[folder].read():
-            try:
+            with damaged_at(place):
                 message = decode(line)
-            except PeerFault as fault:
-                raise InputError(f"{place} is damaged: {fault}") from None
             if self.heard[folder] == max(self.heard.values()):
                 if len(self.heard) > 1:
                     self._unmatched.append(message)
@@ -187,10 +141,8 @@ class Timeline:
             self.heard[folder] += 1
 
     def _turn(self, place: str, message: Message) -> Turn:
-        try:
+        with damaged_at(place):
             self.conversation.receive(message)
-        except PeerFault as fault:
-            raise InputError(f"{place} is damaged: {fault}") from None
         content, kind = message.content, (message.sender, message.content.type)
         routine = isinstance(content, Next) or (
             isinstance(content, Blinded | Evaluated | Shared | Survey) and kind in self._paging
@@ -206,10 +158,8 @@ class Timeline:
         self._pages.append(page.data)
         if page.more:
             return
-        try:
+        with damaged_at(place):
             listings = assembled(Listings, self._pages).listings
-        except PeerFault as fault:
-            raise InputError(f"{place} is damaged: {fault}") from None
         meeting, rows = self.run.home / MEETING_FILE, defaultdict(list)
         shared = sorted(map(str, (meeting.exists() and read_document(meeting).get("shared")) or ()))
         for row in self.outcome.correspondences if isinstance(self.outcome, AlignmentSummary) else ():
@@ -223,9 +173,16 @@ class Timeline:
             self._events.popleft()
             yield event
 
+    def _conclusion(self) -> Iterator[Conclusion]:
+        """The end of the lesson under way, if that is what the trace has next."""
+        offer, event = self.conversation.offer, self._events[0] if self._events else None
+        if offer and isinstance(event, Conclusion) and event.end.iri == printable(offer.iri):
+            self._events.popleft()
+            yield replace(event, finding=self._findings.get(event.end.iri))
+
     def _read_trace(self) -> None:
         for place, line in self._trace.read():
-            match event := read_event(line, place, object_hook=shown):
+            match event := read_event(line, place, object_hook=made_printable):
                 case Step():
                     self._steps.append(event)
                 case Round() | LessonEnd():
@@ -237,11 +194,11 @@ class Timeline:
                     self.timed_out |= isinstance(event, TimeLimit)
 
 
-def opens_lesson(entry: Entry) -> bool:
+def opens_lesson(entry: LogEntry) -> bool:
     return isinstance(entry, Turn) and isinstance(entry.message.content, Offer)
 
 
-def lessons(entries: Iterable[Entry]) -> tuple[list[list[Entry]], list[Entry]]:
+def lessons(entries: Iterable[LogEntry]) -> tuple[list[list[LogEntry]], list[LogEntry]]:
     """The entries of each lesson, those before a restart included, and the rest. A lone lesson has them all."""
     everything, taught, rest = list(entries), defaultdict(list), []
     current = taught[None]

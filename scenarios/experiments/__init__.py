@@ -1,4 +1,4 @@
-"""Sweeps of many dialogues over seeds and conditions."""
+"""Sweeps of many dialogues or societies over seeds and conditions."""
 
 from .sweep import run_experiment
 

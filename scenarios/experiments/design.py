@@ -15,7 +15,8 @@ from ...agents.settings import DEFAULT_THRESHOLD, Openings
 from ...learner.fits import Language, Method
 from ...ontologies.spelling import excerpt
 from ...societies.spec import Spec
-from ...societies.toml_files import OneOrMore, T, TomlFile, folded
+from ...societies.toml_files import OneOrMore, PartName, T, TomlFile, as_key, as_name, folded
+from .schema import Presentation
 
 MAX_RUNS = 1_000_000
 DIALOGUE_FACTORS = (
@@ -31,15 +32,19 @@ Condition = Mapping[str, Any]
 Level = str | int | float | None
 
 
-def shown(level: Any) -> Level:
+def as_cell(level: Any) -> Level:
     """A level as one cell of a table."""
     if isinstance(level, list) and all(isinstance(item, str) for item in level):
         return " + ".join(level)
     return json.dumps(level, ensure_ascii=False, default=str) if isinstance(level, list | dict) else level
 
 
+def level_text(level: object) -> str:
+    return "none" if level is None or level == "" else f"{level:g}" if isinstance(level, float) else str(level)
+
+
 def _distinct(values: list[T]) -> list[T]:
-    if not values or len(set(map(shown, values))) < len(values):
+    if not values or len(set(map(as_cell, values))) < len(values):
         raise ValueError("should list one or more values, each of them once")
     return values
 
@@ -52,25 +57,14 @@ def _counted(seeds: Any) -> Any:
     return seeds
 
 
-def _key(name: Any) -> Any:
-    return folded(name).replace("-", "_") if isinstance(name, str) and ":" not in name else name
-
-
 def _with_plain_keys(table: dict[str, T]) -> dict[str, T]:
-    if len(renamed := {_key(name): levels for name, levels in table.items()}) < len(table):
+    if len(renamed := {as_key(name): levels for name, levels in table.items()}) < len(table):
         raise ValueError("a key is given twice")
     return renamed
 
 
-def _part_name(name: Any) -> Any:
-    """A name in Python keeps its letter case."""
-    return name if isinstance(name, str) and ":" in name else folded(name)
-
-
 Distinct = Annotated[OneOrMore[T], AfterValidator(_distinct)]
 Levels = Distinct[Annotated[T, BeforeValidator(folded)]]
-Part = Annotated[str, BeforeValidator(_part_name)]
-Key = Annotated[str, BeforeValidator(_key)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Budget = Annotated[
     Annotated[int, Field(ge=1)] | None, BeforeValidator(lambda value: None if value == "none" else value)
@@ -85,7 +79,7 @@ class Design(TomlFile):
     )
     learner: Levels[Method] = ["default"]
     examples: Levels[Openings] = ["chosen"]
-    questions: Distinct[Part] = ["committee"]
+    questions: Distinct[PartName] = ["committee"]
     language: Levels[Language] = ["full"]
     max_labels: Levels[Budget] = [None]
     threshold: Levels[Rate] = [DEFAULT_THRESHOLD]
@@ -94,18 +88,18 @@ class Design(TomlFile):
     missing: Levels[Rate] = [0.0]
     gaps: Levels[Rate] = [0.0]
     held_out: Levels[Rate] = [0.0]
-    proposers: Distinct[OneOrMore[Part]] = [[]]
-    selector: Distinct[Part] = ["score"]
+    proposers: Distinct[OneOrMore[PartName]] = [[]]
+    selector: Distinct[PartName] = ["score"]
     sweep: Annotated[dict[str, Distinct[Any]], AfterValidator(_with_plain_keys)] = {}
     """The levels of a society's keys."""
-    measure: Key | None = None
-    plot: OneOrMore[Key] | None = None
+    measure: Annotated[str, BeforeValidator(lambda name: as_name(name, as_key))] | None = None
+    plot: OneOrMore[Annotated[str, BeforeValidator(as_key)]] | None = None
     figures: OneOrMore[Annotated[Literal["png", "svg", "pdf"], BeforeValidator(folded)]] = ["png", "svg", "pdf"]
 
     @model_validator(mode="before")
     @classmethod
     def _sweeps_in_place(cls, table: Any) -> Any:
-        keys = list(map(_key, table)) if isinstance(table, dict) else []
+        keys = list(map(as_key, table)) if isinstance(table, dict) else []
         stray = [
             key
             for key in keys
@@ -125,8 +119,8 @@ class Design(TomlFile):
             raise ValueError(f"{misplaced[0]} goes above [sweep]")
         if unswept := [name for name in self.plot or () if name not in self.varied]:
             raise ValueError(f"plot: {excerpt(unswept[0])} is no factor with two or more values")
-        if self.runs_a_class > MAX_RUNS:
-            raise ValueError(f"{self.runs_a_class:,} runs are past the limit of {MAX_RUNS:,}")
+        if self.runs_per_class > MAX_RUNS:
+            raise ValueError(f"{self.runs_per_class:,} runs are past the limit of {MAX_RUNS:,}")
         return self
 
     @property
@@ -134,11 +128,15 @@ class Design(TomlFile):
         return self.sweep if self.society else {name: getattr(self, name) for name in DIALOGUE_FACTORS}
 
     @property
+    def presentation(self) -> Presentation:
+        return Presentation(title=self.title, measure=self.main_measure, plot=self.plot, figures=list(self.figures))
+
+    @property
     def varied(self) -> list[str]:
         return [name for name, levels in self.factors.items() if len(levels) > 1]
 
     @property
-    def runs_a_class(self) -> int:
+    def runs_per_class(self) -> int:
         return len(self.seeds) * math.prod(map(len, self.factors.values()))
 
     @property
@@ -155,7 +153,7 @@ class Design(TomlFile):
         return (dict(zip(factors, levels, strict=True)) for levels in itertools.product(*factors.values()))
 
     def in_effect(self, condition: Condition) -> Condition:
-        """The paper's method has no choice in some factors, so the results must not claim one."""
+        """The condition as it is run. The paper's method fixes some factors, and the results must say so."""
         if self.society or condition["learner"] != "paper":
             return condition
         fixed = {"examples": "random", "questions": "random", "language": "alc"}
@@ -167,4 +165,4 @@ class Design(TomlFile):
 
 def levels_of(condition: Condition) -> tuple[tuple[str, Level], ...]:
     """A condition in a form that can be hashed and printed."""
-    return tuple((name, shown(level)) for name, level in condition.items())
+    return tuple((name, as_cell(level)) for name, level in condition.items())

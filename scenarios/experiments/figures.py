@@ -15,11 +15,10 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from ...ontologies.spelling import excerpt
-from .design import Design, Level, shown
+from .design import Design, Level, as_cell, level_text
+from .schema import TrialResult
 from .societies import PLAYED
 from .summaries import Cells, mean_with_band, values_of
-from .tables import level_text
-from .trials import Outcome
 
 MAX_LINES = 6
 MAX_PANELS = 12
@@ -48,9 +47,9 @@ _STYLE: Any = {
 }
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
-Line = dict[Level, list[Outcome]]
+Series = dict[Level, list[TrialResult]]
 """The runs at each level of the factor on the horizontal axis."""
-Panel = Mapping[str, Line]
+Panel = Mapping[str, Series]
 Draw = Callable[[Axes, Panel, Sequence[str]], None]
 """Draws a panel's lines. Their places among all the figure's captions give their styles."""
 
@@ -61,7 +60,7 @@ def figure_files(design: Design, cells: Cells) -> dict[str, bytes]:
         for name, figure in figures(design, cells).items():
             for kind in design.figures:
                 figure.savefig(image := io.BytesIO(), format=kind, metadata=_UNDATED[kind])
-                figure.set_layout_engine("none")  # Laying it out takes longer than drawing it.
+                figure.set_layout_engine("none")  # The next format reuses the layout, which is slow to make.
                 files[f"{name}.{kind}"] = image.getvalue()
     return files
 
@@ -83,7 +82,7 @@ def figures(design: Design, cells: Cells) -> dict[str, Figure]:
 
 
 def _against(name: str, design: Design, cells: Cells, factor: str) -> dict[str, Figure]:
-    levels = dict.fromkeys([*map(shown, design.factors[factor]), *(dict(own)[factor] for _, own in cells)])
+    levels = dict.fromkeys([*map(as_cell, design.factors[factor]), *(dict(own)[factor] for _, own in cells)])
     draw = partial(_draw_levels, factor, list(levels), design.main_measure)
     return _pages(name, design, cells, factor, design.main_measure, draw)
 
@@ -95,7 +94,7 @@ def _pages(
     others = [other for other in design.varied if other != factor]
     sizes = np.cumprod([len(design.factors[other]) for other in others])
     split = max(1, int(np.searchsorted(sizes, MAX_LINES, side="right")))
-    panels: dict[str, dict[str, Line]] = defaultdict(lambda: defaultdict(dict))
+    panels: dict[str, dict[str, Series]] = defaultdict(lambda: defaultdict(dict))
     for (problem, levels), outcomes in cells.items():
         condition = dict(levels)
         captions = [f"{other}: {excerpt(level_text(condition[other]), 40)}" for other in others]
@@ -145,7 +144,7 @@ def _style(caption: str, captions: Sequence[str]) -> dict[str, Any]:
     return {"color": colour, "linestyle": dashes, "label": caption or "all runs"}
 
 
-def curve(outcomes: Sequence[Outcome], progress: str, measure: str) -> tuple[NDArray[np.float64], ...] | None:
+def curve(outcomes: Sequence[TrialResult], progress: str, measure: str) -> tuple[NDArray[np.float64], ...] | None:
     """Points in time, and the mean and its band there. It starts once every run has a value.
 
     A run counts with its latest value, also after it has ended.
@@ -187,7 +186,7 @@ def _draw_levels(
         samples = zip(places, (values_of(line.get(level, ()), measure) for level in order), strict=True)
         if points := [(place, *mean_with_band(values)) for place, values in samples if len(values)]:
             at, mean, low, high = np.array(points).T
-            # VocabularyParts by side, so that one line's intervals do not hide another's.
+            # Side by side, so that one line's intervals do not hide another's.
             at += (number - (len(lines) - 1) / 2) * (span / 100 if is_scale else 0.5 / max(len(lines), 4))
             style: dict[str, Any] = _style(caption, captions) | ({} if numbers else {"linestyle": "none"})
             axes.vlines(at, low, high, color=style["color"], linewidth=1)

@@ -11,33 +11,17 @@ from ...agents.api import require_shared
 from ...agents.settings import Settings
 from ...agents.teacher.syllabus import Syllabus
 from ...alignments.links import shared
-from ...base.errors import InputError
-from ...ontologies.index import Ids, Index
+from ...base.errors import InputError, located
+from ...ontologies.index import Ids
 from ...ontologies.index.extensions import members
 from ...ontologies.vocabulary import Vocabulary
 from ...societies.toml_files import folded
-from ..catalogue import Scenario, Step, open_scenario
+from ..catalogue import Scenario, ScenarioStep, open_scenario
 from ..generated import VOCABULARY, generate_index, random_concept
-from ..running import Ontologies, naming_the_step
+from ..running import Ontologies
 
 GENERATED = "generated"
 GENERATED_INDIVIDUALS = 2000
-
-
-@dataclass(frozen=True, slots=True)
-class VocabularyParts:
-    """What a Vocabulary is made from."""
-
-    index: Index
-    labels: Mapping[str, tuple[str, ...]]
-    prefixes: Mapping[str, str]
-
-    @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "VocabularyParts":
-        return cls(vocabulary.index, dict(vocabulary.labels), dict(vocabulary.prefixes))
-
-    def vocabulary(self, index: Index | None = None) -> Vocabulary:
-        return Vocabulary(index or self.index, self.labels, self.prefixes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +33,11 @@ class Target:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class DialogueProblem:
     """Two ontologies, and the classes to teach, by name."""
 
-    teacher: VocabularyParts
-    learner: VocabularyParts
+    teacher: Vocabulary
+    learner: Vocabulary
     link: str
     linked: tuple[Ids, Ids]
     """Parallel ids on the two sides."""
@@ -67,7 +51,7 @@ class Problem:
         return members(index, random_concept(index, np.random.default_rng([seed, 2])))
 
 
-def problems_of(names: Sequence[str], base: Path, announce: Callable[[str], None]) -> dict[str, Problem]:
+def problems_of(names: Sequence[str], base: Path, announce: Callable[[str], None]) -> dict[str, DialogueProblem]:
     """A problem for each step of each scenario. A name is `generated`, SCENARIO or SCENARIO:STEP."""
     problems, ontologies, origins = {}, Ontologies(), {}
     for name in names:
@@ -83,23 +67,26 @@ def problems_of(names: Sequence[str], base: Path, announce: Callable[[str], None
             key = f"{scenario.name}:{step.name}"
             if key in problems:
                 raise InputError(f"the scenarios {origins[key]} and {name} both give {key}; drop or rename one")
-            with naming_the_step(scenario, step):
+            with located(scenario.place_of(step)):
                 problems[key], origins[key] = _of_step(scenario, step, ontologies), name
     return problems
 
 
-def _generated() -> Problem:
+def _generated() -> DialogueProblem:
     teacher, learner = (
         generate_index(GENERATED_INDIVIDUALS, 0, f"{VOCABULARY[:-1]}/{side}#") for side in ("t", "l")
     )
     everyone = np.arange(GENERATED_INDIVIDUALS)
     targets = {"random class": Target("urn:ostend:lesson:generated", None)}
-    return Problem(
-        VocabularyParts(teacher, {}, {}), VocabularyParts(learner, {}, {}), "iri", (everyone, everyone), targets
-    )
+    return DialogueProblem(Vocabulary(teacher), Vocabulary(learner), "iri", (everyone, everyone), targets)
 
 
-def _of_step(scenario: Scenario, step: Step, ontologies: Ontologies) -> Problem:
+def _portable(vocabulary: Vocabulary) -> Vocabulary:
+    """A copy without its look-up tables, which is quicker to send."""
+    return Vocabulary(vocabulary.index, dict(vocabulary.labels), dict(vocabulary.prefixes))
+
+
+def _of_step(scenario: Scenario, step: ScenarioStep, ontologies: Ontologies) -> DialogueProblem:
     teacher, learner = ontologies.of(scenario, step)
     syllabus = Syllabus(teacher, Settings(link=scenario.link(step)))
     link = replace(syllabus.link, path=syllabus.link.path and syllabus.link.path.resolve())
@@ -118,9 +105,9 @@ def _of_step(scenario: Scenario, step: Step, ontologies: Ontologies) -> Problem:
         raise InputError("an experiment needs a class, not a property, with members that both sides have")
     files = [scenario.path, *(source.path for source in (*teacher.sources, *learner.sources))]
     files += [path for path in (link.path, scenario.subject(step)) if isinstance(path, Path)]
-    return Problem(
-        VocabularyParts.of(teacher.vocabulary),
-        VocabularyParts.of(learner.vocabulary),
+    return DialogueProblem(
+        _portable(teacher.vocabulary),
+        _portable(learner.vocabulary),
         str(link),
         linked,
         targets,

@@ -1,16 +1,16 @@
 """A society as the problem of an experiment, in a form that any process can be sent."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...base.errors import InputError
+from ...base.errors import InputError, located
 from ...societies.running import run_society
+from ...societies.society import load_parts
 from ...societies.spec import Spec, read_spec
-from ..documents import SHIPPED, locate
-from ..running import society_of
+from ..catalogue import SHIPPED, locate, open_scenario
 from .design import Condition, Design
 
 PLAYED = "games_played"
@@ -33,15 +33,20 @@ class SocietyProblem:
         return final, list(map(_renamed, result["curves"]))
 
 
-def societies_of(design: Design, base: Path) -> dict[str, SocietyProblem]:
+def societies_of(design: Design, base: Path, announce: Callable[[str], None]) -> dict[str, SocietyProblem]:
     """A name is a society's file, or a scenario that ships. Every condition is checked before any runs."""
     problems = {}
     for name in design.society:
         path = locate(name, SHIPPED, "scenario", base)
-        spec, find = society_of(name) if path.parent == SHIPPED else (read_spec(path), path.parent.joinpath)
+        if path.parent == SHIPPED:
+            spec, find = open_scenario(name, announce).society()
+        else:
+            spec, find = read_spec(path), path.parent.joinpath
         named: set[str] = set()
         for condition in design.conditions():
-            changed = spec.changed(condition, f"{name} under [sweep]")
+            changed = spec.changed(condition, place := f"{name} under [sweep]")
+            with located(place):
+                load_parts(changed)
             named.update(changed.world, *(group.files for group in changed.groups))
         paths = {file: find(file).resolve() for file in sorted(named)}
         if path.stem in problems:

@@ -9,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...learner.validation.loop import Status
-from .design import Design, Level, levels_of, shown
-from .trials import Outcome, Row, Trial
+from .design import Design, Level, as_cell, levels_of
+from .schema import TableRow, TrialResult
+from .trials import Trial
 
 RESAMPLES = 1000
 _DIALOGUE_SCORES = ("f1", "true_f1", "unlabelled_f1", "held_out_f1")
 
-Ended = Sequence[tuple[Trial, Outcome]]
-Cells = dict[tuple[str, tuple[tuple[str, Level], ...]], list[Outcome]]
+Ended = Sequence[tuple[Trial, TrialResult]]
+Cells = dict[tuple[str, tuple[tuple[str, Level], ...]], list[TrialResult]]
 """The outcomes of each scenario under each condition. All cells of a scenario have its runs in one order."""
 
 
@@ -36,17 +37,17 @@ def mean_with_band(samples: NDArray[np.float64]) -> tuple[NDArray[np.float64], .
     return samples.mean(axis=0), *np.quantile(means, (0.025, 0.975), axis=0)
 
 
-def values_of(outcomes: Sequence[Outcome], measure: str) -> NDArray[np.float64]:
+def values_of(outcomes: Sequence[TrialResult], measure: str) -> NDArray[np.float64]:
     """Of the runs that have the measure. One that failed has none."""
     return np.array([value for each in outcomes if (value := each.final.get(measure)) is not None], np.float64)
 
 
-def _estimate(name: str, values: NDArray[np.float64]) -> Row:
+def _estimate(name: str, values: NDArray[np.float64]) -> TableRow:
     figures = [round(float(each), 4) for each in mean_with_band(values)] if len(values) else [None] * 3
     return dict(zip((name, f"{name}_low", f"{name}_high"), figures, strict=True))
 
 
-def summary_rows(design: Design, cells: Cells) -> list[Row]:
+def summary_rows(design: Design, cells: Cells) -> list[TableRow]:
     rows = []
     for (problem, levels), outcomes in cells.items():
         finals = [outcome.final for outcome in outcomes if not outcome.error]
@@ -65,7 +66,7 @@ def summary_rows(design: Design, cells: Cells) -> list[Row]:
     return rows
 
 
-def _counts(finals: list[Row], threshold: float) -> Row:
+def _counts(finals: list[TableRow], threshold: float) -> TableRow:
     agreed = [final for final in finals if final["status"] in ("agreed", "known")]
     statuses = Counter(final["status"] for final in finals)
     return {status: statuses[status] for status in get_args(Status)} | {
@@ -77,12 +78,12 @@ def _counts(finals: list[Row], threshold: float) -> Row:
     }
 
 
-def comparison_rows(design: Design, cells: Cells) -> list[Row]:
+def comparison_rows(design: Design, cells: Cells) -> list[TableRow]:
     """Each level of a factor against its first level, all else being equal, with runs paired by class and seed."""
     rows = []
     for measure in dict.fromkeys((design.main_measure, "labels")):
         own = list(_comparisons(design, cells, measure))
-        # Holm's correction keeps the chance of any false finding among them under the level that is read off.
+        # Holm's correction: the smallest p is multiplied by the number of tests, the next by one less, and so on.
         highest = 0.0
         for rank, row in enumerate(sorted(own, key=lambda row: row["p"])):
             highest = max(highest, min(1.0, (len(own) - rank) * row["p"]))
@@ -91,7 +92,7 @@ def comparison_rows(design: Design, cells: Cells) -> list[Row]:
     return rows
 
 
-def _comparisons(design: Design, cells: Cells, measure: str) -> Iterator[Row]:
+def _comparisons(design: Design, cells: Cells, measure: str) -> Iterator[TableRow]:
     for problem in dict.fromkeys(problem for problem, _ in cells):
         for factor in design.varied:
             baseline, compared = design.factors[factor][0], set()
@@ -103,12 +104,12 @@ def _comparisons(design: Design, cells: Cells, measure: str) -> Iterator[Row]:
                 runs = zip(*(cells[problem, levels] for levels in pair), strict=True)
                 values = (values_of(both, measure) for both in runs)
                 if len(differences := np.array([both[0] - both[1] for both in values if len(both) == 2])):
-                    names = {"scenario": problem, **{name: shown(condition[name]) for name in design.varied}}
-                    names |= {"factor": factor, "baseline": shown(baseline), "measure": measure}
+                    names = {"scenario": problem, **{name: as_cell(condition[name]) for name in design.varied}}
+                    names |= {"factor": factor, "baseline": as_cell(baseline), "measure": measure}
                     yield names | _paired(differences.round(6))
 
 
-def _paired(differences: NDArray[np.float64]) -> Row:
+def _paired(differences: NDArray[np.float64]) -> TableRow:
     from scipy.stats import wilcoxon
 
     higher, lower = int((differences > 0).sum()), int((differences < 0).sum())

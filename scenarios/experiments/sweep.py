@@ -6,23 +6,23 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ...agents.runs.folder import FORMAT, RunFolder, claim
+from ...agents.runs.folder import RunFolder, claim
 from ...agents.runs.journal import Journal
-from ...base.errors import InputError
+from ...base.errors import InputError, located
 from ...learner.parts import Parts
 from ...ontologies.spelling import excerpt, near_names, suggestion
 from ...societies.toml_files import read_toml
-from ..documents import SHIPPED, locate
+from ..catalogue import SHIPPED, locate
 from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design
 from .problems import problems_of
+from .schema import ExperimentResult, TrialResult
 from .societies import societies_of
 from .summaries import Ended, cells_of, comparison_rows, summary_rows
 from .tables import csv_files, latex_files
-from .trials import DIALOGUE_MEASURES, AnyProblem, Outcome, Trial
+from .trials import DIALOGUE_MEASURES, AnyProblem, Trial
 from .workers import available_cores, on_cluster, on_this_machine
 
 JOURNAL = "runs.jsonl"
@@ -49,11 +49,11 @@ def run_experiment(
     trials = _trials(design, problems, seed)
     settings = design.model_dump(mode="json", exclude={"format", "title", "description", *PRESENTATION})
     defaults = {name: Design.model_fields[name].default for name in (*DIALOGUE_FACTORS, "society", "sweep")}
-    # The order of a society's keys numbers the runs, and comparing two tables would ignore it.
+    # A list, because the order of a society's keys numbers the runs, and equal dicts may differ in order.
     settings["sweep"], defaults["sweep"] = list(settings["sweep"].items()), []
     inputs = {name: problem.files for name, problem in problems.items()}
     with claim(out, "experiment", settings, inputs, seed, defaults) as folder:
-        if folder.result and not folder.result["failed"] and _shows_the_same(folder.result, design):
+        if folder.result and _is_up_to_date(ExperimentResult.read(folder.result), design):
             return folder.result
         began, journal = time.perf_counter(), folder.journal(JOURNAL)
         outcomes = _recovered(journal, len(trials))
@@ -64,10 +64,11 @@ def run_experiment(
         else:
             ending = on_this_machine(problems, left, workers or available_cores())
         with closing(ending):
-            for trial, outcome in ending:
-                journal.append([json.dumps({"format": FORMAT, "run": trial.number, **asdict(outcome)})])
-                outcomes[trial.number] = outcome
+            for outcome in ending:
+                journal.append([json.dumps(outcome.to_json())])
+                outcomes[outcome.run] = outcome
                 progress(len(outcomes), len(trials))
+                # A society's measures are known only once it has run, so a wrong name stops the sweep here.
                 if design.society and outcome.final and "measures" not in design.varied:
                     _check_measure(design, [name for name in outcome.final if name != "status"], path)
         ended = [(trial, outcomes[trial.number]) for trial in trials]
@@ -78,16 +79,14 @@ def run_experiment(
 
 def _problems(design: Design, path: Path, announce: Callable[[str], None]) -> Mapping[str, AnyProblem]:
     if design.society:
-        return societies_of(design, path.parent)
+        return societies_of(design, path.parent, announce)
     _check_measure(design, DIALOGUE_MEASURES, path)
     if design.main_measure.startswith("held_out") and not any(design.held_out):
         raise InputError(f"{path}: measure: {design.measure} needs individuals set aside, as with held_out = 0.2")
     for factor in ("proposers", "selector", "questions"):
         for level in design.factors[factor]:
-            try:
+            with located(f"{path}: {factor}"):
                 Parts(**{factor: level})
-            except InputError as error:
-                raise InputError(f"{path}: {factor}: {error}") from error
     return problems_of(design.scenarios, path.parent, announce)
 
 
@@ -97,15 +96,14 @@ def _check_measure(design: Design, known: Sequence[str], path: Path) -> None:
         raise InputError(f"{path}: measure: nothing is measured under the name {excerpt(name)}{hint}")
 
 
-def _shows_the_same(result: Mapping[str, Any], design: Design) -> bool:
-    """ostend 0.1.0 did not record what it drew. It had two measures, and no other choice."""
-    if "presentation" in result:
-        return result["presentation"] == _presentation(design)
+def _is_up_to_date(result: ExperimentResult, design: Design) -> bool:
+    """Whether no run is left to try again, and the tables and figures are those that the file asks for."""
+    if result.failed:
+        return False
+    if result.presentation:
+        return result.presentation == design.presentation
+    # ostend 0.1.0 did not record what it drew. It had two measures, and no other choice.
     return design.main_measure in ("true_f1", "f1") and not design.model_fields_set & {"plot", "figures"}
-
-
-def _presentation(design: Design) -> dict[str, Any]:
-    return {"title": design.title, "measure": design.main_measure, "plot": design.plot, "figures": design.figures}
 
 
 def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, seconds: float) -> dict[str, Any]:
@@ -118,23 +116,21 @@ def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, secon
         files |= csv_files(design, ended, summary, comparisons) | latex_files(design, summary, comparisons)
         files |= figure_files(design, cells)
     errors = Counter(outcome.error for _, outcome in ended if outcome.error)
-    result = {
-        "format": FORMAT,
-        "command": "experiment",
-        "title": design.title,
-        "kind": "society" if design.society else "dialogue",
-        "runs": len(ended),
-        "resumed": resumed,
-        "failed": errors.total(),
-        "statuses": dict(Counter(outcome.final.get("status", "failed") for _, outcome in ended).most_common()),
-        "errors": dict(errors.most_common()),
-        "varied": design.varied,
-        "summary": summary,
-        "comparisons": comparisons,
-        "presentation": _presentation(design),
-        "files": list(files),
-        "seconds": {"runs": round(seconds, 3)},
-    }
+    result = ExperimentResult(
+        title=design.title,
+        kind="society" if design.society else "dialogue",
+        runs=len(ended),
+        resumed=resumed,
+        failed=errors.total(),
+        statuses=dict(Counter(outcome.final.get("status", "failed") for _, outcome in ended).most_common()),
+        errors=dict(errors.most_common()),
+        varied=design.varied,
+        summary=summary,
+        comparisons=comparisons,
+        presentation=design.presentation,
+        files=list(files),
+        seconds={"runs": round(seconds, 3)},
+    ).to_json()
     folder.write(
         files, obsolete=[f"{name}*.{kind}" for name in ("curves", "by-") for kind in ("png", "svg", "pdf")]
     )
@@ -144,7 +140,7 @@ def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, secon
 
 def _trials(design: Design, problems: Mapping[str, AnyProblem], offset: int) -> list[Trial]:
     targets = [(name, target) for name, problem in problems.items() for target in problem.targets]
-    if (count := len(targets) * design.runs_a_class) > MAX_RUNS:
+    if (count := len(targets) * design.runs_per_class) > MAX_RUNS:
         raise InputError(f"{count:,} runs are past the limit of {MAX_RUNS:,}")
     crossed = itertools.product(targets, design.conditions(), design.seeds)
     return [
@@ -153,18 +149,18 @@ def _trials(design: Design, problems: Mapping[str, AnyProblem], offset: int) -> 
     ]
 
 
-def _recovered(journal: Journal, count: int) -> dict[int, Outcome]:
+def _recovered(journal: Journal, count: int) -> dict[int, TrialResult]:
     """The runs that ended well. One that failed is tried again, since its cause may have passed."""
     outcomes = {}
     for number, line in enumerate(journal.recover(), start=1):
         try:
-            entry = json.loads(line)
-            if entry["format"] != FORMAT or not 1 <= entry["run"] <= count:
+            outcome = TrialResult.model_validate(json.loads(line))
+            if not (1 <= outcome.run <= count and (outcome.final or outcome.error)):
                 raise ValueError
-            if not entry["error"]:
-                outcomes[entry["run"]] = Outcome(dict(entry["final"]), list(entry["curve"]))
-        except (ValueError, TypeError, KeyError) as error:
+        except ValueError as error:
             raise InputError(
                 f"{journal.path}, line {number} is damaged; delete the line to run it again"
             ) from error
+        if not outcome.error:
+            outcomes[outcome.run] = outcome
     return outcomes

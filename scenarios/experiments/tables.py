@@ -1,13 +1,13 @@
 """An experiment's outcomes as tidy tables, and its summary and comparisons as LaTeX."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
-from ...alignments.sssom import inert
-from .design import Design, levels_of
+from ...base.tables import inert, table_text
+from .design import Design, level_text, levels_of
+from .schema import TableRow
 from .summaries import Ended
-from .trials import DIALOGUE_MEASURES, Row, Trial
+from .trials import DIALOGUE_MEASURES, Trial
 
 _DIALOGUE_RUN = ("status", *DIALOGUE_MEASURES, "definition")
 _COMPARISON = (
@@ -22,7 +22,9 @@ _LATEX_ESCAPES = str.maketrans(
 )
 
 
-def csv_files(design: Design, ended: Ended, summary: Sequence[Row], comparisons: Sequence[Row]) -> dict[str, str]:
+def csv_files(
+    design: Design, ended: Ended, summary: Sequence[TableRow], comparisons: Sequence[TableRow]
+) -> dict[str, str]:
     first = ["run", "scenario", *(() if design.society else ("class",)), "seed", *design.factors]
     finals = ("status", *_keys(outcome.final for _, outcome in ended)) if design.society else _DIALOGUE_RUN
     runs = (
@@ -40,7 +42,7 @@ def csv_files(design: Design, ended: Ended, summary: Sequence[Row], comparisons:
     return files
 
 
-def latex_files(design: Design, summary: Sequence[Row], comparisons: Sequence[Row]) -> dict[str, str]:
+def latex_files(design: Design, summary: Sequence[TableRow], comparisons: Sequence[TableRow]) -> dict[str, str]:
     """Bare tabulars in the booktabs style, to be put inside a paper's own table and caption."""
     names, measure = ["scenario", *design.varied], design.main_measure
     usual = ("success", "f1_alone", "f1_pooled") if design.society else ("agreed", "exact", "median_labels")
@@ -69,27 +71,19 @@ def latex_files(design: Design, summary: Sequence[Row], comparisons: Sequence[Ro
     return files
 
 
-def level_text(level: object) -> str:
-    return "none" if level is None or level == "" else f"{level:g}" if isinstance(level, float) else str(level)
-
-
-def _keys(rows: Iterable[Row]) -> list[str]:
+def _keys(rows: Iterable[TableRow]) -> list[str]:
     return list(dict.fromkeys(key for row in rows for key in row))
 
 
-def _described(trial: Trial) -> Row:
+def _described(trial: Trial) -> TableRow:
     names = {"run": trial.number, "scenario": trial.problem, "class": trial.target, "seed": trial.seed}
     return names | dict(levels_of(trial.condition))
 
 
-def _csv(columns: Sequence[str], rows: Iterable[Row]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(columns)), lineterminator="\n", extrasaction="ignore")
-    writer.writerow({name: inert(name) for name in columns})
-    writer.writerows(
-        {key: inert(cell) if isinstance(cell, str) else cell for key, cell in row.items()} for row in rows
-    )
-    return text.getvalue()
+def _csv(columns: Sequence[str], rows: Iterable[TableRow]) -> str:
+    columns = list(dict.fromkeys(columns))
+    lines = chain([columns], (map(row.get, columns) for row in rows))
+    return table_text((inert(cell) if isinstance(cell, str) else cell for cell in line) for line in lines)
 
 
 def _tabular(text_columns: int, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
@@ -111,7 +105,7 @@ def _number(value: float | None, decimals: int | None = None) -> str:
     return f"${value:z.{decimals}f}$"
 
 
-def _band(row: Row, name: str) -> str:
+def _band(row: TableRow, name: str) -> str:
     if row.get(name) is None:
         return "--"
     figures = [row[name + end] for end in ("", "_low", "_high")]

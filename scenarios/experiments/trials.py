@@ -1,7 +1,7 @@
 """One run of an experiment. For a dialogue: alter the two sides, let them talk, and score each definition."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from typing import Any
@@ -19,12 +19,14 @@ from ...ontologies.index.extensions import extension
 from ...ontologies.index.variations import without_facts
 from ...ontologies.model.concepts import length
 from ...ontologies.spelling import excerpt
+from ...ontologies.vocabulary import Vocabulary
+from ...societies.environment.views import renamed
 from .design import Condition
-from .problems import Problem
+from .problems import DialogueProblem
+from .schema import TableRow, TrialResult
 from .societies import SocietyProblem
 
-Row = dict[str, Any]
-AnyProblem = Problem | SocietyProblem
+AnyProblem = DialogueProblem | SocietyProblem
 
 DIALOGUE_MEASURES = (
     "labels", "rounds", "length", "precision", "recall", "f1", "true_precision", "true_recall", "true_f1",
@@ -42,16 +44,8 @@ class Trial:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    final: Row = field(default_factory=dict)
-    curve: list[Row] = field(default_factory=list)
-    """A row for each new definition, with the labels that it was learned from; or for each measurement."""
-    error: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """A trial's world. Its arrays have a bit for each linked individual."""
+class TrialSides:
+    """The two sides as a trial's condition alters them. The arrays have a bit for each linked individual."""
 
     truth: Bits
     taught: Bits
@@ -60,19 +54,21 @@ class Setting:
     learner: Index
 
 
-def run_trial(problem: AnyProblem, trial: Trial) -> Outcome:
+def run_trial(problem: AnyProblem, trial: Trial) -> TrialResult:
     """Never raises: whatever goes wrong is the outcome of this trial alone."""
     try:
         if isinstance(problem, SocietyProblem):
-            return Outcome(*problem.run(trial.condition, trial.seed))
-        return _dialogue(problem, trial)
+            final, curve = problem.run(trial.condition, trial.seed)
+        else:
+            final, curve = _dialogue(problem, trial)
+        return TrialResult(run=trial.number, final=final, curve=curve)
     except Exception as error:
         cause = str(error) if isinstance(error, OstendError) else f"{type(error).__name__}: {error}"
-        return Outcome(error=excerpt(cause, 500))
+        return TrialResult(run=trial.number, error=excerpt(cause, 500))
 
 
-def setting_of(problem: Problem, trial: Trial) -> Setting:
-    """Each change has its own random stream, so conditions that differ in one share their luck in the rest."""
+def sides_of(problem: DialogueProblem, trial: Trial) -> TrialSides:
+    """Each factor draws from its own random stream, so changing one leaves the others' draws as they were."""
     condition = trial.condition
     noise_rng, shared_rng, missing_rng, gaps_rng, held_rng = np.random.default_rng([trial.seed, 3]).spawn(5)
     truth = np.isin(problem.linked[0], problem.members(trial.target, trial.seed))
@@ -87,7 +83,7 @@ def setting_of(problem: Problem, trial: Trial) -> Setting:
     held_out = np.zeros_like(truth)
     for side in map(np.flatnonzero, (truth, ~truth)):
         held_out[held_rng.permutation(side)[: round(condition["held_out"] * len(side))]] = True
-    return Setting(truth, taught, shared & ~held_out, held_out, learner)
+    return TrialSides(truth, taught, shared & ~held_out, held_out, learner)
 
 
 def with_gaps(index: Index, share: float, rng: np.random.Generator) -> Index:
@@ -96,16 +92,7 @@ def with_gaps(index: Index, share: float, rng: np.random.Generator) -> Index:
     terms += [iri for iri, matrix in index.roles.items() if matrix.nnz]
     terms += [iri for iri, columns in index.columns.items() if columns]
     lost = {terms[at] for at in rng.permutation(len(terms))[: round(share * len(terms))]}
-    rows = [row for row, iri in enumerate(index.classes) if iri not in lost]
-    return replace(
-        index,
-        classes=tuple(index.classes[row] for row in rows),
-        types=index.types[rows],
-        roles={iri: matrix for iri, matrix in index.roles.items() if iri not in lost},
-        columns={iri: columns for iri, columns in index.columns.items() if iri not in lost},
-        superclasses={iri: above - lost for iri, above in index.superclasses.items() if iri not in lost},
-        superproperties={iri: above - lost for iri, above in index.superproperties.items() if iri not in lost},
-    )
+    return renamed(index, {iri: iri for iri in (*index.classes, *index.roles, *index.columns) if iri not in lost})
 
 
 def settings_of(condition: Condition, link: str, seed: int) -> Settings:
@@ -116,30 +103,32 @@ def settings_of(condition: Condition, link: str, seed: int) -> Settings:
     )
 
 
-def _dialogue(problem: Problem, trial: Trial) -> Outcome:
-    setting, (teacher_ids, learner_ids) = setting_of(problem, trial), problem.linked
-    if not (setting.taught & setting.shared).any():
+def _dialogue(problem: DialogueProblem, trial: Trial) -> tuple[TableRow, list[TableRow]]:
+    """The scores at the end, and those of each new definition on the way."""
+    sides, (teacher_ids, learner_ids) = sides_of(problem, trial), problem.linked
+    if not (sides.taught & sides.shared).any():
         raise InputError("no member of the class is among the shared individuals")
     settings = settings_of(trial.condition, problem.link, trial.seed)
-    syllabus = Syllabus(problem.teacher.vocabulary(), settings, knows=teacher_ids[setting.shared])
-    syllabus.offer_members(problem.targets[trial.target].iri, teacher_ids[setting.taught])
+    syllabus = Syllabus(problem.teacher, settings, knows=teacher_ids[sides.shared])
+    syllabus.offer_members(problem.targets[trial.target].iri, teacher_ids[sides.taught])
+    learner = Vocabulary(sides.learner, problem.learner.labels, problem.learner.prefixes)
     rounds: list[Round] = []
     began = time.thread_time()
-    (finding,) = simulate(syllabus, problem.learner.vocabulary(setting.learner), on_round=rounds.append)
+    (finding,) = simulate(syllabus, learner, on_round=rounds.append)
     seconds = time.thread_time() - began
     labelled = np.concatenate([finding.evidence.positives, finding.evidence.negatives])
     unlabelled = ~np.isin(learner_ids, labelled)
 
     @cache
-    def scores(definition: Any) -> Row:
-        as_seen = extension(setting.learner, definition)[learner_ids]
+    def scores(definition: Any) -> TableRow:
+        as_seen = extension(sides.learner, definition)[learner_ids]
         in_truth = extension(problem.learner.index, definition)[learner_ids]
         return {
             "length": length(definition),
-            **_measures("", as_seen[setting.shared], setting.taught[setting.shared]),
-            **_measures("true_", in_truth, setting.truth),
-            "unlabelled_f1": _measures("", in_truth[unlabelled], setting.truth[unlabelled])["f1"],
-            **_measures("held_out_", in_truth[setting.held_out], setting.truth[setting.held_out]),
+            **_measures("", as_seen[sides.shared], sides.taught[sides.shared]),
+            **_measures("true_", in_truth, sides.truth),
+            "unlabelled_f1": _measures("", in_truth[unlabelled], sides.truth[unlabelled])["f1"],
+            **_measures("held_out_", in_truth[sides.held_out], sides.truth[sides.held_out]),
         }
 
     assert finding.expression is not None  # Only a property can be left with none.
@@ -149,10 +138,10 @@ def _dialogue(problem: Problem, trial: Trial) -> Outcome:
     curve = [{"round": number, "labels": labels, **scores(definition)} for number, labels, definition in changes]
     final = {"status": finding.status, "labels": finding.labels, "rounds": finding.rounds}
     final |= scores(finding.expression) | {"seconds": round(seconds, 3), "definition": finding.definition}
-    return Outcome(final, curve)
+    return final, curve
 
 
-def _measures(prefix: str, covered: Bits, members: Bits) -> Row:
+def _measures(prefix: str, covered: Bits, members: Bits) -> TableRow:
     """With no member among the individuals there is nothing to find, and so no score."""
     score = Score(*(int(np.count_nonzero(bits)) for bits in (covered & members, covered, members)))
     return {

@@ -18,19 +18,20 @@ from threadpoolctl import threadpool_limits
 
 from ...base.errors import InputError, OstendError
 from ...ontologies.spelling import excerpt
-from .trials import AnyProblem, Outcome, Trial, run_trial
+from .schema import TrialResult
+from .trials import AnyProblem, Trial, run_trial
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
 
-Outcomes = Generator[tuple[Trial, Outcome], None, None]
+Results = Generator[TrialResult, None, None]
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], workers: int) -> Outcomes:
+def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], workers: int) -> Results:
     """Each process has a pipe of its own. In a shared pool, one that is killed would fail every trial under way."""
     waiting = deque(trials)
     processes: dict[Connection, BaseProcess] = {}
@@ -54,11 +55,12 @@ def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial],
                     outcome = pipe.recv()
                 except (EOFError, OSError):
                     processes[pipe].join()
-                    outcome = Outcome(error=f"its process died with exit code {processes.pop(pipe).exitcode}")
+                    cause = f"its process died with exit code {processes.pop(pipe).exitcode}"
+                    outcome = TrialResult(run=trial.number, error=cause)
                 else:
                     if waiting:
                         assign(pipe)
-                yield trial, outcome
+                yield outcome
     finally:
         for pipe, process in processes.items():
             process.kill()
@@ -95,7 +97,7 @@ def _serve(pipe: Connection) -> None:
             pipe.send(run_trial(problem, trial))
 
 
-def on_cluster(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], scheduler: str) -> Outcomes:
+def on_cluster(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], scheduler: str) -> Results:
     """A dialogue's problem travels as its two indexes. A society's files are read by the workers."""
     address = re.fullmatch(r"((tcp|tls)://)?([\w.-]+|\[[0-9a-fA-F:]+\]):([0-9]{1,5})", scheduler)
     if not address or int(address[4]) > 65535:
@@ -128,9 +130,9 @@ def on_cluster(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], sche
             try:
                 outcome = future.result()
             except KilledWorker:
-                outcome = Outcome(error="each worker that tried it died")
+                outcome = TrialResult(run=trial_of[future].number, error="each worker that tried it died")
             except Exception as error:
                 # A trial catches its own errors, so this is the cluster's, and the next trial would meet it too.
                 cause = excerpt(f"{type(error).__name__}: {error}".splitlines()[0])
                 raise OstendError(f"the cluster failed, and the same command resumes: {cause}") from error
-            yield trial_of[future], outcome
+            yield outcome

@@ -1,14 +1,12 @@
 """What a finished society is written as: result.json, two tables, and an ontology for each agent."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from ...agents.learner.memory import fresh_iri, provenance
-from ...alignments.sssom import inert
+from ...base.tables import inert, table_text
 from ...ontologies.knowledge_base import Definition
 from ...ontologies.model.concepts import length
 from ...ontologies.notation import manchester
@@ -122,6 +120,4 @@ class Outputs:
 
 
 def _csv(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(inert, row) for row in (heading, *rows))
-    return text.getvalue()
+    return table_text(map(inert, row) for row in (heading, *rows))

@@ -20,15 +20,16 @@ from ostend.base.errors import InputError, OstendError
 from ostend.learner.classes import ClassLearner
 from ostend.learner.fits import Fit
 from ostend.ontologies.model.concepts import OneOf
-from ostend.reports.experiments import show_experiment
-from ostend.scenarios.documents import SHIPPED
+from ostend.reports.results.experiments import show_experiment
+from ostend.scenarios.catalogue import SHIPPED
 from ostend.scenarios.experiments import run_experiment, workers
 from ostend.scenarios.experiments.design import Design
 from ostend.scenarios.experiments.figures import curve, figure_files, figures
 from ostend.scenarios.experiments.problems import problems_of
+from ostend.scenarios.experiments.schema import TrialResult
 from ostend.scenarios.experiments.summaries import cells_of, comparison_rows, mean_with_band, summary_rows
 from ostend.scenarios.experiments.tables import csv_files, latex_files
-from ostend.scenarios.experiments.trials import Outcome, Trial, run_trial, setting_of, settings_of
+from ostend.scenarios.experiments.trials import Trial, run_trial, settings_of, sides_of
 from ostend.societies.running import run_society
 from ostend.societies.toml_files import read_toml
 
@@ -64,10 +65,10 @@ def problem(pets):
 
 
 def test_a_noisy_teacher_has_a_fixed_set_of_flipped_labels(problem):
-    first, again, other = (setting_of(problem, trial(seed, noise=0.1)) for seed in (0, 0, 1))
+    first, again, other = (sides_of(problem, trial(seed, noise=0.1)) for seed in (0, 0, 1))
     assert (first.truth & ~first.taught).sum() == (first.taught & ~first.truth).sum() == 2
     assert np.array_equal(first.taught, again.taught) and not np.array_equal(first.taught, other.taught)
-    assert np.array_equal(first.taught, setting_of(problem, trial(noise=0.1, shared=0.5, missing=0.5)).taught)
+    assert np.array_equal(first.taught, sides_of(problem, trial(noise=0.1, shared=0.5, missing=0.5)).taught)
 
 
 def test_a_definition_is_scored_against_the_class_before_the_flips_too(problem):
@@ -186,14 +187,14 @@ def test_a_malformed_address_is_refused(pets, address):
 
 
 def test_no_cell_is_a_formula():
-    ended = [(replace(trial(), problem="=1+1", target="@SUM(A1)"), Outcome(error="\t-2;+3"))]
+    ended = [(replace(trial(), problem="=1+1", target="@SUM(A1)"), TrialResult(run=1, error="\t-2;+3"))]
     cells = list(csv.reader(csv_files(Design(scenarios=["x"]), ended, [], [])["runs.csv"].splitlines()))[1]
     assert [cells[1], cells[2], cells[-1]] == ["'=1+1", "'@SUM(A1)", "'-2;'+3"]
 
 
 def outcome(*points):
     curve = [{"labels": labels, "true_f1": f1} for labels, f1 in points]
-    return Outcome(curve[-1], curve)
+    return TrialResult(run=1, final=curve[-1], curve=curve)
 
 
 def test_a_curve_carries_each_definition_forward():
@@ -207,11 +208,11 @@ def made_up(design, score):
     for condition in design.conditions():
         for seed in design.seeds:
             if (f1 := score(condition, seed)) is None:
-                result = Outcome(error="no")
+                result = TrialResult(run=1, error="no")
             else:
                 final = {"status": "stalled" if seed % 4 else "agreed", "labels": 10 ** (seed % 4), "length": 1}
                 final |= dict.fromkeys(("precision", "recall", "f1", "true_f1"), f1)
-                result = Outcome(final, [{"labels": 1, "true_f1": 0}, final])
+                result = TrialResult(run=1, final=final, curve=[{"labels": 1, "true_f1": 0}, final])
             ended.append((Trial(0, design.scenarios[0], "class", condition, seed), result))
     return cells_of(ended)
 
@@ -328,7 +329,7 @@ def test_gaps_take_whole_terms_and_a_wider_gap_includes_a_narrower(tmp_path):
     (problem,) = problems_of(["generated"], tmp_path, print).values()
 
     def terms(**changes):
-        index = setting_of(problem, replace(trial(**changes), target="random class")).learner
+        index = sides_of(problem, replace(trial(**changes), target="random class")).learner
         assert set().union(*index.superclasses.values()) <= set(index.classes)
         return {*index.classes, *index.roles, *index.columns}
 
@@ -342,7 +343,7 @@ def test_a_learner_without_the_terms_cannot_define_the_class(problem):
 
 
 def test_held_out_individuals_are_scored_and_never_shared(problem):
-    setting = setting_of(problem, trial(held_out=0.25))
+    setting = sides_of(problem, trial(held_out=0.25))
     assert not (setting.held_out & setting.shared).any()
     assert (setting.held_out & setting.truth).sum() == setting.truth.sum() / 4
     assert run_trial(problem, trial(held_out=0.25)).final["held_out_f1"] == 1
@@ -367,6 +368,31 @@ def test_a_users_parts_are_factors(pets, tmp_path, monkeypatch):
         ("MyParts:Nothing", False),
         ("default + MyParts:Nothing", True),
     ]
+
+
+def test_installed_parts_go_by_their_entry_points_as_they_are_spelled(pets, tmp_path, monkeypatch):
+    (tmp_path / "installed_parts.py").write_text(
+        "def nothing(problem):\n    return ()\n"
+        "def last(problem, candidates):\n    return candidates[-1]\n"
+        "def first(problem, fit, askable, count):\n    return askable[:count]\n"
+        "def games(society):\n    return society.game\n"
+    )
+    (metadata := tmp_path / "installed_parts-1.dist-info").mkdir()
+    (metadata / "METADATA").write_text("Name: installed_parts\nVersion: 1\n")
+    points = {"proposers": "Nothing", "selectors": "Last", "questions": "First", "measures": "games-so-far"}
+    (metadata / "entry_points.txt").write_text(
+        "".join(
+            f"[ostend.{group}]\n{name} = installed_parts:{name.lower().split('-')[0]}\n"
+            for group, name in points.items()
+        )
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    path = spec(pets, 'seeds = 1\nproposers = "Nothing"\nselector = "Last"\nquestions = "First"')
+    (row,) = run_experiment(path, workers=1)["summary"]
+    assert [row[key] for key in ("proposers", "selector", "questions")] == ["Nothing", "Last", "First"]
+    assert (row["failed"], row["exact"]) == (0, 0)
+    path = society(pets, 'measure = "games-so-far"\n[sweep]\nmeasures = "games-so-far"')
+    assert run_experiment(path, workers=1)["summary"][0]["games-so-far"] == 40
 
 
 def test_a_finished_sweep_is_drawn_again_only_for_another_measure(pets, tmp_path):
@@ -398,6 +424,7 @@ def test_a_sweep_of_a_society_gives_what_the_society_gives_by_itself(pets, tmp_p
     [
         ("[sweep]\nagent = [2, 3]", "unknown key agent; did you mean agents?"),
         ("[sweep]\nliars = [0, 3]", "liars: 3 is more than the 2 agents"),
+        ("[sweep]\nrepair = ['Witness', 'labl']", "under [sweep]: repair: 'labl' is none of the repairs"),
         ("[sweep]\nagents = []", "sweep, agents: should list one or more values"),
         ("[sweep]\nmeasure = 'f1'", "measure goes above [sweep]"),
         ("noise = [0, 0.1]", "noise: a society's keys go under [sweep]"),

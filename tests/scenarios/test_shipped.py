@@ -7,8 +7,7 @@ import pytest
 
 from ostend.ontologies.knowledge_base import load
 from ostend.scenarios.academic import academic_turtle
-from ostend.scenarios.catalogue import open_scenario
-from ostend.scenarios.documents import SHIPPED
+from ostend.scenarios.catalogue import SHIPPED, open_scenario
 from ostend.scenarios.restaurant import restaurant_turtle
 from ostend.scenarios.running import run_scenario
 

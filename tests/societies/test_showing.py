@@ -1,10 +1,13 @@
 """`log show`, and the page in a real browser."""
 
 import re
+import shutil
+import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ostend.reports.logs.games import History
 from support.dialogues import lines
 from support.requirements import program
 from support.runs import ESCAPES, MARKUP, log
@@ -39,12 +42,28 @@ def test_the_log_is_filtered_by_agent_word_and_game(run):
     )
     shown = log("show", run, "--agent", "pupil", "--word", "sweet").out
     games = re.findall(r"^game .* → .*", shown, re.MULTILINE)
-    assert games and all("pupil" in game and game.endswith("Sweet") for game in games)
-    assert "ends the lesson as" in shown and "script" not in shown and "a1 takes" not in shown
+    assert games and all("pupil" in game and game.endswith("Sweet.") for game in games)
+    assert "pupil: Teach me that word." in shown and re.search(r"pupil: .* \(\d+ labels, \d+ rounds?\)", shown)
+    assert "script" not in shown and "a1 takes" not in shown
     claim, report = first_repair(run)
     single = log("show", run, "--game", claim["game"], "--full").out
     assert single.count("→") == 1 and all(name in single for name in report["members"] + report["non_members"])
     assert log("show", run, "--agent", "nobody").is_error(2, "nothing in this run matches nobody")
+
+
+def test_follow_waits_for_a_society_to_start(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda _: shutil.copytree(run, tmp_path / "later"))
+    followed = log("show", tmp_path / "later", "--follow", "--agent", "pupil")
+    assert "Waiting" in followed.err and followed.out == log("show", run, "--agent", "pupil").out
+
+
+def test_a_log_that_a_resumed_run_cuts_back_is_not_shown_twice(run, tmp_path):
+    history, found = History(tmp_path), []
+    whole = (run / "trace.jsonl").read_bytes()
+    for end in (len(whole) // 2, len(whole) // 4, len(whole)):
+        (tmp_path / "trace.jsonl").write_bytes(whole[:end])
+        found += history.read()
+    assert found == list(History(tmp_path).read())
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..agents.runs.alignment_schema import AlignmentSummary, Case, Row
-from .terminal import brief, counted, disclosure_text, fixed, plain, print_table
+from ...agents.runs.alignment_schema import AlignmentSummary, Case, Row
+from ..terminal import brief, counted, disclosure_text, fixed, plain, print_table, some_of
 
 SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}
 STANDINGS = {
@@ -24,7 +24,7 @@ CASES_SHOWN = 5
 
 
 def namer(result: AlignmentSummary) -> Callable[[str], str]:
-    """Names a source or a tie. Sources that would get one name are given by IRI."""
+    """A function from an IRI to its name. Two of the teacher's entities with the same name keep their IRIs."""
     names = {iri: name for lesson in result.lessons for iri, name in lesson.names.items()} | result.names
     sources = {row.source for row in (*result.correspondences, *result.rejected)}
     uses = Counter(names.get(iri) or brief(iri) for iri in sources)
@@ -52,8 +52,7 @@ def show_rows(screen: Console, result: AlignmentSummary) -> None:
     for entity in result.untaught:
         by_reason[entity.reason].append(name(entity.iri))
     for reason, names in by_reason.items():
-        rest = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-        listed = ", ".join(names[:NAMES_SHOWN]) + rest
+        listed = some_of(names[:NAMES_SHOWN], len(names))
         screen.print(Text.assemble(plain(f"Not aligned ({reason}): ", "dim"), plain(listed)))
     equivalences = sum(row.relation == "equivalent" for row in result.correspondences)
     bounds = counted(len(result.correspondences) - equivalences, "narrower or broader expression")
@@ -108,5 +107,4 @@ def row_facts(row: Row, name: Callable[[str], str]) -> Iterator[tuple[str, str]]
 
 
 def _cases(cases: Sequence[Case], count: int) -> str:
-    shown = [case.label or brief(case.iri) for case in cases[:CASES_SHOWN]]
-    return "; ".join(shown) + (f" and {count - len(shown):,} more" if shown and count > len(shown) else "")
+    return some_of([case.label or brief(case.iri) for case in cases[:CASES_SHOWN]], count, "; ")

@@ -1,4 +1,4 @@
-// An alignment's rows and the page of each of its sources or, until there are any, the lessons.
+// An alignment: its rows, and a view for each of the teacher's entities. With no rows yet, it lists the lessons.
 
 const SYMBOLS = { equivalent: "≡", narrower: "⊑", broader: "⊒" };
 const STANDINGS = {
@@ -55,9 +55,7 @@ function overviewCard(run, review) {
   const rows = (test) => alignment && number(alignment.rows.filter(test).length);
   const withRelation = (relation) => rows((row) => row.accepted && row.relation === relation);
   const doubtful = alignment?.rows.filter((row) => row.doubtful).length;
-  return html(
-    "section.card.outcome",
-    { "aria-label": "Outcome" },
+  return outcomeCard(
     html(
       "p",
       alignment ? statusChip(alignment.status) : run.finished ? chip("finished") : statusChip("unfinished"),
@@ -146,8 +144,7 @@ function relationsCard(run, subject) {
 // One row with both its sides, what it rests on, and the individuals for and against it.
 function relationItem(run, row, ...more) {
   const group = ([heading, count, against, names]) => {
-    const draw = (name) =>
-      html(`li.chip.${against ? "wrong" : "plain"}`, { title: allNames()[name][1] }, allNames()[name][0]);
+    const draw = (name) => nameChip(name, against ? "wrong" : "plain");
     const size = count > names.length ? `${number(names.length)} of ${number(count)}` : count && number(count);
     return html(
       "div",

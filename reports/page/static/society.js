@@ -4,7 +4,7 @@ const run = stored("index");
 const HUES = 7;
 const RECENT_GAMES = 60;
 const SAMPLES = 300;
-const { agents, words, texts, individuals, last } = run;
+const { agents, words, texts, last } = run;
 const listeners = { game: [], word: [], agent: [] };
 
 function unpacked({ width, data }) {
@@ -14,8 +14,9 @@ function unpacked({ width, data }) {
   return new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[width](bytes.buffer);
 }
 
+// A row for each game, in columns. `answer` is twice the place in `endings`, plus 1 if the claim was a yes.
 const games = Object.fromEntries(Object.entries(run.games).map(([name, column]) => [name, unpacked(column)]));
-const answerOf = (row) => run.answers[games.answer[row] >> 1];
+const answerOf = (row) => run.endings[games.answer[row] >> 1];
 const revisions = run.revisions.map(([game, agent, word, cause, peer, meaning, text, members]) => {
   return { game, agent, word, cause, peer, meaning, definition: texts[text], members };
 });
@@ -42,7 +43,8 @@ function choose(key, value) {
   }, 150);
 }
 
-function following(keys, listener) {
+// Calls the listener now, and whenever one of these choices changes.
+function onChoice(keys, listener) {
   for (const key of keys) listeners[key].push(listener);
   listener();
 }
@@ -69,7 +71,7 @@ function storyOf(word) {
   const [latest, held, samples] = [new Map(), new Map(), []];
   // Meanings often settle early, so their chart ends soon after the last change.
   const settled = agents.reduce((game, agent) => Math.max(game, agent.left ?? 0), own.at(-1)?.game ?? 0);
-  const span = Math.min(last, roundedUp(Math.max(10, 1.1 * settled)));
+  const span = Math.min(last, ticks(Math.max(10, 1.1 * settled), 5, 1).at(-1));
   let next = 0;
   for (let step = 0; step <= SAMPLES; step++) {
     const game = Math.round((span * step) / SAMPLES);
@@ -99,7 +101,7 @@ function heldNow() {
 function picker(label, key, names) {
   const options = names.map((name, value) => html("option", { value }, name));
   const select = html("select", { "aria-label": label, onchange: () => choose(key, +select.value) }, options);
-  following([key], () => (select.value = chosen[key]));
+  onChoice([key], () => (select.value = chosen[key]));
   return select;
 }
 
@@ -119,7 +121,7 @@ function controls() {
     if (chosen.game === last) toggle();
   }
   const play = html("button", { type: "button", onclick: toggle }, "Play");
-  following(["game"], () => (slider.value = box.value = chosen.game));
+  onChoice(["game"], () => (slider.value = box.value = chosen.game));
   return html("div.toolbar.controls", play, slider, html("label", "game ", box), picker("Word", "word", words));
 }
 
@@ -141,7 +143,7 @@ function networkCard() {
     return svg("g", { onclick: () => choose("agent", agent.number) }, svg("title", {}, agent.name), shape, name);
   });
   const drawing = svg("svg", { class: "network", viewBox: "0 0 400 400", role: "img", "aria-label": "The network" });
-  following(["game", "word", "agent"], () => {
+  onChoice(["game", "word", "agent"], () => {
     const [held, { hueOf }, end] = [heldNow(), storyOf(chosen.word), rowsUntil(chosen.game)];
     const here = (number) => isPresent(agents[number], chosen.game);
     const edges = run.edges.filter(([first, second, since]) => since <= chosen.game && here(first) && here(second));
@@ -169,7 +171,7 @@ const briefer = (first, second) => (second.definition.length < first.definition.
 function meaningsCard() {
   const [frame, list] = [html("div"), html("ul.senses")];
   let chart;
-  following(["word"], () => {
+  onChoice(["word"], () => {
     const drifts = run.drifts.filter(([, word]) => word === chosen.word).map(([game]) => game);
     const { samples, span } = storyOf(chosen.word);
     const label = `Agents by their meaning of ${words[chosen.word]}`;
@@ -177,7 +179,7 @@ function meaningsCard() {
     const caption = span < last ? `${label}, which no longer changes after this.` : `${label}.`;
     frame.replaceChildren(note(caption), chart.element);
   });
-  following(["game", "word"], () => {
+  onChoice(["game", "word"], () => {
     chart.moveTo(chosen.game);
     const senses = [...Map.groupBy(heldNow().values(), (revision) => revision.meaning).values()];
     senses.sort((a, b) => b.length - a.length);
@@ -210,7 +212,7 @@ function curvesCard() {
     curveChart(run.curves, scores, { ...settings, isShare: true }),
     ...others.map((key) => curveChart(run.curves, [[key, Object.hasOwn(titles, key) ? titles[key] : key]], settings)),
   ];
-  following(["game"], () => charts.forEach((chart) => chart.moveTo(chosen.game)));
+  onChoice(["game"], () => charts.forEach((chart) => chart.moveTo(chosen.game)));
   return card("Curves", html("div.curves", charts.map((chart) => chart.element)));
 }
 
@@ -221,35 +223,33 @@ const OUTCOMES = {
   unshared: ["not shared", "plain"],
   lesson: ["lesson", "plain"],
 };
-const REPLIES = { yes: "agrees", no: "disagrees", teach: "asks for a lesson", unshared: "does not have it" };
 const revisionsByGame = Map.groupBy(revisions, (revision) => revision.game);
 
 function gameItem(row) {
   const [speaker, hearer] = [games.speaker[row], games.hearer[row]].map((agent) => agents[agent].name);
   const [word, answer] = [words[games.word[row]], answerOf(row)];
-  const claim = `${individuals[games.individual[row]]} is ${games.answer[row] & 1 ? "" : "not "}${word}`;
-  const sentence = `${speaker} → ${hearer}: ${answer === "lesson" ? word : claim}`;
+  const claim = () => `${allNames()[games.individual[row]][0]} is ${games.answer[row] & 1 ? "" : "not "}${word}`;
+  const sentence = `${speaker} → ${hearer}: ${answer === "lesson" ? word : claim()}`;
   const revised = (revisionsByGame.get(games.game[row]) ?? []).filter(
     ({ word, peer, cause }) => word === games.word[row] && cause !== "hearing" && [speaker, hearer].includes(peer),
   );
-  const said = (sender, text, members = [], others = []) => {
-    const named = (list, tone) => list.map((individual) => chip(individuals[individual], tone));
-    const chips = [...named(members, "member"), ...named(others, "plain")];
-    return html("li", html("b", sender), " ", text, chips.length > 0 && html("div.chips", chips));
-  };
+  const group = ([heading, tone, ...names]) =>
+    html("ul.chips", html("li.detail", `${texts[heading]}:`), names.map((name) => nameChip(name, texts[tone])));
+  const said = (speaker, text, groups = []) => html("li", html("b", `${speaker}: `), text, groups.map(group));
   const content = () =>
     html(
       "ol.said",
-      answer !== "lesson" && [said(speaker, `says ${claim}`), said(hearer, REPLIES[answer])],
-      (run.messages[row] ?? []).map(([sender, text, ...names]) => said(agents[sender].name, texts[text], ...names)),
-      revised.map(({ agent, definition }) => said(agents[agent].name, ["now takes it as ", expression(definition)])),
-      run.messages[row] && html("li.note", "Members are green, and non-members grey."),
+      answer !== "lesson" && [said(speaker, `${claim()}.`), said(hearer, run.replies[answer])],
+      (run.messages[row] ?? []).map(([agent, text, ...groups]) => said(agents[agent].name, texts[text], groups)),
+      revised.map(({ agent, definition }) =>
+        html("li", html("b", agents[agent].name), " now takes it as ", expression(definition)),
+      ),
     );
   const summary = [html("span.span", number(games.game[row])), sentence, " ", chip(...OUTCOMES[answer])];
   return html("li", disclosure("details", summary, content));
 }
 
-function beliefOf(agent) {
+function finalUsage(agent) {
   const own = Object.hasOwn(run.beliefs, agent.name) ? run.beliefs[agent.name] : {};
   if (!Object.hasOwn(own, words[chosen.word])) return [];
   const belief = own[words[chosen.word]];
@@ -281,7 +281,7 @@ function historyCard() {
     count.textContent = `${counted(matching.length, "game")} ${scope}`;
     show(matching);
   }
-  following(["agent", "word"], () => {
+  onChoice(["agent", "word"], () => {
     rows = [];
     for (let row = games.game.length - 1; row >= 0; row--) {
       const plays = games.speaker[row] === chosen.agent || games.hearer[row] === chosen.agent;
@@ -296,14 +296,14 @@ function historyCard() {
     };
     const heading = html("h3", `Its definitions of ${words[chosen.word]}`);
     const listed = own.length ? paged("ol.senses", own, item, 25) : [note("It never learned this word.")];
-    definitions.replaceChildren(heading, ...listed, ...beliefOf(agents[chosen.agent]));
+    definitions.replaceChildren(heading, ...listed, ...finalUsage(agents[chosen.agent]));
   });
-  following(["agent", "word", "game"], listGames);
+  onChoice(["agent", "word", "game"], listGames);
   const bar = html("div.toolbar", picker("Agent", "agent", agents.map((agent) => agent.name)), filter, count);
   return card("An agent's history", bar, html("div.columns.top", definitions, html("div", list, controls)));
 }
 
-function outcomeCard() {
+function societyOutcome() {
   const end = run.curves.at(-1) ?? {};
   const share = (value) => Number.isFinite(value) && value.toFixed(3);
   const figures = [
@@ -315,13 +315,13 @@ function outcomeCard() {
     ["converged at game", run.converged !== null && number(run.converged)],
   ];
   const notes = run.notes.map((text) => note(text));
-  return html("section.card", { "aria-label": "Outcome" }, pairs("dl.figures", figures), notes);
+  return outcomeCard(pairs("dl.figures", figures), notes);
 }
 
 const present = agents.filter((agent) => agent.left === null).length;
 const facts = [counted(present, "agent"), counted(words.length, "word"), counted(last, "game"), `seed ${run.seed}`];
 const subtitle = html("p.subtitle", facts.join(" · "), !run.finished && chip("unfinished", "warn"));
 const cards = words.length
-  ? [outcomeCard(), controls(), html("div.columns", networkCard(), meaningsCard()), curvesCard(), historyCard()]
+  ? [societyOutcome(), controls(), html("div.columns", networkCard(), meaningsCard()), curvesCard(), historyCard()]
   : [note("Nothing has been played yet.")];
 document.querySelector("main").replaceChildren(masthead("society", run.title, subtitle), ...cards);

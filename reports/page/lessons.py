@@ -2,53 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 from ...agents.runs.schema import Dispute, Lesson, Quality, Round, Step
 from ...agents.settings import DEFAULT_THRESHOLD
 from ...ontologies.spelling import printable
-from ...protocols.messages import Name, Offer, Outcome
+from ...protocols.messages import Offer, Outcome
+from ..logs.changes import difference, operators
+from ..logs.runs import DisplaySettings
+from ..logs.speech import KINDS, speech_of, title_of
+from ..logs.timeline import Attempt, Conclusion, LogEntry, Turn
 from ..summaries import cross_validation_text, measure_text, members_text
 from ..terminal import brief
-from .changes import difference, operators
-from .runs import Terms
-from .speech import KINDS, full_name, short_name, speech_of, title_of
-from .timeline import Attempt, Conclusion, Entry, Turn
-
-View = dict[str, Any]
+from .contents import NameTable, PageData
 
 
-class NameTable:
-    """An alignment names the same individuals in lesson after lesson, so messages hold only their numbers."""
-
-    def __init__(self) -> None:
-        self.rows: list[tuple[str, str]] = []
-        self._numbers: dict[object, int] = {}
-
-    def number(self, name: Name, link: str) -> int:
-        if (number := self._numbers.get(name)) is None:
-            number = self._numbers[name] = len(self.rows)
-            short, full = short_name(name, link), full_name(name)
-            self.rows.append((short, "" if full == short else full))
-        return number
-
-    def labelled(self, label: str, iri: str) -> int:
-        if (number := self._numbers.setdefault((label, iri, None), len(self.rows))) == len(self.rows):
-            self.rows.append((label, iri))
-        return number
-
-
-def offer_of(lesson: Sequence[Entry]) -> Offer | None:
+def offer_of(lesson: Sequence[LogEntry]) -> Offer | None:
     """None for `learn`, which has no messages."""
     return next((entry.offer for entry in lesson if isinstance(entry, Turn) and entry.offer), None)
 
 
-def heading_view(lesson: Sequence[Entry], terms: Terms) -> View:
+def heading_view(lesson: Sequence[LogEntry], settings: DisplaySettings) -> PageData:
     """What a list of lessons shows."""
     offer = offer_of(lesson)
     view = {
         "iri": printable(offer.iri) if offer else "",
-        "title": title_of(offer.iri, terms.titles) if offer else "A class from examples",
+        "title": title_of(offer.iri, settings.titles) if offer else "A class from examples",
         "kind": KINDS[offer.kind] if offer else "class",
         "status": "unfinished",
         "definition": "",
@@ -67,30 +45,32 @@ def heading_view(lesson: Sequence[Entry], terms: Terms) -> View:
     return view
 
 
-def lesson_view(lesson: Sequence[Entry], terms: Terms, names: NameTable, *, aligning: bool) -> View:
+def lesson_view(
+    lesson: Sequence[LogEntry], settings: DisplaySettings, names: NameTable, *, aligning: bool
+) -> PageData:
     rounds = [entry.round for entry in lesson if isinstance(entry, Attempt)]
     finding = next((entry.finding for entry in lesson if isinstance(entry, Conclusion)), None)
     quality = finding.quality if finding else next((r.audit for r in reversed(rounds) if r.audit), None)
     return {
         "finding": finding and _finding_view(finding),
         "rounds": _round_views(lesson),
-        "exchanges": exchanges_view(lesson, terms, names),
+        "exchanges": exchanges_view(lesson, settings, names),
         "disputes": _dispute_views(rounds, finding),
         "unlisted": sum(max(round_.wrong - len(round_.disputed), 0) for round_ in rounds),
         "quality": quality and _quality_view(quality),
-        "goal": _goal(offer_of(lesson), terms, aligning),
+        "goal": _goal(offer_of(lesson), settings, aligning),
     }
 
 
-def _goal(offer: Offer | None, terms: Terms, aligning: bool) -> float | None:
+def _goal(offer: Offer | None, settings: DisplaySettings, aligning: bool) -> float | None:
     """The precision and recall that agreement takes."""
-    if offer is None or terms.method == "paper":
+    if offer is None or settings.method == "paper":
         return None
     usual = 0 if aligning else DEFAULT_THRESHOLD
-    return 1 if offer.kind == "data-property" else 1 - (usual if terms.threshold is None else terms.threshold)
+    return 1 if offer.kind == "data-property" else 1 - (usual if settings.threshold is None else settings.threshold)
 
 
-def _finding_view(finding: Lesson) -> View:
+def _finding_view(finding: Lesson) -> PageData:
     return finding.model_dump(include={"reason", "dl", "length", "members", "closed_world", "shortest"}) | {
         "checked": members_text(finding),
         "held_out": finding.cross_validation and cross_validation_text(finding.cross_validation),
@@ -105,7 +85,7 @@ def _finding_view(finding: Lesson) -> View:
     }
 
 
-def _quality_view(quality: Quality) -> View:
+def _quality_view(quality: Quality) -> PageData:
     measures = {"precision": quality.precision, "recall": quality.recall}
     return {
         "basis": quality.basis,
@@ -115,7 +95,7 @@ def _quality_view(quality: Quality) -> View:
     }
 
 
-def _round_views(lesson: Sequence[Entry]) -> list[View]:
+def _round_views(lesson: Sequence[LogEntry]) -> list[PageData]:
     """A definition that came after the last round gets an entry with no number."""
     views, previous = [], None
     for entry in lesson:
@@ -134,7 +114,7 @@ def _round_views(lesson: Sequence[Entry]) -> list[View]:
     return views
 
 
-def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> View:
+def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> PageData:
     if old == new:
         return {"now": None}
     was, now = (None, [(new, False)]) if old is None else difference(old, new)
@@ -146,14 +126,14 @@ def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> View:
     }
 
 
-def exchanges_view(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> list[View]:
+def exchanges_view(lesson: Sequence[LogEntry], settings: DisplaySettings, names: NameTable) -> list[PageData]:
     """The messages, each with its round if it has one."""
-    views: list[View] = []
+    views: list[PageData] = []
     placed = 0
     for entry in lesson:
         if isinstance(entry, Turn) and not entry.routine:
-            message, speech = entry.message, speech_of(entry, terms.titles)
-            link = entry.offer.link if entry.offer else ""
+            message, speech = entry.message, speech_of(entry.message, entry.previous, settings.titles)
+            link = entry.offer.link if entry.offer else "iri"
             groups = [
                 (group.heading, group.tone, [names.number(name, link) for name in group.names])
                 for group in speech.groups
@@ -174,13 +154,13 @@ def exchanges_view(lesson: Sequence[Entry], terms: Terms, names: NameTable) -> l
     return views
 
 
-def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[View]:
+def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[PageData]:
     """Those that the final definition gets wrong come first, with the round that found them."""
     final = {dispute.individual: dispute for dispute in finding.disputed} if finding else {}
     met = [(dispute, round_.round) for round_ in rounds if not round_.is_last_fit for dispute in round_.disputed]
     first = {dispute.individual: number for dispute, number in reversed(met)}
 
-    def view(dispute: Dispute, number: int | None) -> View:
+    def view(dispute: Dispute, number: int | None) -> PageData:
         when = {"round": number, "lasts": dispute.individual in final, "name": brief(dispute.individual)}
         return dispute.to_json() | when
 

@@ -14,7 +14,7 @@ function lessonPage(run, heading, back) {
     back && html("nav", html("a", { href: back }, run.alignment ? "← All correspondences" : "← All lessons")),
     masthead(run.command, heading.title, subtitle),
     run.alignment && relationsCard(run, heading),
-    outcomeCard(run, heading, finding, back),
+    lessonOutcome(run, heading, finding, back),
     html(
       "div.columns",
       rounds.length > 0 && exchanges.length > 0 && card("Disagreement against labels", disagreementPlot(rounds)),
@@ -26,7 +26,7 @@ function lessonPage(run, heading, back) {
   );
 }
 
-function outcomeCard(run, heading, finding, inList) {
+function lessonOutcome(run, heading, finding, inList) {
   const absent = !run.has_trace
     ? "This is the teacher's side, which never sees a definition."
     : heading.status === "unshared"
@@ -34,9 +34,7 @@ function outcomeCard(run, heading, finding, inList) {
       : "There is no definition yet.";
   const defined = heading.definition && heading.status !== "unshared";
   const unit = heading.kind === "class" ? "members" : "pairs";
-  return html(
-    "section.card.outcome",
-    { "aria-label": "Outcome" },
+  return outcomeCard(
     html("p", statusChip(heading.status), " ", html("span.reason", finding?.reason)),
     defined ? html("p.definition", expression(heading.definition)) : note(absent),
     defined && finding && finding.dl !== heading.definition && html("p.logic", finding.dl),
@@ -58,15 +56,15 @@ function outcomeCard(run, heading, finding, inList) {
 
 // One entry for each definition, with the rounds that tested it.
 function roundByRound(rounds, { status }) {
-  const spells = [];
+  const stages = [];
   for (const round of rounds) {
-    if (round.now) spells.push([round]);
-    else spells.at(-1).push(round);
+    if (round.now) stages.push([round]);
+    else stages.at(-1).push(round);
   }
-  return paged("ol.history", spells, (spell) => drawSpell(spell, status), 30);
+  return paged("ol.history", stages, (stage) => drawStage(stage, status), 30);
 }
 
-function drawSpell(rounds, status) {
+function drawStage(rounds, status) {
   const tested = rounds.filter((round) => round.round !== null);
   const [first, errors] = [rounds[0], rounds.at(-1).errors];
   const title =
@@ -109,7 +107,7 @@ function drawSpell(rounds, status) {
 
 const abridged = (names) => (names.length > 7 ? [names[0], "…", ...names.slice(-5)] : names);
 
-// Runs of faultless rounds of questions say the same thing, and are told together.
+// Consecutive rounds of questions with no wrong guess share one line.
 function merged(rounds) {
   const trials = [];
   const quiet = (round) => round && round.phase === "questions" && round.wrong === 0;

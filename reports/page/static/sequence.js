@@ -2,10 +2,6 @@
 
 const MESSAGES_A_PAGE = 60;
 const NAMES_A_PAGE = 100;
-let nameRows = null;
-
-// [short, full] for each name; the full one is empty where the two are the same.
-const allNames = () => (nameRows ??= stored("names"));
 
 function sequenceDiagram(exchanges) {
   const list = html("ol.sequence");
@@ -14,9 +10,9 @@ function sequenceDiagram(exchanges) {
   let wanted = null;
 
   function draw(message, position) {
-    const stage =
-      position === 0 ? message.round : message.round !== shown[position - 1].round && (message.round ?? null);
-    const divider = stage ? `round ${stage}` : stage === null && shown[position - 1].round > 0 && "afterwards";
+    // Round 0 is the meeting, and the messages after the last round have no number.
+    const [round, before] = [message.round, shown[position - 1]?.round];
+    const divider = round !== before && (round ? `round ${round}` : round === undefined && before > 0 && "afterwards");
     return html("li", divider && html("p.divider", html("span", divider)), arrow(message, wanted));
   }
 
@@ -53,7 +49,7 @@ function arrow(message, wanted) {
   const adverse = ["reject-proposal", "failure", "refuse"].includes(message.performative) ? ".adverse" : "";
   const group = ([heading, tone, names]) => {
     const found = wanted ? names.filter((name) => wanted[name]) : names;
-    const draw = (name) => html(`li.chip.${tone}`, { title: allNames()[name][1] || null }, allNames()[name][0]);
+    const draw = (name) => nameChip(name, tone);
     const size =
       found.length < names.length ? `${number(found.length)} of ${number(names.length)}` : number(names.length);
     return found.length > 0 && [html("h3", `${heading} (${size})`), paged("ul.chips", found, draw, NAMES_A_PAGE)];

@@ -31,6 +31,11 @@ const percent = (share) => `${+(share * 100).toFixed(1)}%`;
 const note = (...text) => html("p.note", text);
 const chip = (text, tone = "plain") => html(`span.chip.${tone}`, text);
 
+// Individuals go by number. Each has a short name and a full one, which is empty where the two are the same.
+let nameRows = null;
+const allNames = () => (nameRows ??= stored("names"));
+const nameChip = (name, tone) => html(`li.chip.${tone}`, { title: allNames()[name][1] || null }, allNames()[name][0]);
+
 const GOOD_STATUSES = ["agreed", "known", "fitted", "aligned"];
 const statusChip = (status) => chip(status, GOOD_STATUSES.includes(status) ? "good" : "warn");
 
@@ -44,6 +49,8 @@ const expression = (text) => html("code", coloured(text));
 function card(title, ...content) {
   return html("section.card", { "aria-label": title }, html("h2", title), content);
 }
+
+const outcomeCard = (...content) => html("section.card.outcomeCard", { "aria-label": "Outcome" }, content);
 
 function masthead(command, title, ...below) {
   return html(

@@ -1,8 +1,7 @@
-"""A whole run as the JSON that the page draws."""
+"""A dialogue, an alignment or a consensus as the JSON that the page draws."""
 
 import hashlib
 import json
-from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
@@ -11,12 +10,13 @@ from ...agents.runs.schema import Disclosed, RunSummary
 from ...base.errors import InputError
 from ...consensus.schema import Consensus
 from ...ontologies.spelling import printable
-from ..alignments import namer
+from ..logs.runs import DIALOGUES, StoredRun
+from ..logs.speech import KINDS, listing_text, title_of
+from ..logs.timeline import Listed, Timeline, lessons
+from ..results.alignments import namer
 from ..terminal import brief, counted, disclosure_text
-from .lesson_views import NameTable, View, exchanges_view, heading_view, lesson_view, offer_of
-from .runs import DIALOGUES, Run
-from .speech import KINDS, listing_text, title_of
-from .timeline import Listed, Timeline, lessons
+from .contents import Contents, NameTable, PageData
+from .lessons import exchanges_view, heading_view, lesson_view, offer_of
 
 _ROW_FIELDS = {
     "id", "relation", "definition", "confidence", "support", "precision", "recall", "evidence", "closed_world",
@@ -24,16 +24,7 @@ _ROW_FIELDS = {
 }  # fmt: skip
 
 
-@dataclass(slots=True)
-class Contents:
-    """The page parses `index` at once, and a lesson or the names only when they are opened."""
-
-    index: View = field(default_factory=dict)
-    lessons: list[View] = field(default_factory=list)
-    names: NameTable = field(default_factory=NameTable)
-
-
-def contents_of(run: Run) -> Contents:
+def contents_of(run: StoredRun) -> Contents:
     contents, command = Contents(), run.manifest.command
     if command == "consensus":
         contents.index = _consensus_view(run)
@@ -48,8 +39,8 @@ def contents_of(run: Run) -> Contents:
     return contents
 
 
-def _dialogue_view(run: Run, contents: Contents) -> View:
-    manifest, terms, place = run.manifest, run.terms, run.home / "result.json"
+def _dialogue_view(run: StoredRun, contents: Contents) -> PageData:
+    manifest, settings, place = run.manifest, run.settings, run.home / "result.json"
     result = run.result() or {}
     timeline = Timeline(run)
     (taught, rest), outcome = lessons(timeline.read()), timeline.outcome
@@ -61,8 +52,8 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
     )
     headings = []
     for lesson in taught:
-        headings.append(heading_view(lesson, terms) | {"number": len(contents.lessons)})
-        contents.lessons.append(lesson_view(lesson, terms, contents.names, aligning=aligning))
+        headings.append(heading_view(lesson, settings) | {"number": len(contents.lessons)})
+        contents.lessons.append(lesson_view(lesson, settings, contents.names, aligning=aligning))
     disclosed = result.get("disclosed") and Disclosed.read(result["disclosed"], place)
     return _about(run, result) | {
         "key": hashlib.sha256(repr(manifest.identity()).encode()).hexdigest(),
@@ -73,7 +64,7 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
         "timed_out": timeline.timed_out,
         "disclosed": disclosed and disclosure_text(disclosed),
         "lessons": headings,
-        "exchanges": exchanges_view(rest, terms, contents.names),
+        "exchanges": exchanges_view(rest, settings, contents.names),
         "outline": [
             (title_of(each.listing.entity.iri, {}), KINDS[each.listing.entity.kind], listing_text(each.listing))
             for each in rest
@@ -85,12 +76,12 @@ def _dialogue_view(run: Run, contents: Contents) -> View:
     }
 
 
-def _alignment_view(alignment: AlignmentSummary, headings: list[View], contents: Contents) -> View:
-    """Each source has a page. Its rows' cases go with its lesson, if it had one, and are parsed only there."""
+def _alignment_view(alignment: AlignmentSummary, headings: list[PageData], contents: Contents) -> PageData:
+    """Each of the teacher's entities gets a view. Its rows' examples are parsed only when it opens."""
     numbers = {heading["iri"]: heading["number"] for heading in headings}
     name, rows = namer(alignment), []
 
-    def subject(iri: str) -> View:
+    def subject(iri: str) -> PageData:
         if iri not in numbers:
             numbers[iri] = len(contents.lessons)
             contents.lessons.append({})
@@ -128,7 +119,7 @@ def _cases_view(row: Row, names: NameTable) -> list[tuple[str, int, bool, list[i
     ]
 
 
-def _consensus_view(run: Run) -> View:
+def _consensus_view(run: StoredRun) -> PageData:
     result, place = run.result(), run.home / "result.json"
     if result is None:
         raise InputError(f"{run.path} holds an unfinished run of `ostend consensus`; run its command again first")
@@ -148,7 +139,7 @@ def _consensus_view(run: Run) -> View:
     return _about(run, result) | votes | {"view": "consensus", "title": title, "candidates": candidates}
 
 
-def _about(run: Run, result: dict[str, Any]) -> View:
+def _about(run: StoredRun, result: dict[str, Any]) -> PageData:
     """Files are named without their folders: pages get passed on, and a path says much about a machine."""
     manifest = run.manifest
     summary = RunSummary.read({"command": manifest.command} | result, run.home / "result.json")

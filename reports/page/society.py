@@ -1,4 +1,4 @@
-"""What the page about a society draws."""
+"""A society as the JSON that the page draws."""
 
 import base64
 import math
@@ -7,45 +7,40 @@ from collections import defaultdict
 from itertools import count
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
-from ..base.errors import InputError
-from ..ontologies.spelling import printable
-from ..societies import schema
-from .logs.pages import render_page
-from .logs.run_views import Contents
-from .logs.runs import Run
-from .society_history import Exchange, History, lines_of
-from .terminal import brief
+from ...base.errors import InputError
+from ...ontologies.spelling import printable
+from ...societies import schema
+from ..logs.games import ANSWERS, Exchange, History
+from ..logs.runs import StoredRun
+from ..logs.speech import NameGroup
+from .contents import Contents, NameTable, PageData
 
-ANSWERS = ("yes", "no", "teach", "unshared", "lesson")
+_ENDINGS = (*ANSWERS, "lesson")
 MAX_LISTED_NAMES = 3_000_000
 """In all the messages. Past this, a message shows how many labels it gave, but not which."""
 
 
-def render(run: Run) -> str:
+def society_contents(run: StoredRun) -> Contents:
+    names = NameTable()
     try:
-        index = _Page(run).index()
+        return Contents(index=_SocietyData(run, names).index(), names=names)
     except (KeyError, OverflowError) as error:
         raise InputError(f"the logs in {run.home} are damaged: {printable(str(error))} is out of place") from None
-    return render_page(
-        Contents(index=index), ("elements", "address", "society_charts", "society"), ("page", "society")
-    )
 
 
 def _numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
-class _Page:
+class _SocietyData:
     """Agents, words, individuals and texts are numbered, and the games are packed in columns."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: StoredRun, names: NameTable) -> None:
+        self._run, self._names = run, names
         self._agents: dict[str, dict[str, Any]] = {}
-        self._words, self._individuals, self._texts = _numbering(), _numbering(), _numbering()
-        self._meanings = _numbering()
+        self._words, self._meanings, self._texts = _numbering(), _numbering(), _numbering()
         self._edges: list[list[int]] = []
         self._games = {name: array("I") for name in ("game", "speaker", "hearer", "word", "individual", "answer")}
         self._messages: dict[int, list[list[Any]]] = {}
@@ -59,7 +54,7 @@ class _Page:
             else:
                 self._add_event(happening)
 
-    def index(self) -> dict[str, Any]:
+    def index(self) -> PageData:
         settings, document = self._run.manifest.settings, self._run.result()
         result = schema.SocietyResult.read(document) if document else None
         self._place(is_round=not settings.get("edges") and settings.get("network") in ("complete", "ring", "chain"))
@@ -72,9 +67,9 @@ class _Page:
             "agents": list(self._agents.values()),
             "edges": self._edges,
             "words": list(map(printable, self._words)),
-            "individuals": [printable(brief(name)) for name in self._individuals],
             "texts": list(map(printable, self._texts)),
-            "answers": ANSWERS,
+            "endings": _ENDINGS,
+            "replies": ANSWERS,
             "games": {name: _packed(column) for name, column in self._games.items()},
             "messages": self._messages,
             "revisions": self._revisions,
@@ -93,24 +88,23 @@ class _Page:
             exchange.game,
             *map(self._number, exchange.agents),
             self._words[exchange.word],
-            self._individuals[claim.individual] if claim else 0,
-            2 * ANSWERS.index(answer) + bool(claim and claim.holds),
+            self._names.number(claim.individual) if claim else 0,
+            2 * _ENDINGS.index(answer) + bool(claim and claim.holds),
         )
         for column, value in zip(self._games.values(), values, strict=True):
             column.append(value)
-        if len(exchange.messages) > 2 and (lines := list(lines_of(exchange))[2 if claim else 0 :]):
+        # The page words a claim and its answer by itself, from the columns.
+        if len(exchange.messages) > 2 and (speeches := list(exchange.speeches())[2 if claim else 0 :]):
             self._messages[row] = [
-                [
-                    self._number(line.sender),
-                    self._texts[line.sentence],
-                    *map(self._names, (line.members, line.non_members)),
-                ]
-                for line in lines
+                [self._number(speaker), self._texts[speech.sentence], *map(self._group, speech.groups)]
+                for speaker, speech in speeches
             ]
 
-    def _names(self, names: tuple[str, ...]) -> list[int]:
-        self._listed += len(names)
-        return [self._individuals[name] for name in names] if self._listed <= MAX_LISTED_NAMES else []
+    def _group(self, group: NameGroup) -> list[int]:
+        """Its heading and its tone, and then its names."""
+        self._listed += len(group.names)
+        names = group.names if self._listed <= MAX_LISTED_NAMES else ()
+        return [self._texts[group.heading], self._texts[group.tone], *map(self._names.number, names)]
 
     def _add_event(self, event: schema.SocietyEvent) -> None:
         match event:
@@ -138,12 +132,14 @@ class _Page:
                 self._curves.append({"game": event.game, **event.values})
 
     def _place(self, *, is_round: bool) -> None:
-        """A successor stands where its elder stood."""
+        """Give each agent a point in the drawing of the network. A successor takes its elder's."""
         agents = list(self._agents.values())
         places = list(dict.fromkeys(agent["place"] for agent in agents))
         turns = (2 * math.pi * at / len(places) for at in range(len(places)))
         points: Any = {place: (math.sin(turn), -math.cos(turn)) for place, turn in zip(places, turns, strict=True)}
         if not is_round and places:
+            import networkx as nx  # It is slow to import, and no other page needs it.
+
             graph = nx.Graph()
             graph.add_nodes_from(places)
             graph.add_edges_from(

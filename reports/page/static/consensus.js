@@ -9,9 +9,7 @@ function consensusPage(run) {
   return html(
     "div",
     masthead(`consensus ${run.action}`, run.title, html("p.subtitle", run.method + tasks)),
-    html(
-      "section.card.outcome",
-      { "aria-label": "Outcome" },
+    outcomeCard(
       pairs("dl.figures", [
         ["candidates", mappings && number(candidates.length)],
         ["accepted", mappings && number(candidates.filter((row) => row.accepted).length)],

@@ -4,7 +4,7 @@
 const PREDICATES = { equivalent: "skos:exactMatch", narrower: "skos:broadMatch", broader: "skos:narrowMatch" };
 const decisionsByKey = new Map();
 
-// What the run itself has decided about a source. A decision here lapses once `ostend review` has changed that.
+// The decisions on an entity that the run already holds. One that the browser kept is dropped once those change.
 const stampOf = ({ alignment }, iri) =>
   alignment.rows.flatMap((row) => (row.decision && row.iri === iri ? [row.id + row.decision] : [])).join();
 

@@ -1,15 +1,5 @@
 // The plot of disagreement against labels, and the audit's bounds.
 
-const PLOT = { height: 230, left: 46, right: 26, top: 14, bottom: 42 };
-
-// Round values from 0 to at least `most`, about `count` steps apart.
-function ticks(most, count, least) {
-  const rough = Math.max(most / count, least);
-  const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = [1, 2, 5, 10].map((factor) => factor * unit).find((size) => size >= rough * 0.999);
-  return Array.from({ length: Math.max(Math.ceil(most / step - 1e-9), 1) + 1 }, (_, position) => position * step);
-}
-
 function disagreementPlot(rounds) {
   const point = (round, wrong, of) => ({ round, wrong, of, share: wrong / of });
   // A listing asks only about likely counterexamples, so its new labels say nothing of a rate.
@@ -24,11 +14,17 @@ function disagreementPlot(rounds) {
     { name: "fresh", title: "of the round's new labels", points: fresh },
   ].filter(({ points }) => points.length > 0);
   if (!series.length) return note("No round has tested a definition yet.");
-  const frame = html("div.plot");
-  // Drawn at its real width, so that the lettering keeps its size on any screen.
-  new ResizeObserver(
-    ([{ contentRect }]) => contentRect.width && frame.replaceChildren(drawPlot(series, contentRect.width)),
-  ).observe(frame);
+  const greatest = (measure) => Math.max(...series.flatMap(({ points }) => points.map(measure)));
+  const highest = greatest((point) => point.share);
+  const frame = plot({
+    label: "Disagreement against labels",
+    role: "group",
+    last: greatest((point) => point.round.labels || 1),
+    caption: "labels told so far",
+    levels: ticks(Math.max(highest, 0.1), 5, 0.01),
+    format: percent,
+    draw: (x, y) => series.map((each) => drawSeries(each, (point) => [x(point.round.labels), y(point.share)])),
+  });
   const key = ({ name, title }) =>
     html(
       "span",
@@ -44,48 +40,14 @@ function marker(name, x, y) {
     : svg("path", { class: "point", d: `M${x} ${y - 6}l6 6-6 6-6-6z` });
 }
 
-function drawPlot(series, width) {
-  const { height, left, right, top, bottom } = PLOT;
-  const greatest = (measure) => Math.max(...series.flatMap(({ points }) => points.map(measure)));
-  const across = ticks(
-    greatest((point) => point.round.labels),
-    width / 70,
-    1,
-  );
-  const up = ticks(
-    Math.max(
-      greatest((point) => point.share),
-      0.1,
-    ),
-    5,
-    0.01,
-  );
-  const x = (labels) => left + (labels / across.at(-1)) * (width - left - right);
-  const y = (share) => height - bottom - (share / up.at(-1)) * (height - top - bottom);
-  const place = (point) => [x(point.round.labels), y(point.share)];
-  const describe = ({ round, wrong, of }, title) =>
+function drawSeries({ name, title, points }, place) {
+  const describe = ({ round, wrong, of }) =>
     `Round ${round.round} (${round.phase}), ${title}: ${number(wrong)} of ${number(of)} wrong`;
-  const curve = ({ name, title, points }) =>
-    svg(
-      "g",
-      { class: name },
-      svg("polyline", { class: "line", points: points.map(place).join(" ") }),
-      points.map((point) =>
-        svg("g", { role: "img" }, svg("title", {}, describe(point, title)), marker(name, ...place(point))),
-      ),
-    );
   return svg(
-    "svg",
-    { width, height, role: "group", "aria-label": "Disagreement against labels" },
-    up.map((share) => [
-      svg("line", { class: "grid", x1: left, x2: width - right, y1: y(share), y2: y(share) }),
-      svg("text", { x: left - 8, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
-    ]),
-    across.map((labels) =>
-      svg("text", { x: x(labels), y: height - bottom + 20, "text-anchor": "middle" }, number(labels)),
-    ),
-    svg("text", { x: (left + width - right) / 2, y: height - 4, "text-anchor": "middle" }, "labels told so far"),
-    series.map(curve),
+    "g",
+    { class: name },
+    svg("polyline", { class: "line", points: pointsOf(points.map(place)) }),
+    points.map((point) => svg("g", { role: "img" }, svg("title", {}, describe(point)), marker(name, ...place(point)))),
   );
 }
 

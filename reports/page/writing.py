@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
@@ -12,46 +11,37 @@ from jinja2 import Environment, StrictUndefined
 from ...agents.runs.folder import set_aside
 from ...base.errors import InputError
 from ...base.files import reading, write_atomically
-from .run_views import Contents, contents_of
-from .runs import Run, only_run
+from ..logs.runs import StoredRun, only_run
+from .runs import contents_of
+from .society import society_contents
 
 FILE_NAME = "report.html"
-_SCRIPTS = (
-    "elements",
-    "address",
-    "tables",
-    "charts",
-    "sequence",
-    "lesson",
-    "alignment",
-    "review",
-    "consensus",
-    "main",
-)
+_COMMON_PARTS = "page.css elements.js address.js plot.js"
+_SOCIETY_PARTS = "society.css society_charts.js society.js"
+_OTHER_PARTS = "tables.js charts.js sequence.js lesson.js alignment.js review.js consensus.js main.js"
 MAX_PAGE_BYTES = 2**32
 _CHECKSUM = b"\n<!-- sha256 "
 _OLD_PAGE = b'<meta name="generator" content="ostend">'
 """The mark of a page of ostend 0.1.0."""
 
 
-def write_page(path: Path, out: Path | None = None, draw: Callable[[Run], str] | None = None) -> Path:
+def write_page(path: Path, out: Path | None = None) -> Path:
     """An earlier page is replaced, unless it has been edited. Any other file is left alone."""
     run = only_run(path)
     out = out or run.path
-    target, page = out / FILE_NAME if out.is_dir() else out, (draw or render)(run).encode()
+    target, page = out / FILE_NAME if out.is_dir() else out, _render(run).encode()
     if target.exists():
         _make_way(target)
     write_atomically(target, page + _checksum(page))
     return target
 
 
-def render(run: Run) -> str:
-    return render_page(contents_of(run))
-
-
-def render_page(contents: Contents, scripts: Sequence[str] = _SCRIPTS, styles: Sequence[str] = ("page",)) -> str:
-    style = "\n".join(_part(f"{name}.css") for name in styles)
-    script = '"use strict";\n' + "\n".join(_part(f"{name}.js") for name in scripts)
+def _render(run: StoredRun) -> str:
+    is_society = run.manifest.command == "society"
+    contents = society_contents(run) if is_society else contents_of(run)
+    parts = f"{_COMMON_PARTS} {_SOCIETY_PARTS if is_society else _OTHER_PARTS}".split()
+    style = "\n".join(_part(name) for name in parts if name.endswith(".css"))
+    script = '"use strict";\n' + "\n".join(_part(name) for name in parts if name.endswith(".js"))
     environment = Environment(autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     hashes = {"style_hash": _hash(style), "script_hash": _hash(script)}
@@ -79,7 +69,7 @@ def _make_way(target: Path) -> None:
 
 
 def _part(name: str) -> str:
-    return (files("ostend.reports") / "page" / name).read_text(encoding="utf-8")
+    return (files("ostend.reports") / "page" / "static" / name).read_text(encoding="utf-8")
 
 
 def _hash(text: str) -> str:

@@ -3,14 +3,14 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeVar, get_args
+from typing import TypeVar
 
 from rich.console import Console
 
-from ..ontologies.spelling import printable
-from .terminal import plain
+from ...ontologies.spelling import printable
+from ..terminal import plain
 
-Reply = Literal["yes", "no", "skip", "undo", "quit"]
+REPLIES = ("yes", "no", "skip", "undo", "quit")
 T = TypeVar("T", bound=str)
 
 
@@ -37,7 +37,3 @@ def read_choice(screen: Console, question: str, choices: Sequence[T]) -> T:
         letters = [choice[0] for choice in choices]
         screen.print(f"Type {', '.join(letters[:-1])} or {letters[-1]}.", style="yellow")
     return choices[-1]
-
-
-def read_reply(screen: Console, question: str) -> Reply:
-    return read_choice(screen, question, get_args(Reply))

@@ -1,0 +1,1 @@
+"""`ostend log html`. The modules turn a run into JSON, which the scripts in static/ draw."""
