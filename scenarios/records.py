@@ -22,8 +22,9 @@ from ..base.errors import InputError
 from ..base.files import write_atomically
 from ..base.tables import Row, read_rows
 from ..ontologies.index.cache import cache_folder
+from ..ontologies.model.iris import OWL, RDF, RDFS, STANDARD_PREFIXES
 from ..ontologies.model.literals import DECIMAL, INTEGER
-from ..ontologies.spelling import OWL, RDF, RDFS, STANDARD_PREFIXES, excerpt
+from ..ontologies.spelling import excerpt
 from ..societies.toml_files import OneOrMore, Section
 from .numbers import DecimalMark, UnclearCell, numbers, readings
 

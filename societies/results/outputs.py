@@ -9,9 +9,9 @@ from ...agents.learner.memory import fresh_iri, provenance
 from ...base.tables import inert, table_text
 from ...ontologies.knowledge_base import Definition
 from ...ontologies.model.concepts import length
+from ...ontologies.model.iris import OSTEND, OWL, TYPE
 from ...ontologies.notation import manchester
 from ...ontologies.owl import definitions_turtle
-from ...ontologies.reading.terms import OSTEND, OWL, TYPE
 from .. import schema
 from ..learning.agent import Agent
 from ..learning.lessons import word_iri
