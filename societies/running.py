@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..agents.runs.folder import RunFolder, claim
+from ..agents.runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from ..agents.settings import Transport
 from ..base.errors import InputError, located
 from ..base.files import write_atomically, writing
@@ -15,7 +15,7 @@ from . import checkpoints
 from .environment.world import World
 from .results.measures import Measures
 from .results.outputs import Outputs
-from .schema import TRACE, TRANSCRIPT, GameObserver, Measured, Measurements
+from .schema import GameObserver, Measured, Measurements
 from .society import Society, Wire
 from .spec import Spec, read_spec
 

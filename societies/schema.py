@@ -7,8 +7,6 @@ from pydantic import Field, TypeAdapter
 
 from ..base.records import Count, Record, Share
 
-TRANSCRIPT, TRACE = "dialogue.jsonl", "trace.jsonl"
-
 Measurements = dict[str, float | None]
 """The value of each measure at one time."""
 GameObserver = Callable[[int, int, Measurements], None]

@@ -69,7 +69,7 @@ class _Printer:
         if not (timeline.closed or run.finished):
             remarks.append("The run is unfinished. If it is still going, --follow shows the rest as it comes.")
         if not run.finished and not self._selection and timeline.conversation.next_seq:
-            disclosed = Disclosed.of(timeline.conversation.account.to_json())
+            disclosed = Disclosed(**timeline.conversation.disclosure.totals)
             remarks.append(f"Disclosed so far: {disclosure_text(disclosed)}.")
         if reverse := run.reverse():
             remarks.append(f"The run with the roles swapped is in {reverse.path}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from ...agents.runs.folder import TRACE, TRANSCRIPT
 from ...agents.runs.journal import MAX_JOURNAL_BYTES
 from ...base.errors import InputError
 from ...protocols.games import Claim, Envelope, Report, Teaching, Testimony, Verdict, decode
@@ -80,8 +81,8 @@ Happening = Exchange | schema.SocietyEvent
 
 class History:
     def __init__(self, folder: Path) -> None:
-        self._transcript = Tail(folder / schema.TRANSCRIPT, max_bytes=16 * MAX_JOURNAL_BYTES)
-        self._trace = Tail(folder / schema.TRACE, max_bytes=16 * MAX_JOURNAL_BYTES)
+        self._transcript = Tail(folder / TRANSCRIPT, max_bytes=16 * MAX_JOURNAL_BYTES)
+        self._trace = Tail(folder / TRACE, max_bytes=16 * MAX_JOURNAL_BYTES)
 
     def read(self) -> Iterator[Happening]:
         """What is new since the last call."""

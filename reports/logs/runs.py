@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from ...agents.runs.alignment_schema import AlignmentSummary
-from ...agents.runs.folder import read_document, read_manifest
+from ...agents.runs.folder import TRACE, TRANSCRIPT, read_document, read_manifest
 from ...agents.runs.manifest import Manifest
 from ...agents.runs.schema import LessonSummary
 from ...base.errors import InputError
@@ -110,7 +110,7 @@ class StoredRun:
 
 def find_runs(path: Path) -> list[StoredRun]:
     """The run in this folder or, failing that, those below it. A run's own file stands for its folder."""
-    if path.is_file() and path.name in ("run.json", "result.json", "dialogue.jsonl", "trace.jsonl"):
+    if path.is_file() and path.name in ("run.json", "result.json", TRANSCRIPT, TRACE):
         path = path.parent
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file; name the folder that a run's --out wrote")

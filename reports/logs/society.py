@@ -18,7 +18,7 @@ from .tail import POLL_SECONDS
 
 _LONGEST_GAME = 6
 """Of an exchange with more lines, which is a lesson, only the start and the outcome are shown."""
-_CAUSES = {"sight": "from what it sees", "repair": "after a game with {}", "lesson": "as {} taught it"}
+_CAUSES = {"sight": "from what it sees", "repair": "after a game with {}", "lesson": "after a lesson from {}"}
 
 
 def show_games(run: StoredRun, selection: LogFilter, *, follow: bool, full: bool) -> None:

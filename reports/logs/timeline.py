@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from ...agents.runs.alignment_schema import AlignmentSummary, Row
-from ...agents.runs.folder import read_document
+from ...agents.runs.folder import TRACE, TRANSCRIPT, read_document
 from ...agents.runs.schema import Lesson, LessonEnd, Round, Step, TimeLimit, read_event
 from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
@@ -82,8 +82,8 @@ class Timeline:
         self.timed_out = False
         self.heard = dict.fromkeys(run.folders, 0)
         """How many messages each folder's transcript has."""
-        self._transcripts = {folder: Tail(folder / "dialogue.jsonl") for folder in run.folders}
-        self._trace = Tail(run.folders[0] / "trace.jsonl", restarts=True)
+        self._transcripts = {folder: Tail(folder / TRANSCRIPT) for folder in run.folders}
+        self._trace = Tail(run.folders[0] / TRACE, restarts=True)
         findings = self.outcome.lessons if isinstance(self.outcome, AlignmentSummary) else [self.outcome]
         self._findings = {finding.iri: finding for finding in findings if finding}
         self._unmatched: deque[Message] = deque()
@@ -96,7 +96,7 @@ class Timeline:
         self._paging: set[tuple[str, str]] = set()
         """Each sender with each type of message that it has sent, to tell a first page from further ones."""
         self._without_teacher = run.manifest.command == "learn"
-        for name, kept in (("dialogue.jsonl", not self._without_teacher), ("trace.jsonl", run.has_trace)):
+        for name, kept in ((TRANSCRIPT, not self._without_teacher), (TRACE, run.has_trace)):
             if kept and self._was_finished and not (run.home / name).exists():
                 raise InputError(f"{run.home / name} is missing")
 
@@ -114,7 +114,7 @@ class Timeline:
                 yield from self._conclusion()
         yield from self._rounds_before(self.conversation.next_seq)
         if self._was_finished and not (self._without_teacher or self.conversation.finished):
-            raise InputError(f"{self.run.home / 'dialogue.jsonl'} is damaged: it ends before the dialogue does")
+            raise InputError(f"{self.run.home / TRANSCRIPT} is damaged: it ends before the dialogue does")
         if self._without_teacher and isinstance(self.outcome, Lesson):
             yield Conclusion(self.outcome, [], self.outcome)
 

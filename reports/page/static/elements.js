@@ -50,7 +50,7 @@ function card(title, ...content) {
   return html("section.card", { "aria-label": title }, html("h2", title), content);
 }
 
-const outcomeCard = (...content) => html("section.card.outcomeCard", { "aria-label": "Outcome" }, content);
+const outcomeCard = (...content) => html("section.card.outcome", { "aria-label": "Outcome" }, content);
 
 function masthead(command, title, ...below) {
   return html(

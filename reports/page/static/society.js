@@ -223,6 +223,7 @@ const OUTCOMES = {
   unshared: ["not shared", "plain"],
   lesson: ["lesson", "plain"],
 };
+const AFTER = { repair: "after a game with", lesson: "after a lesson from" };
 const revisionsByGame = Map.groupBy(revisions, (revision) => revision.game);
 
 function gameItem(row) {
@@ -289,9 +290,9 @@ function historyCard() {
     }
     const own = storyOf(chosen.word).own.filter(({ agent, cause }) => agent === chosen.agent && cause !== "hearing");
     const item = ({ game, cause, peer, definition, meaning }) => {
-      const why = { sight: "from what it saw", repair: `after a game with ${peer}`, lesson: `taught by ${peer}` };
+      const why = cause === "sight" ? "from what it saw" : `${AFTER[cause]} ${peer}`;
       const when = html("button.link", { type: "button", onclick: () => choose("game", game) }, `game ${number(game)}`);
-      const text = html("div", expression(definition), html("span.detail", when, `, ${why[cause]}`));
+      const text = html("div", expression(definition), html("span.detail", when, `, ${why}`));
       return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), text);
     };
     const heading = html("h3", `Its definitions of ${words[chosen.word]}`);
