@@ -154,6 +154,6 @@ class ClassLearner:
         """The candidate, with each threshold in the middle of its gap."""
         if not is_valued(best.definition) or not problem.pool.ready(problem.clock):
             return best
-        moved = centred(best.definition, problem.scope, problem.pool.scales, problem.scoring)
+        moved = centred(best.definition, problem.frontier, problem.pool.scales, problem.scoring)
         candidate = problem.enter(moved, "centre", best.steps)
         return candidate if candidate and candidate.score <= best.score else best

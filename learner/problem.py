@@ -13,7 +13,7 @@ from ..ontologies.model.concepts import TOP, Concept
 from .clock import Clock
 from .features.batches import Features
 from .features.bitsets import unpack_bits
-from .features.neighbourhood import Frontier, Scope
+from .features.neighbourhood import Frontier
 from .features.pool import Pool
 from .fits import Examples, Fit, Step
 from .scoring.listing import counts_the_sample, lists_examples
@@ -66,9 +66,8 @@ class Problem:
         self.tentative = tentative
         """Whether questions will follow, so that a part may be kept as a conjecture."""
         self.individuals, self.labels = examples.labelled()
-        self.frontier = Frontier(self.index, self.individuals)
         balanced = np.where(self.labels, len(examples.negatives), -len(examples.positives))
-        self.scope = Scope(self.frontier, balanced.astype(np.float64))
+        self.frontier = Frontier(self.index, self.individuals, balanced.astype(np.float64))
         self.scoring = Scoring(self.labels, exact=exact)
         self.cache: dict[Any, Any] = {}
         """For whatever a part wants to keep while this problem lasts."""
@@ -96,7 +95,7 @@ class Problem:
 
     def judge(self, definition: Concept, steps: tuple[Step, ...] = ()) -> Candidate:
         """Scores a definition without proposing it."""
-        errors = len(self.mistakes(definition))
+        errors = self.scoring.errors_of(self.frontier.mask(definition))
         return Candidate(definition, errors, int(self.scoring.score(errors, cost(definition))), steps)
 
     def enter(self, definition: Concept, operator: str, before: tuple[Step, ...] = ()) -> Candidate | None:
@@ -104,7 +103,7 @@ class Problem:
         if definition not in self._candidates:
             fair = (
                 (self.holds(definition) & self.labels).any()
-                and not lists_examples(definition, self.scope, self.labels)
+                and not lists_examples(definition, self.frontier, self.labels)
                 and not counts_the_sample(definition, self.pool.popular)
             )
             steps = (*before, Step(operator, definition))

@@ -1,11 +1,15 @@
 """Boolean matrices packed 64 to a word, and choices among their rows that are the same on any machine."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...ontologies.index import Bits, Ids
 
 Words = NDArray[np.uint64]
+Mask = int
+"""One row of bits. For a single row, Python's integers are many times faster than arrays."""
 
 ONES = np.uint64(2**64 - 1)
 _SWAPS = [(1 << level, np.uint64((2**64 - 1) // (2 ** (1 << level) + 1))) for level in range(6)]
@@ -25,6 +29,17 @@ def unpack_bits(words: Words, count: int | None = None) -> Bits:
     return np.unpackbits(octets, axis=-1, count=count, bitorder="little").view(np.bool_)
 
 
+def to_mask(words: Words) -> Mask:
+    return int.from_bytes(words.tobytes(), "little")
+
+
+def to_words(masks: Sequence[Mask], count: int) -> Words:
+    """A row for each mask of `count` bits."""
+    width = -(-count // 64)
+    octets = b"".join([mask.to_bytes(8 * width, "little") for mask in masks])
+    return np.frombuffer(octets, np.uint64).reshape(len(masks), width)
+
+
 def spread(bits: Bits) -> Words:
     """A column of words, each all ones or all zeros."""
     return (bits * ONES)[:, None]
@@ -33,6 +48,16 @@ def spread(bits: Bits) -> Words:
 def tally(words: Words) -> Ids:
     """How many bits each row has set."""
     return np.einsum("...i->...", np.bitwise_count(words), dtype=np.int64)
+
+
+def overlaps(rows: Words, columns: Words) -> NDArray[np.int32]:
+    """How many bits each of `rows` shares with each of `columns`, whose words run downwards."""
+    counts = np.zeros((len(rows), columns.shape[1]), np.int32)
+    step = max(1, _WORDS_IN_CACHE // max(columns.size, 1))
+    for first in range(0, len(rows), step):
+        shared = np.bitwise_count(rows[first : first + step, :, None] & columns)
+        shared.sum(axis=1, dtype=np.int32, out=counts[first : first + step])
+    return counts
 
 
 def transpose(words: Words, count: int | None = None) -> Words:

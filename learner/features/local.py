@@ -1,4 +1,4 @@
-"""Features that the pool lacks: the thresholds and rare atoms that best separate the labels of one scope."""
+"""Features that the pool lacks: the thresholds and rare atoms that best separate the labels of one frontier."""
 
 from collections.abc import Iterator
 
@@ -10,29 +10,29 @@ from ..scoring.score import CLOSED_WORLD, SYMBOL, VALUE
 from .atoms import MANY
 from .batches import Features
 from .bitsets import lowest, pack_bits
-from .neighbourhood import Scope, row_entries
+from .neighbourhood import Frontier, row_entries
 from .numeric import Scale, interval_features
 from .pool import Pool
 
 _MOST_CUTS = 48
 
 
-def local_features(pool: Pool, scope: Scope, count: int) -> Iterator[Features]:
-    scales = [(scale, levels) for scale in pool.scales if (levels := scale.at(scope.individuals)).any()]
+def local_features(pool: Pool, frontier: Frontier, count: int) -> Iterator[Features]:
+    scales = [(scale, levels) for scale in pool.scales if (levels := scale.at(frontier.ids)).any()]
     for scale, levels in scales:
-        yield _thresholds(scale, levels, scope, int(np.clip(4 * count // len(scales), 4, _MOST_CUTS)))
+        yield _thresholds(scale, levels, frontier, int(np.clip(4 * count // len(scales), 4, _MOST_CUTS)))
         if scale.rising:
-            yield from interval_features(scale, scope)
+            yield from interval_features(scale, frontier)
     if pool.unpooled.any():
-        yield _rare_atoms(pool, scope, count)
+        yield _rare_atoms(pool, frontier, count)
 
 
-def _thresholds(scale: Scale, levels: Ids, scope: Scope, count: int) -> Features:
+def _thresholds(scale: Scale, levels: Ids, frontier: Frontier, count: int) -> Features:
     """Every cut if there are few; else those that part the labels best, and an even spread."""
     seen, places = np.unique(levels, return_inverse=True)
     cuts = np.arange(1 + (seen[0] == 0), len(seen))
     if len(cuts) > count:
-        above = np.cumsum(np.bincount(places, scope.lean)[::-1])[::-1]
+        above = np.cumsum(np.bincount(places, frontier.lean)[::-1])[::-1]
         even = np.arange(count // 2) * (len(cuts) - 1) // (count // 2 - 1)
         cuts = cuts[np.union1d(lowest(-np.abs(above[cuts]), count // 2), even)]
     return Features(
@@ -43,19 +43,19 @@ def _thresholds(scale: Scale, levels: Ids, scope: Scope, count: int) -> Features
     )
 
 
-def _rare_atoms(pool: Pool, scope: Scope, count: int) -> Features:
+def _rare_atoms(pool: Pool, frontier: Frontier, count: int) -> Features:
     atoms = pool.atoms
-    owners, held = row_entries(atoms.by_individual, scope.individuals)
+    owners, held = row_entries(atoms.by_individual, frontier.ids)
     rare = pool.unpooled[held]
     owners = owners[rare]
     present, places, support = np.unique(held[rare], return_inverse=True, return_counts=True)
-    lean = np.abs(np.bincount(places, scope.lean[owners], len(present)))
-    many = max(MANY, min((scope.lean > 0).sum(), (scope.lean < 0).sum()) // 20)
+    lean = np.abs(np.bincount(places, frontier.lean[owners], len(present)))
+    many = max(MANY, min((frontier.lean > 0).sum(), (frontier.lean < 0).sum()) // 20)
     usable = np.flatnonzero(~atoms.valued[present] | (support >= many))
     chosen = np.sort(usable[lowest(-lean[usable], count)])
     rows = np.full(len(present), len(chosen))
     rows[chosen] = np.arange(len(chosen))
-    bits = np.zeros((len(chosen) + 1, len(scope)), np.bool_)
+    bits = np.zeros((len(chosen) + 1, frontier.size), np.bool_)
     bits[rows[places], owners] = True
     ids = present[chosen]
 

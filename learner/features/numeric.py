@@ -47,8 +47,9 @@ from ...ontologies.model.times import MONTH
 from ..scoring.score import INTERVAL, Scoring
 from .atoms import value_counts
 from .batches import Features
-from .bitsets import pack_bits, transpose
-from .neighbourhood import Hole, Scope, holes, row_entries
+from .bitsets import pack_bits
+from .holes import Hole, holes
+from .neighbourhood import Frontier, row_entries
 
 _NUMBERS = (DECIMAL, DOUBLE, FLOAT)
 
@@ -203,13 +204,13 @@ def _time_between(far: Any, near: Any, inner: Literal) -> Literal:
     return bound if is_valid(bound) and value_of(bound) == position else inner
 
 
-def interval_features(scale: Scale, scope: Scope) -> Iterator[Features]:
+def interval_features(scale: Scale, frontier: Frontier) -> Iterator[Features]:
     """The intervals of a rising scale that best pick out the positives, and the negatives."""
-    owners, levels = row_entries(scale.facts, scope.individuals)
+    owners, levels = row_entries(scale.facts, frontier.ids)
     seen, places = np.unique(levels, return_inverse=True)
-    spans = list(dict.fromkeys(_spans(scope.lean[owners].astype(np.int64), places))) if len(seen) > 2 else []
+    spans = list(dict.fromkeys(_spans(frontier.lean[owners].astype(np.int64), places))) if len(seen) > 2 else []
     spans = [(first, end) for first, end in spans if 0 < first < end < len(seen)]
-    bits = np.zeros((len(spans), len(scope)), np.bool_)
+    bits = np.zeros((len(spans), frontier.size), np.bool_)
     for row, (first, end) in enumerate(spans):
         bits[row, owners[(places >= first) & (places < end)]] = True
 
@@ -217,7 +218,7 @@ def interval_features(scale: Scale, scope: Scope) -> Iterator[Features]:
         first, end = spans[row]
         below, low, high, above = seen[[first - 1, first, end - 1, end]].tolist()
         ends = scale.threshold(below, low), scale.ceiling(high, above)
-        return conjunction(ends) if _is_single_valued(scope.index, scale.property) else _joined(*ends)
+        return conjunction(ends) if _is_single_valued(frontier.index, scale.property) else _joined(*ends)
 
     if spans:
         yield Features(pack_bits(bits), np.full(len(spans), INTERVAL), np.ones(len(spans), np.bool_), concept)
@@ -299,10 +300,10 @@ _REACH = 128
 """How far a threshold may move, counted in the examples' distinct values."""
 
 
-def centred(concept: Concept, scope: Scope, scales: list[Scale], scoring: Scoring | None = None) -> Concept:
+def centred(concept: Concept, frontier: Frontier, scales: list[Scale], scoring: Scoring | None = None) -> Concept:
     """Move each threshold to the middle of its gap or, given a `scoring`, of the nearest with fewest errors."""
     for position in range(sum(isinstance(part, DataSome) for part in subconcepts(concept))):
-        places = [hole for hole in holes(concept, scope) if isinstance(hole.part, DataSome)]
+        places = [hole for hole in holes(concept, frontier) if isinstance(hole.part, DataSome)]
         for scale in scales if position < len(places) else ():
             if (level := scale.level_of(places[position].part)) is not None:
                 concept = _moved(places[position], scale, level, scoring) or concept
@@ -310,13 +311,13 @@ def centred(concept: Concept, scope: Scope, scales: list[Scale], scoring: Scorin
 
 
 def _moved(hole: Hole, scale: Scale, level: int, scoring: Scoring | None) -> Concept | None:
-    levels = scale.at(hole.scope.individuals)
+    levels = scale.at(hole.level.frontier.ids)
     seen = np.unique(levels[levels > 0])
     now = int(np.searchsorted(seen, level))
     if not 0 < now < len(seen):
         return None
     cuts = np.arange(max(1, now - _REACH), min(len(seen), now + _REACH))
-    outcomes = transpose(hole.lift(pack_bits(levels[:, None] >= seen[cuts])), len(cuts))
+    outcomes = hole.evaluate(pack_bits(levels[:, None] >= seen[cuts]), len(cuts))
     best = np.lexsort((np.abs(cuts - now), scoring.errors(outcomes)))[0] if scoring else now - cuts[0]
     alike = cuts[(outcomes == outcomes[best]).all(axis=1)]
     return hole.put(scale.threshold(int(seen[alike[0] - 1]), int(seen[alike[-1]])))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..clock import Clock
 from ..features.bitsets import spaced
 from ..features.neighbourhood import Frontier
 from ..fits import Examples, Learner, Step
+from ..scoring.score import JOIN, SYMBOL, Scoring, cost
 from .paths import Paths, walks
 
 MAX_CHAIN_PAIRS = 2_000_000
@@ -19,6 +21,8 @@ MAX_CHAIN_PAIRS = 2_000_000
 MAX_LENGTH = 40
 MAX_OPERANDS = 4
 
+_PART = JOIN + SYMBOL
+"""What one more name adds to a relation's cost."""
 _SURVEYED_PAIRS = 128
 _CHAINS = 6
 _CLASSES_PER_END = 24
@@ -28,13 +32,14 @@ _BASES_FOR_LEARNED_ENDS = 2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Candidate:
+class PairCandidate:
+    """A relation, with the examples that it covers and its score."""
+
     relation: Relation
     covered: Bits
     misses: int
     intrusions: int
-    length: int
-    cost: float
+    score: int
     steps: tuple[Step, ...]
 
     @property
@@ -64,15 +69,15 @@ class _End:
 
 class PairSearch:
     def __init__(
-        self, index: Index, paths: Paths, examples: Examples, symbol: float, clock: Clock, *, ranges: bool
+        self, index: Index, paths: Paths, examples: Examples, clock: Clock, *, exact: bool, ranges: bool
     ) -> None:
-        """A `symbol` costs this many errors. `ranges` says whether the second of a pair is an individual."""
-        self.candidates: dict[Relation, Candidate] = {}
+        """`ranges` says whether the second of a pair is an individual."""
+        self.candidates: dict[Relation, PairCandidate] = {}
         self.pairs = np.concatenate([examples.positives, examples.negatives]).astype(np.int64)
         self._labels = np.arange(len(self.pairs)) < len(examples.positives)
         self._index = index
         self._paths = paths
-        self._symbol = symbol
+        self.scoring = Scoring(self._labels, exact=exact)
         self._clock = clock
         self._ranges = ranges
         self._chains_tried: set[tuple[int, int]] = set()
@@ -82,24 +87,22 @@ class PairSearch:
         firsts, seconds = unpack(self.pairs)
         return _End(self._index, firsts), _End(self._index, seconds if self._ranges else firsts)
 
-    def ranked(self) -> list[Candidate]:
-        return sorted(self.candidates.values(), key=lambda candidate: (candidate.cost, candidate.length))
+    def ranked(self) -> list[PairCandidate]:
+        return sorted(self.candidates.values(), key=attrgetter("score"))
 
-    def _could_gain(self, length: int) -> bool:
-        """Whether a definition of this length with no errors would be at least as good as the best so far."""
-        floor = length * self._symbol
-        return not self._clock.tick() and all(floor <= other.cost for other in self.candidates.values())
+    def _could_gain(self, floor: int) -> bool:
+        """Whether a definition of this cost with no errors would be at least as good as the best so far."""
+        return not self._clock.tick() and all(floor <= other.score for other in self.candidates.values())
 
-    def add(self, operator: str, relation: Relation, covered: Bits, *sources: Candidate) -> Candidate:
+    def add(self, operator: str, relation: Relation, covered: Bits, *sources: PairCandidate) -> PairCandidate:
         if relation in self.candidates:
             return self.candidates[relation]
         misses = int(np.count_nonzero(self._labels & ~covered))
         intrusions = int(np.count_nonzero(covered & ~self._labels))
-        length = expression_length(relation)
-        cost = misses + intrusions + length * self._symbol
+        score = int(self.scoring.score(misses + intrusions, cost(relation)))
         steps = (*(step for source in sources for step in source.steps), Step(operator, relation))
-        candidate = Candidate(relation, covered, misses, intrusions, length, cost, steps)
-        if length <= MAX_LENGTH:
+        candidate = PairCandidate(relation, covered, misses, intrusions, score, steps)
+        if expression_length(relation) <= MAX_LENGTH:
             self.candidates[relation] = candidate
         return candidate
 
@@ -108,9 +111,9 @@ class PairSearch:
         for step, covered in self._paths.last.joining(self.pairs):
             if (covered & self._labels).any():
                 self._restrict(self.add("property", step, covered))
-        if self._could_gain(0 if thorough else 3):
+        if self._could_gain(0 if thorough else _PART + SYMBOL):
             self._add_chains(self._labels)
-        if self._could_gain(3):
+        if self._could_gain(_PART + SYMBOL):
             self._add_unions()
 
     def _add_chains(self, wanted: Bits) -> None:
@@ -146,7 +149,7 @@ class PairSearch:
     def _errors(self, covered: Bits) -> int:
         return int(np.count_nonzero(covered != self._labels))
 
-    def _restrict(self, base: Candidate) -> None:
+    def _restrict(self, base: PairCandidate) -> None:
         """R ⇝ R with a named domain, a named range or both. One matrix product scores every combination."""
         if not base.intrusions or self._clock.tick():
             return
@@ -156,20 +159,20 @@ class PairSearch:
         ranges: list[Concept] = [TOP, *(second.commonest_classes(kept) if self._ranges else ())]
         left, right = np.array([*map(first.holds, domains)]), np.array([*map(second.holds, ranges)])
         hits, intrusions = (
-            (left[:, side].astype(np.float32) @ right[:, side].astype(np.float32).T).astype(np.float64)
+            (left[:, side].astype(np.float32) @ right[:, side].astype(np.float32).T).astype(np.int64)
             for side in (kept, base.covered & ~self._labels)
         )
-        symbols = 2 * np.add.outer(np.arange(len(domains)) > 0, np.arange(len(ranges)) > 0, dtype=np.int64)
-        # The second weighting finds the purest part of the relation, which is what a union needs.
-        for intrusion in (1, len(self.pairs)):
-            costs = intrusions * intrusion - hits + symbols * self._symbol
-            costs[hits == 0] = np.inf
+        ends = _PART * np.add.outer(np.arange(len(domains)) > 0, np.arange(len(ranges)) > 0, dtype=np.int64)
+        scores = self.scoring.score(self._labels.sum() - hits + intrusions, ends)
+        # The second ranking finds the purest part of the relation, which is what a union needs.
+        for ranks in (scores, scores + intrusions * scores.max()):
+            costs = np.where(hits > 0, ranks, np.inf)
             for row, column in np.argwhere(costs == costs.min())[:_TIED_RESTRICTIONS].tolist():
                 if (row or column) and hits[row, column]:
                     restricted = Restricted(base.relation, domains[row], ranges[column])
                     self.add("restrict", restricted, base.covered & left[row] & right[column], base)
 
-    def tightened(self, base: Candidate) -> list[Relation]:
+    def tightened(self, base: PairCandidate) -> list[Relation]:
         """The relation, restricted at one end to the smallest class that has all its positives."""
         kept, found = base.covered & self._labels, []
         for end, side in zip(self._ends, ("domain", "range")[: 1 + self._ranges], strict=False):
@@ -187,11 +190,11 @@ class PairSearch:
                 if len(self._chains_tried) < 4 * _CHAINS:
                     self._add_chains(self._labels & ~union.covered)
                 wider = self._widened(union)
-                if wider is None or wider.cost >= union.cost:
+                if wider is None or wider.score >= union.score:
                     break
                 union = wider
 
-    def _widened(self, union: Candidate) -> Candidate | None:
+    def _widened(self, union: PairCandidate) -> PairCandidate | None:
         missed = self._labels & ~union.covered
         options = [
             other
@@ -200,28 +203,24 @@ class PairSearch:
         ]
         if not options:
             return None
-        best = min(
-            options,
-            key=lambda other: self._errors(other.covered | union.covered) + other.length * self._symbol,
-        )
+        errors = np.array([self._errors(other.covered | union.covered) for other in options])
+        best = options[self.scoring.score(errors, [cost(other.relation) for other in options]).argmin()]
         # One restriction around the union may be shorter than one on each operand.
         bare = [self.candidates.get(_unrestricted(part.relation), part) for part in (union, best)]
         self._restrict(self._united(*bare))
         return self._united(union, best)
 
-    def _united(self, first: Candidate, second: Candidate) -> Candidate:
+    def _united(self, first: PairCandidate, second: PairCandidate) -> PairCandidate:
         if first is second:
             return first
         relation = Union((*_operands(first.relation), *_operands(second.relation)))
         return self.add("union", relation, first.covered | second.covered, first, second)
 
-    def learn_ends(
-        self, classes: Learner[Concept], rng: np.random.Generator, start: Relation | None, *, exact: bool
-    ) -> None:
+    def learn_ends(self, classes: Learner[Concept], rng: np.random.Generator, start: Relation | None) -> None:
         """R ⇝ R with any class expression at an end. It is costly, so only where it could remove most errors."""
-        if not self._could_gain(4):
+        if not self._could_gain(_PART + 2 * SYMBOL):
             return
-        bar = 0 if exact else self._errors(self.ranked()[0].covered) / 4
+        bar = 0 if self.scoring.exact else self._errors(self.ranked()[0].covered) / 4
         hopeful = [
             (floor, base)
             for base in self.candidates.values()
@@ -230,25 +229,19 @@ class PairSearch:
             and base.misses <= bar
             and (floor := self._errors(base.covered & self._inside(base, 0) & self._inside(base, 1))) <= bar
         ]
-        hopeful.sort(key=lambda option: (option[0], option[1].length, option[1].intrusions))
+        hopeful.sort(key=lambda option: (option[0], cost(option[1].relation), option[1].intrusions))
         for _, base in hopeful[:_BASES_FOR_LEARNED_ENDS]:
             earlier = start if isinstance(start, Restricted) and start.relation == base.relation else None
-            if self._could_gain(base.length + 3):
-                self._learn_ends_of(base, classes, rng, earlier, exact=exact)
+            if self._could_gain(cost(base.relation) + _PART + SYMBOL):
+                self._learn_ends_of(base, classes, rng, earlier)
 
-    def _inside(self, base: Candidate, side: int) -> Bits:
+    def _inside(self, base: PairCandidate, side: int) -> Bits:
         """The pairs that have the same individual at this end as a covered positive, so no class parts them."""
         end = self._ends[side]
         return end.frontier.marked(end.positions[base.covered & self._labels])[end.positions]
 
     def _learn_ends_of(
-        self,
-        base: Candidate,
-        classes: Learner[Concept],
-        rng: np.random.Generator,
-        earlier: Restricted | None,
-        *,
-        exact: bool,
+        self, base: PairCandidate, classes: Learner[Concept], rng: np.random.Generator, earlier: Restricted | None
     ) -> None:
         intruders = base.covered & ~self._labels
         outside = [intruders & ~self._inside(base, 0), intruders & ~self._inside(base, 1) & self._ranges]
@@ -260,12 +253,13 @@ class PairSearch:
             for side in plan:
                 end = self._ends[side]
                 unwanted = covered & outside[side] & ~(outside[1] & (plan == (0, 1) and side == 0))
-                if unwanted.any() and self._could_gain(base.length + 3):
+                if unwanted.any() and self._could_gain(cost(base.relation) + _PART + SYMBOL):
                     examples = Examples(
                         np.unique(end.ids[base.covered & self._labels]), np.unique(end.ids[unwanted])
                     )
                     start = earlier and (earlier.domain, earlier.range)[side]
-                    ends[side] = classes.fit(examples, rng, self._clock, start=start, exact=exact).definition
+                    fit = classes.fit(examples, rng, self._clock, start=start, exact=self.scoring.exact)
+                    ends[side] = fit.definition
                     covered = covered & end.holds(ends[side])
             if ends != [TOP, TOP]:
                 self.add("learn-ends", Restricted(base.relation, *ends), covered, base)

@@ -13,13 +13,22 @@ from ...ontologies.index import Ids, Index, pack, unpack
 from ...ontologies.index.extensions import extension, pairs, relation_matrix
 from ...ontologies.model.concepts import Concept, Role
 from ...ontologies.model.literals import Literal
-from ...ontologies.model.relations import Chain, DataProperty, Relation, Restricted, Union, relates_values
+from ...ontologies.model.relations import (
+    Chain,
+    DataProperty,
+    Relation,
+    Restricted,
+    Union,
+    expression_length,
+    relates_values,
+)
 from ..clock import Clock
 from ..features.atoms import MANY
 from ..features.bitsets import spaced
 from ..fits import NO_ITEMS, Examples, Fit, Language, Learner
 from ..scoring.luck import FEW_LABELS
-from .pair_search import MAX_LENGTH, Candidate, PairSearch
+from ..scoring.score import Scoring, cost
+from .pair_search import MAX_LENGTH, PairCandidate, PairSearch
 from .paths import Paths, Property, Steps, role_steps
 
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -66,54 +75,38 @@ class PairLearner(ABC):
         exact: bool = False,
         tentative: bool = False,
     ) -> Fit[Relation]:
-        """The fewest errors, then the shortest, then the fewest pairs.
-
-        Each symbol also counts as a share of an error, unless the fit is to be `exact` and can be.
-        """
-        symbol = max(0.125, len(examples.positives) / 512)
-        price, ranges = 1 / (2 * MAX_LENGTH) if exact else symbol, not relates_values(self.nothing)
-        search = PairSearch(self.index, self.paths, examples, price, clock, ranges=ranges)
+        ranges = not relates_values(self.nothing)
+        search = PairSearch(self.index, self.paths, examples, clock, exact=exact, ranges=ranges)
         search.run(thorough=len(search.pairs) <= _FEW_EXAMPLES)
         search.add("nothing", self.nothing, np.zeros(len(search.pairs), np.bool_))
         if start is not None:
             search.add("tune", start, np.isin(search.pairs, self.members(start)))
-        search.learn_ends(self._classes, rng, start, exact=exact)
+        search.learn_ends(self._classes, rng, start)
         ranked = search.ranked()
         supported = ranked if tentative else _beyond_slips(ranked, len(examples.positives))
-        best = (
-            self._least_wrong(supported, symbol, clock) if supported[0].errors else self._smallest(supported, clock)
-        )
+        best = self._select(supported, search.scoring, clock)
         rivals = [other.relation for other in ranked if other is not best and other.errors <= best.errors]
         rivals = list(dict.fromkeys(rivals[:_RIVALS] + search.tightened(best)))
-        return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.cost)
+        return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.score)
 
-    def _smallest(self, ranked: list[Candidate], clock: Clock) -> Candidate:
-        """Of the candidates that tie for first place, the one that claims the fewest pairs."""
-        tied = [
-            other
-            for other in ranked[:_TIES_COMPARED]
-            if (other.cost, other.length) == (ranked[0].cost, ranked[0].length)
-        ]
-        tied = [other for other in tied if other.relation != self.nothing] or tied
-        if len(tied) == 1 or clock.tick():
-            return tied[0]
-        return min(tied, key=self._size)
+    def _select(self, ranked: list[PairCandidate], scoring: Scoring, clock: Clock) -> PairCandidate:
+        """The best score, and then the fewest pairs.
 
-    def _least_wrong(self, ranked: list[Candidate], symbol: float, clock: Clock) -> Candidate:
-        """A chain through a hub may claim a million pairs and have met few negatives: count its likely errors."""
-        best, least = ranked[0], np.inf
-        for candidate in sorted(ranked, key=lambda other: other.errors + symbol * other.length):
-            cost = candidate.errors + symbol * candidate.length
-            if cost >= least or clock.tick():
+        A chain through a hub may claim a million pairs and have met few negatives, so the errors that a relation's
+        unlabelled pairs are likely to hold count too.
+        """
+        scores: dict[PairCandidate, int] = {}
+        for each in ranked:
+            if scores and (each.score > min(scores.values()) or clock.tick()):
                 break
-            if candidate.intrusions:
-                labelled = np.count_nonzero(candidate.covered)
-                cost += (self._size(candidate) - labelled) * candidate.intrusions / labelled
-            if cost < least:
-                best, least = candidate, cost
-        return best
+            labelled = np.count_nonzero(each.covered)
+            errors = each.misses + (each.intrusions and self._size(each) * each.intrusions // labelled)
+            scores[each] = int(scoring.score(errors, cost(each.relation)))
+        tied = [each for each, score in scores.items() if score == min(scores.values())]
+        tied = [each for each in tied[:_TIES_COMPARED] if each.relation != self.nothing] or tied
+        return tied[0] if len(tied) == 1 or clock.tick() else min(tied, key=self._size)
 
-    def _size(self, candidate: Candidate) -> int:
+    def _size(self, candidate: PairCandidate) -> int:
         if candidate.relation not in self._sizes:
             self._sizes[candidate.relation] = len(self.members(candidate.relation))
         return self._sizes[candidate.relation]
@@ -147,13 +140,14 @@ class PairLearner(ABC):
         return [Examples(positives, negatives)] if len(positives) and len(negatives) else []
 
 
-def _beyond_slips(ranked: list[Candidate], positives: int) -> list[Candidate]:
+def _beyond_slips(ranked: list[PairCandidate], positives: int) -> list[PairCandidate]:
     """Drops each candidate that beats a shorter one by so few errors that those may be wrong labels."""
     least = min(MANY, math.ceil(positives / FEW_LABELS))
     fewest = np.full(MAX_LENGTH + 1, np.inf)
-    for candidate in ranked:
-        fewest[candidate.length + 1 :] = np.minimum(fewest[candidate.length + 1 :], candidate.errors)
-    return [candidate for candidate in ranked if candidate.errors + least <= fewest[candidate.length]]
+    lengths = {candidate: expression_length(candidate.relation) for candidate in ranked}
+    for candidate, length in lengths.items():
+        fewest[length + 1 :] = np.minimum(fewest[length + 1 :], candidate.errors)
+    return [candidate for candidate, length in lengths.items() if candidate.errors + least <= fewest[length]]
 
 
 class RelationLearner(PairLearner):

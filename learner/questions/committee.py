@@ -9,12 +9,13 @@ from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import And, Concept
 from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, unpack_bits
-from ..features.neighbourhood import Frontier, Scope, holes, row_entries
+from ..features.holes import holes
+from ..features.neighbourhood import Frontier, row_entries
 from ..features.numeric import with_thresholds
 from ..fits import NO_ITEMS, Fit
 from ..problem import Problem
 from ..scoring.score import SYMBOL, cost
-from ..search.refinement import Editor, mergers
+from ..search.edits import Editor, mergers
 from ..search.search import evaluated
 
 MARGIN = 9 * SYMBOL
@@ -42,21 +43,20 @@ def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) 
     open_ = np.bincount(askable, minlength=pool.index.named_count) > 0
     definition = with_thresholds(pool.index, fit.definition)
     best = problem.judge(definition).score
-    rivals = [*fit.rivals, *(merger for hole in holes(definition, problem.scope) for merger in mergers(hole))]
+    rivals = [*fit.rivals, *(merger for hole in holes(definition, problem.frontier) for merger in mergers(hole))]
     rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
     sample = _sample(problem, definition, rivals, open_)
-    known = len(problem.scope)
-    lean = np.append(problem.scope.lean, np.zeros(len(sample)))
-    scope = Scope(Frontier(pool.index, np.append(problem.scope.individuals, sample)), lean)
-    verdicts, scores = _committee(problem, scope, definition, rivals, best)
+    known, lean = len(problem.labels), np.append(problem.frontier.lean, np.zeros(len(sample)))
+    frontier = Frontier(pool.index, np.append(problem.individuals, sample), lean)
+    verdicts, scores = _committee(problem, frontier, definition, rivals, best)
     if problem.clock.expired:
         return NO_ITEMS
-    disputes = unpack_bits(verdicts ^ pack_bits(scope.holds(definition)), len(scope))[:, known:]
+    disputes = unpack_bits(verdicts ^ pack_bits(frontier.holds(definition)), frontier.size)[:, known:]
     chosen = _splitting(disputes, scores, count)
     if not chosen:
         return NO_ITEMS
     spare = problem.rng.permutation(len(sample))
-    near = spare[_near_misses(definition, scope)[known:][spare]][:count].tolist() if len(chosen) < count else []
+    near = spare[_near_misses(definition, frontier)[known:][spare]][:count].tolist() if len(chosen) < count else []
     return np.sort(sample[list(dict.fromkeys([*chosen, *near]))[:count]])
 
 
@@ -81,7 +81,7 @@ def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], op
     """A sample to vote on: members, others of the positives' kinds, the rest, and each rival's disputes."""
     pool, kinds, rng, clock = problem.pool, problem.pool.kinds, problem.rng, problem.clock
     inside = extension(pool.index, definition)[: len(open_)]
-    akin = np.isin(kinds, kinds[problem.scope.individuals[problem.labels]])
+    akin = np.isin(kinds, kinds[problem.individuals[problem.labels]])
     strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]
     for rival in rivals:
         if not clock.tick():
@@ -92,17 +92,17 @@ def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], op
 
 
 def _committee(
-    problem: Problem, scope: Scope, definition: Concept, rivals: Sequence[Concept], best: int
+    problem: Problem, frontier: Frontier, definition: Concept, rivals: Sequence[Concept], best: int
 ) -> tuple[Words, Ids]:
     """The verdicts and scores of the definition, then of the best rivals and edits with distinct verdicts."""
     scoring = problem.scoring
 
-    def plausible(words: Words, costs: Ids) -> Ids:
-        return np.flatnonzero(scoring.score(scoring.errors(words), costs) <= best + MARGIN)
+    def plausible(errors: Ids, costs: Ids) -> Ids:
+        return np.flatnonzero(scoring.score(errors, costs) <= best + MARGIN)
 
-    editor, total = Editor(problem.pool, scope, scoring.width), cost(definition)
-    batches = [evaluated([definition, *rivals], scope)]
-    for hole in holes(definition, scope):
+    editor, total = Editor(problem.pool, frontier, scoring), cost(definition)
+    batches = [evaluated([definition, *rivals], frontier)]
+    for hole in holes(definition, frontier):
         if problem.clock.tick():
             break
         batches += editor.edits(hole, total, plausible)
@@ -140,10 +140,10 @@ def _splitting(disputes: Bits, scores: Ids, count: int) -> list[int]:
     return chosen
 
 
-def _near_misses(definition: Concept, scope: Scope) -> Bits:
+def _near_misses(definition: Concept, frontier: Frontier) -> Bits:
     """The non-members that one conjunct of the definition alone shuts out."""
-    near = np.zeros(len(scope), np.bool_)
-    for hole in holes(definition, scope):
-        if isinstance(hole.parent, And) and len(hole.scope):
-            near |= unpack_bits(hole.outcomes()[1], len(scope))
-    return near & ~scope.holds(definition)
+    near = np.zeros(frontier.size, np.bool_)
+    for hole in holes(definition, frontier):
+        if hole.parent is And and hole.level.frontier.size:
+            near |= hole.outcomes()[1]
+    return near & ~frontier.holds(definition)

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...ontologies.index import Bits
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import (
@@ -21,8 +24,9 @@ from ...ontologies.model.concepts import (
 )
 from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, Datatype
 from ..features.atoms import MANY
-from ..features.bitsets import unpack_bits
-from ..features.neighbourhood import Scope, holes
+from ..features.batches import Features
+from ..features.holes import holes
+from ..features.neighbourhood import Frontier
 
 _HANDFUL = 8
 _Restriction = Some | Only | AtLeast | AtMost
@@ -61,7 +65,12 @@ def several(examples: Bits) -> int:
     return min(count, 2) if count < _HANDFUL else MANY
 
 
-def lists_examples(concept: Concept, scope: Scope, labels: Bits) -> bool:
+def least_gains(features: Features, labels: Bits) -> NDArray[np.int32]:
+    """How many examples each feature must set right to be worth a place."""
+    return np.where(features.valued, min(several(labels), several(~labels)), 1).astype(np.int32)
+
+
+def lists_examples(concept: Concept, frontier: Frontier, labels: Bits) -> bool:
     """Whether some value, individual or threshold in it is there for the sake of one or two examples.
 
     Each must let in several positives that would be out without it, and shut out several negatives.
@@ -69,17 +78,17 @@ def lists_examples(concept: Concept, scope: Scope, labels: Bits) -> bool:
     if not is_valued(concept):
         return False
     least_in, least_out = max(2, several(labels)), several(~labels)
-    for hole in holes(concept, scope):
+    for hole in holes(concept, frontier):
         if isinstance(hole.part, OneOf):
             return True
         if not names_a_value(hole.part):
             continue
-        now, always, never = unpack_bits(hole.outcomes(), len(scope))
+        now, always, never = hole.outcomes()
         let_in, shut_out = labels & now & ~(always & never), ~labels & ~now & (always | never)
         if let_in.sum() < least_in or shut_out.sum() < least_out:
             return True
         if isinstance(hole.part, DataValue | HasValue) and (
-            ((now != never) & (now == labels)).sum() < MANY or extension(scope.index, hole.part).sum() < MANY
+            ((now != never) & (now == labels)).sum() < MANY or extension(frontier.index, hole.part).sum() < MANY
         ):
             return True
     return False

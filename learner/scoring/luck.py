@@ -31,10 +31,10 @@ from ...ontologies.model.concepts import (
     parts,
     subconcepts,
 )
-from ..features.bitsets import fingerprints, pack_bits, tally, unpack_bits
-from ..features.neighbourhood import Hole, holes
+from ..features.bitsets import fingerprints, pack_bits, tally
+from ..features.holes import Hole, holes
 from ..problem import Problem
-from ..search.refinement import editor_of
+from ..search.edits import editor_of
 from .score import cost
 
 LEVEL = math.log(0.02)
@@ -105,10 +105,10 @@ def without_accident(problem: Problem, definition: Concept) -> Concept | None:
 
 
 def _parts(problem: Problem, definition: Concept) -> Iterator[_Part]:
-    for hole in holes(definition, problem.scope):
-        if hole.parent is not None and not isinstance(hole.parent, Not) and len(hole.scope):
-            now, always, never = unpack_bits(hole.outcomes(), len(problem.labels))
-            neutral, without = (BOTTOM, never) if isinstance(hole.parent, Or | Only) else (TOP, always)
+    for hole in holes(definition, problem.frontier):
+        if hole.parent not in (None, Not) and hole.level.frontier.size:
+            now, always, never = hole.outcomes()
+            neutral, without = (BOTTOM, never) if hole.parent in (Or, Only) else (TOP, always)
             decided, wrong, reach = now != without, without != problem.labels, always != never
             if decided.any():
                 mended = int((decided & wrong).sum() - (decided & ~wrong).sum())

@@ -4,12 +4,13 @@ Scores are whole tenths of a symbol, and lower is better.
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from ...ontologies.index import Bits, Ids
 from ...ontologies.model.concepts import (
+    TOP,
     And,
     AtLeast,
     AtMost,
@@ -31,7 +32,8 @@ from ...ontologies.model.concepts import (
     subconcepts,
 )
 from ...ontologies.model.literals import BOOLEAN, DataOr, Datatype
-from ..features.bitsets import Words, pack_bits, tally
+from ...ontologies.model.relations import Chain, DataProperty, Expression, Restricted, Union
+from ..features.bitsets import Mask, Words, pack_bits, tally, to_mask
 
 SYMBOL = 10
 JOIN = 25
@@ -65,10 +67,19 @@ def _joins(operands: int) -> int:
     return sum(round(max(JOIN - _NAT * math.log(max(nth / 4, 1)), JOIN / 5)) for nth in range(2, operands + 1))
 
 
-def cost(concept: Concept) -> int:
-    if isinstance(concept, And | Or):
-        return sum(map(cost, concept.operands)) + _joins(len(concept.operands))
-    return open_cost(concept) + CLOSED_WORLD * needs_closed_world(concept)
+@lru_cache(1 << 12)
+def cost(expression: Expression) -> int:
+    match expression:
+        case And(operands) | Or(operands) | Union(operands) | Chain(operands):
+            return sum(map(cost, operands)) + _joins(len(operands))
+        case Role(_, inverse):
+            return SYMBOL + inverse * INVERSE
+        case DataProperty():
+            return SYMBOL
+        case Restricted(relation, domain, range_):
+            return cost(relation) + sum(JOIN + cost(end) for end in (domain, range_) if end != TOP)
+        case _:
+            return open_cost(expression) + CLOSED_WORLD * needs_closed_world(expression)
 
 
 def open_cost(concept: Concept) -> int:
@@ -127,6 +138,7 @@ class Scoring:
         self.positives = pack_bits(labels)
         self.negatives = pack_bits(~labels)
         self.width = len(self.positives)
+        self.members, self.labelled = to_mask(self.positives), (1 << len(labels)) - 1
         # Naming e errors among n examples takes ln C(n, e) nats, so errors get cheaper as the data proves noisier.
         # The first few cost extra, because most teachers make none.
         nth = np.arange(1, len(labels) + 2)
@@ -137,6 +149,13 @@ class Scoring:
 
     def errors(self, words: Words) -> Ids:
         return tally((words[..., : self.width] ^ self.positives) & (self.positives | self.negatives))
+
+    def errors_of(self, mask: Mask) -> int:
+        return ((mask ^ self.members) & self.labelled).bit_count()
+
+    def disagreements(self, words: Words) -> Words:
+        """A column for each row: the examples that it gets wrong."""
+        return np.ascontiguousarray((words[:, : self.width] ^ self.positives).T)
 
     def score(self, errors: Ids | int, costs: Ids | list[int] | int) -> Ids:
         return np.add(self._losses.take(errors, mode="clip"), costs)

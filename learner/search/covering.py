@@ -7,68 +7,63 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...ontologies.model.concepts import Concept, Named, disjunction
-from ..clock import Clock
+from ...ontologies.model.concepts import Concept, Named, conjunction, disjunction
 from ..features.atoms import MANY
-from ..features.bitsets import lowest
+from ..features.batches import Features
+from ..features.bitsets import Words, lowest, overlaps, tally
 from ..problem import Problem
+from ..scoring.listing import least_gains
 from ..scoring.score import JOIN
-from .beam import Formula, Table, Weights, junction
 
 _WIDTH, _RULES, _CONJUNCTS = 4, 5, 4
 _EXAMPLE = 2 * JOIN
 """What covering one more example is worth."""
 
 
-def coverings(
-    table: Table, positives: Weights, negatives: Weights, clock: Clock, *, dual: bool = False
-) -> Iterator[Formula]:
+def coverings(problem: Problem, features: Features, *, dual: bool) -> Iterator[Concept]:
     """Ever longer unions of conjunctions or, with `dual`, conjunctions of unions.
 
     A rule may make a few errors, if no pure one comes close.
     """
-    wanted, unwanted = (negatives, positives) if dual else (positives, negatives)
-    found: list[Formula] = []
-    while len(found) < _RULES and wanted.any():
-        cases = np.flatnonzero(wanted + unwanted)
-        matrix = table.matrix if len(cases) == len(wanted) else table.matrix[:, cases]
-        rows = _rule(table, 1 - matrix if dual else matrix, wanted[cases], unwanted[cases], clock)
-        if not rows:
-            return
-        found.append(junction(not dual, rows))
-        covered = table.rows([table.cover(found[-1])])[0]
-        wanted = wanted * (covered if dual else 1 - covered)
-        yield junction(dual, found)
+    scoring, (outer, inner) = problem.scoring, (disjunction, conjunction)[:: -1 if dual else 1]
+    wanted, unwanted = (scoring.negatives, scoring.positives) if dual else (scoring.positives, scoring.negatives)
+    columns = np.ascontiguousarray((~features.words if dual else features.words).T)
+    found: list[Concept] = []
+    while len(found) < _RULES and wanted.any() and (rows := _rule(problem, features, columns, wanted, unwanted)):
+        found.append(inner(map(features.concept, rows)))
+        wanted = wanted & ~np.bitwise_and.reduce(columns[:, rows], axis=1)
+        yield outer(found)
 
 
-def _rule(table: Table, matrix: Weights, wanted: Weights, unwanted: Weights, clock: Clock) -> tuple[int, ...]:
-    covers = np.ones((1, len(wanted)), np.float32)
-    rules: list[tuple[int, ...]] = [()]
-    costs = np.zeros(1, np.float32)
-    best, best_worth = (), -np.inf
+def _rule(problem: Problem, features: Features, columns: Words, wanted: Words, unwanted: Words) -> list[int]:
+    least = least_gains(features, problem.labels)
+    covers = (wanted | unwanted)[None]
+    rules: list[list[int]] = [[]]
+    costs = np.zeros(1, np.int64)
+    best, best_worth = [], -np.inf
     for _ in range(_CONJUNCTS):
-        if clock.tick():
+        if problem.clock.tick():
             break
-        hits, strays = np.split(np.concatenate([covers * wanted, covers * unwanted]) @ matrix.T, 2)
-        totals = costs[:, None] + table.costs
-        useful = (hits >= table.least_gain) & (strays + table.least_gain <= (covers @ unwanted)[:, None])
+        hits, strays = np.split(overlaps(np.concatenate([covers & wanted, covers & unwanted]), columns), 2)
+        totals = costs[:, None] + features.costs
+        useful = (hits >= least) & (strays + least <= tally(covers & unwanted)[:, None])
         worth = np.where(useful, (hits - 3 * strays) * _EXAMPLE - totals, -np.inf)
-        rule, row = divmod(int(worth.argmax()), len(matrix))
+        rule, row = divmod(int(worth.argmax()), len(features))
         if worth[rule, row] > best_worth and hits[rule, row] > strays[rule, row]:
-            best, best_worth = (*rules[rule], row), worth[rule, row]
+            best, best_worth = [*rules[rule], row], worth[rule, row]
         # Square roots, unlike logarithms, round alike on every machine.
-        promise = np.sqrt(strays) - 2 * np.sqrt(hits) + totals / np.float32(4 * _EXAMPLE)
+        promise = np.sqrt(strays) - 2 * np.sqrt(hits) + totals / (4 * _EXAMPLE)
         promise[~useful | (strays == 0) | (hits * _EXAMPLE - totals - JOIN <= best_worth)] = np.inf
         grown: dict[frozenset[int], tuple[int, int]] = {}
         for place in lowest(promise.ravel(), 2 * _WIDTH).tolist() if promise.min() < np.inf else ():
-            rule, row = divmod(place, len(matrix))
+            rule, row = divmod(place, len(features))
             if promise[rule, row] < np.inf and len(grown) < _WIDTH:
                 grown.setdefault(frozenset((*rules[rule], row)), (rule, row))
         if not grown:
             break
         parents, rows = np.array(list(grown.values())).T
-        rules = [(*rules[rule], row) for rule, row in grown.values()]
-        covers, costs = covers[parents] * matrix[rows], totals[parents, rows] + JOIN
+        rules = [[*rules[rule], row] for rule, row in grown.values()]
+        covers, costs = covers[parents] & columns[:, rows].T, totals[parents, rows] + JOIN
     return best
 
 

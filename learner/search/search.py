@@ -1,6 +1,7 @@
 """The proposers that work on the feature pool: covering, the beam, and edits inside fillers."""
 
 from collections.abc import Iterable
+from itertools import islice
 from operator import attrgetter
 
 import numpy as np
@@ -8,17 +9,19 @@ import numpy as np
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import TOP, And, Concept, Or, Some, depth, normal_form
 from ..features.batches import Features, joined
-from ..features.bitsets import Words, lowest, pack_bits, tally
-from ..features.neighbourhood import Scope, holes
+from ..features.bitsets import Words, lowest, tally, to_words
+from ..features.holes import holes
+from ..features.neighbourhood import Frontier
 from ..fits import Step
 from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued, leaves
 from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, Scoring, cost, plainness
 from ..scoring.selector import leader
-from .beam import Beam, Table, formula_of
+from .beam import Beam
 from .covering import coverings, wide_union
 from .deepening import deeper
-from .refinement import editor_of, mergers
+from .edits import editor_of, mergers
+from .simplification import factored
 
 _ROUNDS = 6
 _WIDTH = 8
@@ -68,27 +71,20 @@ class Search:
 
     def combine(self, features: Features | None = None, width: int = _WIDTH) -> None:
         """Enters the best Boolean combinations of these features, or of all."""
-        labels = self._problem.labels
-        table = Table(self._shortlist if features is None else _shortlist(features, self._problem.scoring), labels)
-        positives, negatives = table.weights(labels), table.weights(~labels)
-        seeds = [
-            formula
-            for dual in (False, True)
-            for formula in list(coverings(table, positives, negatives, self._clock, dual=dual))[-3:]
-        ]
-        entries = Beam(table, self._problem.scoring, positives, negatives).search(seeds, self._clock, width=width)
-        entered = 0
-        for entry in entries[: 4 * _FINALISTS]:
-            concept = table.concept(entry.formula)
-            if entry.seed is None:
-                candidate = self._problem.enter(concept, "beam")
-            elif entry.formula == seeds[entry.seed]:
-                candidate = self._problem.enter(concept, "cover")
-            else:
-                candidate = self._problem.enter(concept, "beam", (Step("cover", table.concept(seeds[entry.seed])),))
-            entered += candidate is not None
-            if entered == _FINALISTS:
-                break
+        problem = self._problem
+        features = self._shortlist if features is None else _shortlist(features, problem.scoring)
+        covers = [cover for dual in (False, True) for cover in list(coverings(problem, features, dual=dual))[-3:]]
+        beam = Beam(problem, features, width)
+        seeds = [problem.judge(cover, (Step("cover", cover),)) for cover in covers]
+        self._enter(beam.search([*seeds, *beam.singles()]), _FINALISTS)
+
+    def _enter(self, found: list[Candidate], count: int) -> None:
+        """Enters the best that the problem admits."""
+        entered = (
+            self._problem.enter(factored(each.definition), each.steps[-1].operator, each.steps[:-1])
+            for each in found[: 4 * count]
+        )
+        list(islice(filter(None, entered), count))
 
     def refine(self, tuned: Candidate | None = None) -> None:
         """Edits the best definitions, inside their fillers too, and recombines the parts, while that helps.
@@ -149,7 +145,7 @@ class Search:
         promise = _promise(*shares, 2) - features.costs / 400
         concepts = [c for c in map(features.concept, lowest(-promise, 6).tolist()) if depth(c)][:_DEEPENED]
         if not self._pool.complete:
-            positives = problem.scope.individuals[problem.labels]
+            positives = problem.individuals[problem.labels]
             starts = [self._pool.index.matrix(role).indptr for role in self._pool.roles]
             users = np.array([np.count_nonzero(own[positives + 1] > own[positives]) for own in starts], np.int64)
             concepts += [Some(self._pool.roles[r], TOP) for r in lowest(-users, _MOST_OPENED_ROLES) if users[r]]
@@ -160,8 +156,7 @@ class Search:
         self._edited.add(parent.definition)
         price = scoring.price(parent.errors)
 
-        def choose(words: Words, costs: Ids) -> Ids:
-            errors = scoring.errors(words)
+        def choose(errors: Ids, costs: Ids) -> Ids:
             better = np.flatnonzero(
                 (errors < parent.errors) | (errors * price + costs < parent.errors * price + total)
             )
@@ -169,13 +164,13 @@ class Search:
 
         batches: list[Features] = []
         concepts: list[Concept] = []
-        for hole in holes(parent.definition, problem.scope):
+        for hole in holes(parent.definition, problem.frontier):
             if self._clock.tick():
                 break
             concepts += [merger for merger in mergers(hole) if problem.judge(merger).errors <= parent.errors]
             batches += self._editor.requantified(hole, total, choose)
             # The beam has tried the outer edits already, unless it had to do without some features.
-            if hole.scope is not problem.scope or (outer and len(self._shortlist) < len(self._editor.features)):
+            if not hole.is_outer or (outer and len(self._shortlist) < len(self._editor.features)):
                 batches += self._editor.edits(hole, total, choose)
         if batches:
             edits = joined(batches)
@@ -190,14 +185,8 @@ class Search:
         )
         if self._clock.tick() or (len(seeds) == 1 and not isinstance(seeds[0].definition, And | Or)):
             return
-        table = Table(joined([evaluated(list(parts), problem.scope), self._shortlist]), problem.labels)
-        rows = {part: row for row, part in enumerate(parts)}
-        beam = Beam(table, problem.scoring, table.weights(problem.labels), table.weights(~problem.labels))
-        entries = beam.search(
-            [formula_of(seed.definition, rows) for seed in seeds], self._clock, width=_WIDTH // 2, afresh=False
-        )
-        for entry in entries[:3]:
-            problem.enter(table.concept(entry.formula), "beam", seeds[entry.seed or 0].steps)
+        features = joined([evaluated(list(parts), problem.frontier), self._shortlist])
+        self._enter(Beam(problem, features, _WIDTH // 2).search(seeds), 3)
 
 
 def _score_without_noise(candidate: Candidate) -> int:
@@ -205,9 +194,9 @@ def _score_without_noise(candidate: Candidate) -> int:
     return candidate.errors * DEAREST_ERROR + cost(candidate.definition)
 
 
-def evaluated(concepts: list[Concept], scope: Scope) -> Features:
+def evaluated(concepts: list[Concept], frontier: Frontier) -> Features:
     return Features(
-        pack_bits(np.stack([scope.holds(concept) for concept in concepts])),
+        to_words(list(map(frontier.mask, concepts)), frontier.size),
         np.array([cost(concept) for concept in concepts]),
         np.array([is_valued(concept) for concept in concepts]),
         concepts.__getitem__,

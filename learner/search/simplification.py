@@ -27,7 +27,8 @@ from ...ontologies.model.concepts import (
     normal_form,
 )
 from ..clock import Clock
-from ..features.neighbourhood import Frontier, Scope, holes
+from ..features.holes import holes
+from ..features.neighbourhood import Frontier
 from ..fits import Examples
 
 # Trying every single edit takes time quadratic in the length, so longer definitions are only pruned.
@@ -87,13 +88,13 @@ def prune(frontier: Frontier, concept: Concept, inside: Bits, outside: Bits) -> 
         case Or(operands):
             return disjunction(_needed(frontier, operands, inside, outside, deciding=True))
         case Some(role, filler) | Only(role, filler) | AtLeast(_, role, filler) | AtMost(_, role, filler):
-            link = frontier.link(role)
-            held = link.beyond.holds(filler)
+            hop = frontier.hop(role)
+            held = hop.beyond.holds(filler)
             if isinstance(concept, AtMost):
                 inside, outside = outside, inside
-            stay_in = link.beyond.marked(link.fillers[inside[link.subjects]]) & held
-            stay_out = link.beyond.marked(link.fillers[outside[link.subjects]]) & ~held
-            pruned = prune(link.beyond, filler, stay_in, stay_out)
+            stay_in = hop.beyond.marked(hop.fillers[inside[hop.subjects]]) & held
+            stay_out = hop.beyond.marked(hop.fillers[outside[hop.subjects]]) & ~held
+            pruned = prune(hop.beyond, filler, stay_in, stay_out)
             return concept if pruned is filler else replace(concept, filler=pruned)
         case _:
             return concept
@@ -163,11 +164,11 @@ def _factored_junction(kind: type[And | Or], operands: list[Concept]) -> Concept
 
 def _edits(frontier: Frontier, concept: Concept) -> Iterator[tuple[Concept, bool]]:
     """Each concept one edit away, and whether it is shorter. Those that are not climb the class hierarchy."""
-    for hole in holes(concept, Scope(frontier, np.zeros(frontier.size))):
-        if isinstance(hole.parent, And | Or):
-            yield hole.put(TOP if isinstance(hole.parent, And) else BOTTOM), True
+    for hole in holes(concept, frontier):
+        if hole.parent in (And, Or):
+            yield hole.put(TOP if hole.parent is And else BOTTOM), True
         if isinstance(hole.part, AtLeast):
             yield hole.put(Some(hole.part.role, hole.part.filler)), True
-        if isinstance(hole.part, Named) and not isinstance(hole.parent, Not):
+        if isinstance(hole.part, Named) and hole.parent is not Not:
             for ancestor in sorted(frontier.index.superclasses.get(hole.part.iri, ())):
                 yield hole.put(Named(ancestor)), False

@@ -7,11 +7,12 @@ import numpy as np
 
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import And, Concept, Or, conjunction, disjunction, length, negation, normal_form
-from ..features.neighbourhood import Frontier, holes
+from ..features.holes import holes
+from ..features.neighbourhood import Frontier
 from ..fits import Step
 from ..problem import Problem, Proposal
+from ..search.edits import mergers
 from ..search.paths import DEEPEST, best_paths, needs_wide_search, sample
-from ..search.refinement import mergers
 from ..search.simplification import simplify_on
 from .descriptions import Algebra
 from .induction import Induction
@@ -62,7 +63,7 @@ def _simplified(problem: Problem, concept: Concept, before: tuple[Step, ...]) ->
     while merged is not None:
         concept = simplify_on(problem.frontier, merged, problem.labels, problem.clock)
         errors = len(problem.mistakes(concept))
-        options = (option for hole in holes(concept, problem.scope) for option in mergers(hole))
+        options = (option for hole in holes(concept, problem.frontier) for option in mergers(hole))
         merged = next((option for option in options if len(problem.mistakes(option)) <= errors), None)
     return Proposal(concept, "simplify", before)
 

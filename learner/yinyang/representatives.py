@@ -22,7 +22,7 @@ _KINDS_PER_EDGE = 3
 class _Step:
     """The edges from one layer to the next: by role, and all together in the order of their subjects."""
 
-    links: dict[int, Hop]
+    hops: dict[int, Hop]
     subjects: Ids
     roles: Ids
     fillers: Ids
@@ -50,12 +50,12 @@ class Representatives:
             last, roles, index = self._layers[-1], self.algebra.roles, self.algebra.index
             kept = [number for number, role in enumerate(roles) if row_sizes(index.matrix(role), last.ids).any()]
             self._layers.append(last.follow([roles[number] for number in kept]))
-            links = {number: last.link(roles[number]) for number in kept}
-            subjects = np.concatenate([last.ids[:0], *(link.subjects for link in links.values())])
-            fillers = np.concatenate([last.ids[:0], *(link.fillers for link in links.values())])
-            numbers = np.repeat(np.array(kept, dtype=np.int64), [len(link.subjects) for link in links.values()])
+            hops = {number: last.hop(roles[number]) for number in kept}
+            subjects = np.concatenate([last.ids[:0], *(hop.subjects for hop in hops.values())])
+            fillers = np.concatenate([last.ids[:0], *(hop.fillers for hop in hops.values())])
+            numbers = np.repeat(np.array(kept, dtype=np.int64), [len(hop.subjects) for hop in hops.values()])
             order = np.argsort(subjects, kind="stable")
-            self._steps.append(_Step(links, subjects[order], numbers[order], fillers[order]))
+            self._steps.append(_Step(hops, subjects[order], numbers[order], fillers[order]))
         return self._layers[level]
 
     def _step(self, level: int) -> _Step:
@@ -116,8 +116,8 @@ class Representatives:
             layer = self._layers[level]
             if len(description.edges) == 1 and not description.types:
                 role, filler = description.edges[0]
-                link = self._steps[level].links[role]
-                bits = layer.marked(link.subjects[self.covers(filler, level + 1)[link.fillers]])
+                hop = self._steps[level].hops[role]
+                bits = layer.marked(hop.subjects[self.covers(filler, level + 1)[hop.fillers]])
             else:
                 classes = [layer.instances(row) for row in self.algebra.most_specific(description.types)]
                 edges = [self.covers(self.algebra.make(0, [edge]), level) for edge in description.edges]

@@ -61,11 +61,11 @@ class Place:
 
     def follow(self, role: Role, held: Bits) -> "Place":
         """The fillers of these witnesses. The examples that have none of the witnesses are left out."""
-        link, kept = self.frontier.link(role), self.covered(held)
-        witnesses, edges = spans(*np.searchsorted(link.subjects, [self.positions[held], self.positions[held] + 1]))
+        hop, kept = self.frontier.hop(role), self.covered(held)
+        witnesses, edges = spans(*np.searchsorted(hop.subjects, [self.positions[held], self.positions[held] + 1]))
         owners = (np.cumsum(kept) - 1)[self.owners[held]][witnesses]
-        owners, positions = unpack(np.unique(pack(owners, link.fillers[edges])))
-        return Place(link.beyond, positions, owners, self.labels[kept], self.depth + 1)
+        owners, positions = unpack(np.unique(pack(owners, hop.fillers[edges])))
+        return Place(hop.beyond, positions, owners, self.labels[kept], self.depth + 1)
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from ostend.learner.clock import Clock
 from ostend.learner.features.bitsets import pack_bits, transpose, unpack_bits
-from ostend.learner.features.neighbourhood import holes
+from ostend.learner.features.holes import holes
 from ostend.learner.features.pool import Pool
 from ostend.learner.problem import Problem
 from ostend.learner.scoring.score import cost
-from ostend.learner.search.refinement import Editor
+from ostend.learner.search.edits import Editor
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.model.concepts import And, AtLeast, AtMost, Named, Not, Only, Or, Role, Some, is_alc
 from ostend.scenarios.generated import generate_index
@@ -46,12 +46,12 @@ def test_each_edit_has_the_members_that_were_worked_out_in_bulk():
     inner = Or((Not(t1), AtLeast(2, Role("r4"), t2)))
     concept = Or((And((t1, Only(Role("r1"), inner))), AtMost(1, Role("r3"), Some(Role("r6", inverse=True), t2))))
     problem = Problem(pool, labelled_by(pool.index, t1, 100), np.random.default_rng(0), Clock())
-    editor, checked = Editor(pool, problem.scope, problem.scoring.width), 0
+    editor, checked = Editor(pool, problem.frontier, problem.scoring), 0
 
     def some_rows(_, costs):
         return np.arange(0, len(costs), 1 + len(costs) // 12)
 
-    for hole in holes(concept, problem.scope):
+    for hole in holes(concept, problem.frontier):
         for edits in (*editor.edits(hole, 0, some_rows), *editor.requantified(hole, 0, some_rows)):
             for row in range(len(edits)):
                 assert np.array_equal(

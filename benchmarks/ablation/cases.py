@@ -1,0 +1,302 @@
+"""The problems that an ablation is judged on. Each case gives a quality from 0 to 1, a length and a count of labels."""
+
+import json
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array, random_array
+
+from ostend.agents import Settings, Syllabus, simulate
+from ostend.learner import ClassLearner, Clock, Examples, RelationLearner
+from ostend.ontologies.index import Index, pack
+from ostend.ontologies.index.extensions import extension, members, pairs
+from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.model.concepts import (
+    AtLeast,
+    DataSome,
+    DataValue,
+    Named,
+    Only,
+    Role,
+    Some,
+    conjunction,
+    disjunction,
+)
+from ostend.ontologies.model.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
+from ostend.ontologies.model.relations import Chain, Restricted, Union, expression_length
+from ostend.ontologies.vocabulary import Vocabulary
+from ostend.scenarios.experiments import hard_problems
+from ostend.scenarios.experiments.hard_problems import HardProblem
+from ostend.scenarios.generated import VOCABULARY, generate_index, random_concept
+
+SIZE = 2000
+SML_BENCH = ("lymphography", "mammographic", "pyrimidine", "carcinogenesis")
+"""The other two sets have a property that gives the label away."""
+
+Outcome = tuple[float, int, int]
+Case = Callable[[int], Outcome]
+
+
+@cache
+def world(seed: int) -> Index:
+    return generate_index(SIZE, seed)
+
+
+@cache
+def large_world(seed: int) -> Index:
+    """60 classes and 20 properties, whose restrictions of depth 2 overflow the pool."""
+    rng = np.random.default_rng(seed)
+    links = (random_array((SIZE, SIZE), density=1.5 / SIZE, rng=rng) > 0 for _ in range(20))
+    roles = {f"r{n:02}": csr_array(own, dtype=np.float32) for n, own in enumerate(links)}
+    return replace(_classes(rng.random((60, SIZE)) < 0.2), roles=roles)
+
+
+def _classes(types: np.ndarray) -> Index:
+    names = tuple(f"C{n:03}" for n in range(len(types)))
+    return Index(tuple(f"i{n:04}" for n in range(SIZE)), SIZE, names, csr_array(types), {}, {})
+
+
+learner_of = cache(ClassLearner)
+
+
+def alc(seed: int, parts: int = 4, share: tuple[float, float] = (0.05, 0.6)) -> HardProblem:
+    index = world(seed // 20)
+    return _over_all(index, random_concept(index, np.random.default_rng(seed), parts=parts, share=share))
+
+
+def large_vocabulary(seed: int) -> HardProblem:
+    index = large_world(seed // 20)
+    return _over_all(index, random_concept(index, np.random.default_rng(seed), parts=2))
+
+
+def wide_union(seed: int) -> HardProblem:
+    index = _classes(np.random.default_rng(seed).integers(200, size=SIZE) == np.arange(200)[:, None])
+    return _over_all(index, disjunction(map(Named, index.classes[:100])))
+
+
+def rich(seed: int) -> HardProblem:
+    """One or two parts that have values, counts, inverses or compound fillers."""
+    index, rng = world(seed // 20), np.random.default_rng(seed)
+
+    def join(parts):
+        return (conjunction if rng.random() < 0.6 else disjunction)(parts)
+
+    def atom():
+        bound = partial(Literal, datatype=INTEGER)
+        low = int(rng.integers(10, 70))
+        match rng.integers(8):
+            case 0:
+                return DataValue(VOCABULARY + "active", Literal("true", BOOLEAN))
+            case 1 | 2:
+                facets = Facet(">=", bound(str(low))), Facet("<=", bound(str(low + 25)))
+                return DataSome(VOCABULARY + "size", Datatype(INTEGER, facets[: rng.integers(1, 3)]))
+            case _:
+                return Named(index.classes[rng.integers(len(index.classes))])
+
+    def part():
+        role = Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
+        filler = join([atom() for _ in range(rng.integers(1, 3))])
+        return (atom(), Some(role, filler), Some(role, filler), Only(role, filler), AtLeast(2, role, filler))[
+            rng.integers(5)
+        ]
+
+    while True:
+        target = join([part() for _ in range(rng.integers(1, 3))])
+        if 0.05 <= extension(index, target).mean() <= 0.7:
+            return _over_all(index, target)
+
+
+def no_gradient(seed: int) -> HardProblem:
+    kinds = (hard_problems.path, 6), (hard_problems.wide_filler, 12), (hard_problems.parity, 4)
+    make, size = (*kinds, (partial(hard_problems.wide, size=200), 30))[seed % 4]
+    return make(size, seed // 4)
+
+
+def _over_all(index: Index, target) -> HardProblem:
+    return HardProblem(index, target, np.arange(SIZE))
+
+
+def fit(make, count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
+    """F1 on all the individuals."""
+    problem = make(seed)
+    examples = problem.examples(count, seed, noise)
+    found = learner_of(problem.index).fit(examples, np.random.default_rng(seed), Clock(), exact=exact).definition
+    return problem.f1(found), expression_length(found), 0
+
+
+def named(seed: int) -> HardProblem:
+    index = world(seed // 20)
+    large = np.flatnonzero(np.diff(index.types.indptr) >= 100)
+    return _over_all(index, Named(index.classes[np.random.default_rng(seed).choice(large)]))
+
+
+@cache
+def _public(name: str) -> list[tuple[Index, list[str], list[str]]]:
+    data = Path(os.environ["OSTEND_DATA"])
+    if name == "family":
+        index = load(data / "family" / "family-benchmark_rich_background.owl").index
+        tasks = json.loads((data / "family" / "lp_dl_learner_family.json").read_text())["problems"].values()
+        return [(index, task["positive_examples"], task["negative_examples"]) for task in tasks]
+    folders = [data / "sml-bench" / each for each in SML_BENCH]
+    return [
+        (load(folder / f"{folder.name}.owl").index, *((folder / f).read_text().split() for f in ("pos.txt", "neg.txt")))
+        for folder in folders
+    ]
+
+
+def held_out(name: str, seed: int) -> Outcome:
+    """Accuracy on a random fifth of a public problem's examples."""
+    index, *sides = _public(name)[seed % len(_public(name))]
+    rng = np.random.default_rng(seed)
+    shuffled = [rng.permutation([index.ids[iri] for iri in sorted(side)]) for side in sides]
+    training = Examples(*(np.sort(side[len(side) // 5 :]) for side in shuffled))
+    found = learner_of(index).fit(training, rng, Clock()).definition
+    inside, outside = (extension(index, found)[side[: len(side) // 5]] for side in shuffled)
+    return float(np.append(inside, ~outside).mean()), expression_length(found), 0
+
+
+def _f1(found: np.ndarray, true: np.ndarray) -> float:
+    return 2 * len(np.intersect1d(found, true)) / (len(found) + len(true))
+
+
+def _share_pools() -> None:
+    """Each dialogue would build the feature pool again, which no ablation of the dialogue changes."""
+    from ostend.learner import classes
+
+    if not hasattr(classes.Pool, "cache_info"):
+        classes.Pool = cache(classes.Pool)
+
+
+def dialogue(make, seed: int, noise: float = 0, hidden: int = 0, **settings) -> Outcome:
+    """F1 on all the individuals, less 0.02 if a teacher with no wrong labels gets no agreement.
+
+    `noise` is the share of the members that the teacher has wrong, and `hidden` a number of the target's properties
+    or classes that the learner lacks.
+    """
+    _share_pools()
+    problem, rng = make(seed), np.random.default_rng(seed)
+    true = np.intersect1d(members(problem.index, problem.target), problem.subjects)
+    wrong = [rng.permutation(side) for side in (true, np.setdiff1d(problem.subjects, true))]
+    taught = np.setxor1d(true, np.concatenate([side[: round(noise * len(true) / 2)] for side in wrong]))
+    own = _without(problem.index, repr(problem.target), hidden)
+    syllabus = Syllabus(Vocabulary(problem.index), Settings(seed=seed, **settings), knows=problem.subjects)
+    [finding] = simulate(syllabus.offer_members("urn:taught", taught), Vocabulary(own))
+    unagreed = not (noise or hidden or "max_labels" in settings) and finding.status != "agreed"
+    found = np.intersect1d(finding.covered, problem.subjects)
+    return _f1(found, true) - 0.02 * unagreed, expression_length(finding.expression), finding.labels
+
+
+def _without(index: Index, target: str, count: int) -> Index:
+    used = [iri for iri in index.classes if repr(iri) in target][:count]
+    kept = np.array([iri not in used for iri in index.classes])
+    return replace(index, types=csr_array(index.types.multiply(kept[:, None]).toarray())) if used else index
+
+
+@cache
+def _restaurant() -> list[Vocabulary]:
+    folder = Path(str(files("ostend.scenarios") / "data" / "restaurant"))
+    return [load(folder / f"{side}.ttl").vocabulary for side in ("owner", "dietician")]
+
+
+def restaurant(seed: int) -> Outcome:
+    _share_pools()
+    teacher, learner = _restaurant()[:: 1 if seed % 2 else -1]
+    taught = members(teacher.index, Named(teacher.find("HighQuality", "class")))
+    true = np.array([learner.index.ids[teacher.index.individuals[member]] for member in taught])
+    [finding] = simulate(Syllabus(teacher, Settings(seed=seed)).offer_members("urn:taught", taught), learner)
+    return _f1(finding.covered, true), expression_length(finding.expression), finding.labels
+
+
+def _relation(index: Index, rng: np.random.Generator):
+    def role():
+        return Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
+
+    def end():
+        return Named(index.classes[rng.integers(len(index.classes))])
+
+    def path():
+        bare = role() if rng.random() < 0.6 else Chain((role(), role()))
+        return (bare, Restricted(bare, end()), Restricted(bare, range=end()), Restricted(bare, end(), end()))[
+            rng.integers(4)
+        ]
+
+    while True:
+        parts = [path() for _ in range(1 + (rng.random() < 0.3))]
+        if len(set(parts)) == len(parts) and all(len(pairs(index, part)) >= 10 for part in parts):
+            return Union(tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+@cache
+def _relation_learner(index: Index) -> RelationLearner:
+    return RelationLearner(index, learner_of(index))
+
+
+def relation(count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
+    """F1 on all pairs, after some positives and three rounds in which the teacher denies some of the claimed pairs.
+
+    With `noise`, it lacks that share of the pairs, and has as many of other properties.
+    """
+    index, rng = world(seed // 20), np.random.default_rng(seed)
+    learner, true = _relation_learner(index), pairs(index, _relation(index, rng))
+    others = rng.permutation(np.concatenate([pack(*matrix.nonzero()) for matrix in index.roles.values()]))
+    slips = round(noise * len(true))
+    taught = np.union1d(rng.permutation(true)[slips:], others[:slips])
+    examples, found = Examples(np.sort(rng.permutation(taught)[:count]), true[:0]), None
+    for _ in range(4):
+        found = learner.fit(examples, rng, Clock(), start=found, exact=exact).definition
+        asked = rng.permutation(learner.members(found))[:count]
+        examples = Examples(
+            np.union1d(examples.positives, np.intersect1d(asked, taught)),
+            np.union1d(examples.negatives, np.setdiff1d(asked, taught)),
+        )
+    return _f1(learner.members(found), true), expression_length(found), 0
+
+
+SUITES: dict[str, dict[str, tuple[Case, int]]] = {
+    "fits": {
+        "few": (partial(fit, partial(alc, parts=3), 30), 60),
+        "clean": (partial(fit, alc, 200), 40),
+        "noisy": (partial(fit, alc, 200, noise=0.1), 30),
+        "rich": (partial(fit, rich, 200), 40),
+        "rich, few": (partial(fit, rich, 40), 40),
+        "large": (partial(fit, large_vocabulary, 200), 20),
+        "no gradient": (partial(fit, no_gradient, 200), 8),
+        "union": (partial(fit, wide_union, SIZE), 2),
+        "slips": (partial(fit, named, 200, noise=0.015), 20),
+        "exact": (partial(fit, rich, 100, exact=True), 10),
+        "SML-Bench": (partial(held_out, "sml-bench"), 24),
+        "Family": (partial(held_out, "family"), 72),
+    },
+    "questions": {
+        "25 labels": (partial(dialogue, partial(alc, parts=3), max_labels=25), 60),
+        "rich, 40 labels": (partial(dialogue, rich, max_labels=40), 30),
+    },
+    "dialogues": {
+        "clean": (partial(dialogue, alc), 16),
+        "rich": (partial(dialogue, rich), 12),
+        "rare": (partial(dialogue, partial(alc, parts=3, share=(0.004, 0.03))), 20),
+        "noisy": (partial(dialogue, partial(alc, parts=3), noise=0.04), 12),
+        "lacking": (partial(dialogue, partial(alc, parts=3), hidden=1), 8),
+        "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 8),
+        "exact, noisy": (partial(dialogue, partial(alc, parts=2), noise=0.02, threshold=0), 4),
+        "restaurant": (restaurant, 6),
+    },
+    "properties": {
+        "few": (partial(relation, 10), 60),
+        "many": (partial(relation, 200), 40),
+        "few, noisy": (partial(relation, 30, noise=0.05), 40),
+        "many, noisy": (partial(relation, 200, noise=0.05), 40),
+        "exact, noisy": (partial(relation, 1000, noise=0.02, exact=True), 30),
+    },
+}
+
+
+def cases(suite: str, first_seed: int, scale: float) -> Iterator[tuple[str, Callable[[], Outcome]]]:
+    for family, (case, count) in SUITES[suite].items():
+        for seed in range(first_seed, first_seed + max(1, round(count * scale))):
+            yield family, partial(case, seed)
