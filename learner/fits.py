@@ -21,6 +21,8 @@ class Examples:
 
     positives: Ids
     negatives: Ids
+    complete: bool = False
+    """Whether every member that the teacher shares is among the positives."""
 
     def labelled(self) -> tuple[Ids, Bits]:
         """The items in order, which does not depend on their labels, and those labels."""

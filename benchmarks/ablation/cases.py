@@ -17,6 +17,7 @@ from ostend.ontologies.index import Index, pack
 from ostend.ontologies.index.extensions import extension, members, pairs
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import (
+    TOP,
     AtLeast,
     DataSome,
     DataValue,
@@ -26,6 +27,7 @@ from ostend.ontologies.model.concepts import (
     Some,
     conjunction,
     disjunction,
+    negation,
 )
 from ostend.ontologies.model.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
 from ostend.ontologies.model.relations import Chain, Restricted, Union, expression_length
@@ -79,36 +81,54 @@ def wide_union(seed: int) -> HardProblem:
     return _over_all(index, disjunction(map(Named, index.classes[:100])))
 
 
-def rich(seed: int) -> HardProblem:
-    """One or two parts that have values, counts, inverses or compound fillers."""
+def rich(seed: int, parts: int = 2, depth: int = 1) -> HardProblem:
+    """Parts that have values, counts, inverses or compound fillers."""
     index, rng = world(seed // 20), np.random.default_rng(seed)
 
     def join(parts):
         return (conjunction if rng.random() < 0.6 else disjunction)(parts)
 
     def atom():
-        bound = partial(Literal, datatype=INTEGER)
         low = int(rng.integers(10, 70))
         match rng.integers(8):
             case 0:
                 return DataValue(VOCABULARY + "active", Literal("true", BOOLEAN))
             case 1 | 2:
-                facets = Facet(">=", bound(str(low))), Facet("<=", bound(str(low + 25)))
+                facets = Facet(">=", Literal(str(low), INTEGER)), Facet("<=", Literal(str(low + 25), INTEGER))
                 return DataSome(VOCABULARY + "size", Datatype(INTEGER, facets[: rng.integers(1, 3)]))
+            case 3 | 4 | 5:
+                return Named(f"{VOCABULARY}T{rng.integers(1, 5)}")
             case _:
                 return Named(index.classes[rng.integers(len(index.classes))])
 
-    def part():
-        role = Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
-        filler = join([atom() for _ in range(rng.integers(1, 3))])
-        return (atom(), Some(role, filler), Some(role, filler), Only(role, filler), AtLeast(2, role, filler))[
-            rng.integers(5)
-        ]
+    def part(depth):
+        """One that holds of some individuals and not of most."""
+        while depth and rng.random() < 0.8:
+            role = Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
+            filler = join([part(int(rng.integers(depth))) for _ in range(rng.integers(1, 4))])
+            count, only = int(rng.integers(2, 4)), conjunction((Some(role, TOP), Only(role, filler)))
+            found = (Some(role, filler), Some(role, filler), only, AtLeast(count, role, filler))[rng.integers(4)]
+            if extension(index, found).mean() > 0.04:
+                return found
+        return atom()
 
     while True:
-        target = join([part() for _ in range(rng.integers(1, 3))])
+        target = join([part(depth) for _ in range(rng.integers(1, parts + 1))])
         if 0.05 <= extension(index, target).mean() <= 0.7:
             return _over_all(index, target)
+
+
+@cache
+def flat_world(seed: int) -> Index:
+    return _classes(np.random.default_rng(seed).random((40, SIZE)) < 0.5)
+
+
+def boolean(seed: int) -> HardProblem:
+    """A union of two to four conjunctions of two to four classes, or the negation of one."""
+    index, rng = flat_world(seed // 20), np.random.default_rng(seed)
+    terms = [rng.choice(index.classes[:12], rng.integers(2, 5), replace=False) for _ in range(rng.integers(2, 5))]
+    target = disjunction(conjunction(map(Named, term.tolist())) for term in terms)
+    return _over_all(index, negation(target) if seed % 2 else target)
 
 
 def no_gradient(seed: int) -> HardProblem:
@@ -144,7 +164,10 @@ def _public(name: str) -> list[tuple[Index, list[str], list[str]]]:
         return [(index, task["positive_examples"], task["negative_examples"]) for task in tasks]
     folders = [data / "sml-bench" / each for each in SML_BENCH]
     return [
-        (load(folder / f"{folder.name}.owl").index, *((folder / f).read_text().split() for f in ("pos.txt", "neg.txt")))
+        (
+            load(folder / f"{folder.name}.owl").index,
+            *((folder / f).read_text().split() for f in ("pos.txt", "neg.txt")),
+        )
         for folder in folders
     ]
 
@@ -258,19 +281,25 @@ def relation(count: int, seed: int, noise: float = 0, exact: bool = False) -> Ou
 
 
 SUITES: dict[str, dict[str, tuple[Case, int]]] = {
-    "fits": {
-        "few": (partial(fit, partial(alc, parts=3), 30), 60),
-        "clean": (partial(fit, alc, 200), 40),
-        "noisy": (partial(fit, alc, 200, noise=0.1), 30),
-        "rich": (partial(fit, rich, 200), 40),
-        "rich, few": (partial(fit, rich, 40), 40),
+    "search": {
+        "ALC": (partial(fit, alc, 300), 20),
+        "nested": (partial(fit, partial(rich, parts=3, depth=2), 300), 50),
+        "Boolean": (partial(fit, boolean, 300), 30),
         "large": (partial(fit, large_vocabulary, 200), 20),
         "no gradient": (partial(fit, no_gradient, 200), 8),
-        "union": (partial(fit, wide_union, SIZE), 2),
-        "slips": (partial(fit, named, 200, noise=0.015), 20),
-        "exact": (partial(fit, rich, 100, exact=True), 10),
+        "union": (partial(fit, wide_union, SIZE), 1),
+        "noisy": (partial(fit, rich, 200, noise=0.08), 12),
+        "SML-Bench": (partial(held_out, "sml-bench"), 16),
+    },
+    "selection": {
+        "few": (partial(fit, partial(alc, parts=3), 30), 100),
+        "rich, few": (partial(fit, rich, 40), 60),
+        "clean": (partial(fit, alc, 150), 30),
+        "noisy": (partial(fit, rich, 100, noise=0.06), 30),
+        "slips": (partial(fit, named, 100, noise=0.02), 20),
+        "exact, slips": (partial(fit, named, 100, noise=0.02, exact=True), 6),
         "SML-Bench": (partial(held_out, "sml-bench"), 24),
-        "Family": (partial(held_out, "family"), 72),
+        "Family": (partial(held_out, "family"), 90),
     },
     "questions": {
         "25 labels": (partial(dialogue, partial(alc, parts=3), max_labels=25), 60),

@@ -84,24 +84,23 @@ class PairLearner(ABC):
         search.learn_ends(self._classes, rng, start)
         ranked = search.ranked()
         supported = ranked if tentative else _beyond_slips(ranked, len(examples.positives))
-        best = self._select(supported, search.scoring, clock)
+        best = self._select(supported, search.scoring, examples.complete, clock)
         rivals = [other.relation for other in ranked if other is not best and other.errors <= best.errors]
         rivals = list(dict.fromkeys(rivals[:_RIVALS] + search.tightened(best)))
         return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.score)
 
-    def _select(self, ranked: list[PairCandidate], scoring: Scoring, clock: Clock) -> PairCandidate:
+    def _select(self, ranked: list[PairCandidate], scoring: Scoring, complete: bool, clock: Clock) -> PairCandidate:
         """The best score, and then the fewest pairs.
 
-        A chain through a hub may claim a million pairs and have met few negatives, so the errors that a relation's
-        unlabelled pairs are likely to hold count too.
+        A chain through a hub may claim a million pairs and have met few negatives, so its unlabelled pairs count
+        at the rate of its labelled ones. Without `complete` positives, that would outweigh the uncounted misses.
         """
         scores: dict[PairCandidate, int] = {}
         for each in ranked:
             if scores and (each.score > min(scores.values()) or clock.tick()):
                 break
-            labelled = np.count_nonzero(each.covered)
-            errors = each.misses + (each.intrusions and self._size(each) * each.intrusions // labelled)
-            scores[each] = int(scoring.score(errors, cost(each.relation)))
+            scale = self._size(each) / np.count_nonzero(each.covered) if complete and each.intrusions else 1
+            scores[each] = int(scoring.score(each.misses + int(scale * each.intrusions), cost(each.relation)))
         tied = [each for each, score in scores.items() if score == min(scores.values())]
         tied = [each for each in tied[:_TIES_COMPARED] if each.relation != self.nothing] or tied
         return tied[0] if len(tied) == 1 or clock.tick() else min(tied, key=self._size)

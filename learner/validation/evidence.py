@@ -31,7 +31,7 @@ class Evidence:
 
     @property
     def examples(self) -> Examples:
-        return Examples(self.positives, self.negatives)
+        return Examples(self.positives, self.negatives, self.complete)
 
     @property
     def size(self) -> int:

@@ -200,10 +200,17 @@ def test_an_index_with_no_properties_gives_the_empty_relation():
 def test_a_huge_chain_that_few_negatives_refute_loses_to_a_small_property_that_misses_more(learner):
     everyone, written = learner.members(Chain((Role("attends"), Role("hosts")))), learner.members(writes)
     others = rng().permutation(np.setdiff1d(everyone, written))
-    examples = Examples(np.union1d(written, others[:60]), np.sort(others[60:100]))
+    examples = Examples(np.union1d(written, others[:60]), np.sort(others[60:100]), complete=True)
     definition = learner.fit(examples, rng(), Clock(), exact=True).definition
     assert np.isin(written, learner.members(definition)).all()
     assert len(learner.members(definition)) < len(everyone) / 4
+
+
+def test_a_few_denied_pairs_in_a_sample_do_not_empty_the_definition(learner):
+    everyone = Chain((Role("attends"), Role("hosts")))
+    sample = rng().permutation(learner.members(everyone))[:60]
+    fit = learner.fit(Examples(np.sort(sample[3:]), np.sort(sample[:3])), rng(), Clock())
+    assert (fit.definition, fit.errors) == (everyone, 3)
 
 
 nodes = st.sampled_from("abcdef")
