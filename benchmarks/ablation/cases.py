@@ -1,4 +1,4 @@
-"""The problems that an ablation is judged on. Each case gives a quality from 0 to 1, a length and a count of labels."""
+"""The problems that an ablation is judged on. Each gives a quality from 0 to 1, a length and a count of labels."""
 
 import json
 import os
@@ -7,18 +7,21 @@ from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, random_array
 
 from ostend.agents import Settings, Syllabus, simulate
-from ostend.learner import ClassLearner, Clock, Examples, RelationLearner
+from ostend.alignments.links import parse_link, shared
+from ostend.learner import ClassLearner, Clock, Examples, RelationLearner, classes
 from ostend.ontologies.index import Index, pack
 from ostend.ontologies.index.extensions import extension, members, pairs
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import (
     TOP,
     AtLeast,
+    Concept,
     DataSome,
     DataValue,
     Named,
@@ -30,7 +33,7 @@ from ostend.ontologies.model.concepts import (
     negation,
 )
 from ostend.ontologies.model.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
-from ostend.ontologies.model.relations import Chain, Restricted, Union, expression_length
+from ostend.ontologies.model.relations import Chain, Relation, Restricted, Union, expression_length
 from ostend.ontologies.vocabulary import Vocabulary
 from ostend.scenarios.experiments import hard_problems
 from ostend.scenarios.experiments.hard_problems import HardProblem
@@ -41,6 +44,7 @@ SML_BENCH = ("lymphography", "mammographic", "pyrimidine", "carcinogenesis")
 """The other two sets have a property that gives the label away."""
 
 Outcome = tuple[float, int, int]
+Maker = Callable[[int], HardProblem]
 Case = Callable[[int], Outcome]
 
 
@@ -85,10 +89,10 @@ def rich(seed: int, parts: int = 2, depth: int = 1) -> HardProblem:
     """Parts that have values, counts, inverses or compound fillers."""
     index, rng = world(seed // 20), np.random.default_rng(seed)
 
-    def join(parts):
+    def join(parts: list[Concept]) -> Concept:
         return (conjunction if rng.random() < 0.6 else disjunction)(parts)
 
-    def atom():
+    def atom() -> Concept:
         low = int(rng.integers(10, 70))
         match rng.integers(8):
             case 0:
@@ -101,7 +105,7 @@ def rich(seed: int, parts: int = 2, depth: int = 1) -> HardProblem:
             case _:
                 return Named(index.classes[rng.integers(len(index.classes))])
 
-    def part(depth):
+    def part(depth: int) -> Concept:
         """One that holds of some individuals and not of most."""
         while depth and rng.random() < 0.8:
             role = Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
@@ -137,11 +141,11 @@ def no_gradient(seed: int) -> HardProblem:
     return make(size, seed // 4)
 
 
-def _over_all(index: Index, target) -> HardProblem:
+def _over_all(index: Index, target: Concept) -> HardProblem:
     return HardProblem(index, target, np.arange(SIZE))
 
 
-def fit(make, count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
+def fit(make: Maker, count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
     """F1 on all the individuals."""
     problem = make(seed)
     examples = problem.examples(count, seed, noise)
@@ -189,35 +193,33 @@ def _f1(found: np.ndarray, true: np.ndarray) -> float:
 
 def _share_pools() -> None:
     """Each dialogue would build the feature pool again, which no ablation of the dialogue changes."""
-    from ostend.learner import classes
-
     if not hasattr(classes.Pool, "cache_info"):
         classes.Pool = cache(classes.Pool)
 
 
-def dialogue(make, seed: int, noise: float = 0, hidden: int = 0, **settings) -> Outcome:
+def dialogue(make: Maker, seed: int, noise: float = 0, lacking: bool = False, **settings: Any) -> Outcome:
     """F1 on all the individuals, less 0.02 if a teacher with no wrong labels gets no agreement.
 
-    `noise` is the share of the members that the teacher has wrong, and `hidden` a number of the target's properties
-    or classes that the learner lacks.
+    `noise` is the share of the members that the teacher has wrong, and a learner that is `lacking` has none of
+    the target's first property and first class.
     """
     _share_pools()
     problem, rng = make(seed), np.random.default_rng(seed)
     true = np.intersect1d(members(problem.index, problem.target), problem.subjects)
     wrong = [rng.permutation(side) for side in (true, np.setdiff1d(problem.subjects, true))]
     taught = np.setxor1d(true, np.concatenate([side[: round(noise * len(true) / 2)] for side in wrong]))
-    own = _without(problem.index, repr(problem.target), hidden)
+    own = _without(problem.index, repr(problem.target)) if lacking else problem.index
     syllabus = Syllabus(Vocabulary(problem.index), Settings(seed=seed, **settings), knows=problem.subjects)
     [finding] = simulate(syllabus.offer_members("urn:taught", taught), Vocabulary(own))
-    unagreed = not (noise or hidden or "max_labels" in settings) and finding.status != "agreed"
+    unagreed = not (noise or lacking or "max_labels" in settings) and finding.status != "agreed"
     found = np.intersect1d(finding.covered, problem.subjects)
     return _f1(found, true) - 0.02 * unagreed, expression_length(finding.expression), finding.labels
 
 
-def _without(index: Index, target: str, count: int) -> Index:
-    used = [iri for iri in index.classes if repr(iri) in target][:count]
-    kept = np.array([iri not in used for iri in index.classes])
-    return replace(index, types=csr_array(index.types.multiply(kept[:, None]).toarray())) if used else index
+def _without(index: Index, target: str) -> Index:
+    named, role = (next((iri for iri in own if repr(iri) in target), "") for own in (index.classes, index.roles))
+    types = csr_array(index.types.toarray() & (np.array(index.classes) != named)[:, None])
+    return replace(index, types=types, roles={iri: own for iri, own in index.roles.items() if iri != role})
 
 
 @cache
@@ -235,14 +237,38 @@ def restaurant(seed: int) -> Outcome:
     return _f1(finding.covered, true), expression_length(finding.expression), finding.labels
 
 
-def _relation(index: Index, rng: np.random.Generator):
-    def role():
+@cache
+def _conference() -> list[Vocabulary]:
+    folder = Path(os.environ["OSTEND_DATA"]) / "populated-conference"
+    return [
+        load(folder / f"{name}_eswc.ttl").vocabulary for name in ("cmt", "conference", "confOf", "edas", "ekaw")
+    ]
+
+
+def conference(seed: int) -> Outcome:
+    """A class of one ontology, taught to another that has no class with its members. F1 is on the shared ones."""
+    _share_pools()
+    rng, settings = np.random.default_rng(seed), Settings(seed=seed, link="local-name")
+    while True:
+        teacher, learner = (_conference()[side] for side in rng.permutation(5)[:2])
+        theirs, ours = shared(teacher, learner, parse_link(settings.link))
+        taught = teacher.index.instances(teacher.index.classes[rng.integers(len(teacher.index.classes))])
+        true = taught[theirs]
+        if true.sum() >= 5 and (learner.index.types[:, ours].toarray() != true).sum(axis=1).min():
+            break
+    [finding] = simulate(Syllabus(teacher, settings).offer_members("urn:taught", np.flatnonzero(taught)), learner)
+    found = np.intersect1d(finding.covered, ours)
+    return _f1(found, ours[true]), expression_length(finding.expression), finding.labels
+
+
+def _relation(index: Index, rng: np.random.Generator) -> Relation:
+    def role() -> Role:
         return Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
 
-    def end():
+    def end() -> Named:
         return Named(index.classes[rng.integers(len(index.classes))])
 
-    def path():
+    def path() -> Relation:
         bare = role() if rng.random() < 0.6 else Chain((role(), role()))
         return (bare, Restricted(bare, end()), Restricted(bare, range=end()), Restricted(bare, end(), end()))[
             rng.integers(4)
@@ -260,7 +286,7 @@ def _relation_learner(index: Index) -> RelationLearner:
 
 
 def relation(count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
-    """F1 on all pairs, after some positives and three rounds in which the teacher denies some of the claimed pairs.
+    """F1 on all pairs, after some positives and two rounds in which the teacher denies some of the claimed pairs.
 
     With `noise`, it lacks that share of the pairs, and has as many of other properties.
     """
@@ -269,13 +295,15 @@ def relation(count: int, seed: int, noise: float = 0, exact: bool = False) -> Ou
     others = rng.permutation(np.concatenate([pack(*matrix.nonzero()) for matrix in index.roles.values()]))
     slips = round(noise * len(true))
     taught = np.union1d(rng.permutation(true)[slips:], others[:slips])
-    examples, found = Examples(np.sort(rng.permutation(taught)[:count]), true[:0]), None
-    for _ in range(4):
+    complete = count >= len(taught)
+    examples, found = Examples(np.sort(rng.permutation(taught)[:count]), true[:0], complete), None
+    for _ in range(3):
         found = learner.fit(examples, rng, Clock(), start=found, exact=exact).definition
         asked = rng.permutation(learner.members(found))[:count]
         examples = Examples(
             np.union1d(examples.positives, np.intersect1d(asked, taught)),
             np.union1d(examples.negatives, np.setdiff1d(asked, taught)),
+            complete,
         )
     return _f1(learner.members(found), true), expression_length(found), 0
 
@@ -306,21 +334,20 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "rich, 40 labels": (partial(dialogue, rich, max_labels=40), 30),
     },
     "dialogues": {
-        "clean": (partial(dialogue, alc), 16),
-        "rich": (partial(dialogue, rich), 12),
+        "clean": (partial(dialogue, rich), 10),
         "rare": (partial(dialogue, partial(alc, parts=3, share=(0.004, 0.03))), 20),
-        "noisy": (partial(dialogue, partial(alc, parts=3), noise=0.04), 12),
-        "lacking": (partial(dialogue, partial(alc, parts=3), hidden=1), 8),
-        "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 8),
-        "exact, noisy": (partial(dialogue, partial(alc, parts=2), noise=0.02, threshold=0), 4),
+        "noisy": (partial(dialogue, partial(alc, parts=2), noise=0.04), 4),
+        "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 6),
+        "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 6),
+        "exact, noisy": (partial(dialogue, named, noise=0.02, threshold=0), 2),
         "restaurant": (restaurant, 6),
+        "Conference": (conference, 16),
     },
     "properties": {
         "few": (partial(relation, 10), 60),
-        "many": (partial(relation, 200), 40),
-        "few, noisy": (partial(relation, 30, noise=0.05), 40),
-        "many, noisy": (partial(relation, 200, noise=0.05), 40),
-        "exact, noisy": (partial(relation, 1000, noise=0.02, exact=True), 30),
+        "all": (partial(relation, 10**4, exact=True), 40),
+        "some, noisy": (partial(relation, 40, noise=0.05), 16),
+        "all, noisy": (partial(relation, 10**4, noise=0.03), 16),
     },
 }
 
