@@ -104,7 +104,7 @@ def gather_verdicts(table: VoteTable, check: AgentCheck, seed: int) -> Verdicts:
 
 
 def _entities(kb: "KnowledgeBase") -> Signature:
-    return Signature.of((*kb.index.classes, *kb.index.roles, *kb.index.columns))
+    return Signature((*kb.index.classes, *kb.index.roles, *kb.index.columns))
 
 
 def decided_by_overlap(consensus: Consensus, verdicts: Verdicts, overlap: float) -> Consensus:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..base.errors import InputError
 from .answers import comparison_of, confidence_of
-from .correspondences import Alignment, Comparison, Correspondence, Entity
+from .correspondences import Alignment, CellEntity, Comparison, Correspondence
 from .edoal import entity_element
 from .edoal_reading import read_entity
 from .entities import iri_of
@@ -89,7 +89,7 @@ def _read_cell(cell: Element, faults: Counter[str]) -> Correspondence:
     return with_evidence(Correspondence(source, target, comparison, confidence), fields)
 
 
-def _read_entity(element: Element | None) -> Entity:
+def _read_entity(element: Element | None) -> CellEntity:
     if element is None:
         raise ValueError("an entity is missing")
     if len(element):

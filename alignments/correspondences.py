@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from ..ontologies.model.relations import Expression
 
-Entity = str | Expression
-"""An IRI where the file does not say what kind of thing it names, and otherwise an expression."""
+CellEntity = str | Expression
+"""One side of a correspondence: an expression, or a bare IRI if the file does not give its kind."""
 
 
 class Comparison(StrEnum):
@@ -23,8 +23,8 @@ class Comparison(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Correspondence:
-    source: Entity
-    target: Entity
+    source: CellEntity
+    target: CellEntity
     comparison: Comparison = Comparison.EQUIVALENT
     confidence: float = 1.0
     refuted: bool = False

@@ -36,7 +36,7 @@ from ..ontologies.model.relations import (
     relates_values,
 )
 from ..ontologies.spelling import NOTHING, THING, excerpt
-from .correspondences import Entity
+from .correspondences import CellEntity
 from .edoal_terms import (
     ANY_VALUE,
     about,
@@ -70,7 +70,7 @@ class _Attribute:
     identity: bool = False
 
 
-def read_entity(element: Element) -> Entity:
+def read_entity(element: Element) -> CellEntity:
     """The IRI of a named entity, and otherwise its expression."""
     level = [element]
     for _ in range(MAX_DEPTH):

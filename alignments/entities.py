@@ -1,9 +1,10 @@
-"""Telling a correspondence between two names from a complex one."""
+"""The classes and properties that a correspondence names."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
+from ..ontologies.index import Index
 from ..ontologies.model.concepts import (
     AtLeast,
     AtMost,
@@ -26,14 +27,15 @@ from ..ontologies.model.relations import (
     Union,
     relates_values,
 )
-from ..ontologies.vocabulary import Kind
-from .correspondences import Entity
+from ..ontologies.outline import ENTITIES, Entity
+from .correspondences import CellEntity
 
 MINTED_EXPRESSION = "urn:ostend:expression:"
-"""Starts the name that an expression gets in a format that holds only names."""
+"""The prefix of the IRI that stands for an expression in a format that holds only names."""
+KIND_NAMES: dict[type[Entity], str] = {Named: "class", Role: "object property", DataProperty: "data property"}
 
 
-def iri_of(entity: Entity) -> str | None:
+def iri_of(entity: CellEntity) -> str | None:
     """The IRI of an entity that is only a name."""
     match entity:
         case str():
@@ -48,15 +50,15 @@ def minted_iri(expression: Expression) -> str:
     return MINTED_EXPRESSION + hashlib.sha256(repr(expression).encode(errors="replace")).hexdigest()[:16]
 
 
-def kind_of(expression: Expression) -> type[Named | Role | DataProperty]:
+def kind_of(expression: Expression) -> type[Entity]:
     """The kind of name that the expression could define."""
     if not isinstance(expression, Relation):
         return Named
     return DataProperty if relates_values(expression) else Role
 
 
-def identity(entity: Entity) -> Entity:
-    """One value for a name, whether or not its file says what kind of thing it names."""
+def untyped(entity: CellEntity) -> CellEntity:
+    """A name as its bare IRI, so that files which do and do not give its kind can be compared."""
     return iri_of(entity) or entity
 
 
@@ -65,21 +67,30 @@ def namespace(iri: str) -> str:
     return iri[: iri.find("#") + 1 or max(iri.rfind("/"), iri.rfind(":")) + 1]
 
 
-def home(entities: Iterable[Named | Role | DataProperty]) -> str:
+def main_namespace(entities: Iterable[Entity]) -> str:
     """The namespace of most of an ontology's entities."""
     return next(iter(Counter(namespace(entity.iri) for entity in entities).most_common(1)), ("",))[0]
 
 
-def copies(own: Sequence[Named | Role | DataProperty], other: Sequence[Named | Role | DataProperty]) -> set[str]:
+def imported(own: Sequence[Entity], other: Sequence[Entity]) -> set[str]:
     """The IRIs that one ontology takes from the other, as by importing it."""
-    theirs = home(other)
-    return set() if theirs == home(own) else {e.iri for e in set(own) & set(other) if namespace(e.iri) == theirs}
+    theirs = main_namespace(other)
+    return (
+        set()
+        if theirs == main_namespace(own)
+        else {e.iri for e in set(own) & set(other) if namespace(e.iri) == theirs}
+    )
 
 
-def signature(expression: Expression) -> Iterator[tuple[Kind, str]]:
+def entities_of(index: Index) -> list[Entity]:
+    return [*map(Named, index.classes), *map(Role, index.roles), *map(DataProperty, index.columns)]
+
+
+def signature(expression: Expression) -> Iterator[Entity]:
+    """The classes and properties that an expression names."""
     match expression:
         case Role(iri) | DataProperty(iri):
-            yield "object property" if isinstance(expression, Role) else "data property", iri
+            yield type(expression)(iri)
         case Chain(inner) | Union(inner):
             yield from (name for part in inner for name in signature(part))
         case Restricted(inner, domain, range_):
@@ -87,8 +98,14 @@ def signature(expression: Expression) -> Iterator[tuple[Kind, str]]:
         case _:
             for part in subconcepts(expression):
                 if isinstance(part, Named):
-                    yield "class", part.iri
+                    yield part
                 if isinstance(part, Some | Only | AtLeast | AtMost | HasValue | HasSelf):
-                    yield "object property", part.role.iri
+                    yield Role(part.role.iri)
                 if isinstance(part, DataSome | DataValue):
-                    yield "data property", part.property
+                    yield DataProperty(part.property)
+
+
+def readings(entity: CellEntity, known: Container[Entity]) -> dict[type[Entity], Expression]:
+    """By kind, what it can mean in an ontology that has the `known` entities. A bare IRI may name several kinds."""
+    options = [kind(entity) for kind in ENTITIES.values()] if isinstance(entity, str) else [entity]
+    return {kind_of(each): each for each in options if all(name in known for name in signature(each))}

@@ -19,7 +19,7 @@ def homonyms(correspondences: Iterable[Correspondence], learner: Index) -> list[
         for cell in correspondences
         if (iri := iri_of(cell.source)) and not isinstance(cell.source, str) and not isinstance(cell.target, str)
     ]
-    relied_on = {name for iri, _, target, _ in cells for _, name in signature(target) if name != iri}
+    relied_on = {name.iri for iri, _, target, _ in cells for name in signature(target) if name.iri != iri}
     found = set()
     for iri, source, target, comparison in cells:
         if source != target and (own := _items(learner, source)):

@@ -1,44 +1,36 @@
 """Testing correspondences on the individuals that two ontologies share."""
 
-from dataclasses import dataclass
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
+from ..linking.values import normalised_value
 from ..ontologies.index import Ids, pack, unpack
 from ..ontologies.index.extensions import members, pairs, value_pairs
-from ..ontologies.model.concepts import BOTTOM, TOP, Named, Role
+from ..ontologies.model.concepts import BOTTOM, TOP, Named
 from ..ontologies.model.relations import DataProperty, Expression, Relation, relates_values
+from ..ontologies.notation import manchester
+from ..ontologies.outline import Entity
 from ..ontologies.spelling import NOTHING, THING
 from ..ontologies.vocabulary import Vocabulary
-from .correspondences import Comparison, Correspondence, Entity
-from .entities import MINTED_EXPRESSION, signature
-from .links import Link, keys, link_advice, normalised_value
+from .correspondences import CellEntity, Comparison, Correspondence
+from .entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, readings, signature
+from .evaluation_schema import CheckedCell, MemberCounts, StatedCell
+from .links import Link, keys, link_advice
 
 MAX_COUNTEREXAMPLES = 5
-
-Shape = Literal["class", "object property", "data property"]
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    correspondence: Correspondence
-    verdict: Literal["holds", "refuted", "untestable"]
-    reason: str = ""
-    source_members: int = 0
-    target_members: int = 0
-    common: int = 0
-    counterexamples: tuple[str, ...] = ()
-    """The first ontology's IRIs; a pair is two with a space between, or an IRI and a value."""
-
-    @property
-    def jaccard(self) -> float | None:
-        either = self.source_members + self.target_members - self.common
-        return self.common / either if either else None
 
 
 class Untestable(Exception):
     pass
+
+
+def stated(cell: Correspondence, vocabularies: tuple[Vocabulary, Vocabulary]) -> StatedCell:
+    source, target = (
+        end if isinstance(end, str) else iri_of(end) or manchester(end, vocabulary)
+        for end, vocabulary in zip((cell.source, cell.target), vocabularies, strict=True)
+    )
+    return StatedCell(source=source, relation=cell.comparison.value, target=target)
 
 
 class SharedIndividuals:
@@ -54,39 +46,42 @@ class SharedIndividuals:
             self.notes += (
                 f"--link {link} matches no individuals of the two ontologies; {link_advice(first, second)}",
             )
-        self.count = len(ours)
+        self.count, self.vocabularies = len(ours), (first, second)
         self._values: dict[str, int] = {}
-        self._first = _Side(first, ours, ours, self._values)
-        self._second = _Side(second, theirs, ours, self._values)
+        self._first = _Ontology(first, ours, ours, self._values)
+        self._second = _Ontology(second, theirs, ours, self._values)
 
     def fits(self, cell: Correspondence) -> bool:
         """Whether the first ontology has the source's names, and the second the target's."""
         return bool(self._first.readings(cell.source) and self._second.readings(cell.target))
 
-    def members(self, cell: Correspondence) -> tuple[Shape, Ids, Ids]:
+    def members(self, cell: Correspondence) -> tuple[type[Entity], Ids, Ids]:
         """The shared members of the source and of the target, in one numbering."""
         sources, targets = self._first.readings(cell.source), self._second.readings(cell.target)
-        for readings, side, name, entity in (
+        for found, side, name, entity in (
             (sources, self._first, "first", cell.source),
             (targets, self._second, "second", cell.target),
         ):
-            if not readings:
-                missing = side.missing(entity)
-                if missing and missing.startswith(MINTED_EXPRESSION):
+            if not found:
+                if (missing := side.missing(entity)).startswith(MINTED_EXPRESSION):
                     raise Untestable("SSSOM holds only a name for its expression; evaluate alignment.edoal instead")
                 raise Untestable(f"the {name} ontology has no class or property {missing}")
-        for shape in sources:
-            if shape in targets:
-                return shape, self._first.members(sources[shape]), self._second.members(targets[shape])
-        raise Untestable(f"it compares different kinds of thing ({next(iter(sources))}, {next(iter(targets))})")
+        for kind in sources:
+            if kind in targets:
+                return kind, self._first.members(sources[kind]), self._second.members(targets[kind])
+        kinds = ", ".join(KIND_NAMES[next(iter(found))] for found in (sources, targets))
+        raise Untestable(f"it compares different kinds of thing ({kinds})")
 
-    def check(self, cell: Correspondence, rng: np.random.Generator) -> Check:
+    def check(self, cell: Correspondence, rng: np.random.Generator) -> CheckedCell:
+        checked = partial(CheckedCell, **dict(stated(cell, self.vocabularies)))
         try:
-            shape, source, target = self.members(cell)
+            kind, source, target = self.members(cell)
         except Untestable as reason:
-            return Check(cell, "untestable", str(reason))
+            return checked(verdict="untestable", reason=str(reason))
         common = np.intersect1d(source, target, assume_unique=True)
-        sizes = len(source), len(target), len(common)
+        counts = MemberCounts(source=len(source), target=len(target), both=len(common))
+        either = counts.source + counts.target - counts.both
+        checked = partial(checked, members=counts, jaccard=counts.both / either if either else None)
         # An empty class is narrower than anything, and disjoint from it, which is no evidence.
         match cell.comparison:
             case Comparison.EQUIVALENT:
@@ -98,44 +93,43 @@ class SharedIndividuals:
             case Comparison.DISJOINT:
                 against, tested = common, min(len(source), len(target))
             case _:
-                return Check(cell, "untestable", "its relation says nothing about members", *sizes)
+                return checked(verdict="untestable", reason="its relation says nothing about members")
         if not tested:
-            return Check(cell, "untestable", "no shared member could refute it", *sizes)
+            return checked(verdict="untestable", reason="no shared member could refute it")
         shown = np.sort(rng.choice(against, min(len(against), MAX_COUNTEREXAMPLES), replace=False))
-        return Check(cell, "refuted" if len(against) else "holds", "", *sizes, self._names(shape, shown))
+        return checked(verdict="refuted" if len(against) else "holds", counterexamples=self._names(kind, shown))
 
-    def _names(self, shape: Shape, items: Ids) -> tuple[str, ...]:
-        iris = self._first.vocabulary.index.individuals
-        if shape == "class":
-            return tuple(iris[item] for item in items)
-        seconds = list(self._values) if shape == "data property" else iris
-        return tuple(f"{iris[first]} {seconds[second]}" for first, second in zip(*unpack(items), strict=True))
+    def _names(self, kind: type[Entity], items: Ids) -> list[str]:
+        iris = self.vocabularies[0].index.individuals
+        if kind is Named:
+            return [iris[item] for item in items]
+        seconds = list(self._values) if kind is DataProperty else iris
+        return [f"{iris[first]} {seconds[second]}" for first, second in zip(*unpack(items), strict=True)]
 
 
-class _Side:
+class _Ontology:
+    """`common` gives the numbers that both sides use for its individuals `own`, and `values` those for values."""
+
     def __init__(self, vocabulary: Vocabulary, own: Ids, common: Ids, values: dict[str, int]) -> None:
-        self.vocabulary = vocabulary
+        self._index, self._entities = vocabulary.index, set(entities_of(vocabulary.index))
         self._values = values
         self._common = np.full(vocabulary.index.size, -1, np.int64)
         self._common[own] = common
 
-    def readings(self, entity: Entity) -> dict[Shape, Expression]:
-        """What an entity may be here. A bare IRI may be a pun."""
-        if not isinstance(entity, str):
-            return {} if self.missing(entity) else {_shape(entity): entity}
+    def readings(self, entity: CellEntity) -> dict[type[Entity], Expression]:
+        """Empty if it names something that this ontology lacks. Else a misspelling would be refuted."""
         if entity in (THING, NOTHING):
-            return {"class": TOP if entity == THING else BOTTOM}
-        candidates = (Named(entity), Role(entity), DataProperty(entity))
-        return {_shape(candidate): candidate for candidate in candidates if not self.missing(candidate)}
+            return {Named: TOP if entity == THING else BOTTOM}
+        return readings(entity, self._entities)
 
-    def missing(self, entity: Entity) -> str | None:
-        """A name that this ontology lacks. Taking it as empty would refute a cell for a typing error."""
+    def missing(self, entity: CellEntity) -> str:
+        """For an entity with no readings, a name that this ontology lacks."""
         if isinstance(entity, str):
             return entity
-        return next((iri for kind, iri in signature(entity) if iri not in self.vocabulary.entities(kind)), None)
+        return next(name.iri for name in signature(entity) if name not in self._entities)
 
     def members(self, expression: Expression) -> Ids:
-        index = self.vocabulary.index
+        index = self._index
         if not isinstance(expression, Relation):
             found = self._common[members(index, expression)]
             return np.sort(found[found >= 0])
@@ -146,9 +140,3 @@ class _Side:
         else:
             firsts, seconds = (self._common[ends] for ends in unpack(pairs(index, expression)))
         return np.unique(pack(firsts, seconds)[(firsts >= 0) & (seconds >= 0)])
-
-
-def _shape(expression: Expression) -> Shape:
-    if not isinstance(expression, Relation):
-        return "class"
-    return "data property" if relates_values(expression) else "object property"

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from ..base.errors import InputError
 from ..ontologies.index import Index
-from .correspondences import Alignment, Comparison, Entity
-from .entities import iri_of, namespace
+from .correspondences import Alignment, CellEntity, Comparison, Correspondence
+from .entities import entities_of, iri_of, namespace
 
 Pair = tuple[str, str]
 Rewrites = Mapping[str, str]
@@ -16,18 +16,13 @@ Rewrites = Mapping[str, str]
 _REVERSED = {Comparison.NARROWER: Comparison.BROADER, Comparison.BROADER: Comparison.NARROWER}
 
 
-@dataclass(slots=True)
 class Signature:
-    """The entities known to belong to one ontology."""
+    """The IRIs known to belong to one ontology."""
 
-    iris: set[str] = field(default_factory=set)
-    namespaces: Counter[str] = field(default_factory=Counter)
-
-    @staticmethod
-    def of(iris: Iterable[str]) -> "Signature":
-        side = Signature()
-        side.add(iris)
-        return side
+    def __init__(self, iris: Iterable[str] = ()) -> None:
+        self.iris: set[str] = set()
+        self.namespaces = Counter[str]()
+        self.add(iris)
 
     def add(self, iris: Iterable[str]) -> None:
         new = sorted(set(iris) - self.iris)
@@ -53,12 +48,15 @@ class Correction:
         return (target, source) if self.swapped else (source, target)
 
     def notes(self) -> tuple[str, ...]:
-        turned = ("its two sides were swapped, so it was turned round",) if self.swapped else ()
-        return (*turned, *(f"{old} was read as {new}" for old, new in self.rewrites.items()))
+        swapped = ("its two sides were swapped, so it was turned round",) if self.swapped else ()
+        return (*swapped, *(f"{old} was read as {new}" for old, new in self.rewrites.items()))
 
     def apply(self, alignment: Alignment) -> Alignment:
         result = rewritten(alignment, self.rewrites)
-        return replace(_turned(result) if self.swapped else result, notes=alignment.notes + self.notes())
+        if self.swapped:
+            cells = tuple(map(turned, result.correspondences))
+            result = Alignment(cells, result.target_ontology, result.source_ontology)
+        return replace(result, notes=alignment.notes + self.notes())
 
 
 def rewrite(iri: str, rewrites: Rewrites) -> str:
@@ -68,7 +66,7 @@ def rewrite(iri: str, rewrites: Rewrites) -> str:
 
 
 def rewritten(alignment: Alignment, rewrites: Rewrites) -> Alignment:
-    def renamed(entity: Entity) -> Entity:
+    def renamed(entity: CellEntity) -> CellEntity:
         iri = iri_of(entity)
         return entity if iri is None or (new := rewrite(iri, rewrites)) == iri else new
 
@@ -78,16 +76,10 @@ def rewritten(alignment: Alignment, rewrites: Rewrites) -> Alignment:
     return replace(alignment, correspondences=tuple(cells))
 
 
-def reverse(comparison: Comparison) -> Comparison:
-    return _REVERSED.get(comparison, comparison)
-
-
-def _turned(alignment: Alignment) -> Alignment:
-    cells = tuple(
-        replace(cell, source=cell.target, target=cell.source, comparison=reverse(cell.comparison))
-        for cell in alignment.correspondences
-    )
-    return Alignment(cells, alignment.target_ontology, alignment.source_ontology, alignment.notes)
+def turned(cell: Correspondence) -> Correspondence:
+    """The same statement, with source and target exchanged."""
+    comparison = _REVERSED.get(cell.comparison, cell.comparison)
+    return replace(cell, source=cell.target, target=cell.source, comparison=comparison)
 
 
 def named_pairs(alignment: Alignment) -> list[Pair]:
@@ -96,11 +88,14 @@ def named_pairs(alignment: Alignment) -> list[Pair]:
 
 
 def sides(pairs: Collection[Pair]) -> tuple[Signature, Signature]:
-    return Signature.of(source for source, _ in pairs), Signature.of(target for _, target in pairs)
+    return Signature(source for source, _ in pairs), Signature(target for _, target in pairs)
 
 
 def correction(pairs: Collection[Pair], known: tuple[Signature, Signature], name: str, others: str) -> Correction:
-    """What makes `pairs` speak of the known entities. A namespace that matches nothing is an error."""
+    """The swap and the changes of letter case that make `pairs` fit the `known` source and target entities.
+
+    A namespace that matches nothing is an error, in which `name` and `others` say where the two came from.
+    """
     if not pairs or not known[0].iris:
         return Correction(False, {})
     own = sides(pairs)
@@ -133,19 +128,18 @@ def _check_namespace(side: Signature, expected: Signature, name: str, others: st
 
 
 def fitted(alignment: Alignment, name: str, first: Index, second: Index) -> Alignment:
-    """With its sources in the first ontology, and its targets in the second."""
+    """Corrected so that its sources are in the first ontology, and its targets in the second."""
     pairs = named_pairs(alignment)
     mentioned = {iri for pair in pairs for iri in pair}
     ours, theirs = (
-        Signature.of(
-            [*index.classes, *index.roles, *index.columns, *(iri for iri in mentioned if iri in index.ids)]
-        )
+        Signature([*(each.iri for each in entities_of(index)), *(iri for iri in mentioned if iri in index.ids)])
         for index in (first, second)
     )
     return correction(pairs, (ours, theirs), name, "the ontologies").apply(alignment)
 
 
 def conformed(alignment: Alignment, like: Alignment, name: str, others: str = "the other mappings") -> Alignment:
+    """Corrected so that it runs the same way as `like`, and spells namespaces as that does."""
     return correction(named_pairs(alignment), sides(named_pairs(like)), name, others).apply(alignment)
 
 

@@ -28,6 +28,11 @@ def alignment_file(path: Path) -> Path:
     raise InputError(f"{path} is a folder with no {' or '.join(_OF_A_RUN)}; name the alignment's file")
 
 
+def loaded_alignment(given: Alignment | str | Path) -> Alignment:
+    """From a file or a run folder, unless it is an alignment already."""
+    return given if isinstance(given, Alignment) else read_alignment(alignment_file(Path(given)))
+
+
 def read_alignment(path: str | Path) -> Alignment:
     """Alignment format, EDOAL, SSSOM, SKOS or a plain table. Of repeats, the most confident is kept."""
     path = Path(path)

@@ -10,7 +10,7 @@ import yaml
 from ..base.tables import FORMULA, inert, one_line, table_text
 from ..ontologies.model.concepts import Named, Role
 from ..ontologies.model.relations import DataProperty
-from .correspondences import Alignment, Comparison, Correspondence, Entity
+from .correspondences import Alignment, CellEntity, Comparison, Correspondence
 from .entities import iri_of, namespace
 from .evidence import evidence
 
@@ -84,7 +84,7 @@ def metadata_block(prefixes: Mapping[str, str], set_id: str, description: str = 
     return "".join(f"#{line}\n" for line in block.splitlines())
 
 
-def _iri(entity: Entity) -> str:
+def _iri(entity: CellEntity) -> str:
     if iri := iri_of(entity):
         return iri
     raise ValueError(f"SSSOM cannot hold the expression {entity}")

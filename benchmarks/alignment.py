@@ -111,7 +111,8 @@ def conference(scratch: Path, jar: Path | None) -> None:
     for (a, b), found in systems["ostend"].items():
         reference = DATA / f"populated-conference/reference-query-rewriting/{a}-{b}.edoal"
         sides = kbs[a].vocabulary, kbs[b].vocabulary
-        recovered += evaluate(found, reference=reference, ontologies=sides, link="local-name").recovered
+        counts = evaluate(found, reference=reference, ontologies=sides, link="local-name").instances.recovered
+        recovered += (counts.found, counts.testable)
     print(f"\nComplex references recovered: {recovered[0]} of {recovered[1]}. CPU: {seconds:.0f} s.\n")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..alignments.correspondences import Alignment, Comparison, Entity
+from ..alignments.correspondences import Alignment, CellEntity, Comparison
 from ..alignments.entities import MINTED_EXPRESSION, iri_of
 from ..alignments.orientation import Rewrites, reconciled, rewritten
 from ..alignments.reading import read_alignment
@@ -101,7 +101,7 @@ def _votable(alignment: Alignment) -> Alignment:
     return replace(alignment, correspondences=cells, notes=alignment.notes + notes)
 
 
-def _is_name(entity: Entity) -> bool:
+def _is_name(entity: CellEntity) -> bool:
     """The SSSOM that `ostend align` writes has a made-up IRI for each expression, which is in no ontology."""
     iri = iri_of(entity)
     return bool(iri and not iri.startswith(MINTED_EXPRESSION))

@@ -14,7 +14,7 @@ from ..ontologies.vocabulary import Vocabulary
 from .arrays import ranks, sums
 from .descriptions import IDENTIFIER, NAME, Description
 from .linker import SURE, Weighing, weigh_pairs
-from .matching import one_to_one
+from .one_to_one import one_to_one
 from .value_evidence import SAME
 
 _DOUBTFUL = -SURE

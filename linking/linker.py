@@ -10,8 +10,8 @@ from .arrays import Floats, ranks, sums
 from .candidates import find_candidates
 from .class_evidence import class_evidence
 from .descriptions import Description, Texts, describe
-from .matching import one_to_one
 from .neighbour_evidence import NO_SUPPORT, Edges, NeighbourEvidence, NeighbourModel
+from .one_to_one import one_to_one
 from .value_evidence import ValueEvidence, ValueModel
 
 SURE = float(np.log(9))

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...alignments.correspondences import Alignment
 from ...alignments.links import Link, link_advice
 from ...alignments.orientation import fitted
-from ...alignments.reading import alignment_file, read_alignment
+from ...alignments.reading import loaded_alignment
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
 from ..api import Carrier, Ontology, carrier, known_to_both, linked, loaded, local_session
@@ -97,9 +97,8 @@ def align(
 
 
 def _oriented(matcher: Alignment | str | Path, teacher: KnowledgeBase, learner: KnowledgeBase) -> Alignment:
-    is_read = isinstance(matcher, Alignment)
-    alignment = matcher if is_read else read_alignment(alignment_file(Path(matcher)))
-    return fitted(alignment, "a matcher's alignment" if is_read else str(matcher), teacher.index, learner.index)
+    name = "a matcher's alignment" if isinstance(matcher, Alignment) else str(matcher)
+    return fitted(loaded_alignment(matcher), name, teacher.index, learner.index)
 
 
 def _digest(alignment: Alignment) -> str:

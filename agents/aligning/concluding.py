@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from ...alignments.correspondences import Alignment
-from ...alignments.matching.candidates import Candidate
+from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.entity_tables import KINDS
 from ...alignments.matching.extents import NONE
-from ...alignments.matching.proposing import Proposer
+from ...alignments.matching.proposing import RowProposer
 from ...alignments.matching.survey import Survey
 from ...learner.clock import Clock
 from ...ontologies.index import unpack
@@ -24,7 +24,7 @@ from ..runs.schema import Disclosed
 from ..runs.trace import Observer
 from ..session.party import Party
 from .matching import SURVEY, Matching, extents_of
-from .results import AlignmentResult, Outcome
+from .results import AlignmentResult, ChosenRows
 from .review import gathered_decisions
 from .search import ExpressionSearch
 
@@ -54,7 +54,7 @@ def conclude(
         teacher_iris = dict(zip(role.shared.ids.tolist(), role.shared.names, strict=True))
     extents, clock = extents_of(survey, kb.vocabulary, role.keys.made_from), Clock(settings.time_limit)
     inverses = settings.language != "alc"
-    proposer = Proposer(extents, threshold=settings.threshold, matchers=matchers, inverses=inverses)
+    proposer = RowProposer(extents, threshold=settings.threshold, matchers=matchers, inverses=inverses)
     search = ExpressionSearch(extents, settings, clock)
     matching = Matching(
         extents,
@@ -67,7 +67,6 @@ def conclude(
         f"most searches for an expression failed, so the {search.skipped:,} smallest unmatched entities got only "
         "names and unions of names; `ostend teach` searches for any one of them"
     ] * bool(search.skipped)
-    outcome = Outcome(matching, decided)
     ran_out = clock.expired or survey.withheld or (reverse and reverse.status == "budget")
     seconds = {"load": load_seconds or kb.seconds, "learn": role.seconds + time.perf_counter() - began}
     run = AlignmentSummary(
@@ -86,15 +85,15 @@ def conclude(
         unused_axioms=list(kb.unused_axioms),
         seconds={name: round(value, 3) for name, value in seconds.items()},
     )
-    result = outcome.result(kb, run, reverse)
+    result = ChosenRows(matching, decided).result(kb, run, reverse)
     if folder.path is not None:
         folder.write({SURVEY: matching.to_text()})
         result.write(folder)
     return result
 
 
-def _candidates(proposer: Proposer, search: ExpressionSearch, observe: Observer | None) -> list[Candidate]:
-    """The largest entities go first, in case the search runs out of time or patience."""
+def _candidates(proposer: RowProposer, search: ExpressionSearch, observe: Observer | None) -> list[CandidateRow]:
+    """The largest entities go first, in case the search runs out of time or stops after many failures."""
     teacher, candidates = proposer.teacher, []
     for done, number in enumerate(np.argsort(-teacher.sizes, kind="stable").tolist(), start=1):
         if observe:
@@ -105,7 +104,10 @@ def _candidates(proposer: Proposer, search: ExpressionSearch, observe: Observer 
 
 
 def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> Survey:
-    """What a teacher told in lessons given one by one. Where its list was not complete, the definition fills in."""
+    """A survey made from single lessons, for a teacher that sent none.
+
+    Where its list of members was incomplete, an agreed definition supplies the rest.
+    """
     judged = [NONE]
     for finding in findings:
         items = np.concatenate([finding.evidence.positives, finding.evidence.negatives])

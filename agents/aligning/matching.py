@@ -1,8 +1,8 @@
-"""All that choosing an alignment's rows starts from. It is stored in survey.json, so a review needs no teacher."""
+"""The inputs from which an alignment's rows are chosen. survey.json stores them, so a review needs no teacher."""
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +11,7 @@ import numpy as np
 
 from ...alignments.coherence.merge import Schema
 from ...alignments.correspondences import Comparison
-from ...alignments.matching.candidates import Candidate
+from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.decisions import DecisionFormat
 from ...alignments.matching.extents import Extents
 from ...alignments.matching.survey import Survey
@@ -32,7 +32,7 @@ def extents_of(survey: Survey, learner: Vocabulary, made_from: Mapping[str, Ids]
     return Extents(survey, learner, partial(value_code, salt=survey.salt), made_from)
 
 
-class _Stored(Record):
+class _SurveyFile(Record):
     """An individual is its place in `shared`. Axioms and expressions are as `to_plain` gives them."""
 
     format: Literal[1] = 1
@@ -53,9 +53,9 @@ class Matching:
     extents: Extents
     axioms: TBox
     """The teacher's, as far as the learner knows them."""
-    candidates: Sequence[Candidate]
-    teacher_iris: Sequence[str] = field(default=())
-    """Of the shared individuals, in their order, if the learner knows them."""
+    candidates: Sequence[CandidateRow]
+    teacher_iris: Sequence[str] = ()
+    """The teacher's IRI for each shared individual, in their order, if the learner knows them."""
 
     @property
     def teacher(self) -> Schema:
@@ -84,7 +84,7 @@ class Matching:
                 return [places(items)]
             return [places(firsts), places(seconds) if kinds[iri] == "property" else seconds.tolist()]
 
-        stored = _Stored.model_construct(
+        stored = _SurveyFile.model_construct(
             outline=list(survey.outline),
             axioms=to_plain(self.axioms),
             shared=[iris[individual] for individual in survey.shared.tolist()],
@@ -107,17 +107,17 @@ class Matching:
                 f"{run} has no {SURVEY}, which a review works from; run `ostend align` again, with a new --out"
             )
         try:
-            return _matching(_Stored.read(json.loads(read_text(path, max_bytes=2**32)), path), learner)
+            return _matching(_SurveyFile.read(json.loads(read_text(path, max_bytes=2**32)), path), learner)
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is damaged, or is for another ontology: {error!r}") from error
 
 
-def _plain(candidate: Candidate) -> dict[str, Any]:
+def _plain(candidate: CandidateRow) -> dict[str, Any]:
     values = {each.name: getattr(candidate, each.name) for each in fields(candidate)}
     return {name: v if isinstance(v, float) else to_plain(v) for name, v in values.items() if v is not None}
 
 
-def _matching(stored: _Stored, learner: Vocabulary) -> Matching:
+def _matching(stored: _SurveyFile, learner: Vocabulary) -> Matching:
     shared = np.array([learner.index.ids[iri] for iri in stored.shared], np.int64)
     kinds = {entry.iri: entry.kind for entry in stored.outline}
 
@@ -135,7 +135,7 @@ def _matching(stored: _Stored, learner: Vocabulary) -> Matching:
         stored.salt,
     )
     values: list[dict[str, Any]] = [{name: from_plain(v) for name, v in each.items()} for each in stored.candidates]
-    candidates = [Candidate(comparison=Comparison(each.pop("comparison")), **each) for each in values]
+    candidates = [CandidateRow(comparison=Comparison(each.pop("comparison")), **each) for each in values]
     made_from = {iri: shared[places] for iri, places in stored.made_from.items()}
     teacher_iris = [stored.teacher_iris[place] for place in np.argsort(shared)] if stored.teacher_iris else []
     return Matching(extents_of(survey, learner, made_from), from_plain(stored.axioms), candidates, teacher_iris)

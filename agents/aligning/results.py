@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 from ...alignments.correspondences import Alignment, Comparison, Correspondence
 from ...alignments.entities import iri_of
 from ...alignments.exports import alignment_files
 from ...alignments.homonyms import homonyms
-from ...alignments.matching.candidates import SURE, Candidate
+from ...alignments.matching.candidates import SURE, CandidateRow
 from ...alignments.matching.decisions import Decision, applied
 from ...alignments.matching.extents import NO_OVERLAP
-from ...alignments.matching.selecting import Selection
+from ...alignments.matching.selecting import CoherentRows
 from ...ontologies.definitions import Definition
 from ...ontologies.index import Ids
 from ...ontologies.index.extensions import depends_on_closed_world
@@ -30,13 +30,9 @@ from ..runs.folder import RunFolder
 from ..runs.schema import Untaught
 from .matching import Matching
 
-_RELATIONS: dict[Comparison, Any] = {
-    Comparison.EQUIVALENT: "equivalent",
-    Comparison.NARROWER: "narrower",
-    Comparison.BROADER: "broader",
-}
 _EXAMPLES = 4
 _WORTH_A_LOOK = 0.15
+"""The confidence from which a review asks about a rejected equivalence."""
 _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
 _HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has a comment on it and no axiom"
 
@@ -53,6 +49,7 @@ class AlignmentResult:
     files: Callable[[], dict[str, str]] = field(default=dict, repr=False)
     """Gives the text of each export, unless the result was restored from a folder that already has them."""
     stored: Mapping[str, Any] | None = field(default=None, repr=False)
+    """The result.json that it was restored from, which `to_json` gives back unchanged."""
 
     @classmethod
     def restored(
@@ -60,7 +57,7 @@ class AlignmentResult:
     ) -> "AlignmentResult":
         """From the result.json of a finished run, whichever version wrote it."""
         summary = AlignmentSummary.read(document)
-        cells = tuple(_correspondence(row, target_of(row, kb.vocabulary)) for row in summary.correspondences)
+        cells = tuple(_correspondence(row, _target(row, kb.vocabulary)) for row in summary.correspondences)
         alignment = Alignment(cells, summary.teacher_ontology, kb.ontology_iris[0])
         return cls(
             kb=_with_equivalents(kb, alignment),
@@ -83,17 +80,17 @@ class AlignmentResult:
             folder.finish(self.to_json())
 
 
-def target_of(row: Row, learner: Vocabulary) -> Expression:
+def _target(row: Row, learner: Vocabulary) -> Expression:
     return ENTITIES[row.kind](row.target) if row.target else parse_expression(row.definition, learner)
 
 
-class Outcome:
+class ChosenRows:
     """The rows that a matching gives, once a person's decisions are applied."""
 
     def __init__(self, matching: Matching, decisions: Sequence[Decision] = ()) -> None:
         self._matching, self._extents = matching, matching.extents
         self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
-        self._selection = Selection(applied(matching.candidates, decisions), self._extents, matching.teacher)
+        self._selection = CoherentRows(applied(matching.candidates, decisions), self._extents, matching.teacher)
         places = {entity: place for place, entity in enumerate(self._entries)}
         self.candidates = sorted(self._selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
         self._accepted = [each for each in self.candidates if not each.rejected]
@@ -148,10 +145,10 @@ class Outcome:
         exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
         return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
 
-    def _row(self, candidate: Candidate) -> Row:
-        source, comparison, target = candidate.claim
+    def _row(self, candidate: CandidateRow) -> Row:
+        source, comparison, target = candidate.key
         learner, kind = self._extents.learner, self._entries[source].kind
-        # Who has a value neither confirms nor refutes a row about values.
+        # Knowing only which individuals have a value neither confirms nor refutes a row about the values.
         overlap = NO_OVERLAP if self._extents.by_holders(source) else self._extents.overlap(source, target)
 
         def cases(items: Ids) -> list[Case]:
@@ -159,8 +156,8 @@ class Outcome:
             return [Case(iri=name, label=" → ".join(map(learner.label, name.split(" ")))) for name in names]
 
         teacher_only, learner_only = cases(overlap.teacher_only), cases(overlap.learner_only)
-        against = [teacher_only] * (comparison != Comparison.BROADER) + [learner_only] * (
-            comparison != Comparison.NARROWER
+        against = {Comparison.NARROWER: [teacher_only], Comparison.BROADER: [learner_only]}.get(
+            comparison, [teacher_only, learner_only]
         )
         in_turns = [side[at].iri for at in range(LISTED) for side in against if at < len(side)]
         is_tested = overlap.precision is not None and overlap.recall is not None
@@ -169,7 +166,7 @@ class Outcome:
             source=source.iri,
             source_label=self._matching.decision_format.label(source.iri),
             kind=kind,
-            relation=_RELATIONS[comparison],
+            relation=cast(Any, comparison.name.lower()),
             definition=manchester(target, learner),
             target=iri_of(target),
             length=expression_length(target),
@@ -189,10 +186,10 @@ class Outcome:
             doubtful=self._is_doubtful(candidate),
             decision=candidate.decision,
             reason=candidate.reason,
-            sssom=self._matching.decision_format.cells(candidate.claim),
+            sssom=self._matching.decision_format.cells(candidate.key),
         )
 
-    def _is_doubtful(self, candidate: Candidate) -> bool:
+    def _is_doubtful(self, candidate: CandidateRow) -> bool:
         if candidate.decision or (candidate.rejected and candidate.source == candidate.target):
             return False
         if not candidate.rejected:
@@ -204,8 +201,7 @@ class Outcome:
         if entry.iri in self._extents.survey.withheld:
             return Untaught(iri=entry.iri, status="budget", reason="a cap on labels kept its members back")
         if has_rejected:
-            reason = "its candidates were rejected"
-            return Untaught(iri=entry.iri, status="rejected", reason=reason)
+            return Untaught(iri=entry.iri, status="rejected", reason="its candidates were rejected")
         if self._extents.by_holders(entry.entity):
             reason = "no name is like it, and values are compared only with --allow-values"
             return Untaught(iri=entry.iri, status="unmatched", reason=reason)

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from ...alignments.correspondences import Comparison
-from ...alignments.matching.candidates import Claim
+from ...alignments.matching.candidates import RowKey
 from ...alignments.matching.decisions import DECISIONS, Decision
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
 from ..runs.alignment_schema import AlignmentSummary
 from ..runs.folder import RunFolder, read_document, read_manifest, reopen
 from .matching import Matching
-from .results import AlignmentResult, Outcome
+from .results import AlignmentResult, ChosenRows
 
 
 def gathered_decisions(
@@ -24,8 +24,8 @@ def gathered_decisions(
     decisions, notes = format_.read(own, known) if own and own.exists() else ([], [])
     if given is not None and not (own and own.exists() and given.exists() and given.samefile(own)):
         more, more_notes = format_.read(given, known)
-        standing = {each.claim: each for each in decisions}
-        new = [each for each in {each.claim: each for each in more}.values() if standing.get(each.claim) != each]
+        standing = {each.key: each for each in decisions}
+        new = [each for each in {each.key: each for each in more}.values() if standing.get(each.key) != each]
         if own and new:
             format_.append(own, new)
         decisions, notes = decisions + new, notes + more_notes
@@ -57,8 +57,8 @@ class Review:
         self._decisions, notes = gathered_decisions(self._matching, run, Path(decisions) if decisions else None)
         stored = AlignmentSummary.read(document, run / "result.json")
         self._summary = stored.model_copy(update={"notes": list(dict.fromkeys(stored.notes + notes))})
-        self._claims: dict[str, Claim] = {}
-        self._outcome: Outcome | None = None
+        self._keys: dict[str, RowKey] = {}
+        self._chosen: ChosenRows | None = None
 
     def document(self) -> dict[str, Any]:
         """The result.json that the decisions so far give."""
@@ -66,17 +66,17 @@ class Review:
 
     def accept(self, row: str) -> None:
         """`row` is a row's id."""
-        self._decide(Decision(self._claim(row), accepted=True))
+        self._decide(Decision(self._key(row), accepted=True))
 
     def reject(self, row: str) -> None:
-        self._decide(Decision(self._claim(row), accepted=False))
+        self._decide(Decision(self._key(row), accepted=False))
 
     def write(self, source: str, relation: str, expression: str) -> None:
         """Say that the teacher's entity is equivalent to a Manchester expression, or narrower or broader."""
         if relation not in ("equivalent", "narrower", "broader"):
             raise InputError(f"the relation must be equivalent, narrower or broader, not {relation!r}")
-        claim = self._matching.decision_format.claim(source, Comparison[relation.upper()], expression)
-        self._decide(Decision(claim, accepted=True))
+        key = self._matching.decision_format.typed(source, Comparison[relation.upper()], expression)
+        self._decide(Decision(key, accepted=True))
 
     def export(self) -> dict[str, Any]:
         """Write every export and result.json again, and give the latter."""
@@ -89,20 +89,20 @@ class Review:
         result.write(folder)
         return result
 
-    def _current(self) -> Outcome:
-        if self._outcome is None:
-            self._outcome = Outcome(self._matching, self._decisions)
-            self._claims |= {each.id: each.claim for each in self._outcome.candidates}
-        return self._outcome
+    def _current(self) -> ChosenRows:
+        if self._chosen is None:
+            self._chosen = ChosenRows(self._matching, self._decisions)
+            self._keys |= {each.id: each.key for each in self._chosen.candidates}
+        return self._chosen
 
-    def _claim(self, row: str) -> Claim:
-        if row not in self._claims:
+    def _key(self, row: str) -> RowKey:
+        if row not in self._keys:
             self._current()
-        if row not in self._claims:
+        if row not in self._keys:
             raise InputError(f"{self._run} has no row with the id {row}")
-        return self._claims[row]
+        return self._keys[row]
 
     def _decide(self, decision: Decision) -> None:
         self._matching.decision_format.append(self._run / DECISIONS, [decision])
         self._decisions.append(decision)
-        self._outcome = None
+        self._chosen = None

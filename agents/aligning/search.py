@@ -38,7 +38,7 @@ class ExpressionSearch:
         self.skipped = 0
 
     def __call__(self, source: Entity, members: Ids, noise: Noise) -> list[Expression]:
-        """Each attempt is shown what the last one wrongly took in."""
+        """Each attempt gets the last one's false positives as further negatives."""
         extents, rng = self._extents, np.random.default_rng(0)
         if not len(members := extents.independent(source, members, [source.iri])):
             return []
@@ -81,4 +81,5 @@ class ExpressionSearch:
 
 
 def _spaced(items: Ids, most: int) -> Ids:
+    """At most `most` of the items, evenly spaced."""
     return items[:: -(-len(items) // most) or 1]

@@ -46,7 +46,7 @@ THING = 0
 _DISJOINT_SPACES = (BOOLEAN, DATE_TIME, DECIMAL, DOUBLE, FLOAT, STRING)
 
 
-class Restriction(NamedTuple):
+class RoleRestriction(NamedTuple):
     """A role is a number, and its inverse is that number with the last bit flipped."""
 
     number: int
@@ -55,19 +55,19 @@ class Restriction(NamedTuple):
 
 
 class Clauses:
-    """Every addition can be taken back, to the last `commit`."""
+    """`roll_back` removes all that was added since the last `commit`."""
 
     def __init__(self) -> None:
         self.rules: dict[int, list[tuple[frozenset[int], tuple[int, ...]]]] = defaultdict(list)
-        """Under one atom of its body, each clause: all of the body implies one of the head."""
+        """Each (body, head), listed under one atom of its body. The whole body implies some atom of the head."""
         self.groups: dict[int, list[int]] = defaultdict(list)
         """For an atom, the numbers of its groups of pairwise disjoint atoms."""
         self.parents: dict[int, list[int]] = defaultdict(list)
-        """For a role, those that it is told to be under."""
+        """Each role's asserted superproperties."""
         self.domains: dict[int, list[int]] = defaultdict(list)
-        self.at_least: dict[int, Restriction] = {}
-        self.at_most: dict[int, Restriction] = {}
-        self.only: dict[int, Restriction] = {}
+        self.at_least: dict[int, RoleRestriction] = {}
+        self.at_most: dict[int, RoleRestriction] = {}
+        self.only: dict[int, RoleRestriction] = {}
         self.composite: set[int] = set()
         """The roles that are transitive or contain a chain."""
         self.changed_atoms: set[int] = set()
@@ -145,7 +145,7 @@ class Clauses:
         return self._roles.setdefault((side, property_), 2 * len(self._roles))
 
     def above(self, role: int) -> frozenset[int]:
-        """The role and all that it is under."""
+        """The role and all its superproperties."""
         if role not in self._above:
             found, pending = {role}, [role]
             while pending:
@@ -250,8 +250,8 @@ class Clauses:
                     self.clause([atom], sorted({self._atom(value_space(each.datatype)) for each in literals}))
         return atom
 
-    def _restriction(self, table: dict[int, Restriction], count: int, role: int, filler: int) -> int:
-        restriction = Restriction(count, role, filler)
+    def _restriction(self, table: dict[int, RoleRestriction], count: int, role: int, filler: int) -> int:
+        restriction = RoleRestriction(count, role, filler)
         atom = self._atom((id(table), restriction))
         if atom not in table:
             self._set(table, atom, restriction)

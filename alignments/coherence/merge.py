@@ -12,13 +12,13 @@ from ...ontologies.model.tbox import TBox
 from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Comparison
-from ..entities import copies
+from ..entities import entities_of, imported
 from ..property_axioms import ends, paths, upper_bound
 from .clauses import Clauses
 from .saturation import Context, Saturation
 
-Claim = tuple[Expression, Comparison, Expression]
-"""An expression of the first ontology, how it stands to one of the second, and that one."""
+Bridge = tuple[Expression, Comparison, Expression]
+"""A bridge axiom: an expression of the first ontology, a relation, and an expression of the second."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +30,7 @@ class Schema:
 
     @staticmethod
     def of(index: Index) -> "Schema":
-        entities = [*map(Named, index.classes), *map(Role, index.roles), *map(DataProperty, index.columns)]
-        return Schema(entities, index.tbox)
+        return Schema(entities_of(index), index.tbox)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,18 +51,19 @@ class Violation:
 
 
 class Merge:
-    """Whatever follows from each ontology on its own, or from the `given` claims, is no violation."""
+    """What each ontology entails alone, or with the `given` bridges, is no violation."""
 
-    def __init__(self, first: Schema, second: Schema, given: Sequence[Claim] = ()) -> None:
+    def __init__(self, first: Schema, second: Schema, given: Sequence[Bridge] = ()) -> None:
         clauses = self._clauses = Clauses()
         self._saturation = Saturation(clauses)
         self._classes: tuple[dict[int, Entity], ...] = ({}, {})
         self._properties: tuple[dict[int, Entity], ...] = ({}, {})
         self._probes: dict[Context, tuple[int, Entity]] = {}
+        """For each entity, an arbitrary member of it, or an individual that has the property."""
         for side, schema in enumerate((first, second)):
             clauses.add_tbox(side, schema.tbox)
-            # Placing a side's own classes among those that it takes from the other is what an alignment is for.
-            taken = copies(schema.entities, (second, first)[side].entities)
+            # Entities imported from the other side are not checked: a bridge is meant to place classes under them.
+            taken = imported(schema.entities, (second, first)[side].entities)
             for entity in (each for each in schema.entities if each.iri not in taken):
                 if isinstance(entity, Named):
                     self._classes[side][atom := clauses.implying(side, entity)] = entity
@@ -71,8 +71,8 @@ class Merge:
                     self._properties[side][role := clauses.role(side, entity)] = entity
                     atom = clauses.some(role)
                 self._probes[self._saturation.context([atom])] = side, entity
-        for claim in given:
-            self._state(*claim)
+        for bridge in given:
+            self._state(*bridge)
         self._settle()
         self._own_counted = self._counted_composites()
         self._take_as_given()
@@ -81,10 +81,9 @@ class Merge:
         self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}
         self._own_roles = {role: self._clauses.above(role) for side in self._properties for role in side}
 
-    def admit(self, *claims: Claim, conservative: bool = True) -> Violation | None:
-        """Add the claims if they violate nothing, and otherwise leave all as it was."""
-        for claim in claims:
-            self._state(*claim)
+    def admit(self, bridge: Bridge, *, conservative: bool = True) -> Violation | None:
+        """Add the bridge, or else give its first violation. New subsumptions count only if `conservative`."""
+        self._state(*bridge)
         found = chain(
             self._role_violations() if self._clauses.changed_roles else (),
             (violation for context in self._saturation.run() for violation in self._violations_at(context)),
@@ -97,26 +96,21 @@ class Merge:
             self._take_as_given()
         return None
 
-    def ancestors(self, side: int, entity: Expression) -> set[Entity]:
+    def ancestors(self, side: int, entity: Entity) -> set[Entity]:
         """Of a class or a property in its own ontology, itself included."""
-        if isinstance(entity, Role | DataProperty):
-            above, named = self._clauses.above(self._clauses.role(side, entity)), self._properties[side]
-            if isinstance(entity, Role) and entity.inverse:
-                return {
-                    each.inverted() for each in self.ancestors(side, entity.inverted()) if isinstance(each, Role)
-                }
+        if isinstance(entity, Role) and entity.inverse:
+            return {Role(each.iri, inverse=True) for each in self.ancestors(side, entity.inverted())}
+        if isinstance(entity, Named):
+            above = self._saturation.context([self._clauses.implying(side, entity)]).atoms
+            named = self._classes[side]
         else:
-            assert isinstance(entity, Named)
-            above, named = (
-                self._saturation.context([self._clauses.implying(side, entity)]).atoms,
-                self._classes[side],
-            )
+            above, named = self._clauses.above(self._clauses.role(side, entity)), self._properties[side]
         return {named[number] for number in above & named.keys()}
 
-    def impose(self, *claims: Claim) -> list[Violation]:
-        """Add the claims whatever follows, and give every violation."""
-        for claim in claims:
-            self._state(*claim)
+    def impose(self, *bridges: Bridge) -> list[Violation]:
+        """Add the bridges whatever follows, and give every violation."""
+        for bridge in bridges:
+            self._state(*bridge)
         self._settle()
         at_probes = [violation for context in self._probes for violation in self._violations_at(context)]
         return [*at_probes, *self._role_violations()]
@@ -154,7 +148,7 @@ class Merge:
             self._clauses.disjoint([self._clauses.implied(0, source), self._clauses.implied(1, target)])
 
     def _include(self, side: int, sub: Expression, other: int, sup: Expression) -> None:
-        """Of an inclusion between relations, as much as OWL can state."""
+        """Add sub ⊑ sup. Between relations, add only as much of it as OWL can state."""
         clauses = self._clauses
         if isinstance(sub, Concept) and isinstance(sup, Concept):
             clauses.include(side, sub, other, sup)
@@ -169,10 +163,8 @@ class Merge:
                 roles = tuple(step for step in steps if isinstance(step, Role))
                 if len(steps) == 1 and type(steps[0]) is type(sup):
                     clauses.include_role(clauses.role(side, steps[0]), clauses.role(other, sup))
-                elif isinstance(sup, Role) and len(roles := [s for s in steps if isinstance(s, Role)]) == len(
-                    steps
-                ):
-                    clauses.include_ends(side, tuple(roles), other, sup)
+                elif isinstance(sup, Role) and len(roles) == len(steps):
+                    clauses.include_ends(side, roles, other, sup)
 
     def _violations_at(self, context: Context) -> Iterator[Violation]:
         if context not in self._own_atoms:

@@ -5,41 +5,41 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from ...ontologies.index import Index
-from ...ontologies.outline import ENTITIES, Entity
+from ...ontologies.outline import Entity
 from ..correspondences import Comparison, Correspondence
-from ..entities import kind_of
-from .merge import Claim, Merge, Schema, Violation
+from ..entities import readings
+from .merge import Bridge, Merge, Schema, Violation
 
 _LOGICAL = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER, Comparison.DISJOINT)
 
 
-def merged(first: Schema, second: Schema, claims: Iterable[Claim]) -> Merge:
-    """Ready for the claims. An IRI that both use names one thing, unless a claim gives it another equivalent."""
+def merged(first: Schema, second: Schema, bridges: Iterable[Bridge]) -> Merge:
+    """The two ontologies before any of the bridges is added.
+
+    An IRI that both use names one thing, unless a bridge makes it equivalent to something else.
+    """
     apart = {
-        source for source, relation, target in claims if relation is Comparison.EQUIVALENT and source != target
+        source for source, relation, target in bridges if relation is Comparison.EQUIVALENT and source != target
     }
     common = set(second.entities) - apart
     return Merge(first, second, [(each, Comparison.EQUIVALENT, each) for each in first.entities if each in common])
 
 
-def claims_of(cells: Iterable[Correspondence], first: Schema, second: Schema) -> list[Claim | None]:
+def bridges_of(cells: Iterable[Correspondence], first: Schema, second: Schema) -> list[Bridge | None]:
     """None for a cell that states no axiom, or that names something which its ontology lacks."""
     known = set(first.entities), set(second.entities)
-    claims: list[Claim | None] = []
+    bridges: list[Bridge | None] = []
     for cell in cells:
-        sources, targets = (
-            [name for kind in ENTITIES.values() if (name := kind(end)) in names] if isinstance(end, str) else [end]
-            for end, names in zip((cell.source, cell.target), known, strict=True)
-        )
-        readings = [(s, cell.comparison, t) for s in sources for t in targets if kind_of(s) is kind_of(t)]
-        claims.append(readings[0] if readings and cell.comparison in _LOGICAL and not cell.refuted else None)
-    return claims
+        sources, targets = readings(cell.source, known[0]), readings(cell.target, known[1])
+        typed = [(sources[kind], cell.comparison, targets[kind]) for kind in sources if kind in targets]
+        bridges.append(typed[0] if typed and cell.comparison in _LOGICAL and not cell.refuted else None)
+    return bridges
 
 
 def violations(cells: Iterable[Correspondence], first: Index, second: Index) -> list[Violation]:
     schemas = Schema.of(first), Schema.of(second)
-    claims = list(filter(None, claims_of(cells, *schemas)))
-    return merged(*schemas, claims).impose(*claims)
+    bridges = list(filter(None, bridges_of(cells, *schemas)))
+    return merged(*schemas, bridges).impose(*bridges)
 
 
 def repair(
@@ -50,22 +50,22 @@ def repair(
     The first `trusted` ones are a person's, and may add subsumptions.
     """
     schemas = Schema.of(first), Schema.of(second)
-    claims = {place: claim for place, claim in enumerate(claims_of(cells, *schemas)) if claim}
-    merge = merged(*schemas, claims.values())
-    late = hubs(merge, {claim: cells[place].confidence for place, claim in claims.items() if place >= trusted})
-    order = sorted(claims, key=lambda place: place >= trusted and claims[place] in late)
-    found = {place: merge.admit(claims[place], conservative=place >= trusted) for place in order}
+    bridges = {place: bridge for place, bridge in enumerate(bridges_of(cells, *schemas)) if bridge}
+    merge = merged(*schemas, bridges.values())
+    late = hubs(merge, {bridge: cells[place].confidence for place, bridge in bridges.items() if place >= trusted})
+    order = sorted(bridges, key=lambda place: place >= trusted and bridges[place] in late)
+    found = {place: merge.admit(bridges[place], conservative=place >= trusted) for place in order}
     return {place: violation for place, violation in found.items() if violation}
 
 
-def hubs(merge: Merge, weights: Mapping[Claim, float]) -> set[Claim]:
+def hubs(merge: Merge, weights: Mapping[Bridge, float]) -> set[Bridge]:
     """Equivalences that clash with others of more weight in all, as a root does when one side is flat."""
     named = [
-        claim
-        for claim in weights
-        if claim[1] is Comparison.EQUIVALENT and isinstance(claim[0], Entity) and isinstance(claim[2], Entity)
+        bridge
+        for bridge in weights
+        if bridge[1] is Comparison.EQUIVALENT and isinstance(bridge[0], Entity) and isinstance(bridge[2], Entity)
     ]
-    ends = [claim[0] for claim in named], [claim[2] for claim in named]
+    ends = [bridge[0] for bridge in named], [bridge[2] for bridge in named]
     above = [[merge.ancestors(side, entity) for entity in ends[side]] for side in (0, 1)]
     clashes: dict[int, set[int]] = defaultdict(set)
     for side in (0, 1):

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from .clauses import THING, Clauses, Restriction
+from .clauses import THING, Clauses, RoleRestriction
 
 _NESTED_CASES = 2
 _MOST_CASES = 12
@@ -24,10 +24,11 @@ class Context:
     depth: int = 0
     is_empty: bool = False
     users: dict["Context", None] = field(default_factory=dict)
+    """The contexts to look at again when this one changes, as an ordered set."""
 
 
 @dataclass(slots=True)
-class _Edge:
+class _Successors:
     """Some successors, with all the roles that lead to them."""
 
     roles: frozenset[int]
@@ -52,7 +53,7 @@ class Saturation:
         return self._contexts.get(core) or self._create(core, Context(core))
 
     def run(self) -> Iterator[Context]:
-        """Take in the new clauses, and give each context as it changes."""
+        """Apply the clauses added since the last run, and yield each context whose conclusions change."""
         clauses = self._clauses
         atoms = set(clauses.changed_atoms)
         if clauses.changed_roles:
@@ -182,46 +183,44 @@ class Saturation:
         required = [clauses.at_least[atom] for atom in sorted(atoms & clauses.at_least.keys())]
         if not required:
             return True
-        edges = [_Edge(clauses.above(role), {filler}, count) for count, role, filler in required]
+        edges = [_Successors(clauses.above(role), {filler}, count) for count, role, filler in required]
         universals = [clauses.only[atom] for atom in atoms & clauses.only.keys()]
         for edge in edges:
-            self._lead(edge, context, universals)
+            self._place(edge, context, universals)
         for limit in (clauses.at_most[atom] for atom in sorted(atoms & clauses.at_most.keys())):
             counted = [e for e in edges if limit.role in e.roles and e.context and limit.filler in e.context.atoms]
             if any(edge.count > limit.number for edge in counted):
                 return False
             if limit.number == 1 and len(counted) > 1:
                 roles = frozenset().union(*(edge.roles for edge in counted))
-                edges.append(merged := _Edge(roles, set().union(*(edge.fillers for edge in counted)), 1))
-                self._lead(merged, context, universals)
+                edges.append(merged := _Successors(roles, set().union(*(edge.fillers for edge in counted)), 1))
+                self._place(merged, context, universals)
         for edge in edges:
             assert edge.context is not None
             if edge.context.is_empty:
                 return False
             atoms.update(atom for role in edge.roles for atom in clauses.domains.get(role, ()))
-            atoms |= self._said_back(edge.roles, edge.context.atoms)
+            atoms |= self._implied_by_successor(edge.roles, edge.context.atoms)
         return True
 
-    def _lead(self, edge: _Edge, context: Context, universals: list[Restriction]) -> None:
+    def _place(self, edge: _Successors, context: Context, universals: list[RoleRestriction]) -> None:
+        """Give the successors their context: their fillers, the roles' ranges, and what `only` demands."""
         ranges = (atom for role in edge.roles for atom in self._clauses.domains.get(role ^ 1, ()))
         pushed = (filler for _, role, filler in universals if role in edge.roles)
         edge.context = self.context((*edge.fillers, *ranges, *pushed))
         edge.context.users[context] = None
 
-    def _said_back(self, roles: frozenset[int], successor: frozenset[int]) -> set[int]:
+    def _implied_by_successor(self, roles: frozenset[int], successor: frozenset[int]) -> set[int]:
+        """The atoms that a successor forces on its predecessor, through restrictions on the inverse roles."""
         clauses = self._clauses
         back = {role ^ 1 for role in roles}
-        universals = (clauses.only[atom] for atom in successor & clauses.only.keys())
+        universals = [clauses.only[atom] for atom in successor & clauses.only.keys()]
         found = {filler for _, role, filler in universals if role in back}
         for limit in (clauses.at_most[atom] for atom in successor & clauses.at_most.keys()):
-            # The successor has one neighbour of this kind, so whatever it requires of one is true of this one.
+            # The successor has at most one such neighbour, so what it requires of one holds of the predecessor.
             if limit.number == 1 and limit.role in back and limit.filler == THING:
                 for _, role, filler in (clauses.at_least[atom] for atom in successor & clauses.at_least.keys()):
                     if limit.role in clauses.above(role):
                         found |= {filler, clauses.some(role ^ 1)}
-                        found.update(
-                            only.filler
-                            for only in (clauses.only[atom] for atom in successor & clauses.only.keys())
-                            if only.role in clauses.above(role)
-                        )
+                        found.update(only.filler for only in universals if only.role in clauses.above(role))
         return found

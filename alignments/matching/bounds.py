@@ -11,22 +11,25 @@ from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.relations import Expression, Restricted, expression_length
 from ..correspondences import Comparison
 from ..entities import iri_of
-from .candidates import LIKELY, Candidate
+from .candidates import LIKELY, CandidateRow
 from .expressions import BOUND_CEILING, Expressions, independent_cases
 from .extents import Overlap
 from .named import NamedMatches
 from .noise import HANDFUL
 
-_TIED = 6
+_MOST_TIED = 6
 _LONGEST = 7
 _LOPSIDED = 0.1
+"""The difference between the two sides' exceptions, as a share of the support, that shows a direction."""
 _MOST_OPERANDS = 6
 _LEAST_PART = 0.02
+"""The share of the entity that each further operand of a union must add."""
 _LOOSEST = 0.4
-"""A class that is a smaller share than this of its upper bound is told nothing by it."""
+"""An upper bound says too little if the entity fills less than this share of it."""
 _INCOMPLETE = 0.05
-"""From this much noise, a graph's silence about an individual is taken as a gap."""
+"""From this much noise, a fact that one graph lacks is taken as unknown, not as false."""
 _UNTESTED = 0.6
+"""The confidence of another matcher's bound that too few members can test."""
 
 
 class Bounds:
@@ -35,7 +38,7 @@ class Bounds:
         self._teacher, self._learner = named.teacher, named.learner
 
     def union_within(self, source: int) -> Expression:
-        """Of a few of the learner's entities that lie within this one, and together cover as much as they can."""
+        """The union of a few of the learner's entities that lie within the source, chosen greedily to cover it."""
         targets, both, first, second = self._overlapping(source)
         left, chosen = self._teacher.members[source], []
         against = second.copy()
@@ -52,14 +55,14 @@ class Bounds:
                 chosen.append(int(targets[at]))
         return self._learner.union(chosen)
 
-    def tightest(self, source: int, union: Expression, tried: dict[Expression, Overlap]) -> Iterator[Candidate]:
-        """One on each side. Of the `tried` expressions, one is a bound only where no name is."""
+    def tightest(self, source: int, union: Expression, tried: dict[Expression, Overlap]) -> Iterator[CandidateRow]:
+        """An upper and a lower bound. One of the `tried` expressions is used only where no name will do."""
         targets, both, first, second = self._overlapping(source)
         holds, fills = self._inclusions(source, targets, both, first, second)
         if (holds & fills).any():
             yield from self._by_outline(source, targets, holds & fills)
             return
-        closest = targets[holds][second[holds] == second[holds].min(initial=2**62)][:_TIED]
+        closest = targets[holds][second[holds] == second[holds].min(initial=2**62)][:_MOST_TIED]
         names = {
             Comparison.NARROWER: [self._learner.entities[target] for target in closest],
             Comparison.BROADER: [union] if self._learner.parts(union) else [],
@@ -76,8 +79,8 @@ class Bounds:
             if options:
                 yield max(options, key=lambda option: (not option.rejected, option.confidence))
 
-    def unrestricted(self, equal: Candidate) -> list[Candidate]:
-        """The property that a restriction narrows, for the formats that hold only names."""
+    def unrestricted(self, equal: CandidateRow) -> list[CandidateRow]:
+        """From `p ≡ r from A to B`, the bound `p ⊑ r`, which formats that hold only names can state."""
         if equal.rejected or not isinstance(equal.target, Restricted) or not iri_of(equal.target.relation):
             return []
         both, _, second = self._extents.overlap(equal.source, equal.target.relation).counts
@@ -86,18 +89,18 @@ class Bounds:
             return []
         reason = "the equivalent is this property with its ends restricted"
         return [
-            Candidate(
+            CandidateRow(
                 equal.source, Comparison.NARROWER, equal.target.relation, confidence, equal.evidence, reason=reason
             )
         ]
 
-    def suggested(self, source: int, comparison: Comparison, target: Expression) -> Candidate:
+    def suggested(self, source: int, comparison: Comparison, target: Expression) -> CandidateRow:
         """Another matcher's inclusion, which stands unless the individuals refute it."""
         both, first, second = (0, 0, 0) if self._named.by_holders(source) else self._overlap(source, target).counts
         against = first if comparison is Comparison.NARROWER else second
-        evidence = (self._named.by_members(source), "matchers") if both else ("matchers",)
+        evidence = (self._named.member_evidence(source), "matchers") if both else ("matchers",)
         confidence = BOUND_CEILING if both > HANDFUL else _UNTESTED
-        bound = Candidate(self._teacher.entities[source], comparison, target, confidence, evidence)
+        bound = CandidateRow(self._teacher.entities[source], comparison, target, confidence, evidence)
         if both + first and both + second and not self._named.noise(source).allows(both, against):
             return replace(bound, confidence=0.0, rejected=True, reason=f"{against:,} shared members contradict it")
         return bound
@@ -106,13 +109,13 @@ class Bounds:
         """Which targets hold the source, and which lie within it."""
         noise, owners = self._named.noise(source), self._named.owners
         holds, fills = noise.contains(both, first), noise.contains(both, second)
-        # Heavy noise can pass both tests for another's counterpart. The side with fewer exceptions then decides.
+        # Under heavy noise, another source's match may pass both tests. The one with fewer exceptions is kept.
         is_taken = np.array([owners.get(target, source) != source for target in targets.tolist()], np.bool_)
         is_loose = holds & fills & is_taken & (np.abs(first - second) > _LOPSIDED * both)
         return holds & ~(is_loose & (first > second)), fills & ~(is_loose & (second > first))
 
-    def _by_outline(self, source: int, targets: Ids, is_same: Bits) -> Iterator[Candidate]:
-        """A name with the same members was judged as an equivalent. Only the outline can make it a bound."""
+    def _by_outline(self, source: int, targets: Ids, is_same: Bits) -> Iterator[CandidateRow]:
+        """A target with the same members is a bound if it matches the source's ancestor or descendant."""
         named, teacher = self._named, self._teacher
         for target in targets[is_same].tolist():
             owner = named.owners.get(target, -1)
@@ -121,25 +124,25 @@ class Bounds:
                 probability = named.noise(owner).tempered(
                     float(named.pairs.probability[named.chosen[owner]]), LIKELY
                 )
-                yield Candidate(
+                yield CandidateRow(
                     teacher.entities[source],
                     Comparison.NARROWER if is_below else Comparison.BROADER,
                     self._learner.entities[target],
                     max(BOUND_CEILING * probability, LIKELY),
-                    (named.by_members(source), "outline"),
+                    (named.member_evidence(source), "outline"),
                     reason=f"the members are the same, but {teacher.name(owner)} is the equivalent",
                 )
                 return
 
-    def _bound(self, source: int, comparison: Comparison, target: Expression, overlap: Overlap) -> Candidate:
+    def _bound(self, source: int, comparison: Comparison, target: Expression, overlap: Overlap) -> CandidateRow:
         both, first, second = overlap.counts
         is_upper = comparison is Comparison.NARROWER
         against = first if is_upper else self._against(source, overlap)
         bound = self._expressions.weighed(source, comparison, target, overlap, against)
         if (cases := independent_cases(target, overlap)) <= HANDFUL:
-            return replace(bound, rejected=True, reason=f"it rests on only {cases} case{'s' * (cases != 1)}")
+            return bound.refused(f"it rests on only {cases} case{'s' * (cases != 1)}")
         if is_upper and second and (both < _LOOSEST * (both + second) or self._is_root(target)):
-            return replace(bound, rejected=True, reason="the bound is so wide that it says little")
+            return bound.refused("the bound is so wide that it says little")
         return bound
 
     def _has_gaps(self, source: int) -> bool:
@@ -153,8 +156,8 @@ class Bounds:
     def _against(self, source: int, overlap: Overlap) -> int:
         """How many of the learner's members the teacher denies.
 
-        In a graph with gaps, a pair is denied only if the teacher gives another value for its more telling end.
-        That is the partial completeness assumption of rule mining.
+        In a graph with gaps, a pair is denied only if the teacher has other facts about the same individual,
+        at the end of the property that has more individuals: rule mining's partial completeness assumption.
         """
         if not self._has_gaps(source) or len(overlap.learner_only) > len(overlap.both):
             return len(overlap.learner_only)

@@ -1,28 +1,30 @@
 """A possible row of an alignment, before and after it is judged."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...ontologies.model.relations import Expression
 from ...ontologies.outline import Entity
 from ..correspondences import Comparison
 
-Evidence = Literal["individuals", "values", "holders", "names", "outline", "matchers", "reviewer"]
-Claim = tuple[Entity, Comparison, Expression]
+EvidenceKind = Literal["individuals", "values", "holders", "names", "outline", "matchers", "reviewer"]
+RowKey = tuple[Entity, Comparison, Expression]
+"""What a row says: the teacher's entity, a relation, and the learner's expression."""
 
 LIKELY = 0.4
 """The confidence from which a row is accepted. It is under a half so that one of two tied names can be."""
 SURE = 0.9
+"""Below this confidence, a review asks about the row."""
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class CandidateRow:
     source: Entity
     comparison: Comparison
     target: Expression
     confidence: float
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[EvidenceKind, ...] = ()
     ties: tuple[str, ...] = ()
     """The learner's other names with the same shared members."""
     rejected: bool = False
@@ -32,9 +34,12 @@ class Candidate:
     """The target within the source's domain and range, to try if the target itself is incoherent."""
 
     @property
-    def claim(self) -> Claim:
+    def key(self) -> RowKey:
         return self.source, self.comparison, self.target
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(repr(self.claim).encode(errors="replace")).hexdigest()[:12]
+        return hashlib.sha256(repr(self.key).encode(errors="replace")).hexdigest()[:12]
+
+    def refused(self, reason: str) -> "CandidateRow":
+        return replace(self, rejected=True, reason=reason)

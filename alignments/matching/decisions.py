@@ -11,16 +11,16 @@ from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
 from ...base.tables import inert, separator_of, unguarded
 from ...ontologies.manchester import parse_expression
-from ...ontologies.model.concepts import Named, Role
-from ...ontologies.model.relations import DataProperty, Expression
+from ...ontologies.model.concepts import Role
+from ...ontologies.model.relations import Expression
 from ...ontologies.notation import manchester
 from ...ontologies.outline import Outline
-from ...ontologies.vocabulary import Kind, Vocabulary, decoded, local_name
+from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Comparison, Correspondence
-from ..entities import MINTED_EXPRESSION, iri_of, kind_of, minted_iri
+from ..entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, kind_of, minted_iri
 from ..sssom import metadata_block, prefixes_for, sssom_row
 from ..sssom_reading import parse_sssom
-from .candidates import Candidate, Claim
+from .candidates import CandidateRow, RowKey
 
 DECISIONS = "decisions.sssom.tsv"
 JUSTIFICATION = "semapv:ManualMappingCuration"
@@ -29,30 +29,29 @@ _COLUMNS = (
     "mapping_justification",
 )  # fmt: skip
 _COMPARISONS = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER)
-_KINDS: dict[type, Kind] = {Named: "class", Role: "object property", DataProperty: "data property"}
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    claim: Claim
+    key: RowKey
     accepted: bool
 
 
-def applied(candidates: Sequence[Candidate], decisions: Sequence[Decision]) -> list[Candidate]:
+def applied(candidates: Sequence[CandidateRow], decisions: Sequence[Decision]) -> list[CandidateRow]:
     """The candidates, with the decided ones last, in the order of their last decisions."""
-    rows = {candidate.claim: candidate for candidate in candidates}
+    rows = {candidate.key: candidate for candidate in candidates}
     proposed, pairs = dict(rows), {(each.source, each.target) for each in candidates}
     for decision in decisions:
-        rows.pop(decision.claim, None)
-        row = proposed.get(decision.claim) or Candidate(*decision.claim, 0.0)
+        rows.pop(decision.key, None)
+        row = proposed.get(decision.key) or CandidateRow(*decision.key, 0.0)
         evidence = (*row.evidence, "reviewer")
         if decision.accepted:
             is_known = (row.source, row.target) in pairs
             row = replace(row, confidence=1.0, rejected=False, reason="")
-            rows[row.claim] = replace(row, evidence=evidence, decision="accepted" if is_known else "written")
+            rows[row.key] = replace(row, evidence=evidence, decision="accepted" if is_known else "written")
         else:
-            row = replace(row, rejected=True, reason="a reviewer rejected it")
-            rows[row.claim] = replace(row, evidence=evidence, decision="rejected")
+            row = row.refused("a reviewer rejected it")
+            rows[row.key] = replace(row, evidence=evidence, decision="rejected")
     return list(rows.values())
 
 
@@ -62,8 +61,8 @@ class DecisionFormat:
     def __init__(self, outline: Outline, learner: Vocabulary) -> None:
         self._learner = learner
         self._sources = {entry.iri: entry for entry in reversed(outline)}
-        index = learner.index
-        iris = [MINTED_EXPRESSION + "typed", *self._sources, *index.classes, *index.roles, *index.columns]
+        self._targets = set(entities_of(learner.index))
+        iris = [MINTED_EXPRESSION + "typed", *self._sources, *(target.iri for target in self._targets)]
         self._prefixes = prefixes_for(iris)
 
     @property
@@ -73,21 +72,22 @@ class DecisionFormat:
     def label(self, source: str) -> str:
         return next(iter(self._sources[source].labels), None) or decoded(local_name(source))
 
-    def cells(self, claim: Claim, *, accepted: bool = True) -> dict[str, str]:
-        source, comparison, target = claim
+    def cells(self, key: RowKey, *, accepted: bool = True) -> dict[str, str]:
+        source, comparison, target = key
         iri = iri_of(target) or minted_iri(target)
         text = self._learner.label(iri) if iri_of(target) else manchester(target, self._learner)
         cell = Correspondence(source, iri, comparison, refuted=not accepted)
         row = sssom_row(cell, JUSTIFICATION, {source.iri: self.label(source.iri), iri: text}, self._prefixes)
         return {column: row[column] for column in _COLUMNS}
 
-    def claim(self, source: str, comparison: Comparison, text: str) -> Claim:
-        """From an expression as a person types it."""
+    def typed(self, source: str, comparison: Comparison, text: str) -> RowKey:
+        """The row that a person states by typing a Manchester expression."""
         if source not in self._sources:
             raise InputError(f"the teacher has no class or property {source}")
         entity, target = self._sources[source].entity, parse_expression(text, self._learner)
         if kind_of(target) is not type(entity):
-            raise InputError(f"{self.label(source)} needs an expression for a {_KINDS[type(entity)]}, not {text}")
+            kind = ("an " if isinstance(entity, Role) else "a ") + KIND_NAMES[type(entity)]
+            raise InputError(f"{self.label(source)} needs an expression for {kind}, not {text}")
         return entity, comparison, target
 
     def read(self, path: Path, known: Iterable[Expression] = ()) -> tuple[list[Decision], list[str]]:
@@ -98,8 +98,8 @@ class DecisionFormat:
         minted = {minted_iri(each): each for each in known if not iri_of(each)}
         decisions, skipped = [], []
         for cell in alignment.correspondences:
-            if cell.comparison in _COMPARISONS and (claim := self._read_cell(cell, minted, path)):
-                decisions.append(Decision(claim, not cell.refuted))
+            if cell.comparison in _COMPARISONS and (key := self._read_cell(cell, minted, path)):
+                decisions.append(Decision(key, not cell.refuted))
             else:
                 skipped.append(f"{cell.source} {cell.comparison} {cell.target}")
         notes = [f"{path.name}: {note}" for note in alignment.notes]
@@ -110,20 +110,20 @@ class DecisionFormat:
             )
         return decisions, notes
 
-    def _read_cell(self, cell: Correspondence, minted: dict[str, Expression], path: Path) -> Claim | None:
+    def _read_cell(self, cell: Correspondence, minted: dict[str, Expression], path: Path) -> RowKey | None:
         source, target = str(cell.source), str(cell.target)
         if source not in self._sources:
             return None
         entity = self._sources[source].entity
         if not target.startswith(MINTED_EXPRESSION):
-            is_known = target in self._learner.entities(_KINDS[type(entity)])
-            return (entity, cell.comparison, type(entity)(target)) if is_known else None
-        # The text decides, since a person may have edited it. A spreadsheet's guard may make it unreadable.
+            name = type(entity)(target)
+            return (entity, cell.comparison, name) if name in self._targets else None
+        # A person may have edited the label, so it wins over the id. If they have not, it need not be parsed.
         known = minted.get(target)
         if known is not None and cell.target_label in ("", inert(manchester(known, self._learner))):
             return entity, cell.comparison, known
         try:
-            return self.claim(source, cell.comparison, unguarded(cell.target_label))
+            return self.typed(source, cell.comparison, unguarded(cell.target_label))
         except InputError as error:
             raise InputError(f"{path}, the row for {self.label(source)}: {error}") from error
 
@@ -144,7 +144,7 @@ class DecisionFormat:
         writer = csv.writer(table, delimiter=delimiter, lineterminator="\n")
         namespaces = {prefix: iri for iri, prefix in self._prefixes.items()}
         for decision in decisions:
-            cells = self.cells(decision.claim, accepted=decision.accepted)
+            cells = self.cells(decision.key, accepted=decision.accepted)
             for column in ("subject_id", "object_id"):
                 prefix, _, rest = cells[column].partition(":")
                 if not re.search(rf"\s{prefix}: ['\"]*{re.escape(namespaces[prefix])}['\"\s,;]", above):

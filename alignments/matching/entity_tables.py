@@ -10,16 +10,15 @@ from scipy.sparse import csr_array, eye_array
 from ...ontologies.index import Bits, Ids
 from ...ontologies.index.matrices import row, transitive_closure
 from ...ontologies.model.concepts import Named, Role, disjunction
-from ...ontologies.model.relations import DataProperty, Expression, Union
+from ...ontologies.model.relations import Expression, Union
 from ...ontologies.outline import ENTITIES, Entity, Entry, Kind, outline_of
 from ...ontologies.vocabulary import decoded, local_name
 from ..entities import signature
 from .extents import Extents
-from .names import Names
+from .names import NameIndex
 from .sparse import incidence, overlaps
 
 KINDS: tuple[Kind, ...] = tuple(ENTITIES)
-_NAMES = {"class": Named, "object property": Role, "data property": DataProperty}
 _MOST_PARTS = 4
 _NEARLY_ALL = 0.9
 
@@ -33,7 +32,7 @@ class EntityTable:
         self.kinds = np.array([KINDS.index(entry.kind) for entry in entries], np.int64)
         self.sizes = np.array([len(items) for items in members], np.float64)
         self.inverted = np.array([isinstance(each, Role) and each.inverse for each in entities], np.bool_)
-        self.names = Names(entries)
+        self.names = NameIndex(entries)
         self.parents = self._links([(entry.kind, entry.parents) for entry in entries])
         self.domains = self._links([("class", sum(entry.domains, ())) for entry in entries])
         self.ranges = self._links([("class", sum(entry.ranges, ())) for entry in entries])
@@ -46,7 +45,7 @@ class EntityTable:
 
     @staticmethod
     def of_learner(extents: Extents, *, inverses: bool) -> "EntityTable":
-        """With `inverses`, a property that has members also stands turned round, unless that has a name."""
+        """With `inverses`, each populated property's inverse is an entity too, unless it has a name."""
         entries = list(outline_of(extents.learner))
         entities = [entry.entity for entry in entries]
         members = [extents.of_target(entity) for entity in entities]
@@ -78,7 +77,7 @@ class EntityTable:
 
     def parts(self, expression: Expression) -> list[int | None]:
         """The numbers of the classes and properties that an expression names."""
-        return [self.numbers.get(_NAMES[kind](iri)) for kind, iri in signature(expression)]
+        return [self.numbers.get(name) for name in signature(expression)]
 
     @cached_property
     def above(self) -> csr_array:
@@ -107,7 +106,7 @@ class EntityTable:
 
     @cached_property
     def compositions(self) -> dict[int, tuple[int, ...]]:
-        """The properties whose pairs are just those of a few others that the outline does not put under them.
+        """For each property whose pairs are the union of a few others' that are not under it, those others.
 
         Either the outline is incomplete, or the data does not show what such a property means.
         """

@@ -15,19 +15,19 @@ from ...ontologies.model.relations import Chain, Expression, Relation, Restricte
 from ...ontologies.outline import Entity
 from ..correspondences import Comparison
 from . import weights
-from .candidates import LIKELY, Candidate, Evidence
+from .candidates import LIKELY, CandidateRow, EvidenceKind
 from .extents import Overlap
 from .named import NamedMatches
 from .names import ALIKE
 from .noise import Noise
 
-Search = Callable[[Entity, Ids, Noise], Sequence[Expression]]
+FindExpressions = Callable[[Entity, Ids, Noise], Sequence[Expression]]
 """Searches the learner's vocabulary for expressions with about these shared members."""
 
 BOUND_CEILING = 0.85
-"""Data cannot show whether an inclusion holds by definition, or only as things stand."""
+"""A bound's highest confidence, as data cannot show whether an inclusion holds by definition."""
 _CEILING = 0.97
-"""Some other expression with the same members may be the one that is meant."""
+"""An equivalence's highest confidence, as another expression with the same members may be the one meant."""
 _MENTION = 0.8
 """A name that recurs among an expression's parts counts as this similar."""
 _END_CLASSES = 3
@@ -38,7 +38,7 @@ class Expressions:
         self._named, self._suggested = named, suggested
         self._teacher, self._learner = named.teacher, named.learner
 
-    def tried(self, source: int, search: Search, union: Expression) -> dict[Expression, Overlap]:
+    def tried(self, source: int, search: FindExpressions, union: Expression) -> dict[Expression, Overlap]:
         """The expressions worth judging. `union` is that of the names which lie within the source."""
         named, entity, members = self._named, self._teacher.entities[source], self._teacher.members[source]
         found = list(self._suggested.get(source, ()))
@@ -52,8 +52,8 @@ class Expressions:
             if target not in (TOP, BOTTOM) and target not in self._learner.numbers
         }
 
-    def best_equivalence(self, source: int, tried: dict[Expression, Overlap]) -> Candidate | None:
-        """It must hold within the noise, and mend most of the errors of any free name that does so too."""
+    def best_equivalence(self, source: int, tried: dict[Expression, Overlap]) -> CandidateRow | None:
+        """It must hold within the noise, with at most half the errors of any unmatched name that also does."""
         named, noise, found = self._named, self._named.noise(source), []
         fitting = [at for at in named.ranked[source] if named.pairs.both[at] and not named.pairs.refuted[at]]
         fitting = [at for at in fitting if named.owners.get(int(named.pairs.targets[at]), source) == source]
@@ -98,8 +98,8 @@ class Expressions:
 
     def weighed(
         self, source: int, comparison: Comparison, target: Expression, overlap: Overlap, against: int
-    ) -> Candidate:
-        """With `against` counterexamples. Each symbol is a chance to fit by luck, so support must pay for it."""
+    ) -> CandidateRow:
+        """The row, given `against` counterexamples. A longer expression needs more support, to rule out luck."""
         named, noise, cases = self._named, self._named.noise(source), max(independent_cases(target, overlap), 1)
         parts = [part for part in self._learner.parts(target) if part is not None]
         mentioned = self._teacher.names.mentioned(source, self._learner.names, parts)
@@ -118,12 +118,12 @@ class Expressions:
             + weights.SYMBOL_PER_CASE * (expression_length(target) - 1) / cases
         )
         confidence = float(expit(odds)) * (_CEILING if comparison is Comparison.EQUIVALENT else BOUND_CEILING)
-        grounds: dict[Evidence, bool] = {
-            named.by_members(source): True,
+        grounds: dict[EvidenceKind, bool] = {
+            named.member_evidence(source): True,
             "names": similarity > ALIKE,
             "matchers": is_suggested,
         }
-        return Candidate(
+        return CandidateRow(
             self._teacher.entities[source],
             comparison,
             target,
@@ -134,7 +134,7 @@ class Expressions:
         )
 
     def _spelt_out(self, target: Expression) -> Expression:
-        """A relation with each property that only repeats a few others replaced by those."""
+        """The relation with each property in `compositions` replaced by the union of its parts."""
         match target:
             case Role() if parts := self._learner.compositions.get(self._learner.numbers.get(target, -1)):
                 return self._learner.union(parts)
@@ -150,7 +150,7 @@ class Expressions:
 
 
 def independent_cases(target: Expression, overlap: Overlap) -> int:
-    """A chain through one hub gives many pairs, and they are one case."""
+    """The support, except that a chain's many pairs through one individual count as one."""
     return min(len(np.unique(end)) for end in unpack(overlap.both)) if _has_chain(target) else len(overlap.both)
 
 

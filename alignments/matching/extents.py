@@ -61,7 +61,7 @@ class Extents:
         self._is_shared = np.zeros(learner.index.size, np.bool_)
         self._is_shared[survey.shared] = True
         self.has_values = any(e.kind == "data-property" and e.iri in survey.members for e in survey.outline)
-        """Whether the teacher told values. If not, a data property's members are who has a value."""
+        """Whether the teacher sent values. If not, a data property's members are the holders of a value."""
 
     def of_source(self, source: Entity) -> Ids:
         told = self.survey.holders if self.by_holders(source) else self.survey.members
@@ -87,10 +87,10 @@ class Extents:
         return items[self._is_shared[items]]
 
     def overlap(self, source: Entity, target: Expression, theirs: Ids | None = None) -> Overlap:
-        """`theirs` spares finding the target's members again."""
+        """`theirs` is the target's members, if the caller already has them."""
         if source.iri in self.survey.withheld:
             return NO_OVERLAP
-        iris = [source.iri, *(iri for _, iri in signature(target))] if self.made_from else []
+        iris = [source.iri, *(name.iri for name in signature(target))] if self.made_from else []
         ours, theirs = (
             self.independent(source, items, iris)
             for items in (self.of_source(source), self.of_target(target) if theirs is None else theirs)
@@ -99,7 +99,7 @@ class Extents:
         return Overlap(ours[is_common], ours[~is_common], theirs[~_among(theirs, ours)])
 
     def independent(self, source: Entity, items: Ids, iris: list[str]) -> Ids:
-        """Without the facts that agree only because these properties made the links."""
+        """Without the facts about individuals that these properties linked, which agree by construction."""
         linked = [self.made_from[iri] for iri in iris if iri in self.made_from]
         if not linked or isinstance(source, Named):
             return items

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...ontologies.model.relations import Expression
-from ...ontologies.outline import ENTITIES
+from ...ontologies.outline import Entity
 from ..correspondences import Alignment, Comparison, Correspondence
-from ..entities import iri_of, kind_of
+from ..entities import iri_of, readings
 from . import weights
 from .entity_tables import EntityTable
 
@@ -22,7 +22,7 @@ class Suggestions:
             for cell in alignment.correspondences:
                 for source, target in _readings(cell, teacher, learner):
                     if cell.comparison is Comparison.EQUIVALENT and target in learner.numbers:
-                        # Matchers' confidences are on no common scale, so they only shade a vote.
+                        # Matchers' confidences are on no common scale, so they change a vote only a little.
                         weight = 0.75 + min(max(cell.confidence, 0), 1) / 4
                         voters[source, learner.numbers[target]][matcher] = -1 if cell.refuted else weight
                     elif cell.comparison is Comparison.EQUIVALENT and not cell.refuted:
@@ -34,11 +34,10 @@ class Suggestions:
 
 def _readings(cell: Correspondence, teacher: EntityTable, learner: EntityTable) -> Iterator[tuple[int, Expression]]:
     """A file need not say what kind of entity an IRI names, so each kind that both sides have is tried."""
-    for kind in ENTITIES.values():
-        source = teacher.numbers.get(kind(iri_of(cell.source) or ""))
-        target = kind(cell.target) if isinstance(cell.target, str) else cell.target
-        if source is not None and kind_of(target) is kind and None not in learner.parts(target):
-            yield source, target
+    targets = readings(cell.target, learner.numbers)
+    for kind, source in readings(iri_of(cell.source) or "", teacher.numbers).items():
+        if kind in targets and isinstance(source, Entity):
+            yield teacher.numbers[source], targets[kind]
 
 
 def _log_odds(votes: list[float], matchers: int) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from ...ontologies.model.concepts import TOP, Concept, Named, Role, disjunction
 from ...ontologies.model.relations import DataProperty, Restricted
 from ..correspondences import Comparison
-from .candidates import LIKELY, Candidate, Evidence
+from .candidates import LIKELY, CandidateRow, EvidenceKind
 from .names import ALIKE
 from .noise import HANDFUL, Noise
 from .pairs import NOTABLE_OUTLINE, PairScorer
@@ -24,7 +24,7 @@ _FIRM = 0.7
 
 
 class NamedMatches:
-    """A pair is its place in `pairs`, and an entity its number on its side."""
+    """Throughout, `at` is a position in `pairs`, and `source` and `target` are numbers in the entity tables."""
 
     def __init__(self, scorer: PairScorer) -> None:
         self.scorer, self.extents = scorer, scorer.extents
@@ -49,7 +49,7 @@ class NamedMatches:
     def by_holders(self, source: int) -> bool:
         return self.extents.by_holders(self.teacher.entities[source])
 
-    def by_members(self, source: int) -> Evidence:
+    def member_evidence(self, source: int) -> EvidenceKind:
         if isinstance(self.teacher.entities[source], DataProperty):
             return "holders" if self.by_holders(source) else "values"
         return "individuals"
@@ -70,7 +70,7 @@ class NamedMatches:
             self.noise(source).is_typical(pairs.both[at], max(pairs.teacher_only[at], pairs.learner_only[at]))
         )
 
-    def candidates(self, source: int) -> Iterator[Candidate]:
+    def candidates(self, source: int) -> Iterator[CandidateRow]:
         """The chosen one first, if there is one, and then a few rejected ones."""
         pairs, chosen, exact = self.pairs, self.chosen.get(source), self.exact(source)
         notable = [
@@ -82,13 +82,13 @@ class NamedMatches:
         ]
         for at in notable[:_LISTED]:
             ties = [pairs.targets[other] for other in exact if other != at and at in exact]
-            grounds: dict[Evidence, bool] = {
-                self.by_members(source): pairs.both[at] > 0,
+            grounds: dict[EvidenceKind, bool] = {
+                self.member_evidence(source): pairs.both[at] > 0,
                 "names": pairs.names[at] > ALIKE,
                 "outline": pairs.outline[at] > NOTABLE_OUTLINE,
                 "matchers": pairs.votes[at] > 0,
             }
-            candidate = Candidate(
+            candidate = CandidateRow(
                 self.teacher.entities[source],
                 Comparison.EQUIVALENT,
                 self.learner.entities[pairs.targets[at]],
@@ -99,7 +99,7 @@ class NamedMatches:
             if at == chosen:
                 yield self._within_ends(source, int(pairs.targets[at]), candidate)
             else:
-                yield replace(candidate, rejected=True, reason=self._why_not(source, at))
+                yield candidate.refused(self._why_not(source, at))
 
     def _why_not(self, source: int, at: int) -> str:
         pairs = self.pairs
@@ -114,8 +114,11 @@ class NamedMatches:
             return "the members are the same, but that may be chance, and too little else supports it"
         return "the evidence is too weak"
 
-    def _within_ends(self, source: int, target: int, match: Candidate) -> Candidate:
-        """A property of papers is not the same as one of all documents, even where only papers have it."""
+    def _within_ends(self, source: int, target: int, match: CandidateRow) -> CandidateRow:
+        """The match, restricted to the teacher's domain and range where the learner declares wider ones.
+
+        A property of papers is not the same as one of all documents, even where only papers have it.
+        """
         if not isinstance(match.target, Role | DataProperty):
             return match
         ours, theirs = self.teacher.entries[source], self.learner.entries[target]

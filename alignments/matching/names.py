@@ -16,7 +16,7 @@ from ...ontologies.outline import Entry
 from ...ontologies.vocabulary import decoded, local_name
 from .sparse import best_in_rows, incidence
 
-Words = tuple[str, ...]
+Tokens = tuple[str, ...]
 
 ALIKE = 0.3
 """The similarity above which names count as evidence."""
@@ -32,14 +32,14 @@ _COMMON_TRIGRAM = 200
 """A trigram of more names than this picks out none, and would make the search quadratic."""
 
 
-def words(name: str) -> Words:
+def words(name: str) -> Tokens:
     plain = "".join(c for c in unicodedata.normalize("NFKD", name[:_MAX_LENGTH]) if not unicodedata.combining(c))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
     return tuple(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
-class Names:
-    """One ontology's. A word counts for less the more of its entities have it."""
+class NameIndex:
+    """The names and labels of one ontology's entities. A word counts for less the more of its entities have it."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.of = [_spellings(entry) for entry in entries]
@@ -47,18 +47,18 @@ class Names:
         self._weights = {word: 1 / (1 + math.log(count) / 3) for word, count in counts.items()}
         self._weights |= dict.fromkeys(_FUNCTION_WORDS, _FUNCTION_WEIGHT)
 
-    def similarity(self, own: int, others: "Names", other: int) -> float:
+    def similarity(self, own: int, others: "NameIndex", other: int) -> float:
         """From 0 to 1, whatever the case, accents, separators and order of the words."""
         pairs = ((ours, theirs) for ours in self.of[own] for theirs in others.of[other])
         return max((self._similarity(ours, others, theirs) for ours, theirs in pairs), default=0.0)
 
-    def mentioned(self, own: int, others: "Names", parts: Iterable[int]) -> float:
+    def mentioned(self, own: int, others: "NameIndex", parts: Iterable[int]) -> float:
         """How much of a name is found among the names of an expression's parts."""
         theirs = tuple(word for part in parts for spelling in others.of[part] for word in spelling)
         shares = (found / total for found, total in (self._found(ours, theirs) for ours in self.of[own]))
         return max(shares, default=0.0)
 
-    def candidates(self, others: "Names") -> tuple[Ids, Ids]:
+    def candidates(self, others: "NameIndex") -> tuple[Ids, Ids]:
         """For each entity of either side, the few of the other that share its rarest trigrams."""
         numbers: dict[str, int] = {}
         grams = [
@@ -73,7 +73,7 @@ class Names:
         back_columns, back_rows = best_in_rows(csr_array(scores.T), _CANDIDATES // 2)
         return np.concatenate([rows, back_rows]), np.concatenate([columns, back_columns])
 
-    def _similarity(self, ours: Words, others: "Names", theirs: Words) -> float:
+    def _similarity(self, ours: Tokens, others: "NameIndex", theirs: Tokens) -> float:
         if "".join(ours) == "".join(theirs):
             return 1.0
         if len(ours) == len(theirs) == 1:
@@ -81,7 +81,7 @@ class Names:
         (found, total), (back, back_total) = self._found(ours, theirs), others._found(theirs, ours)
         return 0.97 * (found + back) / (total + back_total)
 
-    def _found(self, ours: Words, theirs: Words) -> tuple[float, float]:
+    def _found(self, ours: Tokens, theirs: Tokens) -> tuple[float, float]:
         """The weight of our words that they have, and of all our words."""
         matches = [max((_spelling(word, other) for other in theirs), default=0.0) for word in ours]
         # A word may be the initials of several, or two written as one.
@@ -95,12 +95,13 @@ class Names:
         return sum(match * weight for match, weight in zip(matches, weights, strict=True)), sum(weights)
 
 
-def _spellings(entry: Entry) -> list[Words]:
+def _spellings(entry: Entry) -> list[Tokens]:
     names = (decoded(local_name(entry.iri)), *entry.labels[:_MAX_LABELS])
     return [each for each in dict.fromkeys(map(words, names)) if each]
 
 
-def _expansions(word: str, others: Words) -> list[range]:
+def _expansions(word: str, others: Tokens) -> list[range]:
+    """The runs of `others` that `word` abbreviates by their initials, or writes as one."""
     spans = []
     for start, other in enumerate(others[:-1]):
         if other[0] == word[0]:
@@ -113,7 +114,7 @@ def _expansions(word: str, others: Words) -> list[range]:
 
 @lru_cache(2**16)
 def _spelling(first: str, second: str) -> float:
-    """Codes must be equal. Words may share a stem, or differ by a few letters."""
+    """Codes must be equal. Tokens may share a stem, or differ by a few letters."""
     if first == second:
         return 1.0
     if min(len(first), len(second)) < 3 or not (first.isalpha() and second.isalpha()):
@@ -127,8 +128,8 @@ def _spelling(first: str, second: str) -> float:
     return max(ratio, _CHANCE_SPELLING) * 0.95 if has_stem or ratio >= _CHANCE_SPELLING else 0.0
 
 
-def _trigrams(spellings: list[Words]) -> Iterable[str]:
-    """With each whole name, so that equal names meet however common their parts."""
+def _trigrams(spellings: list[Tokens]) -> Iterable[str]:
+    """Whole names are included, so that equal names are compared however common their trigrams are."""
     for spelling in spellings:
         yield "=" + "".join(spelling)
         yield "=" + "".join(sorted(spelling))

@@ -28,14 +28,15 @@ class Noise:
     coincidence: float = 0.0
     """The share of entities that have the same members as another of their own ontology."""
     surprise: float = _SURPRISE
-    """The chance below which errors are too many for the usual rate. Among many entities, some are unlucky."""
+    """The p-value below which errors are too many for `rate`. It falls as more entities are tested."""
 
     @staticmethod
     def estimate(counts: Floats, threshold: float | None, coincidence: float) -> "Noise":
         """From the pairs that are each other's best: the members of both, and of each side alone."""
         both, first, second = counts[:, counts[0] > HANDFUL]
         fewer, more = np.sort([first / (both + first), second / (both + second)], axis=0)
-        # Many more members on one side are a sign of a subclass. One clean pair is assumed, against one odd pair.
+        # A large surplus on one side suggests a subclass, so it is capped.
+        # The mean counts one extra pair with no errors, so that a single odd pair cannot set the rate.
         rates = (fewer + np.minimum(more, fewer + _LEAST_TOLERANCE)) / 2
         return Noise(
             float(rates.sum() / (len(rates) + 1)), threshold, coincidence, min(_SURPRISE, 0.2 / (len(both) + 1))
@@ -46,7 +47,7 @@ class Noise:
         return min(_LEAST_TOLERANCE + 2 * self.rate, _MOST_TOLERANCE) if self.threshold is None else self.threshold
 
     def allows(self, both: ArrayLike, errors: ArrayLike) -> Bits:
-        """Whether a set with this many members inside another, and outside it, is contained within the noise."""
+        """Whether a set with `both` members inside another, and `errors` outside, counts as contained."""
         size = np.add(both, errors)
         within = np.less_equal(errors, self.tolerance * size + 1e-9)
         if self.threshold is not None:
@@ -58,7 +59,7 @@ class Noise:
         return bool(both and self.allows(both, first) and self.allows(both, second))
 
     def contains(self, both: ArrayLike, errors: ArrayLike) -> Bits:
-        """The stricter test for an inclusion, which has nothing but its members to stand on."""
+        """Like `allows`, but stricter, since members are the only evidence for a bound."""
         if self.threshold is not None:
             return self.allows(both, errors)
         share = np.divide(errors, np.maximum(np.add(both, errors), 1))
@@ -72,13 +73,13 @@ class Noise:
         return np.equal(errors, 0) | (bdtrc(fewer, size, self.rate) >= self.surprise)
 
     def agreement(self, both: ArrayLike) -> Floats:
-        """What common members say, in log odds. In data where entities often coincide, they say less."""
+        """The log odds that common members add. They add less in data where entities often coincide."""
         cap = weights.MOST_FROM_MEMBERS + weights.MORE_IF_NO_TWINS * max(1 - self.coincidence / _MANY_TWINS, 0)
         odds = weights.FIRST_MEMBER + weights.MORE_MEMBERS * np.log(np.maximum(both, 1))
         return np.minimum(odds, cap) * np.greater(both, 0)
 
     def disagreement(self, both: ArrayLike, errors: ArrayLike) -> Floats:
-        """What counterexamples say, in log odds."""
+        """The log odds that counterexamples add, which are negative."""
         wrong = np.asarray(errors, np.float64)
         size = 2 * np.asarray(both, np.float64) + wrong
         excess = np.maximum(wrong - 2 * self.rate * size, 0) / (size + _SMOOTHING)
@@ -86,7 +87,10 @@ class Noise:
         return weights.EXCESS_ERRORS * np.power(excess, 0.55) + weights.ALL_ERRORS * (share - self.rate)
 
     def tempered(self, probability: float, pivot: float) -> float:
-        """Closer to the pivot, from above. Kinds of evidence are not independent, least where entities coincide."""
+        """A probability above `pivot`, moved towards it.
+
+        Summed log odds overstate, as the kinds of evidence are not independent, least so where entities coincide.
+        """
         if probability <= pivot:
             return probability
         gap = logit(min(probability, 1 - 1e-9)) - logit(pivot)

@@ -4,31 +4,31 @@ Each kind of evidence adds to a pair's log odds. An entity has at most one count
 probability. Matches then support their neighbours in the outlines, and this repeats.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import logit
+from scipy.special import expit, logit
 
+from ...linking.one_to_one import one_to_one
 from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.model.concepts import Named
-from ...ontologies.model.literals import value_space
-from ..entities import copies
+from ..entities import imported
 from . import weights
 from .entity_tables import KINDS, EntityTable
 from .extents import Extents
 from .names import ALIKE
 from .noise import Noise
+from .outline_evidence import OutlineEvidence
 from .sparse import Floats, best_in_rows, entries
 
 NOTABLE_OUTLINE = 0.6
 _ROUNDS = 5
-_MESSAGES = 20
+_PROPAGATION_PASSES = 20
 _BY_OVERLAP = 12
-_FAN_OUT = 400
-"""Two matched entities propose every pair of their neighbours, up to this many."""
+"""How many of its most overlapping targets each source is compared with."""
 _DECISIVE = 25.0
 _NEGLIGIBLE = 0.02
 _EQUAL_NAMES = 0.9
@@ -37,7 +37,7 @@ _FEW_ERRORS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class ScoredPairs:
     """Parallel arrays, sorted by source."""
 
     sources: Ids
@@ -71,21 +71,21 @@ class PairScorer:
         self._similarities: dict[int, float] = {}
         self._counts: dict[int, tuple[int, int, int]] = {}
         index = extents.learner.index
-        totals: dict[object, int] = dict(
-            zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True)
-        )
-        self._totals = np.array([totals.get(entity, 0) for entity in learner.entities], np.float64)
+        totals = dict(zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True))
+        self._totals = np.array([totals[each] if isinstance(each, Named) else 0 for each in learner.entities])
+        """Each of the learner's classes' members, shared or not."""
         self._deprecated = np.array([entity.iri in index.deprecated for entity in learner.entities], np.bool_)
-        self._idle = _idle(teacher, learner), _idle(learner, teacher)
+        self._outlines = OutlineEvidence(teacher, learner)
+        self._unused_imports = _unused_imports(teacher, learner), _unused_imports(learner, teacher)
         self.noise = self._estimate_noise(threshold)
-        self._telling = 0.0
-        """The share of matches whose names are alike. It says how much a lack of likeness counts."""
+        self._alike_share = 0.0
+        """The share of matches with like names. The higher it is, the more unlike names count against a pair."""
 
-    def score(self) -> Pairs:
+    def score(self) -> ScoredPairs:
         teacher, learner = self.teacher, self.learner
-        seeds = [best_in_rows(self._dice, _BY_OVERLAP), teacher.names.candidates(learner.names), self._same_iris]
+        by_members, by_names = best_in_rows(self._dice, _BY_OVERLAP), teacher.names.candidates(learner.names)
         keys = np.unique(
-            np.concatenate([pack(*each) for each in seeds] + [pack(*each)[None] for each in self._votes])
+            np.concatenate([pack(*by_members), pack(*by_names), self._same_iris, _packed(self._votes)])
         )
         nothing = csr_array((len(teacher), len(learner)))
         pairs = self._scored(keys, nothing, weights.NAMED_PAIR)
@@ -94,7 +94,7 @@ class PairScorer:
             matched = csr_array(
                 (pairs.probability[kept], (pairs.sources[kept], pairs.targets[kept])), nothing.shape
             )
-            pairs = self._scored(np.union1d(keys, self._neighbours(matched)), matched, self._adapt(pairs))
+            pairs = self._scored(np.union1d(keys, self._outlines.proposals(matched)), matched, self._adapt(pairs))
         return pairs
 
     def _estimate_noise(self, threshold: float | None) -> list[Noise]:
@@ -127,45 +127,30 @@ class PairScorer:
         return counts
 
     @cached_property
-    def _same_iris(self) -> tuple[Ids, Ids]:
+    def _same_iris(self) -> Ids:
         numbers = self.learner.numbers
         found = [(number, numbers[each]) for number, each in enumerate(self.teacher.entities) if each in numbers]
-        sources, targets = np.array(found, np.int64).reshape(-1, 2).T
-        return sources, targets
+        return _packed(found)
 
-    def _scored(self, keys: Ids, matched: csr_array, prior: float) -> Pairs:
+    def _scored(self, keys: Ids, matched: csr_array, prior: float) -> ScoredPairs:
         teacher, learner = self.teacher, self.learner
         sources, targets = unpack(keys)
-        is_open = ~self._idle[0][sources] & ~self._idle[1][targets]
-        *unwritable, their_odds = self._across_kinds(sources[is_open], targets[is_open], prior)
+        is_open = ~self._unused_imports[0][sources] & ~self._unused_imports[1][targets]
+        mixed_pairs, mixed_odds = self._across_kinds(sources[is_open], targets[is_open], prior)
         is_open &= teacher.kinds[sources] == learner.kinds[targets]
         sources, targets = sources[is_open], targets[is_open]
         both, first, second = self.counts(sources, targets)
         names = self._alike(sources, targets)
         members, refuted = self._from_members(teacher.kinds[sources], both, first, second)
-        outline = self._from_outlines(sources, targets, matched)
+        outline = self._outlines.log_odds(sources, targets, matched)
         votes = np.zeros(len(sources))
         if self._votes:
             votes += [self._votes.get(pair, 0.0) for pair in zip(sources.tolist(), targets.tolist(), strict=True)]
         if self.extents.made_from and self.noise[0].threshold is None:
             # The facts that made links all agree, so what is left without them overstates the errors.
             refuted &= (both == entries(self.overlaps, sources, targets)) | (both < first + second)
-        composed = np.isin(sources, list(teacher.compositions)) != np.isin(targets, list(learner.compositions))
-        odds = prior + self.from_names(names, composed) + members + outline + votes
-        for at in np.flatnonzero(composed & (names <= ALIKE) & (both > 0)).tolist():
-            odds[at] += weights.NAMED_PART * self._names_a_part(int(sources[at]), int(targets[at]))
-        # A shared IRI is a sign of one meaning, but a name that only the teacher fills translates nothing.
-        is_unfilled = (teacher.sizes[sources] > 0) & (learner.sizes[targets] == 0)
-        odds += (
-            weights.SAME_IRI
-            * np.where(is_unfilled, -1, 1)
-            * np.isin(pack(sources, targets), pack(*self._same_iris))
-        )
-        odds += weights.INVERSE * learner.inverted[targets] + weights.DEPRECATED * self._deprecated[targets]
-        # One member fits every class above it, so it says little of a class that has others.
-        odds += weights.OTHER_MEMBERS * (both == 1) * (self._totals[targets] > learner.sizes[targets])
-        outranked = 1.0 * teacher.outranked[sources] + learner.outranked[targets]
-        odds += weights.OUTRANKED * outranked * ((both > 0) & (names < _EQUAL_NAMES))
+        odds = prior + self._from_pair_names(sources, targets, names, both) + members + outline + votes
+        odds += self._adjustments(sources, targets, names, both)
         has_members = (both > 0) & (
             self.extents.has_values | (teacher.kinds[sources] != KINDS.index("data-property"))
         )
@@ -174,11 +159,31 @@ class PairScorer:
             has_members | ((names > ALIKE) | (outline > NOTABLE_OUTLINE) | (votes > 0)) & ~learner.inverted[targets]
         )
         odds = np.where(has_grounds & ~refuted, np.minimum(odds, _DECISIVE), -_DECISIVE)
-        rivals = np.hstack([(sources, targets), unwritable])
-        probability = _one_to_one(rivals[0], rivals[1], np.exp(np.append(odds, their_odds)))[: len(odds)]
-        return Pairs(sources, targets, both, first, second, names, outline, votes, refuted, probability)
+        rivals = np.append(pack(sources, targets), mixed_pairs)
+        probability = expit(one_to_one(rivals, np.append(odds, mixed_odds), _PROPAGATION_PASSES))[: len(odds)]
+        return ScoredPairs(sources, targets, both, first, second, names, outline, votes, refuted, probability)
 
-    def _across_kinds(self, sources: Ids, targets: Ids, prior: float) -> tuple[Ids, Ids, Floats]:
+    def _from_pair_names(self, sources: Ids, targets: Ids, names: Floats, both: Floats) -> Floats:
+        ours, theirs = self.teacher.compositions, self.learner.compositions
+        composed = np.isin(sources, list(ours)) != np.isin(targets, list(theirs))
+        odds = self.from_names(names, composed)
+        for at in np.flatnonzero(composed & (names <= ALIKE) & (both > 0)).tolist():
+            odds[at] += weights.NAMED_PART * self._names_a_part(int(sources[at]), int(targets[at]))
+        return odds
+
+    def _adjustments(self, sources: Ids, targets: Ids, names: Floats, both: Floats) -> Floats:
+        """The log odds for a shared IRI, and against targets that fit the members but are unlikely to be meant."""
+        teacher, learner = self.teacher, self.learner
+        # A shared IRI suggests one meaning, but a row for a name that only the teacher populates is of no use.
+        is_unfilled = (teacher.sizes[sources] > 0) & (learner.sizes[targets] == 0)
+        odds = weights.SAME_IRI * np.where(is_unfilled, -1, 1) * np.isin(pack(sources, targets), self._same_iris)
+        odds += weights.INVERSE * learner.inverted[targets] + weights.DEPRECATED * self._deprecated[targets]
+        # One member fits every class above it, so it says little of a class that has others.
+        odds += weights.OTHER_MEMBERS * (both == 1) * (self._totals[targets] > learner.sizes[targets])
+        outranked = 1.0 * teacher.outranked[sources] + learner.outranked[targets]
+        return odds + weights.OUTRANKED * outranked * ((both > 0) & (names < _EQUAL_NAMES))
+
+    def _across_kinds(self, sources: Ids, targets: Ids, prior: float) -> tuple[Ids, Floats]:
         """The pairs of an object property and a data property with the same name, and their log odds.
 
         One author's publisher is an individual, and another's a string. No row can say so, but it makes any other
@@ -189,17 +194,17 @@ class PairScorer:
         sources, targets = sources[is_mixed], targets[is_mixed]
         names = self._alike(sources, targets)
         kept = names >= _EQUAL_NAMES
-        return sources[kept], targets[kept], prior + self.from_names(names[kept], False) - weights.DATATYPE
+        return pack(sources, targets)[kept], prior + self.from_names(names[kept], False) - weights.DATATYPE
 
     def _names_a_part(self, source: int, target: int) -> bool:
-        """Whether one of the two only repeats other properties, and the other is named like one of those."""
+        """Whether one of the two is in `compositions`, and the other is named like one of its parts."""
         ours, theirs = self.teacher, self.learner
         parts = [(part, target) for part in ours.compositions.get(source, ())]
         parts += [(source, part) for part in theirs.compositions.get(target, ())]
         return any(ours.names.similarity(first, theirs.names, second) > ALIKE for first, second in parts)
 
     def from_names(self, similarity: Floats | float, composed: Bits | bool) -> Floats:
-        doubt = self._telling * (weights.UNLIKE_NAMES + weights.COMPOSED * np.asarray(composed))
+        doubt = self._alike_share * (weights.UNLIKE_NAMES + weights.COMPOSED * np.asarray(composed))
         return weights.EQUAL_NAMES * np.power(similarity, 3) + doubt * np.maximum(
             1 - np.multiply(similarity, 1.5), 0
         )
@@ -228,102 +233,29 @@ class PairScorer:
             )
         return np.where(one_empty, weights.UNPOPULATED * np.log1p(first + second), odds), refuted
 
-    @cached_property
-    def _relations(self) -> list[tuple[csr_array, csr_array, float]]:
-        ours, theirs = self.teacher, self.learner
-        links = [(ours.parents, theirs.parents), (ours.domains, theirs.domains), (ours.ranges, theirs.ranges)]
-        each_way = [
-            (weights.HIERARCHY, weights.HIERARCHY),
-            (weights.ENDS, weights.USES),
-            (weights.ENDS, weights.USES),
-        ]
-        return [
-            relation
-            for (first, second), (forward, backward) in zip(links, each_way, strict=True)
-            for relation in ((first, second, forward), (csr_array(first.T), csr_array(second.T), backward))
-        ]
-
-    def _neighbours(self, matched: csr_array) -> Ids:
-        found = [np.zeros(0, np.int64)]
-        likely = matched.tocoo()
-        rows, columns = likely.coords
-        for ours, theirs, _ in self._relations:
-            kept = (likely.data > 0.3) & (ours.sum(axis=0)[rows] * theirs.sum(axis=0)[columns] <= _FAN_OUT)
-            anchors = csr_array((likely.data[kept], (rows[kept], columns[kept])), shape=matched.shape)
-            # An entity that is already sure of its match needs no more candidates.
-            sources, targets = (ours @ anchors @ theirs.T).tocoo().coords
-            open_ = (matched.max(axis=1).toarray()[sources] < 0.9) if matched.nnz else slice(None)
-            found.append(pack(sources[open_], targets[open_]))
-        return np.concatenate([*found, pack(rows, columns)])
-
-    def _from_outlines(self, sources: Ids, targets: Ids, matched: csr_array) -> Floats:
-        teacher, learner = self.teacher, self.learner
-        odds = weights.DATATYPE * self._datatypes(sources, targets)
-        if not matched.nnz:
-            return odds
-        for ours, theirs, weight in self._relations:
-            degrees = ours.sum(axis=1)[sources] + theirs.sum(axis=1)[targets]
-            common = _through(ours, matched, theirs, sources, targets)
-            odds += weight * 2 * common / np.maximum(degrees, 1) * np.sqrt(np.clip(common, 1, 4))
-        # Properties clash if the counterpart of one's domain is neither above nor below the other's domain.
-        for ours, theirs in ((teacher.domains, learner.domains), (teacher.ranges, learner.ranges)):
-            placed = np.minimum((ours @ matched.sum(axis=1))[sources], (theirs @ matched.sum(axis=0))[targets])
-            near = _through(ours, matched, csr_array(theirs @ learner.lineage), sources, targets)
-            odds += weights.CLASHING_ENDS * np.clip(np.minimum(placed, 1) - near, 0, 1)
-        return odds
-
-    def _datatypes(self, sources: Ids, targets: Ids) -> Floats:
-        """1 for two data properties with the same kind of value, -1 for different kinds, and 0 if unknown."""
-        numbers = {"": 0}
-        ours, theirs = (
-            np.array(
-                [
-                    numbers.setdefault(value_space(entry.ranges[0][0]), len(numbers))
-                    if entry.kind == "data-property" and entry.ranges and entry.ranges[0]
-                    else 0
-                    for entry in side.entries
-                ],
-                np.int64,
-            )[ends]
-            for side, ends in ((self.teacher, sources), (self.learner, targets))
-        )
-        return np.where(ours == theirs, 1.0, -1.0) * (ours * theirs > 0)
-
-    def _adapt(self, pairs: Pairs) -> float:
+    def _adapt(self, pairs: ScoredPairs) -> float:
         """Learn from the matches so far how telling names are, and give a pair's prior log odds."""
         teacher, learner = self.teacher, self.learner
-        own = ~np.isin(pack(pairs.sources, pairs.targets), pack(*self._same_iris))
+        own = ~np.isin(pack(pairs.sources, pairs.targets), self._same_iris)
         shown = pairs.probability * (pairs.both > 0)
-        self._telling = float((shown * own) @ (pairs.names > ALIKE) / ((shown * own).sum() + 2.2))
+        self._alike_share = float((shown * own) @ (pairs.names > ALIKE) / ((shown * own).sum() + 2.2))
         filled = (teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
         everything = teacher.sizes >= 0, ~learner.inverted
         share = max(_share(shown, *filled) * shown.any(), _share(pairs.probability, *everything))
         return weights.NAMED_PAIR + weights.PRIOR * float(logit(np.clip(share, 0.1, 0.95)))
 
 
-def _idle(side: EntityTable, other: EntityTable) -> Bits:
-    """The entities that a side only takes from the other, and gives no members of its own."""
-    taken = copies(side.entities, other.entities)
+def _packed(pairs: Iterable[tuple[int, int]]) -> Ids:
+    return pack(*np.array(list(pairs), np.int64).reshape(-1, 2).T)
+
+
+def _unused_imports(side: EntityTable, other: EntityTable) -> Bits:
+    """The entities that a side imports from the other, and gives no members."""
+    taken = imported(side.entities, other.entities)
     return np.array([entity.iri in taken for entity in side.entities], np.bool_) & (side.sizes == 0)
 
 
 def _share(probabilities: Floats, first: Bits, second: Bits) -> float:
-    """Of these entities, how many are matched. The smaller side counts most, since it limits the matches."""
+    """The share of the marked entities that is matched. The smaller side counts most, as it is the limit."""
     fewer, more = sorted((int(first.sum()), int(second.sum())))
     return float((probabilities.sum() + 1) / (fewer**0.8 * more**0.2 + 2))
-
-
-def _through(ours: csr_array, matched: csr_array, theirs: csr_array, sources: Ids, targets: Ids) -> Floats:
-    """For each pair, how many of the source's neighbours match one of the target's."""
-    return csr_array(ours @ matched)[sources].multiply(theirs[targets]).sum(axis=1)
-
-
-def _one_to_one(sources: Ids, targets: Ids, odds: Floats) -> Floats:
-    """Each pair's share of the weight of all one-to-one matchings, by belief propagation."""
-    free = np.ones(len(odds))
-    for _ in range(_MESSAGES):
-        claims = odds * free
-        wanted = odds / (1 + np.maximum(np.bincount(sources, claims)[sources] - claims, 0))
-        free = 1 / (1 + np.maximum(np.bincount(targets, wanted)[targets] - wanted, 0))
-    claims = odds * free
-    return claims / (1 + np.bincount(sources, claims)[sources])

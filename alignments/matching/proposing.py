@@ -1,14 +1,13 @@
 """Every candidate row for each of the teacher's entities: names first, then expressions, then bounds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ...ontologies.model.relations import expression_length
 from ..correspondences import Alignment
 from .bounds import Bounds
-from .candidates import Candidate
+from .candidates import CandidateRow
 from .entity_tables import EntityTable
-from .expressions import Expressions, Search
+from .expressions import Expressions, FindExpressions
 from .extents import Extents
 from .matchers import Suggestions
 from .named import NamedMatches
@@ -18,7 +17,7 @@ _PLAIN = 4
 """The longest expression that may displace a name."""
 
 
-class Proposer:
+class RowProposer:
     """`threshold` is the share of counterexamples to allow, in place of the noise that the data shows."""
 
     def __init__(
@@ -37,23 +36,25 @@ class Proposer:
         self._expressions = Expressions(self._named, self._suggestions.expressions)
         self._bounds = Bounds(self._named, self._expressions)
 
-    def candidates(self, source: int, search: Search) -> list[Candidate]:
+    def candidates(self, source: int, search: FindExpressions) -> list[CandidateRow]:
         """For the teacher's entity with this number. At most one equivalence is not yet rejected."""
         found = list(self._named.candidates(source))
         if not self._named.is_settled(source):
             found = self._with_expressions(source, search, found)
         found += [bound for each in found for bound in self._bounds.unrestricted(each)]
         suggested = [self._bounds.suggested(source, *each) for each in self._suggestions.bounds.get(source, ())]
-        return list({each.claim: each for each in reversed(found + suggested)}.values())[::-1]
+        return list({each.key: each for each in reversed(found + suggested)}.values())[::-1]
 
-    def _with_expressions(self, source: int, search: Search, named: list[Candidate]) -> list[Candidate]:
+    def _with_expressions(
+        self, source: int, search: FindExpressions, named: list[CandidateRow]
+    ) -> list[CandidateRow]:
         union = self._bounds.union_within(source)
         tried = self._expressions.tried(source, search, union)
         best = self._expressions.best_equivalence(source, tried)
         if source in self._named.chosen:
             if best is None or best.confidence < named[0].confidence or expression_length(best.target) > _PLAIN:
                 return named
-            return [best, replace(named[0], rejected=True, reason="an expression explains its counterexamples")]
+            return [best, named[0].refused("an expression explains its counterexamples")]
         found = [best, *named] if best else named
         if (best is None or best.rejected) and not self._named.by_holders(source):
             found += self._bounds.tightest(source, union, tried)

@@ -9,81 +9,86 @@ from ...ontologies.outline import Entity
 from ..coherence.merge import Schema
 from ..coherence.repair import hubs, merged
 from ..correspondences import Comparison
-from ..entities import home, namespace
-from .candidates import LIKELY, SURE, Candidate
+from ..entities import main_namespace, namespace
+from .candidates import LIKELY, SURE, CandidateRow
 from .extents import Extents
 from .noise import HANDFUL
 
 SIDES = ("the teacher's", "the learner's")
 _WEAKENED = 0.8
+"""The share of its confidence that an equivalence keeps when it is weakened to an inclusion."""
 _TIGHT = 0.9
+"""The Jaccard similarity from which a bound is kept although other rows imply it."""
 
 
-class Selection:
-    """A person's decisions go first. Then come classes, named properties, other expressions, and bounds.
+class CoherentRows:
+    """Accepts rows in turn: a person's decisions, then classes, named properties, other expressions and bounds.
 
     Within each group the order is by confidence.
     """
 
-    def __init__(self, candidates: Sequence[Candidate], extents: Extents, teacher: Schema) -> None:
+    def __init__(self, candidates: Sequence[CandidateRow], extents: Extents, teacher: Schema) -> None:
         self._extents = extents
         self.merge = merged(
-            teacher, Schema.of(extents.learner.index), [c.claim for c in candidates if not c.rejected]
+            teacher, Schema.of(extents.learner.index), [c.key for c in candidates if not c.rejected]
         )
         self.rows = [each for each in candidates if each.rejected]
         """Every candidate, rejected or not."""
-        self._home = home(teacher.entities)
-        self._claims = {each.claim for each in candidates}
+        self._own_namespace = main_namespace(teacher.entities)
+        self._keys = {each.key for each in candidates}
         self._defined: set[Entity] = set()
-        # Of a person's rows the later stands, as in the file.
+        # Where two decisions conflict, the later one wins.
         self.rows += [self._decided(each) for each in reversed(candidates) if each.decision and not each.rejected]
         open_ = [each for each in candidates if not each.rejected and not each.decision]
         superseded = "a reviewer gave another equivalent"
-        self.rows += [_rejected(each, superseded) for each in open_ if each.source in self._defined]
-        open_ = sorted((each for each in open_ if each.source not in self._defined), key=_turn)
-        equal = [each for each in open_ if each.comparison is Comparison.EQUIVALENT]
-        bounds = [each for each in open_ if each.comparison is not Comparison.EQUIVALENT]
-        late = hubs(self.merge, {each.claim: each.confidence for each in equal})
-        refused = []
-        for candidate in sorted(equal, key=lambda each: (_turn(each)[0], each.claim in late)):
-            self.rows.append(row := self._admitted(candidate))
-            refused += [row] if row.rejected and row.source != row.target else []
-        for row in refused:
-            self.rows += self._weakened(row)
-        trivial = {each.claim for each in bounds if self._is_trivial(each)}
+        self.rows += [each.refused(superseded) for each in open_ if each.source in self._defined]
+        open_ = sorted((each for each in open_ if each.source not in self._defined), key=_priority)
+        self._admit_equivalences([each for each in open_ if each.comparison is Comparison.EQUIVALENT])
+        self._admit_bounds([each for each in open_ if each.comparison is not Comparison.EQUIVALENT])
+
+    def _admit_equivalences(self, candidates: Sequence[CandidateRow]) -> None:
+        late = hubs(self.merge, {each.key: each.confidence for each in candidates})
+        rows = [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
+        self.rows += rows
         self.rows += [
-            _rejected(each, "it already follows from other rows") if each.claim in trivial else self._admitted(each)
+            weak for row in rows if row.rejected and row.source != row.target for weak in self._weakened(row)
+        ]
+
+    def _admit_bounds(self, bounds: Sequence[CandidateRow]) -> None:
+        trivial = {each.key for each in bounds if self._is_trivial(each)}
+        self.rows += [
+            each.refused("it already follows from other rows") if each.key in trivial else self._admitted(each)
             for each in bounds
         ]
 
-    def _decided(self, candidate: Candidate) -> Candidate:
+    def _decided(self, candidate: CandidateRow) -> CandidateRow:
         """A person may know of a subsumption that an ontology leaves out, but nothing excuses a contradiction."""
         is_equivalence = candidate.comparison is Comparison.EQUIVALENT
         if is_equivalence and candidate.source in self._defined:
-            return _rejected(candidate, "a later decision gives another equivalent")
-        if change := self.merge.admit(candidate.claim):
-            if fault := self.merge.admit(candidate.claim, conservative=False):
-                return _rejected(candidate, f"it would {fault.effect(SIDES)}")
+            return candidate.refused("a later decision gives another equivalent")
+        if change := self.merge.admit(candidate.key):
+            if fault := self.merge.admit(candidate.key, conservative=False):
+                return candidate.refused(f"it would {fault.effect(SIDES)}")
             candidate = replace(candidate, reason=f"it stands by decision, though it will {change.effect(SIDES)}")
         if is_equivalence:
             self._defined.add(candidate.source)
         return candidate
 
-    def _admitted(self, candidate: Candidate) -> Candidate:
-        if violation := self.merge.admit(candidate.claim):
-            return _rejected(candidate, f"it would {violation.effect(SIDES)}")
+    def _admitted(self, candidate: CandidateRow) -> CandidateRow:
+        if violation := self.merge.admit(candidate.key):
+            return candidate.refused(f"it would {violation.effect(SIDES)}")
         if candidate.source == candidate.target and self._is_borrowed(candidate):
-            return _rejected(candidate, "both ontologies borrow this name, so it needs no row")
+            return candidate.refused("both ontologies borrow this name, so it needs no row")
         return candidate
 
-    def _is_borrowed(self, candidate: Candidate) -> bool:
-        """Such a row is kept only where shared members confirm that both use the name alike."""
+    def _is_borrowed(self, candidate: CandidateRow) -> bool:
+        """Whether the name is from a third vocabulary, and no shared members show that both sides use it alike."""
         source = candidate.source
         is_tested = "individuals" in candidate.evidence or "values" in candidate.evidence
-        return namespace(source.iri) != self._home and not is_tested
+        return namespace(source.iri) != self._own_namespace and not is_tested
 
-    def _weakened(self, row: Candidate) -> list[Candidate]:
-        """The most that can still be said of two sides that cannot be equivalent, if anything."""
+    def _weakened(self, row: CandidateRow) -> list[CandidateRow]:
+        """The strongest coherent row that can replace an incoherent equivalence, if there is one."""
         both, first, second = self._extents.overlap(row.source, row.target).counts
         options = [replace(row, target=row.fallback, ties=())] if row.fallback else []
         if isinstance(row.target, Entity) and (both > HANDFUL or "names" in row.evidence):
@@ -99,15 +104,15 @@ class Selection:
                 if support > HANDFUL
             ]
         for option in options:
-            if option.claim in self._claims:
+            if option.key in self._keys:
                 break
-            if option.confidence >= LIKELY and not self.merge.admit(option.claim):
+            if option.confidence >= LIKELY and not self.merge.admit(option.key):
                 return [replace(option, rejected=False, reason=f"as a plain equivalence {row.reason}")]
         return []
 
-    def _is_trivial(self, bound: Candidate) -> bool:
+    def _is_trivial(self, bound: CandidateRow) -> bool:
         """One that the equivalences imply is worth a row only if its two sides have much the same members."""
-        if not self.merge.entails(*bound.claim):
+        if not self.merge.entails(*bound.key):
             return False
         both, first, second = self._extents.overlap(bound.source, bound.target).counts
         return not both or both < _TIGHT * (both + first + second)
@@ -122,11 +127,7 @@ def _all_but_one(union: Or | Union) -> Iterator[Expression]:
             yield Union(tuple(rest)) if len(rest) > 1 else rest[0]
 
 
-def _turn(candidate: Candidate) -> tuple[int, float]:
+def _priority(candidate: CandidateRow) -> tuple[int, float]:
     is_named, is_class = isinstance(candidate.target, Entity), isinstance(candidate.source, Named)
     group = 0 if is_class and (is_named or candidate.confidence >= SURE) else 1 if is_named else 2
     return group, -round(candidate.confidence, 6)
-
-
-def _rejected(candidate: Candidate, reason: str) -> Candidate:
-    return replace(candidate, rejected=True, reason=reason)

@@ -24,16 +24,16 @@ OTHER_MEMBERS = -1.5
 """For one common member, if the learner's class has others that the teacher could not judge."""
 OUTRANKED = -1.5
 HOLDERS = 0.5
-"""Who has a value counts as this share of what members would."""
+"""Where values are not compared, having a value counts for this share of what membership does."""
 
 EQUAL_NAMES = 7.5
 """Times the cube of the names' similarity."""
 UNLIKE_NAMES = -5.4
 """Times the share of other matches whose names are alike."""
 COMPOSED = -4.0
-"""The same again, if just one of the two properties only repeats others."""
+"""Added to UNLIKE_NAMES if just one of the two properties has the same pairs as a union of others."""
 NAMED_PART = -10.0
-"""If the other is named like one of those that it repeats."""
+"""If, moreover, the other property is named like one part of that union."""
 
 HIERARCHY = 2.5
 """For matching parents, and again for matching children."""

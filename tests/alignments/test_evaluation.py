@@ -66,19 +66,19 @@ def ontologies(folder):
 )
 def test_a_correspondence_is_judged_on_shared_individuals_only(ontologies, claim, verdict, counterexamples):
     (check,) = evaluate(Alignment((cell(*claim),)), ontologies=ontologies, link="local-name").checks
-    assert (check.verdict, check.counterexamples) == (verdict, counterexamples)
+    assert (check.verdict, check.counterexamples) == (verdict, list(counterexamples))
 
 
 @pytest.mark.parametrize("source", [B + "Writer", WRITER])
 def test_a_file_that_runs_the_other_way_is_turned_round(ontologies, source):
     alignment = Alignment((Correspondence(source, Named(A + "Person"), Comparison.NARROWER),))
     (check,) = evaluate(alignment, ontologies=ontologies, link="local-name").checks
-    assert (check.verdict, check.correspondence.comparison, check.jaccard) == ("holds", Comparison.BROADER, 0.5)
+    assert (check.verdict, check.relation, check.jaccard) == ("holds", Comparison.BROADER, 0.5)
 
 
 def test_no_shared_individuals_says_which_link_would_work(folder, ontologies):
     result = evaluate(folder / "found.rdf", ontologies=ontologies)
-    assert result.shared == 0 and "--link local-name would match 3" in result.notes[0]
+    assert result.instances.shared == 0 and "--link local-name would match 3" in result.notes[0]
 
 
 def test_the_command(folder, tmp_path, monkeypatch):

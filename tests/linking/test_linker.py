@@ -10,7 +10,7 @@ import pytest
 from ostend.alignments.links import keys, parse_link, resolved, shared
 from ostend.base.errors import InputError
 from ostend.linking.found import find_links
-from ostend.linking.matching import one_to_one
+from ostend.linking.one_to_one import one_to_one
 from ostend.ontologies import load
 from ostend.ontologies.index import pack
 from support.runs import command

@@ -8,7 +8,7 @@ import networkx as nx
 import rdflib
 from rdflib import OWL, RDF
 
-from ostend.alignments.entities import home, namespace
+from ostend.alignments.entities import main_namespace, namespace
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import Named
 from support.owl_api import hermit
@@ -35,7 +35,7 @@ def hermit_violations(first, second, turtle, scratch):
     for path in (first, second):
         own_empty, own_above = _classified(path)
         everything = [Named(iri) for iri in load(path).index.classes]
-        classes = {each.iri for each in everything if namespace(each.iri) == home(everything)}
+        classes = {each.iri for each in everything if namespace(each.iri) == main_namespace(everything)}
         empty = empty - own_empty
         moved |= {pair for pair in above - own_above if classes.issuperset(pair)}
     return empty, moved

@@ -1,20 +1,19 @@
-"""From each pair's own odds to its odds when every individual has at most one partner."""
+"""From each pair's own odds to its odds when each end has at most one partner."""
 
 import numpy as np
 
 from ..ontologies.index import Ids, unpack
 from .arrays import Floats, sums
 
-_PASSES = 2
 _LIMIT = 300.0  # Keeps the exponentials finite.
 
 
-def one_to_one(pairs: Ids, log_odds: Floats) -> Floats:
-    """By belief propagation: a rival counts less if it is wanted elsewhere."""
+def one_to_one(pairs: Ids, log_odds: Floats, passes: int = 2) -> Floats:
+    """By belief propagation over packed pairs. A rival counts for less if it has another likely partner."""
     ours, theirs = unpack(pairs)
     odds = np.exp(np.clip(log_odds, -_LIMIT, _LIMIT))
     free_there = free_here = 1 / (1 + _others(ours, odds))
-    for _ in range(_PASSES):
+    for _ in range(passes):
         free_there = 1 / (1 + _others(theirs, odds * free_here))
         free_here = 1 / (1 + _others(ours, odds * free_there))
     return np.log(odds) + np.log(free_here) + np.log(free_there)
