@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 
 from ..ontologies.index import Index
 from ..ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
+from ..ontologies.model.iris import OWL, RDFS, TYPE
 from ..ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
 from ..ontologies.model.relations import DataProperty, Expression, Relation, end_classes
 from ..ontologies.notation import manchester
 from ..ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
-from ..ontologies.reading.terms import OWL, RDFS, TYPE
 from ..ontologies.reading.triples import Term
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import Comparison, Correspondence

@@ -24,6 +24,7 @@ from ..ontologies.model.concepts import (
     depth,
     disjunction,
 )
+from ..ontologies.model.iris import NOTHING, THING
 from ..ontologies.model.literals import DataAnd, DataNot, DataOneOf, DataRange
 from ..ontologies.model.relations import (
     Chain,
@@ -35,7 +36,7 @@ from ..ontologies.model.relations import (
     expression_length,
     relates_values,
 )
-from ..ontologies.spelling import NOTHING, THING, excerpt
+from ..ontologies.spelling import excerpt
 from .correspondences import CellEntity
 from .edoal_terms import (
     ANY_VALUE,

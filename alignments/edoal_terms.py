@@ -2,11 +2,11 @@
 
 from xml.etree.ElementTree import Element
 
+from ..ontologies.model.iris import XSD
 from ..ontologies.model.literals import (
     ANY_LITERAL,
     LANG_STRING,
     STRING,
-    XSD,
     DataAnd,
     DataOneOf,
     DataOr,

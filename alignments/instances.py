@@ -8,10 +8,10 @@ from ..linking.values import normalised_value
 from ..ontologies.index import Ids, pack, unpack
 from ..ontologies.index.extensions import members, pairs, value_pairs
 from ..ontologies.model.concepts import BOTTOM, TOP, Named
+from ..ontologies.model.iris import NOTHING, THING
 from ..ontologies.model.relations import DataProperty, Expression, Relation, relates_values
 from ..ontologies.notation import manchester
 from ..ontologies.outline import Entity
-from ..ontologies.spelling import NOTHING, THING
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import CellEntity, Comparison, Correspondence
 from .entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, readings, signature

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..linking.values import loosened, normalised_value
+from ..ontologies.model.iris import RDFS
 from ..ontologies.model.literals import Literal as Value
-from ..ontologies.spelling import RDFS
 from ..ontologies.vocabulary import Vocabulary
 from .keys import Keys
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from ..ontologies.model.iris import OWL
 from ..ontologies.reading.syntaxes import parse_document
-from ..ontologies.spelling import OWL
 from .answers import comparison_of
 from .correspondences import Comparison, Correspondence
 

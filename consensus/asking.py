@@ -12,6 +12,7 @@ from ..alignments.orientation import Pair, sides
 from ..base.errors import InputError
 from ..base.files import read_text, write_atomically
 from ..base.tables import table_text
+from ..ontologies.index import Bits, Floats, Ids
 from .beliefs import belief
 from .features import linear_features
 from .label_tables import read_label_table
@@ -20,7 +21,6 @@ from .linear import caution, fit_correction
 from .models import Model
 from .recipes import require_extra
 from .tables import Candidate, VoteTable
-from .votes import Floats, Ints, Mask
 
 Reply = Literal["yes", "no", "skip", "undo", "quit"]
 
@@ -95,15 +95,13 @@ def _truth(table: VoteTable, answers: dict[int, int]) -> Truth:
     return truth
 
 
-def _most_useful(
-    features: Floats, prior: Floats, training: Truth, open_rows: Ints, rng: np.random.Generator
-) -> int:
+def _most_useful(features: Floats, prior: Floats, training: Truth, open_rows: Ids, rng: np.random.Generator) -> int:
     """The candidate whose label would most reduce the variance of the doubtful predictions.
 
     That favours one that is both uncertain and like many others. A sample stands for the rest, so a question
     takes about as long on any table.
     """
-    known: Mask = training >= WRONG
+    known: Bits = training >= WRONG
     weights, precision = fit_correction(features[known], prior[known], training[known] == CORRECT)
     rows = rng.choice(open_rows, min(_SAMPLE, len(open_rows)), replace=False)
     sample = features[rows]
@@ -118,7 +116,7 @@ def _most_useful(
 
 def _probability(features: Floats, prior: Floats, training: Truth, row: int) -> float:
     """As the default model's linear part has it. The fit that chooses a question is bolder."""
-    known: Mask = training >= WRONG
+    known: Bits = training >= WRONG
     weights, _ = fit_correction(
         features[known], prior[known], training[known] == CORRECT, caution(int(known.sum()))
     )

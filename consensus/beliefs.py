@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.errors import InputError
+from ..ontologies.index import Floats
 from .features import linear_features
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, Truth, no_labels
 from .linear import from_confirmed, to_log_odds
 from .models import Model
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable
-from .votes import Floats
 from .voting import log_odds, margins
 
 MIN_CONFIRMED = 20

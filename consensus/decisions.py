@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ..alignments.correspondences import Alignment, Correspondence
+from ..ontologies.index import Bits, Floats
 from .tables import VoteTable
-from .votes import Floats, Mask
 
 Ground = Literal["votes", "model", "label", "overlap", "coherence"]
 
@@ -30,11 +30,11 @@ class Consensus:
     table: VoteTable
     method: str
     probabilities: Floats
-    accepted: Mask
+    accepted: Bits
     grounds: tuple[Ground, ...]
     notes: tuple[str, ...] = ()
 
-    def overruled(self, rows: Mask, probabilities: Floats, accepted: Mask, ground: Ground) -> "Consensus":
+    def overruled(self, rows: Bits, probabilities: Floats, accepted: Bits, ground: Ground) -> "Consensus":
         """With the given decisions in these rows."""
         return replace(
             self,

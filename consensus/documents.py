@@ -5,11 +5,11 @@ from typing import Any
 
 from ..alignments.alignment_format import alignment_xml
 from ..alignments.sssom import sssom_tsv
+from ..ontologies.index import Bits
 from . import schema
 from .decisions import Consensus
 from .labels import CORRECT, WRONG, Labels
 from .tables import VoteTable
-from .votes import Mask
 from .voting import baselines
 
 Document = dict[str, Any]
@@ -74,7 +74,7 @@ def _votes(table: VoteTable, reference: Labels | None, consensus: Consensus | No
     return described.model_copy(update={"baselines": scores})
 
 
-def _scored(reference: Labels | None, accepted: Mask) -> dict[str, Any]:
+def _scored(reference: Labels | None, accepted: Bits) -> dict[str, Any]:
     """The field `score`, which a result has only if there is a reference."""
     if reference is None:
         return {}

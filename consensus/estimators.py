@@ -28,9 +28,9 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import ThreadpoolController
 
 from ..base.errors import InputError
+from ..ontologies.index import Bits, Floats
 from .linear import caution, fit_correction
 from .recipes import GRIDS, Classifier, Recipe
-from .votes import Floats, Mask
 
 INNER_FOLDS = 3
 _TREES_FROM = 300
@@ -44,7 +44,7 @@ class _Binary(ClassifierMixin, BaseEstimator):
     def predict_proba(self, matrix: Floats) -> Floats:
         raise NotImplementedError
 
-    def predict(self, matrix: Floats) -> Mask:
+    def predict(self, matrix: Floats) -> Bits:
         return self.predict_proba(matrix)[:, 1] > 0.5
 
 
@@ -57,7 +57,7 @@ class Blend(_Binary):
     def __init__(self, width: int, seed: int, penalty: float = 1.0) -> None:
         self.width, self.seed, self.penalty = width, seed, penalty
 
-    def fit(self, matrix: Floats, correct: Mask) -> Self:
+    def fit(self, matrix: Floats, correct: Bits) -> Self:
         penalty = self.penalty * caution(len(correct))
         self.weights_, _ = fit_correction(matrix[:, 1 : 1 + self.width], matrix[:, 0], correct, penalty)
         self.trees_, self.share_ = None, len(correct) / (len(correct) + _TREES_EQUAL_AT)
@@ -93,7 +93,7 @@ class Collapsed(_Binary):
     def __init__(self, inner: Any) -> None:
         self.inner = inner
 
-    def fit(self, matrix: Floats, correct: Mask) -> Self:
+    def fit(self, matrix: Floats, correct: Bits) -> Self:
         self.fitted_: Any = clone(self.inner)
         if isinstance(self.inner, KNeighborsClassifier | RandomForestClassifier):  # These count or draw rows.
             self.fitted_.fit(matrix, correct)
@@ -112,7 +112,7 @@ def _distinct(matrix: Floats) -> tuple[Any, Any, Any]:
     return np.unique(rows, return_index=True, return_inverse=True, return_counts=True)[1:]
 
 
-def without_tomek_links(matrix: Floats, correct: Mask) -> tuple[Floats, Mask]:
+def without_tomek_links(matrix: Floats, correct: Bits) -> tuple[Floats, Bits]:
     """A link is two rows that are each other's nearest, so a search among two copies of each row finds them all."""
     _, pattern, _ = _distinct(matrix)
     order = np.argsort(pattern, kind="stable")
@@ -152,7 +152,7 @@ def _steady() -> Iterator[None]:
 
 
 def fit(
-    recipe: Recipe, matrix: Floats, correct: Mask, width: int, seed: int, parameters: Mapping[str, Any] | None
+    recipe: Recipe, matrix: Floats, correct: Bits, width: int, seed: int, parameters: Mapping[str, Any] | None
 ) -> tuple[Any, dict[str, Any]]:
     """The fitted pipeline and its parameters. Resampling is a step of it, so it never sees a test row."""
     seed %= 2**32

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .votes import Floats, Votes, best_rival
+from ..ontologies.index import Floats
+from .votes import Votes, best_rival
 from .voting import log_odds
 
 

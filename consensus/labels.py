@@ -13,10 +13,10 @@ from ..alignments.orientation import Pair, correction, named_pairs, rewritten, s
 from ..alignments.reading import stated_alignment
 from ..alignments.scoring import Score, score
 from ..base.errors import InputError
+from ..ontologies.index import Bits
 from .label_tables import read_label_table
 from .tables import Candidate, VoteTable
 from .tasks import REFERENCE, label_files
-from .votes import Mask
 
 CORRECT, WRONG, UNKNOWN, UNSURE = 1, 0, -1, -2
 Truth = NDArray[np.int8]
@@ -36,7 +36,7 @@ class Labels:
         """Taken as a whole reference: what it leaves out is wrong, unless it lists the wrong mappings itself."""
         return np.where(self.truth == UNKNOWN, UNSURE if self.lists_wrong else WRONG, self.truth).astype(np.int8)
 
-    def score(self, accepted: Mask) -> Score:
+    def score(self, accepted: Bits) -> Score:
         """As OAEI does: recall is over the whole reference, and its `?` mappings do not count."""
         truth = self.complete()
         counted = truth[accepted & (truth != UNSURE)]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit
 
-from .votes import Floats, Mask
+from ..ontologies.index import Bits, Floats
 
 _MAX_STEPS = 100
 _CERTAINTY = 0.999
@@ -15,7 +15,7 @@ def caution(labels: int) -> float:
     return max(1, (_FEW_LABELS / max(1, labels)) ** 2)
 
 
-def fit_correction(features: Floats, prior: Floats, correct: Mask, penalty: float = 1.0) -> tuple[Floats, Floats]:
+def fit_correction(features: Floats, prior: Floats, correct: Bits, penalty: float = 1.0) -> tuple[Floats, Floats]:
     """The weights, and their posterior precision matrix. scikit-learn's regression takes no offset."""
     weights = np.zeros(features.shape[1])
     precision = ridge = penalty * np.eye(len(weights))
@@ -30,7 +30,7 @@ def fit_correction(features: Floats, prior: Floats, correct: Mask, penalty: floa
     return weights, precision
 
 
-def from_confirmed(features: Floats, prior: Floats, confirmed: Mask) -> Floats:
+def from_confirmed(features: Floats, prior: Floats, confirmed: Bits) -> Floats:
     """New log-odds, from some correct mappings and no wrong one.
 
     The confirmed mappings are taken as a sample of the correct ones, so a kind of candidate is the likelier

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError
+from ..ontologies.index import Floats
 from .labels import Labels, Truth
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable
 from .training import Design, fit, require_both_kinds
-from .votes import Floats, Votes
+from .votes import Votes
 
 
 @dataclass(frozen=True, slots=True, eq=False)

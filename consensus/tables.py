@@ -12,8 +12,9 @@ from ..alignments.entities import MINTED_EXPRESSION, iri_of
 from ..alignments.orientation import Rewrites, reconciled, rewritten
 from ..alignments.reading import read_alignment
 from ..base.errors import InputError
+from ..ontologies.index import Ids
 from .tasks import Task, find_tasks, matcher_name
-from .votes import Ints, Votes
+from .votes import Votes
 
 MAX_MATCHERS = 256
 
@@ -136,7 +137,7 @@ def _relation(proposed: list[tuple[Comparison, str]]) -> tuple[Comparison, str]:
     return equivalent if equivalent in proposed else max(proposed, key=proposed.count)
 
 
-def _numbered(keys: list[tuple[str, str]]) -> Ints:
+def _numbered(keys: list[tuple[str, str]]) -> Ids:
     numbers: dict[tuple[str, str], int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
 

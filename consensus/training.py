@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError
+from ..ontologies.index import Floats
 from .features import competition_features, linear_features
 from .labels import CORRECT, WRONG, Truth
 from .linear import best_threshold
 from .recipes import DEFAULT, Recipe, require_extra
-from .votes import Floats, Votes
+from .votes import Votes
 from .voting import log_odds
 
 

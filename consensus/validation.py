@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..base.errors import InputError
+from ..ontologies.index import Ids
 from .decisions import Consensus
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, Truth
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable
 from .training import Design, fit, require_both_kinds, threshold
-from .votes import Ints
 
 
 def cross_validate(
@@ -35,7 +35,7 @@ def cross_validate(
     return Consensus(table, method, probabilities, accepted, ("model",) * len(truth))
 
 
-def stratified_folds(truth: Truth, folds: int, seed: int) -> Ints:
+def stratified_folds(truth: Truth, folds: int, seed: int) -> Ids:
     """Unsure candidates are dealt out too, since they also need a decision."""
     correct, wrong = int((truth == CORRECT).sum()), int((truth == WRONG).sum())
     if folds < 2:
@@ -46,7 +46,7 @@ def stratified_folds(truth: Truth, folds: int, seed: int) -> Ints:
     return np.argsort(order) % folds
 
 
-def _task_folds(table: VoteTable) -> Ints:
+def _task_folds(table: VoteTable) -> Ids:
     names, folds = np.unique([candidate.task for candidate in table.candidates], return_inverse=True)
     if len(names) < 2:
         raise InputError("holding out a task needs at least two task folders")

@@ -4,11 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-Ints = NDArray[np.int64]
+from ..ontologies.index import Bits, Floats, Ids
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -18,24 +15,24 @@ class Votes:
     matchers: tuple[str, ...]
     confidences: Floats
     """NaN where the matcher did not propose the candidate."""
-    sources: Ints
+    sources: Ids
     """Equal for the candidates of one task that share their source."""
-    targets: Ints
-    equivalent: Mask
+    targets: Ids
+    equivalent: Bits
     """False for a candidate whose relation is not `=`."""
 
     def __len__(self) -> int:
         return len(self.confidences)
 
     @property
-    def cast(self) -> Mask:
+    def cast(self) -> Bits:
         return ~np.isnan(self.confidences)
 
     @property
-    def counts(self) -> Ints:
+    def counts(self) -> Ids:
         return self.cast.sum(axis=1)
 
-    def of(self, matchers: Collection[str]) -> tuple["Votes", Ints]:
+    def of(self, matchers: Collection[str]) -> tuple["Votes", Ids]:
         """The votes of these matchers alone, named in any letter case, and the rows that still have one."""
         wanted = {name.casefold() for name in matchers}
         columns = [at for at, name in enumerate(self.matchers) if name.casefold() in wanted]
@@ -56,7 +53,7 @@ class Votes:
         return float(self.agreement()[np.triu_indices(len(self.matchers), 1)].mean())
 
 
-def best_rival(groups: Ints, strengths: Floats | Ints) -> Floats:
+def best_rival(groups: Ids, strengths: Floats | Ids) -> Floats:
     """For each row, the greatest strength among the other rows of its group, or 0 if it is alone."""
     order = np.lexsort((-strengths, groups))
     ranked = strengths[order]

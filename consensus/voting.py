@@ -5,7 +5,8 @@ from typing import Literal
 import numpy as np
 
 from ..base.errors import InputError
-from .votes import Floats, Ints, Mask, Votes, best_rival
+from ..ontologies.index import Bits, Floats, Ids
+from .votes import Votes, best_rival
 
 Quorum = int | Literal["majority"]
 
@@ -20,7 +21,7 @@ def quorums(matchers: int) -> tuple[int, int]:
     return usual, min(2 * usual, matchers)
 
 
-def margins(votes: Votes) -> Ints:
+def margins(votes: Votes) -> Ids:
     """The votes that each candidate has beyond those it needs. A rival shares its source or its target."""
     counts = votes.counts
     beaten = np.maximum(best_rival(votes.sources, counts), best_rival(votes.targets, counts)) > counts
@@ -37,7 +38,7 @@ def log_odds(votes: Votes) -> Floats:
     return np.where(lead > 0, lead * _RISE, lead * _FALL + np.log((cast * borne_out).max(axis=1)))
 
 
-def plain_vote(votes: Votes, quorum: Quorum) -> Mask:
+def plain_vote(votes: Votes, quorum: Quorum) -> Bits:
     matchers = len(votes.matchers)
     needed = matchers // 2 + 1 if quorum == "majority" else quorum
     if not 1 <= needed <= matchers:
@@ -45,6 +46,6 @@ def plain_vote(votes: Votes, quorum: Quorum) -> Mask:
     return votes.counts >= needed
 
 
-def baselines(votes: Votes) -> dict[str, Mask]:
+def baselines(votes: Votes) -> dict[str, Bits]:
     three = {"three votes": plain_vote(votes, 3)} if len(votes.matchers) >= 3 else {}
     return {"majority": plain_vote(votes, "majority"), **three, "competition-aware vote": margins(votes) >= 0}

@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..ontologies.index import Ids
-
-Floats = NDArray[np.float64]
+from ..ontologies.index import Floats, Ids
 
 
 def spans(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:

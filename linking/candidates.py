@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from ..ontologies.index import Bits, Ids, pack, unpack
-from .arrays import Floats, ranks, sample, sums
+from ..ontologies.index import Bits, Floats, Ids, pack, unpack
+from .arrays import ranks, sample, sums
 from .descriptions import Description, Texts
 
 POSTINGS = 300

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..ontologies.index import Bits, Ids, pack, unpack
-from .arrays import Floats, sums
+from ..ontologies.index import Bits, Floats, Ids, pack, unpack
+from .arrays import sums
 
 
 def class_evidence(first: Ids, second: Ids, pairs: Ids, linked: Bits) -> Floats:

@@ -12,10 +12,10 @@ from scipy.sparse import csr_array, hstack, vstack
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from ..ontologies.index import Ids, pack, unpack
-from ..ontologies.spelling import RDFS
+from ..ontologies.index import Floats, Ids, pack, unpack
+from ..ontologies.model.iris import RDFS
 from ..ontologies.vocabulary import Vocabulary, decoded, local_name
-from .arrays import Floats, row_groups
+from .arrays import row_groups
 from .values import normalised_value
 
 NAME, IDENTIFIER = RDFS + "label", "identifier"

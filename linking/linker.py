@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ontologies.index import Bits, Ids, unpack
+from ..ontologies.index import Bits, Floats, Ids, unpack
 from ..ontologies.vocabulary import Vocabulary
-from .arrays import Floats, ranks, sums
+from .arrays import ranks, sums
 from .candidates import find_candidates
 from .class_evidence import class_evidence
 from .descriptions import Description, Texts, describe

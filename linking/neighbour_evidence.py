@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..ontologies.index import Bits, Ids, Index, pack, unpack
-from .arrays import Floats, join, ranks, spans, sums
+from ..ontologies.index import Bits, Floats, Ids, Index, pack, unpack
+from .arrays import join, ranks, spans, sums
 
 MAX_FAN = 25
 """The most pairs that one link proposes along one pair of properties."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..ontologies.index import Ids, unpack
-from .arrays import Floats, sums
+from ..ontologies.index import Floats, Ids, unpack
+from .arrays import sums
 
 _LIMIT = 300.0  # Keeps the exponentials finite.
 

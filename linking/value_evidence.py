@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ontologies.index import Bits, Ids, pack, unpack
-from .arrays import Floats, join, ranks, spans, sums
+from ..ontologies.index import Bits, Floats, Ids, pack, unpack
+from .arrays import join, ranks, spans, sums
 from .descriptions import Description, Texts
 
 SAME = 0.999

@@ -13,10 +13,9 @@ from ...alignments.matching.candidates import SURE, CandidateRow
 from ...alignments.matching.decisions import Decision, applied
 from ...alignments.matching.extents import NO_OVERLAP
 from ...alignments.matching.selecting import CoherentRows
-from ...ontologies.definitions import Definition
 from ...ontologies.index import Ids
 from ...ontologies.index.extensions import depends_on_closed_world
-from ...ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
+from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Concept
 from ...ontologies.model.relations import Expression, expression_length

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtrc, expit, logit
 
-from ...ontologies.index import Bits
+from ...ontologies.index import Bits, Floats
 from . import weights
-from .sparse import Floats
 
 HANDFUL = 5
 """This many cases, or fewer, are too few to estimate a share from."""

@@ -3,11 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...ontologies.index import Ids, pack
+from ...ontologies.index import Floats, Ids, pack
 from ...ontologies.model.literals import value_space
 from . import weights
 from .entity_tables import EntityTable
-from .sparse import Floats
 
 _FAN_OUT = 400
 """Two matched entities propose every pair of their neighbours, up to this many."""

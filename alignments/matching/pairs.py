@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from ...linking.one_to_one import one_to_one
-from ...ontologies.index import Bits, Ids, pack, unpack
+from ...ontologies.index import Bits, Floats, Ids, pack, unpack
 from ...ontologies.model.concepts import Named
 from ..entities import imported
 from . import weights
@@ -22,7 +22,7 @@ from .extents import Extents
 from .names import ALIKE
 from .noise import Noise
 from .outline_evidence import OutlineEvidence
-from .sparse import Floats, best_in_rows, entries
+from .sparse import best_in_rows, entries
 
 NOTABLE_OUTLINE = 0.6
 _ROUNDS = 5

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ...ontologies.index import Ids
-
-Floats = NDArray[np.float64]
+from ...ontologies.index import Floats, Ids
 
 
 def incidence(rows: Sequence[Sequence[int] | Ids], width: int) -> csr_array:
