@@ -3,25 +3,60 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..alignments.orientation import Rewrites
 from ..base.errors import InputError
 from ..consensus import asking, merging, model_files
-from ..consensus.documents import Document, alignment_files, describe, describe_table
+from ..consensus.documents import alignment_files, consensus_summary, table_summary
 from ..consensus.labels import CORRECT, UNKNOWN, UNSURE, WRONG, Labels, read_labels
 from ..consensus.models import train
 from ..consensus.recipes import DEFAULT, Recipe, require_extra
+from ..consensus.schema import ConsensusSummary
 from ..consensus.tables import VoteTable, read_tasks
 from ..consensus.tasks import REFERENCE, find_tasks, label_files, matcher_name
 from ..consensus.validation import cross_validate
+from ..consensus.verdicts import TestedCandidates, with_verdicts
 from ..consensus.voting import Quorum
-from .consensus_checks import AgentCheck, decided_by_overlap, gather_verdicts, repaired
 from .runs.folder import FORMAT, RunFolder, claim
 
+if TYPE_CHECKING:
+    from .api import Carrier
+    from .settings import Transport
+
 ANSWERS = "answers.tsv"
+
+
+@dataclass(frozen=True, slots=True)
+class AgentCheck:
+    """The ontology of the matchers' sources teaches, whichever it is. `link` is from `first` to `second`."""
+
+    first: Path
+    second: Path
+    link: str = "iri"
+    overlap: float = 0.5
+    """The Jaccard similarity from which a testable pair is accepted."""
+    transport: "Transport | Carrier" = "xmpp"
+    loading: dict[str, Any] = field(default_factory=dict)
+    """Keyword arguments for `load`."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.overlap <= 1:
+            raise InputError(f"the overlap must be more than 0 and at most 1, not {self.overlap}")
+
+    def test(self, table: VoteTable, seed: int) -> TestedCandidates:
+        # These bring in the agents and the learner, which a plain vote should not wait for.
+        from ..alignments.links import parse_link
+        from ..ontologies.knowledge_base import load
+        from .aligning.verdicts import tested_candidates
+
+        if len(table.tasks) > 1:
+            raise InputError("--agents takes the two ontologies of one task, and several task folders are given")
+        link = parse_link(self.link)
+        ontologies = [(path, load(path, **self.loading)) for path in (self.first, self.second)]
+        return tested_candidates(table, ontologies, link, seed, self.transport)
 
 
 def run_merge(
@@ -39,7 +74,7 @@ def run_merge(
     rewrites: Mapping[str, str] = {},
     out: Path | None = None,
     seed: int = 0,
-) -> Document:
+) -> dict[str, Any]:
     """`ask` puts its questions to the `oracle` file, or else to `respondent`. `reference` only scores."""
     merging.check_choices(votes, bool(labels or ask), model is not None, recipe)
     if oracle and not ask:
@@ -52,8 +87,8 @@ def run_merge(
     table, given, scorer = run.table, run.labels.get("labels"), run.labels.get("reference")
     saved = model_files.load_model(model) if model else None
     answerer = run.labels.get("oracle") or respondent
-    # What the inputs can get wrong shows here, before a folder is claimed or a question put.
-    verdicts = gather_verdicts(table, agents, seed) if agents else None
+    # Both steps come early so that bad input is refused before a folder is claimed or a question put.
+    tested = agents.test(table, seed) if agents else None
     first_recipe = DEFAULT if ask else recipe
     consensus = merging.merge(table, votes=votes, labels=given, model=saved, recipe=first_recipe, seed=seed)
     # The number of questions is no part of a run's identity: a larger one continues it.
@@ -66,20 +101,22 @@ def run_merge(
     with run.claimed(out, settings, inputs, seed) as folder:
         if folder.result is not None and not ask:
             return folder.result
-        extra: Document = {}
+        on_answers = {}
         if ask and answerer:
             place = folder.path and folder.path / ANSWERS
             answers = asking.ask(table, ask, answerer, labels=given, model=saved, path=place, seed=seed)
             consensus = merging.merge(table, labels=given, answers=answers, model=saved, recipe=recipe, seed=seed)
-            extra["answers"] = {"wanted": ask, "given": int((answers.truth != UNKNOWN).sum()), **_counts(answers)}
-        tested = {}
-        if agents and verdicts:
-            consensus, conflicts = repaired(decided_by_overlap(consensus, verdicts, agents.overlap), verdicts)
-            tested = verdicts.to_json(conflicts)
-        document = extra | describe(consensus, scorer, tested)
-        if folder.result is not None and _answers_in(folder.result) == _answers_in(document):
+            on_answers["answers"] = {
+                "wanted": ask,
+                "given": int((answers.truth != UNKNOWN).sum()),
+                **_counts(answers),
+            }
+        if agents and tested:
+            consensus = with_verdicts(consensus, tested, agents.overlap)
+        summary = consensus_summary(consensus, scorer).model_copy(update=on_answers)
+        if folder.result is not None and _answers_in(ConsensusSummary.read(folder.result)) == _answers_in(summary):
             return folder.result
-        return run.finish(folder, document, alignment_files(consensus) if out else {}, consensus.notes)
+        return run.finish(folder, summary, alignment_files(consensus) if out else {}, consensus.notes)
 
 
 def run_cv(
@@ -92,7 +129,7 @@ def run_cv(
     rewrites: Mapping[str, str] = {},
     out: Path | None = None,
     seed: int = 0,
-) -> Document:
+) -> dict[str, Any]:
     """With no `reference`, each task folder's own."""
     require_extra()
     run = _read("cv", paths, rewrites, {"reference": reference or REFERENCE})
@@ -100,7 +137,7 @@ def run_cv(
     consensus = cross_validate(run.table, labels, recipe, folds=folds, by_task=by_task, seed=seed)
     with run.claimed(out, {**asdict(recipe), "folds": folds, "by_task": by_task}, {}, seed) as folder:
         return folder.result or run.finish(
-            folder, describe(consensus, labels, {}), alignment_files(consensus) if out else {}
+            folder, consensus_summary(consensus, labels), alignment_files(consensus) if out else {}
         )
 
 
@@ -112,24 +149,25 @@ def run_train(
     recipe: Recipe = DEFAULT,
     rewrites: Mapping[str, str] = {},
     seed: int = 0,
-) -> Document:
+) -> dict[str, Any]:
     require_extra()
     run = _read("train", paths, rewrites, {"reference": reference or REFERENCE})
     labels = run.labels["reference"]
     model = train(run.table, labels, recipe, seed=seed)
-    document = {
-        "method": str(recipe),
-        "model": model_files.FILE_NAME,
-        "parameters": dict(model.parameters),
-        "labels": _counts(Labels(model.truth)),
-        **describe_table(run.table, labels),
-    }
+    summary = table_summary(
+        run.table,
+        labels,
+        str(recipe),
+        model=model_files.FILE_NAME,
+        parameters=dict(model.parameters),
+        labels=_counts(Labels(model.truth)),
+    )
     with run.claimed(out, asdict(recipe), {}, seed) as folder:
-        return folder.result or run.finish(folder, document, {model_files.FILE_NAME: model_files.model_json(model)})
+        return folder.result or run.finish(folder, summary, {model_files.FILE_NAME: model_files.model_json(model)})
 
 
-def _answers_in(result: Document) -> object:
-    return result.get("answers"), [candidate["label"] for candidate in result.get("candidates", ())]
+def _answers_in(summary: ConsensusSummary) -> object:
+    return summary.answers, [candidate.label for candidate in summary.candidates]
 
 
 def _counts(labels: Labels) -> dict[str, int]:
@@ -138,7 +176,7 @@ def _counts(labels: Labels) -> dict[str, int]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Run:
+class _LoadedVotes:
     action: str
     table: VoteTable
     labels: Mapping[str, Labels]
@@ -157,24 +195,22 @@ class _Run:
             yield folder
 
     def finish(
-        self, folder: RunFolder, document: Document, files: Mapping[str, str], notes: Sequence[str] = ()
-    ) -> Document:
+        self, folder: RunFolder, summary: ConsensusSummary, files: Mapping[str, str], notes: Sequence[str] = ()
+    ) -> dict[str, Any]:
         on_labels = (note for labels in self.labels.values() for note in labels.notes)
         seconds = {"load": self.loaded - self.started, "learn": time.perf_counter() - self.loaded}
-        result = {
-            "format": FORMAT,
-            "command": "consensus",
-            "action": self.action,
-            "notes": list(dict.fromkeys((*self.table.notes, *on_labels, *notes))),
-            "seconds": {name: round(value, 3) for name, value in seconds.items()},
-            **document,
-        }
+        notes = list(dict.fromkeys((*self.table.notes, *on_labels, *notes)))
+        summary = summary.model_copy(update={"action": self.action, "notes": notes})
+        result = {"format": FORMAT, "command": "consensus", **summary.model_dump(exclude_unset=True)}
+        result["seconds"] = {name: round(value, 3) for name, value in seconds.items()}
         folder.write(files)
         folder.finish(result)
         return result
 
 
-def _read(action: str, paths: Sequence[Path], rewrites: Rewrites, labelled: Mapping[str, Path | None]) -> _Run:
+def _read(
+    action: str, paths: Sequence[Path], rewrites: Rewrites, labelled: Mapping[str, Path | None]
+) -> _LoadedVotes:
     started = time.perf_counter()
     given = {role: Path(path) for role, path in labelled.items() if path}
     tasks = find_tasks([Path(path) for path in paths], excluded=list(given.values()))
@@ -182,4 +218,4 @@ def _read(action: str, paths: Sequence[Path], rewrites: Rewrites, labelled: Mapp
     files["matcher"] = [file for task in tasks for file in sorted(task.files, key=matcher_name)]
     table = read_tasks(tasks, rewrites)
     labels = {role: read_labels(table, path) for role, path in given.items()}
-    return _Run(action, table, labels, files, started, time.perf_counter())
+    return _LoadedVotes(action, table, labels, files, started, time.perf_counter())

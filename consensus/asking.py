@@ -13,12 +13,12 @@ from ..base.errors import InputError
 from ..base.files import read_text, write_atomically
 from ..base.tables import table_text
 from ..ontologies.index import Bits, Floats, Ids
-from .beliefs import belief
 from .features import linear_features
 from .label_tables import read_label_table
 from .labels import CORRECT, UNKNOWN, UNSURE, WRONG, Labels, Truth, no_labels, truth_of
 from .linear import caution, fit_correction
 from .models import Model
+from .priors import prior_of
 from .recipes import require_extra
 from .tables import Candidate, VoteTable
 
@@ -55,7 +55,7 @@ def ask(
     and the answers so far, so an interrupted run goes on as if it had never stopped.
     """
     require_extra()  # Now, not after the last answer.
-    start, features = belief(table, labels, model), linear_features(table.votes)
+    start, features = prior_of(table, labels, model), linear_features(table.votes)
     oracle = respondent.complete() if isinstance(respondent, Labels) else no_labels(table)
     askable = (start.fixed == UNKNOWN) & np.isin(np.arange(len(oracle)), list(_rows_by_pair(table).values()))
     if isinstance(respondent, Labels) and respondent.lists_wrong:
@@ -67,11 +67,11 @@ def ask(
             break
         training = np.where(given == UNKNOWN, start.training, given)
         rng = np.random.default_rng([seed, len(answers)])
-        row = _most_useful(features, start.prior, training, open_rows, rng)
+        row = _most_useful(features, start.log_odds, training, open_rows, rng)
         if isinstance(respondent, Labels):
             reply = _REPLIES[int(oracle[row])]
         else:
-            probability = _probability(features, start.prior, training, row)
+            probability = _probability(features, start.log_odds, training, row)
             reply = respondent(Question(len(answers) + 1, count, table.candidates[row], probability))
         if reply == "quit":
             break
@@ -115,7 +115,7 @@ def _most_useful(features: Floats, prior: Floats, training: Truth, open_rows: Id
 
 
 def _probability(features: Floats, prior: Floats, training: Truth, row: int) -> float:
-    """As the default model's linear part has it. The fit that chooses a question is bolder."""
+    """From the default model's linear part. The fit that chooses a question has a smaller penalty."""
     known: Bits = training >= WRONG
     weights, _ = fit_correction(
         features[known], prior[known], training[known] == CORRECT, caution(int(known.sum()))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..alignments.correspondences import Alignment, Correspondence
 from ..ontologies.index import Bits, Floats
+from .schema import Verdict
 from .tables import VoteTable
 
 Ground = Literal["votes", "model", "label", "overlap", "coherence"]
@@ -33,6 +34,8 @@ class Consensus:
     accepted: Bits
     grounds: tuple[Ground, ...]
     notes: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    """Empty unless the agents tested the candidates."""
 
     def overruled(self, rows: Bits, probabilities: Floats, accepted: Bits, ground: Ground) -> "Consensus":
         """With the given decisions in these rows."""

@@ -1,86 +1,77 @@
-"""A consensus as JSON values and as alignment files."""
+"""A consensus as its result.json and its alignment files."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from ..alignments.alignment_format import alignment_xml
 from ..alignments.sssom import sssom_tsv
 from ..ontologies.index import Bits
-from . import schema
 from .decisions import Consensus
 from .labels import CORRECT, WRONG, Labels
+from .schema import Agreement, ConsensusSummary, DecidedCandidate, Matcher
 from .tables import VoteTable
 from .voting import baselines
 
-Document = dict[str, Any]
+
+def table_summary(table: VoteTable, reference: Labels | None, method: str, **more: Any) -> ConsensusSummary:
+    """What the votes alone show. `more` holds further fields."""
+    votes = table.votes
+    if reference:
+        more["baselines"] = {name: reference.score(accepted) for name, accepted in baselines(votes).items()}
+    return ConsensusSummary(
+        method=method,
+        tasks=[task.name for task in table.tasks],
+        matchers=[
+            Matcher(name=name, mappings=int(cast.sum()), **_scored(reference, cast))
+            for name, cast in zip(table.matchers, votes.cast.T, strict=True)
+        ],
+        agreement=Agreement(mean=round(votes.mean_agreement(), 4), matrix=votes.agreement().round(4).tolist()),
+        **more,
+    )
 
 
-def describe_table(table: VoteTable, reference: Labels | None) -> Document:
-    return _votes(table, reference).model_dump(exclude_unset=True)
+def consensus_summary(consensus: Consensus, reference: Labels | None) -> ConsensusSummary:
+    """The reference only scores the decisions."""
+    summary = table_summary(
+        consensus.table,
+        reference,
+        consensus.method,
+        accepted=int(consensus.accepted.sum()),
+        candidates=_candidates(consensus, reference),
+        **_scored(reference, consensus.accepted),
+    )
+    matchers = [
+        matcher.model_copy(
+            update={"estimated_precision": round(rates.precision, 4), "estimated_recall": round(rates.recall, 4)}
+        )
+        for matcher, rates in zip(summary.matchers, consensus.estimates(), strict=True)
+    ]
+    return summary.model_copy(update={"matchers": matchers})
 
 
-def describe(consensus: Consensus, reference: Labels | None, verdicts: Mapping[int, Document]) -> Document:
-    """`verdicts` are by row. The reference only scores the decisions."""
-    table = consensus.table
-    truth = reference.complete().tolist() if reference else [None] * len(table.candidates)
-    columns = (consensus.probabilities.round(4).tolist(), consensus.accepted.tolist(), consensus.grounds, truth)
-    candidates = [
-        schema.Candidate(
+def _candidates(consensus: Consensus, reference: Labels | None) -> list[DecidedCandidate]:
+    truth = reference.complete().tolist() if reference else None
+    probabilities, accepted = consensus.probabilities.round(4).tolist(), consensus.accepted.tolist()
+    return [
+        DecidedCandidate(
             task=candidate.task,
             source=candidate.source,
             target=candidate.target,
             relation=candidate.comparison.value,
-            probability=probability,
+            probability=probabilities[row],
             voters=list(candidate.voters),
-            accepted=accepted,
-            decided_by=ground,
-            label=accepted if ground == "label" else None,
-            in_reference=label == CORRECT if label in (CORRECT, WRONG) else None,
-            verdict=schema.Verdict.read(verdicts[row]) if row in verdicts else None,
+            accepted=accepted[row],
+            decided_by=consensus.grounds[row],
+            label=accepted[row] if consensus.grounds[row] == "label" else None,
+            in_reference=truth[row] == CORRECT if truth and truth[row] in (CORRECT, WRONG) else None,
+            verdict=consensus.verdicts[row] if consensus.verdicts else None,
         )
-        for row, (candidate, probability, accepted, ground, label) in enumerate(
-            zip(table.candidates, *columns, strict=True)
-        )
+        for row, candidate in enumerate(consensus.table.candidates)
     ]
-    votes = _votes(table, reference, consensus)
-    return schema.Consensus(
-        method=consensus.method,
-        accepted=int(consensus.accepted.sum()),
-        candidates=candidates,
-        **_scored(reference, consensus.accepted),
-        **{name: getattr(votes, name) for name in votes.model_fields_set},
-    ).model_dump(exclude_unset=True)
-
-
-def _votes(table: VoteTable, reference: Labels | None, consensus: Consensus | None = None) -> schema.Votes:
-    votes = table.votes
-    matchers = [
-        schema.Matcher(name=name, mappings=int(cast.sum()), **_scored(reference, cast))
-        for name, cast in zip(table.matchers, votes.cast.T, strict=True)
-    ]
-    for position, estimate in enumerate(consensus.estimates() if consensus else ()):
-        rates = {"estimated_precision": round(estimate.precision, 4), "estimated_recall": round(estimate.recall, 4)}
-        matchers[position] = matchers[position].model_copy(update=rates)
-    described = schema.Votes(
-        tasks=[task.name for task in table.tasks],
-        matchers=matchers,
-        agreement=schema.Agreement(
-            mean=round(votes.mean_agreement(), 4), matrix=votes.agreement().round(4).tolist()
-        ),
-    )
-    if reference is None:
-        return described
-    scores = {name: _scored(reference, rows)["score"] for name, rows in baselines(votes).items()}
-    return described.model_copy(update={"baselines": scores})
 
 
 def _scored(reference: Labels | None, accepted: Bits) -> dict[str, Any]:
     """The field `score`, which a result has only if there is a reference."""
-    if reference is None:
-        return {}
-    score = reference.score(accepted)
-    rates = {name: round(getattr(score, name), 4) for name in ("precision", "recall", "f1")}
-    return {"score": schema.Score(correct=score.correct, found=score.found, expected=score.expected, **rates)}
+    return {"score": reference.score(accepted)} if reference else {}
 
 
 def alignment_files(consensus: Consensus) -> dict[str, str]:

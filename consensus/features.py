@@ -38,5 +38,5 @@ def competition_features(votes: Votes) -> Floats:
         elsewhere = in_group[group] > cast
         backs_a_rival |= elsewhere
         columns += [counts - best_rival(groups, counts), strength - best_rival(groups, strength), sizes[group] - 1]
-        columns.append((elsewhere & ~cast).sum(axis=1))  # Choosing another says more than keeping silent.
+        columns.append((elsewhere & ~cast).sum(axis=1))  # Voting for a rival says more than not voting.
     return np.column_stack([*columns, backs_a_rival]).astype(float)

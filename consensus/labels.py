@@ -20,7 +20,7 @@ from .tasks import REFERENCE, label_files
 
 CORRECT, WRONG, UNKNOWN, UNSURE = 1, 0, -1, -2
 Truth = NDArray[np.int8]
-"""One of the four above for each candidate. Someone looked at an unsure one and could not say."""
+"""One of the four above for each candidate. UNKNOWN has no label, and UNSURE is labelled `?`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.special import expit
 
 from ..base.errors import InputError
-from .beliefs import belief
 from .decisions import Consensus, Ground
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, no_labels
 from .models import Model
+from .priors import prior_of
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable
-from .training import Design, fit, threshold
+from .training import DesignMatrix, fit, threshold
 from .voting import Quorum, log_odds, plain_vote, quorums
 
 
@@ -30,13 +30,13 @@ def merge(
         method = "majority" if votes == "majority" else f"at least {votes} vote{'s' * (votes > 1)}"
         accepted = plain_vote(table.votes, votes)
         return Consensus(table, method, expit(log_odds(table.votes)), accepted, ("votes",) * len(accepted))
-    start = belief(table, labels, model, recipe)
+    start = prior_of(table, labels, model, recipe)
     answered = answers.truth if answers else no_labels(table)
     fixed, training = (np.where(answered == UNKNOWN, truth, answered) for truth in (start.fixed, start.training))
     known, trained = fixed >= WRONG, bool((training >= WRONG).any())
-    probabilities = expit(start.prior)
+    probabilities = expit(start.log_odds)
     if trained:
-        design = Design.of(table.votes, recipe, start.prior)
+        design = DesignMatrix.of(table.votes, recipe, start.log_odds)
         probabilities = fit(design, training, seed).probabilities(design)
     probabilities = np.where(known, fixed == CORRECT, probabilities)
     used = model.recipe if model and not trained else recipe

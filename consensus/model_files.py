@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from ..base.errors import InputError
 from ..base.files import read_bytes, write_atomically
 from .models import Model
-from .recipes import GRIDS, Classifier, Features, Recipe, Resampling
+from .recipes import GRIDS, Classifier, FeatureSet, Recipe, Resampling
 from .tables import MAX_MATCHERS
 from .votes import Votes
 
@@ -30,7 +30,7 @@ class _ModelFile(BaseModel):
     classifier: Classifier
     resampling: Resampling
     grid: bool
-    features: Features | None
+    features: FeatureSet | None
     parameters: dict[str, Any]
     seed: Annotated[int, Field(ge=0)]
     labels: Annotated[list[Literal[1, 0, -2]], Field(min_length=1, fail_fast=True)]
@@ -54,7 +54,7 @@ class _ModelFile(BaseModel):
         return self
 
 
-class _Version(BaseModel):
+class _FormatNumber(BaseModel):
     format: int
 
 
@@ -88,7 +88,7 @@ def load_model(path: Path) -> Model:
     path = model_path(Path(path))
     text = read_bytes(path, MAX_MODEL_BYTES).removeprefix(codecs.BOM_UTF8)
     try:
-        if (found := _Version.model_validate_json(text).format) != FORMAT:
+        if (found := _FormatNumber.model_validate_json(text).format) != FORMAT:
             raise InputError(f"{path} has format {found}, and this version of ostend reads {FORMAT}")
         file = _ModelFile.model_validate_json(text)
     except ValidationError as error:

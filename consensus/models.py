@@ -11,7 +11,7 @@ from ..ontologies.index import Floats
 from .labels import Labels, Truth
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable
-from .training import Design, fit, require_both_kinds
+from .training import DesignMatrix, fit, require_both_kinds
 from .votes import Votes
 
 
@@ -57,14 +57,14 @@ class Model:
         shared = self.shared_matchers(table)
         (learned, learned_rows), (new, new_rows) = self.votes.of(shared), table.votes.of(shared)
         require_both_kinds(self.truth[learned_rows], self.recipe)
-        fitted = fit(Design.of(learned, self.recipe), self.truth[learned_rows], self.seed, self.parameters)
+        fitted = fit(DesignMatrix.of(learned, self.recipe), self.truth[learned_rows], self.seed, self.parameters)
         probabilities = np.zeros(len(table.candidates))
-        probabilities[new_rows] = fitted.probabilities(Design.of(new, self.recipe))
+        probabilities[new_rows] = fitted.probabilities(DesignMatrix.of(new, self.recipe))
         return probabilities
 
 
 def train(table: VoteTable, reference: Labels, recipe: Recipe = DEFAULT, *, seed: int = 0) -> Model:
     truth = reference.complete()
     require_both_kinds(truth, recipe)
-    fitted = fit(Design.of(table.votes, recipe), truth, seed)
+    fitted = fit(DesignMatrix.of(table.votes, recipe), truth, seed)
     return Model(table.votes, truth, recipe, fitted.parameters, seed)

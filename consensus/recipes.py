@@ -18,7 +18,7 @@ Classifier = Literal[
     "adaboost",
 ]
 Resampling = Literal["none", "smote", "tomek"]
-Features = Literal["votes", "all"]
+FeatureSet = Literal["votes", "all"]
 
 GRIDS: dict[Classifier, dict[str, list[Any]]] = {
     "default": {"penalty": [0.3, 1.0, 3.0]},
@@ -38,14 +38,14 @@ class Recipe:
     classifier: Classifier = "default"
     resampling: Resampling = "none"
     grid: bool = False
-    features: Features | None = None
+    features: FeatureSet | None = None
     """None means the votes alone for the paper's classifiers, and everything for the default."""
 
     def __post_init__(self) -> None:
         allowed = {
             "classifier": get_args(Classifier),
             "resampling": get_args(Resampling),
-            "features": (None, *get_args(Features)),
+            "features": (None, *get_args(FeatureSet)),
         }
         for name, values in allowed.items():
             if getattr(self, name) not in values:

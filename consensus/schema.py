@@ -1,19 +1,11 @@
 """The result.json of `ostend consensus`."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from ..alignments.scoring import Score
 from ..base.records import Count, Record, Share
-
-
-class Score(Record):
-    precision: Share
-    recall: Share
-    f1: Share
-    correct: Count
-    found: Count
-    expected: Count
 
 
 class Matcher(Record):
@@ -30,15 +22,18 @@ class Agreement(Record):
 
 
 class Verdict(Record):
-    kind: str
+    """`narrower` says that the source is the narrower. `definition` is learned for the source."""
+
+    kind: Literal["supported", "refuted", "narrower", "broader", "untestable"]
     jaccard: Share | None
     support: Count
     counterexamples: list[str]
     definition: str | None
     conflict: str | None = None
+    """Why the repair dropped the mapping."""
 
 
-class Candidate(Record):
+class DecidedCandidate(Record):
     task: str
     source: str
     target: str
@@ -52,23 +47,23 @@ class Candidate(Record):
     verdict: Verdict | None = None
 
 
-class Votes(Record):
+class ConsensusSummary(Record):
+    """A field that does not apply to a run is left unset, and is not written."""
+
     tasks: list[str]
     matchers: list[Matcher]
     agreement: Agreement
     baselines: dict[str, Score] = Field(default_factory=dict)
-
-
-class Consensus(Votes):
     action: str = ""
     method: str
     notes: list[str] = Field(default_factory=list)
     answers: dict[str, Count] = Field(default_factory=dict)
     labels: dict[str, Count] = Field(default_factory=dict)
+    model: str = ""
     parameters: dict[str, Any] = Field(default_factory=dict)
     accepted: Count | None = None
     score: Score | None = None
-    candidates: list[Candidate] = Field(default_factory=list)
+    candidates: list[DecidedCandidate] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -78,3 +73,6 @@ class Consensus(Votes):
         if not (is_square and len(names) == len(self.matchers) >= 2 and voters <= names):
             raise ValueError("its votes do not fit its matchers")
         return self
+
+
+Candidate, Consensus = DecidedCandidate, ConsensusSummary

@@ -18,7 +18,7 @@ _SUFFIXES = (".rdf", ".xml", ".edoal", ".tsv", ".csv", ".sssom")
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """Two ontologies to align, known by what the matchers made of them."""
+    """The matchers' files for one pair of ontologies."""
 
     name: str
     files: tuple[Path, ...]

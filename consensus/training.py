@@ -17,22 +17,22 @@ from .voting import log_odds
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Design:
-    """The candidates as a recipe sees them."""
+class DesignMatrix:
+    """The features that a recipe uses, with a row for each candidate."""
 
     recipe: Recipe
     matrix: Floats
     linear_width: int = 0
 
     @staticmethod
-    def of(votes: Votes, recipe: Recipe, prior: Floats | None = None) -> "Design":
+    def of(votes: Votes, recipe: Recipe, prior: Floats | None = None) -> "DesignMatrix":
         if recipe.classifier != "default":
-            return Design(
+            return DesignMatrix(
                 recipe, competition_features(votes) if recipe.features == "all" else votes.cast.astype(float)
             )
         linear = linear_features(votes)
         columns = [log_odds(votes) if prior is None else prior, linear, competition_features(votes)]
-        return Design(recipe, np.column_stack(columns), linear.shape[1])
+        return DesignMatrix(recipe, np.column_stack(columns), linear.shape[1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +40,13 @@ class Fitted:
     pipeline: Any
     parameters: Mapping[str, Any]
 
-    def probabilities(self, design: Design) -> Floats:
+    def probabilities(self, design: DesignMatrix) -> Floats:
         from . import estimators
 
         return estimators.probabilities(self.pipeline, design.matrix)
 
 
-def fit(design: Design, truth: Truth, seed: int, parameters: Mapping[str, Any] | None = None) -> Fitted:
+def fit(design: DesignMatrix, truth: Truth, seed: int, parameters: Mapping[str, Any] | None = None) -> Fitted:
     """On the candidates known to be correct or wrong. `parameters` stand in for a grid search."""
     if design.recipe != DEFAULT:
         require_both_kinds(truth, design.recipe)
@@ -74,6 +74,6 @@ def require_both_kinds(truth: Truth, recipe: Recipe) -> None:
 
 
 def threshold(recipe: Recipe, probabilities: Floats) -> float:
-    """Only the plain default gives probabilities that can be taken at their word; resampling distorts them."""
+    """Only the plain default gives calibrated probabilities; resampling distorts them."""
     calibrated = recipe.classifier == "default" and recipe.resampling == "none"
     return best_threshold(probabilities) if calibrated else 0.5

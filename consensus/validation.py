@@ -8,7 +8,7 @@ from .decisions import Consensus
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, Truth
 from .recipes import DEFAULT, Recipe
 from .tables import VoteTable
-from .training import Design, fit, require_both_kinds, threshold
+from .training import DesignMatrix, fit, require_both_kinds, threshold
 
 
 def cross_validate(
@@ -24,7 +24,7 @@ def cross_validate(
     truth = reference.complete()
     require_both_kinds(truth, recipe)
     fold_of = _task_folds(table) if by_task else stratified_folds(truth, folds, seed)
-    design = Design.of(table.votes, recipe)
+    design = DesignMatrix.of(table.votes, recipe)
     probabilities, accepted = np.zeros(len(truth)), np.zeros(len(truth), dtype=bool)
     for fold in np.unique(fold_of):
         held_out = fold_of == fold

@@ -33,9 +33,9 @@ def log_odds(votes: Votes) -> Floats:
     """Positive exactly for the candidates that the competition-aware vote accepts."""
     lead = np.clip(margins(votes) + 0.5, -_REACH, _REACH)
     cast = votes.cast
-    # A rejected proposal deserves more doubt when the others seldom bear out any of its matchers.
-    borne_out = (cast[lead > 0].sum(axis=0) + 1) / (cast.sum(axis=0) + 1)
-    return np.where(lead > 0, lead * _RISE, lead * _FALL + np.log((cast * borne_out).max(axis=1)))
+    # A rejected proposal deserves more doubt when all its matchers' mappings are seldom accepted.
+    accepted_share = (cast[lead > 0].sum(axis=0) + 1) / (cast.sum(axis=0) + 1)
+    return np.where(lead > 0, lead * _RISE, lead * _FALL + np.log((cast * accepted_share).max(axis=1)))
 
 
 def plain_vote(votes: Votes, quorum: Quorum) -> Bits:

@@ -18,7 +18,7 @@ from ..settings import DEFAULTS, Settings, Transport
 from ..teacher.syllabus import Syllabus
 from .concluding import conclude
 from .results import AlignmentResult
-from .review import Review
+from .review import REVERSE, Review
 
 _FEW_SHARED = 0.1
 
@@ -65,7 +65,7 @@ def align(
                     teacher,
                     replace(settings, link=syllabus.link.reversed()),
                     transport=converse,
-                    out=out and Path(out) / "reverse",
+                    out=out and Path(out) / REVERSE,
                     properties=properties,
                     allow_values=allow_values,
                     matchers=others,

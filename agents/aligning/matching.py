@@ -101,11 +101,7 @@ class Matching:
         return json.dumps(stored.to_json(), separators=(",", ":")) + "\n"
 
     @staticmethod
-    def read(run: Path, learner: Vocabulary) -> "Matching":
-        if not (path := run / SURVEY).exists():
-            raise InputError(
-                f"{run} has no {SURVEY}, which a review works from; run `ostend align` again, with a new --out"
-            )
+    def read(path: Path, learner: Vocabulary) -> "Matching":
         try:
             return _matching(_SurveyFile.read(json.loads(read_text(path, max_bytes=2**32)), path), learner)
         except (ValueError, LookupError, TypeError, RecursionError) as error:

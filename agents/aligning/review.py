@@ -11,14 +11,17 @@ from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
 from ..runs.alignment_schema import AlignmentSummary
 from ..runs.folder import RunFolder, read_document, read_manifest, reopen
-from .matching import Matching
+from .matching import SURVEY, Matching
 from .results import AlignmentResult, ChosenRows
+
+REVERSE = "reverse"
+"""The subfolder that holds the second direction of a run."""
 
 
 def gathered_decisions(
     matching: Matching, run: Path | None, given: Path | None
 ) -> tuple[list[Decision], list[str]]:
-    """Those in the run's own file, then the given ones, which are added to that file. Also notes on them."""
+    """The decisions in the run's own file and then the given ones, with notes. New ones are added to that file."""
     format_, own = matching.decision_format, run and run / DECISIONS
     known = [target for each in matching.candidates for target in (each.target, each.fallback) if target]
     decisions, notes = format_.read(own, known) if own and own.exists() else ([], [])
@@ -52,8 +55,13 @@ class Review:
         manifest, document = read_manifest(run), read_document(run / "result.json")
         if document.get("command") != "align":
             raise InputError(f"{run} holds a run of `ostend {manifest.command}`, and no alignment to review")
+        if not (run / SURVEY).exists():
+            cause = "is from ostend 0.1.0, which wrote" if manifest.builds[0] == "0.1.0" else "has"
+            raise InputError(
+                f"{run} {cause} no {SURVEY}, and a review needs one; run `ostend align` again, with a new --out"
+            )
         self._kb = learner if isinstance(learner, KnowledgeBase) else recorded_learner(manifest, learner)
-        self._matching = Matching.read(run, self._kb.vocabulary)
+        self._matching = Matching.read(run / SURVEY, self._kb.vocabulary)
         self._decisions, notes = gathered_decisions(self._matching, run, Path(decisions) if decisions else None)
         stored = AlignmentSummary.read(document, run / "result.json")
         self._summary = stored.model_copy(update={"notes": list(dict.fromkeys(stored.notes + notes))})
@@ -81,7 +89,12 @@ class Review:
     def export(self) -> dict[str, Any]:
         """Write every export and result.json again, and give the latter."""
         with reopen(self._run) as folder:
-            return self.export_to(folder).to_json()
+            document = self.export_to(folder).to_json()
+        if (place := self._run.resolve()).name == REVERSE and (place.parent / "result.json").exists():
+            with reopen(place.parent) as outer:  # Its result holds both directions.
+                if outer.result and outer.result.get("reverse"):
+                    outer.finish(outer.result | {"reverse": document})
+        return document
 
     def export_to(self, folder: RunFolder, reverse: AlignmentResult | None = None) -> AlignmentResult:
         """For a caller that already holds the run's folder."""

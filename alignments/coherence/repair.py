@@ -1,10 +1,15 @@
 """Checking and repairing any alignment of two ontologies."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+from scipy.sparse import csr_array
 
 from ...ontologies.index import Index
+from ...ontologies.index.matrices import row
+from ...ontologies.model.concepts import Named
 from ...ontologies.outline import Entity
 from ..correspondences import Comparison, Correspondence
 from ..entities import readings
@@ -43,51 +48,63 @@ def violations(cells: Iterable[Correspondence], first: Index, second: Index) -> 
 
 
 def repair(
-    cells: Sequence[Correspondence], first: Index, second: Index, *, trusted: int = 0
+    cells: Sequence[Correspondence], first: Index, second: Index, *, trusted: Collection[int] = ()
 ) -> dict[int, Violation]:
-    """The places of the cells to drop, each with what it would violate. Earlier cells are preferred.
+    """The places of the cells to drop, each with what it would violate.
 
-    The first `trusted` ones are a person's, and may add subsumptions.
+    The `trusted` places are a person's: they go first, and may add subsumptions. Then classes go before
+    properties, each by confidence.
     """
     schemas = Schema.of(first), Schema.of(second)
     bridges = {place: bridge for place, bridge in enumerate(bridges_of(cells, *schemas)) if bridge}
     merge = merged(*schemas, bridges.values())
-    late = hubs(merge, {bridge: cells[place].confidence for place, bridge in bridges.items() if place >= trusted})
-    order = sorted(bridges, key=lambda place: place >= trusted and bridges[place] in late)
-    found = {place: merge.admit(bridges[place], conservative=place >= trusted) for place in order}
+    order = sorted(bridges, key=lambda place: -cells[place].confidence)
+    late = outweighed(merge, {bridges[place]: cells[place].confidence for place in order if place not in trusted})
+    order.sort(key=lambda at: (at not in trusted, not isinstance(bridges[at][0], Named), bridges[at] in late))
+    found = {place: merge.admit(bridges[place], conservative=place not in trusted) for place in order}
     return {place: violation for place, violation in found.items() if violation}
 
 
-def hubs(merge: Merge, weights: Mapping[Bridge, float]) -> set[Bridge]:
-    """Equivalences that clash with others of more weight in all, as a root does when one side is flat."""
-    named = [
-        bridge
-        for bridge in weights
-        if bridge[1] is Comparison.EQUIVALENT and isinstance(bridge[0], Entity) and isinstance(bridge[2], Entity)
-    ]
-    ends = [bridge[0] for bridge in named], [bridge[2] for bridge in named]
-    above = [[merge.ancestors(side, entity) for entity in ends[side]] for side in (0, 1)]
-    clashes: dict[int, set[int]] = defaultdict(set)
-    for side in (0, 1):
-        numbers = defaultdict(list)
-        for number, entity in enumerate(ends[side]):
-            numbers[entity].append(number)
-        for below in range(len(named)):
-            for top in (top for entity in above[side][below] for top in numbers.get(entity, ())):
-                if ends[1 - side][top] not in above[1 - side][below]:
-                    clashes[below].add(top)
-                    clashes[top].add(below)
+def outweighed(merge: Merge, weights: Mapping[Bridge, float]) -> set[Bridge]:
+    """The equivalences to try last, so that one heavy row cannot push out several that weigh more together.
 
-    def loss(number: int) -> float:
-        return weights[named[number]] - sum(weights[named[other]] for other in sorted(clashes[number]))
+    The best repair drops a minimum-weight vertex cover of the graph of clashes, which is NP-hard to find. Its
+    linear relaxation drops each row by 0, 1/2 or 1, and only the halves are in doubt (Nemhauser and Trotter).
+    Those are kept greedily, by their weight for each clash.
+    """
+    bridges = list(weights)
+    if not (clashes := sorted(_clashes(merge, bridges))):
+        return set()
+    from scipy.optimize import linprog  # Slow to import.
 
-    found, heap = set(), sorted((loss(number), -number) for number in list(clashes))
-    while heap and heap[0][0] < 0:
-        stale, key = heapq.heappop(heap)
-        if stale < loss(-key):
-            heapq.heappush(heap, (loss(-key), key))
-        else:
-            found.add(named[-key])
-            for other in clashes.pop(-key):
-                clashes[other].discard(-key)
-    return found
+    offsets = np.arange(0, 2 * len(clashes) + 1, 2)
+    ends = csr_array((np.ones(offsets[-1]), np.ravel(clashes), offsets), shape=(len(clashes), len(bridges)))
+    costs = np.array(list(weights.values())) * np.linspace(1, 0.999, len(bridges))  # Of equals, the earlier stays.
+    shares = linprog(costs, -ends, -np.ones(len(clashes)), bounds=(0, 1)).x.round(1)
+    rivals, is_dropped = csr_array(ends.T @ ends), np.zeros(len(bridges), np.bool_)
+    for place in np.lexsort((-costs / (1 + rivals.diagonal()), shares)).tolist():
+        if not is_dropped[place]:
+            is_dropped[row(rivals, place)] = True
+            is_dropped[place] = False
+    return set(compress(bridges, is_dropped))
+
+
+def _clashes(merge: Merge, bridges: Sequence[Bridge]) -> set[tuple[int, int]]:
+    """The places of each two named equivalences of which one is under the other in just one of the ontologies."""
+    named = {
+        place: (source, target)
+        for place, (source, comparison, target) in enumerate(bridges)
+        if comparison is Comparison.EQUIVALENT and isinstance(source, Entity) and isinstance(target, Entity)
+    }
+    places: dict[tuple[int, Entity], list[int]] = defaultdict(list)
+    for place, ends in named.items():
+        for side in (0, 1):
+            places[side, ends[side]].append(place)
+    clashes = set()
+    for place, ends in named.items():
+        first, second = (
+            {above for entity in merge.ancestors(side, ends[side]) for above in places.get((side, entity), ())}
+            for side in (0, 1)
+        )
+        clashes |= {(min(place, other), max(place, other)) for other in first ^ second}
+    return clashes

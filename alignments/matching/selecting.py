@@ -7,7 +7,7 @@ from ...ontologies.model.concepts import Named, Or, disjunction
 from ...ontologies.model.relations import Expression, Union
 from ...ontologies.outline import Entity
 from ..coherence.merge import Schema
-from ..coherence.repair import hubs, merged
+from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
 from .candidates import LIKELY, SURE, CandidateRow
@@ -47,7 +47,7 @@ class CoherentRows:
         self._admit_bounds([each for each in open_ if each.comparison is not Comparison.EQUIVALENT])
 
     def _admit_equivalences(self, candidates: Sequence[CandidateRow]) -> None:
-        late = hubs(self.merge, {each.key: each.confidence for each in candidates})
+        late = outweighed(self.merge, {each.key: each.confidence for each in candidates})
         rows = [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
         self.rows += rows
         self.rows += [

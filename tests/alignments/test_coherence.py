@@ -1,14 +1,14 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ostend.agents import Settings, align
-from ostend.agents.consensus import run_merge
-from ostend.agents.consensus_checks import AgentCheck
+from ostend.agents.consensus import AgentCheck, run_merge
 from ostend.alignments import Alignment, Comparison, Correspondence, alignment_xml
 from ostend.alignments.coherence.merge import Merge, Schema
-from ostend.alignments.coherence.repair import violations
+from ostend.alignments.coherence.repair import repair, violations
 from ostend.alignments.exports import alignment_files
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.vocabulary import local_name
@@ -132,6 +132,17 @@ def test_a_root_gives_way_to_its_children_when_the_other_side_is_flat(tmp_path):
     rows = {(local_name(row.source), row.relation) for row in summary.correspondences}
     assert rows == {("Cat", "equivalent"), ("Dog", "equivalent"), ("Animal", "broader")}
     assert "under Animal" in summary.rejected[0].reason
+
+
+def test_a_heavy_mapping_gives_way_to_light_ones_that_weigh_more_together(tmp_path):
+    first, second = pair(
+        tmp_path, "".join(f":{name} rdfs:subClassOf :R ." for name in "ABCDEF"), declared("RABCDEF")
+    )
+    weights = {"R": 5, "A": 1, "B": 1, "C": 1, "D": 1, "E": 1, "F": 1}
+    cells = [replace(cell, confidence=weights[name]) for name, cell in zip(weights, same(weights), strict=True)]
+    assert list(repair(cells, first.index, second.index)) == [0]
+    assert list(repair(cells[:4], first.index, second.index)) == [1, 2, 3]
+    assert list(repair(cells[:4], first.index, second.index, trusted={1})) == [0]
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import rdflib
@@ -36,6 +37,20 @@ def test_a_review_with_no_answers_changes_nothing(run):
     before = {file: file.read_bytes() for file in run.rglob("*") if file.is_file()}
     Review(run).export()
     assert {file: file.read_bytes() for file in run.rglob("*") if file.is_file()} == before
+
+
+def test_a_review_of_the_reverse_direction_renews_the_outer_result(sides, tmp_path):
+    align(*sides, transport="memory", out=tmp_path / "run", both_ways=True)
+    review = Review(tmp_path / "run/reverse")
+    review.reject(review.document()["correspondences"][0]["id"])
+    inner = review.export()
+    assert any(row["decision"] == "rejected" for row in inner["rejected"])
+    assert json.loads((tmp_path / "run/result.json").read_text())["reverse"] == inner
+
+
+def test_a_run_of_the_first_release_says_why_it_cannot_be_reviewed():
+    with pytest.raises(InputError, match=r"is from ostend 0\.1\.0.*run `ostend align` again"):
+        Review(Path(__file__).parents[1] / "stored/finished/align")
 
 
 def test_answers_are_saved_at_once_and_reach_every_export(run):

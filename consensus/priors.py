@@ -1,4 +1,4 @@
-"""What is believed of each candidate before any question is asked."""
+"""The log odds of each candidate before any question is asked."""
 
 from dataclasses import dataclass
 
@@ -19,23 +19,22 @@ _MIN_WRONG_SHARE = 0.1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Belief:
-    prior: Floats
-    """Log-odds."""
+class Prior:
+    log_odds: Floats
     learned: bool
-    """Whether the prior is more than the vote."""
+    """Whether a model or labels have changed it from the vote's."""
     fixed: Truth
     """The labels, which no model overrules."""
     training: Truth
-    """Those of them that the prior has not yet taken in."""
+    """Those of them that a model is still to be trained on."""
     notes: tuple[str, ...] = ()
 
 
-def belief(table: VoteTable, labels: Labels | None, model: Model | None, recipe: Recipe = DEFAULT) -> Belief:
+def prior_of(table: VoteTable, labels: Labels | None, model: Model | None, recipe: Recipe = DEFAULT) -> Prior:
     prior = to_log_odds(model.probabilities(table)) if model else log_odds(table.votes)
     notes, none = model.notes(table) if model else [], no_labels(table)
     if labels is None:
-        return Belief(prior, model is not None, none, none, tuple(notes))
+        return Prior(prior, model is not None, none, none, tuple(notes))
     confirmed = labels.truth == CORRECT
     correct, wrong = int(confirmed.sum()), int((labels.truth == WRONG).sum())
     if not correct:
@@ -46,15 +45,15 @@ def belief(table: VoteTable, labels: Labels | None, model: Model | None, recipe:
     if labels.expected > correct:
         notes.append(f"labelled correct, but left out as no matcher proposed them: {labels.expected - correct}")
     if recipe != DEFAULT or wrong >= _MIN_WRONG_SHARE * (correct + wrong):
-        return Belief(prior, model is not None, labels.truth, labels.truth, tuple(notes))
+        return Prior(prior, model is not None, labels.truth, labels.truth, tuple(notes))
     # Fitted as they stand, such labels would teach that everything is correct.
     kinds = "nearly all of one kind" if wrong else "of one kind only"
     cause = f"the labels are {kinds} ({correct} correct, {wrong} wrong)"
     if correct < MIN_CONFIRMED:
         notes.append(f"{cause} and fewer than {MIN_CONFIRMED}, so they settle only their own mappings")
-        return Belief(prior, model is not None, labels.truth, none, tuple(notes))
+        return Prior(prior, model is not None, labels.truth, none, tuple(notes))
     notes.append(f"{cause}, so they were taken as a sample of the correct mappings")
     learned = from_confirmed(linear_features(table.votes), prior, confirmed)
-    # A partial reference often holds only the easy mappings, so absence from it cannot sink a clear winner.
+    # A partial reference often holds only the easy mappings, so a clear winner of the vote keeps its odds.
     clear = (margins(table.votes) >= 1) & (labels.truth == UNKNOWN)
-    return Belief(np.where(clear, np.maximum(learned, prior), learned), True, labels.truth, none, tuple(notes))
+    return Prior(np.where(clear, np.maximum(learned, prior), learned), True, labels.truth, none, tuple(notes))
