@@ -1,7 +1,7 @@
 from .alignment_format import alignment_xml
 from .correspondences import Alignment, Comparison, Correspondence
 from .evaluation import evaluate
-from .exports import alignment_files
+from .formats.exports import alignment_files
 from .reading import read_alignment
 from .scoring import Score, score
 from .sssom import sssom_tsv

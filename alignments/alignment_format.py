@@ -1,28 +1,34 @@
 """The Alignment format, in which OAEI matchers and references are exchanged."""
 
+import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement, indent, iterparse, tostring
 
 from ..base.errors import InputError
+from ..ontologies.model.iris import OWL, RDF
+from ..ontologies.model.literals import FLOAT
+from ..ontologies.reading.checked_xml import checked_xml
 from .answers import comparison_of, confidence_of
 from .correspondences import Alignment, CellEntity, Comparison, Correspondence
-from .edoal import entity_element
-from .edoal_reading import read_entity
 from .entities import iri_of
-from .evidence import evidence, with_evidence
-from .safe_xml import closed_elements
+from .formats.edoal import entity_element
+from .formats.edoal_reading import read_entity
+from .formats.edoal_terms import tag_of
+from .formats.extensions import EXTENSIONS, extension_fields, with_extension_fields
 
-_EXTENSION = "urn:ostend:alignment#"
+MAX_DEPTH = 200  # Expressions are read by recursion.
+MAX_NAMESPACE_LENGTH = 4096  # It is copied into every name that uses it.
+
 _NAMESPACES = {
     "xmlns": "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#",
-    "xmlns:rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "xmlns:rdf": RDF,
     "xmlns:edoal": "http://ns.inria.org/edoal/1.0/#",
-    "xmlns:ostend": _EXTENSION,
+    "xmlns:ostend": EXTENSIONS,
 }
-_OWN_SPACES = ("{http://knowledgeweb.semanticweb.org/heterogeneity/alignment", f"{{{_EXTENSION}")
-_FLOAT = "http://www.w3.org/2001/XMLSchema#float"
+_OWN_SPACES = ("{http://knowledgeweb.semanticweb.org/heterogeneity/alignment", f"{{{EXTENSIONS}")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -31,8 +37,8 @@ def parse_alignment(content: bytes, path: Path) -> Alignment:
     correspondences: list[Correspondence] = []
     faults: Counter[str] = Counter()
     header: dict[str, Element] | None = None
-    for element in closed_elements(content, path):
-        if (name := _local(element.tag)) == "Cell":
+    for element in _closed_elements(content, path):
+        if (name := tag_of(element)) == "Cell":
             try:
                 correspondences.append(_read_cell(element, faults))
             except ValueError as reason:
@@ -46,8 +52,21 @@ def parse_alignment(content: bytes, path: Path) -> Alignment:
     return Alignment(tuple(correspondences), _ontology(header, "1"), _ontology(header, "2"), notes)
 
 
-def _local(tag: str) -> str:
-    return tag.rpartition("}")[2]
+def _closed_elements(content: bytes, path: Path) -> Iterator[Element]:
+    """Each element as its end tag is read. Internal entities are allowed, as real alignments use them."""
+    try:
+        checked = checked_xml(content)
+        if checked.nesting > MAX_DEPTH:
+            raise InputError(f"its elements are nested deeper than the limit of {MAX_DEPTH}")
+        for _, item in iterparse(io.BytesIO(checked.utf8()), ("end", "start-ns")):
+            if not isinstance(item, tuple):
+                yield item
+            elif len(item[1]) > MAX_NAMESPACE_LENGTH:
+                raise InputError(f"a namespace is longer than the limit of {MAX_NAMESPACE_LENGTH} characters")
+    except SyntaxError as error:
+        raise InputError(f"{path} is not well-formed XML: {error}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def _children(element: Element) -> dict[str, Element]:
@@ -66,7 +85,9 @@ def _text(element: Element | None) -> str:
 
 
 def _reference(element: Element) -> str:
-    return next((value.strip() for key, value in element.items() if _local(key) in ("resource", "about")), "")
+    return next(
+        (value.strip() for key, value in element.items() if key.rpartition("}")[2] in ("resource", "about")), ""
+    )
 
 
 def _ontology(header: dict[str, Element], side: str) -> str:
@@ -84,9 +105,9 @@ def _read_cell(cell: Element, faults: Counter[str]) -> Correspondence:
     if (confidence := confidence_of(_text(parts.get("measure")) or "1")) is None:
         faults["had a measure that is no number, taken as 1"] += 1
         confidence = 1.0
-    fields = {name: _text(part) for name, part in parts.items() if part.tag.startswith(f"{{{_EXTENSION}")}
+    fields = {name: _text(part) for name, part in parts.items() if part.tag.startswith(f"{{{EXTENSIONS}")}
     comparison = comparison_of(relation) or Comparison.OTHER
-    return with_evidence(Correspondence(source, target, comparison, confidence), fields)
+    return with_extension_fields(Correspondence(source, target, comparison, confidence), fields)
 
 
 def _read_entity(element: Element | None) -> CellEntity:
@@ -121,7 +142,7 @@ def _write_ontology(parent: Element, iri: str) -> None:
     SubElement(ontology, "location").text = iri
     formalism = SubElement(SubElement(ontology, "formalism"), "Formalism")
     SubElement(formalism, "name").text = "OWL2.0"
-    SubElement(formalism, "uri").text = "http://www.w3.org/2002/07/owl#"
+    SubElement(formalism, "uri").text = OWL
 
 
 def _write_cell(cell: Element, correspondence: Correspondence, edoal: bool) -> None:
@@ -133,6 +154,6 @@ def _write_cell(cell: Element, correspondence: Correspondence, edoal: bool) -> N
         else:
             raise ValueError(f"only EDOAL can hold the expression {entity}")
     SubElement(cell, "relation").text = correspondence.comparison.value
-    SubElement(cell, "measure", {"rdf:datatype": _FLOAT}).text = str(round(float(correspondence.confidence), 6))
-    for name, text in evidence(correspondence).items():
+    SubElement(cell, "measure", {"rdf:datatype": FLOAT}).text = str(round(float(correspondence.confidence), 6))
+    for name, text in extension_fields(correspondence).items():
         SubElement(cell, f"ostend:{name}").text = text

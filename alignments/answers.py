@@ -7,13 +7,13 @@ from typing import Literal
 
 from .correspondences import Comparison, Correspondence
 
-Answer = Literal["yes", "no", "unsure"]
+ReviewAnswer = Literal["yes", "no", "unsure"]
 
 ANSWER_HEADINGS = frozenset(
     """answer correct iscorrect verdict decision accept accepted match matches ismatch valid ok keep same review
     reviewed status checked confirmed approved""".split()  # noqa: SIM905
 )
-_ANSWERS: dict[Answer, str] = {
+_ANSWERS: dict[ReviewAnswer, str] = {
     "yes": "yes y true t 1 1.0 1,0 + correct right accept accepted match ok keep same confirmed approved",
     "no": "no n false f 0 0.0 0,0 -1 - wrong incorrect reject rejected not nomatch denied deny different",
     "unsure": "? skip skipped unsure unknown maybe doubt doubted doubtful uncertain pending",
@@ -28,7 +28,7 @@ _RELATIONS = {
     Comparison.CLOSE: "closematch",
     Comparison.OTHER: "relatedmatch",
 }
-_ANSWER_OF: dict[str, Answer] = {word: answer for answer, words in _ANSWERS.items() for word in words.split()}
+_ANSWER_OF: dict[str, ReviewAnswer] = {word: answer for answer, words in _ANSWERS.items() for word in words.split()}
 _COMPARISON_OF = {word: each for each, words in _RELATIONS.items() for word in words.split()} | {
     word: each for each in Comparison for word in (each.value, each.name.lower())
 }
@@ -39,7 +39,7 @@ def plain(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold()
 
 
-def answer_of(text: str) -> Answer | None:
+def answer_of(text: str) -> ReviewAnswer | None:
     return _ANSWER_OF.get(text.casefold()) or _ANSWER_OF.get(plain(text) if text[:1].isalpha() else "")
 
 
@@ -57,7 +57,7 @@ def confidence_of(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def answered(cell: Correspondence, answer: Answer) -> Correspondence:
+def answered(cell: Correspondence, answer: ReviewAnswer) -> Correspondence:
     """Saying no to a denial does not make it a match, so that is only doubt."""
     if answer == "yes":
         return cell

@@ -1,4 +1,4 @@
-"""The names by which one side's individuals go on the wire."""
+"""The keys by which one side's individuals are matched with the other's."""
 
 from collections.abc import Callable, Iterable, Mapping
 
@@ -52,7 +52,7 @@ class Keys:
         return self._owners.items()
 
     def matched(self, learner: "Keys") -> tuple[Ids, Ids]:
-        """Parallel ids, in the order of ours. Where keys join one individual to several, it is linked to none."""
+        """The linked individuals' ids on each side, in our order. One that matches several is linked to none."""
         theirs = np.array([-1 if found is None else found for found in map(learner.find, self._owners)], np.int64)
         ours = np.fromiter(self._owners.values(), np.int64)
         ours, theirs = unpack(np.unique(pack(ours, theirs)[theirs >= 0]))

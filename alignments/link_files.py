@@ -10,57 +10,51 @@ from pathlib import Path
 import numpy as np
 
 from ..base.errors import InputError
-from ..base.files import checksum
-from ..base.tables import looks_like_heading, parse_rows, read_rows
+from ..base.files import read_bytes
+from ..base.tables import looks_like_heading
 from ..ontologies.spelling import excerpt
 from ..ontologies.vocabulary import Vocabulary, decoded
-from .correspondences import Comparison, Correspondence
+from .correspondences import Alignment, Comparison, Correspondence
+from .formats.tables import MappingRow, mapping_rows
 from .keys import Keys
-from .mapping_tables import mapping_rows
 
 LINKS = "links.tsv"
 
 
 @dataclass(frozen=True, slots=True)
-class _Pair:
+class _ListedLink:
     teacher: str
     learner: str
     line: int | None = None
     made_from: tuple[str, ...] | None = None
     """For a link that ostend guessed and nobody has confirmed, the properties that it needed."""
 
-    def swapped(self) -> "_Pair":
+    def swapped(self) -> "_ListedLink":
         return replace(self, teacher=self.learner, learner=self.teacher)
 
 
 @dataclass(frozen=True, slots=True)
 class LinkFile:
     path: Path
-    pairs: list[_Pair]
+    pairs: list[_ListedLink]
     left_out: int
     """How many rows are denied, doubted or of another relation."""
 
 
 def read_links(path: Path, table: str | None = None) -> LinkFile:
     """From the file, unless `table` holds its text."""
-    return _read_links(path, table, checksum(path) if table is None else "")
+    return _parse_links(read_bytes(path) if table is None else table.encode(), path)
 
 
 @lru_cache(1)  # One command asks for the same links several times.
-def _read_links(path: Path, table: str | None, _checksum: str) -> LinkFile:
-    from .reading import stated_alignment
+def _parse_links(content: bytes, path: Path) -> LinkFile:
+    from .reading import parse_mappings  # It imports every format, which the other modes do not need.
 
-    if table is None and (alignment := stated_alignment(path)):
-        cells = [c for c in alignment.correspondences if isinstance(c.source, str) and isinstance(c.target, str)]
-        rows = [(_Pair(str(cell.source), str(cell.target)), cell) for cell in cells]
+    if isinstance(found := parse_mappings(content, path), Alignment):
+        cells = [c for c in found.correspondences if isinstance(c.source, str) and isinstance(c.target, str)]
+        rows = [(_ListedLink(str(cell.source), str(cell.target)), cell) for cell in cells]
     else:
-        rows = []
-        for row in mapping_rows(
-            read_rows(path) if table is None else parse_rows(table, path), path, confidences=False
-        ):
-            guessed = row.cells is not None and "reasons" in row.cells and not row.confirmed
-            made_from = tuple(row.cells.get("madefrom", "").split()) if guessed and row.cells else None
-            rows.append((_Pair(row.source, row.target, row.line, made_from), row.mapping))
+        rows = [(_listed(row), row.mapping) for row in mapping_rows(found, path, confidences=False)]
     barred = {(pair.teacher, pair.learner) for pair, cell in rows if _speaks_against(cell)}
     pairs = [
         pair
@@ -68,6 +62,11 @@ def _read_links(path: Path, table: str | None, _checksum: str) -> LinkFile:
         if cell.comparison is Comparison.EQUIVALENT and (pair.teacher, pair.learner) not in barred
     ]
     return LinkFile(path, pairs, len(rows) - len(pairs))
+
+
+def _listed(row: MappingRow) -> _ListedLink:
+    is_guess = "reasons" in row.cells and not row.confirmed
+    return _ListedLink(*row.names, row.line, tuple(row.cells.get("madefrom", "").split()) if is_guess else None)
 
 
 def _speaks_against(cell: Correspondence) -> bool:
@@ -160,10 +159,12 @@ def learner_keys(vocabulary: Vocabulary, links: LinkFile, swapped: bool) -> Keys
     )
 
 
-def _resolved(vocabulary: Vocabulary, pairs: list[_Pair]) -> tuple[dict[tuple[str, int], _Pair], list[_Pair]]:
+def _resolved(
+    vocabulary: Vocabulary, pairs: list[_ListedLink]
+) -> tuple[dict[tuple[str, int], _ListedLink], list[_ListedLink]]:
     """Each teacher's name with the learner's individual, and the pairs that name none."""
-    linked: dict[tuple[str, int], _Pair] = {}
-    unknown: list[_Pair] = []
+    linked: dict[tuple[str, int], _ListedLink] = {}
+    unknown: list[_ListedLink] = []
     ids = vocabulary.index.ids
     for pair in pairs:
         if (individual := _individual(vocabulary, pair.learner)) is not None:
@@ -200,7 +201,7 @@ def _individual(vocabulary: Vocabulary, name: str) -> int | None:
     return ids.pop() if len(ids) == 1 else None
 
 
-def _why_unknown(vocabulary: Vocabulary, pair: _Pair) -> str:
+def _why_unknown(vocabulary: Vocabulary, pair: _ListedLink) -> str:
     place = f"line {pair.line}: " if pair.line else ""
     try:
         return place + excerpt(vocabulary.find(pair.learner, "individual"))

@@ -5,17 +5,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import InputError
-from ..base.files import read_bytes, read_text, uncompressed_name
-from ..base.tables import read_rows
+from ..base.files import as_text, read_bytes, uncompressed_name
+from ..base.tables import Row, parse_rows
+from ..ontologies.model.iris import OWL, SKOS
+from ..ontologies.reading.syntaxes import parse_document
 from ..ontologies.spelling import excerpt
 from .alignment_format import parse_alignment
-from .correspondences import Alignment, Correspondence
-from .mapping_tables import mapping_rows
-from .mapping_triples import mapping_triples
-from .sssom_reading import parse_sssom
+from .answers import comparison_of
+from .correspondences import Alignment, Comparison, Correspondence
+from .formats.sssom_reading import parse_sssom
+from .formats.tables import mapping_rows
 
 _RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".n3", ".trig", ".owl", ".ofn", ".omn", ".jsonld"}
 _STATEMENT = re.compile(rb"(sameAs|Match)>? \S+ ?\.\s")
+_PREDICATES = (
+    OWL + "sameAs",
+    OWL + "differentFrom",
+    *(f"{SKOS}{kind}Match" for kind in ("exact", "close", "broad", "narrow", "related", "no")),
+)
 _OF_A_RUN = ("alignment.edoal", "alignment.rdf")  # EDOAL first, as only it has the complex correspondences.
 
 
@@ -36,7 +43,8 @@ def loaded_alignment(given: Alignment | str | Path) -> Alignment:
 def read_alignment(path: str | Path) -> Alignment:
     """Alignment format, EDOAL, SSSOM, SKOS or a plain table. Of repeats, the most confident is kept."""
     path = Path(path)
-    alignment = stated_alignment(path) or _plain_table(path)
+    found = parse_mappings(read_bytes(path), path)
+    alignment = found if isinstance(found, Alignment) else _plain_table(found, path)
     kept: dict[object, Correspondence] = {}
     for cell in alignment.correspondences:
         key = (cell.source, cell.target, cell.comparison, cell.refuted)
@@ -47,35 +55,45 @@ def read_alignment(path: str | Path) -> Alignment:
     return replace(alignment, correspondences=tuple(kept.values()), notes=alignment.notes + notes)
 
 
-def stated_alignment(path: Path) -> Alignment | None:
-    """The mappings in a file of any format that states them as such, told by its content. None for a table."""
-    content, suffix = read_bytes(path), uncompressed_name(path).suffix.lower()
+def parse_mappings(content: bytes, path: Path) -> Alignment | list[Row]:
+    """A file's mappings, in whichever format its content shows. For a plain table, its rows."""
+    suffix = uncompressed_name(path).suffix.lower()
     if not content.strip():
         raise InputError(f"{path} is empty")
-    if is_xml(content):
+    if _is_xml(content):
         if re.search(rb"<(\w+:)?Cell\b", content) or not re.search(rb"sameAs|SameIndividual|Match\b", content):
             return parse_alignment(content.lstrip(), path)
     elif suffix not in _RDF_SUFFIXES:
-        if sssom := parse_sssom(read_text(path), path):
+        if sssom := parse_sssom(text := as_text(content, path), path):
             return sssom
         if not _STATEMENT.search(content[: 2**16]):
-            return None
+            return parse_rows(text, path)
     twin = path.with_suffix(".edoal")
-    if cells := mapping_triples(content, path):
+    if cells := _mapping_triples(content, path):
         return Alignment(tuple(cells))
     remedy = f"give {twin}" if twin.is_file() else "give an alignment in XML (Alignment format, EDOAL) or SSSOM"
     syntax = "Turtle" if suffix == ".ttl" else "RDF"
     raise InputError(f"{path} is {syntax} that holds no owl:sameAs or SKOS mapping; {remedy}")
 
 
-def _plain_table(path: Path) -> Alignment:
-    rows = mapping_rows(read_rows(path), path)
-    if rows and not is_iri(rows[0].source) and not is_iri(rows[0].target):
-        rows = rows[1:]  # A header in words of its own.
+def _mapping_triples(content: bytes, path: Path) -> list[Correspondence]:
+    triples = parse_document(content, path, path.resolve().as_uri()).triples
+    return [
+        Correspondence(triples.names[source], triples.names[target], comparison_of(predicate) or Comparison.OTHER)
+        for predicate in _PREDICATES
+        for source, target in triples.linked(predicate).tolist()
+        if not triples.blanks[source] and not triples.blanks[target]
+    ]
+
+
+def _plain_table(table: list[Row], path: Path) -> Alignment:
+    rows = mapping_rows(table, path)
+    if rows and not any(map(is_iri, rows[0].names)):
+        rows = rows[1:]  # A header that uses none of the known headings.
     if not rows:
         raise InputError(f"{path} is neither Alignment XML nor SSSOM, and no row of it holds two IRIs")
     for row in rows:
-        if name := next((name for name in (row.source, row.target) if not is_iri(name)), None):
+        if name := next((name for name in row.names if not is_iri(name)), None):
             raise InputError(f"{path}, line {row.line}: {excerpt(name)} is not a whole IRI, as a plain table needs")
     return Alignment(tuple(row.mapping for row in rows))
 
@@ -84,7 +102,7 @@ def is_iri(name: str) -> bool:
     return "://" in name or name.startswith("urn:")
 
 
-def is_xml(content: bytes) -> bool:
+def _is_xml(content: bytes) -> bool:
     """Whether a tag comes first. A table of `<http://…>` names does not count."""
     start = content[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
     return start.startswith(b"<") and not start.startswith((b"<http:", b"<https:", b"<urn:"))

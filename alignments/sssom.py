@@ -9,19 +9,16 @@ import yaml
 
 from ..base.tables import FORMULA, inert, one_line, table_text
 from ..ontologies.model.concepts import Named, Role
+from ..ontologies.model.iris import SKOS, STANDARD_PREFIXES
 from ..ontologies.model.relations import DataProperty
 from .correspondences import Alignment, CellEntity, Comparison, Correspondence
 from .entities import iri_of, namespace
-from .evidence import evidence
+from .formats.extensions import extension_fields
 
-BUILT_IN_PREFIXES = {
-    "owl": "http://www.w3.org/2002/07/owl#",
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+BUILT_IN_PREFIXES = STANDARD_PREFIXES | {
     "semapv": "https://w3id.org/semapv/vocab/",
-    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "skos": SKOS,
     "sssom": "https://w3id.org/sssom/",
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
 }
 _UNSPECIFIED_LICENCE = "https://w3id.org/sssom/license/unspecified"
 _REQUIRED = ("subject_id", "predicate_id", "object_id", "mapping_justification")
@@ -118,7 +115,7 @@ def sssom_row(
         "mapping_justification": justification,
         "confidence": str(round(min(max(0.0, float(cell.confidence)), 1.0), 6)),
         "reviewer_agreement": "0.0" if cell.comparison is Comparison.UNSURE else "",
-        "other": "|".join(f"{name}={_escaped_list(text)}" for name, text in evidence(cell).items()),
+        "other": "|".join(f"{name}={_escaped_list(text)}" for name, text in extension_fields(cell).items()),
     }
     for side, iri in (("subject", _iri(cell.source)), ("object", _iri(cell.target))):
         row[f"{side}_id"] = _curie(iri, prefixes)

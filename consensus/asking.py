@@ -11,10 +11,10 @@ from scipy.special import expit
 from ..alignments.orientation import Pair, sides
 from ..base.errors import InputError
 from ..base.files import read_text, write_atomically
-from ..base.tables import table_text
+from ..base.tables import parse_rows, table_text
 from ..ontologies.index import Bits, Floats, Ids
 from .features import linear_features
-from .label_tables import read_label_table
+from .label_tables import label_table
 from .labels import CORRECT, UNKNOWN, UNSURE, WRONG, Labels, Truth, no_labels, truth_of
 from .linear import caution, fit_correction
 from .models import Model
@@ -134,11 +134,12 @@ def _answers_tsv(table: VoteTable, answers: dict[int, int]) -> str:
 
 def _read_answers(table: VoteTable, path: Path) -> dict[int, int]:
     """In the order in which they were given, for undo."""
-    title = read_text(path).partition("\n")[0].strip('"\t,; ')
+    text = read_text(path)
+    title = text.partition("\n")[0].strip('"\t,; ')
     if title.startswith(_TITLE) and (found := title.removeprefix(_TITLE)) != str(FORMAT):
         raise InputError(f"{path} has format {found}, and this version of ostend reads {FORMAT}")
     rows = _rows_by_pair(table)
-    saved = read_label_table(path, sides(rows))
+    saved = label_table(parse_rows(text, path), path, sides(rows))
     truth = truth_of(table.candidates, saved, path)
     answers = {}
     for cell in saved.correspondences:

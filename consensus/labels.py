@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from ..alignments.correspondences import Alignment, Comparison
 from ..alignments.entities import iri_of
 from ..alignments.orientation import Pair, correction, named_pairs, rewritten, sides
-from ..alignments.reading import stated_alignment
+from ..alignments.reading import parse_mappings
 from ..alignments.scoring import Score, score
 from ..base.errors import InputError
+from ..base.files import read_bytes
 from ..ontologies.index import Bits
-from .label_tables import read_label_table
+from .label_tables import label_table
 from .tables import Candidate, VoteTable
 from .tasks import REFERENCE, label_files
 
@@ -70,9 +71,9 @@ def read_labels(table: VoteTable, path: Path = REFERENCE) -> Labels:
 
 def _read(path: Path, candidates: Sequence[Candidate], table: VoteTable) -> tuple[Alignment, bool]:
     known = sides([(candidate.source, candidate.target) for candidate in candidates])
-    stated = stated_alignment(path)
-    is_table = stated is None
-    alignment = rewritten(stated or read_label_table(path, known), table.rewrites)
+    found = parse_mappings(read_bytes(path), path)
+    is_table = not isinstance(found, Alignment)
+    alignment = rewritten(label_table(found, path, known) if is_table else found, table.rewrites)
     if not alignment.correspondences:
         raise InputError(f"{path} holds no mapping")
     return correction(named_pairs(alignment), known, str(path), "the matchers").apply(alignment), is_table

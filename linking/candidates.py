@@ -8,7 +8,7 @@ from scipy.sparse import coo_array, csr_array
 
 from ..ontologies.index import Bits, Floats, Ids, pack, unpack
 from .arrays import ranks, sample, sums
-from .descriptions import Description, Texts
+from .profiles import Profiles, Texts
 
 POSTINGS = 300
 """An individual is compared with at most this many others that share its rarest terms."""
@@ -31,8 +31,8 @@ class Candidates:
     """The pairs whose lead over their rivals is more than luck."""
 
 
-def find_candidates(first: Description, second: Description, texts: Texts, rng: np.random.Generator) -> Candidates:
-    sides = _Side(first, texts), _Side(second, texts)
+def find_candidates(first: Profiles, second: Profiles, texts: Texts, rng: np.random.Generator) -> Candidates:
+    sides = _TermIndex(first, texts), _TermIndex(second, texts)
     forward, backward = sides[1].nearest(sides[0].terms), sides[0].nearest(sides[1].terms)
     pairs = np.union1d(pack(*forward), pack(*backward[::-1]))
     ends = unpack(pairs)
@@ -51,10 +51,10 @@ def _leads(individuals: Ids, cosines: Floats) -> Floats:
     return (cosines - runners_up[individuals]) * (places == 0)
 
 
-class _Side:
-    def __init__(self, description: Description, texts: Texts) -> None:
-        self.description, self.texts = description, texts
-        self.terms = csr_array(description.described @ texts.terms, dtype=np.bool_)
+class _TermIndex:
+    def __init__(self, profiles: Profiles, texts: Texts) -> None:
+        self.profiles, self.texts = profiles, texts
+        self.terms = csr_array(profiles.described @ texts.terms, dtype=np.bool_)
         self.postings = csr_array(self.terms.T)
 
     def nearest(self, queries: Any, count: int = NEAREST) -> tuple[Ids, Ids]:
@@ -68,7 +68,7 @@ class _Side:
             rows, terms = rows[useful][order], terms[useful][order]
             spent = np.cumsum(holders[terms])
             kept = spent - (spent - holders[terms])[np.searchsorted(rows, rows)] <= POSTINGS
-            rarity = np.log1p(self.description.size / holders[terms[kept]]).astype(np.float32)
+            rarity = np.log1p(self.profiles.size / holders[terms[kept]]).astype(np.float32)
             shape = (_CHUNK, len(holders))
             shared = coo_array(csr_array((rarity, (rows[kept], terms[kept])), shape=shape) @ postings)
             best = ranks(np.asarray(shared.row, np.int64), np.asarray(shared.data, np.float64)) < count
@@ -76,19 +76,19 @@ class _Side:
         return unpack(np.concatenate(found))
 
     def beats_luck(self, individuals: Ids, leads: Floats, others: int, rng: np.random.Generator) -> Bits:
-        """Which leads are more common than among this side's own individuals, which are all different things."""
-        description = self.description
-        chosen = sample(description.size, _LUCK_SAMPLE, rng)
+        """Which leads are more frequent than among this side's own individuals, where any lead is luck."""
+        profiles = self.profiles
+        chosen = sample(profiles.size, _LUCK_SAMPLE, rng)
         rows, near = self.nearest(self.terms[chosen], NEAREST + 1)
         distinct = chosen[rows] != near
         rows, near = chosen[rows][distinct], near[distinct]
-        lucky = _leads(rows, self.texts.cosines(description.described, rows, description.described, near))
-        scale = min(description.size, others) / max(len(chosen), 1)
-        unseen = scale * (1 - len(chosen) / max(description.size, 1))  # How many the sample could have missed.
+        lucky = _leads(rows, self.texts.cosines(profiles.described, rows, profiles.described, near))
+        scale = min(profiles.size, others) / max(len(chosen), 1)
+        unseen = scale * (1 - len(chosen) / max(profiles.size, 1))  # How many the sample could have missed.
         passed = np.zeros(len(leads), np.bool_)
         ahead = np.flatnonzero(leads >= _LEAST_LEAD)
         # Luck differs between sorts of individual: many towns share a name, and few restaurants a phone number.
-        for sorts in (description.kinds, description.classes):
+        for sorts in (profiles.kinds, profiles.classes):
             present, counts = np.unique(sorts[individuals[ahead]], return_counts=True)
             for sort in present[np.argsort(-counts, kind="stable")[:_MOST_SORTS]]:
                 own = ahead[sorts[individuals[ahead]] == sort]

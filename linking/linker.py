@@ -9,9 +9,9 @@ from ..ontologies.vocabulary import Vocabulary
 from .arrays import ranks, sums
 from .candidates import find_candidates
 from .class_evidence import class_evidence
-from .descriptions import Description, Texts, describe
-from .neighbour_evidence import NO_SUPPORT, Edges, NeighbourEvidence, NeighbourModel
+from .neighbour_evidence import NO_SUPPORT, Adjacency, NeighbourEvidence, NeighbourModel
 from .one_to_one import one_to_one
+from .profiles import Profiles, Texts, profiles_of
 from .value_evidence import ValueEvidence, ValueModel
 
 SURE = float(np.log(9))
@@ -28,8 +28,8 @@ _CERTAIN = 1000.0
 class Weighing:
     """Every pair that was compared in the last round, with its evidence."""
 
-    descriptions: tuple[Description, Description]
-    edges: tuple[Edges, Edges]
+    profiles: tuple[Profiles, Profiles]
+    edges: tuple[Adjacency, Adjacency]
     texts: Texts
     pairs: Ids
     own_log_odds: Floats
@@ -42,8 +42,8 @@ class Weighing:
 
 def weigh_pairs(teacher: Vocabulary, learner: Vocabulary, seed: int) -> Weighing:
     rng = np.random.default_rng(seed)
-    first, second, texts = describe(teacher, learner)
-    edges = Edges(teacher.index), Edges(learner.index)
+    first, second, texts = profiles_of(teacher, learner)
+    edges = Adjacency(teacher.index), Adjacency(learner.index)
     ids = learner.index.ids
     given = np.unique(
         np.array([i << 32 | ids[iri] for iri, i in teacher.index.ids.items() if iri in ids], np.int64)
@@ -89,11 +89,11 @@ def _is_best(pairs: Ids, scores: Floats) -> Bits:
     return (ranks(ours, scores) == 0) & (ranks(theirs, scores) == 0)
 
 
-def _overconfidence(first: Description, second: Description, pairs: Ids, linked: Bits, log_odds: Floats) -> Floats:
+def _overconfidence(first: Profiles, second: Profiles, pairs: Ids, linked: Bits, log_odds: Floats) -> Floats:
     """How far to lower the log-odds of each kind, because their parts are not independent.
 
-    A linked individual's best rival shows what one with no partner would be offered. The bar rises until such
-    offers would be under a tenth of the links just above it.
+    A linked individual's runner-up shows how high a wrong pair scores for an individual with no partner. The
+    threshold rises until such pairs would be under a tenth of the links just above it.
     """
     ours, theirs = unpack(pairs)
     kinds, lowered = first.kinds[ours], np.zeros(len(pairs))
@@ -113,7 +113,7 @@ def _overconfidence(first: Description, second: Description, pairs: Ids, linked:
     return lowered
 
 
-def _prior(first: Description, second: Description, pairs: Ids, links: Ids) -> tuple[Floats, Floats]:
+def _prior(first: Profiles, second: Profiles, pairs: Ids, links: Ids) -> tuple[Floats, Floats]:
     """Each pair's prior log-odds, from how many of its kinds are linked, and the size of the larger kind."""
     log_odds, populations = np.zeros(len(pairs)), np.zeros(len(pairs))
     for side, end, linked in zip((first, second), unpack(pairs), unpack(links), strict=True):

@@ -15,7 +15,7 @@ _MOST_COMPLETE = 0.9
 NO_SUPPORT = np.zeros(0, np.int64), np.zeros(0)
 
 
-class Edges:
+class Adjacency:
     """One side's facts between named individuals, each in both directions. An odd role is an inverse."""
 
     def __init__(self, index: Index) -> None:
@@ -52,12 +52,12 @@ class NeighbourEvidence:
 
 
 class NeighbourModel:
-    """Learned from `links`. `support` holds what each link owes to a neighbour, by the teacher's edge."""
+    """Learned from `links`. `support` holds each link's log odds from a neighbour, by the teacher's edge."""
 
     def __init__(
         self,
-        first: Edges,
-        second: Edges,
+        first: Adjacency,
+        second: Adjacency,
         links: Ids,
         odds: Floats | float = 0,
         support: tuple[Ids, Floats] = NO_SUPPORT,
@@ -76,7 +76,7 @@ class NeighbourModel:
             self._agreement.append(np.minimum(agreed / settled[-1], _MOST_COMPLETE))
         sizes = [each[roles] for each, roles in zip(settled, unpack(self._roles), strict=True)]
         self._likeness = (counts - 1) / np.sqrt(sizes[0] * sizes[1])
-        # Two doubtful links must not prove each other, so a neighbour counts less what it owes to this one.
+        # Two doubtful links must not prove each other, so take away what the neighbour got from this one.
         strength = np.zeros(first.size)
         strength[ours] = odds
         own = strength[first.targets]

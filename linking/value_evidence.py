@@ -6,7 +6,7 @@ import numpy as np
 
 from ..ontologies.index import Bits, Floats, Ids, pack, unpack
 from .arrays import join, ranks, spans, sums
-from .descriptions import Description, Texts
+from .profiles import Profiles, Texts
 
 SAME = 0.999
 _LEVELS = np.array([0.1, 0.3, 0.5, 0.7, 0.85, SAME])
@@ -31,10 +31,10 @@ class ValueEvidence:
 
 
 class ValueModel:
-    """How often values agree is learned from the anchors alone. Later links could talk any disagreement away."""
+    """How often values agree is learned from the anchors alone. Later links would confirm their own errors."""
 
     def __init__(
-        self, first: Description, second: Description, texts: Texts, anchors: Ids, rng: np.random.Generator
+        self, first: Profiles, second: Profiles, texts: Texts, anchors: Ids, rng: np.random.Generator
     ) -> None:
         self._first, self._second, self._texts, self._anchors, self._rng = first, second, texts, anchors, rng
         self._fields = first.entry_fields, second.entry_fields
@@ -66,7 +66,7 @@ class ValueModel:
         table = np.log(among_links / np.maximum(self._by_chance, close))
         table[:, -1] = np.inf
         table = np.maximum.accumulate(table, axis=1)
-        # No degree of likeness says more than being equal would, and a common value says little.
+        # Similar values never weigh more than equal ones, and a common value weighs little.
         common = np.maximum(self._chance_of_equal(first, left, 0), self._chance_of_equal(second, right, 1))
         weights = np.minimum(table.ravel()[cells], np.log(np.maximum(among_links[compared, -1], 0.5) / common))
         return ValueEvidence(candidates, left, right, cosines, weights)
@@ -104,7 +104,7 @@ class ValueModel:
         cells = np.repeat(np.arange(len(fields)), draws) * _WIDTH + levels
         return np.bincount(cells, minlength=len(fields) * _WIDTH).reshape(-1, _WIDTH) / draws
 
-    def _chance_of_equal(self, side: Description, entries: Ids, which: int) -> Floats:
+    def _chance_of_equal(self, side: Profiles, entries: Ids, which: int) -> Floats:
         """That another individual has an entry's values. Good and Turing's estimate serves for those seen once."""
         fields = self._fields[which]
         once, twice = (sums(fields, side.frequencies == count, len(side.fields)) for count in (1, 2))
@@ -126,6 +126,6 @@ class ValueModel:
         return cosines
 
 
-def _entries_of(side: Description, individuals: Ids) -> tuple[Ids, Ids]:
+def _entries_of(side: Profiles, individuals: Ids) -> tuple[Ids, Ids]:
     starts = np.searchsorted(side.keys, pack(np.arange(side.size + 1), 0))
     return spans(starts[individuals], starts[individuals + 1])

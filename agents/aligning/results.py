@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from ...alignments.correspondences import Alignment, Comparison, Correspondence
 from ...alignments.entities import iri_of
-from ...alignments.exports import alignment_files
+from ...alignments.formats.exports import alignment_files
 from ...alignments.homonyms import homonyms
 from ...alignments.matching.candidates import SURE, CandidateRow
 from ...alignments.matching.decisions import Decision, applied

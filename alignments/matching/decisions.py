@@ -1,7 +1,5 @@
 """What a person accepted, rejected or wrote, in an SSSOM file that is theirs."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +7,7 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.files import read_text, write_atomically
-from ...base.tables import inert, separator_of, unguarded
+from ...base.tables import inert, table_text, unguarded
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Role
 from ...ontologies.model.relations import Expression
@@ -18,8 +16,8 @@ from ...ontologies.outline import Outline
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Comparison, Correspondence
 from ..entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, kind_of, minted_iri
+from ..formats.sssom_reading import parse_sssom, sssom_header
 from ..sssom import metadata_block, prefixes_for, sssom_row
-from ..sssom_reading import parse_sssom
 from .candidates import CandidateRow, RowKey
 
 DECISIONS = "decisions.sssom.tsv"
@@ -92,9 +90,8 @@ class DecisionFormat:
 
     def read(self, path: Path, known: Iterable[Expression] = ()) -> tuple[list[Decision], list[str]]:
         """The decisions, and notes on rows that do not apply. `known` expressions are recognised by their ids."""
-        text = read_text(path)
-        if (alignment := parse_sssom(text, path)) is None:
-            raise InputError(f"{path} is not a file of decisions: it has no SSSOM header with predicate_id")
+        if (alignment := parse_sssom(read_text(path), path)) is None:
+            raise _not_decisions(path)
         minted = {minted_iri(each): each for each in known if not iri_of(each)}
         decisions, skipped = [], []
         for cell in alignment.correspondences:
@@ -129,25 +126,23 @@ class DecisionFormat:
 
     def append(self, path: Path, decisions: Sequence[Decision]) -> None:
         """Add lines in the file's own layout, and keep all that it holds."""
-        text = read_text(path) if path.exists() else self.header
-        lines = text.splitlines(keepends=True)
-        start = next(
-            at for at, line in enumerate(lines) if "predicate" in line.lower() and line.lstrip('" ')[0] != "#"
-        )
-        delimiter, above = separator_of(lines[start : start + 1]), "".join(lines[:start])
-        heading = next(csv.reader(lines[start : start + 1], delimiter=delimiter))
-        columns = [name.strip().lower().replace(" ", "_") for name in heading]
-        missing = [column for column in _COLUMNS if column not in columns]
-        table = io.StringIO()
-        table.write(above + delimiter.join([lines[start].rstrip("\r\n"), *missing]) + "\n")
-        table.writelines(line if line.endswith("\n") else line + "\n" for line in lines[start + 1 :])
-        writer = csv.writer(table, delimiter=delimiter, lineterminator="\n")
+        lines = (read_text(path) if path.exists() else self.header).removesuffix("\n").split("\n")
+        if not (header := sssom_header(lines, path)):
+            raise _not_decisions(path)
+        missing = [column for column in _COLUMNS if column not in header.columns]
+        lines[header.place] = header.delimiter.join([lines[header.place], *missing])
+        metadata, rows = "\n".join([*lines[: header.place], ""]), []
         namespaces = {prefix: iri for iri, prefix in self._prefixes.items()}
         for decision in decisions:
             cells = self.cells(decision.key, accepted=decision.accepted)
             for column in ("subject_id", "object_id"):
+                # The file may come from another run, whose curie_map lacks the prefix or gives it another IRI.
                 prefix, _, rest = cells[column].partition(":")
-                if not re.search(rf"\s{prefix}: ['\"]*{re.escape(namespaces[prefix])}['\"\s,;]", above):
+                if not re.search(rf"\s{prefix}: ['\"]*{re.escape(namespaces[prefix])}['\"\s,;]", metadata):
                     cells[column] = namespaces[prefix] + rest
-            writer.writerow([cells.get(column, "") for column in columns + missing])
-        write_atomically(path, table.getvalue())
+            rows.append([cells.get(column) for column in header.columns + missing])
+        write_atomically(path, "\n".join([*lines, table_text(rows, header.delimiter)]))
+
+
+def _not_decisions(path: Path) -> InputError:
+    return InputError(f"{path} is not a file of decisions: it has no SSSOM header with predicate_id")

@@ -9,7 +9,7 @@ from ostend.agents.consensus import AgentCheck, run_merge
 from ostend.alignments import Alignment, Comparison, Correspondence, alignment_xml
 from ostend.alignments.coherence.merge import Merge, Schema
 from ostend.alignments.coherence.repair import repair, violations
-from ostend.alignments.exports import alignment_files
+from ostend.alignments.formats.exports import alignment_files
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.vocabulary import local_name
 from support.coherence import hermit_violations, without_facts

@@ -6,7 +6,7 @@ from hypothesis import given
 
 from ostend.alignments.alignment_format import alignment_xml, parse_alignment
 from ostend.alignments.correspondences import Alignment, Correspondence
-from ostend.alignments.edoal_reading import read_entity
+from ostend.alignments.formats.edoal_reading import read_entity
 from ostend.alignments.reading import read_alignment
 from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import load

@@ -32,7 +32,7 @@ _CHUNK = 50_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Description:
+class Profiles:
     """One side's named individuals. An *entry* is all the values that one individual has in one field.
 
     A field is a data property, the name, or an object property with the values of what it points to.
@@ -94,10 +94,10 @@ class Texts:
         return found
 
 
-def describe(teacher: Vocabulary, learner: Vocabulary) -> tuple[Description, Description, Texts]:
+def profiles_of(teacher: Vocabulary, learner: Vocabulary) -> tuple[Profiles, Profiles, Texts]:
     numbers: dict[str, int] = {"-": 0}  # Never used; the vectorisers refuse an empty vocabulary.
     facts = [list(_facts(vocabulary, numbers)) for vocabulary in (teacher, learner)]
-    first, second = (_description(v, f, len(numbers)) for v, f in zip((teacher, learner), facts, strict=True))
+    first, second = (_profiles(v, f, len(numbers)) for v, f in zip((teacher, learner), facts, strict=True))
     return first, second, Texts(list(numbers))
 
 
@@ -173,7 +173,7 @@ def _serial_names(names: list[str]) -> set[str]:
     }
 
 
-def _description(vocabulary: Vocabulary, facts: list[tuple[str, Ids, Ids]], texts: int) -> Description:
+def _profiles(vocabulary: Vocabulary, facts: list[tuple[str, Ids, Ids]], texts: int) -> Profiles:
     index, size = vocabulary.index, vocabulary.index.named_count
     tables = [
         _table(subjects[values > 0], values[values > 0], (index.size, texts)) for _, subjects, values in facts
@@ -194,7 +194,7 @@ def _description(vocabulary: Vocabulary, facts: list[tuple[str, Ids, Ids]], text
         kinds[holders[field]] = field
     _, same, counts = np.unique(pack(row_groups(values), unpack(keys)[1]), return_inverse=True, return_counts=True)
     fields = (*(field for field, _, _ in facts), *index.roles)
-    return Description(
+    return Profiles(
         size,
         fields,
         len(facts),

@@ -1,4 +1,4 @@
-"""Deciding which of the teacher's individuals is which of the learner's."""
+"""The modes of `--link`: how each is written, and which keys it gives to a side."""
 
 import os
 import re
@@ -8,26 +8,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from ..base.errors import InputError
-from ..linking.values import normalised_value
-from ..ontologies.index import Ids
-from ..ontologies.spelling import excerpt, near_names, printable, suggestion
-from ..ontologies.vocabulary import Vocabulary, decoded, local_name
-from .key_properties import KeyProperty, Side, promising_keys, property_keys
-from .keys import Keys
-from .link_files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
-
-__all__ = [
-    "Keys",
-    "Link",
-    "joined_links",
-    "keys",
-    "link_advice",
-    "normalised_value",
-    "parse_link",
-    "resolved",
-    "shared",
-]
+from ...base.errors import InputError
+from ...ontologies.index import Ids
+from ...ontologies.spelling import excerpt, near_names, printable, suggestion
+from ...ontologies.vocabulary import Vocabulary, decoded, local_name
+from ..keys import Keys
+from ..link_files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
+from .key_properties import KeyProperty, promising_keys, property_keys
 
 _WORDS: tuple[Literal["iri", "local-name", "auto"], ...] = ("iri", "local-name", "auto")
 _KEY = re.compile(r"(?:loose-)?key:", re.IGNORECASE)
@@ -120,12 +107,12 @@ def resolved(link: Link, teacher: Vocabulary, learner: Vocabulary) -> Link:
         check_letter_case(read_links(link.path), ("teacher", teacher), ("learner", learner))
     if link.mode != "auto" or link.table is not None:
         return link
-    from ..linking.found import find_links, link_table  # It imports scikit-learn, which takes a second.
+    from ...linking.found import find_links, link_table  # It imports scikit-learn, which takes a second.
 
     return replace(link, table=link_table(find_links(teacher, learner).links))
 
 
-def keys(vocabulary: Vocabulary, link: Link, side: Side, salt: str) -> Keys:
+def keys(vocabulary: Vocabulary, link: Link, side: Literal["teacher", "learner"], salt: str) -> Keys:
     """One side's keys. It looks only at its own property, and only the learner reads a table."""
     ids = vocabulary.index.ids
     if link.mode == "auto" and link.table is None:

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import quote, unquote
 
-from .correspondences import Correspondence
+from ..correspondences import Correspondence
 
+EXTENSIONS = "urn:ostend:alignment#"
+"""The namespace of these fields, in XML and in OWL."""
 # Everything printable but the separators: `,` between items, and SSSOM's `|` and `=`.
 _UNESCAPED = "!#$&'()*+/:;?@[]"
 
 
-def evidence(correspondence: Correspondence) -> dict[str, str]:
+def extension_fields(correspondence: Correspondence) -> dict[str, str]:
     fields = {
         "voters": _joined(correspondence.voters),
         "support": "" if correspondence.support is None else str(correspondence.support),
@@ -24,7 +26,7 @@ def evidence(correspondence: Correspondence) -> dict[str, str]:
     return {name: text for name, text in fields.items() if text}
 
 
-def with_evidence(correspondence: Correspondence, fields: Mapping[str, str]) -> Correspondence:
+def with_extension_fields(correspondence: Correspondence, fields: Mapping[str, str]) -> Correspondence:
     if not fields:
         return correspondence
     support = fields.get("support", "")

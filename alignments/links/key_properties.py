@@ -5,24 +5,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
-from typing import Literal
 
 import numpy as np
 
-from ..base.errors import InputError
-from ..linking.values import loosened, normalised_value
-from ..ontologies.model.iris import RDFS
-from ..ontologies.model.literals import Literal as Value
-from ..ontologies.vocabulary import Vocabulary
-from .keys import Keys
-
-Side = Literal["teacher", "learner"]
+from ...base.errors import InputError
+from ...linking.values import loosened, normalised_value
+from ...ontologies.model.iris import RDFS
+from ...ontologies.model.literals import Literal
+from ...ontologies.vocabulary import Vocabulary
+from ..keys import Keys
 
 _LABEL = RDFS + "label"
 _KINDS = ("data property", "object property")
 _HASH_DIGITS = 32
 _MAX_COMBINATIONS = 64
-_Values = dict[int, list[str]]
+_KeyValues = dict[int, list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +38,8 @@ class KeyProperty:
         return KeyProperty(self.learner, self.teacher, self.loose)
 
 
-def property_keys(vocabulary: Vocabulary, properties: Sequence[KeyProperty], side: Side, salt: str) -> Keys:
-    """Any one key links. All of them together are a further key, which parts individuals that share each one."""
+def property_keys(vocabulary: Vocabulary, properties: Sequence[KeyProperty], side: str, salt: str) -> Keys:
+    """Any one key links. All of them together are a further key, for individuals that share each single one."""
     iris = [_iris(vocabulary, getattr(key, side), side) for key in properties]
     tables = [
         _combined([_values(vocabulary, iri, key.loose) for iri in parts])
@@ -87,7 +84,7 @@ def _hashed(value: str, salt: str) -> str:
     return hmac.digest(salt.encode(), value.encode(errors="replace"), "sha256").hex()[:_HASH_DIGITS]
 
 
-def _iris(vocabulary: Vocabulary, name: str, side: Side) -> list[str]:
+def _iris(vocabulary: Vocabulary, name: str, side: str) -> list[str]:
     if "+" in name and not vocabulary.matches(name, _KINDS):
         return [iri for part in name.split("+") for iri in _iris(vocabulary, part.strip(), side)]
     if not vocabulary.matches(name, _KINDS) and (vocabulary.expanded(name) or name) in (_LABEL, "label"):
@@ -98,7 +95,7 @@ def _iris(vocabulary: Vocabulary, name: str, side: Side) -> list[str]:
         raise InputError(f"the {side}'s key: {error}") from None
 
 
-def _combined(tables: Sequence[_Values]) -> _Values:
+def _combined(tables: Sequence[_KeyValues]) -> _KeyValues:
     if len(tables) == 1:
         return tables[0]
     choices = {individual: product(*(table.get(individual, ()) for table in tables)) for individual in tables[0]}
@@ -107,8 +104,8 @@ def _combined(tables: Sequence[_Values]) -> _Values:
     }
 
 
-def _values(vocabulary: Vocabulary, iri: str, loose: bool) -> _Values:
-    found: _Values = defaultdict(list)
+def _values(vocabulary: Vocabulary, iri: str, loose: bool) -> _KeyValues:
+    found: _KeyValues = defaultdict(list)
     for value, individual in dict.fromkeys(
         (loosened(text) if loose else text, i) for text, i in _facts(vocabulary, iri)
     ):
@@ -128,7 +125,7 @@ def _facts(vocabulary: Vocabulary, iri: str) -> Iterator[tuple[str, int]]:
     if iri in index.roles:
         for subject, target in np.transpose(index.roles[iri].nonzero()).tolist():
             if max(subject, target) < index.named_count:
-                yield normalised_value(Value(index.individuals[target])), subject
+                yield normalised_value(Literal(index.individuals[target])), subject
     if iri == _LABEL:
         for name in sorted(vocabulary.labels.keys() & index.ids.keys()):
-            yield from ((normalised_value(Value(label)), index.ids[name]) for label in vocabulary.labels[name])
+            yield from ((normalised_value(Literal(label)), index.ids[name]) for label in vocabulary.labels[name])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
-from ..ontologies.model.concepts import (
+from ...ontologies.model.concepts import (
     TOP,
     And,
     AtLeast,
@@ -23,7 +23,7 @@ from ..ontologies.model.concepts import (
     Some,
     Top,
 )
-from ..ontologies.model.literals import (
+from ...ontologies.model.literals import (
     ANY_LITERAL,
     DataAnd,
     DataNot,
@@ -34,7 +34,7 @@ from ..ontologies.model.literals import (
     Facet,
     Literal,
 )
-from ..ontologies.model.relations import (
+from ...ontologies.model.relations import (
     Chain,
     DataProperty,
     Expression,

@@ -2,29 +2,29 @@
 
 from collections.abc import Collection, Mapping
 
-from ..ontologies.index import Index
-from ..ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
-from ..ontologies.model.iris import OWL, RDFS, TYPE
-from ..ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
-from ..ontologies.model.relations import DataProperty, Expression, Relation, end_classes
-from ..ontologies.notation import manchester
-from ..ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
-from ..ontologies.reading.triples import Term
-from ..ontologies.vocabulary import Vocabulary
-from .correspondences import Comparison, Correspondence
-from .homonyms import homonyms
-from .property_axioms import ends, paths, upper_bound
+from ...ontologies.index import Index
+from ...ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
+from ...ontologies.model.iris import OWL, RDFS, TYPE
+from ...ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
+from ...ontologies.model.relations import DataProperty, Expression, Relation, end_classes
+from ...ontologies.notation import manchester
+from ...ontologies.outline import Entity
+from ...ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
+from ...ontologies.reading.triples import Term
+from ...ontologies.vocabulary import Vocabulary
+from ..correspondences import Comparison, Correspondence
+from ..homonyms import homonyms
+from ..property_axioms import ends, paths, upper_bound
+from .extensions import EXTENSIONS
 
-OSTEND = "urn:ostend:alignment#"
 _AXIOM_PARTS = OWL + "annotatedSource", OWL + "annotatedProperty", OWL + "annotatedTarget"
 
-Source = Named | Role | DataProperty
-Cell = tuple[Source, Expression, Correspondence]
+TypedCell = tuple[Entity, Expression, Correspondence]
 Triple = tuple[str, str, str]
 
 
 def alignment_turtle(
-    cells: list[Cell],
+    cells: list[TypedCell],
     teacher_labels: Mapping[str, str],
     learner: Vocabulary,
     *,
@@ -46,8 +46,8 @@ def statement(source_name: str, cell: Correspondence, target_name: str) -> str:
     return f"{source_name} {words.get(cell.comparison, 'is equivalent to')} {target_name}"
 
 
-def standing(cell: Correspondence) -> str:
-    """The evidence, for a place that takes only a comment."""
+def evidence_text(cell: Correspondence) -> str:
+    """The evidence in a sentence, for a place that takes only a comment."""
     facts = [f"Confidence {cell.confidence:.3g}"]
     facts += [f"support {cell.support}"] * (cell.support is not None)
     shares = (("precision", cell.precision), ("recall", cell.recall))
@@ -58,12 +58,14 @@ def standing(cell: Correspondence) -> str:
 
 
 class _Writer:
-    def __init__(self, learner: Vocabulary, cells: list[Cell], evidence: bool, counted: Collection[str]) -> None:
+    def __init__(
+        self, learner: Vocabulary, cells: list[TypedCell], evidence: bool, counted: Collection[str]
+    ) -> None:
         self.learner = learner
         self.evidence = evidence
         self._notes: dict[tuple[str, object], tuple[str, Term]] = {}
         self.document = OwlDocument(learner)
-        self.document.bind("ostend", OSTEND)
+        self.document.bind("ostend", EXTENSIONS)
         self.composite = _composite_properties(learner.index)
         self.homonyms = set(homonyms([cell for _, _, cell in cells], learner.index))
         # A property that contains a chain must not be made a subproperty of the learner's, which may be counted.
@@ -73,7 +75,7 @@ class _Writer:
             if cell.comparison != Comparison.BROADER and isinstance(target, Relation) and upper_bound(target)
         }
 
-    def write(self, source: Source, target: Expression, cell: Correspondence, label: str | None) -> None:
+    def write(self, source: Entity, target: Expression, cell: Correspondence, label: str | None) -> None:
         document = self.document
         subject = document.concept(source) if isinstance(source, Named) else document.property(source)
         if label:
@@ -81,7 +83,7 @@ class _Writer:
         if source.iri in self.homonyms:
             said = statement("The teacher's sense of this IRI", cell, manchester(target, self.learner))
             why = "The learner uses the IRI in another sense, which an axiom would change."
-            document.add(subject, RDFS + "comment", Literal(f"{said}. {why} {standing(cell)}"))
+            document.add(subject, RDFS + "comment", Literal(f"{said}. {why} {evidence_text(cell)}"))
             return
         if self._counts_composite(target) or not all(map(has_owl_datatypes, end_classes(target))):
             axioms, whole = [], False
@@ -102,7 +104,7 @@ class _Writer:
             rest = (
                 "OWL 2 DL can say only part of that." if axioms else "OWL 2 DL cannot say that, so no axiom does."
             )
-            evidence = f" {standing(cell)}" if self.evidence else ""
+            evidence = f" {evidence_text(cell)}" if self.evidence else ""
             document.add(subject, RDFS + "comment", Literal(f"{said}. {rest}{evidence}"))
 
     def _counts_composite(self, target: Expression) -> bool:
@@ -170,7 +172,10 @@ class _Writer:
                 literal = Literal(str(value).lower(), BOOLEAN)
             else:
                 literal = Literal(str(value), INTEGER if name == "support" else STRING)
-            self._notes[name, value] = self.document.declared(OSTEND + name, OWL + "AnnotationProperty"), literal
+            self._notes[name, value] = (
+                self.document.declared(EXTENSIONS + name, OWL + "AnnotationProperty"),
+                literal,
+            )
         return self._notes[name, value]
 
 

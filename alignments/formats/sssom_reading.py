@@ -4,37 +4,56 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
 
-from ..base.errors import InputError
-from ..base.files import read_text
-from ..base.tables import separator_of
-from .answers import ANSWER_HEADINGS, Answer, answer_of, answered, comparison_of, confidence_of, plain
-from .correspondences import Alignment, Comparison, Correspondence
-from .evidence import with_evidence
-from .sssom import BUILT_IN_PREFIXES
+from ...base.errors import InputError
+from ...base.files import read_text
+from ...base.tables import separator_of
+from ..answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
+from ..correspondences import Alignment, Comparison, Correspondence
+from ..sssom import BUILT_IN_PREFIXES
+from .extensions import with_extension_fields
 
 MAX_METADATA_CHARACTERS = 2 * 2**20
 
 _HEADER = re.compile(r"""(?:^|[\t,;])[ "]*predicate[_ ]id[ "]*(?:[\t,;]|$)""", re.IGNORECASE)
 
 
+@dataclass(frozen=True, slots=True)
+class SssomHeader:
+    place: int
+    """Among the lines."""
+    delimiter: str
+    columns: list[str]
+
+
+def sssom_header(lines: Sequence[str], path: Path) -> SssomHeader | None:
+    """None if the lines are not SSSOM."""
+    place = next((at for at, line in enumerate(lines) if not _is_comment(line) and _HEADER.search(line)), None)
+    if place is None:
+        return None
+    delimiter = separator_of([lines[place]])
+    try:
+        return SssomHeader(place, delimiter, _columns(next(csv.reader([lines[place]], delimiter=delimiter))))
+    except (ValueError, csv.Error) as error:
+        raise InputError(f"{path}, line {place + 1}: {error}") from error
+
+
 def parse_sssom(text: str, path: Path) -> Alignment | None:
     """None if it is not SSSOM. The metadata is the block above the header, or a YAML file of the same name."""
     lines = text.split("\n")
-    if "predicate" not in text.lower() or (start := _header_line(lines)) is None:
+    if "predicate" not in text.lower() or not (header := sssom_header(lines, path)):
         return None
-    delimiter = separator_of(lines[start : start + 1])
-    rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=delimiter, strict=True)
+    start, columns = header.place + 1, header.columns
+    rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=header.delimiter, strict=True)
     correspondences: list[Correspondence] = []
     skipped = Counter[str]()
     try:
-        prefixes = {**_curie_map(path, lines[:start], delimiter), **BUILT_IN_PREFIXES}
-        columns = _columns(next(rows))
+        prefixes = {**_curie_map(path, lines[:start], header.delimiter), **BUILT_IN_PREFIXES}
         for cells in rows:
             if any(cell.strip() for cell in cells) and not _is_comment(cells[0]):
                 if any(cell.strip() for cell in cells[len(columns) :]):
@@ -42,13 +61,9 @@ def parse_sssom(text: str, path: Path) -> Alignment | None:
                 row = dict(zip(columns, map(str.strip, cells), strict=False))
                 correspondences += _read_row(row, prefixes, skipped)
     except (ValueError, csv.Error) as error:
-        raise InputError(f"{path}, line {start + max(rows.line_num, 1)}: {error}") from error
+        raise InputError(f"{path}, line {start + rows.line_num}: {error}") from error
     notes = tuple(f"{count} row{'s' * (count > 1)} {fault}" for fault, count in skipped.items())
     return Alignment(tuple(correspondences), notes=notes)
-
-
-def _header_line(lines: list[str]) -> int | None:
-    return next((at for at, line in enumerate(lines) if not _is_comment(line) and _HEADER.search(line)), None)
 
 
 def _is_comment(line: str) -> bool:
@@ -68,11 +83,11 @@ def _columns(header: list[str]) -> list[str]:
 def _curie_map(path: Path, above: list[str], delimiter: str) -> dict[str, str]:
     # A spreadsheet pads these lines with separators, and quotes those that hold a quote or a separator.
     comments = [line.rstrip(f"{delimiter} ").lstrip() for line in above if _is_comment(line)]
-    plain = [
+    unquoted = [
         delimiter.join(next(csv.reader([line], delimiter=delimiter))) if line[0] == '"' else line
         for line in comments
     ]
-    block = _curie_block([line.lstrip()[1:] for line in plain])
+    block = _curie_block([line.lstrip()[1:] for line in unquoted])
     for beside in (path.with_suffix(".yml"), path.with_suffix(".yaml")):
         if not block and beside.is_file():
             block = _curie_block(read_text(beside).splitlines())
@@ -115,7 +130,9 @@ def _read_row(row: Mapping[str, str], prefixes: Mapping[str, str], skipped: Coun
     label = row.get("object_label", "")
     for answer in _answers(row):
         cell = answered(cell, answer)
-    cell = with_evidence(cell, dict(pair.split("=", 1) for pair in row.get("other", "").split("|") if "=" in pair))
+    cell = with_extension_fields(
+        cell, dict(pair.split("=", 1) for pair in row.get("other", "").split("|") if "=" in pair)
+    )
     return [
         replace(cell, source=_expand(source, prefixes), target=_expand(target, prefixes), target_label=label)
         for source in subjects.split("|")
@@ -123,12 +140,14 @@ def _read_row(row: Mapping[str, str], prefixes: Mapping[str, str], skipped: Coun
     ]
 
 
-def _answers(row: Mapping[str, str]) -> Iterator[Answer]:
+def _answers(row: Mapping[str, str]) -> Iterator[ReviewAnswer]:
     """What the modifier says of the mapping, and then what a reviewer says of the row."""
     if modifier := row.get("predicate_modifier"):
         if answer_of(modifier) != "no":
             raise ValueError(f"the predicate_modifier {modifier[:40]!r} is not Not")
         yield "no"
+    if (mark := row.get("match")) and not answer_of(mark):
+        raise ValueError(f"the answer {mark[:40]!r} in column 'match' is not yes, no or ?")
     agreement = _number(row, "reviewer_agreement")
     marks = {answer_of(text) for column, text in row.items() if text and plain(column) in ANSWER_HEADINGS}
     if agreement < 0 or "no" in marks:

@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element
 
-from ..ontologies.model.iris import XSD
-from ..ontologies.model.literals import (
+from ...ontologies.model.iris import XSD
+from ...ontologies.model.literals import (
     ANY_LITERAL,
     LANG_STRING,
     STRING,
@@ -17,7 +17,7 @@ from ..ontologies.model.literals import (
     value_of,
     value_space,
 )
-from ..ontologies.spelling import excerpt
+from ...ontologies.spelling import excerpt
 
 ANY_VALUE = Datatype(ANY_LITERAL)
 _OPERATORS = {"equals": "=", "lower-than": "<", "greater-than": ">"}

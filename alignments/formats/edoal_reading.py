@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
-from ..ontologies.model.concepts import (
+from ...ontologies.model.concepts import (
     BOTTOM,
     TOP,
     AtLeast,
@@ -24,9 +24,9 @@ from ..ontologies.model.concepts import (
     depth,
     disjunction,
 )
-from ..ontologies.model.iris import NOTHING, THING
-from ..ontologies.model.literals import DataAnd, DataNot, DataOneOf, DataRange
-from ..ontologies.model.relations import (
+from ...ontologies.model.iris import NOTHING, THING
+from ...ontologies.model.literals import DataAnd, DataNot, DataOneOf, DataRange
+from ...ontologies.model.relations import (
     Chain,
     DataProperty,
     Expression,
@@ -36,8 +36,8 @@ from ..ontologies.model.relations import (
     expression_length,
     relates_values,
 )
-from ..ontologies.spelling import excerpt
-from .correspondences import CellEntity
+from ...ontologies.spelling import excerpt
+from ..correspondences import CellEntity
 from .edoal_terms import (
     ANY_VALUE,
     about,

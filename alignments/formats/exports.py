@@ -5,18 +5,18 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from ..ontologies.index.extensions import depends_on_closed_world
-from ..ontologies.model.concepts import Named, Role
-from ..ontologies.model.relations import DataProperty, Expression
-from ..ontologies.notation import manchester
-from ..ontologies.sparql.translation import construct_query, select_query
-from ..ontologies.vocabulary import Vocabulary, decoded, local_name
-from .alignment_format import alignment_xml
-from .axioms import Cell, alignment_turtle, standing, statement
-from .correspondences import Alignment, Comparison, Correspondence
+from ...ontologies.index.extensions import depends_on_closed_world
+from ...ontologies.model.relations import Expression
+from ...ontologies.notation import manchester
+from ...ontologies.outline import Entity
+from ...ontologies.sparql.translation import construct_query, select_query
+from ...ontologies.vocabulary import Vocabulary, decoded, local_name
+from ..alignment_format import alignment_xml
+from ..correspondences import Alignment, Comparison, Correspondence
+from ..entities import MINTED_EXPRESSION, iri_of, minted_iri
+from ..sssom import sssom_tsv
 from .edoal import entity_element
-from .entities import MINTED_EXPRESSION, iri_of, minted_iri
-from .sssom import sssom_tsv
+from .owl import TypedCell, alignment_turtle, evidence_text, statement
 
 _KINDS = {Comparison.EQUIVALENT: "equivalent", Comparison.NARROWER: "broader", Comparison.BROADER: "narrower"}
 
@@ -49,15 +49,15 @@ def alignment_files(
     }
 
 
-def _typed(cell: Correspondence, learner: Vocabulary) -> Cell:
+def _typed(cell: Correspondence, learner: Vocabulary) -> TypedCell:
     source, target = cell.source, cell.target
-    if not isinstance(source, Named | Role | DataProperty) or isinstance(target, str):
+    if not isinstance(source, Entity) or isinstance(target, str):
         raise ValueError(f"an export needs a named source and a typed target, not {cell}")
     closed_world = cell.closed_world or depends_on_closed_world(learner.index, target)
     return source, target, replace(cell, closed_world=closed_world)
 
 
-def _edoal(alignment: Alignment, cells: list[Cell]) -> str:
+def _edoal(alignment: Alignment, cells: list[TypedCell]) -> str:
     kept = []
     for _, target, cell in cells:
         try:
@@ -72,11 +72,11 @@ def _edoal(alignment: Alignment, cells: list[Cell]) -> str:
 
 
 def _sssom(
-    alignment: Alignment, cells: list[Cell], teacher_labels: Mapping[str, str], learner: Vocabulary
+    alignment: Alignment, cells: list[TypedCell], teacher_labels: Mapping[str, str], learner: Vocabulary
 ) -> dict[str, str]:
     """SSSOM holds only names, so each expression gets one, which a companion ontology defines."""
     labels, rows = dict(teacher_labels), []
-    minted: dict[str, Cell] = {}
+    minted: dict[str, TypedCell] = {}
     for source, target, cell in cells:
         if iri := iri_of(target):
             labels[iri] = learner.label(iri)
@@ -105,12 +105,12 @@ def _justification(cell: Correspondence) -> str:
     return "semapv:" + alone.get("".join(cell.evidence), "InstanceBasedMatching")
 
 
-def _queries(cells: list[Cell], learner: Vocabulary, links: Sequence[tuple[str, str]]) -> dict[str, str]:
+def _queries(cells: list[TypedCell], learner: Vocabulary, links: Sequence[tuple[str, str]]) -> dict[str, str]:
     files: dict[str, str] = {}
     translations: list[tuple[str, Expression]] = []
     for number, (source, target, cell) in enumerate(cells, start=1):
         stem = f"queries/{number:03}-{_slug(source.iri)}-{_KINDS[cell.comparison]}"
-        comments = [statement(f"<{source.iri}>", cell, "the expression below."), standing(cell)]
+        comments = [statement(f"<{source.iri}>", cell, "the expression below."), evidence_text(cell)]
         files[f"{stem}.select.sparql"] = select_query(target, learner, comments=comments)
         # Members of a broader expression need not be the teacher's, so only the others translate.
         if cell.comparison != Comparison.NARROWER:
@@ -126,6 +126,6 @@ def _queries(cells: list[Cell], learner: Vocabulary, links: Sequence[tuple[str, 
 
 
 def _slug(iri: str) -> str:
-    """A reminder of the name, which a peer chose, in characters that mean nothing in a path."""
+    """The local name in ASCII letters and digits only, since a peer chose it and it becomes part of a path."""
     plain = unicodedata.normalize("NFKD", decoded(local_name(iri))).encode("ascii", "ignore").decode()
     return "_".join(re.findall(r"[A-Za-z0-9]+", plain))[:40] or "unnamed"
