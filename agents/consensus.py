@@ -203,8 +203,7 @@ class _LoadedVotes:
         summary = summary.model_copy(update={"action": self.action, "notes": notes})
         result = {"format": FORMAT, "command": "consensus", **summary.model_dump(exclude_unset=True)}
         result["seconds"] = {name: round(value, 3) for name, value in seconds.items()}
-        folder.write(files)
-        folder.finish(result)
+        folder.finish(result, files)
         return result
 
 

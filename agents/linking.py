@@ -41,6 +41,6 @@ def link(teacher: Ontology, learner: Ontology, *, out: str | Path | None = None,
         seconds = {"load": sum(kb.seconds for kb in sides.values()), "link": time.perf_counter() - began}
         result = LinkResult(**dict(found), notes=notes, seconds={k: round(v, 3) for k, v in seconds.items()})
         if folder.path is not None:
-            folder.write({LINKS: link_table(found.links), DOUBTFUL: link_table(found.doubtful, "?")})
-            folder.finish(result.to_json())
+            tables = {LINKS: link_table(found.links), DOUBTFUL: link_table(found.doubtful, "?")}
+            folder.finish(result.to_json(), tables)
         return result

@@ -12,7 +12,7 @@ from ...alignments.orientation import fitted
 from ...alignments.reading import loaded_alignment
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
-from ..api import Carrier, Ontology, carrier, known_to_both, linked, loaded, local_session
+from ..api import Carrier, Ontology, carrier, linked, loaded, local_session
 from ..runs.trace import Observer
 from ..settings import DEFAULTS, Settings, Transport
 from ..teacher.syllabus import Syllabus
@@ -76,9 +76,8 @@ def align(
                 if given and folder.path:
                     return Review(folder.path, given, learner).export_to(folder, reverse)
                 return AlignmentResult.restored(learner, folder.result, reverse)
-            known = known_to_both(teacher, session)
             iris = (teacher.index.individuals[each] for each in met.teacher.ids.tolist())
-            notes = [*on_links, *known["notes"]]
+            notes = [*on_links, *session.notes]
             notes += [f"matcher {number}: {note}" for number, each in enumerate(others, 1) for note in each.notes]
             return conclude(
                 learner,
@@ -92,7 +91,7 @@ def align(
                 reverse=reverse,
                 observe=observe,
                 notes=notes,
-                load_seconds=known["load_seconds"],
+                load_seconds=session.load_seconds,
             )
 
 

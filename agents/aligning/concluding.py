@@ -13,7 +13,6 @@ from ...alignments.matching.extents import NONE
 from ...alignments.matching.proposing import RowProposer
 from ...alignments.matching.survey import Survey
 from ...learner.clock import Clock
-from ...ontologies.index import unpack
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.outline import Entry, Outline, outline_of, tbox_of
 from ..learner.role import LearnerRole
@@ -22,6 +21,7 @@ from ..runs.findings import Finding
 from ..runs.folder import RunFolder
 from ..runs.schema import Disclosed
 from ..runs.trace import Observer
+from ..session.naming import individuals_in
 from ..session.party import Party
 from .matching import SURVEY, Matching, extents_of
 from .results import AlignmentResult, ChosenRows
@@ -46,7 +46,7 @@ def conclude(
 ) -> AlignmentResult:
     """Choose the rows, and write them. `teacher` is given where one process holds both ontologies."""
     began, findings, settings = time.perf_counter(), role.findings(), role.settings
-    account, offer = party.account(), party.conversation.offer
+    told, offer = party.conversation.disclosure.totals, party.conversation.offer
     survey = role.survey or _survey_of(
         findings, offer.salt if offer else "", outline_of(teacher.vocabulary) if teacher else ()
     )
@@ -78,8 +78,8 @@ def conclude(
         shared=len(survey.shared),
         guessed_links=role.keys.guessed,
         noise={kind: round(noise.rate, 4) for kind, noise in zip(KINDS, proposer.noise, strict=True)},
-        labels=account["teacher"]["labels"],
-        disclosed=Disclosed(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"]),
+        labels=told["teacher"],
+        disclosed=Disclosed(**told),
         reverse=reverse and reverse.summary,
         notes=[*(role.keys.notes if notes is None else notes), *kb.notes, *on_decisions, *on_search],
         unused_axioms=list(kb.unused_axioms),
@@ -111,14 +111,14 @@ def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> Surv
     judged = [NONE]
     for finding in findings:
         items = np.concatenate([finding.evidence.positives, finding.evidence.negatives])
-        judged += [items] if finding.kind == "class" else unpack(items)[: 1 + (finding.kind == "property")]
+        judged += individuals_in(items, finding.kind)
     shared, members, withheld = np.unique(np.concatenate(judged)), {}, set()
     for finding in findings:
         evidence, covered = finding.evidence, finding.covered
         if evidence.complete or finding.status == "unshared":
             members[finding.iri] = evidence.positives
         elif finding.status in ("agreed", "known"):
-            ends = [covered] if finding.kind == "class" else unpack(covered)[: 1 + (finding.kind == "property")]
+            ends = individuals_in(covered, finding.kind)
             covered = covered[np.all([np.isin(end, shared) for end in ends], axis=0)]
             members[finding.iri] = np.union1d(evidence.positives, np.setdiff1d(covered, evidence.negatives))
         else:
