@@ -53,7 +53,9 @@ class ExpressionSearch:
         for _ in range(_ATTEMPTS):
             if self._clock.tick():
                 break
-            fit = learner.fit(Examples(members, negatives), rng, self._clock, exact=noise.threshold == 0)
+            fit = learner.fit(
+                Examples(members, negatives, complete=True), rng, self._clock, exact=noise.threshold == 0
+            )
             # A rival with the very same members may have likelier names. The selector refused any other.
             claimed = learner.members(fit.definition)
             rivals = [each for each in fit.rivals if np.array_equal(learner.members(each), claimed)]
