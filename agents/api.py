@@ -135,7 +135,7 @@ def simulate(
 
 
 def linked(settings: Settings, teacher: KnowledgeBase, learner: KnowledgeBase) -> Settings:
-    """With the links found, if they are to be found automatically."""
+    """The settings with the link resolved: for `auto`, that finds the links."""
     return replace(settings, link=resolved(parse_link(settings.link), teacher.vocabulary, learner.vocabulary))
 
 
@@ -191,7 +191,8 @@ def learn(
     kb = loaded(ontology)
     examples = examples_from(kb, positives, negatives)
     identity = settings.to_json("time_limit", "exact")
-    identity |= {"positives": _fingerprint(examples.positives), "negatives": _fingerprint(examples.negatives)}
+    if not isinstance(positives, str | Path):  # A file is known by its checksum.
+        identity |= {"positives": _fingerprint(examples.positives), "negatives": _fingerprint(examples.negatives)}
     with learning_folder(kb, positives, negatives, settings, out, identity) as folder:
         if folder.result is not None:
             return Result.restored(kb, folder.result)
@@ -244,7 +245,7 @@ def finding_of(
     timed_out, evidence = clock.expired, Evidence(clock)
     evidence.record(examples.positives, examples.negatives)
     covered = repertoire.classes.members(fit.definition)
-    # With no teacher to ask, a name ties if it does as well on the examples.
+    # With no teacher to ask, a named class ties with the definition if the two agree on the examples.
     evidence.record_unknown(np.arange(kb.index.named_count))
     tied = [name.iri for name in ties(repertoire.named("class", ""), covered, evidence) if name != fit.definition]
     return Finding(
@@ -270,7 +271,7 @@ def write_fit(
     folder: RunFolder,
     seconds: float,
 ) -> Result:
-    """The trace of `learn` has one round, so that the same views show it as show a dialogue."""
+    """The trace gets one round, so that the views of a dialogue can show `learn` too."""
     evidence = finding.evidence
     wrong = evidence.mistakes(finding.covered)
     last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)

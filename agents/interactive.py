@@ -13,9 +13,10 @@ import numpy as np
 from ..base.errors import InputError
 from ..base.records import Record
 from ..learner.clock import Clock
-from ..learner.fits import Examples, Fit
+from ..learner.fits import NO_ITEMS, Examples, Fit
+from ..learner.validation.audit import Overlap
 from ..learner.validation.cross_validation import assess
-from ..learner.validation.evidence import contains
+from ..learner.validation.evidence import Evidence, contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
@@ -24,6 +25,7 @@ from .learner.repertoire import Repertoire
 from .runs.folder import FORMAT, TRACE
 from .runs.journal import Journal
 from .runs.results import Result
+from .runs.schema import Quality
 from .runs.trace import Trace
 from .settings import Settings
 
@@ -87,11 +89,9 @@ def interview(
     kb: KnowledgeBase, positives: Path | None, negatives: Path | None, settings: Settings, out: Path, person: Person
 ) -> Result:
     """Ask until the person stops or nothing is left. The same call takes up where an earlier one ended."""
-    nobody = np.empty(0, dtype=np.int64)
-    start = examples_from(kb, positives, negatives) if positives else Examples(nobody, nobody)
+    start = examples_from(kb, positives, negatives) if positives else Examples(NO_ITEMS, NO_ITEMS)
     with learning_folder(kb, positives, negatives, settings, out, {"interactive": True}) as folder:
         answers = _AnswerFile(folder.journal("answers.jsonl"), kb)
-        earlier = list(answers.given)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         while True:
             examples = Examples(
@@ -115,15 +115,22 @@ def interview(
             individual, settled = _next_question(repertoire, fit, examples, answers.with_answer("skip"), rng, clock)
             answer = None if individual is None else person.ask(individual, individual in covered, settled=settled)
             if individual is None or answer is None:
-                if folder.result and folder.result.get("labels") == labels and answers.given == earlier:
-                    return Result.restored(kb, folder.result)
-                trace = Trace(kb.vocabulary, folder.journal(TRACE))
-                finding = finding_of(kb, repertoire, fit, examples, clock)
-                # The person has read the definition and chosen to stop, so chance does not make it `stalled`.
-                afresh = Clock(settings.time_limit)
-                assessment = assess(repertoire.classes, examples, fit.definition, rng, afresh, exact=settings.exact)
-                return write_fit(kb, replace(finding, assessment=assessment), fit, clock, trace, folder, seconds)
+                break
             answers.add(answers.given[-1][0] if answer == "undo" and answers.given else individual, answer)
+        finding = finding_of(kb, repertoire, fit, examples, clock)
+        if folder.result and _rests_on(stored := Result.restored(kb, folder.result), finding.evidence):
+            return stored
+        # The person has read the definition and chosen to stop, so chance does not make it `stalled`.
+        afresh = Clock(settings.time_limit)
+        assessment = assess(repertoire.classes, examples, fit.definition, rng, afresh, exact=settings.exact)
+        trace = Trace(kb.vocabulary, folder.journal(TRACE))
+        return write_fit(kb, replace(finding, assessment=assessment), fit, clock, trace, folder, seconds)
+
+
+def _rests_on(result: Result, evidence: Evidence) -> bool:
+    """Whether a stored result's counts hold for these labels. The answers may have changed since it was written."""
+    quality = Quality.of_labels(Overlap.of(evidence, result.finding.covered))
+    return (result.summary.labels, result.summary.quality) == (evidence.told, quality)
 
 
 def _next_question(

@@ -11,7 +11,6 @@ from ..learner.fits import Language, Method
 from ..learner.parts import Parts, Proposer, QuestionStrategy, Selector
 
 Transport = Literal["xmpp", "memory"]
-Questions = Literal["committee", "random"]
 Openings = Literal["chosen", "random"]
 
 DEFAULT_THRESHOLD = 0.05

@@ -221,7 +221,8 @@ def _run(
     from ..agents.xmpp.limits import Timeouts
     from ..agents.xmpp.runner import run_forever, run_once
     from ..base.errors import InputError
-    from ..reports.agents import notify, show_ending
+    from ..reports.agents import show_ending
+    from ..reports.terminal import notify
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if given["stay"] and given["out"] is None:

@@ -45,7 +45,7 @@ PageData = Annotated[str, Field(min_length=1), _base64(1)]
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", defer_build=True)
 
 
 class _Labelled(Frozen):

@@ -120,12 +120,13 @@ class Conversation:
     def __init__(self) -> None:
         self.state = State.START
         self.next_seq = 0
-        self.disclosure = self.account = Disclosure()
+        self.disclosure = Disclosure()
         self._restarts = 0
         self._previous: Content | None = None
         self._open(0)
 
     def _open(self, seq: int) -> None:
+        """Set all that a restart forgets."""
         self.opened_at = seq
         """The number of the first message since the last restart."""
         self.version: ProtocolVersion = VERSION

@@ -1,9 +1,11 @@
-"""What an agent keeps of its lessons: a class for each meaning, annotated with its word, teachers and labels."""
+"""What an agent keeps of its lessons: a class for each meaning, annotated with its word, teachers and labels.
+
+A word is the IRI under which a teacher offers a class.
+"""
 
 import hashlib
 import json
 import re
-import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,7 +31,7 @@ MAX_RECORDED_LABELS = 1000
 
 
 def name_of(word: str) -> str:
-    """The name that a word goes by, however many agents have taught it on. An expression or a query has none."""
+    """Its local name, without the prefix that a learner adds. An expression or a query has none."""
     if word.startswith("urn:ostend:") and "#" not in word:
         return ""
     name = decoded(local_name(word))
@@ -39,7 +41,7 @@ def name_of(word: str) -> str:
 
 
 def fresh_iri(kb: KnowledgeBase, word: str, concept: Concept) -> str:
-    """It depends on the definition, so two meanings of one word stay two classes wherever they meet."""
+    """It depends on the definition, so two meanings of one word stay apart when ontologies are merged."""
     name, seed = re.sub(r"[^\w-]", "", name_of(word))[:80], json.dumps([word, to_plain(concept)])
     while True:
         seed = hashlib.sha256(seed.encode()).hexdigest()
@@ -73,8 +75,6 @@ class Remembered:
     kb: KnowledgeBase
     iri: str
     """The class that now stands for the word."""
-    concept: Concept
-    """Its definition."""
     changes: Mapping[str, Definition]
     """What was added or revised. It is empty when the lesson only confirmed what the agent knew."""
     notes: tuple[str, ...] = ()
@@ -93,9 +93,9 @@ def remember(
     """Keep the outcome of a lesson. With `revise`, it replaces the definition that the agent had for the word."""
     earlier, annotations = recall(kb).get(word, ()), kb.annotations
     covered = extension(kb.index, concept)
-    same = [iri for iri in (word, *earlier) if iri in kb.index.class_rows]
-    same = [iri for iri in same if np.array_equal(kb.index.instances(iri), covered)]
     own = [word] if word in kb.index.class_rows else []
+    present = [iri for iri in (word, *earlier) if iri in kb.index.class_rows]
+    same = [iri for iri in present if np.array_equal(kb.index.instances(iri), covered)]
     of_teacher = [iri for iri in earlier if teacher in annotations[iri].get("teacher", ())]
     replaceable = own or of_teacher or list(earlier)
     is_revised = revise and len(replaceable) == 1 and replaceable[0] not in same
@@ -112,18 +112,17 @@ def remember(
         names = ", ".join(map(kb.vocabulary.prefixed, replaceable))
         advice = "--revise replaces it instead" if len(replaceable) == 1 else "--revise cannot choose among those"
         notes = (f"the new class is added beside {names}, with other members; {advice}",)
-    grown = kb.define(changes)
-    return Remembered(grown, iri, grown.definition(iri) or concept, changes, notes)
+    return Remembered(kb.define(changes), iri, changes, notes)
 
 
 def _confirmed(kb: KnowledgeBase, iri: str, teacher: str) -> Remembered:
     concept, annotations = kb.definition(iri) or Named(iri), kb.annotations[iri]
     teachers = annotations.get("teacher", ())
     if not teacher or teacher in teachers:
-        return Remembered(kb, iri, concept, {})
+        return Remembered(kb, iri, {})
     label = next(iter(kb.vocabulary.labels.get(iri, ())), "")
     changes = {iri: Definition(concept, label, {**annotations, "teacher": (*teachers, teacher)})}
-    return Remembered(kb.define(changes), iri, concept, changes)
+    return Remembered(kb.define(changes), iri, changes)
 
 
 class _Learned(Record):
@@ -165,39 +164,36 @@ def with_memory(kb: KnowledgeBase, folder: Path) -> KnowledgeBase:
 class Memory:
     """The lessons of an agent that holds many conversations, kept in its folder so that they outlast a restart.
 
-    The folder's ontology.ttl is the agent's ontology with all that it has learned.
+    The folder's ontology.ttl is the agent's ontology with all that it has learned. Only the agent's worker uses it.
     """
 
     def __init__(self, kb: KnowledgeBase, folder: Path | None = None) -> None:
         self._loaded, self._folder = kb, RunFolder(folder)
-        self._lock = threading.Lock()
         self._folder.journal(JOURNAL).recover()
         self._changes = _read(folder / JOURNAL) if folder else []
         self.kb = with_memory(kb, folder) if folder else kb
 
     def before(self, conversation: Path | None) -> KnowledgeBase:
         """The knowledge base for the conversation in this folder. A resumed one has what it began with."""
-        with self._lock:
-            if conversation is None:
-                return self.kb
-            if (conversation / "run.json").exists():
-                return with_memory(self._loaded, conversation)
-            if self._changes:
-                brief = (
-                    (iri, replace(each, annotations={k: each.annotations.get(k, ()) for k in ("word", "teacher")}))
-                    for iri, each in self._changes
-                )
-                Journal(conversation / JOURNAL).replace(_lines(brief))
+        if conversation is None:
             return self.kb
+        if (conversation / "run.json").exists():
+            return with_memory(self._loaded, conversation)
+        if self._changes:
+            without_labels = (
+                (iri, replace(each, annotations={k: each.annotations.get(k, ()) for k in ("word", "teacher")}))
+                for iri, each in self._changes
+            )
+            Journal(conversation / JOURNAL).replace(_lines(without_labels))
+        return self.kb
 
     def keep(self, changes: Mapping[str, Definition]) -> None:
-        with self._lock:
-            for iri, definition in changes.items():
-                # The conversation may have had the class without its labels.
-                annotations = {**self.kb.annotations.get(iri, {}), **definition.annotations}
-                change = iri, replace(definition, annotations=annotations)
-                self._folder.journal(JOURNAL).append(_lines([change]))
-                self._changes.append(change)
-                self.kb = self.kb.define(dict([change]))
-            if changes and self._folder.path:
-                self._folder.write({"ontology.ttl": ontology_turtle(self.kb), "catalog-v001.xml": catalog(self.kb)})
+        for iri, definition in changes.items():
+            # A resumed conversation had the class without its labels.
+            annotations = {**self.kb.annotations.get(iri, {}), **definition.annotations}
+            change = iri, replace(definition, annotations=annotations)
+            self._folder.journal(JOURNAL).append(_lines([change]))
+            self._changes.append(change)
+            self.kb = self.kb.define(dict([change]))
+        if changes and self._folder.path:
+            self._folder.write({"ontology.ttl": ontology_turtle(self.kb), "catalog-v001.xml": catalog(self.kb)})

@@ -59,9 +59,9 @@ class RemoteTeacher:
 
     def recall(self, labels: Mapping[Name, bool], keys: Keys) -> None:
         """Take in labels from before a restart. Whether they were a complete list is asked afresh."""
-        if self._kind == "data-property":  # A lone key says only who has a value.
+        if self._kind == "data-property":  # A name that is no pair says only that it has some value.
             labels = {name: label for name, label in labels.items() if isinstance(name, tuple)}
-        naming = Naming(keys, self._kind)  # They may have been given in the open, under any key.
+        naming = Naming(keys, self._kind)  # With no meeting, they may have been given under any of its keys.
         members = _owned((name for name, label in labels.items() if label), naming)
         others = _owned((name for name, label in labels.items() if not label), naming)
         self._record(members[~self._is_unshared(members)], others[~self._is_unshared(others)], False)

@@ -34,8 +34,8 @@ from .survey import hear_survey
 class LearnerRole:
     """`aligning` is worked out from the first offer unless it is given.
 
-    `recalled` holds, for a taught IRI, the classes that were learned for it before. `met` stands in for the meeting
-    when one process holds both sides, and `ledger` caps the guesses.
+    `recalled` holds, for a taught IRI, the classes that were learned for it before. `met` replaces the meeting when
+    one process holds both sides, and `ledger` caps the guesses.
     """
 
     side: Side = "learner"
@@ -96,6 +96,7 @@ class LearnerRole:
         if opening.link == "key" and self._met is None:
             self.keys = keys(self.vocabulary, self.link, "learner", opening.salt)
         accept = partial(check_overlap, least=settings.least_shared or 0, most=settings.most_shared)
+        # The shared individuals come from a meeting, from the folder in a replay, or from the same process.
         if isinstance(opening, Meet):
             secret = self._meeting_file.secret()
             self.shared = yield from meet_teacher(self.keys, self.link, secret, accept, self._on_meeting)
@@ -259,7 +260,7 @@ class LearnerRole:
         return 0 if self.aligning else DEFAULT_THRESHOLD
 
     def _by_likelihood(self, offer: Offer, tied: list[Entity]) -> list[Entity]:
-        """Familiar ones first, and then those whose names are nearest the offered one."""
+        """Orders names with the same members: familiar ones first, then those most like the offered name."""
         by_iri = {entity.iri: entity for entity in tied}
         ranked = rank_ties(self.vocabulary.index, offer.iri, list(by_iri), self.vocabulary.labels)
         familiar = [entity for entity in self._familiar(offer) if entity in tied]

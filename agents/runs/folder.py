@@ -127,7 +127,7 @@ class RunFolder:
             )
         for name in foreign if is_old_run else ():
             set_aside(path / name)
-        # The checksums come first, so that a file that outlives a crash is known to be ours.
+        # The checksums come first, so that after a crash each written file is known to be ours.
         fresh = [f"{digest} {name}" for name, digest in wanted.items() if (name, digest) not in ours]
         journal.append(fresh if lines else [_CHECKSUMS_HEADER, *fresh])
         changed = [name for name in contents if found.get(name) != wanted[name]]

@@ -25,7 +25,7 @@ _ADJUSTABLE = {"open_names", "least_shared", "most_shared", "titles"}
 
 @cache
 def this_build() -> str:
-    """Names the code that decides what agents say. Any edit may change that, whatever the version number."""
+    """A hash of the code that decides what agents say, since an edit need not change the version number."""
     digest = hashlib.sha256(f"{version('numpy')} {version('scipy')}".encode())
     for package in _DECIDING_PACKAGES:
         found = find_spec(f"ostend.{package}")

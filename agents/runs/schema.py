@@ -79,10 +79,6 @@ class Disclosed(Record):
     teacher: Count = 0
     learner: Count = 0
 
-    @classmethod
-    def of(cls, account: dict[str, Any]) -> "Disclosed":
-        return cls(teacher=account["teacher"]["labels"], learner=account["learner"]["guesses"])
-
 
 class CrossValidation(Record):
     """Of the definitions learned with each fold held out, on those folds."""

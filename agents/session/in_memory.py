@@ -23,7 +23,7 @@ def converse_in_memory(teacher: Party, learner: Party) -> None:
 
 
 def rejoin(teacher: Party, learner: Party) -> None:
-    """Resume both sides, and see any restart through, so that no transport takes either side for finished."""
+    """Resume both sides, and complete any restart here. A transport would take a finished side to be done."""
     teacher.begin(peer_waits=True)
     learner.begin(peer_waits=True)
     while teacher.restarting or learner.restarting or teacher.finished != learner.finished:

@@ -1,7 +1,6 @@
 """A cap on the labels or guesses that an agent gives one peer, which holds across lessons and restarts."""
 
 import hashlib
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +17,7 @@ HEADER = "ostend ledger 1"
 
 
 def subjects(index: Index, kind: Kind, items: list[int]) -> list[str]:
-    """What labels are about, in a form that depends neither on the link nor on the order of a file."""
+    """Names for labelled items, in a form that depends neither on the link nor on the order of a file."""
     iris = index.individuals
     if kind == "class":
         return [iris[item] for item in items]
@@ -35,10 +34,9 @@ class Ledger:
         self._journal = Journal(path)
         self._given: set[str] = set()
         self._size_when_read = -1
-        self._threads = threading.Lock()
 
     def grant(self, lesson: str, subjects: list[str], *, whole: bool = False) -> int:
-        """Book labels in order while the cap allows, and say how many; with `whole`, all or none."""
+        """Count labels in order while the cap allows, and say how many; with `whole`, all or none."""
         entries = [
             hashlib.sha256(f"{lesson} {subject}".encode(errors="replace")).hexdigest()[:24] for subject in subjects
         ]
@@ -62,7 +60,7 @@ class Ledger:
         """Other conversations with the same peer, in this process or another, draw on the same cap."""
         with writing(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._threads, FileLock(f"{self._path}.lock"):
+            with FileLock(f"{self._path}.lock"):
                 if not self._path.exists():
                     self._journal.replace([HEADER, *sorted(self._given)])
                 if self._path.stat().st_size != self._size_when_read:

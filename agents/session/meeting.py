@@ -83,7 +83,7 @@ def meet_learner(
 def meet_teacher(
     own: Keys, link: Link, seed: bytes, accept: Callable[[int], None], report: OnMeeting
 ) -> Talk[SharedNames]:
-    """The learner's side, up to its last `next`. It tells which keys match only if it accepts their number."""
+    """The learner's side; the caller then sends `next`. It tells which keys match only if it accepts how many."""
     from ...protocols.intersection import Secret, proof, split
 
     entries, endings = _as_endings(own) if link.is_table else (dict(own.entries()), ())
@@ -141,7 +141,7 @@ def _most_bytes(keys: list[str]) -> int:
 
 
 def _same(ids: np.ndarray) -> list[tuple[int, int]]:
-    """Pairs each repeat of an id with its first place."""
+    """For each id that occurs again, that position and its first one."""
     first: dict[int, int] = {}
     return [(at, earlier) for at, each in enumerate(ids.tolist()) if (earlier := first.setdefault(each, at)) != at]
 
@@ -164,6 +164,7 @@ def _as_endings(own: Keys) -> tuple[dict[str, int], tuple[int, ...]]:
 
 
 def _with_endings(entries: dict[str, int], endings: Sequence[int]) -> dict[str, int]:
+    """Each IRI also under its last parts, for each number of parts that the learner's table uses."""
     if not endings:
         return entries
 

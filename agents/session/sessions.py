@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...alignments.link_files import LINKS
 from ...alignments.links import Link, parse_link
@@ -12,8 +12,6 @@ from ...base.errors import InputError, OstendError
 from ...base.files import Source
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
-from ..aligning.concluding import conclude
-from ..aligning.results import AlignmentResult
 from ..learner.memory import recall
 from ..learner.role import LearnerRole
 from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
@@ -25,6 +23,9 @@ from ..teacher.role import TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
 from .party import Divergence, Party
 from .shared import MeetingFile
+
+if TYPE_CHECKING:
+    from ..aligning.results import AlignmentResult
 
 Keep = Callable[[Mapping[str, Definition]], None]
 
@@ -112,14 +113,20 @@ class LearnerSession(Session):
     def load_seconds(self) -> float:
         return self.kb.seconds + (0 if isinstance(self.teacher, str) else self.teacher.seconds)
 
-    def finish(self) -> Result | AlignmentResult:
+    def finish(self) -> "Result | AlignmentResult":
         if (stored := self.folder.result) is not None:
-            return (AlignmentResult if stored.get("command") == "align" else Result).restored(self.kb, stored)
+            if stored.get("command") != "align":
+                return Result.restored(self.kb, stored)
+            from ..aligning.results import AlignmentResult
+
+            return AlignmentResult.restored(self.kb, stored)
         findings, role = self.role.findings(), self.role
         self._require_shared_members((finding.status for finding in findings), role.link)
         role.checkpoint()
         self._write_disclosure()
         if role.aligning:
+            from ..aligning.concluding import conclude  # Slow to import, and a single lesson needs none of it.
+
             return conclude(self.kb, role, self.party, self.folder)
         result = Result.of(
             "teach",

@@ -25,7 +25,10 @@ class SharedNames:
     """One side's shared individuals, with the one name that each goes by."""
 
     def __init__(self, keys: list[str], ids: Ids, naming: Ids | None = None) -> None:
-        """`keys` are those that both sides have, and `ids` their owners here. `naming` is from `name_places`."""
+        """`keys` are those that both sides have, and `ids` this side's individual for each.
+
+        `naming` is from `name_places`. Without it, each key is a name.
+        """
         naming = np.arange(len(keys)) if naming is None else naming
         kept = np.flatnonzero(naming == np.arange(len(keys)))
         self.names = keys if len(kept) == len(keys) else [keys[place] for place in kept.tolist()]
@@ -65,10 +68,11 @@ class SharedNames:
 
 
 def name_places(keys: Sequence[str], ours: Ids, theirs: Ids, link: LinkMode) -> Ids:
-    """For each key that joins two individuals, the place of the least key in its group, which is the group's name.
+    """For each key, the position of the key that serves as its individual's name.
 
-    A group may hold several individuals of one side. They are the same if owl:sameAs joined them. Values of a key
-    property prove no such thing, so that group is not shared, and its keys get -1.
+    Key i links `ours[i]` to `theirs[i]`, and each connected group of individuals is named by its least key. A group
+    may hold several individuals of one side, which are the same if owl:sameAs joined them. Equal values of a key
+    property prove no such thing, so such a group is not shared, and its keys get -1.
     """
     if not len(keys) or np.bincount(ours).max() == np.bincount(theirs).max() == 1:
         return np.arange(len(keys))

@@ -19,7 +19,7 @@ from .syllabus import Lesson, Syllabus
 
 
 class TeacherRole:
-    """`met` stands in for the meeting when one process holds both sides."""
+    """`met` replaces the meeting when one process holds both sides."""
 
     side: Side = "teacher"
 

@@ -12,7 +12,7 @@ from .syllabus import Lesson, Syllabus
 
 
 def listings(syllabus: Syllabus, shared: SharedNames, may_tell: Callable[[Lesson], bool]) -> Listings:
-    """`may_tell` is asked about each whole list, since a part of one would pass for all."""
+    """`may_tell` is asked about each whole list, since the learner would take a part for the whole."""
     places = np.full(syllabus.index.named_count, -1)
     places[shared.in_order] = np.arange(len(shared))
     representatives = shared.representatives(len(places))

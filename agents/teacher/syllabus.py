@@ -34,7 +34,7 @@ QUERY_SUFFIXES = (".sparql", ".rq")
 @dataclass(frozen=True, slots=True)
 class Lesson:
     iri: str
-    """What the learner is told. For an expression or a query it is minted, and says nothing about it."""
+    """What the learner is told. For an expression or a query it is a hash, which gives nothing away."""
     kind: Kind
     members: Ids
     title: str
@@ -45,7 +45,7 @@ class Lesson:
         return self if kept.all() else replace(self, members=self.members[kept])
 
     def as_shared(self, representatives: Ids) -> "Lesson":
-        """In terms of the shared individuals. One is a member if any that it stands for is."""
+        """With each individual replaced by the shared one that it is the same as. Unshared ones are dropped."""
         members = self.among(representatives >= 0).members
         if self.kind == "class":
             return replace(self, members=np.unique(representatives[members]))
@@ -81,11 +81,11 @@ class Syllabus:
 
     @property
     def in_the_open(self) -> bool:
-        """Whether individuals are named with no meeting. The 2006 protocol is for lessons, not whole ontologies."""
+        """Whether individuals are named with no meeting. For a whole ontology, only `open_names` allows that."""
         return self.settings.open_names or (allows_open(self.settings) and self.outline is None)
 
     def entries(self) -> dict[str, int]:
-        """The keys of the individuals that the teacher knows."""
+        """The individuals that the teacher knows, by their keys."""
         known = self.known.tolist()
         return {key: individual for key, individual in self.keys.entries() if known[individual]}
 
@@ -161,7 +161,7 @@ class Syllabus:
             case Named(iri) | Role(iri, False) | DataProperty(iri) if len(iri) <= MAX_NAME_LENGTH:
                 title = self.vocabulary.short(iri)
             case _:
-                iri = self._mint(repr(expression))
+                iri = self._mint(repr(expression))  # Stored runs are known by it, so the repr must not change.
         if not isinstance(expression, Relation):
             return self._among_known(iri, "class", members(self.index, expression), title or iri)
         if relates_values(expression):

@@ -230,6 +230,7 @@ class StayingAgent(ConnectedAgent):
         return []
 
     def _addressees(self, peer: str, packet: Packet) -> list[ConversationBehaviour]:
+        """The conversations that a packet is for. It may begin one, or resume one from its folder."""
         thread = packet.thread
         if not packet.body or thread is None:
             unanswered = [each for each in self._open[peer].values() if each.unanswered]

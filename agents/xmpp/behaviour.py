@@ -87,6 +87,7 @@ class ConversationBehaviour(OneShotBehaviour):
 
     @property
     def unanswered(self) -> bool:
+        """Whether the conversation has not got past its first message."""
         return self._said is None or self._said.seq == 0
 
     def is_restarted_by(self, message: Message) -> bool:

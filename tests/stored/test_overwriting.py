@@ -162,3 +162,12 @@ def test_answers_that_an_editor_saved_in_its_own_way_are_all_kept(tmp_path):
     file.write_bytes(file.read_text().strip().replace("\n", "\r\n").encode("utf-8-sig"))
     assert command(*arguments, typed="n\nq\n").code == 0
     assert result_of(tmp_path)["labels"] == labels + 1
+
+
+def test_an_answer_that_was_corrected_in_the_file_changes_the_result(tmp_path):
+    arguments = ("learn", INPUTS / "learner.ttl", "--pos", INPUTS / "pos.txt", "--interactive", "--out", tmp_path)
+    command(*arguments, typed="n\nn\nq\n")
+    members = result_of(tmp_path)["quality"]["recall"]["draws"]
+    rewrite(tmp_path / "answers.jsonl", lambda lines: [*lines[:-1], lines[-1].replace('"no"', '"yes"')])
+    assert command(*arguments, typed="q\n").code == 0
+    assert result_of(tmp_path)["quality"]["recall"]["draws"] == members + 1

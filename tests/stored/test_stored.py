@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from ostend.agents import align, teach
+from ostend.agents import Settings, Syllabus, align, teach
 from ostend.agents.session.ledger import Ledger
+from ostend.ontologies import load
+from ostend.ontologies.manchester import parse_expression
 from support.agents import Agents
 from support.prosody import Prosody
 from support.requirements import program
@@ -143,3 +145,20 @@ def test_the_api_gives_a_finished_run_whole(stored):
     folder = stored / "finished/align"
     aligned = align("teacher.ttl", "learner.ttl", transport="memory", both_ways=True, out=folder)
     assert len(aligned.alignment.correspondences) == len(result_of(folder)["correspondences"])
+
+
+def test_an_expression_keeps_the_iri_under_which_its_runs_were_stored():
+    released = {
+        "Accepted or author some Person": "38787889",
+        "author only Person": "7aba95fe",
+        "author min 1 Person": "ad320adc",
+        "author max 2 Thing": "da0463db",
+        "inverse author some Paper": "6c3c5fed",
+        "author value a0": "2bfd3c95",
+        'code value "x"': "fa158c8a",
+        "code some xsd:integer[>= 3, < 9]": "4b2e7958",
+        "author o inverse author": "dc05bf3b",
+    }
+    syllabus = Syllabus(load("teacher.ttl"), Settings())
+    minted = {text: syllabus.lesson(parse_expression(text, syllabus.vocabulary)).iri for text in released}
+    assert {text: iri.removeprefix("urn:ostend:lesson:")[:8] for text, iri in minted.items()} == released
