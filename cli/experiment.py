@@ -39,7 +39,7 @@ def command(
     from ..reports.progress import live_runs
     from ..reports.results.experiments import show_experiment
     from ..reports.terminal import notify
-    from ..scenarios.experiments import run_experiment
+    from ..scenarios import run_experiment
 
     if workers and scheduler:
         raise click.UsageError("--workers is for this machine; a cluster uses all the workers that it has.")

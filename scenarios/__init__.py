@@ -1,6 +1,5 @@
 """Scenarios and experiments, each described by a TOML file."""
 
-from .experiments import run_experiment
-from .running import run_scenario
+import lazy_loader
 
-__all__ = ["run_experiment", "run_scenario"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

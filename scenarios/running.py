@@ -1,4 +1,4 @@
-"""Running a scenario's steps, one after another."""
+"""Running a scenario's steps, one after another. Slow imports wait for a step that needs them."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -6,16 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..agents.aligning.api import align
 from ..agents.api import DEFAULTS, Carrier, carrier, teach
 from ..agents.runs.folder import RunFolder, claim, read_document
 from ..agents.runs.trace import Observer
 from ..agents.settings import Settings, Transport
 from ..alignments.links import parse_link, shared
-from ..alignments.reading import read_alignment
 from ..base.errors import InputError, located
 from ..ontologies.knowledge_base import KnowledgeBase, load
-from ..societies.running import run_society
 from .catalogue import Scenario, ScenarioStep, open_scenario
 from .checks import ExpectedDefinitions, ExpectedMembers, score_alignment, score_links
 from .schema import Checks, ScenarioResult
@@ -69,6 +66,8 @@ def run_scenario(
             if each.command == "consensus":
                 result = _merge(scenario, each, settings.seed, folder)
             elif each.command == "society":
+                from ..societies.running import run_society
+
                 spec, locate = scenario.society(each)
                 result = run_society(
                     spec,
@@ -129,6 +128,9 @@ def _converse(
         )
         expect = expected.check(result.finding, shared(*sides, link)[1]) if expected else None
         return result.to_json(), Checks(links=links, expect=expect)
+    from ..agents.aligning.api import align
+    from ..alignments.reading import read_alignment
+
     definitions = ExpectedDefinitions(step.expect_each, *sides)
     reference = read_alignment(scenario.file(step.reference)) if step.reference else None
     aligned = align(teacher, learner, settings, transport=converse, out=out, observe=observe)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from ..base.records import Count, Record, Share
 
@@ -66,8 +66,7 @@ class Measured(Record):
 
 
 ScheduledEvent = Joined | Left | Drifted
-SocietyEvent = ScheduledEvent | Revised | Measured
-EVENTS: TypeAdapter[SocietyEvent] = TypeAdapter(Annotated[SocietyEvent, Field(discriminator="event")])
+SocietyEvent = Annotated[ScheduledEvent | Revised | Measured, Field(discriminator="event")]
 
 
 class OtherMeaning(Record):

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ..base.records import Share
 from ..ontologies.spelling import excerpt
-from .toml_files import OneOrMore, PartName, Section, TomlFile, as_key, folded, read_toml, validated
+from .toml_files import OneOrMore, PartName, Section, TomlFile, as_key, as_name, folded, read_toml, validated
 
 MAX_AGENTS = 10_000
 """In a whole run, with those that join."""
@@ -95,7 +95,7 @@ class Spec(Traits, TomlFile):
     edges: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
     degree: Annotated[int, Field(ge=2, le=1000)] = 4
     rewiring: Share = 0.1
-    game: PartName = "naming"
+    game: Annotated[str, BeforeValidator(lambda name: as_name(name, _hyphenated))] = "naming"
     repair: PartName = "witness"
     teachers: Annotated[int, Field(ge=1, le=1000)] = 3
     threshold: Annotated[float, Field(ge=0, lt=1)] | None = None

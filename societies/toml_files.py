@@ -46,7 +46,7 @@ PartName = Annotated[str, BeforeValidator(as_name)]
 class Section(BaseModel):
     """A TOML table. Its keys may be in any letter case, and have hyphens as the command's options do."""
 
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

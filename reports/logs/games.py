@@ -1,11 +1,10 @@
 """A society's logs read back: each game with its messages, among the other events."""
 
-import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from ...agents.runs.folder import TRACE, TRANSCRIPT
 from ...agents.runs.journal import MAX_JOURNAL_BYTES
@@ -16,6 +15,7 @@ from ..terminal import counted
 from .speech import Speech, labelled, short_name, speech_of
 from .tail import Tail, damaged_at
 
+_EVENTS: TypeAdapter[schema.SocietyEvent] = TypeAdapter(schema.SocietyEvent)
 ANSWERS = {
     "yes": "I agree.",
     "no": "I disagree.",
@@ -86,7 +86,16 @@ class History:
 
     def read(self) -> Iterator[Happening]:
         """What is new since the last call."""
-        return heapq.merge(self._exchanges(), self._events(), key=_moment)
+        exchanges = self._exchanges()
+        exchange = next(exchanges, None)
+        for event in self._events():
+            while exchange and _comes_before(exchange, event):
+                yield exchange
+                exchange = next(exchanges, None)
+            yield event
+        if exchange:
+            yield exchange
+            yield from exchanges
 
     def _exchanges(self) -> Iterator[Exchange]:
         messages: list[Envelope] = []
@@ -103,7 +112,7 @@ class History:
     def _events(self) -> Iterator[schema.SocietyEvent]:
         for place, line in self._trace.read():
             try:
-                yield schema.EVENTS.validate_json(line)
+                yield _EVENTS.validate_json(line)
             except ValidationError:
                 raise InputError(f"{place} is damaged: it is not an event") from None
 
@@ -116,9 +125,15 @@ def _opens(message: Envelope, previous: Envelope) -> bool:
     return isinstance(move, Claim)
 
 
-def _moment(happening: Happening) -> tuple[int, int]:
-    """The order within one game: the game itself, most events, an elder's lessons, and last what follows those."""
-    if isinstance(happening, Exchange):
-        return happening.game, 0 if happening.claim else 2
-    follows_lesson = isinstance(happening, schema.Revised) and happening.cause == "lesson"
-    return happening.game, 3 if follows_lesson or isinstance(happening, schema.Left) else 1
+def _comes_before(exchange: Exchange, event: schema.SocietyEvent) -> bool:
+    if exchange.game != event.game or exchange.claim:
+        return exchange.game <= event.game
+    # An elder teaches after its successor has joined. The successor then revises its words, and the elder leaves.
+    elder, successor = exchange.agents
+    match event:
+        case schema.Revised(cause="lesson"):
+            return event.agent == successor
+        case schema.Left():
+            return event.agent == elder
+        case _:
+            return False

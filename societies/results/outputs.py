@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from ...agents.learner.memory import fresh_iri, provenance
 from ...base.tables import inert, table_text
 from ...ontologies.knowledge_base import Definition
 from ...ontologies.model.concepts import length
-from ...ontologies.model.iris import OSTEND, OWL, TYPE
 from ...ontologies.notation import manchester
 from ...ontologies.owl import definitions_turtle
 from .. import schema
@@ -93,30 +91,22 @@ class Outputs:
         """Its words as classes, recorded as `teach` records them. They are stated in the terms of the agent's
         source, which the file imports, so that any tool can find their members."""
         kb, origins = self._world.sources[agent.group.name].kb, agent.view.scope.origins
-        definitions, recorded = {}, list[Triple]()
+        definitions = {}
         for stance in self._stances[agent.name]:
-            word, (camp, labels) = stance.word, agent.lexicon.camp(stance.word)
-            own = Camp(
-                tuple(w.name for w in camp if w.name != agent.name), labels, agent.lexicon.entries[word].definition
-            )
-            for each in (own, *stance.rivals):
+            word, (witnesses, labels) = stance.word, agent.lexicon.camp(stance.word)
+            others = tuple(witness.name for witness in witnesses if witness.name != agent.name)
+            own = Camp(others, labels, agent.lexicon.entries[word].definition)
+            for camp in (own, *stance.rivals):
                 sides = (
-                    origins[sorted(i for i in each.labels if each.labels[i] is side)] for side in (True, False)
+                    origins[sorted(i for i in camp.labels if camp.labels[i] is side)] for side in (True, False)
                 )
-                concept = agent.view.in_source_terms(each.definition)
-                label = word if each is own else f"{word} as {each.witnesses[0]} means it"
-                iri = fresh_iri(kb, word_iri(word), concept)
-                definitions[iri] = Definition(concept, label)
-                for name, texts in provenance(kb, word_iri(word), each.witnesses, *sides).items():
-                    subject, verb = NamedNode(iri), NamedNode(OSTEND + name)
-                    recorded.append(Triple(verb, NamedNode(TYPE), NamedNode(OWL + "AnnotationProperty")))
-                    recorded += (Triple(subject, verb, Literal(text)) for text in texts)
+                concept = agent.view.in_source_terms(camp.definition)
+                label = word if camp is own else f"{word} as {camp.witnesses[0]} means it"
+                recorded = provenance(kb, word_iri(word), camp.witnesses, *sides)
+                definitions[fresh_iri(kb, word_iri(word), concept)] = Definition(concept, label, recorded)
         imports = [source.base for source in kb.sources[: len(kb.ontology_iris)]]
-        classes = definitions_turtle(
-            definitions, kb.vocabulary, imports=imports, ontology_iri=f"urn:ostend:agent:{agent.name}"
-        )
-        # The labels are most of the file, and pyoxigraph writes them many times faster than rdflib.
-        return classes + (serialize(dict.fromkeys(recorded), format=RdfFormat.TURTLE) or b"").decode()
+        iri = f"urn:ostend:agent:{agent.name}"
+        return definitions_turtle(definitions, kb.vocabulary, imports=imports, ontology_iri=iri)
 
 
 def _csv(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -21,8 +21,9 @@ from ostend.learner.classes import ClassLearner
 from ostend.learner.fits import Fit
 from ostend.ontologies.model.concepts import OneOf
 from ostend.reports.results.experiments import show_experiment
+from ostend.scenarios import run_experiment
 from ostend.scenarios.catalogue import SHIPPED
-from ostend.scenarios.experiments import run_experiment, workers
+from ostend.scenarios.experiments import workers
 from ostend.scenarios.experiments.design import Design
 from ostend.scenarios.experiments.figures import curve, figure_files, figures
 from ostend.scenarios.experiments.problems import problems_of

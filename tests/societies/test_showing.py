@@ -51,6 +51,13 @@ def test_the_log_is_filtered_by_agent_word_and_game(run):
     assert log("show", run, "--agent", "nobody").is_error(2, "nothing in this run matches nobody")
 
 
+def test_several_births_after_one_game_are_shown_in_order(tmp_path):
+    play(tmp_path, agents=2, generations=3, games=2, words=["Sweet"], sample=0.2)
+    shown = re.findall(r"^game 1  (a\d joins|a\d leaves|a\d → a\d: Do)", log("show", tmp_path).out, re.MULTILINE)
+    assert shown[:6] == ["a3 joins", "a1 → a3: Do", "a1 leaves", "a4 joins", "a2 → a4: Do", "a2 leaves"]
+    assert log("html", tmp_path).code == 0
+
+
 def test_follow_waits_for_a_society_to_start(run, tmp_path, monkeypatch):
     monkeypatch.setattr(time, "sleep", lambda _: shutil.copytree(run, tmp_path / "later"))
     followed = log("show", tmp_path / "later", "--follow", "--agent", "pupil")
