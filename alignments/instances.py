@@ -48,8 +48,8 @@ class SharedIndividuals:
             )
         self.count, self.vocabularies = len(ours), (first, second)
         self._values: dict[str, int] = {}
-        self._first = _Ontology(first, ours, ours, self._values)
-        self._second = _Ontology(second, theirs, ours, self._values)
+        self._first = _LinkedOntology(first, ours, ours, self._values)
+        self._second = _LinkedOntology(second, theirs, ours, self._values)
 
     def fits(self, cell: Correspondence) -> bool:
         """Whether the first ontology has the source's names, and the second the target's."""
@@ -107,7 +107,7 @@ class SharedIndividuals:
         return [f"{iris[first]} {seconds[second]}" for first, second in zip(*unpack(items), strict=True)]
 
 
-class _Ontology:
+class _LinkedOntology:
     """`common` gives the numbers that both sides use for its individuals `own`, and `values` those for values."""
 
     def __init__(self, vocabulary: Vocabulary, own: Ids, common: Ids, values: dict[str, int]) -> None:

@@ -18,6 +18,8 @@ from graph_pairs import GraphPair
 from ostend.agents import Settings, align
 from ostend.linking.found import find_links
 from ostend.ontologies import load
+from ostend.ontologies.notation import manchester
+from ostend.ontologies.vocabulary import local_name
 
 SEEDS = range(3)
 
@@ -99,6 +101,8 @@ def aligned(scratch: Path) -> None:
             for link in (table, "auto")
         )
         print(f"{make.__name__}: {len(true & guessed)} of {len(true)} rows, and {len(guessed - true)} others")
+        for source, comparison, target in sorted(guessed - true, key=str):
+            print(f"    {local_name(source.iri)} {comparison} {manchester(target, sides[1].vocabulary)}")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.errors import InputError
@@ -47,11 +47,19 @@ def find_tasks(paths: Sequence[Path], excluded: Sequence[Path] = ()) -> tuple[Ta
         if places.count(place) > 1:
             raise InputError(f"the task folder {folder} is given twice")
         namesakes = sum(other.name.casefold() == place.name.casefold() for other in places)
-        files = _alignment_files(folder / "systems" if (folder / "systems").is_dir() else folder)
-        voting = [file for file in files if not _is_reference(file)]
+        systems = folder / "systems" if (folder / "systems").is_dir() else folder
+        files = _visible_files(systems)
+        voting = [file for file in files if _is_alignment(file) and not _is_reference(file)]
         if not voting:
             raise InputError(f"{folder} holds no matcher's alignment, in itself or in systems/")
-        tasks.append(_task(place.name + f"-{number}" * (namesakes > 1), voting, folder, excluded))
+        task = _task(place.name + f"-{number}" * (namesakes > 1), voting, folder, excluded)
+        # The task's own folder may hold anything else, such as its ontologies.
+        skipped = [file for file in files if systems != folder and not _is_alignment(file)]
+        notes = (
+            f"{file} casts no vote; in a folder, a matcher's file ends in {', '.join(_SUFFIXES)}"
+            for file in skipped
+        )
+        tasks.append(replace(task, notes=(*task.notes, *notes)))
     return tuple(tasks)
 
 
@@ -91,13 +99,15 @@ def _is_result(file: Path) -> bool:
         return False
 
 
-def _alignment_files(folder: Path) -> list[Path]:
+def _visible_files(folder: Path) -> list[Path]:
     try:
-        files = sorted(folder.iterdir())
+        return sorted(file for file in folder.iterdir() if not file.name.startswith((".", "~$")))
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from error
-    visible = (file for file in files if not file.name.startswith((".", "~$")))
-    return [file for file in visible if uncompressed_name(file).suffix.lower() in _SUFFIXES]
+
+
+def _is_alignment(file: Path) -> bool:
+    return uncompressed_name(file).suffix.lower() in _SUFFIXES
 
 
 def label_files(tasks: Sequence[Task], path: Path) -> list[Path]:
@@ -119,4 +129,5 @@ def _file_named(folder: Path, name: str) -> Path | None:
     if (folder / name).is_file():
         return folder / name
     names = _REFERENCE_NAMES if name == REFERENCE.name else (name.casefold(),)
-    return next((file for file in _alignment_files(folder) if matcher_name(file).casefold() in names), None)
+    files = filter(_is_alignment, _visible_files(folder))
+    return next((file for file in files if matcher_name(file).casefold() in names), None)

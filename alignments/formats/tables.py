@@ -51,11 +51,12 @@ class MappingTable:
         self.header, self.rows = _split_header(rows, is_name)
         self.headings = [plain(cell) for cell in self.header.cells] if self.header else []
         self.spare = sorted({n for row in self.rows for n, cell in enumerate(row.cells) if cell})
-        if len(self.spare) > 2 and not (self.header or self.rows[0]).cell(self.spare[0]):
+        is_unheaded = len(self.spare) > 2 and not (self.header or self.rows[0]).cell(self.spare[0])
+        if is_unheaded and all(map(str.isdecimal, self.filled(self.spare[0]))):
             self.spare.pop(0)  # Row numbers, which pandas writes under an empty heading.
         names = [n for n in self.spare if is_name and is_name(self.rows[0].cell(n))]
         ends = (self.header and _sides(self.header)) or (names[:2] if len(names) > 1 else ())
-        others = [n for n in self.spare[1:] if n not in ends]
+        others = [n for n in self.spare[1:] if n not in ends and not all(map(answer_of, self.filled(n)))]
         self.relation = self.take(self.headed(_RELATION) or self.holding(comparison_of, others))
         ends = ends or self.spare
         self.source, self.target = self.take(ends[:1]), self.take(ends[1:])

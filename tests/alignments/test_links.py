@@ -118,6 +118,7 @@ SAME = "<http://www.w3.org/2002/07/owl#sameAs>"
         ("links.tsv", f"<{L}x>\t<{T}a>\t0.9\n<{L}y>\t<{T}b>\t0.8"),
         ("links.csv", "score,learner,teacher\n1,x,a\n1,y,b"),
         ("links.csv", ",left,right\n0,a,x\n1,b,y"),
+        ("links.csv", ",z,0.7\na,x,0.9\nb,y,0.8"),
         ("links.csv", "t:a,l:x\n:b,:y"),
         ("links.txt", f"<{T}a> <{L}x>\nb = y"),
         ("links.csv", "a,x\nb,y\na,x\nc,z\nd,z"),
@@ -284,6 +285,7 @@ def test_a_row_that_is_denied_or_doubted_is_no_link(tmp_path, name, text):
     [
         ("teacher,learner,alive\na,x,yes\nb,y,no", "the column 'alive' holds answers"),
         ("teacher,learner,match\na,x,yes\nb,y,ask Kim", "line 3: the answer 'ask Kim' in column 'match'"),
+        (f"{SSSOM}match\nt:a\towl:sameAs\tl:x\tnein", "line 5: the answer 'nein' in column 'match'"),
     ],
 )
 def test_answers_that_could_be_misread(tmp_path, text, message):

@@ -84,3 +84,12 @@ def test_a_reviewer_who_disagrees_or_doubts(tmp_path):
     marked = [f"{row} {agreement}" for row, agreement in zip(rows, ("1.0", "-1.0", "0.0"), strict=True)]
     labels = read_labels(table, sssom(tmp_path / "reviewed.tsv", marked, "reviewer_agreement"))
     assert labels.truth.tolist() == [CORRECT, WRONG, UNSURE]
+
+
+def test_a_file_among_the_systems_is_never_skipped_in_silence(tmp_path):
+    (systems := tmp_path / "systems").mkdir()
+    for name in ("x.tsv", "y.tsv", "logmap.txt"):
+        (systems / name).write_text(f"{A}Paper\t{B}Article\t=\t0.8")
+    table = read_votes([tmp_path])
+    assert table.matchers == ("x", "y")
+    assert "logmap.txt casts no vote" in table.notes[0]

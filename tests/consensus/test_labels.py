@@ -32,6 +32,8 @@ def labelled(tmp_path):
         "Paper;Article;unsure\r\nTopic;Subject;\r\n",
         "# mine\nok?,note,Entity 2,Entity 1\nY,fine,r:Writer,l:Author\nN,,r:Chair,l:Author\n?,,r:Article,l:Paper\n",
         "mine,theirs,correct\nwriter,author,yes\nchair,author,no\narticle,paper,?\nUnknown,Stranger,yes\n",
+        "source,target\nAuthor,Writer,yes\nAuthor,Chair,no\nPaper,Article,?\n",
+        "Author,Writer,match\nAuthor,Chair,nomatch\nAuthor,Chair,nomatch\nPaper,Article,?\n",
         "Author,=,Writer,yes\nAuthor,=,Chair,no\nPaper,=,Article,?\n",
     ],
 )
@@ -55,11 +57,13 @@ def test_sssom_denies_with_not(labelled):
         ("Author,Writer,yes\nAuthor,Chair,nein\n", "line 2: the answer 'nein'"),
         ("Author,Writer,ja\nAuthor,Chair,nein\n", "line 1: the answer 'ja'"),
         ("Author,Writer,yes\nAuthor,Writer,no\n", "both correct and wrong"),
+        (",Writer,yes\nPaper,Article,yes\n", "line 1: a source and a target are needed"),
         ("Author,Writer,1,0\nAuthor,Chair,0,1\n", "several columns"),
         ("Author,Article,yes\n", "no mapping that a matcher proposed"),
         (f"http://other#Author,{RIGHT}Writer,yes\n", "--rewrite"),
         ("Dear all,\nsee you soon\n", "no row of it names"),
         ("source,target,answer\n", "holds no mapping"),
+        ("source,target,answer\nAuthor,Writer,\n", "holds no mapping"),
     ],
 )
 def test_refusals_name_the_cause(labelled, text, cause):
