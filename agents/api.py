@@ -173,11 +173,6 @@ def local_session(
         yield session
 
 
-def known_to_both(teacher: KnowledgeBase, session: LearnerSession) -> dict[str, Any]:
-    """The fields of a result that include the teacher's loading, which a remote learner does not see."""
-    return {"notes": tuple(session.notes), "load_seconds": session.load_seconds}
-
-
 def learn(
     ontology: Ontology,
     positives: ExampleSource,

@@ -1,5 +1,6 @@
 """The `ostend` command. Its modules import the rest of the package only when they run, to keep --help quick."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -45,6 +46,7 @@ def ostend() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At the default of 700, collecting takes a tenth of a short command's time.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every locale has ≡, or the letters of a name.
     try:

@@ -1,7 +1,6 @@
 """What each side has disclosed, worked out from the messages alone."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from .messages import (
     Blinded,
@@ -88,6 +87,3 @@ class Disclosure:
                 self.shared = count
             case Survey(entities=entities, labels=labels):  # From the first page on, all of it counts as told.
                 self.outlined, self.listed = max(self.outlined, entities), max(self.listed, labels)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"teacher": {"labels": self.totals["teacher"]}, "learner": {"guesses": self.totals["learner"]}}

@@ -77,21 +77,17 @@ def align(
                     return Review(folder.path, given, learner).export_to(folder, reverse)
                 return AlignmentResult.restored(learner, folder.result, reverse)
             iris = (teacher.index.individuals[each] for each in met.teacher.ids.tolist())
-            notes = [*on_links, *session.notes]
-            notes += [f"matcher {number}: {note}" for number, each in enumerate(others, 1) for note in each.notes]
+            notes = on_links + [
+                f"matcher {number}: {note}" for number, each in enumerate(others, 1) for note in each.notes
+            ]
             return conclude(
-                learner,
-                session.role,
-                session.party,
-                folder,
-                teacher=teacher,
+                session,
                 teacher_iris=dict(zip(met.learner.ids.tolist(), iris, strict=True)),
                 matchers=others,
                 decisions=given,
                 reverse=reverse,
                 observe=observe,
                 notes=notes,
-                load_seconds=session.load_seconds,
             )
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,40 +14,36 @@ from ...alignments.matching.extents import NONE
 from ...alignments.matching.proposing import RowProposer
 from ...alignments.matching.survey import Survey
 from ...learner.clock import Clock
-from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.outline import Entry, Outline, outline_of, tbox_of
-from ..learner.role import LearnerRole
 from ..runs.alignment_schema import AlignmentSummary
 from ..runs.findings import Finding
-from ..runs.folder import RunFolder
 from ..runs.schema import Disclosed
 from ..runs.trace import Observer
 from ..session.naming import individuals_in
-from ..session.party import Party
 from .matching import SURVEY, Matching, extents_of
 from .results import AlignmentResult, ChosenRows
 from .review import gathered_decisions
 from .search import ExpressionSearch
 
+if TYPE_CHECKING:
+    from ..session.sessions import LearnerSession
+
 
 def conclude(
-    kb: KnowledgeBase,
-    role: LearnerRole,
-    party: Party,
-    folder: RunFolder,
+    session: "LearnerSession",
     *,
-    teacher: KnowledgeBase | None = None,
     teacher_iris: Mapping[int, str] = {},
     matchers: Sequence[Alignment] = (),
     decisions: Path | None = None,
     reverse: AlignmentResult | None = None,
     observe: Observer | None = None,
-    notes: Sequence[str] | None = None,
-    load_seconds: float | None = None,
+    notes: Sequence[str] = (),
 ) -> AlignmentResult:
-    """Choose the rows, and write them. `teacher` is given where one process holds both ontologies."""
+    """Choose the rows, and write them."""
+    kb, role, folder, conversation = session.kb, session.role, session.folder, session.party.conversation
+    teacher = None if isinstance(session.teacher, str) else session.teacher
     began, findings, settings = time.perf_counter(), role.findings(), role.settings
-    told, offer = party.conversation.disclosure.totals, party.conversation.offer
+    told, offer = conversation.disclosure.totals, conversation.offer
     survey = role.survey or _survey_of(
         findings, offer.salt if offer else "", outline_of(teacher.vocabulary) if teacher else ()
     )
@@ -68,7 +65,7 @@ def conclude(
         "names and unions of names; `ostend teach` searches for any one of them"
     ] * bool(search.skipped)
     ran_out = clock.expired or survey.withheld or (reverse and reverse.status == "budget")
-    seconds = {"load": load_seconds or kb.seconds, "learn": role.seconds + time.perf_counter() - began}
+    seconds = {"load": session.load_seconds, "learn": role.seconds + time.perf_counter() - began}
     run = AlignmentSummary(
         status="budget" if ran_out else "aligned",
         teacher_ontology=teacher.ontology_iris[0] if teacher else "",
@@ -81,7 +78,7 @@ def conclude(
         labels=told["teacher"],
         disclosed=Disclosed(**told),
         reverse=reverse and reverse.summary,
-        notes=[*(role.keys.notes if notes is None else notes), *kb.notes, *on_decisions, *on_search],
+        notes=[*notes, *session.notes, *kb.notes, *on_decisions, *on_search],
         unused_axioms=list(kb.unused_axioms),
         seconds={name: round(value, 3) for name, value in seconds.items()},
     )

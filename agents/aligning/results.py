@@ -75,8 +75,7 @@ class AlignmentResult:
 
     def write(self, folder: RunFolder) -> None:
         if folder.path is not None:
-            folder.write(self.files(), obsolete=_OPTIONAL_FILES)
-            folder.finish(self.to_json())
+            folder.finish(self.to_json(), self.files(), obsolete=_OPTIONAL_FILES)
 
 
 def _target(row: Row, learner: Vocabulary) -> Expression:

@@ -140,9 +140,11 @@ class RunFolder:
             with writing(path / name):
                 (path / name).unlink()
 
-    def finish(self, result: Mapping[str, Any], files: Mapping[str, str] = {}) -> None:
+    def finish(
+        self, result: Mapping[str, Any], files: Mapping[str, str] = {}, obsolete: Iterable[str] = ()
+    ) -> None:
         """Write the files and result.json. That comes last, so a folder that has one is complete."""
-        self.write({**files, "result.json": to_json(result)})
+        self.write({**files, "result.json": to_json(result)}, obsolete)
 
 
 @contextmanager

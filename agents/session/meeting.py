@@ -6,8 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from ...alignments.keys import Keys
-from ...alignments.links import Link
+from ...alignments.links import Keys, Link
 from ...learner.validation.evidence import Talk
 from ...ontologies.vocabulary import decoded
 from ...protocols.errors import PeerFault

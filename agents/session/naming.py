@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from ...alignments.links import Keys, normalised_value
+from ...alignments.links import Keys
+from ...linking.values import normalised_value
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.literals import Literal
 from ...ontologies.vocabulary import Vocabulary

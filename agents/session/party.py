@@ -1,7 +1,7 @@
 """One side of a conversation: a role, its turn-taking and its transcript. Every transport carries these."""
 
 from collections.abc import Generator, Sequence
-from typing import Any, Protocol
+from typing import Protocol
 
 from ...base.errors import InputError, OstendError
 from ...ontologies.spelling import printable
@@ -75,9 +75,6 @@ class Party:
     @property
     def restarting(self) -> bool:
         return self._must_restart or self.conversation.state is State.RESTARTING
-
-    def account(self) -> dict[str, Any]:
-        return self.conversation.disclosure.to_json()
 
     def begin(self, *, peer_waits: bool = False) -> None:
         """Pick up where the transcript leaves off, or restart if this side would have said something else.

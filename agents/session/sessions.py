@@ -127,7 +127,7 @@ class LearnerSession(Session):
         if role.aligning:
             from ..aligning.concluding import conclude  # Slow to import, and a single lesson needs none of it.
 
-            return conclude(self.kb, role, self.party, self.folder)
+            return conclude(self)
         result = Result.of(
             "teach",
             self.kb,

@@ -12,7 +12,7 @@ from pydantic import Field
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ...alignments.keys import Keys
+from ...alignments.links import Keys
 from ...base.records import Record
 from ...ontologies.index import Ids
 from ...protocols.messages import LinkMode

@@ -53,6 +53,16 @@ def test_a_run_of_the_first_release_says_why_it_cannot_be_reviewed():
         Review(Path(__file__).parents[1] / "stored/finished/align")
 
 
+def test_an_edited_result_stops_a_review_before_any_export_is_replaced(run):
+    review = Review(run)
+    review.reject(rows(review.document())["Person", "equivalent", "Person"]["id"])
+    (run / "result.json").write_text((run / "result.json").read_text() + " ")
+    before = (run / "alignment.rdf").read_bytes()
+    with pytest.raises(InputError, match="has changed since ostend wrote it"):
+        review.export()
+    assert (run / "alignment.rdf").read_bytes() == before
+
+
 def test_answers_are_saved_at_once_and_reach_every_export(run):
     review = Review(run)
     review.reject(rows(review.document())["Person", "equivalent", "Person"]["id"])
