@@ -229,7 +229,7 @@ class _Explainer:
 
     def values(self, property_: str, individual: int, range_: DataRange | None = None) -> list[Literal]:
         found = []
-        for column in self.index.columns.get(property_, ()):
+        for column in self.index.values(property_):
             ranks = column.ranks[column.subjects == individual]
             if range_ is not None:
                 ranks = ranks[in_range(column, range_)[ranks]]

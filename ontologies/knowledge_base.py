@@ -18,7 +18,6 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.files import Source
-from .definitions import Definition, retired, without_definition
 from .index import Index
 from .index.cache import Cache, digest
 from .index.compilation import Compiled, Options, compile_triples
@@ -27,11 +26,15 @@ from .index.extensions import extension
 from .index.stored_form import from_bytes, to_bytes
 from .model.concepts import Concept, Named, class_names, substituted
 from .model.iris import OWL, TYPE
+from .model.tbox import Definition
+from .owl import definition_statements, definitions_turtle
 from .reading.imports import CATALOG_NAMESPACE, ImportClosure
 from .reading.library import Library, ontology_header
 from .reading.triples import Triples, from_graph
 from .vocabulary import Vocabulary
-from .world import Store
+from .world import AgentWorld
+from .writing.revisions import retired, without_definition
+from .writing.turtle import turtle
 
 if TYPE_CHECKING:
     from owlready2 import Ontology, World
@@ -39,7 +42,7 @@ if TYPE_CHECKING:
 
     Loadable = str | PathLike[str] | Sequence[str | PathLike[str]] | World | Ontology | Graph
 
-__all__ = ["Definition", "KnowledgeBase", "Source", "catalog", "load", "ontology_turtle"]
+__all__ = ["Definition", "KnowledgeBase", "catalog", "load", "ontology_turtle"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +58,7 @@ class KnowledgeBase:
     notes: tuple[str, ...]
     seconds: float
     _compiled: Compiled
-    _store: Store
+    _world: AgentWorld
     _files: ImportClosure | None = None
     """None unless the files hold everything except the learned classes, so that an export can import them."""
     _missing_imports: tuple[str, ...] = ()
@@ -69,7 +72,7 @@ class KnowledgeBase:
     @property
     def world(self) -> "World":
         """The agent's World, with the classes that it has learned. After a cache hit, first use reads the files."""
-        return self._store.world()
+        return self._world.world()
 
     @property
     def reasoner(self) -> str | None:
@@ -130,7 +133,7 @@ class KnowledgeBase:
         labels = {iri: (definition.label,) for iri, definition in definitions.items() if definition.label}
         vocabulary = self.vocabulary.with_classes(index, labels)
         for iri, definition in definitions.items():
-            self._store.define(iri, partial(_definitions_triples, {iri: definition}, vocabulary))
+            self._world.define(iri, partial(definition_statements, {iri: definition}, vocabulary))
         return replace(self, vocabulary=vocabulary, learned=learned)
 
     def _unfolded(self, concept: Concept, iri: str) -> Concept:
@@ -150,7 +153,9 @@ class KnowledgeBase:
 
     def _revised(self, iri: str, definition: Definition) -> "KnowledgeBase":
         def copy(triples: Triples, concept: Concept, *notes: str) -> KnowledgeBase:
-            triples += _definitions_triples({iri: replace(definition, concept=concept)}, self.vocabulary)
+            triples += Triples.of(
+                definition_statements({iri: replace(definition, concept=concept)}, self.vocabulary)
+            )
             kb = _from_triples(triples, "revised ontology", self.options, self.vocabulary.prefixes)
             notes = tuple(dict.fromkeys((*self.notes, *kb._compiled.notes, *notes)))
             return replace(kb, ontology_iris=self.ontology_iris[:1], notes=notes)
@@ -160,12 +165,12 @@ class KnowledgeBase:
         kb = copy(without_definition(triples, iri, relabelled=relabelled), concept)
         expected = {iri: definition.concept} | {c.iri: c for c in self._equivalents(iri) if isinstance(c, Named)}
         if all(np.array_equal(kb.index.instances(name), extension(self.index, c)) for name, c in expected.items()):
-            if not self._store.has_learned(iri):
+            if not self._world.has_learned(iri):
                 return kb
             label = next(iter(kb.vocabulary.labels.get(iri, ())), "")
             revised = {iri: replace(definition, concept=concept, label=label)}
-            self._store.define(iri, partial(_definitions_triples, revised, kb.vocabulary))
-            return replace(kb, _store=self._store.including(self.learned))
+            self._world.define(iri, partial(definition_statements, revised, kb.vocabulary))
+            return replace(kb, _world=self._world.including(self.learned))
         # Facts or other axioms give the class members too, and the new definition may rest on those.
         former = next(name for n in count(1) if (name := f"{iri}_former{n if n > 1 else ''}") not in triples.nodes)
         return copy(
@@ -176,12 +181,11 @@ class KnowledgeBase:
 
     def _triples(self) -> Triples:
         """As one ontology, which imports only what was not found."""
-        triples = self._store.triples() + _definitions_triples(self.learned, self.vocabulary)
+        triples = self._world.triples() + Triples.of(definition_statements(self.learned, self.vocabulary))
         own = self.ontology_iris[0]
         headers = triples.mask(triples.typed(OWL + "Ontology")) & ~triples.named(own)
-        triples = replace(triples, links=triples.links[~triples.named(OWL + "imports")[triples.links[:, 1]]])
         header = [(own, TYPE, OWL + "Ontology"), *((own, OWL + "imports", iri) for iri in self._missing_imports)]
-        return triples.without_subjects(headers) + Triples.of(header)
+        return triples.without_subjects(headers).without_predicates(OWL + "imports") + Triples.of(header)
 
 
 @contextmanager
@@ -229,13 +233,15 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
     library = Library(cache, fetch_imports)
     files = ImportClosure(paths, library)
     headers = {source: library.header(source) for source in files.sources}
-    store = Store(lambda: ((files.iri(source), library.take(source).triples) for source in files.sources))
+    world = AgentWorld(
+        lambda: ((files.iri(s), library.take(s).triples, files.imported_by(s)) for s in files.sources)
+    )
     prefixes = {prefix: iri for header in reversed(headers.values()) for prefix, iri in header.prefixes.items()}
     key = digest("index", repr(options), *(header.identity for header in headers.values()))
     if stored := cache.read(key):
         compiled = from_bytes(stored)
     else:
-        compiled = compile_triples(store.triples(), options, files.sources[0].path, prefixes)
+        compiled = compile_triples(world.triples(), options, files.sources[0].path, prefixes)
         if cache.enabled:
             cache.write(key, to_bytes(compiled))
             cache.trim()
@@ -249,7 +255,7 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
         (*notes, *files.missing.values(), *compiled.notes),
         time.perf_counter() - start,
         compiled,
-        store,
+        world,
         files,
         tuple(files.missing),
     )
@@ -263,9 +269,9 @@ def _from_memory(given: object, options: Options) -> KnowledgeBase:
         prefixes = {prefix: str(iri) for prefix, iri in given.namespaces()}
         return _from_triples(from_graph(given), "rdflib graph", options, prefixes)
     if isinstance(given, World | Ontology):
-        store = Store.around(given)
+        world = AgentWorld.around(given)
         name = f"owlready2 {'World' if isinstance(given, World) else 'ontology'}"
-        kb = _from_triples(store.triples(), name, options, store.prefixes(), store)
+        kb = _from_triples(world.triples(), name, options, world.prefixes(), world)
         return kb if isinstance(given, World) else replace(kb, ontology_iris=(given.base_iri.rstrip("#"),))
     raise InputError(
         f"an ontology is a file, an owlready2 World or ontology, or an rdflib graph, not {type(given).__name__}"
@@ -273,13 +279,16 @@ def _from_memory(given: object, options: Options) -> KnowledgeBase:
 
 
 def _from_triples(
-    triples: Triples, description: str, options: Options, prefixes: Mapping[str, str], store: Store | None = None
+    triples: Triples,
+    description: str,
+    options: Options,
+    prefixes: Mapping[str, str],
+    world: AgentWorld | None = None,
 ) -> KnowledgeBase:
     start = time.perf_counter()
     source = Source(Path(f"<{description}>"), triples.checksum())
     iris, imports = ontology_header(triples)
-    made_up = uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn
-    iri = next((iri for iri in iris if iri != "http://anonymous"), made_up)
+    iri = iris[0] if iris else uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn
     declared = {triples.names[node].rstrip("#/") for node in triples.typed(OWL + "Ontology")}
     missing = tuple(name for name in imports if name.rstrip("#/") not in declared)
     compiled = compile_triples(triples, options, source.path, prefixes)
@@ -292,23 +301,15 @@ def _from_triples(
         (*notes, *compiled.notes),
         time.perf_counter() - start,
         compiled,
-        store or Store(lambda: [(iri, triples)]),
+        world or AgentWorld(lambda: [(iri, triples, ())]),
         _missing_imports=missing,
     )
 
 
-def _definitions_triples(definitions: Mapping[str, Definition], vocabulary: Vocabulary) -> Triples:
-    from .owl import definitions_document
-
-    return definitions_document(definitions, vocabulary).triples()
-
-
 def ontology_turtle(kb: KnowledgeBase) -> str:
     """The learned classes, with imports of the files; or a whole copy, if imports would not give the rest."""
-    from .owl import definitions_turtle
-
     if not kb._files:
-        return kb._triples().turtle(kb.vocabulary.namespaces)
+        return turtle(kb._triples().statements(), kb.vocabulary.namespaces, kb.ontology_iris[0])
     # Imports name the files, because a tool would look for an ontology's own IRI on the network.
     imports = [source.base for source in kb._files.given]
     iri = uuid.uuid5(uuid.NAMESPACE_URL, kb.digest).urn

@@ -41,12 +41,12 @@ _SCHEMA: tuple[Kind, ...] = ("class", *_PROPERTIES)
 
 def parse(text: str, vocabulary: Vocabulary) -> Concept:
     """A class expression."""
-    return _Reader(vocabulary).concept(syntax_tree(text))
+    return _TreeReader(vocabulary).concept(syntax_tree(text))
 
 
 def parse_expression(text: str, vocabulary: Vocabulary) -> Expression:
     """A class or a relation. A lone name needs no quotes or brackets, whatever it contains."""
-    reader, name = _Reader(vocabulary), text.strip()
+    reader, name = _TreeReader(vocabulary), text.strip()
     if len(name) > MAX_CHARACTERS:
         return parse(name, vocabulary)
     if vocabulary.matches(name, _SCHEMA) and not _is_compound(name, reader):
@@ -64,7 +64,7 @@ def parse_expression(text: str, vocabulary: Vocabulary) -> Expression:
     return reader.entity(tree.children[0]) if tree.data == "name" else reader.expression(tree)
 
 
-def _is_compound(text: str, reader: "_Reader") -> bool:
+def _is_compound(text: str, reader: "_TreeReader") -> bool:
     """Whether `A and B` can be read as an expression, which then wins over a label with the same words."""
     try:
         tree = syntax_tree(text)
@@ -73,7 +73,7 @@ def _is_compound(text: str, reader: "_Reader") -> bool:
         return False
 
 
-class _Reader:
+class _TreeReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.data = DataReader(vocabulary)

@@ -41,8 +41,6 @@ from .model.spelling import bare_literal, quoted
 from .spelling import printable
 from .vocabulary import Vocabulary
 
-__all__ = ["dl", "literal_text", "manchester", "printable", "value_spaces"]
-
 Printable = Expression | DataRange
 
 
@@ -72,7 +70,7 @@ def plain_literal(literal: Literal, vocabulary: Vocabulary) -> str:
 
 
 def value_spaces(vocabulary: Vocabulary, property_: str) -> list[str]:
-    return [column.space for column in vocabulary.index.columns.get(property_, ())]
+    return [column.space for column in vocabulary.index.values(property_)]
 
 
 class _Manchester:

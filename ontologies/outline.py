@@ -5,7 +5,18 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .model.concepts import TOP, And, Concept, DataSome, Named, Not, Or, Role, Some, disjunction
+from .model.concepts import (
+    TOP,
+    Concept,
+    DataSome,
+    Named,
+    Not,
+    Role,
+    Some,
+    conjuncts,
+    disjunction,
+    disjuncts,
+)
 from .model.literals import ANY_LITERAL, Datatype
 from .model.relations import DataProperty
 from .model.tbox import TBox
@@ -18,7 +29,7 @@ ENTITIES: Mapping[Kind, type[Entity]] = {"class": Named, "property": Role, "data
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One class or property. Datatypes aside, it names only entities of the same outline."""
+    """One class or property. It refers only to datatypes and to entities of the same outline."""
 
     iri: str
     kind: Kind
@@ -117,7 +128,7 @@ def _groups(tbox: TBox, kept: set[str]) -> dict[str, list[int]]:
 def _ends(
     tbox: TBox, ancestors: Mapping[str, frozenset[str]], kept: set[str]
 ) -> dict[tuple[Entity, bool], set[tuple[str, ...]]]:
-    """Each property's domains and, under True, its ranges. A class that is left out gives way to a parent."""
+    """Each property's domains and, under True, its ranges. A class outside `kept` is replaced by a parent."""
     ends: dict[tuple[Entity, bool], set[tuple[str, ...]]] = defaultdict(set)
     for iri, range_ in tbox.data_ranges:
         if isinstance(range_, Datatype) and range_.iri != ANY_LITERAL:
@@ -129,8 +140,8 @@ def _ends(
             end = DataProperty(sub.property), False
         else:
             continue
-        for union in sup.operands if isinstance(sup, And) else (sup,):
-            parts = union.operands if isinstance(union, Or) else (union,)
+        for union in conjuncts(sup):
+            parts = disjuncts(union)
             iris = [part.iri for part in parts if isinstance(part, Named)]
             shown = [(iri,) if iri in kept else _nearest(iri, ancestors, kept) for iri in iris]
             if len(iris) == len(parts) and all(shown):

@@ -1,9 +1,7 @@
 """Writing class expressions as OWL 2, in Turtle."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from .definitions import CLOSED_WORLD_COMMENT, Definition
 from .index.extensions import depends_on_closed_world
 from .model.concepts import (
     And,
@@ -40,46 +38,41 @@ from .model.literals import (
     value_of,
 )
 from .model.relations import DataProperty
-from .model.zones import in_both_zones
-from .reading.expressions import FACETS
-from .reading.triples import GraphBuilder, Term, Triples
-from .turtle import turtle
+from .model.tbox import Definition
+from .reading.expressions import FACET_IRIS
+from .reading.triples import GraphBuilder, Statement, Term
 from .vocabulary import Vocabulary
+from .writing.turtle import turtle
+from .writing.zones import in_both_zones
 
-_FACETS = {operator: iri for iri, operator in FACETS.items()}
+CLOSED_WORLD_COMMENT = (
+    "Depends on the closed world: what the data does not state was taken to be false, and different names to be "
+    "different things. An OWL reasoner may confirm fewer members."
+)
+
 _CLASS, _INDIVIDUAL, _DATATYPE = OWL + "Class", OWL + "NamedIndividual", RDFS + "Datatype"
 _BUILT_IN = {*OWL_DATATYPES, RDF + "XMLLiteral", ANY_LITERAL}
 
 
 def definitions_turtle(
-    definitions: Mapping[str, Definition | Concept], vocabulary: Vocabulary, **header: Any
-) -> str:
-    return definitions_document(definitions, vocabulary, **header).turtle()
-
-
-def definitions_document(
     definitions: Mapping[str, Definition | Concept],
     vocabulary: Vocabulary,
     imports: Sequence[str] = (),
     ontology_iri: str | None = None,
-) -> "OwlDocument":
+) -> str:
     """An ontology with one owl:equivalentClass axiom for each class."""
     document = OwlDocument(vocabulary, ontology_iri)
     for imported in imports:
         document.add(document.ontology, OWL + "imports", legal_iri(imported))
-    for iri, given in sorted(definitions.items()):
-        definition = given if isinstance(given, Definition) else Definition(given)
-        subject = document.concept(Named(iri))
-        document.add(subject, OWL + "equivalentClass", document.concept(definition.concept))
-        if definition.label:
-            document.add(subject, RDFS + "label", Literal(definition.label))
-        if depends_on_closed_world(vocabulary.index, definition.concept):
-            document.add(subject, RDFS + "comment", Literal(CLOSED_WORLD_COMMENT))
-        for name, texts in definition.annotations.items():
-            document.bind("ostend", OSTEND)
-            for text in texts:
-                document.add(subject, document.declared(OSTEND + name, OWL + "AnnotationProperty"), Literal(text))
-    return document
+    document.define(definitions)
+    return document.turtle()
+
+
+def definition_statements(definitions: Mapping[str, Definition], vocabulary: Vocabulary) -> list[Statement]:
+    """The same axioms, with no header."""
+    document = OwlDocument(vocabulary)
+    document.define(definitions)
+    return [statement for statement in dict.fromkeys(document.statements) if statement[0] != document.ontology]
 
 
 def has_owl_datatypes(concept: Concept) -> bool:
@@ -115,6 +108,20 @@ class OwlDocument(GraphBuilder):
 
     def bind(self, prefix: str, namespace: str) -> None:
         self._namespaces.setdefault(prefix, namespace)
+
+    def define(self, definitions: Mapping[str, Definition | Concept]) -> None:
+        for iri, given in sorted(definitions.items()):
+            definition = given if isinstance(given, Definition) else Definition(given)
+            subject = self.concept(Named(iri))
+            self.add(subject, OWL + "equivalentClass", self.concept(definition.concept))
+            if definition.label:
+                self.add(subject, RDFS + "label", Literal(definition.label))
+            if depends_on_closed_world(self._index, definition.concept):
+                self.add(subject, RDFS + "comment", Literal(CLOSED_WORLD_COMMENT))
+            for name, texts in definition.annotations.items():
+                self.bind("ostend", OSTEND)
+                for text in texts:
+                    self.add(subject, self.declared(OSTEND + name, OWL + "AnnotationProperty"), Literal(text))
 
     def declared(self, iri: str, kind: str) -> str:
         self.add(node := legal_iri(iri), TYPE, kind)
@@ -179,7 +186,7 @@ class OwlDocument(GraphBuilder):
             case Datatype(iri, ()):
                 return iri if iri in _BUILT_IN else self.declared(iri, _DATATYPE)
             case Datatype(iri, facets):
-                bounds = self.collection(self.blank((_FACETS[f.operator], _canonical(f.bound))) for f in facets)
+                bounds = self.collection(self.blank((FACET_IRIS[f.operator], _canonical(f.bound))) for f in facets)
                 return self._node(_DATATYPE, onDatatype=self.data_range(Datatype(iri)), withRestrictions=bounds)
             case DataOneOf(()):
                 return self.data_range(DataNot(Datatype(ANY_LITERAL)))
@@ -201,10 +208,6 @@ class OwlDocument(GraphBuilder):
 
     def turtle(self) -> str:
         return turtle(self.statements, self._namespaces, self.ontology)
-
-    def triples(self) -> Triples:
-        """Without the header."""
-        return Triples.of(triple for triple in dict.fromkeys(self.statements) if triple[0] != self.ontology)
 
 
 def _canonical(literal: Literal) -> Literal:

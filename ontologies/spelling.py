@@ -2,13 +2,6 @@
 
 from collections.abc import Iterable
 
-from .model.iris import NOTHING as NOTHING
-from .model.iris import OWL as OWL
-from .model.iris import RDF as RDF
-from .model.iris import RDFS as RDFS
-from .model.iris import STANDARD_PREFIXES as STANDARD_PREFIXES
-from .model.iris import THING as THING
-
 
 def printable(text: str) -> str:
     """The text on one line, with control and invisible characters written as escapes."""

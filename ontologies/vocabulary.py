@@ -72,7 +72,7 @@ def _grouped(entries: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
     return groups
 
 
-class _Names:
+class _NameTables:
     """Look-up tables for some IRIs, each built only when a name needs it."""
 
     def __init__(self, iris: Collection[str], labels: Mapping[str, tuple[str, ...]]) -> None:
@@ -131,18 +131,20 @@ class Vocabulary:
         return grown
 
     @cached_property
-    def _schema(self) -> _Names:
-        return _Names(dict.fromkeys((*self.index.classes, *self.index.roles, *self.index.columns)), self.labels)
+    def _schema(self) -> _NameTables:
+        return _NameTables(
+            dict.fromkeys((*self.index.classes, *self.index.roles, *self.index.columns)), self.labels
+        )
 
     @cached_property
-    def _individuals(self) -> _Names:
+    def _individuals(self) -> _NameTables:
         """An individual with no label goes by the value of a property such as schema:name."""
         named: dict[str, tuple[str, ...]] = {}
-        for column in (column for iri in _NAME_PROPERTIES for column in self.index.columns.get(iri, ())):
+        for column in (column for iri in _NAME_PROPERTIES for column in self.index.values(iri)):
             for subject, rank in zip(column.subjects.tolist(), column.ranks.tolist(), strict=True):
                 if text := column.literals[rank].lexical.strip():
                     named.setdefault(self.index.individuals[subject], (text,))
-        return _Names(self.index.ids, {**named, **self.labels} if named else self.labels)
+        return _NameTables(self.index.ids, {**named, **self.labels} if named else self.labels)
 
     def entities(self, kind: Kind) -> Collection[str]:
         match kind:
@@ -249,10 +251,10 @@ class Vocabulary:
             self._unions[kinds] = each[0] if len(each) == 1 else set().union(*each)
         return self._unions[kinds]
 
-    def _names_of(self, kinds: tuple[Kind, ...]) -> _Names:
+    def _names_of(self, kinds: tuple[Kind, ...]) -> _NameTables:
         return self._individuals if "individual" in kinds else self._schema
 
-    def _readings(self, text: str, names: _Names) -> Iterable[tuple[str, ...]]:
+    def _readings(self, text: str, names: _NameTables) -> Iterable[tuple[str, ...]]:
         if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
             text = unquoted(text)
             yield names.labelled(text)

@@ -1,52 +1,21 @@
 """The immutable, integer-indexed form of a knowledge base, on which all learning runs."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..model.concepts import Concept, Role
-from ..model.literals import Literal, space_of, value_of
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
+from .columns import Column, value_columns
+from .matrices import Bits, Floats, Ids, bits_of, pack, row, unpack
 
-Bits = NDArray[np.bool_]
-Ids = NDArray[np.int64]
-Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Column:
-    """One data property's values in one value space.
-
-    Individual `subjects[i]` has the value `literals[ranks[i]]`. The literals are distinct and sorted by
-    value, and the facts by rank, so a threshold is a comparison of integers and loses no precision.
-    """
-
-    space: str
-    literals: tuple[Literal, ...]
-    subjects: Ids
-    ranks: Ids
-
-    @cached_property
-    def values(self) -> list[Any]:
-        return [value_of(literal) for literal in self.literals]
-
-    @cached_property
-    def whole(self) -> Bits:
-        """In a column of decimals, which values are integers."""
-        fractions = (literal.lexical.strip().partition(".")[2] for literal in self.literals)
-        return np.array([not fraction.strip("0") for fraction in fractions], bool)
-
-    def cut(self, value: Any, after: bool) -> int:
-        """Where a value falls among the ranks: before any equal value or, with `after`, behind it."""
-        return (bisect_right if after else bisect_left)(self.literals, value, key=value_of)
+__all__ = ["Bits", "Column", "Floats", "Ids", "Index", "Rules", "pack", "unpack", "value_columns"]
 
 
 @dataclass(frozen=True)
@@ -95,7 +64,7 @@ class Index:
     """The classes whose members were derived through ¬, ∀ or a count."""
     deprecated: frozenset[str] = frozenset()
     """The classes, properties and individuals that their authors have retired."""
-    axioms: Rules = Rules()
+    rules: Rules = Rules()
     tbox: TBox = field(default_factory=TBox)
 
     def with_classes(self, **changes: Any) -> "Index":
@@ -124,17 +93,18 @@ class Index:
 
     @cached_property
     def class_rows(self) -> Mapping[str, int]:
-        return {iri: row for row, iri in enumerate(self.classes)}
+        return {iri: number for number, iri in enumerate(self.classes)}
 
     @cached_property
     def _inverses(self) -> dict[str, csr_array]:
         return {}
 
     def instances(self, class_iri: str) -> Bits:
-        bits = np.zeros(self.size, dtype=np.bool_)
-        if (row := self.class_rows.get(class_iri)) is not None:
-            bits[self.types.indices[self.types.indptr[row] : self.types.indptr[row + 1]]] = True
-        return bits
+        number = self.class_rows.get(class_iri)
+        return bits_of([] if number is None else row(self.types, number), self.size)
+
+    def values(self, property_: str) -> tuple[Column, ...]:
+        return self.columns.get(property_, ())
 
     def matrix(self, role: Role) -> csr_array:
         if role.iri not in self.roles:
@@ -144,30 +114,3 @@ class Index:
         if role.iri not in self._inverses:
             self._inverses[role.iri] = csr_array(self.roles[role.iri].T)
         return self._inverses[role.iri]
-
-
-def value_columns(facts: Iterable[tuple[int, Literal]]) -> tuple[Column, ...]:
-    """One data property's columns, from its well-typed (subject id, literal) facts."""
-    subjects_of: dict[Literal, list[int]] = defaultdict(list)
-    for subject, literal in facts:
-        subjects_of[literal].append(subject)
-    spellings: dict[str, dict[Any, list[Literal]]] = defaultdict(lambda: defaultdict(list))
-    for literal in subjects_of:
-        spellings[space_of(literal)][value_of(literal)].append(literal)
-    columns = []
-    for space in sorted(spellings):
-        groups = [spellings[space][value] for value in sorted(spellings[space])]
-        holders = [sorted({subject for literal in group for subject in subjects_of[literal]}) for group in groups]
-        subjects = np.fromiter((subject for group in holders for subject in group), np.int64)
-        ranks = np.repeat(np.arange(len(groups)), [len(group) for group in holders])
-        columns.append(Column(space, tuple(min(group) for group in groups), subjects, ranks))
-    return tuple(columns)
-
-
-def pack(firsts: Any, seconds: Any) -> Ids:
-    """Pairs of ids as single integers, so that sets of pairs are sorted arrays, as sets of individuals are."""
-    return np.asarray(firsts, dtype=np.int64) << 32 | np.asarray(seconds, dtype=np.int64)
-
-
-def unpack(pairs: Ids) -> tuple[Ids, Ids]:
-    return pairs >> 32, pairs & 0xFFFFFFFF

@@ -1,6 +1,5 @@
 """From the triples of a knowledge base to its index, with notes on what the user should know."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,35 +7,32 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...base.errors import InputError
+from ...base.errors import InputError, located
 from ..model.concepts import Concept, DataSome, DataValue, Named, Or, Role, Some, Top, sort_key
-from ..model.iris import LABELS, OSTEND, OWL, RDFS
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
+from ..reading.annotations import read_deprecated, read_labels, read_records
 from ..reading.axioms import Axioms, read_axioms
 from ..reading.entities import Entities, find_entities
 from ..reading.triples import Triples
 from ..reading.typing_properties import Typing, with_typing
-from ..reasoning.closure import Closure, Model
+from ..reasoning.closure import Closure, Interpretation
 from ..reasoning.hermit import with_entailments
 from ..reasoning.hierarchy import Hierarchy
 from . import Bits, Index, Rules
+from .columns import ValueTable
 from .matrices import check_rows, from_pairs, from_rows, row, transitive_closure
-from .notes import clashes, grown_classes, paradoxes, unused_annotations, unused_consequences, unused_values
+from .notes import (
+    clashes,
+    grown_classes,
+    mixed_times,
+    paradoxes,
+    unused_annotations,
+    unused_consequences,
+    unused_values,
+)
 from .numbering import number_individuals
-from .value_table import ValueTable
-
-_OBSOLETE_CLASS = "http://www.geneontology.org/formats/oboInOwl#ObsoleteClass"
-_WIKIDATA = "http://www.wikidata.org/"
-_WIKIDATA_ROLES = {
-    "prop/direct": "{}",
-    "prop": "{} statement",
-    "prop/statement": "{} as stated",
-    "prop/qualifier": "{} qualifier",
-    "prop/novalue": "no {}",
-}
-"""Wikidata labels only the entity wd:P17. Each namespace in which it uses P17 gets a label of its own."""
 
 
 @dataclass(frozen=True)
@@ -63,19 +59,16 @@ class Compiled:
 
 
 def compile_triples(triples: Triples, options: Options, name: Path, prefixes: Mapping[str, str]) -> Compiled:
-    try:
+    with located(f"cannot use {name}"):
         triples, typing = with_typing(
             triples, options.type_properties, options.subclass_properties, prefixes, options.lenient_names
         )
-    except InputError as error:
-        raise InputError(f"cannot use {name}: {error}") from error
     triples, notes = with_entailments(triples, name) if options.reasoner else (triples, [])
-    try:
+    with located(f"cannot use {name}"):
         compiled = _compile(triples, typing)
-    except InputError as error:
-        raise InputError(f"cannot use {name}: {error}") from error
     if not options.reasoner:
         return compiled
+    # HermiT uses every axiom of OWL 2 DL, which leaves these kinds.
     unused = (kind for kind in compiled.unused_axioms if kind.startswith(("SWRL", "malformed", "statements")))
     return replace(compiled, notes=(*compiled.notes, *notes), unused_axioms=tuple(unused))
 
@@ -94,17 +87,19 @@ def _compile(triples: Triples, typing: Typing) -> Compiled:
     class_rows[list(axioms.asserted)] = [hierarchy.rows[concept] for concept in axioms.asserted.values()]
     types = entities.types[class_rows[entities.types[:, 1]] >= 0]
     no_links, no_values = from_pairs([], [], (size, size)), from_pairs([], [], (size, len(table.literals)))
-    asserted = Model(
+    nodes = np.flatnonzero(entities.individuals)
+    asserted = Interpretation(
+        size,
+        dict(zip(map(triples.names.__getitem__, nodes.tolist()), ids[nodes].tolist(), strict=True)),
+        hierarchy,
+        table,
         from_pairs(class_rows[types[:, 1]], ids[types[:, 0]], (len(hierarchy.rows), size)),
         dict.fromkeys(_sorted_names(triples, entities.object_properties), no_links)
         | {iri: from_rows(ids[rows], size) for iri, rows in entities.links.items()},
         dict.fromkeys(_sorted_names(triples, entities.data_properties), no_values)
         | {iri: from_pairs(ids[rows[:, 0]], rows[:, 1], no_values.shape) for iri, rows in entities.values.items()},
     )
-    nodes = np.flatnonzero(entities.individuals)
-    id_of = dict(zip(map(triples.names.__getitem__, nodes.tolist()), ids[nodes].tolist(), strict=True))
-    closure = Closure(axioms.tbox, hierarchy, id_of, size, table)
-    closed = closure.close(asserted)
+    closed = Closure(axioms.tbox, hierarchy).close(asserted)
     model = closed.certain
 
     index = Index(
@@ -113,24 +108,27 @@ def _compile(triples: Triples, typing: Typing) -> Compiled:
         classes=classes,
         types=csr_array(model.types[: len(classes)]).sorted_indices(),
         roles={iri: _counting(matrix) for iri, matrix in model.links.items()},
-        columns={iri: table.columns(matrix) for iri, matrix in model.values.items()},
+        columns={iri: model.values(iri) for iri in model.data},
         superclasses=hierarchy.superclasses(),
         superproperties=_superproperties(axioms.tbox),
         aliases=numbering.aliases,
         closed_classes=frozenset(grown_classes(classes, closed.entailed, model)),
-        deprecated=_deprecated(triples),
-        axioms=_rules(axioms, hierarchy, table, model, typing),
+        deprecated=read_deprecated(triples),
+        rules=_rules(axioms, model, typing),
         tbox=axioms.tbox,
     )
     notes = [
         *typing.notes,
         *unused_values(index),
+        *mixed_times(index),
         *unused_annotations(triples, entities, typing.properties),
-        *clashes(index, hierarchy, closure, closed),
+        *clashes(index, model),
         *paradoxes(classes, closed),
     ]
-    unused = axioms.unused | set(unused_consequences(axioms, closure, model))
-    return Compiled(index, _labels(triples, entities), _annotations(triples), tuple(notes), tuple(sorted(unused)))
+    unused = axioms.unused | set(unused_consequences(axioms, model))
+    return Compiled(
+        index, read_labels(triples, entities), read_records(triples), tuple(notes), tuple(sorted(unused))
+    )
 
 
 def _counting(matrix: csr_array) -> csr_array:
@@ -162,7 +160,8 @@ def _superproperties(tbox: TBox) -> dict[str, frozenset[str]]:
     return {iri: others for iri, others in found.items() if others}
 
 
-def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model, typing: Typing) -> Rules:
+def _rules(axioms: Axioms, model: Interpretation, typing: Typing) -> Rules:
+    hierarchy, table = model.hierarchy, model.table
     domains: list[tuple[Role | DataProperty, str]] = []
     definitions: list[tuple[str, Concept]] = []
     for condition in sorted(hierarchy.conditions, key=sort_key):
@@ -185,47 +184,6 @@ def _rules(axioms: Axioms, hierarchy: Hierarchy, table: ValueTable, model: Model
         anonymous_types=any(not isinstance(concept, Named | Top | Or) for concept in axioms.asserted.values()),
         type_properties=typing.type_properties,
         own_members=typing.own_members,
-        respelt=frozenset(iri for iri, matrix in model.values.items() if table.is_respelt(matrix)),
-        mixed_zones=frozenset(iri for iri, matrix in model.values.items() if table.mixes_zones(matrix)),
+        respelt=frozenset(iri for iri, matrix in model.data.items() if table.is_respelt(matrix)),
+        mixed_zones=frozenset(iri for iri, matrix in model.data.items() if table.mixes_zones(matrix)),
     )
-
-
-def _deprecated(triples: Triples) -> frozenset[str]:
-    marks = triples.valued(OWL + "deprecated").tolist()
-    nodes = [node for node, n in marks if triples.literals[n].lexical.strip().lower() in ("true", "1")]
-    nodes += triples.typed(OWL + "DeprecatedClass", OWL + "DeprecatedProperty").tolist()
-    parents = triples.linked(RDFS + "subClassOf")
-    nodes += parents[triples.named(_OBSOLETE_CLASS)[parents[:, 1]], 0].tolist()
-    return frozenset(triples.names[node] for node in nodes if not triples.blanks[node])
-
-
-def _labels(triples: Triples, entities: Entities) -> dict[str, tuple[str, ...]]:
-    """rdfs:label before skos:prefLabel, and within each, English first, then text for any language."""
-    terms = entities.classes | entities.object_properties | entities.data_properties
-    borrowed = {}
-    for iri in _sorted_names(triples, terms):
-        role, _, code = iri.removeprefix(_WIKIDATA).rpartition("/")
-        if role in _WIKIDATA_ROLES:
-            borrowed[iri] = f"{_WIKIDATA}entity/{code}", _WIKIDATA_ROLES[role]
-    wanted = terms | entities.individuals | triples.named(*(entity for entity, _ in borrowed.values()))
-    wanted &= ~triples.blanks
-    found: dict[str, list[tuple[int, bool, str, str]]] = defaultdict(list)
-    for rank, predicate in enumerate(LABELS):
-        rows = triples.valued(predicate)
-        for node, position in rows[wanted[rows[:, 0]]].tolist():
-            literal = triples.literals[position]
-            if text := literal.lexical.strip():
-                foreign = literal.language.partition("-")[0] not in ("", "en", "mul")
-                found[triples.names[node]].append((rank, foreign, literal.language, text))
-    for iri, (entity, form) in borrowed.items():
-        if iri not in found and entity in found:
-            found[iri] = [(*entry[:-1], form.format(entry[-1])) for entry in found[entity]]
-    return {iri: tuple(dict.fromkeys(entry[-1] for entry in sorted(found[iri]))) for iri in sorted(found)}
-
-
-def _annotations(triples: Triples) -> dict[str, dict[str, tuple[str, ...]]]:
-    found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for predicate, rows in triples.values_by_predicate.items():
-        for node, position in rows.tolist() if predicate.startswith(OSTEND) else ():
-            found[triples.names[node]][predicate.removeprefix(OSTEND)].add(triples.literals[position].lexical)
-    return {iri: {name: tuple(sorted(texts)) for name, texts in found[iri].items()} for iri in sorted(found)}

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...base.errors import InputError
-from ..model.concepts import And, Concept, Named, Or, class_names, normal_form
+from ..model.concepts import Concept, Named, class_names, conjuncts, disjuncts, normal_form
 from . import Index
 from .extensions import depends_on_closed_world, extension
 
@@ -39,7 +39,7 @@ def _with_classes(index: Index, definitions: dict[str, Concept]) -> Index:
     subclasses = defaultdict(set, {iri: set(below) for iri, below in index.subclasses.items()})
     for iri, concept in definitions.items():
         # C ≡ A ⊓ … is under A, and C ≡ A ⊔ … is over it. Anonymous operands are not compared.
-        parents, children = _named_operands(concept, And), _named_operands(concept, Or)
+        parents, children = _names(conjuncts(concept)), _names(disjuncts(concept))
         above = frozenset(parents).union(*(superclasses.get(parent, ()) for parent in parents))
         subclasses[iri] = children.union(*(subclasses[child] for child in children))
         for below in subclasses[iri]:
@@ -53,7 +53,7 @@ def _with_classes(index: Index, definitions: dict[str, Concept]) -> Index:
     conditions = (
         (iri, part)
         for iri, concept in definitions.items()
-        for part in (concept.operands if isinstance(concept, Or) else (concept,))
+        for part in disjuncts(concept)
         if not isinstance(part, Named)
     )
     closed = {iri for iri, concept in definitions.items() if depends_on_closed_world(index, concept)}
@@ -62,11 +62,10 @@ def _with_classes(index: Index, definitions: dict[str, Concept]) -> Index:
         types=csr_array(types[order]),
         superclasses=superclasses,
         closed_classes=index.closed_classes | closed,
-        axioms=replace(index.axioms, definitions=(*index.axioms.definitions, *conditions)),
+        rules=replace(index.rules, definitions=(*index.rules.definitions, *conditions)),
         tbox=replace(index.tbox, inclusions=(*index.tbox.inclusions, *equivalences)),
     )
 
 
-def _named_operands(concept: Concept, junction: type[And | Or]) -> set[str]:
-    operands = concept.operands if isinstance(concept, junction) else (concept,)
+def _names(operands: tuple[Concept, ...]) -> set[str]:
     return {operand.iri for operand in operands if isinstance(operand, Named)}

@@ -1,8 +1,8 @@
 """What class and property expressions denote in an index, under the closed world."""
 
 import operator
-from collections.abc import Iterable
 from functools import reduce
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -45,61 +45,75 @@ from ..model.literals import (
 )
 from ..model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, end_classes
 from . import Bits, Column, Ids, Index, pack
+from .matrices import bits_of, row
 
 _LENGTH_TESTS = {"length": operator.eq, "minLength": operator.ge, "maxLength": operator.le}
 
 
-def extension(index: Index, concept: Concept) -> Bits:
-    """A bit for each individual, blank nodes included."""
+class Facts(Protocol):
+    """What an expression is evaluated on: an index, or the facts that are still being derived for one."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def ids(self) -> Any: ...  # A mapping from IRIs. To Pyright, a cached property would not match that type.
+    def instances(self, class_iri: str) -> Bits: ...
+    def matrix(self, role: Role) -> csr_array: ...
+    def values(self, property_: str) -> tuple[Column, ...]: ...
+
+
+def extension(facts: Facts, concept: Concept, negated: Facts | None = None) -> Bits:
+    """A bit for each individual, blank nodes included.
+
+    Whether a fact is absent is looked up in `negated`, if that is given.
+    """
+    negated = negated or facts
     match concept:
         case Top() | Bottom():
-            return np.full(index.size, isinstance(concept, Top))
+            return np.full(facts.size, isinstance(concept, Top))
         case Named(iri):
-            return index.instances(iri)
+            return facts.instances(iri)
         case Not(operand):
-            return ~extension(index, operand)
+            return ~extension(negated, operand, facts)
         case And(operands):
-            return reduce(operator.and_, (extension(index, operand) for operand in operands))
+            return reduce(operator.and_, (extension(facts, operand, negated) for operand in operands))
         case Or(operands):
-            return reduce(operator.or_, (extension(index, operand) for operand in operands))
+            return reduce(operator.or_, (extension(facts, operand, negated) for operand in operands))
         case Some(role, filler):
-            return _filler_counts(index, role, filler) > 0
+            return _filler_counts(facts, role, filler, negated) > 0
         case Only(role, filler):
-            return _filler_counts(index, role, Not(filler)) == 0
+            return _filler_counts(negated, role, Not(filler), facts) == 0
         case AtLeast(count, role, filler):
-            return _filler_counts(index, role, filler) >= count
+            return _filler_counts(facts, role, filler, negated) >= count
         case AtMost(count, role, filler):
-            return _filler_counts(index, role, filler) <= count
+            return _filler_counts(negated, role, filler, facts) <= count
         case HasValue(role, individual):
-            return extension(index, Some(role, OneOf((individual,))))
+            return extension(facts, Some(role, OneOf((individual,))))
         case HasSelf(role):
-            return index.matrix(role).diagonal() > 0
+            return facts.matrix(role).diagonal() > 0
         case OneOf(individuals):
-            bits = np.zeros(index.size, dtype=np.bool_)
-            bits[[index.ids[iri] for iri in individuals if iri in index.ids]] = True
-            return bits
+            return bits_of([facts.ids[iri] for iri in individuals if iri in facts.ids], facts.size)
         case DataValue(property_, literal):
-            return extension(index, DataSome(property_, DataOneOf((literal,))))
+            return extension(facts, DataSome(property_, DataOneOf((literal,))))
         case DataSome(property_, range_, count):
-            return count_values(index.columns.get(property_, ()), range_, index.size) >= count
+            return _value_counts(facts, property_, range_) >= count
 
 
-def count_values(columns: Iterable[Column], range_: DataRange, size: int) -> Ids:
-    """How many distinct values in the range each individual has."""
-    counts = np.zeros(size, dtype=np.int64)
-    for column in columns:
+def _filler_counts(facts: Facts, role: Role, filler: Concept, negated: Facts) -> np.ndarray:
+    return facts.matrix(role) @ extension(facts, filler, negated).astype(np.float32)
+
+
+def _value_counts(facts: Facts, property_: str, range_: DataRange) -> Ids:
+    counts = np.zeros(facts.size, dtype=np.int64)
+    for column in facts.values(property_):
         inside = slice(None) if range_ == Datatype(ANY_LITERAL) else in_range(column, range_)[column.ranks]
-        counts += np.bincount(column.subjects[inside], minlength=size)
+        counts += np.bincount(column.subjects[inside], minlength=facts.size)
     return counts
 
 
 def members(index: Index, concept: Concept) -> Ids:
     """The sorted ids of the named members."""
     return np.flatnonzero(extension(index, concept)[: index.named_count])
-
-
-def _filler_counts(index: Index, role: Role, filler: Concept) -> np.ndarray:
-    return index.matrix(role) @ extension(index, filler).astype(np.float32)
 
 
 def in_range(column: Column, range_: DataRange) -> Bits:
@@ -171,7 +185,7 @@ def value_pairs(index: Index, relation: Relation) -> set[tuple[int, Literal]]:
         case DataProperty(iri):
             return {
                 (subject, column.literals[rank])
-                for column in index.columns.get(iri, ())
+                for column in index.values(iri)
                 for subject, rank in zip(column.subjects.tolist(), column.ranks.tolist(), strict=True)
             }
         case Chain(steps):
@@ -179,7 +193,7 @@ def value_pairs(index: Index, relation: Relation) -> set[tuple[int, Literal]]:
             return {
                 (first, literal)
                 for last, literal in value_pairs(index, steps[-1])
-                for first in sources.indices[sources.indptr[last] : sources.indptr[last + 1]].tolist()
+                for first in row(sources, last).tolist()
             }
         case Union(operands):
             return {pair for operand in operands for pair in value_pairs(index, operand)}

@@ -1,15 +1,34 @@
-"""Sets of pairs as sparse Boolean matrices, kept within the limit on derived facts."""
+"""Sets as arrays, and sets of pairs as sparse Boolean matrices, kept within the limit on derived facts."""
 
 from graphlib import TopologicalSorter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from ...base.errors import InputError
 from ..reading.limits import MAX_DERIVED_FACTS, MAX_PROPERTY_ROWS
-from . import Ids
+
+Bits = NDArray[np.bool_]
+Ids = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def bits_of(ids: Any, size: int) -> Bits:
+    bits = np.zeros(size, dtype=np.bool_)
+    bits[ids] = True
+    return bits
+
+
+def pack(firsts: Any, seconds: Any) -> Ids:
+    """Pairs of ids as single integers, so that sets of pairs are sorted arrays, as sets of individuals are."""
+    return np.asarray(firsts, dtype=np.int64) << 32 | np.asarray(seconds, dtype=np.int64)
+
+
+def unpack(pairs: Ids) -> tuple[Ids, Ids]:
+    return pairs >> 32, pairs & 0xFFFFFFFF
 
 
 def from_pairs(firsts: Any, seconds: Any, shape: Any) -> csr_array:

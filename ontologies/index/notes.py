@@ -21,14 +21,14 @@ from ..model.concepts import (
     parts,
 )
 from ..model.iris import LABELS, is_reserved
-from ..model.literals import BOOLEAN, UNREADABLE, Literal, is_ordered
+from ..model.literals import BOOLEAN, TIMES, UNREADABLE, Literal, is_ordered
 from ..reading.axioms import Axioms
 from ..reading.entities import Entities
 from ..reading.triples import Triples
-from ..reasoning.closure import Closed, Closure, Model
-from ..reasoning.hierarchy import Hierarchy
+from ..reasoning.closure import Closed, Interpretation
 from ..vocabulary import local_name
 from . import Ids, Index
+from .extensions import extension
 from .matrices import row
 
 _MAX_LISTED = 10
@@ -40,7 +40,7 @@ _QUANTITY = re.compile(
 _SAMPLE = 100
 
 
-def grown_classes(classes: tuple[str, ...], smaller: Model, larger: Model) -> list[str]:
+def grown_classes(classes: tuple[str, ...], smaller: Interpretation, larger: Interpretation) -> list[str]:
     differs = np.diff(smaller.types.indptr) != np.diff(larger.types.indptr)
     return [classes[number] for number in np.flatnonzero(differs[: len(classes)])]
 
@@ -67,6 +67,16 @@ def unused_values(index: Index) -> Iterator[str]:
         yield (
             f"no threshold can be learned for {_listed(unordered)}: their datatype has no known order. If they "
             "are numbers or dates, give them one that has, such as xsd:decimal or xsd:date"
+        )
+
+
+def mixed_times(index: Index) -> Iterator[str]:
+    """The properties whose dates or times do not all compare with each other."""
+    kinds = {iri: [local_name(c.space) for c in own if c.space in TIMES] for iri, own in index.columns.items()}
+    if mixed := [f"{iri} ({', '.join(names)})" for iri, names in kinds.items() if len(names) > 1]:
+        yield (
+            f"the values of {_listed(mixed)} have datatypes that do not compare with each other, so a threshold "
+            "holds for only one of them; give all the values of a property the same datatype"
         )
 
 
@@ -97,22 +107,21 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(names[:_MAX_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def clashes(index: Index, hierarchy: Hierarchy, closure: Closure, closed: Closed) -> Iterator[str]:
-    model = closed.certain
+def clashes(index: Index, model: Interpretation) -> Iterator[str]:
     populated = {Named(index.classes[number]) for number in np.flatnonzero(np.diff(index.types.indptr))}
     by_kind: dict[str, Ids] = {}
     for group in index.tbox.disjoint:
         group = [concept for concept in set(group) if concept in populated or not isinstance(concept, Named)]
         if len(group) > 1:
-            shared = sum(closure.holds(concept, model, model).astype(np.int32) for concept in group)
+            shared = sum(extension(model, concept).astype(np.int32) for concept in group)
             if len(members := np.flatnonzero(np.greater(shared, 1))):
-                names = sorted(_described(c) for c in group if closure.holds(c, model, model)[members[0]])
+                names = sorted(_described(c) for c in group if extension(model, c)[members[0]])
                 by_kind[f"in two disjoint classes, {names[0]} and {names[1]}"] = members
-    for concept, number in hierarchy.rows.items():
+    for concept, number in model.hierarchy.rows.items():
         if concept == BOTTOM:
             by_kind["in a class that can have no members"] = np.sort(row(model.types, number))
         elif isinstance(concept, Not) and concept.operand in populated:
-            inside = closure.holds(concept.operand, model, model)
+            inside = extension(model, concept.operand)
             members = np.sort(row(model.types, number))
             by_kind[f"in both {_described(concept.operand)} and its complement"] = members[inside[members]]
     found = sorted(clash for clash, members in by_kind.items() if len(members))
@@ -136,7 +145,7 @@ def paradoxes(classes: tuple[str, ...], closed: Closed) -> Iterator[str]:
         )
 
 
-def unused_consequences(axioms: Axioms, closure: Closure, model: Model) -> Iterator[str]:
+def unused_consequences(axioms: Axioms, model: Interpretation) -> Iterator[str]:
     """The superclasses and types that would need new individuals, merged ones, or reasoning by cases."""
     required = set(axioms.asserted.values())
     inclusions = set(axioms.tbox.inclusions)
@@ -144,7 +153,7 @@ def unused_consequences(axioms: Axioms, closure: Closure, model: Model) -> Itera
         if not isinstance(sup, Named) and sup not in required:
             # An equivalence leaves nothing unused if every member already satisfies it.
             is_definition = (sup, sub) in inclusions
-            if not is_definition or (closure.holds(sub, model, model) & ~closure.holds(sup, model, model)).any():
+            if not is_definition or (extension(model, sub) & ~extension(model, sup)).any():
                 required.add(sup)
     for concept in {part for whole in required for part in _required_parts(whole)}:
         match concept:

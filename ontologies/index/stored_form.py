@@ -41,7 +41,7 @@ def to_bytes(compiled: Compiled) -> bytes:
         "aliases": index.aliases,
         "closed_classes": sorted(index.closed_classes),
         "deprecated": sorted(index.deprecated),
-        "axioms": to_plain(index.axioms)[1:],
+        "rules": to_plain(index.rules)[1:],
         "tbox": to_plain(replace(index.tbox, inclusions=())),
         "inclusions": inclusions,
         "concepts": [concept.iri if type(concept) is Named else to_plain(concept) for concept in concepts],
@@ -85,7 +85,7 @@ def from_bytes(content: bytes) -> Compiled:
         aliases=stored["aliases"],
         closed_classes=frozenset(stored["closed_classes"]),
         deprecated=frozenset(stored["deprecated"]),
-        axioms=Rules(*map(from_plain, stored["axioms"])),
+        rules=Rules(*map(from_plain, stored["rules"])),
         tbox=replace(from_plain(stored["tbox"]), inclusions=tuple(zip(ends, ends, strict=True))),
     )
     labels = {iri: tuple(texts) for iri, texts in stored["labels"].items()}

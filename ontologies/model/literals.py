@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from .iris import RDF, RDFS, XSD
-from .times import TIME_LINES, Number
+from .times import TIME_LINES, Position
 
 ANY_LITERAL = RDFS + "Literal"
 LANG_STRING = RDF + "langString"
@@ -164,7 +164,7 @@ def is_valid(literal: Literal) -> bool:
     return True
 
 
-def time_literal(position: Number, space: str, zone: str = "") -> Literal:
+def time_literal(position: Position, space: str, zone: str = "") -> Literal:
     """The date, time or duration that has this value. A time of day is in UTC."""
     line = TIMES[space]
     return Literal(line.text(Decimal(position) if line.round_steps else position) + zone, space)

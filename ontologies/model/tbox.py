@@ -1,11 +1,22 @@
 """The stated axioms about classes and properties."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from .concepts import Concept, Role
 from .literals import DataRange
 from .relations import DataProperty
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a learned class is equivalent to, and what is recorded about it."""
+
+    concept: Concept
+    label: str = ""
+    annotations: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Texts to keep with the class. `teacher` is written as `urn:ostend:annotation#teacher`."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
-Number = int | Decimal
+Position = int | Decimal
 
 DAY = 86_400
 MONTH = 2_629_746
@@ -30,11 +30,11 @@ _MOMENT = re.compile(r"(-?\d{4,})(-\d\d-\d\d)(?:[T ](24(?=:00:00))?(.*?)(\.\d+)?
 class TimeLine:
     form: str
     """The lexical space, as a pattern that SPARQL can use too."""
-    position: Callable[..., Number]
+    position: Callable[..., Position]
     """From the pattern's groups."""
     text: Callable[[Any], str]
     """From a position, with no zone."""
-    round_steps: tuple[Number, ...] = ()
+    round_steps: tuple[Position, ...] = ()
     """What a threshold is rounded to, coarsest first. Empty where positions are whole numbers."""
 
 
@@ -53,7 +53,7 @@ def _date_text(days: int) -> str:
     return f"{_year_text(day.year + cycles * _CYCLE_YEARS)}-{day:%m-%d}"
 
 
-def _moment(text: str) -> Number:
+def _moment(text: str) -> Position:
     """In seconds, with no zone taken as UTC. Like Python, it accepts a space for the T, and a time cut short."""
     try:
         if "." not in text:  # Python would cut a fraction at microseconds.
@@ -75,7 +75,7 @@ def _seconds(moment: datetime) -> int:
     return (elapsed.days + 1) * DAY + elapsed.seconds
 
 
-def _time(text: str, *_: str) -> Number:
+def _time(text: str, *_: str) -> Position:
     return _moment("0001-01-01T" + re.sub("^24(?=:00:00)", "00", text)) - DAY
 
 
@@ -89,7 +89,7 @@ def _clock_text(seconds: Decimal) -> str:
     return f"{int(minutes) // 60:02}:{int(minutes) % 60:02}:{'0' * (rest < 10)}{rest.normalize():f}"
 
 
-def _duration(sign: str, *groups: str) -> Number:
+def _duration(sign: str, *groups: str) -> Position:
     years, months, days, clock, hours, minutes, seconds = groups[:7]
     if clock == "T" or not any(groups):
         raise ValueError("a duration needs a number")

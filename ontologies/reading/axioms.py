@@ -34,7 +34,7 @@ _ACCOUNTED_FOR = PARTS | ANNOTATIONS | {
     *(OWL + name for name in (
         "equivalentProperty", "propertyChainAxiom", "disjointWith", "disjointUnionOf", "sameAs", "differentFrom",
         "members", "distinctMembers", "annotatedSource", "annotatedProperty", "annotatedTarget",
-        "sourceIndividual", "assertionProperty", "targetIndividual", "targetValue",
+        "sourceIndividual", "assertionProperty", "targetIndividual", "targetValue", "imports",
     )),
 }  # fmt: skip
 
@@ -172,6 +172,8 @@ class _AxiomReader:
             self.told["inclusions"].add((sup, sub))
 
     def _normalised(self, concept: Concept) -> Concept:
+        if type(concept) is Named:
+            return concept
         if (normal := self._normal.get(concept)) is None:
             normal = self._normal[concept] = normal_form(concept)
         return normal

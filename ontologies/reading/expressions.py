@@ -59,13 +59,14 @@ FACETS = {
     XSD + "maxExclusive": "<",
     **{XSD + name: name for name in ("length", "minLength", "maxLength")},
 }
+FACET_IRIS = {operator: iri for iri, operator in FACETS.items()}
 _OTHER_PARTS = (
     "someValuesFrom", "allValuesFrom", "hasValue", "hasSelf", "onClass", "onDataRange", "inverseOf",
     "onDatatype", "withRestrictions", "datatypeComplementOf", "equivalentClass",
 )  # fmt: skip
 PARTS = frozenset({FIRST, REST, *CONSTRUCTORS, *_COUNTS, *FACETS, *(OWL + name for name in _OTHER_PARTS)})
 
-Term = int | Literal
+NodeOrLiteral = int | Literal
 Read = TypeVar("Read")
 
 
@@ -76,17 +77,17 @@ class Unusable(Exception):
 class ExpressionReader:
     def __init__(self, triples: Triples, entities: Entities) -> None:
         self._names, self._entities = triples.names, entities
-        self._parts: dict[Term, dict[str, Any]] = defaultdict(dict)
+        self._parts: dict[NodeOrLiteral, dict[str, Any]] = defaultdict(dict)
         for predicate in PARTS:
             for subject, target in triples.linked(predicate).tolist():
                 self._parts[subject][predicate] = target
             for subject, literal in triples.valued(predicate).tolist():
                 self._parts[subject][predicate] = triples.literals[literal]
-        self._done: dict[tuple[str, Term], tuple[Any, int, int]] = {}
-        self._open: list[tuple[str, Term]] = []
+        self._done: dict[tuple[str, NodeOrLiteral], tuple[Any, int, int]] = {}
+        self._open: list[tuple[str, NodeOrLiteral]] = []
         self._size = self._deepest = 0
 
-    def concept(self, term: Term) -> Concept:
+    def concept(self, term: NodeOrLiteral) -> Concept:
         name = self._names[node := _node(term)]
         if is_blank(name):
             return self.definition(node)
@@ -99,11 +100,11 @@ class ExpressionReader:
             raise Unusable(f"axioms that use {prefixed(name)} as a class")
         return Named(name)
 
-    def definition(self, node: Term) -> Concept:
+    def definition(self, node: NodeOrLiteral) -> Concept:
         """What the node's own constructor says, even if the node has a name, as OWL 1 allows."""
         return self._within_limits(self._concept, node)
 
-    def role(self, term: Term) -> Role:
+    def role(self, term: NodeOrLiteral) -> Role:
         node = _node(term)
         if not is_blank(name := self._names[node]):
             if not self._entities.object_properties[node]:
@@ -114,7 +115,7 @@ class ExpressionReader:
             raise Unusable("malformed property expressions")
         return self.role(inverted).inverted()
 
-    def items(self, head: Term) -> list[Term]:
+    def items(self, head: NodeOrLiteral) -> list[NodeOrLiteral]:
         items, seen = [], set()
         while self._name(head) != NIL:
             cell = self._parts[head]
@@ -125,10 +126,10 @@ class ExpressionReader:
             head = cell[REST]
         return items
 
-    def _name(self, node: Term) -> str:
+    def _name(self, node: NodeOrLiteral) -> str:
         return self._names[_node(node)]
 
-    def _within_limits(self, read: Callable[[Term], Read], node: Term) -> Read:
+    def _within_limits(self, read: Callable[[NodeOrLiteral], Read], node: NodeOrLiteral) -> Read:
         """Read each node once, but count its size at every use: shared nodes can make an exponential tree."""
         key, level = (read.__name__, node), len(self._open)
         if not level:
@@ -151,7 +152,7 @@ class ExpressionReader:
             raise InputError(f"a class expression has more parts than the limit of {MAX_EXPRESSION_PARTS:,}")
         return expression
 
-    def _concept(self, node: Term) -> Concept:
+    def _concept(self, node: NodeOrLiteral) -> Concept:
         parts = self._parts[node]
         if OWL + "intersectionOf" in parts:
             return conjunction([self.concept(item) for item in self.items(parts[OWL + "intersectionOf"])])
@@ -203,10 +204,10 @@ class ExpressionReader:
             for bound, n in _counts(parts)
         )
 
-    def data_range(self, node: Term) -> DataRange:
+    def data_range(self, node: NodeOrLiteral) -> DataRange:
         return self._within_limits(self._range, node)
 
-    def _range(self, node: Term) -> DataRange:
+    def _range(self, node: NodeOrLiteral) -> DataRange:
         name, parts = self._name(node), self._parts[node]
         for constructor, kind in ((OWL + "intersectionOf", DataAnd), (OWL + "unionOf", DataOr)):
             if constructor in parts and (items := self.items(parts[constructor])):
@@ -228,16 +229,16 @@ class ExpressionReader:
             raise Unusable("malformed data ranges")
         return Datatype(DECIMAL if name in (OWL + "real", OWL + "rational") else name)
 
-    def _facet(self, node: Term) -> Facet:
+    def _facet(self, node: NodeOrLiteral) -> Facet:
         for predicate, bound in self._parts[node].items():
             if predicate in FACETS:
-                if "ength" in predicate:
+                if predicate.lower().endswith("length"):
                     bound = Literal(str(_count(bound)), XSD + "integer")
                 return Facet(FACETS[predicate], _well_typed(bound))
         raise Unusable("data ranges with a pattern, digits or language facet")
 
 
-def _node(term: Term) -> int:
+def _node(term: NodeOrLiteral) -> int:
     if isinstance(term, Literal):
         raise Unusable("malformed class expressions")
     return term
@@ -250,14 +251,14 @@ def _counts(parts: dict[str, Any]) -> list[tuple[str, int]]:
     return counts
 
 
-def _count(term: Term) -> int:
+def _count(term: NodeOrLiteral) -> int:
     text = term.lexical.strip() if isinstance(term, Literal) else ""
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise Unusable("malformed class expressions")
     return int(text)
 
 
-def _well_typed(term: Term) -> Literal:
+def _well_typed(term: NodeOrLiteral) -> Literal:
     if not isinstance(term, Literal):
         raise Unusable("malformed data ranges")
     if not is_valid(term):

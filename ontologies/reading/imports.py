@@ -44,6 +44,12 @@ class ImportClosure:
     def iri(self, source: Source) -> str:
         return next(iter(self._library.header(source).iris), source.base)
 
+    def imported_by(self, source: Source) -> list[str]:
+        """The IRIs of the files that were found for its imports."""
+        return [
+            self.iri(self.resolved[iri]) for iri in self._library.header(source).imports if iri in self.resolved
+        ]
+
     def by_name(self) -> dict[str, Source]:
         """The files, under every name that they go by."""
         return {self.iri(s): s for s in self.sources} | self.resolved | {s.base: s for s in self.given}

@@ -14,10 +14,12 @@ from ..index.cache import Cache, digest
 from ..model.iris import OWL, is_blank
 from .downloads import download
 from .limits import MAX_FILE_BYTES
-from .syntaxes import Document, parse_document
+from .syntaxes import ParsedFile, parse_document
 from .triples import Triples
 
 _ACCEPTED = "application/rdf+xml, text/turtle;q=0.9, application/owl+xml;q=0.8, */*;q=0.1"
+_UNNAMED = "http://anonymous"
+"""The empty ontology that every owlready2 World starts with."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Library:
         self.fetch, self._cache = fetch, cache
         self._sources: dict[Path, Source] = {}
         self._headers: dict[Source, Header] = {}
-        self._documents: dict[Source, Document] = {}
+        self._documents: dict[Source, ParsedFile] = {}
 
     def source(self, path: Path) -> Source:
         with reading(path, MAX_FILE_BYTES):
@@ -72,7 +74,7 @@ class Library:
                     self._cache.write(key, json.dumps(asdict(header)).encode())
         return self._headers[source]
 
-    def take(self, source: Source) -> Document:
+    def take(self, source: Source) -> ParsedFile:
         """The parsed file. It is not kept, to save memory."""
         if source in self._documents:
             return self._documents.pop(source)
@@ -82,7 +84,7 @@ class Library:
             raise InputError(f"{source.path} changed while it was in use")
         name = Path(source.address) if source.address else source.path
         document = parse_document(content, name, source.base, self.fetch)
-        if not len(document.triples.links) and not len(document.triples.values):
+        if not document.triples:
             raise InputError(f"{source.address or source.path} holds no statements")
         return document
 
@@ -98,5 +100,5 @@ def ontology_header(triples: Triples) -> tuple[list[str], list[str]]:
     others = triples.mask(imports[:, 1], triples.linked(OWL + "priorVersion")[:, 1]) & ~triples.mask(imports[:, 0])
     own = [node for node in triples.typed(OWL + "Ontology").tolist() if not others[node]]
     own += [version for node, version in triples.linked(OWL + "versionIRI").tolist() if node in own]
-    iris = [names[node] for node in own if not is_blank(names[node])]
+    iris = [names[node] for node in own if not is_blank(names[node]) and names[node] != _UNNAMED]
     return iris, sorted({names[node] for node in imports[:, 1].tolist() if not is_blank(names[node])})

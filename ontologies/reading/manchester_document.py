@@ -13,7 +13,7 @@ from ...base.errors import InputError
 from ..model.iris import BLANK, OWL, RDF, RDFS, RESERVED, SWRL, TYPE, XSD, absolute_iri
 from ..model.literals import BOOLEAN, FLOAT, STRING, Literal
 from ..model.spelling import bare_literal, unquoted
-from .expressions import FACETS
+from .expressions import FACET_IRIS
 from .limits import MAX_NESTING
 from .manchester_tree import grammar
 from .triples import Expansion, GraphBuilder, Term, Triples, checked_iri, checked_literal
@@ -49,7 +49,7 @@ _SETS = {
     "DifferentIndividuals": "AllDifferent",
 }
 _RULE_ATOMS = {"SameAs": "SameIndividualAtom", "DifferentFrom": "DifferentIndividualsAtom"}
-_FACETS = {operator: iri for iri, operator in FACETS.items()} | {"langRange": RDF + "langRange"}
+_FACETS = FACET_IRIS | {"langRange": RDF + "langRange"}
 
 
 @cache
@@ -64,13 +64,13 @@ def from_manchester(text: str, base: str) -> tuple[dict[str, str], Triples]:
     except UnexpectedInput as error:
         rest = text[error.pos_in_stream or 0 :][:40].partition("\n")[0].strip()
         raise SyntaxError(f"unexpected text on line {error.line}, at {rest!r}") from None
-    reader = _Reader(statements, base, Expansion(len(text)))
+    reader = _FrameReader(statements, base, Expansion(len(text)))
     for statement in statements:
         reader.read(statement)
     return reader.prefixes, Triples.of(reader.statements)
 
 
-class _Reader(GraphBuilder):
+class _FrameReader(GraphBuilder):
     def __init__(self, statements: list[Any], base: str, expansion: Expansion) -> None:
         super().__init__()
         self._base, self._expansion = base, expansion
@@ -86,7 +86,7 @@ class _Reader(GraphBuilder):
     def read(self, statement: Tree) -> None:
         parts: list[Any] = [p for p in statement.children if isinstance(p, Token) or p.data != "remarks"]
         keyword, subject = parts[0][:-1] if parts and isinstance(parts[0], Token) else "", self._subject
-        match statement.data:
+        match str(statement.data):  # A Token would compare far more slowly.
             case "header":
                 self._subject = self._name(parts[0]) if parts else subject
                 self.add(self._subject, TYPE, OWL + "Ontology")
@@ -239,9 +239,9 @@ class _Reader(GraphBuilder):
             if name.data != "name":
                 raise _fault(name, "no name")
             name = name.children[0]
-        if name not in self._iris:
-            self._iris[str(name)] = self._expansion.counted(self._expanded(name))
-        return self._iris[name]
+        if (iri := self._iris.get(name.value)) is None:
+            iri = self._iris[name.value] = self._expansion.counted(self._expanded(name))
+        return iri
 
     def _expanded(self, token: Token) -> str:
         if token.type == "IRI":

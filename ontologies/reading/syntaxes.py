@@ -15,6 +15,7 @@ from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
 from .json_ld import from_json_ld
 from .limits import MAX_FILE_BYTES, MAX_NESTING
+from .obo import with_individuals, with_instances_as_terms
 from .old_owl_xml import DRAFT_NAMESPACES
 from .owl_syntaxes import from_functional, from_owl_xml
 from .triples import Triples, intern
@@ -48,7 +49,7 @@ TURTLE_SKIPPED = "|".join(
 
 
 @dataclass(frozen=True)
-class Document:
+class ParsedFile:
     triples: Triples
     prefixes: dict[str, str]
     notes: tuple[str, ...] = ()
@@ -56,7 +57,7 @@ class Document:
     """The JSON-LD contexts that were fetched, on which the triples also depend."""
 
 
-def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -> Document:
+def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -> ParsedFile:
     content, syntax = decompressed(content, path, MAX_FILE_BYTES).removeprefix(codecs.BOM_UTF8), ""
     try:
         if _XML.match(content):
@@ -72,7 +73,7 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
 
             syntax = "Manchester syntax"
             prefixes, triples = from_manchester(content.decode(), base)
-            return Document(triples, prefixes)
+            return ParsedFile(triples, prefixes)
         if _OBO.match(content):
             syntax = "OBO"
             return _from_obo(content, base)
@@ -92,19 +93,14 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
         raise InputError(f"cannot read {path} as {syntax}: {excerpt(' '.join(reason.split()), 300)}") from error
 
 
-def _from_obo(content: bytes, base: str) -> Document:
-    # fastobo crashes on instances and on comment lines, and takes trailing spaces and a bare CR for text.
-    lines, frames = [], [b""]
-    for line in map(bytes.strip, content.splitlines()):
-        if line.startswith(b"["):
-            frames.append(line[:10])
-        lines.append(b"" if line.startswith(b"!") or frames[-1] == b"[Instance]" else line)
-    prefixes, rdf = converted("obo", base, b"\n".join([*lines, b""]))
-    note = "its [Instance] frames were left out; state the individuals in another syntax"
-    return replace(_from_xml(rdf, base), prefixes=prefixes, notes=(note,) * (b"[Instance]" in frames))
+def _from_obo(content: bytes, base: str) -> ParsedFile:
+    terms, instances = with_instances_as_terms(content)
+    prefixes, rdf = converted("obo", base, terms)
+    triples = _from_xml(rdf, base).triples
+    return ParsedFile(with_individuals(triples, instances) if instances else triples, prefixes)
 
 
-def _from_xml(content: bytes, base: str) -> Document:
+def _from_xml(content: bytes, base: str) -> ParsedFile:
     if re.match(rb"\s*<(!doctype html|html|script)\b", content, re.IGNORECASE):
         raise InputError(
             "it is a web page, so neither RDF/XML nor OWL/XML; save the data that it holds or links to"
@@ -139,7 +135,7 @@ def _with_modern_attributes(xml: CheckedXml) -> str:
     return re.sub(attribute, mended, xml.rewritten())
 
 
-def _from_turtle_or_quads(content: bytes, base: str) -> Document:
+def _from_turtle_or_quads(content: bytes, base: str) -> ParsedFile:
     """N-Quads looks like Turtle up to the first statement that has a fourth term."""
     try:
         return _from_turtle(content, "trig", base)
@@ -152,7 +148,7 @@ def _from_turtle_or_quads(content: bytes, base: str) -> Document:
             raise max(error, later, key=lambda fault: fault.lineno or 0) from None
 
 
-def _from_turtle(content: bytes, extension: str, base: str) -> Document:
+def _from_turtle(content: bytes, extension: str, base: str) -> ParsedFile:
     """TriG includes Turtle, which includes N-Triples."""
     if content.count(b"<<") > MAX_NESTING:
         check_nesting(content.decode(), TURTLE_SKIPPED, "<<", ">>")
@@ -177,8 +173,8 @@ def _as_turtle(token: re.Match[str]) -> str:
     return " " if token[0] == "." else token[0]
 
 
-def _parsed(prefixes: dict[str, str], content: str | bytes, format_: ox.RdfFormat, base: str) -> Document:
+def _parsed(prefixes: dict[str, str], content: str | bytes, format_: ox.RdfFormat, base: str) -> ParsedFile:
     # Lenient, because real files have spaces in IRIs and repeat an rdf:ID.
     parser = ox.parse(content, format_, base_iri=base, lenient=True)
     triples = intern(parser, len(content))
-    return Document(triples, prefixes or parser.prefixes)
+    return ParsedFile(triples, prefixes or parser.prefixes)

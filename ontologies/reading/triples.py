@@ -3,11 +3,12 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from hashlib import sha256
-from itertools import count
+from itertools import chain, count
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,9 @@ class Triples:
             rows, numbers = (values, literals) if isinstance(o, Literal) else (links, nodes)
             rows.extend((nodes[s], nodes[p], numbers[o]))  # pyright: ignore[reportArgumentType]
         return cls([*nodes], [*literals], *(np.array(rows, np.int64).reshape(-1, 3) for rows in (links, values)))
+
+    def __len__(self) -> int:
+        return len(self.links) + len(self.values)
 
     def __add__(self, other: "Triples") -> "Triples":
         """The union. Blank nodes are renamed, so that those of the two graphs stay apart."""
@@ -101,38 +105,37 @@ class Triples:
 
     def with_rows(self, predicate: str, rows: Ids) -> "Triples":
         """With more links, given as rows of subject and object."""
-        names = self.names if predicate in self.names else [*self.names, predicate]
-        links = np.vstack([self.links, np.insert(rows, 1, names.index(predicate), 1)])
-        return replace(self, names=names, links=links)
+        names, (node,) = _extended(self.names, [predicate])
+        return replace(self, names=names, links=np.vstack([self.links, np.insert(rows, 1, node, 1)]))
+
+    def with_type(self, nodes: Ids, kind: str) -> "Triples":
+        names, (node,) = _extended(self.names, [kind])
+        return replace(self, names=names).with_rows(TYPE, np.column_stack([nodes, np.full(len(nodes), node)]))
 
     def without_subjects(self, nodes: Bits) -> "Triples":
         links, values = (rows[~nodes[rows[:, 0]]] for rows in (self.links, self.values))
         return replace(self, links=links, values=values)
 
-    def ntriples(self, *, tell_blanks_apart: bool = True) -> str:
-        blank = "_:b{:09}" if tell_blanks_apart else "[]"
-        terms = [blank.format(node) if is_blank(name) else f"<{name}>" for node, name in enumerate(self.names)]
-        literals = list(map(quoted_literal, self.literals))
-        lines = {f"{terms[s]} {terms[p]} {terms[o]} .\n" for s, p, o in self.links.tolist()}
-        lines.update(f"{terms[s]} {terms[p]} {literals[o]} .\n" for s, p, o in self.values.tolist())
-        return "".join(sorted(lines))
+    def without_predicates(self, *iris: str) -> "Triples":
+        dropped = self.named(*iris)
+        links, values = (rows[~dropped[rows[:, 1]]] for rows in (self.links, self.values))
+        return replace(self, links=links, values=values)
 
-    def turtle(self, prefixes: Mapping[str, str]) -> str:
-        text = self.ntriples()
-        used = {
-            name: iri
-            for name, iri in prefixes.items()
-            if re.fullmatch(r"([A-Za-z][A-Za-z0-9]*)?", name) and f"<{iri}" in text
-        }
-        triples = ox.parse(text, ox.RdfFormat.N_TRIPLES, lenient=True)
-        try:
-            return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=used) or b"").decode()
-        except ValueError:  # A namespace that is no valid IRI. N-Triples is Turtle too.
-            return text
+    def statements(self) -> Iterator[Statement]:
+        return self._spelt(self.names, self.literals)
+
+    def ntriples(self, blank: str = "_:b{}") -> Iterator[str]:
+        """A line for each statement. `blank` is the format of a blank node's number."""
+        nodes = [blank.format(node) if is_blank(name) else f"<{name}>" for node, name in enumerate(self.names)]
+        return (f"{s} {p} {o} .\n" for s, p, o in self._spelt(nodes, list(map(quoted_literal, self.literals))))
 
     def checksum(self) -> str:
         """It ignores the order of statements, and the labels of blank nodes."""
-        return sha256(self.ntriples(tell_blanks_apart=False).encode()).hexdigest()
+        return sha256("".join(sorted(set(self.ntriples(blank="[]")))).encode()).hexdigest()
+
+    def _spelt(self, nodes: Sequence[str], literals: Sequence[Term]) -> Iterator[Any]:
+        for rows, objects in ((self.links, nodes), (self.values, literals)):
+            yield from ((nodes[s], nodes[p], objects[o]) for s, p, o in zip(*rows.T.tolist(), strict=True))
 
     def _by_predicate(self, rows: Ids) -> dict[str, Ids]:
         rows = rows[np.argsort(rows[:, 1], kind="stable")]
@@ -216,17 +219,15 @@ class Expansion:
 
 def intern(quads: Iterable[ox.Quad], source_length: int) -> Triples:
     """Number the terms. Named graphs are merged, and statements whose object is a triple are left out."""
-    terms = _Terms(Expansion(source_length))
-    flat = array("q")
-    for quad in quads:
-        flat.extend((terms[quad.subject], terms[quad.predicate], terms[quad.object]))
-    rows = np.frombuffer(flat, dtype=np.int64).reshape(-1, 3)
+    terms = _TermNumbers(Expansion(source_length))
+    flat = chain.from_iterable(map(attrgetter("subject", "predicate", "object"), quads))
+    rows = np.fromiter(map(terms.__getitem__, flat), np.int64).reshape(-1, 3)
     values = rows[(rows[:, 2] < 0) & (rows[:, 2] != _TRIPLE_TERM)]
     values[:, 2] = ~values[:, 2]
     return Triples(list(terms.nodes), terms.literals, rows[rows[:, 2] >= 0], values)
 
 
-class _Terms(dict[Any, int]):
+class _TermNumbers(dict[Any, int]):
     """Numbers terms as they are met. A node gets its position, and a literal `~position`, which is negative."""
 
     def __init__(self, expansion: Expansion) -> None:

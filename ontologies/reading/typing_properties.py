@@ -70,10 +70,9 @@ def with_typing(
         own = frozenset(triples.names[node] for node in topics.tolist())
         typing = replace(typing, own_members=own)
     # Both ends stay individuals, so that their other facts are kept although some are now classes too.
-    if OWL + "NamedIndividual" not in triples.nodes:
-        triples = replace(triples, names=[*triples.names, OWL + "NamedIndividual"])
-    individual, ends = triples.nodes[OWL + "NamedIndividual"], np.unique(np.vstack([typed, below]))
-    triples = triples.with_rows(TYPE, np.vstack([typed, np.column_stack([ends, np.full(len(ends), individual)])]))
+    triples = triples.with_rows(TYPE, typed).with_type(
+        np.unique(np.vstack([typed, below])), OWL + "NamedIndividual"
+    )
     return triples.with_rows(RDFS + "subClassOf", below), typing
 
 

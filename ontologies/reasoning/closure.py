@@ -5,7 +5,6 @@ world, by the well-founded semantics: a class is complete before its complement 
 depends on its own negation is left out. Nothing depends on the order of the axioms.
 """
 
-import operator
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,13 +14,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...base.errors import InputError
-from ..index import Bits
-from ..index.extensions import count_values
-from ..index.matrices import check_rows, from_pairs, product, row, transitive_closure
-from ..index.value_table import ValueTable
+from ..index import Bits, Column
+from ..index.columns import ValueTable
+from ..index.extensions import extension
+from ..index.matrices import bits_of, check_rows, from_pairs, product, row, transitive_closure
 from ..model.concepts import (
-    BOTTOM,
-    And,
     AtLeast,
     AtMost,
     Concept,
@@ -31,52 +28,58 @@ from ..model.concepts import (
     HasValue,
     Named,
     Not,
-    OneOf,
     Only,
-    Or,
     Role,
     Some,
     subconcepts,
 )
-from ..model.literals import DataOneOf
 from ..model.tbox import TBox
 from ..reading.limits import MAX_CLOSURE_ROUNDS
 from .hierarchy import Hierarchy
 
 
 @dataclass(frozen=True)
-class Model:
-    """Boolean matrices, which are replaced and never changed, so that models can share them."""
+class Interpretation:
+    """The facts so far, as Boolean matrices. These are replaced and never changed, so that they can be shared."""
 
+    size: int
+    ids: Mapping[str, int]
+    hierarchy: Hierarchy
+    table: ValueTable
     types: csr_array
     """A row for each class of the hierarchy."""
     links: dict[str, csr_array]
-    values: dict[str, csr_array]
-    """A row for each individual, and a column for each literal of the value table."""
+    data: dict[str, csr_array]
+    """A row for each individual, and a column for each literal of the table."""
 
     @property
     def facts(self) -> int:
-        return sum(matrix.nnz for matrix in (self.types, *self.links.values(), *self.values.values()))
+        return sum(matrix.nnz for matrix in (self.types, *self.links.values(), *self.data.values()))
+
+    def instances(self, class_iri: str) -> Bits:
+        number = self.hierarchy.rows.get(Named(class_iri))
+        return bits_of([] if number is None else row(self.types, number), self.size)
 
     def matrix(self, role: Role) -> csr_array:
         return self.links[role.iri].T if role.inverse else self.links[role.iri]  # pyright: ignore[reportReturnType]
 
+    def values(self, property_: str) -> tuple[Column, ...]:
+        return self.table.columns(self.data[property_])
+
 
 @dataclass(frozen=True)
 class Closed:
-    entailed: Model
+    entailed: Interpretation
     """What holds under the open world too."""
-    certain: Model
+    certain: Interpretation
     """What holds under the closed world."""
-    possible: Model
+    possible: Interpretation
     """Those facts, and the undecided ones, such as x in Odd where Odd ≡ ¬Even and Even ≡ ¬Odd."""
 
 
 class Closure:
-    def __init__(
-        self, tbox: TBox, hierarchy: Hierarchy, ids: Mapping[str, int], size: int, table: ValueTable
-    ) -> None:
-        self._tbox, self._hierarchy, self._ids, self._size, self._table = tbox, hierarchy, ids, size, table
+    def __init__(self, tbox: TBox, hierarchy: Hierarchy) -> None:
+        self._tbox, self._hierarchy = tbox, hierarchy
         self._readers: dict[str, list[Concept]] = defaultdict(list)
         for condition in hierarchy.conditions:
             for name in set(_names_in(condition)):
@@ -92,10 +95,10 @@ class Closure:
                 self._role_readers[iri].append((steps, head))
         self._rounds = 0
 
-    def close(self, asserted: Model) -> Closed:
+    def close(self, asserted: Interpretation) -> Closed:
         start = replace(asserted, types=product(self._hierarchy.below, asserted.types))
         conditions = set(self._hierarchy.conditions) - self._closed_world
-        entailed = self._saturate(start, None, conditions, {*start.links, *start.values})
+        entailed = self._saturate(start, None, conditions, {*start.links, *start.data})
         certain = possible = entailed
         while self._closed_world:
             possible = self._saturate(certain, certain, self._closed_world, set())
@@ -106,41 +109,14 @@ class Closure:
                 break
         return Closed(entailed, certain, possible)
 
-    def holds(self, concept: Concept, model: Model, assumed: Model) -> Bits:
-        """The members of a class. Negated facts are looked up in `assumed`, and the others in `model`."""
-        match concept:
-            case Named():
-                number = self._hierarchy.rows.get(concept)
-                return self._bits([] if number is None else row(model.types, number))
-            case Not(operand):
-                return ~self.holds(operand, assumed, model)
-            case And(operands) | Or(operands):
-                combine = operator.and_ if isinstance(concept, And) else operator.or_
-                return reduce(combine, (self.holds(operand, model, assumed) for operand in operands))
-            case Some(role, filler):
-                return model.matrix(role) @ self.holds(filler, model, assumed)
-            case Only(role, filler):
-                return ~(assumed.matrix(role) @ ~self.holds(filler, model, assumed))
-            case AtLeast(count, role, filler):
-                return model.matrix(role) @ self.holds(filler, model, assumed).astype(np.int32) >= count
-            case AtMost(count, role, filler):
-                return ~self.holds(AtLeast(count + 1, role, filler), assumed, model)
-            case HasValue(role, individual):
-                return self.holds(Some(role, OneOf((individual,))), model, assumed)
-            case HasSelf(role):
-                return model.links[role.iri].diagonal() > 0
-            case OneOf(individuals):
-                return self._bits([self._ids[iri] for iri in individuals if iri in self._ids])
-            case DataValue(iri, literal):
-                return self.holds(DataSome(iri, DataOneOf((literal,))), model, assumed)
-            case DataSome(iri, range_, count):
-                return count_values(self._table.columns(model.values[iri]), range_, self._size) >= count
-            case _:
-                return np.full(self._size, concept != BOTTOM)
+    def _saturate(
+        self, model: Interpretation, assumed: Interpretation | None, due: set[Concept], changed: set[str]
+    ) -> Interpretation:
+        """Apply axioms until nothing is new, looking again only at those that mention what has changed.
 
-    def _saturate(self, model: Model, assumed: Model | None, due: set[Concept], changed: set[str]) -> Model:
-        """Apply axioms until nothing is new, looking again only at those that mention what has changed."""
-        model = replace(model, links=dict(model.links), values=dict(model.values))
+        Negation is read against `assumed`. Without it, the axioms that need the closed world are not applied.
+        """
+        model = replace(model, links=dict(model.links), data=dict(model.data))
         while True:
             self._rounds += 1
             if self._rounds > MAX_CLOSURE_ROUNDS:
@@ -149,7 +125,7 @@ class Closure:
             if assumed is None:
                 due -= self._closed_world
             found = [
-                (self._hierarchy.conditions[condition], self.holds(condition, model, assumed or model).nonzero()[0])
+                (self._hierarchy.conditions[condition], extension(model, condition, assumed).nonzero()[0])
                 for condition in due
             ]
             before = model.facts
@@ -157,10 +133,10 @@ class Closure:
             for concept, number in self._hierarchy.consequences.items():
                 if len(members := row(model.types, number)):
                     if isinstance(concept, Only):  # ∀r.C(x), r(x, y) → C(y)
-                        fillers = model.matrix(concept.role.inverted()) @ self._bits(members)
+                        fillers = model.matrix(concept.role.inverted()) @ bits_of(members, model.size)
                         found.append((self._hierarchy.rows[concept.filler], fillers.nonzero()[0]))
                     else:
-                        changed.update(self._assert_value(model, concept, members))
+                        changed.update(_assert_value(model, concept, members))
             if found:
                 numbers = np.repeat([number for number, _ in found], [len(members) for _, members in found])
                 direct = from_pairs(numbers, np.concatenate([members for _, members in found]), model.types.shape)
@@ -171,7 +147,7 @@ class Closure:
             if model.facts == before:
                 return model
 
-    def _apply_property_axioms(self, model: Model, changed: set[str]) -> set[str]:
+    def _apply_property_axioms(self, model: Interpretation, changed: set[str]) -> set[str]:
         grown: set[str] = set()
         for steps, head in sorted({rule for iri in changed for rule in self._role_readers.get(iri, ())}):
             if steps == (head, head):
@@ -180,31 +156,28 @@ class Closure:
                 derived = reduce(product, (csr_array(model.matrix(step)) for step in steps))
                 derived = derived.T if head.inverse else derived
             grown.update(_extend(model.links, head.iri, derived))
-            check_rows(self._size, len(grown))
+            check_rows(model.size, len(grown))
         for sub, sup in self._tbox.data_inclusions:
             if sub in changed:
-                grown.update(_extend(model.values, sup, model.values[sub]))
-                check_rows(self._size, len(grown))
+                grown.update(_extend(model.data, sup, model.data[sub]))
+                check_rows(model.size, len(grown))
         return grown
 
-    def _assert_value(self, model: Model, concept: Concept, members: np.ndarray) -> list[str]:
-        match concept:
-            case DataValue(iri, literal):
-                literals = np.full(len(members), self._table.positions[literal])
-                return _extend(model.values, iri, from_pairs(members, literals, model.values[iri].shape))
-            case HasSelf(role):
-                ends = members, members
-            case HasValue(role, individual) if individual in self._ids:
-                ends = members, np.full(len(members), self._ids[individual])
-            case _:
-                return []
-        subjects, objects = reversed(ends) if role.inverse else ends
-        return _extend(model.links, role.iri, from_pairs(subjects, objects, (self._size, self._size)))
 
-    def _bits(self, members: np.ndarray | list[int]) -> Bits:
-        bits = np.zeros(self._size, dtype=np.bool_)
-        bits[members] = True
-        return bits
+def _assert_value(model: Interpretation, concept: Concept, members: np.ndarray) -> list[str]:
+    """Give the members of a `value` or `Self` restriction the fact that it requires. Returns as `_extend`."""
+    match concept:
+        case DataValue(iri, literal):
+            literals = np.full(len(members), model.table.positions[literal])
+            return _extend(model.data, iri, from_pairs(members, literals, model.data[iri].shape))
+        case HasSelf(role):
+            ends = members, members
+        case HasValue(role, individual) if individual in model.ids:
+            ends = members, np.full(len(members), model.ids[individual])
+        case _:
+            return []
+    subjects, objects = reversed(ends) if role.inverse else ends
+    return _extend(model.links, role.iri, from_pairs(subjects, objects, (model.size, model.size)))
 
 
 def _extend(matrices: dict[str, csr_array], iri: str, facts: csr_array) -> list[str]:

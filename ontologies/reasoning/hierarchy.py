@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from scipy.sparse import csr_array
 
 from ..index.matrices import from_pairs, from_rows, row, transitive_closure
-from ..model.concepts import TOP, And, Concept, DataValue, HasSelf, HasValue, Named, Only, Or
+from ..model.concepts import TOP, And, Concept, DataValue, HasSelf, HasValue, Named, Only, Or, disjuncts
 from ..model.iris import THING
 
 
@@ -25,7 +25,7 @@ class Hierarchy:
             self._add(concept)
         for sub, sup in inclusions:
             self._edges.append((self._add(sub), self._add(sup)))
-            for condition in sub.operands if isinstance(sub, Or) else (sub,):
+            for condition in disjuncts(sub):
                 if not isinstance(condition, Named):
                     self.conditions[condition] = self.rows[condition]
         self.consequences = {

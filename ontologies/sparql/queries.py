@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pyoxigraph as ox
 
-from ...base.errors import InputError
+from ...base.errors import InputError, located
 from ..index import Ids, Index, pack
 from ..knowledge_base import KnowledgeBase
 from ..model.iris import OWL, RDFS, RESERVED, TYPE, is_blank
@@ -27,7 +27,7 @@ _stores: WeakKeyDictionary[Index, ox.Store] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Answers:
+class QueryResult:
     """The rows whose individuals all have names."""
 
     arity: int
@@ -37,7 +37,7 @@ class Answers:
     """The rows whose second column is a literal."""
 
 
-def answer(kb: KnowledgeBase, query: str) -> Answers:
+def answer(kb: KnowledgeBase, query: str) -> QueryResult:
     """Run a SELECT with one or two variables. The ontology's prefixes need no declaration."""
     index = kb.index
     prefixes = {p: iri for p, iri in (RESERVED | dict(kb.vocabulary.prefixes)).items() if _is_iri(iri)}
@@ -63,7 +63,7 @@ def answer(kb: KnowledgeBase, query: str) -> Answers:
     except (OSError, RuntimeError) as error:
         raise InputError(f"the query failed: {error}") from error
     columns = np.array(sorted(rows), dtype=np.int64).reshape(-1, arity).T
-    return Answers(arity, columns[0] if arity == 1 else pack(*columns), tuple(sorted(values)))
+    return QueryResult(arity, columns[0] if arity == 1 else pack(*columns), tuple(sorted(values)))
 
 
 def _checked(query: str, prefixes: dict[str, str]) -> str:
@@ -71,10 +71,8 @@ def _checked(query: str, prefixes: dict[str, str]) -> str:
         raise InputError(f"the query is longer than the limit of {MAX_QUERY_CHARACTERS:,} characters")
     # SPARQL lets a keyword hide in escapes.
     query = re.sub(r"\\\\|\\(?:u|U0000)(00[4-7][0-9A-Fa-f])", _unescaped_letter, query.removeprefix("\ufeff"))
-    try:
+    with located("cannot read the query"):
         check_nesting(query, TURTLE_SKIPPED, r"[(\[{]", r"[)\]}]")
-    except InputError as error:
-        raise InputError(f"cannot read the query: {error}") from error
     bare = re.sub(TURTLE_SKIPPED, "", query)
     if len(re.findall(r"[-+*/!|&{;,.]", bare)) > MAX_QUERY_OPERATORS:  # The engine recurses on each.
         raise InputError(f"the query has more patterns and operators than the limit of {MAX_QUERY_OPERATORS:,}")

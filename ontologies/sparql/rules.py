@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from ..index import Index
 from ..index.extensions import extension
-from ..model.concepts import TOP, And, Concept, DataValue, HasSelf, HasValue, Named, Only, Role, Some
+from ..model.concepts import TOP, Concept, DataValue, HasSelf, HasValue, Named, Only, Role, Some, conjuncts
 from ..model.iris import OWL, THING
 from ..model.relations import DataProperty
-from .terms import Terms
+from .terms import TermWriter
 
 _MAX_EXPANSIONS = 50
 
@@ -16,11 +16,11 @@ _MAX_EXPANSIONS = 50
 class Rewriter:
     """Serves one query, and collects in `omitted` the IRIs whose axioms it could not spell out in full."""
 
-    def __init__(self, index: Index, terms: Terms) -> None:
+    def __init__(self, index: Index, terms: TermWriter) -> None:
         self._index, self._terms = index, terms
         self.omitted: set[str] = set()
         self._expansions = 0
-        self._requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.axioms.requirements]
+        self._requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.rules.requirements]
         self._subroles: dict[Role, set[Role]] = defaultdict(set)
         for narrower, broader in index.tbox.subroles:
             self._subroles[broader].add(narrower)
@@ -40,7 +40,7 @@ class Rewriter:
     def domain_paths(self, classes: list[str]) -> tuple[list[Role], list[str]]:
         """The object and data properties whose subjects belong to one of the classes."""
         wanted = set(classes)
-        properties = [property_ for property_, iri in self._index.axioms.domains if iri in wanted]
+        properties = [property_ for property_, iri in self._index.rules.domains if iri in wanted]
         data = sorted({p.iri for p in properties if isinstance(p, DataProperty)})
         return sorted({p for p in properties if isinstance(p, Role)}), data
 
@@ -55,10 +55,10 @@ class Rewriter:
             return not any(
                 (isinstance(part, Named) and part.iri in wanted)
                 or (isinstance(part, Some) and Some(part.role, TOP) in by_domain)
-                for part in _conjuncts(concept)
+                for part in conjuncts(concept)
             )
 
-        stated = [(iri, concept) for iri, concept in self._index.axioms.definitions if iri in wanted]
+        stated = [(iri, concept) for iri, concept in self._index.rules.definitions if iri in wanted]
         # Ontologies have many `only` restrictions, so those that apply to no individual are passed over.
         pushed = [
             (iri, concept)
@@ -123,15 +123,11 @@ class Rewriter:
         return _either(choices)
 
 
-def _conjuncts(concept: Concept) -> tuple[Concept, ...]:
-    return concept.operands if isinstance(concept, And) else (concept,)
-
-
 def _pushed(holder: Concept, required: Concept) -> Iterator[tuple[str, Concept]]:
     """A ⊑ ∀r.C says that ∃r⁻.A ⊑ C."""
     if isinstance(required, Only):
         fillers = Some(required.role.inverted(), holder)
-        for part in _conjuncts(required.filler):
+        for part in conjuncts(required.filler):
             yield from [(part.iri, fillers)] if isinstance(part, Named) else _pushed(fillers, part)
 
 

@@ -81,7 +81,7 @@ def string(text: str) -> str:
     return pieces[0] if len(pieces) == 1 else f"CONCAT({', '.join(pieces)})"
 
 
-class Terms:
+class TermWriter:
     """Writes terms, and remembers the prefixes that they used."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:

@@ -25,6 +25,7 @@ from ..model.concepts import (
     Role,
     Some,
     Top,
+    conjuncts,
     negation,
     normal_form,
 )
@@ -34,7 +35,7 @@ from ..model.relations import Chain, DataProperty, Expression, Relation, Restric
 from ..notation import manchester
 from ..vocabulary import Vocabulary
 from .rules import Rewriter
-from .terms import Terms, comment
+from .terms import TermWriter, comment
 
 Lines = list[str]
 
@@ -120,8 +121,8 @@ def _is_listable(concept: Concept) -> bool:
 class _Query:
     def __init__(self, vocabulary: Vocabulary, defines: str | None = None) -> None:
         self.vocabulary, self._defines = vocabulary, defines
-        self.terms = Terms(vocabulary)
-        self.rules = Rewriter(vocabulary.index, self.terms)
+        self.terms = TermWriter(vocabulary)
+        self._rewriter = Rewriter(vocabulary.index, self.terms)
         self._omitted: set[str] = set()
         self._numbers = count(1)
         self._open: dict[tuple[str, Concept], str] = {}
@@ -137,7 +138,7 @@ class _Query:
         return "\n".join([*map(comment, notes), *self.terms.prologue(), f"{head} WHERE {{", *indented, "}", ""])
 
     def answers(self, expression: Expression) -> Lines:
-        self.rules = Rewriter(self.vocabulary.index, self.terms)
+        self._rewriter = Rewriter(self.vocabulary.index, self.terms)
         if isinstance(expression, Relation):
             second = "isLiteral" if relates_values(expression) else "isIRI"
             lines = [*self._pairs(expression, "?x", "?y"), f"FILTER(isIRI(?x) && {second}(?y))"]
@@ -146,7 +147,7 @@ class _Query:
         if RDF + "rest" in self.vocabulary.index.roles:
             ends = ("?x", "?y") if isinstance(expression, Relation) else ("?x",)
             lines += [f"FILTER(!sameTerm({end}, {self.terms.iri(RDF + 'nil')}))" for end in ends]
-        self._omitted |= self.rules.omitted
+        self._omitted |= self._rewriter.omitted
         return lines
 
     def _fresh(self) -> str:
@@ -185,7 +186,7 @@ class _Query:
                 return self._members(DataSome(iri, DataOneOf((literal,))), x)
             case DataSome(iri, range_, number):
                 y = self._fresh()
-                columns = self.vocabulary.index.columns.get(iri, ())
+                columns = self.vocabulary.index.values(iri)
                 doubtful = {literal.datatype for c in columns if c.space == UNREADABLE for literal in c.literals}
                 test = self.terms.in_range(range_, y, doubtful)
                 test = test if test == f"isLiteral({y})" else f"isLiteral({y}) && ({test})"
@@ -196,7 +197,7 @@ class _Query:
 
     def _conditions(self, concept: Concept, x: str) -> Lines:
         """The patterns that keep an x that is already bound only if it is a member."""
-        operands = concept.operands if isinstance(concept, And) else () if concept == TOP else (concept,)
+        operands = () if concept == TOP else conjuncts(concept)
         lines = [line for operand in filter(_is_listable, operands) for line in self._members(operand, x)]
         for operand in operands:
             if not _is_listable(operand):
@@ -213,23 +214,23 @@ class _Query:
         """Keep one name of each individual, so that owl:sameAs does not raise a count."""
         if not self.vocabulary.index.aliases:
             return []
-        other, path = self._fresh(), self.rules.same().replace("*", "+")
+        other, path = self._fresh(), self._rewriter.same().replace("*", "+")
         return [f"MINUS {{ {x} {path} {other} FILTER(STR({other}) < STR({x}) || isBlank({x}) && isIRI({other})) }}"]
 
     def _first_spellings(self, x: str, iri: str, y: str) -> Lines:
         """Keep one spelling of each value, so that `1` and `1.0` do not count as two."""
         index = self.vocabulary.index
-        if iri not in index.axioms.respelt:
+        if iri not in index.rules.respelt:
             return []
         other = self._fresh()
         earlier = self.terms.is_earlier_spelling(other, y, [column.space for column in index.columns[iri]])
         return _block("MINUS {", [*self._values(x, [iri], y), *self._values(x, [iri], other), f"FILTER({earlier})"])
 
     def _links(self, x: str, roles: Sequence[Role], y: str) -> Lines:
-        index, triple = self.vocabulary.index, f"{x} {self.rules.path(*roles)} {y}"
+        index, triple = self.vocabulary.index, f"{x} {self._rewriter.path(*roles)} {y}"
         mixed = not index.columns.keys().isdisjoint(index.roles)
         branches = [[f"{{ {triple} FILTER(!isLiteral({x}) && !isLiteral({y})) }}" if mixed else f"{triple} ."]]
-        for holder, required, inverse in self.rules.required_links(roles):
+        for holder, required, inverse in self._rewriter.required_links(roles):
             member, other = (y, x) if inverse else (x, y)
             if lines := self._expanded(required.role.iri, holder, member):
                 if isinstance(required, HasValue):
@@ -239,39 +240,39 @@ class _Query:
         return _union(branches, x)
 
     def _values(self, x: str, iris: Sequence[str], y: str) -> Lines:
-        branches = [[f"{x} {self.rules.value_path(*iris)} {y} ."]]
-        for holder, required in self.rules.required_values(iris):
+        branches = [[f"{x} {self._rewriter.value_path(*iris)} {y} ."]]
+        for holder, required in self._rewriter.required_values(iris):
             if lines := self._expanded(required.property, holder, x):
                 branches.append([*lines, f"BIND({self.terms.literal(required.literal)} AS {y})"])
         return _union(branches, x)
 
     def _instances(self, iri: str, x: str) -> Lines:
-        classes = [each for each in self.rules.subclasses(iri) if each == iri or each != self._defines]
-        axioms, name = self.vocabulary.index.axioms, self.terms.iri
-        typed = "|".join(["a", *map(name, axioms.type_properties)])
-        typed = self.rules.from_any_name(f"({typed})" if axioms.type_properties else typed)
-        if axioms.anonymous_types:
+        classes = [each for each in self._rewriter.subclasses(iri) if each == iri or each != self._defines]
+        rules, name = self.vocabulary.index.rules, self.terms.iri
+        typed = "|".join(["a", *map(name, rules.type_properties)])
+        typed = self._rewriter.from_any_name(f"({typed})" if rules.type_properties else typed)
+        if rules.anonymous_types:
             typed += f"/({name(OWL + 'intersectionOf')}/{name(RDF + 'rest')}*/{name(RDF + 'first')})*"
         if len(classes) == 1:
             branches = [[f"{x} {typed} {name(iri)} ."]]
         else:
             kind = self._fresh()
             branches = [[f"VALUES {kind} {{ {' '.join(map(name, classes))} }}", f"{x} {typed} {kind} ."]]
-        if own := axioms.own_members.intersection(classes):
+        if own := rules.own_members.intersection(classes):
             branches.append(self._members(OneOf(tuple(own)), x))
-        roles, data_properties = self.rules.domain_paths(classes)
+        roles, data_properties = self._rewriter.domain_paths(classes)
         if roles:
             branches.append(self._links(x, roles, self._fresh()))
         if data_properties:
             branches.append(self._values(x, data_properties, self._fresh()))
-        branches += filter(None, (self._expanded(*rule, x) for rule in self.rules.definitions(classes)))
+        branches += filter(None, (self._expanded(*rule, x) for rule in self._rewriter.definitions(classes)))
         return branches[0] if len(branches) == len(classes) == 1 else _distinct(x, _union(branches, x))
 
     def _expanded(self, iri: str, condition: Concept, x: str) -> Lines:
         """A pattern for the axiom `condition` ⊑ `iri`, or no lines where expanding it again would recurse."""
         rule = (iri, condition)
         # Using an axiom twice for the same individual adds nothing.
-        if self._open.get(rule) == x or not self.rules.may_expand(iri, recursive=rule in self._open):
+        if self._open.get(rule) == x or not self._rewriter.may_expand(iri, recursive=rule in self._open):
             return []
         self._open[rule] = x
         lines = self._members(condition, x)

@@ -9,8 +9,8 @@ from ostend.ontologies.index.extensions import depends_on_closed_world, members
 from ostend.ontologies.knowledge_base import load, ontology_turtle
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.iris import OWL, RDFS
+from ostend.ontologies.reading import quadstore
 from ostend.ontologies.reasoning.hermit import with_entailments
-from ostend.ontologies.world import stored_triples
 from support.graphs import EX, PREFIXES, instances, links, load_turtle, restriction
 from support.requirements import program
 
@@ -50,7 +50,7 @@ def java():
 
 def confirmed(kb, definitions):
     """The members that HermiT alone gives the exported definitions."""
-    triples = stored_triples(kb.define(definitions).world, kb.world.ontologies.values())
+    triples = quadstore.read(kb.define(definitions).world, kb.world.ontologies.values())
     # It prints the most specific types, and its own class hierarchy.
     store = ox.Store()
     entailed, _ = with_entailments(triples, Path("test"))

@@ -145,6 +145,23 @@ def test_labels_come_in_order_of_preference(tmp_path):
     assert kb.vocabulary.labels == {EX + "A": ("Ay", "Ah", "A")}
 
 
+def test_a_skos_xl_label_names_a_coded_class(tmp_path):
+    kb = load_turtle(
+        tmp_path,
+        """@prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+        :c_6599 a owl:Class ; xl:prefLabel :de, :en, :textless .
+        :de xl:literalForm "Reis"@de . :en xl:literalForm "rice"@en .""",
+    )
+    assert kb.vocabulary.labels == {EX + "c_6599": ("rice", "Reis")}
+    assert kb.vocabulary.short(EX + "c_6599") == "'rice'"
+
+
+def test_a_note_names_a_property_that_mixes_dates_and_years(tmp_path):
+    facts = ':a :born "1950-03-01"^^xsd:date ; :died "2001"^^xsd:gYear . :b :born "1960"^^xsd:gYear .'
+    (note,) = load_turtle(tmp_path, facts).notes
+    assert note.startswith(f"the values of {EX}born (date, gYear) have datatypes that do not compare")
+
+
 def test_each_knowledge_base_has_a_world_of_its_own(tmp_path):
     first = load_turtle(
         tmp_path, ":A a owl:Class . :x a owl:NamedIndividual, :A ; :d 5 . :d a owl:DatatypeProperty ."

@@ -11,8 +11,9 @@ from ostend.ontologies.model import concepts as c
 from ostend.ontologies.model import literals as lit
 from ostend.ontologies.model.literals import Datatype, Facet, Literal
 from ostend.ontologies.model.relations import Chain, DataProperty, Restricted, Union
-from ostend.ontologies.notation import dl, manchester, printable
+from ostend.ontologies.notation import dl, manchester
 from ostend.ontologies.reading.manchester_tree import MAX_CHARACTERS, MAX_DEPTH
+from ostend.ontologies.spelling import printable
 from ostend.ontologies.vocabulary import Vocabulary
 from support import expressions
 from support.expressions import EX

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ostend.base.errors import InputError
+from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.literals import value_of
@@ -22,7 +23,7 @@ def loaded(folder, text):
 
 
 def meaning(kb):
-    found = {key: value for key, value in contents(kb.index).items() if key not in ("axioms", "tbox", "types")}
+    found = {key: value for key, value in contents(kb.index).items() if key not in ("rules", "tbox", "types")}
     found["columns"] = {iri: [list(map(value_of, c[1])) for c in columns] for iri, columns in found["columns"]}
     return found | {"labels": kb.vocabulary.labels, "unused": kb.unused_axioms, "deprecated": kb.index.deprecated}
 
@@ -62,7 +63,16 @@ def test_obo():
     assert index.superclasses[find("YO_0000002", "class")] == {find("XO_0000001", "class")}
     definition = manchester(kb.definition(find("spotted part", "class")), kb.vocabulary)
     assert definition == "YO_0000005 and (part_of some 'leaf spot (YO_0000002)')"
-    assert kb.notes == ("full.obo: its [Instance] frames were left out; state the individuals in another syntax",)
+    assert (index.individuals, index.columns, kb.notes) == ((EX + "a", EX + "b"), {}, ())
+    assert [index.individuals[n] for n in members(index, parse("'spotted part'", kb.vocabulary))] == [EX + "a"]
+    assert kb.vocabulary.label(EX + "a") == "first"
+
+
+def test_obo_instances_have_values(tmp_path):
+    frames = (f'[Instance]\nid: X:{n}\ninstance_of: X:0\nproperty_value: age "{n}0" xsd:integer\n' for n in (1, 2))
+    kb = loaded(tmp_path, "format-version: 1.2\n\n" + "\n".join(frames))
+    old = members(kb.index, parse("X_0 and age some xsd:integer[> 15]", kb.vocabulary))
+    assert [kb.vocabulary.short(kb.index.individuals[n]) for n in old] == ["X_2"]
 
 
 def test_obo_keeps_the_axioms_that_only_owl_can_state():

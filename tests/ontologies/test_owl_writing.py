@@ -2,9 +2,8 @@ import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ostend.ontologies.definitions import Definition
 from ostend.ontologies.index.extensions import members
-from ostend.ontologies.knowledge_base import load
+from ostend.ontologies.knowledge_base import Definition, load
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.owl import definitions_turtle
 from support import expressions

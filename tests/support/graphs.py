@@ -41,7 +41,7 @@ def links(kb, name):
 def contents(index):
     """Everything in an index, as plain values."""
     return {
-        **{name: getattr(index, name) for name in ("individuals", "named_count", "classes", "aliases", "axioms")},
+        **{name: getattr(index, name) for name in ("individuals", "named_count", "classes", "aliases", "rules")},
         **{name: getattr(index, name) for name in ("superclasses", "superproperties", "closed_classes", "tbox")},
         "types": np.transpose(index.types.nonzero()).tolist(),
         "roles": [

@@ -1,7 +1,9 @@
-"""The literals of a knowledge base, sorted once by value."""
+"""The values of data properties, sorted so that a threshold is a comparison of ranks."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -10,11 +12,39 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..model.literals import DATE_TIME, UNREADABLE, Literal, has_zone, space_of, value_of
-from . import Column, Ids, pack, unpack
+from .matrices import Bits, Ids, from_pairs, pack, unpack
+
+
+@dataclass(frozen=True)
+class Column:
+    """One data property's values in one value space.
+
+    Individual `subjects[i]` has the value `literals[ranks[i]]`. The literals are distinct and sorted by
+    value, and the facts by rank, so a threshold is a comparison of integers and loses no precision.
+    """
+
+    space: str
+    literals: tuple[Literal, ...]
+    subjects: Ids
+    ranks: Ids
+
+    @cached_property
+    def values(self) -> list[Any]:
+        return [value_of(literal) for literal in self.literals]
+
+    @cached_property
+    def whole(self) -> Bits:
+        """In a column of decimals, which values are integers."""
+        fractions = (literal.lexical.strip().partition(".")[2] for literal in self.literals)
+        return np.array([not fraction.strip("0") for fraction in fractions], bool)
+
+    def cut(self, value: Any, after: bool) -> int:
+        """Where a value falls among the ranks: before any equal value or, with `after`, behind it."""
+        return (bisect_right if after else bisect_left)(self.literals, value, key=value_of)
 
 
 class ValueTable:
-    """Turns a matrix of individuals and literals into columns."""
+    """A knowledge base's literals, sorted once. It turns a matrix of individuals and literals into columns."""
 
     def __init__(self, literals: Sequence[Literal], used: Ids) -> None:
         self.literals = literals
@@ -71,3 +101,12 @@ class ValueTable:
         ranks, subjects = unpack(np.unique(pack(np.searchsorted(values, self._value_at[places]), subjects)))
         literals = tuple(self.literals[position] for position in self._order[spellings[firsts]].tolist())
         return Column(self._spaces[space], literals, subjects, ranks)
+
+
+def value_columns(facts: Iterable[tuple[int, Literal]]) -> tuple[Column, ...]:
+    """One data property's columns, from its (subject id, literal) facts."""
+    positions: dict[Literal, int] = {}
+    cells = [(subject, positions.setdefault(literal, len(positions))) for subject, literal in facts]
+    subjects, literals = np.reshape(cells, (-1, 2)).T
+    matrix = from_pairs(subjects, literals, (int(subjects.max(initial=0)) + 1, len(positions)))
+    return ValueTable(list(positions), np.arange(len(positions))).columns(matrix)

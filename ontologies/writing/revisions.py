@@ -1,28 +1,14 @@
-"""Learned classes: what is recorded about one, and how it takes the place of a class in a graph."""
+"""Making room in a graph for a new definition of one of its classes."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
-from .model.concepts import Concept
-from .model.iris import LABELS, OSTEND, OWL, RDFS
-from .model.literals import BOOLEAN, Literal
-from .reading.expressions import PARTS
-from .reading.triples import Triples, reached
-
-CLOSED_WORLD_COMMENT = (
-    "Depends on the closed world: what the data does not state was taken to be false, and different names to be "
-    "different things. An OWL reasoner may confirm fewer members."
-)
-
-
-@dataclass(frozen=True)
-class Definition:
-    concept: Concept
-    label: str = ""
-    annotations: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Texts to keep with the class. `teacher` is written as `urn:ostend:annotation#teacher`."""
+from ..model.iris import LABELS, OSTEND, OWL, RDFS
+from ..model.literals import BOOLEAN, Literal
+from ..owl import CLOSED_WORLD_COMMENT
+from ..reading.expressions import PARTS
+from ..reading.triples import Triples, reached
 
 
 def without_definition(triples: Triples, iri: str, *, relabelled: bool) -> Triples:
@@ -40,7 +26,7 @@ def without_definition(triples: Triples, iri: str, *, relabelled: bool) -> Tripl
     parts &= ~reached(~parts, to_blanks, parts)  # Another axiom may share them.
 
     outdated = triples.named(*(p for p in triples.values_by_predicate if p.startswith(OSTEND)))
-    outdated |= triples.named(*LABELS[:1] * relabelled)
+    outdated |= triples.named(RDFS + "label") & relabelled
     comments = [n for n, literal in enumerate(triples.literals) if literal.lexical == CLOSED_WORLD_COMMENT]
     recorded = (values[:, 0] == node) & (outdated[values[:, 1]] | np.isin(values[:, 2], comments))
     return replace(triples, links=links[~dropped], values=values[~recorded]).without_subjects(parts)
@@ -53,6 +39,6 @@ def retired(triples: Triples, iri: str, former: str, *, relabelled: bool) -> Tri
     values = triples.values.copy()
     described = (values[:, 0] == node) & triples.named(*LABELS, RDFS + "comment")[values[:, 1]]
     values[described, 0] = len(names)
-    values = values[~(described & triples.named(*LABELS[:1] * relabelled)[values[:, 1]])]
+    values = values[~(described & triples.named(RDFS + "label")[values[:, 1]] & relabelled)]
     renamed = replace(triples, names=[*names, iri], values=values)
     return renamed + Triples.of([(former, OWL + "deprecated", Literal("true", BOOLEAN))])

@@ -1,9 +1,9 @@
-"""We take a time with no zone as UTC, but OWL cannot order it against a nearby zoned one."""
+"""Bounds on times. ostend takes a time with no zone as UTC, but OWL cannot order it against a nearby zoned one."""
 
 from dataclasses import replace
 
 from ..index import Index
-from .literals import (
+from ..model.literals import (
     DATE_TIME,
     DataAnd,
     DataNot,
@@ -23,9 +23,9 @@ def in_both_zones(range_: DataRange, property_: str, index: Index) -> DataRange:
     """The range with its bounds given both with and without a zone, if the property's values need both."""
     match range_:
         case Datatype(iri, facets) if iri == DATE_TIME and facets and all(_is_time(f.bound) for f in facets):
-            times = [c.literals[0] for c in index.columns.get(property_, ()) if c.space == DATE_TIME]
+            times = [c.literals[0] for c in index.values(property_) if c.space == DATE_TIME]
             times += [facet.bound for facet in facets]
-            if property_ not in index.axioms.mixed_zones and len(set(map(has_zone, times))) == 1:
+            if property_ not in index.rules.mixed_zones and len(set(map(has_zone, times))) == 1:
                 return range_
             return DataOr(tuple(Datatype(iri, tuple(_in_utc(f, zone) for f in facets)) for zone in ("Z", "")))
         case DataNot(operand):

@@ -1,0 +1,1 @@
+"""OWL as Turtle, and revised copies of an ontology."""
