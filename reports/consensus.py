@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..consensus.schema import Candidate, Consensus, Matcher, Score, Verdict
+from ..alignments.scoring import Score
+from ..consensus.schema import ConsensusSummary, DecidedCandidate, Matcher, Verdict
 from .terminal import brief, console, counted, fixed, plain, print_table
 
 SHOWN = 8
@@ -19,7 +20,7 @@ _UNREMARKABLE = ("supported", "untestable")
 
 
 def show(document: Mapping[str, Any], out: Path | None = None) -> None:
-    screen, result = console(), Consensus.read(document, Path(out or "", "result.json"))
+    screen, result = console(), ConsensusSummary.read(document, Path(out or "", "result.json"))
     screen.print(_headline(result))
     if answers := Counter(result.answers):
         kinds = f"{answers['correct']} yes, {answers['wrong']} no, {answers['unsure']} skipped"
@@ -35,7 +36,7 @@ def show(document: Mapping[str, Any], out: Path | None = None) -> None:
     screen.print(plain(f"Written to {out}" if out else "Nothing was saved: add --out DIR for the mappings.", "dim"))
 
 
-def _headline(result: Consensus) -> Text:
+def _headline(result: ConsensusSummary) -> Text:
     sources = counted(len(result.matchers), "matcher")
     sources += f" in {len(result.tasks)} tasks" if len(result.tasks) > 1 else ""
     if result.action == "train":
@@ -47,7 +48,7 @@ def _headline(result: Consensus) -> Text:
     return Text.assemble((done, "bold green"), f" from {sources}\n", method)
 
 
-def _sections(result: Consensus, screen: Console) -> Iterator[tuple[str, Table]]:
+def _sections(result: ConsensusSummary, screen: Console) -> Iterator[tuple[str, Table]]:
     yield "Matchers", _matchers(result.matchers)
     title = f"Agreement (Jaccard, in percent; mean {fixed(100 * result.agreement.mean, 1)}%)"
     yield title, _agreement(result, min(screen.width, 160))
@@ -82,7 +83,7 @@ def _matchers(matchers: Sequence[Matcher]) -> Table:
     return table
 
 
-def _agreement(result: Consensus, width: int) -> Table:
+def _agreement(result: ConsensusSummary, width: int) -> Table:
     """The lower triangle, or each matcher's closest other if that would not fit."""
     names, matrix = [matcher.name for matcher in result.matchers], result.agreement.matrix
     if 4 * len(names) + max(map(len, names)) + 4 > width:
@@ -99,22 +100,22 @@ def _agreement(result: Consensus, width: int) -> Table:
     return table
 
 
-def _mapping(row: Candidate) -> Text:
+def _mapping(row: DecidedCandidate) -> Text:
     return plain(f"{brief(row.source)} {row.relation} {brief(row.target)}")
 
 
-def _decision(row: Candidate) -> Text:
+def _decision(row: DecidedCandidate) -> Text:
     return Text("accepted", "green") if row.accepted else Text("rejected", "red")
 
 
-def _doubtful(rows: Sequence[Candidate]) -> Table:
+def _doubtful(rows: Sequence[DecidedCandidate]) -> Table:
     table = _table("mapping", "prob.", "", "voters", text=(0, 2, 3))
     for row in sorted(rows, key=lambda row: abs(row.probability - 0.5))[:SHOWN]:
         table.add_row(_mapping(row), fixed(row.probability), _decision(row), plain(", ".join(row.voters)))
     return table
 
 
-def _verdicts(rows: Sequence[tuple[Candidate, Verdict]]) -> Table:
+def _verdicts(rows: Sequence[tuple[DecidedCandidate, Verdict]]) -> Table:
     """The most popular of the candidates that the individuals do not bear out exactly, or that conflict."""
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
@@ -133,7 +134,7 @@ def _verdicts(rows: Sequence[tuple[Candidate, Verdict]]) -> Table:
     return table
 
 
-def _scores(result: Consensus) -> Table:
+def _scores(result: ConsensusSummary) -> Table:
     table = _table("", "precision", "recall", "F1")
     if result.score:
         table.add_row("this run", *_rates(result.score), style="bold")

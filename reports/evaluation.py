@@ -18,7 +18,7 @@ from ..alignments.evaluation_schema import (
     StatedCell,
     ViolatingEntity,
 )
-from .terminal import brief, console, counted, plain
+from .terminal import brief, console, counted, plain, print_closing
 
 SHOWN = 10
 
@@ -32,10 +32,7 @@ def show_evaluation(document: Mapping[str, Any], out: Path | None = None) -> Non
         _show_instances(screen, result.instances)
     if coherence := result.coherence:
         _show_coherence(screen, coherence)
-    for note in result.notes:
-        screen.print(plain(f"Note: {note}", "dim"))
-    if out is not None:
-        screen.print(plain(f"Written to {out}", "dim"))
+    print_closing(screen, result.notes, out)
 
 
 def _show_reference(screen: Console, scored: ReferenceScore) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from ..agents.aligning.review import Review
+from ..agents.aligning.review import REVERSE, Review
 from ..agents.runs.alignment_schema import AlignmentSummary, Row
-from ..agents.runs.folder import copy_run, reopen
+from ..agents.runs.folder import copy_run
 from ..alignments.matching.decisions import DECISIONS
 from ..base.errors import InputError
 from .interactive.replies import read_choice, read_line, say_where_saved
@@ -33,11 +33,8 @@ def review(
             _ask(screen, session, folder, everything)
     document = session.export()
     _renew_page(folder)
-    if (place := folder.resolve()).name == "reverse" and (place.parent / "result.json").exists():
-        with reopen(place.parent) as outer:  # Its result and its page hold both directions.
-            if outer.result and outer.result.get("reverse"):
-                outer.finish(outer.result | {"reverse": document})
-                _renew_page(place.parent)
+    if (place := folder.resolve()).name == REVERSE:
+        _renew_page(place.parent)  # That page holds both directions.
     return folder, document
 
 

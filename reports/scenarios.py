@@ -9,8 +9,9 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
+from ..alignments.scoring import Score
 from ..scenarios.catalogue import Scenario, ScenarioFile, ScenarioStep
-from ..scenarios.schema import Checks, ScoreCheck
+from ..scenarios.schema import Checks
 from .progress import live_lessons, live_rounds, live_society
 from .results import show_any
 from .terminal import brief, console, counted, plain, print_table
@@ -71,7 +72,7 @@ def _check_lines(checks: Checks) -> Iterator[Text]:
         yield _score_line("Against the reference", checks.reference)
 
 
-def _score_line(subject: str, score: ScoreCheck) -> Text:
+def _score_line(subject: str, score: Score) -> Text:
     return plain(
         f"{subject}: precision {score.precision:.3f} ({score.correct:,} of {score.found:,}), "
         f"recall {score.recall:.3f} (of {score.expected:,}), F1 {score.f1:.3f}."

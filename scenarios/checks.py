@@ -18,26 +18,21 @@ from ..ontologies.manchester import parse, parse_expression
 from ..ontologies.model.relations import Expression
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
-from .schema import DefinitionsCheck, MembersCheck, ScoreCheck
+from .schema import DefinitionsCheck, MembersCheck
 
 
-def _scored(score: Score) -> ScoreCheck:
-    rates = {name: round(getattr(score, name), 4) for name in ("precision", "recall", "f1")}
-    return ScoreCheck(correct=score.correct, found=score.found, expected=score.expected, **rates)
-
-
-def score_links(teacher: Vocabulary, learner: Vocabulary, link: Link, true_links: Path) -> ScoreCheck:
+def score_links(teacher: Vocabulary, learner: Vocabulary, link: Link, true_links: Path) -> Score:
     found, true = (pack(*shared(teacher, learner, mode)) for mode in (link, Link("file", path=true_links)))
-    return _scored(Score(len(np.intersect1d(found, true)), len(found), len(true)))
+    return Score(len(np.intersect1d(found, true)), len(found), len(true))
 
 
 def score_alignment(
     found: Alignment, reference: Alignment, sides: tuple[Vocabulary, Vocabulary], link: Link
-) -> ScoreCheck:
+) -> Score:
     """As `ostend evaluate` does, so a reference may run either way, and one for other ontologies is an error."""
     score = evaluate(found, reference=reference, ontologies=sides, link=link).score
     assert score is not None
-    return _scored(score)
+    return score
 
 
 class ExpectedMembers:

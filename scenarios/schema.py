@@ -2,16 +2,8 @@
 
 from typing import Any, Literal
 
-from ..base.records import Count, Record, Share
-
-
-class ScoreCheck(Record):
-    correct: Count
-    found: Count
-    expected: Count
-    precision: Share
-    recall: Share
-    f1: Share
+from ..alignments.scoring import Score
+from ..base.records import Count, Record
 
 
 class MembersCheck(Record):
@@ -30,10 +22,10 @@ class DefinitionsCheck(Record):
 class Checks(Record):
     """Only those that the step asked for are stored."""
 
-    links: ScoreCheck | None = None
+    links: Score | None = None
     expect: MembersCheck | None = None
     expect_each: DefinitionsCheck | None = None
-    reference: ScoreCheck | None = None
+    reference: Score | None = None
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)

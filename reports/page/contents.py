@@ -6,10 +6,10 @@ from typing import Any
 from ...protocols.messages import Name
 from ..logs.speech import full_name, short_name
 
-PageData = dict[str, Any]
+PageJson = dict[str, Any]
 
 
-class NameTable:
+class NumberedNames:
     """The same individuals are named again and again, so the page lists each once and refers to it by number."""
 
     def __init__(self) -> None:
@@ -34,6 +34,6 @@ class NameTable:
 class Contents:
     """The page parses `index` at once, and a lesson or the names only when they are opened."""
 
-    index: PageData = field(default_factory=dict)
-    lessons: list[PageData] = field(default_factory=list)
-    names: NameTable = field(default_factory=NameTable)
+    index: PageJson = field(default_factory=dict)
+    lessons: list[PageJson] = field(default_factory=list)
+    names: NumberedNames = field(default_factory=NumberedNames)

@@ -13,7 +13,7 @@ from ..logs.speech import KINDS, speech_of, title_of
 from ..logs.timeline import Attempt, Conclusion, LogEntry, Turn
 from ..summaries import cross_validation_text, measure_text, members_text
 from ..terminal import brief
-from .contents import NameTable, PageData
+from .contents import NumberedNames, PageJson
 
 
 def offer_of(lesson: Sequence[LogEntry]) -> Offer | None:
@@ -21,7 +21,7 @@ def offer_of(lesson: Sequence[LogEntry]) -> Offer | None:
     return next((entry.offer for entry in lesson if isinstance(entry, Turn) and entry.offer), None)
 
 
-def heading_view(lesson: Sequence[LogEntry], settings: DisplaySettings) -> PageData:
+def heading_view(lesson: Sequence[LogEntry], settings: DisplaySettings) -> PageJson:
     """What a list of lessons shows."""
     offer = offer_of(lesson)
     view = {
@@ -46,8 +46,8 @@ def heading_view(lesson: Sequence[LogEntry], settings: DisplaySettings) -> PageD
 
 
 def lesson_view(
-    lesson: Sequence[LogEntry], settings: DisplaySettings, names: NameTable, *, aligning: bool
-) -> PageData:
+    lesson: Sequence[LogEntry], settings: DisplaySettings, names: NumberedNames, *, aligning: bool
+) -> PageJson:
     rounds = [entry.round for entry in lesson if isinstance(entry, Attempt)]
     finding = next((entry.finding for entry in lesson if isinstance(entry, Conclusion)), None)
     quality = finding.quality if finding else next((r.audit for r in reversed(rounds) if r.audit), None)
@@ -70,7 +70,7 @@ def _goal(offer: Offer | None, settings: DisplaySettings, aligning: bool) -> flo
     return 1 if offer.kind == "data-property" else 1 - (usual if settings.threshold is None else settings.threshold)
 
 
-def _finding_view(finding: Lesson) -> PageData:
+def _finding_view(finding: Lesson) -> PageJson:
     return finding.model_dump(include={"reason", "dl", "length", "members", "closed_world", "shortest"}) | {
         "checked": members_text(finding),
         "held_out": finding.cross_validation and cross_validation_text(finding.cross_validation),
@@ -85,7 +85,7 @@ def _finding_view(finding: Lesson) -> PageData:
     }
 
 
-def _quality_view(quality: Quality) -> PageData:
+def _quality_view(quality: Quality) -> PageJson:
     measures = {"precision": quality.precision, "recall": quality.recall}
     return {
         "basis": quality.basis,
@@ -95,7 +95,7 @@ def _quality_view(quality: Quality) -> PageData:
     }
 
 
-def _round_views(lesson: Sequence[LogEntry]) -> list[PageData]:
+def _round_views(lesson: Sequence[LogEntry]) -> list[PageJson]:
     """A definition that came after the last round gets an entry with no number."""
     views, previous = [], None
     for entry in lesson:
@@ -114,7 +114,7 @@ def _round_views(lesson: Sequence[LogEntry]) -> list[PageData]:
     return views
 
 
-def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> PageData:
+def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> PageJson:
     if old == new:
         return {"now": None}
     was, now = (None, [(new, False)]) if old is None else difference(old, new)
@@ -126,9 +126,9 @@ def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> PageData:
     }
 
 
-def exchanges_view(lesson: Sequence[LogEntry], settings: DisplaySettings, names: NameTable) -> list[PageData]:
+def exchanges_view(lesson: Sequence[LogEntry], settings: DisplaySettings, names: NumberedNames) -> list[PageJson]:
     """The messages, each with its round if it has one."""
-    views: list[PageData] = []
+    views: list[PageJson] = []
     placed = 0
     for entry in lesson:
         if isinstance(entry, Turn) and not entry.routine:
@@ -154,13 +154,13 @@ def exchanges_view(lesson: Sequence[LogEntry], settings: DisplaySettings, names:
     return views
 
 
-def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[PageData]:
+def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[PageJson]:
     """Those that the final definition gets wrong come first, with the round that found them."""
     final = {dispute.individual: dispute for dispute in finding.disputed} if finding else {}
     met = [(dispute, round_.round) for round_ in rounds if not round_.is_last_fit for dispute in round_.disputed]
     first = {dispute.individual: number for dispute, number in reversed(met)}
 
-    def view(dispute: Dispute, number: int | None) -> PageData:
+    def view(dispute: Dispute, number: int | None) -> PageJson:
         when = {"round": number, "lasts": dispute.individual in final, "name": brief(dispute.individual)}
         return dispute.to_json() | when
 

@@ -8,14 +8,14 @@ from typing import Any
 from ...agents.runs.alignment_schema import AlignmentSummary, Case, Row
 from ...agents.runs.schema import Disclosed, RunSummary
 from ...base.errors import InputError
-from ...consensus.schema import Consensus
+from ...consensus.schema import ConsensusSummary
 from ...ontologies.spelling import printable
 from ..logs.runs import DIALOGUES, StoredRun
 from ..logs.speech import KINDS, listing_text, title_of
 from ..logs.timeline import Listed, Timeline, lessons
 from ..results.alignments import namer
 from ..terminal import brief, counted, disclosure_text
-from .contents import Contents, NameTable, PageData
+from .contents import Contents, NumberedNames, PageJson
 from .lessons import exchanges_view, heading_view, lesson_view, offer_of
 
 _ROW_FIELDS = {
@@ -39,7 +39,7 @@ def contents_of(run: StoredRun) -> Contents:
     return contents
 
 
-def _dialogue_view(run: StoredRun, contents: Contents) -> PageData:
+def _dialogue_view(run: StoredRun, contents: Contents) -> PageJson:
     manifest, settings, place = run.manifest, run.settings, run.home / "result.json"
     result = run.result() or {}
     timeline = Timeline(run)
@@ -76,12 +76,12 @@ def _dialogue_view(run: StoredRun, contents: Contents) -> PageData:
     }
 
 
-def _alignment_view(alignment: AlignmentSummary, headings: list[PageData], contents: Contents) -> PageData:
+def _alignment_view(alignment: AlignmentSummary, headings: list[PageJson], contents: Contents) -> PageJson:
     """Each of the teacher's entities gets a view. Its rows' examples are parsed only when it opens."""
     numbers = {heading["iri"]: heading["number"] for heading in headings}
     name, rows = namer(alignment), []
 
-    def subject(iri: str) -> PageData:
+    def subject(iri: str) -> PageJson:
         if iri not in numbers:
             numbers[iri] = len(contents.lessons)
             contents.lessons.append({})
@@ -103,7 +103,7 @@ def _alignment_view(alignment: AlignmentSummary, headings: list[PageData], conte
     }
 
 
-def _cases_view(row: Row, names: NameTable) -> list[tuple[str, int, bool, list[int]]]:
+def _cases_view(row: Row, names: NumberedNames) -> list[tuple[str, int, bool, list[int]]]:
     """For each group: its heading, its size, whether it speaks against the row, and some of its members."""
     sides = [
         ("In the teacher's only", row.teacher_only_count, row.relation != "broader", row.teacher_only),
@@ -119,11 +119,11 @@ def _cases_view(row: Row, names: NameTable) -> list[tuple[str, int, bool, list[i
     ]
 
 
-def _consensus_view(run: StoredRun) -> PageData:
+def _consensus_view(run: StoredRun) -> PageJson:
     result, place = run.result(), run.home / "result.json"
     if result is None:
         raise InputError(f"{run.path} holds an unfinished run of `ostend consensus`; run its command again first")
-    consensus = Consensus.read(result, place)
+    consensus = ConsensusSummary.read(result, place)
     numbers = {matcher.name: number for number, matcher in enumerate(consensus.matchers)}
     candidates = []
     for candidate in consensus.candidates:
@@ -135,11 +135,11 @@ def _consensus_view(run: StoredRun) -> PageData:
             view["verdict"]["counterexamples"] = list(map(brief, candidate.verdict.counterexamples))
         candidates.append(view)
     title = f"Consensus of {counted(len(numbers), 'matcher')}"
-    votes = consensus.model_dump(include=set(Consensus.model_fields) - {"candidates"})
+    votes = consensus.model_dump(include=set(ConsensusSummary.model_fields) - {"candidates"})
     return _about(run, result) | votes | {"view": "consensus", "title": title, "candidates": candidates}
 
 
-def _about(run: StoredRun, result: dict[str, Any]) -> PageData:
+def _about(run: StoredRun, result: dict[str, Any]) -> PageJson:
     """Files are named without their folders: pages get passed on, and a path says much about a machine."""
     manifest = run.manifest
     summary = RunSummary.read({"command": manifest.command} | result, run.home / "result.json")

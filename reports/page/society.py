@@ -15,7 +15,7 @@ from ...societies import schema
 from ..logs.games import ANSWERS, Exchange, History
 from ..logs.runs import StoredRun
 from ..logs.speech import NameGroup
-from .contents import Contents, NameTable, PageData
+from .contents import Contents, NumberedNames, PageJson
 
 _ENDINGS = (*ANSWERS, "lesson")
 MAX_LISTED_NAMES = 3_000_000
@@ -23,7 +23,7 @@ MAX_LISTED_NAMES = 3_000_000
 
 
 def society_contents(run: StoredRun) -> Contents:
-    names = NameTable()
+    names = NumberedNames()
     try:
         return Contents(index=_SocietyData(run, names).index(), names=names)
     except (KeyError, OverflowError) as error:
@@ -37,7 +37,7 @@ def _numbering() -> defaultdict[str, int]:
 class _SocietyData:
     """Agents, words, individuals and texts are numbered, and the games are packed in columns."""
 
-    def __init__(self, run: StoredRun, names: NameTable) -> None:
+    def __init__(self, run: StoredRun, names: NumberedNames) -> None:
         self._run, self._names = run, names
         self._agents: dict[str, dict[str, Any]] = {}
         self._words, self._meanings, self._texts = _numbering(), _numbering(), _numbering()
@@ -54,7 +54,7 @@ class _SocietyData:
             else:
                 self._add_event(happening)
 
-    def index(self) -> PageData:
+    def index(self) -> PageJson:
         settings, document = self._run.manifest.settings, self._run.result()
         result = schema.SocietyResult.read(document) if document else None
         self._place(is_round=not settings.get("edges") and settings.get("network") in ("complete", "ring", "chain"))

@@ -29,10 +29,10 @@ PRESENTATION = ("measure", "plot", "figures")
 
 Condition = Mapping[str, Any]
 """A level for each factor."""
-Level = str | int | float | None
+FactorLevel = str | int | float | None
 
 
-def as_cell(level: Any) -> Level:
+def as_cell(level: Any) -> FactorLevel:
     """A level as one cell of a table."""
     if isinstance(level, list) and all(isinstance(item, str) for item in level):
         return " + ".join(level)
@@ -163,6 +163,6 @@ class Design(TomlFile):
         return list({levels_of(condition): condition for condition in map(self.in_effect, self.crossed())}.values())
 
 
-def levels_of(condition: Condition) -> tuple[tuple[str, Level], ...]:
+def levels_of(condition: Condition) -> tuple[tuple[str, FactorLevel], ...]:
     """A condition in a form that can be hashed and printed."""
     return tuple((name, as_cell(level)) for name, level in condition.items())

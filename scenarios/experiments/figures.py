@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from ...ontologies.spelling import excerpt
-from .design import Design, Level, as_cell, level_text
+from .design import Design, FactorLevel, as_cell, level_text
 from .schema import TrialResult
 from .societies import PLAYED
 from .summaries import Cells, mean_with_band, values_of
@@ -47,7 +47,7 @@ _STYLE: Any = {
 }
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
-Series = dict[Level, list[TrialResult]]
+Series = dict[FactorLevel, list[TrialResult]]
 """The runs at each level of the factor on the horizontal axis."""
 Panel = Mapping[str, Series]
 Draw = Callable[[Axes, Panel, Sequence[str]], None]
@@ -175,7 +175,7 @@ def _draw_curves(progress: str, measure: str, axes: Axes, lines: Panel, captions
 
 
 def _draw_levels(
-    factor: str, levels: Sequence[Level], measure: str, axes: Axes, lines: Panel, captions: Sequence[str]
+    factor: str, levels: Sequence[FactorLevel], measure: str, axes: Axes, lines: Panel, captions: Sequence[str]
 ) -> None:
     numbers = sorted(level for level in levels if isinstance(level, int | float))
     is_scale = len(numbers) == len(levels)

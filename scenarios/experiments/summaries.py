@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...learner.validation.loop import Status
-from .design import Design, Level, as_cell, levels_of
+from .design import Design, FactorLevel, as_cell, levels_of
 from .schema import TableRow, TrialResult
 from .trials import Trial
 
@@ -17,7 +17,7 @@ RESAMPLES = 1000
 _DIALOGUE_SCORES = ("f1", "true_f1", "unlabelled_f1", "held_out_f1")
 
 Ended = Sequence[tuple[Trial, TrialResult]]
-Cells = dict[tuple[str, tuple[tuple[str, Level], ...]], list[TrialResult]]
+Cells = dict[tuple[str, tuple[tuple[str, FactorLevel], ...]], list[TrialResult]]
 """The outcomes of each scenario under each condition. All cells of a scenario have its runs in one order."""
 
 

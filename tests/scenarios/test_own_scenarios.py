@@ -79,7 +79,8 @@ def test_a_reference_may_run_either_way_but_not_name_other_ontologies(pets):
     pets.write_text(pets.read_text().replace('class = "Pet"', 'command = "align"\nreference = "known.rdf"'))
     for pair, namespaces in ((("Flyer", "Bird"), (home, zoo)), (("Bird", "Flyer"), (zoo, home))):
         write_pairs(pets.parent / "known.rdf", [pair], *namespaces)
-        assert run_scenario(pets, transport="memory")["checks"]["reference"]["recall"] == 1
+        score = run_scenario(pets, transport="memory")["checks"]["reference"]
+        assert score["recall"] == 1 and list(score) == ["correct", "found", "expected", "precision", "recall", "f1"]
     write_pairs(pets.parent / "known.rdf", [("Flyer", "Bird")], "http://example.org/house#", zoo)
     with pytest.raises(InputError, match=re.escape("the reference uses the namespace http://example.org/house#")):
         run_scenario(pets, transport="memory")
