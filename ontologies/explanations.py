@@ -36,6 +36,7 @@ from .spelling import with_article
 from .vocabulary import Vocabulary
 
 MAX_LINES = 60
+_MAIN_FACTS = 8
 _SHOWN = 3
 _LONGEST_VALUE = 80
 
@@ -64,7 +65,7 @@ def explain_pairs(
     return [_explanation(explainer.joins(relation, *pair), explainer.path(relation, *pair)) for pair in pairs]
 
 
-def main_facts(vocabulary: Vocabulary, individual: int, limit: int = 8) -> tuple[str, ...]:
+def main_facts(vocabulary: Vocabulary, individual: int) -> tuple[str, ...]:
     """Its most specific classes, then its values and links, taking one from each property in turn."""
     explainer, index = _Explainer(vocabulary), vocabulary.index
 
@@ -79,7 +80,9 @@ def main_facts(vocabulary: Vocabulary, individual: int, limit: int = 8) -> tuple
     classes = [with_article(vocabulary.short(iri)) for iri in explainer.specific_classes(individual)]
     outgoing = [*map(values, index.columns), *(links(Role(iri)) for iri in index.roles)]
     incoming = (fact for iri in index.roles for fact in islice(links(Role(iri, inverse=True)), 1))
-    return tuple(islice(chain(classes, filter(None, chain.from_iterable(zip_longest(*outgoing))), incoming), limit))
+    return tuple(
+        islice(chain(classes, filter(None, chain.from_iterable(zip_longest(*outgoing))), incoming), _MAIN_FACTS)
+    )
 
 
 def _explanation(member: bool, lines: Iterator[str]) -> Explanation:

@@ -12,7 +12,7 @@ from html import escape
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -152,6 +152,8 @@ class KnowledgeBase:
         return [sup for sub, sup in inclusions if sub == named != sup and sup in sufficient]
 
     def _revised(self, iri: str, definition: Definition) -> "KnowledgeBase":
+        """A copy with a new definition for a class that was loaded, and not added by `define`."""
+
         def copy(triples: Triples, concept: Concept, *notes: str) -> KnowledgeBase:
             triples += Triples.of(
                 definition_statements({iri: replace(definition, concept=concept)}, self.vocabulary)
@@ -167,6 +169,7 @@ class KnowledgeBase:
         if all(np.array_equal(kb.index.instances(name), extension(self.index, c)) for name, c in expected.items()):
             if not self._world.has_learned(iri):
                 return kb
+            # It was learned in an earlier lesson, so the user's World may get the new definition too.
             label = next(iter(kb.vocabulary.labels.get(iri, ())), "")
             revised = {iri: replace(definition, concept=concept, label=label)}
             self._world.define(iri, partial(definition_statements, revised, kb.vocabulary))
@@ -221,11 +224,14 @@ def load(
     options = Options(reasoner, *named, lenient_names=lenient_names)
     if isinstance(paths, str | PathLike):
         paths = [paths]
-    if not isinstance(paths, Iterable) or hasattr(paths, "triples"):
+    if not isinstance(paths, Iterable) or isinstance(paths, bytes) or hasattr(paths, "triples"):
         return _from_memory(paths, options)
-    if not (files := [Path(path) for path in paths]):  # pyright: ignore[reportArgumentType]
+    given: list[Any] = list(paths)
+    if not given:
         raise InputError("no ontology file was given")
-    return _from_files(files, options, fetch_imports, Cache(cache))
+    if not all(isinstance(path, str | PathLike) for path in given):
+        raise InputError("several ontologies must all be files; give one World or graph that holds them instead")
+    return _from_files(list(map(Path, given)), options, fetch_imports, Cache(cache))
 
 
 def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, cache: Cache) -> KnowledgeBase:
@@ -271,7 +277,7 @@ def _from_memory(given: object, options: Options) -> KnowledgeBase:
     if isinstance(given, World | Ontology):
         world = AgentWorld.around(given)
         name = f"owlready2 {'World' if isinstance(given, World) else 'ontology'}"
-        kb = _from_triples(world.triples(), name, options, world.prefixes(), world)
+        kb = _from_triples(world.triples(), name, options, world.prefixes(), world if world.writable else None)
         return kb if isinstance(given, World) else replace(kb, ontology_iris=(given.base_iri.rstrip("#"),))
     raise InputError(
         f"an ontology is a file, an owlready2 World or ontology, or an rdflib graph, not {type(given).__name__}"
@@ -286,6 +292,8 @@ def _from_triples(
     world: AgentWorld | None = None,
 ) -> KnowledgeBase:
     start = time.perf_counter()
+    if not triples.without_subjects(triples.mask(triples.typed(OWL + "Ontology"))):
+        raise InputError(f"the {description} holds no statements; was it loaded?")
     source = Source(Path(f"<{description}>"), triples.checksum())
     iris, imports = ontology_header(triples)
     iri = iris[0] if iris else uuid.uuid5(uuid.NAMESPACE_URL, source.sha256).urn

@@ -18,7 +18,7 @@ from .reading.triples import Statement, Triples
 if TYPE_CHECKING:
     from owlready2 import World
 
-Contents = Iterable[tuple[str, Triples, Sequence[str]]]
+OntologyFiles = Iterable[tuple[str, Triples, Sequence[str]]]
 """Each ontology's IRI, its statements, and the IRIs of the others that it imports."""
 
 LOADER_LIMIT = 20_000
@@ -31,8 +31,8 @@ _DIRECTIVES = "http://www.lesfleursdunormal.fr/static/_downloads/owlready_ontolo
 class AgentWorld:
     """The World is filled on first use, so that a cache hit reads no file."""
 
-    def __init__(self, contents: Callable[[], Contents]) -> None:
-        self._contents = contents
+    def __init__(self, files: Callable[[], OntologyFiles]) -> None:
+        self._files = files
         self._world: Any = None
         self._loaded: list[str] = []
         """The base IRIs of the ontologies that the index is compiled from."""
@@ -48,6 +48,10 @@ class AgentWorld:
         ontologies = world.ontologies.values() if given is world else given.indirectly_imported_ontologies()
         around._loaded = [ontology.base_iri for ontology in ontologies]
         return around
+
+    @property
+    def writable(self) -> bool:
+        return not quadstore.is_read_only(self._filled())
 
     def world(self) -> "World":
         world = self._filled()
@@ -85,7 +89,7 @@ class AgentWorld:
 
     def _filled(self) -> Any:
         if self._world is None:
-            self._world, self._loaded = _apart(_new_world, self._contents())
+            self._world, self._loaded = _apart(_new_world, self._files())
         return self._world
 
     def _add_learned(self, iri: str, statements: list[Statement]) -> None:
@@ -108,12 +112,12 @@ def _own_ontology(learned: str) -> str:
     return uuid.uuid5(uuid.NAMESPACE_URL, learned).urn + "#"
 
 
-def _new_world(contents: Contents) -> tuple["World", list[str]]:
+def _new_world(files: OntologyFiles) -> tuple["World", list[str]]:
     """A World, and the base IRIs of its ontologies."""
     from owlready2 import World
 
     world, ontologies, imports = World(), {}, []
-    for iri, triples, imported in contents:
+    for iri, triples, imported in files:
         ontologies[iri] = _add_ontology(world, iri, triples)
         imports += ((iri, other) for other in imported)
     for iri, other in dict.fromkeys(imports):
@@ -150,12 +154,17 @@ def _add_ontology(world: Any, iri: str, triples: Triples) -> Any:
 
 def _suits_loader(world: Any, iri: str, triples: Triples) -> bool:
     """Whether owlready2's loader is fast enough for these statements, and keeps them as they are."""
+    from owlready2 import PREDEFINED_ONTOLOGIES
+
     if len(triples) > LOADER_LIMIT:
         return False
-    # It fills an ontology only once, and renames it after any other that the statements declare.
+    # It fills an ontology only once, and may download one that it has an address for.
     own = iri.rstrip("#/")
+    if any(base.rstrip("#/") == own for base in (*world.ontologies, *PREDEFINED_ONTOLOGIES)):
+        return False
+    # It renames the ontology after any other that the statements declare.
     declared = (triples.names[node] for node in triples.typed(OWL + "Ontology") if not triples.blanks[node])
-    if any(base.rstrip("#/") == own for base in world.ontologies) or {*declared} - {own, iri}:
+    if {*declared} - {own, iri}:
         return False
     # It splits a line at any Unicode space, stops at an ill-typed or huge number, and rounds a long decimal.
     return not re.search(r"\s", "".join((*triples.names, *(x.datatype for x in triples.literals)))) and not any(

@@ -63,12 +63,12 @@ class Index:
     closed_classes: frozenset[str] = frozenset()
     """The classes whose members were derived through ¬, ∀ or a count."""
     deprecated: frozenset[str] = frozenset()
-    """The classes, properties and individuals that their authors have retired."""
+    """The classes, properties and individuals that are marked as deprecated."""
     rules: Rules = Rules()
     tbox: TBox = field(default_factory=TBox)
 
     def with_classes(self, **changes: Any) -> "Index":
-        """A copy that differs only in its classes, and so shares the tables made for individuals and properties."""
+        """A copy with other classes. It shares the look-up tables for individuals and properties."""
         copy = replace(self, **changes)
         vars(copy).update(ids=self.ids, _inverses=self._inverses)
         return copy

@@ -13,7 +13,7 @@ from ...base.files import write_atomically
 
 MAX_CACHE_BYTES = 2 * 2**30
 
-_SEAL_BYTES = 32
+_CHECKSUM_BYTES = 32
 _OWN_NAME = re.compile(r"\.?[0-9a-f]{64}\.(entry|owl)(\.\w+\.partial)?")
 
 
@@ -39,14 +39,14 @@ class Cache:
             with suppress(OSError):
                 path = self._folder / f"{key}.entry"
                 stored = path.read_bytes()
-                if stored[:_SEAL_BYTES] == _seal(key, content := stored[_SEAL_BYTES:]):
+                if stored[:_CHECKSUM_BYTES] == _checksum(key, content := stored[_CHECKSUM_BYTES:]):
                     with suppress(OSError):
                         path.touch()
                     return content
         return None
 
     def write(self, key: str, content: bytes) -> None:
-        self.write_file(f"{key}.entry", _seal(key, content) + content)
+        self.write_file(f"{key}.entry", _checksum(key, content) + content)
 
     def write_file(self, name: str, content: bytes) -> Path | None:
         """The path written, or None if the cache is off or cannot be written."""
@@ -74,7 +74,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("OSTEND_CACHE") or user_cache_dir("ostend")).absolute()
 
 
-def _seal(key: str, content: bytes) -> bytes:
-    seal = hashlib.sha256(key.encode())
-    seal.update(content)
-    return seal.digest()
+def _checksum(key: str, content: bytes) -> bytes:
+    checksum = hashlib.sha256(key.encode())
+    checksum.update(content)
+    return checksum.digest()

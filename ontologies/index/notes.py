@@ -46,7 +46,7 @@ def grown_classes(classes: tuple[str, ...], smaller: Interpretation, larger: Int
 
 
 def unused_values(index: Index) -> Iterator[str]:
-    """The values that count as present, and on which no threshold can be learned."""
+    """Notes on the values that no threshold can be learned for."""
     columns = [(iri, column) for iri, own in index.columns.items() for column in own]
     if unreadable := [(iri, column) for iri, column in columns if column.space == UNREADABLE]:
         count, literal = sum(len(column.subjects) for _, column in unreadable), unreadable[0][1].literals[0]
@@ -71,7 +71,7 @@ def unused_values(index: Index) -> Iterator[str]:
 
 
 def mixed_times(index: Index) -> Iterator[str]:
-    """The properties whose dates or times do not all compare with each other."""
+    """A note on the properties whose dates or times do not all compare with each other."""
     kinds = {iri: [local_name(c.space) for c in own if c.space in TIMES] for iri, own in index.columns.items()}
     if mixed := [f"{iri} ({', '.join(names)})" for iri, names in kinds.items() if len(names) > 1]:
         yield (
@@ -86,7 +86,7 @@ def _mostly_quantities(literals: Sequence[Literal]) -> bool:
 
 
 def unused_annotations(triples: Triples, entities: Entities, read: Collection[str]) -> Iterator[str]:
-    """Annotations of what may be individuals, since tools declare as annotations the properties they don't know."""
+    """A note on annotations that may be facts, since tools declare any property they don't know as one."""
     unused = {
         iri
         for groups in (triples.links_by_predicate, triples.values_by_predicate)

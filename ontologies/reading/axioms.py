@@ -180,6 +180,7 @@ class _AxiomReader:
 
     @contextmanager
     def _if_usable(self) -> Iterator[None]:
+        """Skip an axiom that cannot be evaluated, and record its kind."""
         try:
             yield
         except Unusable as kind:

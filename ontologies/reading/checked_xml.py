@@ -16,7 +16,7 @@ from .limits import MAX_ENTITY_LENGTH, MAX_ENTITY_RATIO, MAX_FILE_BYTES, MAX_XML
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"})
 _REFERENCE = re.compile(r"&([^#;&\s]+);")
 _PLAIN_ENTITY = re.compile(r"[\w.-]+ [\w.:/#?=+~-]+", re.ASCII)
-_ASIDE_BEFORE_TAG = re.compile(rb"(?><!--.*?-->|<\?.*?\?>)\s*<", re.DOTALL)
+_COMMENT_BEFORE_TAG = re.compile(rb"(?><!--.*?-->|<\?.*?\?>)\s*<", re.DOTALL)
 _MAX_ENTITY_NESTING = 20
 
 
@@ -91,16 +91,16 @@ def checked_xml(content: bytes) -> CheckedXml:
     def skip(name: str, _: object) -> None:
         raise InputError(f"the entity {name} is declared outside the file, and those are never read")
 
-    def aside(*_: str) -> None:
+    def comment(*_: str) -> None:
         """A comment or processing instruction. The native parser fails on one that has text beside it."""
         nonlocal splits_text
         if depth and not splits_text:
             at = parser.CurrentByteIndex
-            after = _ASIDE_BEFORE_TAG.match(content, at)
+            after = _COMMENT_BEFORE_TAG.match(content, at)
             splits_text = not (after and content[max(0, at - 200) : at].rstrip().endswith(b">"))
 
     parser = _parser(start, end)
-    parser.CommentHandler = parser.ProcessingInstructionHandler = aside
+    parser.CommentHandler = parser.ProcessingInstructionHandler = comment
     parser.EntityDeclHandler, parser.SkippedEntityHandler = declare, skip
     parser.EndDoctypeDeclHandler = lambda: _check_expansion(entities, content)
     parser.XmlDeclHandler = lambda _, encoding, __: encodings.append((encoding or "utf-8").lower())

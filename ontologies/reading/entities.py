@@ -79,14 +79,15 @@ def find_entities(triples: Triples) -> Entities:
     )
     predicates = triples.mask(triples.links[:, 1], triples.values[:, 1])
     schema = classes | datatypes | properties | annotation | predicates | reserved
+    # Headers, reified statements and the nodes of axioms.
     records = triples.mask(triples.typed(*_RECORD_TYPES), triples.linked(RDF + "subject")[:, 0])
     records |= schema & triples.blanks
 
     types = triples.linked(TYPE)
-    marks = triples.named(OWL + "Thing", OWL + "NamedIndividual", OWL + "Nothing")
-    types = types[(classes | marks | triples.blanks)[types[:, 1]] & ~records[types[:, 0]]]
+    built_in = triples.named(OWL + "Thing", OWL + "NamedIndividual", OWL + "Nothing")
+    types = types[(classes | built_in | triples.blanks)[types[:, 1]] & ~records[types[:, 0]]]
     list_types = types[:, 1] == triples.nodes.get(RDF + "List", -1)
-    certain = triples.mask(types[~list_types, 0])
+    typed = triples.mask(types[~list_types, 0])
 
     def facts(groups: dict[str, Ids]) -> dict[str, Ids]:
         kept = {}
@@ -96,14 +97,14 @@ def find_entities(triples: Triples) -> Entities:
                 # On a class or property that is not also an individual, an undeclared property is an annotation.
                 excluded = records[rows[:, 0]]
                 if not declared[node]:
-                    excluded |= schema[rows[:, 0]] & ~certain[rows[:, 0]]
+                    excluded |= schema[rows[:, 0]] & ~typed[rows[:, 0]]
                 kept[predicate] = rows[~excluded]
         return kept
 
     links, values = facts(triples.links_by_predicate), facts(triples.values_by_predicate)
     links = {p: rows[~(records & triples.blanks)[rows[:, 1]]] for p, rows in links.items()}
     # The cells of a list are data when a fact leads to them, and otherwise part of an axiom.
-    held = certain | triples.mask(*(rows[:, 1] for p, rows in links.items() if p not in (FIRST, REST)))
+    held = typed | triples.mask(*(rows[:, 1] for p, rows in links.items() if p not in (FIRST, REST)))
     cells = reached(held, np.concatenate([triples.linked(REST), triples.linked(FIRST)]), ~records)
     for groups in (links, values):
         groups.update({p: groups[p][cells[groups[p][:, 0]]] for p in (FIRST, REST) if p in groups})

@@ -101,7 +101,7 @@ class ExpressionReader:
         return Named(name)
 
     def definition(self, node: NodeOrLiteral) -> Concept:
-        """What the node's own constructor says, even if the node has a name, as OWL 1 allows."""
+        """The expression that is stated on the node itself. OWL 1 allows one on a named class too."""
         return self._within_limits(self._concept, node)
 
     def role(self, term: NodeOrLiteral) -> Role:

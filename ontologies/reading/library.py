@@ -1,4 +1,4 @@
-"""The files of one knowledge base, each parsed at most once, and not at all if the cache knows it."""
+"""The files of one knowledge base, each parsed at most once, and not at all if its header is cached."""
 
 import atexit
 import hashlib
@@ -75,7 +75,7 @@ class Library:
         return self._headers[source]
 
     def take(self, source: Source) -> ParsedFile:
-        """The parsed file. It is not kept, to save memory."""
+        """The parsed file. The library forgets it, to save memory."""
         if source in self._documents:
             return self._documents.pop(source)
         with reading(source.path, MAX_FILE_BYTES):

@@ -1,4 +1,4 @@
-"""How much an ontology may ask of the machine. docs/ontologies.md lists the same figures."""
+"""Limits on the size of an ontology. docs/ontologies.md lists the same figures."""
 
 MAX_FILE_BYTES = 2**30
 """One file, after it is decompressed and its XML entities are expanded."""

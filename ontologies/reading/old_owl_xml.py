@@ -1,4 +1,4 @@
-"""The drafts of OWL/XML from 2006 to 2008, which Protégé 4.0 saved, in the elements of the standard."""
+"""The drafts of OWL/XML from 2006 to 2008, which Protégé 4.0 saved, rewritten as standard OWL/XML."""
 
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
@@ -37,7 +37,7 @@ def upgraded(text: str) -> bytes:
         elif element.tag == "EntityAnnotation" and len(element):
             entity, *annotations = sorted(element, key=lambda part: "IRI" not in part.attrib)
             root.extend(_assertion(entity, annotation) for annotation in annotations if len(annotation))
-    for element in root.iter():  # Remarks on axioms and on the ontology play no part.
+    for element in root.iter():  # Annotations of axioms and of the ontology are not used.
         element[:] = [part for part in element if not part.tag.endswith(("Annotation", "Label", "Comment"))]
     if iri := root.attrib.pop("IRI", None):
         root.attrib = {"ontologyIRI": iri}  # Its xml:base was the draft's own namespace.

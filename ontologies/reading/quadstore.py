@@ -59,6 +59,10 @@ def has_type(world: Any, ontologies: Iterable[Any], iri: str, kind: str) -> bool
     return world.graph.execute(query, (iri, TYPE, kind)).fetchone() is not None
 
 
+def is_read_only(world: Any) -> bool:
+    return world.graph.read_only
+
+
 def insert(ontology: Any, triples: Triples) -> None:
     """Add statements as owlready2's loader would, but faster, and with every value kept exactly."""
     graph = ontology.world.graph

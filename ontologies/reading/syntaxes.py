@@ -20,7 +20,7 @@ from .old_owl_xml import DRAFT_NAMESPACES
 from .owl_syntaxes import from_functional, from_owl_xml
 from .triples import Triples, intern
 
-_COMMENTS = rb"(?:\s++|#.*+)*+"
+_COMMENTS = rb"(?:\s++|#[^\r\n]*+)*+"
 _XML = re.compile(rb"\s*+<(?:[?!]|[\w:.-]++\s++[\w:.-]++\s*=|html>)|(?:\xff\xfe|\xfe\xff\0)<", re.IGNORECASE)
 _JSON = re.compile(rb'\s*+(?:\[\s*+)?\{\s*+["}]')
 _FUNCTIONAL = re.compile(_COMMENTS + rb"(?:Prefix|Ontology)\s*\(")
@@ -28,7 +28,8 @@ _MANCHESTER = re.compile(
     _COMMENTS + rb"(?:Prefix:\s*+[^\s<]|(?:Ontology|Class|Individual|(?:Object|Data)Property):\s)"
 )
 _OBO = re.compile(
-    rb"(?:\s++|!.*+)*+(?:\[(?:Term|Typedef|Instance)\]|(?:[a-z]++-[a-z-]++|ontology|date|remark|import|idspace|subsetdef):\s)"
+    rb"(?:\s++|![^\r\n]*+)*+"
+    rb"(?:\[(?:Term|Typedef|Instance)\]|(?:[a-z]++-[a-z-]++|ontology|date|remark|import|idspace|subsetdef):\s)"
 )
 _UNSUPPORTED = {
     rb"\s*+\((define-|def[a-z]+ |in-knowledge-base|implies )": "KRSS",

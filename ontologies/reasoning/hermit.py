@@ -22,10 +22,10 @@ from ...base.files import writing
 from ..model.iris import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, prefixed
 from ..model.literals import LANG_STRING, OWL_DATATYPES, Literal, is_valid
 from ..reading.entities import ANNOTATIONS, Entities, find_entities, is_assertable
-from ..reading.triples import Triples, quoted_literal
+from ..reading.triples import Statement, Triples
 
 _OWN = "http://ostend.invalid/#"
-_POINTS_AT = f"<{_OWN}pointsAt>"
+_POINTS_AT = _OWN + "pointsAt"
 _SUPPORTED = {*OWL_DATATYPES, LANG_STRING, OWL + "rational"}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _PREDICATES = {"Type": TYPE, "SubClassOf": RDFS + "subClassOf", "EquivalentClasses": OWL + "equivalentClass"}
@@ -36,7 +36,7 @@ def with_entailments(triples: Triples, name: Path) -> tuple[Triples, list[str]]:
     entities = find_entities(triples)
     used = {position for rows in entities.values.values() for position in rows[:, 1].tolist()}
     withheld = {position for position in used if not _is_supported(triples.literals[position])}
-    statements = "".join(f"{s} {p} {o} .\n" for s, p, o in _statements(triples, entities, withheld))
+    statements = "".join(Triples.of(_statements(triples, entities, withheld)).ntriples())
     notes = []
     with writing(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="ostend-") as folder:
         path = Path(folder, "ontology.owl")
@@ -60,7 +60,7 @@ def _is_supported(literal: Literal) -> bool:
     return literal.datatype in _SUPPORTED and is_valid(literal) and not _NOT_IN_XML.search(literal.lexical)
 
 
-def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Iterator[tuple[str, str, str]]:
+def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Iterator[Statement]:
     """The renamed copy, without annotations. Entities are declared, or the OWL API takes facts for annotations."""
     kinds = {
         "Class": entities.classes,
@@ -69,24 +69,21 @@ def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Ite
         "NamedIndividual": entities.individuals,
     }
     renamed = np.logical_or.reduce(list(kinds.values()))
-    terms = [
-        f"<{_OWN}n{node}>" if renamed[node] else f"_:b{node}" if triples.blanks[node] else f"<{name}>"
-        for node, name in enumerate(triples.names)
-    ]
+    terms = [f"{_OWN}n{node}" if renamed[node] else name for node, name in enumerate(triples.names)]
     for kind, mask in kinds.items():
-        yield from ((terms[node], f"<{TYPE}>", f"<{OWL}{kind}>") for node in np.flatnonzero(mask).tolist())
+        yield from ((terms[node], TYPE, OWL + kind) for node in np.flatnonzero(mask).tolist())
     if _may_equate(triples):
         # HermiT prints no owl:sameAs. So each individual x gets a probe p with p pointsAt x, and an entailed
         # p pointsAt y shows that x and y are the same.
-        yield _POINTS_AT, f"<{TYPE}>", f"<{OWL}ObjectProperty>"
+        yield _POINTS_AT, TYPE, OWL + "ObjectProperty"
         for node in np.flatnonzero(entities.individuals).tolist():
-            yield f"<{_OWN}p{node}>", _POINTS_AT, terms[node]
+            yield f"{_OWN}p{node}", _POINTS_AT, terms[node]
 
     for iri, rows in entities.links.items():
         yield from ((terms[s], terms[triples.nodes[iri]], terms[o]) for s, o in rows.tolist())
     for iri, rows in entities.values.items():
-        facts = ((s, triples.literals[position]) for s, position in rows.tolist() if position not in withheld)
-        yield from ((terms[s], terms[triples.nodes[iri]], quoted_literal(literal)) for s, literal in facts)
+        facts = ((s, n) for s, n in rows.tolist() if n not in withheld)
+        yield from ((terms[s], terms[triples.nodes[iri]], triples.literals[n]) for s, n in facts)
 
     # Annotated axioms are also stated plainly, and a second ontology header would confuse the parser.
     skipped = triples.mask(triples.typed(OWL + "Ontology", OWL + "Axiom", OWL + "Annotation", RDF + "Statement"))
@@ -98,10 +95,10 @@ def _statements(triples: Triples, entities: Entities, withheld: set[int]) -> Ite
         for s, o in triples.linked(iri).tolist():
             is_cell_type = iri == TYPE and triples.names[o] == RDF + "List" and not entities.individuals[s]
             if not left_out[s] and not is_cell_type:
-                yield terms[s], f"<{iri}>", f"<{NIL}>" if iri == REST and triples.names[o] == NIL else terms[o]
+                yield terms[s], iri, NIL if iri == REST and triples.names[o] == NIL else terms[o]
         for s, position in triples.valued(iri).tolist():
             if not left_out[s]:
-                yield terms[s], f"<{iri}>", quoted_literal(triples.literals[position])
+                yield terms[s], iri, triples.literals[position]
 
 
 def _may_equate(triples: Triples) -> bool:

@@ -1,4 +1,4 @@
-"""The told hierarchy of classes, named and anonymous."""
+"""The stated hierarchy of classes, named and anonymous."""
 
 from collections.abc import Iterable
 

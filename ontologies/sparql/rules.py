@@ -14,12 +14,13 @@ _MAX_EXPANSIONS = 50
 
 
 class Rewriter:
-    """Serves one query, and collects in `omitted` the IRIs whose axioms it could not spell out in full."""
+    """Made for one query. It collects in `omitted` the IRIs whose axioms it could not spell out in full."""
 
     def __init__(self, index: Index, terms: TermWriter) -> None:
         self._index, self._terms = index, terms
         self.omitted: set[str] = set()
-        self._expansions = 0
+        self.expansions = 0
+        """The axioms spelt out for the current expression."""
         self._requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.rules.requirements]
         self._subroles: dict[Role, set[Role]] = defaultdict(set)
         for narrower, broader in index.tbox.subroles:
@@ -27,9 +28,9 @@ class Rewriter:
             self._subroles[broader.inverted()].add(narrower.inverted())
 
     def may_expand(self, iri: str, *, recursive: bool) -> bool:
-        """SPARQL has no recursion, and a query should stay of a size that engines run."""
-        self._expansions += not recursive
-        if recursive or self._expansions > _MAX_EXPANSIONS:
+        """Whether to spell out one more axiom. SPARQL has no recursion, and engines fail on a huge query."""
+        self.expansions += not recursive
+        if recursive or self.expansions > _MAX_EXPANSIONS:
             self.omitted.add(iri)
             return False
         return True

@@ -1,6 +1,6 @@
 """Expressions as SPARQL that gives their members on the original files, with no reasoner.
 
-Each pattern stands alone: joins, UNION, MINUS and subqueries, and no EXISTS, on which engines disagree.
+The queries use joins, UNION, MINUS and subqueries, but not EXISTS, on which engines disagree.
 """
 
 from collections.abc import Iterable, Sequence
@@ -123,14 +123,13 @@ class _Query:
         self.vocabulary, self._defines = vocabulary, defines
         self.terms = TermWriter(vocabulary)
         self._rewriter = Rewriter(vocabulary.index, self.terms)
-        self._omitted: set[str] = set()
         self._numbers = count(1)
         self._open: dict[tuple[str, Concept], str] = {}
 
     def text(self, comments: Iterable[str], head: str, body: Lines) -> str:
         notes = list(comments)
-        if self._omitted:
-            names = ", ".join(map(self.vocabulary.short, sorted(self._omitted)))
+        if self._rewriter.omitted:
+            names = ", ".join(map(self.vocabulary.short, sorted(self._rewriter.omitted)))
             notes.append(
                 f"May differ from the definition: recursive or numerous axioms were cut short for {names}."
             )
@@ -138,7 +137,7 @@ class _Query:
         return "\n".join([*map(comment, notes), *self.terms.prologue(), f"{head} WHERE {{", *indented, "}", ""])
 
     def answers(self, expression: Expression) -> Lines:
-        self._rewriter = Rewriter(self.vocabulary.index, self.terms)
+        self._rewriter.expansions = 0
         if isinstance(expression, Relation):
             second = "isLiteral" if relates_values(expression) else "isIRI"
             lines = [*self._pairs(expression, "?x", "?y"), f"FILTER(isIRI(?x) && {second}(?y))"]
@@ -147,7 +146,6 @@ class _Query:
         if RDF + "rest" in self.vocabulary.index.roles:
             ends = ("?x", "?y") if isinstance(expression, Relation) else ("?x",)
             lines += [f"FILTER(!sameTerm({end}, {self.terms.iri(RDF + 'nil')}))" for end in ends]
-        self._omitted |= self._rewriter.omitted
         return lines
 
     def _fresh(self) -> str:

@@ -96,6 +96,6 @@ def test_a_pair(zoo, text, member, lines):
 
 
 def test_main_facts_start_with_the_most_specific_classes(zoo):
-    facts = main_facts(zoo, zoo.index.ids[EX + "leo"], limit=5)
+    facts = main_facts(zoo, zoo.index.ids[EX + "leo"])[:5]
     assert facts == ("a Hunter", "a Lion", 'born "2015-03-01"^^xsd:date', 'name "Leo"@en', "speed 80.123456789")
     assert main_facts(zoo, zoo.index.ids[EX + "town"])[:2] == ("a Place", "inverse huntsIn leo")

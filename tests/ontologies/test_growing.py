@@ -133,9 +133,18 @@ def test_a_learned_class_arrives_in_the_users_own_world(farm):
     assert kb.world is world
 
 
-def test_anything_else_is_refused():
-    with pytest.raises(InputError, match="not int"):
-        load(5)
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (lambda: 5, "not int"),
+        (lambda: b"farm.ttl", "not bytes"),
+        (lambda: ["farm.ttl", rdflib.Graph()], "must all be files"),
+        (lambda: owlready2.World().get_ontology("farm.owl"), "ontology holds no statements; was it loaded"),
+    ],
+)
+def test_anything_else_is_refused(given, message):
+    with pytest.raises(InputError, match=message):
+        load(given())
 
 
 def test_the_told_axioms(farm):

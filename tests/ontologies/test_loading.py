@@ -194,6 +194,7 @@ def test_an_ontology_cannot_run_code(tmp_path, monkeypatch):
         (b"<!DOCTYPE html><html><body>Not found</body></html>", "neither RDF/XML nor OWL/XML"),
         (b"Ontology(\nSubClassOf(<urn:a>)\n)", "as functional syntax: .* line 2"),
         (b"Ontology:\nClass: no:A", "as Manchester syntax: undefined prefix on line 2"),
+        (b"Ontology:\nClass: A SubClassOf: B\0", "as Manchester syntax: unexpected text on line 2"),
         (b'{"@id": }', "as JSON-LD: .*line 1"),
         (b"\x1f\x8b\x08broken", "as gzip"),
     ],

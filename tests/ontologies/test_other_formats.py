@@ -166,5 +166,6 @@ def test_the_owl_api_reads_our_numbers_as_we_do(tmp_path):
 
 @pytest.mark.parametrize("ending", ["\r", " \r\n"])
 def test_obo_as_editors_save_it(tmp_path, ending):
-    (path := tmp_path / "t.obo").write_bytes(ending.join((INPUTS / "obo/t.obo").read_text().splitlines()).encode())
+    lines = ["! A comment", *(INPUTS / "obo/t.obo").read_text().splitlines()]
+    (path := tmp_path / "t.obo").write_bytes(ending.join(lines).encode())
     assert meaning(load(path)) == meaning(load(INPUTS / "obo/t.obo"))

@@ -82,6 +82,7 @@ def test_it_all_works_within_a_with_block(taught, tmp_path):
         (':x :d "n/a"^^xsd:integer .', False),
         (":x :d 1234567890123456789012345 .", False),
         (":x :d 0.1000000000000000000000001 .", False),
+        ("<http://purl.org/dc/terms/> a owl:Ontology . :x a :A .", False),
         (':x :d "1/3"^^owl:real .', False),
         ("<urn:no\u00a0break> :r :x .", False),
         ("<urn:a> a owl:Ontology ; owl:priorVersion <urn:b> . <urn:b> a owl:Ontology . :x a :A .", False),
@@ -92,6 +93,16 @@ def test_both_ways_give_the_same_index(tmp_path, monkeypatch, capsys, inserts, t
     assert (not inserts, capsys.readouterr().err) == (suits_loader, "")
     monkeypatch.setattr(world, "LOADER_LIMIT", 0)
     assert contents(kb.index) == contents(load_turtle(tmp_path, text).index)
+
+
+def test_a_read_only_world_is_copied(taught, tmp_path):
+    taught.world.set_backend(filename=(path := str(tmp_path / "world.sqlite")))
+    taught.world.save()
+    taught.world.close()
+    kb = load(given := owlready2.World(filename=path, read_only=True))
+    grown = kb.define({EX + "Big": parse("Hunter or Hen", kb.vocabulary)})
+    assert (instances(load(grown.world), "Big"), given[EX + "Big"]) == ("daisy hen", None)
+    given.close()
 
 
 def test_two_files_of_one_ontology_are_both_kept(tmp_path):
