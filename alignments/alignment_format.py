@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, iterparse, tostring
 
@@ -16,7 +17,6 @@ from .correspondences import Alignment, CellEntity, Comparison, Correspondence
 from .entities import iri_of
 from .formats.edoal import entity_element
 from .formats.edoal_reading import read_entity
-from .formats.edoal_terms import tag_of
 from .formats.extensions import EXTENSIONS, extension_fields, with_extension_fields
 
 MAX_DEPTH = 200  # Expressions are read by recursion.
@@ -28,7 +28,8 @@ _NAMESPACES = {
     "xmlns:edoal": "http://ns.inria.org/edoal/1.0/#",
     "xmlns:ostend": EXTENSIONS,
 }
-_OWN_SPACES = ("{http://knowledgeweb.semanticweb.org/heterogeneity/alignment", f"{{{EXTENSIONS}")
+_EXTENSION_TAG = "{" + EXTENSIONS
+_OWN_SPACES = ("{http://knowledgeweb.semanticweb.org/heterogeneity/alignment", _EXTENSION_TAG)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -38,7 +39,7 @@ def parse_alignment(content: bytes, path: Path) -> Alignment:
     faults: Counter[str] = Counter()
     header: dict[str, Element] | None = None
     for element in _closed_elements(content, path):
-        if (name := tag_of(element)) == "Cell":
+        if (name := _split(element.tag)[1]) == "Cell":
             try:
                 correspondences.append(_read_cell(element, faults))
             except ValueError as reason:
@@ -69,15 +70,21 @@ def _closed_elements(content: bytes, path: Path) -> Iterator[Element]:
         raise InputError(f"{path}: {error}") from error
 
 
+@lru_cache(256)  # A large file repeats a dozen tags.
+def _split(tag: str) -> tuple[str, str]:
+    """The namespace, with its opening brace, and the local name."""
+    space, _, name = tag.rpartition("}")
+    return space, name
+
+
 def _children(element: Element) -> dict[str, Element]:
     """Without foreign elements, such as dc:relation, which could be taken for standard ones."""
-    own = element.tag.rpartition("}")[0]
-    return {
-        name: child
-        for child in element
-        for space, _, name in [child.tag.rpartition("}")]
-        if space in (own, "") or space.startswith(_OWN_SPACES)
-    }
+    own, children = (_split(element.tag)[0], ""), {}
+    for child in element:
+        space, name = _split(child.tag)
+        if space in own or space.startswith(_OWN_SPACES):
+            children[name] = child
+    return children
 
 
 def _text(element: Element | None) -> str:
@@ -85,9 +92,7 @@ def _text(element: Element | None) -> str:
 
 
 def _reference(element: Element) -> str:
-    return next(
-        (value.strip() for key, value in element.items() if key.rpartition("}")[2] in ("resource", "about")), ""
-    )
+    return next((value.strip() for key, value in element.items() if _split(key)[1] in ("resource", "about")), "")
 
 
 def _ontology(header: dict[str, Element], side: str) -> str:
@@ -105,7 +110,7 @@ def _read_cell(cell: Element, faults: Counter[str]) -> Correspondence:
     if (confidence := confidence_of(_text(parts.get("measure")) or "1")) is None:
         faults["had a measure that is no number, taken as 1"] += 1
         confidence = 1.0
-    fields = {name: _text(part) for name, part in parts.items() if part.tag.startswith(f"{{{EXTENSIONS}")}
+    fields = {name: _text(part) for name, part in parts.items() if part.tag.startswith(_EXTENSION_TAG)}
     comparison = comparison_of(relation) or Comparison.OTHER
     return with_extension_fields(Correspondence(source, target, comparison, confidence), fields)
 

@@ -73,6 +73,3 @@ class ConsensusSummary(Record):
         if not (is_square and len(names) == len(self.matchers) >= 2 and voters <= names):
             raise ValueError("its votes do not fit its matchers")
         return self
-
-
-Candidate, Consensus = DecidedCandidate, ConsensusSummary

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from ..correspondences import Correspondence
@@ -50,6 +51,7 @@ def _read_share(text: str) -> float | None:
     return float(text) if re.fullmatch(r"0(\.[0-9]+)?|1(\.0+)?", text) else None
 
 
+@lru_cache(4096)  # Thousands of mappings share a few sets of voters.
 def _joined(names: tuple[str, ...]) -> str:
     return ",".join(quote(name, safe=_UNESCAPED, errors="replace") for name in names)
 
