@@ -9,30 +9,8 @@ from ...base.tables import Row, looks_like_heading, words_of
 from ..answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 from ..correspondences import Comparison, Correspondence
 
-_SOURCE = {
-    "source",
-    "sourceiri",
-    "sourceuri",
-    "sourceid",
-    "entity1",
-    "subject",
-    "subjectid",
-    "srcentity",
-    "left",
-    "from",
-}
-_TARGET = {
-    "target",
-    "targetiri",
-    "targeturi",
-    "targetid",
-    "entity2",
-    "object",
-    "objectid",
-    "tgtentity",
-    "right",
-    "to",
-}
+_SOURCE = set("source sourceiri sourceuri sourceid entity1 subject subjectid srcentity left from".split())  # noqa: SIM905
+_TARGET = set("target targetiri targeturi targetid entity2 object objectid tgtentity right to".split())  # noqa: SIM905
 _RELATION = {"relation", "relationship", "predicate", "predicateid"}
 _CONFIDENCE = {"confidence", "measure", "score", "similarity", "probability"}
 _MAX_TITLE_ROWS = 10
