@@ -1,9 +1,9 @@
 """Many dialogues at once on one Prosody, each compared with what it gives alone.
 
-    python benchmarks/concurrency.py [PAIRS]
+    python benchmarks/concurrency.py [PAIRS] [--open]
 
 Each agent is a process with its own account. They are forked once the ontologies are loaded, and none speaks
-until all have logged in.
+until all have logged in. `--open` leaves out the private meeting, which shows what that costs.
 """
 
 import multiprocessing
@@ -36,6 +36,7 @@ from support.prosody import Prosody
 
 FORK = multiprocessing.get_context("fork")
 TIMEOUTS = Timeouts(server=300)
+SETTINGS = Settings(open_names="--open" in sys.argv)
 
 Notify = Callable[[str], None]
 
@@ -48,12 +49,12 @@ class Dialogue:
     learner_seed: int
 
     def syllabus(self) -> Syllabus:
-        return Syllabus(self.teacher, Settings(seed=self.teacher_seed)).offer("HighQuality")
+        return Syllabus(self.teacher, replace(SETTINGS, seed=self.teacher_seed)).offer("HighQuality")
 
     def alone(self, out: Path) -> tuple[Any, Any]:
         with (
             teacher_session(self.teacher, self.syllabus(), None) as teacher,
-            learner_session(self.learner, Settings(seed=self.learner_seed), out) as learner,
+            learner_session(self.learner, replace(SETTINGS, seed=self.learner_seed), out) as learner,
         ):
             converse_in_memory(teacher.party, learner.party)
             learner.finish()
@@ -67,7 +68,7 @@ class Dialogue:
     def learn(
         self, how: Callable[..., None], server: Prosody, jid: str, peers: list[str], out: Path, notify: Notify
     ) -> None:
-        settings, keys = Settings(seed=self.learner_seed), Keyring(jid, server.folder / "keys")
+        settings, keys = replace(SETTINGS, seed=self.learner_seed), Keyring(jid, server.folder / "keys")
         setup = Setup("learner", lambda _, folder: learner_session(self.learner, settings, folder), keys)
         how(replace(setup, timeouts=TIMEOUTS, notify=notify), server.account(jid), peers, out)
 
@@ -134,7 +135,7 @@ def most_at_once(folders: list[Path]) -> int:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if sys.argv[1:] else 50
+    count = next((int(each) for each in sys.argv[1:] if each != "--open"), 50)
     owner, dietician = load(OWNER), load(DIETICIAN)
     directions = ((owner, dietician), (dietician, owner))
     setups = {
