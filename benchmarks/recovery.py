@@ -11,6 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+import ostend.agents.api  # noqa: F401 (a command has loaded it before its first conversation)
 from ostend.agents.session.party import Party
 from ostend.agents.xmpp import EmbeddedServer
 from support.agents import Agents, transcript

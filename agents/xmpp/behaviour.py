@@ -275,7 +275,7 @@ class ConversationBehaviour(OneShotBehaviour):
         Long messages are repeated seldom, or they would use up a server's rate limit. After an outage they are
         probably lost, so for a while they are repeated as often as short ones.
         """
-        outages, hurried = self._connection.outages, 0
+        outages, hurried = self._outages_when_heard, 0  # One that began during the fit counts too.
         while True:
             await asyncio.sleep(RESEND_SECONDS)
             await self._connection.online.wait()

@@ -4,6 +4,7 @@ import asyncio
 import re
 import socket
 import threading
+import time
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
@@ -15,6 +16,7 @@ import psutil
 import pytest
 
 from ostend.agents.session.party import Party
+from ostend.agents.xmpp import behaviour, runner
 from ostend.agents.xmpp.accounts import account, locate
 from ostend.agents.xmpp.agent import ConnectedAgent
 from ostend.agents.xmpp.channel import Channel, Packet
@@ -61,6 +63,27 @@ def test_a_long_message_is_repeated_less_often_than_a_short_one(make_prosody):
     accounts = [server.account(server.register(side)) for side in ("teacher", "learner")]
     converse(Party(Reciter([[f"{number:1000}" for number in range(55)], ["last"]])), Party(learner), *accounts)
     assert len(re.findall(r"RECV: <message.{55000}", server.log.read_text())) == 1
+
+
+def test_a_long_message_that_was_said_during_an_outage_is_soon_repeated(make_prosody, monkeypatch):
+    monkeypatch.setattr(behaviour, "RESEND_BYTES_A_SECOND", 1)  # So the usual repeat comes after the time-out.
+    monkeypatch.setattr(runner, "IN_ONE_PROCESS", Timeouts(peer=20))
+    server = make_prosody()
+    server.start()
+
+    class Interrupted(Reciter):
+        def script(self, conversation):
+            for content in super().script(conversation):
+                if content.type == "examples":
+                    server.kill()
+                    time.sleep(0.5)
+                    threading.Timer(0.5, server.start).start()
+                yield content
+
+    learner = Listener()
+    accounts = [server.account(server.register(side)) for side in ("teacher", "learner")]
+    converse(Party(Interrupted([["a name"]])), Party(learner), *accounts)
+    assert learner.heard == ["a name"]
 
 
 def test_a_peer_whose_server_cannot_be_reached_is_an_error_at_once(prosody, agents):
