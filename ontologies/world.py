@@ -22,7 +22,7 @@ OntologyFiles = Iterable[tuple[str, Triples, Sequence[str]]]
 """Each ontology's IRI, its statements, and the IRIs of the others that it imports."""
 
 LOADER_LIMIT = 20_000
-"""The most statements that go through owlready2's loader. For these it takes 0.1 s longer than an insert."""
+"""The most statements that go through owlready2's loader. It takes up to 0.2 s longer than an insert."""
 
 _DIRECTIVES = "http://www.lesfleursdunormal.fr/static/_downloads/owlready_ontology.owl#"
 """owlready2 obeys these annotations. One makes it import a Python module."""

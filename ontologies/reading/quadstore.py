@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from itertools import chain, count
+from itertools import chain, count, islice
 from math import isfinite
 from typing import Any
 
@@ -33,6 +33,8 @@ NUMBER_SPACES = (DECIMAL, DOUBLE, FLOAT)
 
 _SQLITE_INTEGERS = 2**63
 _ROWS_AT_ONCE = 100_000
+_ROWS_A_STATEMENT = 200
+"""Older versions of SQLite take at most 999 parameters."""
 
 
 def read(world: Any, ontologies: Iterable[Any]) -> Triples:
@@ -80,9 +82,9 @@ def insert(ontology: Any, triples: Triples) -> None:
     links = links[np.lexsort((links[:, 0], links[:, 1], links[:, 2]))]
     values = np.column_stack([storids[triples.values[:, :2]], triples.values[:, 2]])
     with _without_lookup_indexes(graph, len(triples)):
-        graph.db.executemany(f"INSERT OR IGNORE INTO objs VALUES ({context},?,?,?)", _rows(links))
+        _insert_rows(graph, "objs", f"({context},?,?,?)", _rows(links))
         facts = ((s, p, *stored[position]) for s, p, position in _rows(values))
-        graph.db.executemany(f"INSERT OR IGNORE INTO datas VALUES ({context},?,?,?,?)", facts)
+        _insert_rows(graph, "datas", f"({context},?,?,?,?)", facts)
     graph.analyze()  # SQLite plans owlready2's queries by these statistics.
 
 
@@ -144,6 +146,13 @@ def _without_lookup_indexes(graph: Any, new_rows: int) -> Iterator[None]:
         graph.execute(definition)
 
 
+def _insert_rows(graph: Any, table: str, template: str, rows: Iterator[tuple[Any, ...]]) -> None:
+    """Many rows to a statement, which is faster than `executemany`."""
+    while batch := list(islice(rows, _ROWS_A_STATEMENT)):
+        statement = f"INSERT OR IGNORE INTO {table} VALUES {','.join([template] * len(batch))}"
+        graph.db.execute(statement, list(chain.from_iterable(batch)))
+
+
 def _rows(table: np.ndarray) -> Iterator[tuple[int, ...]]:
     slices = (table[start : start + _ROWS_AT_ONCE] for start in range(0, len(table), _ROWS_AT_ONCE))
     return chain.from_iterable(zip(*rows.T.tolist(), strict=True) for rows in slices)
@@ -154,7 +163,7 @@ def _storids(graph: Any, names: list[str]) -> np.ndarray:
     blanks, last = graph.execute("SELECT current_blank, current_resource FROM store").fetchone()
     new = sorted({name for name in names if name not in known and not is_blank(name)})
     known.update(zip(new, count(last + 1)))
-    graph.db.executemany("INSERT INTO resources VALUES (?,?)", zip(count(last + 1), new))
+    _insert_rows(graph, "resources", "(?,?)", zip(count(last + 1), new))
     fresh = count(-blanks - 1, -1)
     storids = np.array([known.get(name) or next(fresh) for name in names], dtype=np.int64)
     graph.execute("UPDATE store SET current_blank=?, current_resource=?", (-next(fresh) - 1, last + len(new)))
