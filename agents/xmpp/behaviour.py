@@ -260,7 +260,7 @@ class ConversationBehaviour(OneShotBehaviour):
         self._repeat()
         if self._repeating:
             self._repeating.cancel()
-        self._repeating = asyncio.create_task(self._keep_repeating())
+        self._repeating = asyncio.create_task(self._keep_repeating(self._outages_when_heard))
 
     def _repeat(self) -> None:
         if self._said is not None:
@@ -269,13 +269,14 @@ class ConversationBehaviour(OneShotBehaviour):
         elif self._thread is None:
             self.channel.post(Packet())
 
-    async def _keep_repeating(self) -> None:
+    async def _keep_repeating(self, outages: int) -> None:
         """Repeats make up for lost messages, and tell the peer that this side is alive during a long fit.
 
         Long messages are repeated seldom, or they would use up a server's rate limit. After an outage they are
-        probably lost, so for a while they are repeated as often as short ones.
+        probably lost, so for a while they are repeated as often as short ones. `outages` were counted before the
+        message was made, since the server may have been lost meanwhile.
         """
-        outages, hurried = self._outages_when_heard, 0  # One that began during the fit counts too.
+        hurried = 0
         while True:
             await asyncio.sleep(RESEND_SECONDS)
             await self._connection.online.wait()
