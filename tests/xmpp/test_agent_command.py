@@ -21,7 +21,9 @@ def select(*arguments):
 
 
 def test_with_no_class_two_agents_align_everything(prosody, agents, tmp_path):
-    pair = agents.pair(prosody, teaches=(ENGLISH,), learns=(ITALIAN,)).run()
+    pair = agents.pair(prosody, teaches=(ENGLISH,), learns=(ITALIAN,))
+    for process in [pair.start("learner"), pair.start("teacher").says("With no CLASS, it will name")]:
+        process.succeeds()
     align(ENGLISH, ITALIAN, transport="memory", out=tmp_path / "alone")
     learned = result(pair.folders["learner"])["correspondences"]
     assert len(learned) >= 20

@@ -92,6 +92,18 @@ async def test_only_an_offer_on_a_thread_opens_a_conversation(teacher, staying):
     assert not peer_folder(staying.out, teacher.client.boundjid.bare).exists()
 
 
+async def test_a_conversation_whose_folder_cannot_be_used_is_cancelled_until_it_can(teacher, staying):
+    folder = thread_folder(staying.out, teacher.client.boundjid.bare, "thread")
+    folder.mkdir(parents=True)
+    (folder / "ontology.ttl").write_text("mine")
+    teacher.say("thread", 0, OFFER)
+    await teacher.hear("thread", "cancel")
+    staying.process.says(f"{folder} already holds ontology.ttl")
+    (folder / "ontology.ttl").unlink()
+    teacher.say("thread", 0, OFFER)
+    await teacher.hear("thread", "reply")
+
+
 async def test_a_broken_form_is_not_understood(teacher):
     form = "<x xmlns='jabber:x:data'><title>spade:x:metadata</title><field><value>1</value></field></x>"
     deep = "<a xmlns='urn:test'>" * 1500 + "</a>" * 1500

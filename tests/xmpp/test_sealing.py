@@ -30,7 +30,7 @@ class End:
         self.keyring = Keyring(own, keys, **given)
         connection = SimpleNamespace(post=self.sent.append)
         self.channel = SealedChannel(connection, "teacher", peer, self.notices.append, self.keyring)
-        self.channel.listeners.append(SimpleNamespace(on_session=lambda: None, abort=self.failures.append))
+        self.channel.listeners.append(SimpleNamespace(on_ready=lambda: None, abort=self.failures.append))
 
     def say(self, body):
         self.channel.post(Packet("thread", body))
