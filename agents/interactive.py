@@ -62,6 +62,8 @@ class _AnswerFile:
         elif lines[0] != _HEADER:
             raise InputError(f"{journal.path} is not a file of answers that this version of ostend can read")
         for number, line in enumerate(lines[1:], start=2):
+            if not line.strip():
+                continue
             try:
                 entry = _AnswerLine.model_validate_json(line)
                 self._apply(kb.index.ids[entry.individual], entry.answer)

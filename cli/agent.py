@@ -150,9 +150,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
             syllabus.offer(subject, allow_values=given["allow_values"])
         if not syllabus.lessons:
             syllabus.offer_everything(**{name: given[name] for name in ("properties", "allow_values", "outline")})
-            notify(
-                f"With no CLASS, it will name {len(syllabus.outline or ()):,} classes and properties to its peers"
-            )
+            notify(f"With no CLASS, it will name {len(syllabus.outline or ()):,} classes and properties")
 
         def open_session(peer: str, folder: Path | None) -> AbstractContextManager[Any]:
             ledger = _ledger(given, peer, given["label_cap"], "labels.txt")

@@ -19,7 +19,7 @@ def read_lines(path: Path) -> list[str]:
 
 def _whole(content: bytes) -> bytes:
     """A last line with no line feed counts if it is valid JSON, since editors may save a file that way."""
-    end = content.rfind(b"\n") + 1
+    end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1
     with suppress(ValueError, RecursionError):
         if isinstance(json.loads(content[end:]), dict):
             return content + b"\n"

@@ -155,11 +155,12 @@ def test_more_answers_replace_no_file_if_one_was_edited(tmp_path, name):
     assert [file for file, content in contents(tmp_path).items() if content != before[file]] == ["answers.jsonl"]
 
 
-def test_answers_that_an_editor_saved_in_its_own_way_are_all_kept(tmp_path):
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "\n \n"])
+def test_answers_that_an_editor_saved_in_its_own_way_are_all_kept(tmp_path, line_end):
     arguments = ("learn", INPUTS / "learner.ttl", "--pos", INPUTS / "pos.txt", "--interactive", "--out", tmp_path)
     command(*arguments, typed="n\nn\nq\n")
     labels, file = result_of(tmp_path)["labels"], tmp_path / "answers.jsonl"
-    file.write_bytes(file.read_text().strip().replace("\n", "\r\n").encode("utf-8-sig"))
+    file.write_bytes(file.read_text().strip().replace("\n", line_end).encode("utf-8-sig"))
     assert command(*arguments, typed="n\nq\n").code == 0
     assert result_of(tmp_path)["labels"] == labels + 1
 
