@@ -35,7 +35,9 @@ _SESSION_ID = 16
 
 
 @dataclass(slots=True)
-class _Session:
+class _Cipher:
+    """For one session key of the peer's."""
+
     box: Box
     last_counter: int = -1
 
@@ -52,9 +54,9 @@ class SealedChannel(Channel):
 
     def _renew(self) -> None:
         self._session_key = PrivateKey.generate()
-        self._sessions: dict[bytes, _Session] = {}
+        self._sessions: dict[bytes, _Cipher] = {}
         """One for each process of the peer's. The old ones stay, so that their messages are known as replays."""
-        self._current: _Session | None = None
+        self._current: _Cipher | None = None
 
     @property
     def ready(self) -> bool:
@@ -87,7 +89,7 @@ class SealedChannel(Channel):
                 self._take_key(PublicKey(data[:_KEY]), data[_KEY:])
         return None
 
-    def _open(self, session: _Session, data: bytes) -> Packet | None:
+    def _open(self, session: _Cipher, data: bytes) -> Packet | None:
         counter = int.from_bytes(data[_SESSION_ID : Box.NONCE_SIZE])
         if counter <= session.last_counter:
             return None
@@ -122,7 +124,7 @@ class SealedChannel(Channel):
                 self._send_key(key, session_key)  # So that the peer stops too, and can say why.
                 raise OstendError(self._refusal(fingerprint(key), expected))
         elif session_key[:_SESSION_ID] not in self._sessions:
-            session = _Session(Box(self._session_key, PublicKey(session_key)))
+            session = _Cipher(Box(self._session_key, PublicKey(session_key)))
             if self._keyring.pin(self.peer, key):
                 advice = "" if expected else "; compare it with what its owner sees"
                 self.notify(f"Pinned the key of {self.peer}: {fingerprint(key)}{advice}")
