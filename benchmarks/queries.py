@@ -13,8 +13,8 @@ from itertools import permutations
 from pathlib import Path
 
 from ostend.agents import Settings, Syllabus, simulate
-from ostend.alignments.links import normalised_value
 from ostend.base.errors import InputError
+from ostend.linking.values import normalised_value
 from ostend.ontologies.index import Ids, Index
 from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import KnowledgeBase, load

@@ -3,7 +3,7 @@
 from .fits import Method
 from .problem import Proposer
 from .search.complete import by_complete_search
-from .search.search import by_beam, by_polishing
+from .search.refinement import by_beam, by_polishing
 from .yinyang import by_quick_yinyang, by_yinyang
 
 PROPOSERS: dict[str, Proposer] = {

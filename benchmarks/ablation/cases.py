@@ -228,12 +228,14 @@ def _restaurant() -> list[Vocabulary]:
     return [load(folder / f"{side}.ttl").vocabulary for side in ("owner", "dietician")]
 
 
-def restaurant(seed: int) -> Outcome:
+def restaurant(seed: int, **settings: Any) -> Outcome:
     _share_pools()
     teacher, learner = _restaurant()[:: 1 if seed % 2 else -1]
     taught = members(teacher.index, Named(teacher.find("HighQuality", "class")))
     true = np.array([learner.index.ids[teacher.index.individuals[member]] for member in taught])
-    [finding] = simulate(Syllabus(teacher, Settings(seed=seed)).offer_members("urn:taught", taught), learner)
+    [finding] = simulate(
+        Syllabus(teacher, Settings(seed=seed, **settings)).offer_members("urn:taught", taught), learner
+    )
     return _f1(finding.covered, true), expression_length(finding.expression), finding.labels
 
 
@@ -331,13 +333,14 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
     },
     "questions": {
         "25 labels": (partial(dialogue, partial(alc, parts=3), max_labels=25), 60),
-        "rich, 40 labels": (partial(dialogue, rich, max_labels=40), 30),
+        "rich, 40 labels": (partial(dialogue, rich, max_labels=40), 20),
+        "restaurant, 50 labels": (partial(restaurant, max_labels=50), 16),
     },
     "dialogues": {
         "clean": (partial(dialogue, rich), 10),
         "rare": (partial(dialogue, partial(alc, parts=3, share=(0.004, 0.03))), 20),
         "noisy": (partial(dialogue, partial(alc, parts=2), noise=0.04), 4),
-        "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 6),
+        "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 2),
         "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 6),
         "exact, noisy": (partial(dialogue, named, noise=0.02, threshold=0), 2),
         "restaurant": (restaurant, 6),

@@ -11,12 +11,12 @@ from scipy.sparse import csr_array, vstack
 
 from ...ontologies.index import Column, Ids, Index, pack
 from ...ontologies.model.concepts import Concept, DataSome, DataValue, HasSelf, HasValue, Named, Role
+from ...ontologies.model.iris import XSD
 from ...ontologies.model.literals import (
     ANY_LITERAL,
     BOOLEAN,
     DECIMAL,
     UNREADABLE,
-    XSD,
     YEAR,
     Datatype,
     is_ordered,

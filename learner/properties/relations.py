@@ -12,6 +12,7 @@ from scipy.sparse import csr_array
 from ...ontologies.index import Ids, Index, pack, unpack
 from ...ontologies.index.extensions import extension, pairs, relation_matrix
 from ...ontologies.model.concepts import Concept, Role
+from ...ontologies.model.iris import OWL
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import (
     Chain,
@@ -30,8 +31,6 @@ from ..scoring.luck import FEW_LABELS
 from ..scoring.score import Scoring, cost
 from .pair_search import MAX_LENGTH, PairCandidate, PairSearch
 from .paths import Paths, Property, Steps, role_steps
-
-OWL = "http://www.w3.org/2002/07/owl#"
 
 _TIES_COMPARED = 6
 _RIVALS = 6

@@ -15,8 +15,7 @@ from ..features.numeric import with_thresholds
 from ..fits import NO_ITEMS, Fit
 from ..problem import Problem
 from ..scoring.score import SYMBOL, cost
-from ..search.edits import Editor, mergers
-from ..search.search import evaluated
+from ..search.edits import Editor, evaluated, mergers
 
 MARGIN = 9 * SYMBOL
 """A rival that scores this much worse than the best is not plausible."""

@@ -36,6 +36,7 @@ from ..features.local import local_features
 from ..features.neighbourhood import Frontier
 from ..features.pool import Pool
 from ..problem import Problem
+from ..scoring.listing import is_valued
 from ..scoring.score import CLOSED_WORLD, COUNT, JOIN, SYMBOL, Scoring, cost
 
 Choice = Callable[[Ids, Ids], Ids]
@@ -164,6 +165,12 @@ def editor_of(problem: Problem) -> Editor:
     if Editor not in problem.cache:
         problem.cache[Editor] = Editor(problem.pool, problem.frontier, problem.scoring)
     return problem.cache[Editor]
+
+
+def evaluated(concepts: list[Concept], frontier: Frontier) -> Features:
+    words = to_words(list(map(frontier.mask, concepts)), frontier.size)
+    costs, valued = np.array(list(map(cost, concepts))), np.array(list(map(is_valued, concepts)))
+    return Features(words, costs, valued, concepts.__getitem__)
 
 
 def mergers(hole: Hole) -> Iterator[Concept]:

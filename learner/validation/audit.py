@@ -8,7 +8,7 @@ from itertools import compress
 from statistics import harmonic_mean
 
 import numpy as np
-from scipy.special import bdtrc, logsumexp, xlogy
+from scipy.special import bdtrc, xlogy
 
 from ...ontologies.index import Ids
 from ..fits import NO_ITEMS
@@ -38,7 +38,7 @@ def rules_out(rate: float, draws: int, errors: int, risk: float) -> bool:
     1/risk with probability at most `risk`, however often it is looked at.
     """
     ratios = xlogy(errors, _SHARES) + (draws - errors) * np.log((1 - _SHARES * rate) / (1 - rate))
-    return float(logsumexp(ratios, b=_STAKES)) >= -math.log(risk)  # pyright: ignore[reportArgumentType]
+    return float(np.logaddexp.reduce(ratios + np.log(_STAKES))) >= -math.log(risk)
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,8 +85,7 @@ class Inquiry(Rounds[D]):
             self._report("last fit", 0, NO_ITEMS)
         if status != "inexpressible" and self.fit and self._evidence.errors(self.covered):
             self.lookalikes = self._learner.lookalikes(self._evidence.examples, self._clock)
-        unchanged = self.fit is not None and self.fit.definition == self._start
-        return "known" if status == "agreed" and unchanged else status
+        return status
 
     def _break_ties(self) -> None:
         if self.fit is None:

@@ -6,7 +6,16 @@ from itertools import accumulate
 import numpy as np
 
 from ...ontologies.index import Ids
-from ...ontologies.model.concepts import And, Concept, Or, conjunction, disjunction, length, negation, normal_form
+from ...ontologies.model.concepts import (
+    Concept,
+    conjunction,
+    conjuncts,
+    disjunction,
+    disjuncts,
+    length,
+    negation,
+    normal_form,
+)
 from ..features.holes import holes
 from ..features.neighbourhood import Frontier
 from ..fits import Step
@@ -95,9 +104,9 @@ def _thresholds(problem: Problem) -> list[Concept]:
 
 def _with_start(table: Table, start: Concept | None) -> tuple[Table, list[Ids]]:
     """The conjuncts of the definition being tuned become columns, and each of its disjuncts a hypothesis."""
-    starts, whole = [], start and normal_form(start)
-    for disjunct in whole.operands if isinstance(whole, Or) else filter(None, [whole]):
-        table, columns = table.plus(disjunct.operands if isinstance(disjunct, And) else (disjunct,))
+    starts = []
+    for disjunct in disjuncts(normal_form(start)) if start else ():
+        table, columns = table.plus(conjuncts(disjunct))
         starts.append(columns)
     return table, starts
 

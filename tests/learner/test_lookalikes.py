@@ -2,7 +2,8 @@ import pytest
 
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
-from ostend.ontologies.model.literals import INTEGER, XSD, Literal
+from ostend.ontologies.model.iris import XSD
+from ostend.ontologies.model.literals import INTEGER, Literal
 from support.indexes import make_index
 from support.lessons import NEGATIVES, POSITIVES, examples_of
 

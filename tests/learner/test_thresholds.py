@@ -4,6 +4,7 @@ import pytest
 from ostend.ontologies.index.extensions import extension, members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import And, DataSome, Named
+from ostend.ontologies.model.iris import XSD
 from ostend.ontologies.model.literals import (
     DATE,
     DATE_TIME,
@@ -11,7 +12,6 @@ from ostend.ontologies.model.literals import (
     DOUBLE,
     FLOAT,
     INTEGER,
-    XSD,
     YEAR,
     DataOr,
     Datatype,
