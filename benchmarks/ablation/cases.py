@@ -49,8 +49,8 @@ Case = Callable[[int], Outcome]
 
 
 @cache
-def world(seed: int) -> Index:
-    return generate_index(SIZE, seed)
+def world(seed: int, size: int = SIZE) -> Index:
+    return generate_index(size, seed)
 
 
 @cache
@@ -73,6 +73,12 @@ learner_of = cache(ClassLearner)
 def alc(seed: int, parts: int = 4, share: tuple[float, float] = (0.05, 0.6)) -> HardProblem:
     index = world(seed // 20)
     return _over_all(index, random_concept(index, np.random.default_rng(seed), parts=parts, share=share))
+
+
+def small(seed: int) -> HardProblem:
+    """So few individuals that a part may hold of only one or two."""
+    index = world(seed // 20, 120)
+    return HardProblem(index, random_concept(index, np.random.default_rng(seed), parts=4), np.arange(index.size))
 
 
 def large_vocabulary(seed: int) -> HardProblem:
@@ -120,6 +126,15 @@ def rich(seed: int, parts: int = 2, depth: int = 1) -> HardProblem:
         target = join([part(depth) for _ in range(rng.integers(1, parts + 1))])
         if 0.05 <= extension(index, target).mean() <= 0.7:
             return _over_all(index, target)
+
+
+def one_restriction(seed: int) -> HardProblem:
+    """A large count, or a threshold on fillers, that the pool is unlikely to hold."""
+    index, rng = world(seed // 20), np.random.default_rng(seed)
+    role = Role(VOCABULARY + str(rng.choice(["r1", "r4"])), bool(rng.random() < 0.3))
+    facets = (Facet(side, Literal(str(rng.integers(10) + at), INTEGER)) for side, at in ((">=", 40), ("<=", 55)))
+    filler = DataSome(VOCABULARY + "size", Datatype(INTEGER, tuple(facets)[: seed % 3]))
+    return _over_all(index, Some(role, filler) if seed % 3 else AtLeast(5, role, TOP))
 
 
 @cache
@@ -314,6 +329,7 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
     "search": {
         "ALC": (partial(fit, alc, 300), 20),
         "nested": (partial(fit, partial(rich, parts=3, depth=2), 300), 50),
+        "one restriction": (partial(fit, one_restriction, 600), 12),
         "Boolean": (partial(fit, boolean, 300), 30),
         "large": (partial(fit, large_vocabulary, 200), 20),
         "no gradient": (partial(fit, no_gradient, 200), 8),
@@ -337,13 +353,17 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "restaurant, 50 labels": (partial(restaurant, max_labels=50), 16),
     },
     "dialogues": {
-        "clean": (partial(dialogue, rich), 10),
-        "rare": (partial(dialogue, partial(alc, parts=3, share=(0.004, 0.03))), 20),
-        "noisy": (partial(dialogue, partial(alc, parts=2), noise=0.04), 4),
-        "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 2),
-        "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 6),
-        "exact, noisy": (partial(dialogue, named, noise=0.02, threshold=0), 2),
-        "restaurant": (restaurant, 6),
+        "ALC": (partial(dialogue, alc), 30),
+        "rich": (partial(dialogue, rich), 10),
+        "rare": (partial(dialogue, partial(alc, parts=3, share=(0.004, 0.03))), 50),
+        "small world": (partial(dialogue, small), 50),
+        "slips": (partial(dialogue, named, noise=0.03), 16),
+        "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 10),
+        "exact, slips": (partial(dialogue, named, noise=0.02, threshold=0), 4),
+        "restaurant": (restaurant, 10),
+    },
+    "hopeless": {
+        "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 4),
         "Conference": (conference, 16),
     },
     "properties": {

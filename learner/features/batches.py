@@ -7,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from ...ontologies.index import Bits, Ids
+from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Concept
 from .bitsets import Words, fingerprints, firsts
 
@@ -18,21 +18,19 @@ class Features:
 
     words: Words
     costs: Ids
-    valued: Bits
-    """Whether it mentions a value, an individual or a large count, any of which could single out an example."""
     concept: Callable[[int], Concept]
 
     @staticmethod
     def unpriced(words: Words, concept: Callable[[int], Concept]) -> "Features":
-        """For searches that go by length or depth, and mention no values."""
-        return Features(words, np.zeros(len(words), np.int64), np.zeros(len(words), np.bool_), concept)
+        """For searches that go by length or depth."""
+        return Features(words, np.zeros(len(words), np.int64), concept)
 
     def __len__(self) -> int:
         return len(self.costs)
 
     def take(self, rows: Ids) -> "Features":
         concept = self.concept
-        return Features(self.words[rows], self.costs[rows], self.valued[rows], lambda row: concept(int(rows[row])))
+        return Features(self.words[rows], self.costs[rows], lambda row: concept(int(rows[row])))
 
     def distinct(self) -> "Features":
         """The cheapest with each extension, cheapest first."""
@@ -51,6 +49,5 @@ def joined(batches: Sequence[Features]) -> Features:
     return Features(
         np.concatenate([batch.words for batch in batches]),
         np.concatenate([batch.costs for batch in batches]),
-        np.concatenate([batch.valued for batch in batches]),
         concept,
     )

@@ -38,7 +38,6 @@ def _thresholds(scale: Scale, levels: Ids, frontier: Frontier, count: int) -> Fe
     return Features(
         pack_bits(levels >= seen[cuts, None]),
         np.full(len(cuts), VALUE),
-        np.ones(len(cuts), np.bool_),
         lambda row: scale.threshold(int(seen[cuts[row] - 1]), int(seen[cuts[row]])),
     )
 
@@ -65,4 +64,4 @@ def _rare_atoms(pool: Pool, frontier: Frontier, count: int) -> Features:
 
     costs = np.concatenate([atoms.costs[ids], atoms.costs[ids] + SYMBOL + CLOSED_WORLD])
     words = pack_bits(np.concatenate([bits[:-1], ~bits[:-1]]))
-    return Features(words, costs, np.tile(atoms.valued[ids], 2), concept)
+    return Features(words, costs, concept)

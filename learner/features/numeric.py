@@ -221,7 +221,7 @@ def interval_features(scale: Scale, frontier: Frontier) -> Iterator[Features]:
         return conjunction(ends) if _is_single_valued(frontier.index, scale.property) else _joined(*ends)
 
     if spans:
-        yield Features(pack_bits(bits), np.full(len(spans), INTERVAL), np.ones(len(spans), np.bool_), concept)
+        yield Features(pack_bits(bits), np.full(len(spans), INTERVAL), concept)
 
 
 def _spans(lean: Ids, places: Ids) -> Iterator[tuple[int, int]]:

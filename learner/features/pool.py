@@ -17,7 +17,7 @@ from ...ontologies.model.concepts import TOP, AtLeast, Concept, Role, Some, nega
 from ..clock import Clock
 from ..fits import Language
 from ..scoring.score import CLOSED_WORLD, COUNT, SYMBOL, VALUE, step_cost
-from .atoms import MANY, Atoms, class_order, is_identifier, kinds_of, popular_roles, roles_of
+from .atoms import Atoms, class_order, is_identifier, kinds_of, popular_roles, roles_of
 from .batches import Features
 from .bitsets import Words, fingerprints, firsts, lowest, pack_bits, spread, tally, transpose, unpack_bits
 from .numeric import Scale, scales_of
@@ -41,7 +41,6 @@ class _Batch:
     open_costs: Ids
     """Like `closed`, a column for the feature and one for its negation."""
     closed: Bits
-    valued: Bits
     alc: Bits
 
 
@@ -60,7 +59,7 @@ class Pool:
         self._words = np.zeros((0, len(self._everyone)), np.uint64)
         self._recipes: list[Concept | tuple[Role, int, int]] = []
         self._open_costs = self._costs = np.zeros(0, np.int64)
-        self._closed = self._valued = self._alc = np.zeros(0, np.bool_)
+        self._closed = self._alc = np.zeros(0, np.bool_)
         self._cheapest: dict[int, int] = {}
         self._prints: dict[Role, Words] = {}
         self._fillers: dict[Role, tuple[Ids, Ids, Words]] = {}
@@ -105,7 +104,7 @@ class Pool:
         holding = transpose(self._by_individual[individuals], len(self._words))
         everyone = pack_bits(np.ones(len(individuals), np.bool_))
         words = np.stack([holding, holding ^ everyone], axis=1).reshape(-1, len(everyone))
-        return Features(words, self._costs, self._valued, self.concept)
+        return Features(words, self._costs, self.concept)
 
     def first_features(self, individuals: Ids, count: int) -> Words:
         """A row for each individual, with a bit for each of at least `count` features."""
@@ -127,12 +126,8 @@ class Pool:
         literals, range_, words = self._fillers[role]
         literals = literals[:count]
         rows = words[np.searchsorted(range_, individuals), : -(-len(literals) // 64)]
-        costs = self._costs[literals]
         return Features(
-            transpose(rows, len(literals)),
-            costs,
-            self._valued[literals],
-            lambda row: self.concept(int(literals[row])),
+            transpose(rows, len(literals)), self._costs[literals], lambda row: self.concept(int(literals[row]))
         )
 
     def concept(self, literal: int) -> Concept:
@@ -190,7 +185,6 @@ class Pool:
             concepts,
             np.stack([costs, costs + SYMBOL * negated], axis=1),
             np.stack([np.zeros_like(negated), negated], axis=1),
-            np.concatenate([[False], atoms.valued[pooled], np.ones(cuts, np.bool_)]),
             costs <= SYMBOL,
         )
 
@@ -253,7 +247,6 @@ class Pool:
             [(role, count, filler) for filler in fillers.tolist()],
             self._open_costs[inner] + step_cost(role) + COUNT * (count > 1),
             self._closed[inner] | np.array([count > 1, True]),
-            self._valued[fillers] | (count > MANY),
             self._alc[fillers] & (count == 1 and not role.inverse),
         )
 
@@ -285,7 +278,6 @@ class Pool:
         self._closed = np.append(self._closed, closed[kept])
         self._costs = np.append(self._costs, costs[kept])
         self._alc = np.append(self._alc, np.concatenate([batch.alc for batch in batches])[kept].repeat(2))
-        self._valued = np.append(self._valued, np.concatenate([batch.valued for batch in batches])[kept].repeat(2))
 
     def _distinct_on_range(self, role: Role) -> Ids:
         """The cheapest literal with each extension among the role's fillers, cheapest first."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...ontologies.index import Bits, Ids, Index
 from ...ontologies.index.extensions import extension
-from ...ontologies.model.concepts import And, Concept
+from ...ontologies.model.concepts import Concept
 from ..features.bitsets import Words, fingerprints, firsts, lowest, pack_bits, unpack_bits
 from ..features.holes import holes
 from ..features.neighbourhood import Frontier, row_entries
@@ -15,7 +15,7 @@ from ..features.numeric import with_thresholds
 from ..fits import NO_ITEMS, Fit
 from ..problem import Problem
 from ..scoring.score import SYMBOL, cost
-from ..search.edits import Editor, evaluated, mergers
+from ..search.edits import Editor, evaluated
 
 MARGIN = 9 * SYMBOL
 """A rival that scores this much worse than the best is not plausible."""
@@ -42,8 +42,7 @@ def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) 
     open_ = np.bincount(askable, minlength=pool.index.named_count) > 0
     definition = with_thresholds(pool.index, fit.definition)
     best = problem.judge(definition).score
-    rivals = [*fit.rivals, *(merger for hole in holes(definition, problem.frontier) for merger in mergers(hole))]
-    rivals = [rival for rival in dict.fromkeys(rivals) if problem.judge(rival).score <= best + MARGIN]
+    rivals = [rival for rival in fit.rivals if problem.judge(rival).score <= best + MARGIN]
     sample = _sample(problem, definition, rivals, open_)
     known, lean = len(problem.labels), np.append(problem.frontier.lean, np.zeros(len(sample)))
     frontier = Frontier(pool.index, np.append(problem.individuals, sample), lean)
@@ -51,12 +50,7 @@ def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) 
     if problem.clock.expired:
         return NO_ITEMS
     disputes = unpack_bits(verdicts ^ pack_bits(frontier.holds(definition)), frontier.size)[:, known:]
-    chosen = _splitting(disputes, scores, count)
-    if not chosen:
-        return NO_ITEMS
-    spare = problem.rng.permutation(len(sample))
-    near = spare[_near_misses(definition, frontier)[known:][spare]][:count].tolist() if len(chosen) < count else []
-    return np.sort(sample[list(dict.fromkeys([*chosen, *near]))[:count]])
+    return np.sort(sample[_splitting(disputes, scores, count)])
 
 
 def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
@@ -137,12 +131,3 @@ def _splitting(disputes: Bits, scores: Ids, count: int) -> list[int]:
         chosen.append(int(columns[column]))
         camps = np.unique(2 * camps + matrix[:, column].astype(np.int64), return_inverse=True)[1]
     return chosen
-
-
-def _near_misses(definition: Concept, frontier: Frontier) -> Bits:
-    """The non-members that one conjunct of the definition alone shuts out."""
-    near = np.zeros(frontier.size, np.bool_)
-    for hole in holes(definition, frontier):
-        if hole.parent is And and hole.level.frontier.size:
-            near |= hole.outcomes()[1]
-    return near & ~frontier.holds(definition)

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...ontologies.index import Bits
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import (
@@ -24,7 +21,6 @@ from ...ontologies.model.concepts import (
 )
 from ...ontologies.model.literals import ANY_LITERAL, BOOLEAN, Datatype
 from ..features.atoms import MANY
-from ..features.batches import Features
 from ..features.holes import holes
 from ..features.neighbourhood import Frontier
 
@@ -63,11 +59,6 @@ def several(examples: Bits) -> int:
     """How many of these examples a value must decide. Two will do if there are only a handful."""
     count = int(examples.sum())
     return min(count, 2) if count < _HANDFUL else MANY
-
-
-def least_gains(features: Features, labels: Bits) -> NDArray[np.int32]:
-    """How many examples each feature must set right to be worth a place."""
-    return np.where(features.valued, min(several(labels), several(~labels)), 1).astype(np.int32)
 
 
 def lists_examples(concept: Concept, frontier: Frontier, labels: Bits) -> bool:

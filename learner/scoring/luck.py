@@ -39,6 +39,8 @@ from .score import cost
 
 LEVEL = math.log(0.02)
 """A part beats luck if, on shuffled labels, at most this many candidates are expected to do as well."""
+_LEVEL_IF_ERRORLESS = math.log(0.05)
+"""A definition with no errors leaves no sign that the teacher makes slips."""
 FEW_LABELS = 30
 """Slips are rarer than one label in this many, so a part that mends as large a share is left to the score."""
 _VALUES_A_PROPERTY = 16
@@ -89,10 +91,8 @@ class _Part:
 
 def without_accident(problem: Problem, definition: Concept) -> Concept | None:
     """The definition without its weakest part that luck could explain. None if it has no such part."""
-    rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
+    level = LEVEL if len(problem.mistakes(definition)) else _LEVEL_IF_ERRORLESS
     for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
-        # The larger the share of a small class that a part mends, the less likely it is that those were all slips.
-        level = max(LEVEL, math.log(part.mended / rarer)) if part.mended > 1 else LEVEL
         if part.log_chance + log_choices(problem.index, part.hole.part) <= level:
             continue
         pruned = normal_form(part.hole.put(part.neutral))

@@ -12,7 +12,6 @@ from ..features.bitsets import Mask, lowest, to_mask
 from ..features.holes import Hole, holes
 from ..fits import Step
 from ..problem import Candidate, Problem
-from ..scoring.listing import least_gains
 from ..scoring.score import DEAREST_ERROR, JOIN, cost
 from .edits import Edit, edits_at, outer_errors
 
@@ -23,7 +22,6 @@ class Beam:
     def __init__(self, problem: Problem, features: Features, width: int) -> None:
         self._problem, self._features, self._width = problem, features, width
         self._disagreements = problem.scoring.disagreements(features.words)
-        self._least_gains = least_gains(features, problem.labels)
         self._feature = cache(partial(_remembered, problem, features))
         self._cheapest: dict[Mask, int] = {}
         self._found: list[Candidate] = []
@@ -65,7 +63,7 @@ class Beam:
         before, costs, adds = np.array([(p.errors, e.cost, e.hole.part in (TOP, BOTTOM)) for p, e in options]).T
         errors = outer_errors(edits, self._disagreements, problem.scoring)
         # An added feature must mend errors; a replacement need not.
-        useless = errors + self._least_gains > np.where(adds, before, 2**30).astype(np.int32)[:, None]
+        useless = errors >= np.where(adds, before, 2**30).astype(np.int32)[:, None]
         values = errors * price + features.costs.astype(np.int32)
         np.putmask(values, useless, 2**30)
         offers: list[tuple[int, int, int]] = []

@@ -12,7 +12,6 @@ from ..features.atoms import MANY
 from ..features.batches import Features
 from ..features.bitsets import Words, lowest, overlaps, tally
 from ..problem import Problem
-from ..scoring.listing import least_gains
 from ..scoring.score import JOIN
 
 _WIDTH, _RULES, _CONJUNCTS = 4, 5, 4
@@ -36,7 +35,6 @@ def coverings(problem: Problem, features: Features, *, dual: bool) -> Iterator[C
 
 
 def _rule(problem: Problem, features: Features, columns: Words, wanted: Words, unwanted: Words) -> list[int]:
-    least = least_gains(features, problem.labels)
     covers = (wanted | unwanted)[None]
     rules: list[list[int]] = [[]]
     costs = np.zeros(1, np.int64)
@@ -46,7 +44,7 @@ def _rule(problem: Problem, features: Features, columns: Words, wanted: Words, u
             break
         hits, strays = np.split(overlaps(np.concatenate([covers & wanted, covers & unwanted]), columns), 2)
         totals = costs[:, None] + features.costs
-        useful = (hits >= least) & (strays + least <= tally(covers & unwanted)[:, None])
+        useful = (hits > 0) & (strays < tally(covers & unwanted)[:, None])
         worth = np.where(useful, (hits - 3 * strays) * _EXAMPLE - totals, -np.inf)
         rule, row = divmod(int(worth.argmax()), len(features))
         if worth[rule, row] > best_worth and hits[rule, row] > strays[rule, row]:

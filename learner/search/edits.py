@@ -5,7 +5,6 @@ The search, the committee and the test against luck all take their edits from he
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +22,9 @@ from ...ontologies.model.concepts import (
     Or,
     Some,
     Top,
-    conjunction,
-    disjunction,
     negation,
     normal_form,
 )
-from ..features.atoms import MANY
 from ..features.batches import Features, joined
 from ..features.bitsets import Words, overlaps, pack_bits, to_words, transpose
 from ..features.holes import Hole, Level
@@ -36,7 +32,6 @@ from ..features.local import local_features
 from ..features.neighbourhood import Frontier
 from ..features.pool import Pool
 from ..problem import Problem
-from ..scoring.listing import is_valued
 from ..scoring.score import CLOSED_WORLD, COUNT, JOIN, SYMBOL, Scoring, cost
 
 Choice = Callable[[Ids, Ids], Ids]
@@ -46,7 +41,6 @@ _MOST_ATOMS = 512
 _BITS_A_HOLE = 1 << 23
 _MOST_PAIRS = 1 << 17
 _MOST_COUNTS = 64
-_MOST_MERGERS = 10
 
 
 class Edit(NamedTuple):
@@ -139,8 +133,7 @@ class Editor:
             counted = normal_form(AtLeast(int(cuts[row % len(cuts)]), part.role, part.filler))
             return hole.put(counted if row < len(cuts) else negation(counted))
 
-        valued = np.concatenate([cuts > MANY, cuts > MANY, [False]])
-        yield self._chosen(Features(hole.evaluate(pack_bits(bits), len(costs)), costs, valued, concept), choose)
+        yield self._chosen(Features(hole.evaluate(pack_bits(bits), len(costs)), costs, concept), choose)
 
     def _chosen(self, edited: Features, choose: Choice) -> Features:
         return edited.take(choose(self._scoring.errors(edited.words), edited.costs))
@@ -169,20 +162,7 @@ def editor_of(problem: Problem) -> Editor:
 
 def evaluated(concepts: list[Concept], frontier: Frontier) -> Features:
     words = to_words(list(map(frontier.mask, concepts)), frontier.size)
-    costs, valued = np.array(list(map(cost, concepts))), np.array(list(map(is_valued, concepts)))
-    return Features(words, costs, valued, concepts.__getitem__)
-
-
-def mergers(hole: Hole) -> Iterator[Concept]:
-    """∃r.C ⊓ ∃r.D as ∃r.(C ⊓ D), and ∀r.C ⊔ ∀r.D as ∀r.(C ⊔ D): shorter, and seldom told apart by an example."""
-    if not isinstance(hole.part, And | Or):
-        return
-    join, kind = (conjunction, Some) if isinstance(hole.part, And) else (disjunction, Only)
-    restrictions = [operand for operand in hole.part.operands if isinstance(operand, kind)]
-    for first, second in islice(combinations(restrictions, 2), _MOST_MERGERS):
-        if first.role == second.role:
-            others = [operand for operand in hole.part.operands if operand not in (first, second)]
-            yield hole.put(join((*others, kind(first.role, join((first.filler, second.filler))))))
+    return Features(words, np.array(list(map(cost, concepts))), concepts.__getitem__)
 
 
 def _outer_outcomes(hole: Hole, features: Features) -> Words:
@@ -191,6 +171,4 @@ def _outer_outcomes(hole: Hole, features: Features) -> Words:
 
 
 def _edited(edit: Edit, features: Features, outcomes: Words) -> Features:
-    return Features(
-        outcomes, edit.costs(features), features.valued, lambda row: edit.hole.put(features.concept(row))
-    )
+    return Features(outcomes, edit.costs(features), lambda row: edit.hole.put(features.concept(row)))

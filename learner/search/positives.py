@@ -33,9 +33,9 @@ def most_specific(problem: Problem) -> Concept:
     features = pool.features(background)
     wanted = pack_bits(np.isin(background, positives))
     shared = np.flatnonzero(tally(features.words & wanted) == len(positives))
-    features = features.take(shared[~features.valued[shared] | (len(positives) >= MANY)]).distinct()
+    features = features.take(shared).distinct()
     concepts = [features.concept(row) for row in range(len(features))]
-    usable = [row for row, concept in enumerate(concepts) if _is_positive_fact(concept)]
+    usable = [row for row, concept in enumerate(concepts) if _is_positive_fact(concept, len(positives))]
     covered = pack_bits(inside[background])
     for _ in range(_MOST_FACTS if usable else 0):
         before, sizes = int(tally(covered)), tally(features.words[usable] & covered).tolist()
@@ -52,8 +52,8 @@ def most_specific(problem: Problem) -> Concept:
     return conjunction(parts)
 
 
-def _is_positive_fact(concept: Concept) -> bool:
-    """Thresholds need a negative to place them, and so do claims about what is absent."""
+def _is_positive_fact(concept: Concept, positives: int) -> bool:
+    """Thresholds need a negative to place them, and so do claims about what is absent. Values need many holders."""
     return not needs_closed_world(concept) and not any(
-        isinstance(part, DataSome) and names_a_value(part) for part in subconcepts(concept)
+        names_a_value(part) and (isinstance(part, DataSome) or positives < MANY) for part in subconcepts(concept)
     )

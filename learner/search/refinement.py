@@ -6,6 +6,7 @@ from itertools import islice
 from operator import attrgetter
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import TOP, Concept, Some, normal_form
@@ -30,7 +31,7 @@ _FINALISTS = 6
 _ROUNDS = 6
 _PARENTS, _CHILDREN = 2, 4
 _FEW_ERRORS = 4
-_MOST_OPENED_ROLES = 12
+_MOST_OPENINGS = 12
 _DEEPENINGS = 2
 _GOOD_SCORE = 10 * SYMBOL
 
@@ -83,7 +84,7 @@ class Refiner:
             leaders = [best, tuned, min(ranking, key=_score_without_noise)] if tuned else [best]
             if best.score <= 3 * SYMBOL or not self._unedited(leaders) or problem.clock.tick():
                 return
-            parents = [*self._unedited(ranking)[:_PARENTS], *self._unedited([*leaders, *self._openings()])]
+            parents = [*self._unedited(ranking)[:_PARENTS], *self._unedited([*leaders, *self._openings])]
             children = [
                 child for parent in dict.fromkeys(parents) for child in self._children(parent, outer=parent is best)
             ]
@@ -118,12 +119,18 @@ class Refiner:
     def _unedited(self, candidates: list[Candidate]) -> list[Candidate]:
         return [candidate for candidate in candidates if candidate.definition not in self._edited]
 
+    @cached_property
     def _openings(self) -> list[Candidate]:
-        """∃r.⊤ for the positives' commonest roles, if the pool had no room for ∃r.A with every class."""
+        """∃r.⊤ for the roles most typical of the positives. Another filler or count may make it the answer.
+
+        There are more of them if the pool had no room for ∃r.A with every class.
+        """
         problem, pool = self._problem, self._problem.pool
-        roles, positives = [] if pool.complete else pool.roles, problem.examples.positives
-        users = np.array([np.count_nonzero(row_sizes(pool.index.matrix(role), positives)) for role in roles])
-        concepts = [Some(roles[row], TOP) for row in lowest(-users, _MOST_OPENED_ROLES) if users[row]]
+        sides = problem.examples.positives, problem.examples.negatives
+        shares = [[_share(pool.index.matrix(role), side) for side in sides] for role in pool.roles]
+        promise = np.reshape(shares, (-1, 2)) @ (2, -1)
+        rows = lowest(-promise, _PARENTS if pool.complete else _MOST_OPENINGS)
+        concepts = [Some(pool.roles[row], TOP) for row in rows if shares[row][0]]
         return [problem.judge(concept, (Step("beam", concept),)) for concept in concepts]
 
     def _children(self, parent: Candidate, *, outer: bool) -> list[Candidate]:
@@ -173,6 +180,11 @@ def _refiner_of(problem: Problem) -> Refiner:
     if Refiner not in problem.cache:
         problem.cache[Refiner] = Refiner(problem)
     return problem.cache[Refiner]
+
+
+def _share(matrix: csr_array, individuals: Ids) -> float:
+    """How many of the individuals have a filler."""
+    return np.count_nonzero(row_sizes(matrix, individuals)) / max(len(individuals), 1)
 
 
 def _score_without_noise(candidate: Candidate) -> int:

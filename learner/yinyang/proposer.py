@@ -1,13 +1,17 @@
 """YinYang as a proposer: what it describes, how much work it may do, and what it offers."""
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, combinations, islice
 
 import numpy as np
 
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import (
+    And,
     Concept,
+    Only,
+    Or,
+    Some,
     conjunction,
     conjuncts,
     disjunction,
@@ -16,11 +20,10 @@ from ...ontologies.model.concepts import (
     negation,
     normal_form,
 )
-from ..features.holes import holes
+from ..features.holes import Hole, holes
 from ..features.neighbourhood import Frontier
 from ..fits import Step
 from ..problem import Problem, Proposal
-from ..search.edits import mergers
 from ..search.paths import DEEPEST, best_paths, needs_wide_search, sample
 from ..search.simplification import simplify_on
 from .descriptions import Algebra
@@ -32,6 +35,7 @@ _EXAMPLES_A_SIDE = 256
 _ROOM = 384
 _PATH_WORDS = 1 << 21
 _SHORT = 15
+_MOST_MERGERS = 10
 _MOST_CONTRASTED = 4
 _CONTRASTS, _COLOURING_WORK = 500, 200_000
 
@@ -72,9 +76,21 @@ def _simplified(problem: Problem, concept: Concept, before: tuple[Step, ...]) ->
     while merged is not None:
         concept = simplify_on(problem.frontier, merged, problem.labels, problem.clock)
         errors = len(problem.mistakes(concept))
-        options = (option for hole in holes(concept, problem.frontier) for option in mergers(hole))
+        options = (option for hole in holes(concept, problem.frontier) for option in _mergers(hole))
         merged = next((option for option in options if len(problem.mistakes(option)) <= errors), None)
     return Proposal(concept, "simplify", before)
+
+
+def _mergers(hole: Hole) -> Iterator[Concept]:
+    """∃r.C ⊓ ∃r.D as ∃r.(C ⊓ D), and ∀r.C ⊔ ∀r.D as ∀r.(C ⊔ D): shorter, and seldom told apart by an example."""
+    if not isinstance(hole.part, And | Or):
+        return
+    join, kind = (conjunction, Some) if isinstance(hole.part, And) else (disjunction, Only)
+    restrictions = [operand for operand in hole.part.operands if isinstance(operand, kind)]
+    for first, second in islice(combinations(restrictions, 2), _MOST_MERGERS):
+        if first.role == second.role:
+            others = [operand for operand in hole.part.operands if operand not in (first, second)]
+            yield hole.put(join((*others, kind(first.role, join((first.filler, second.filler))))))
 
 
 def _table(problem: Problem, paths: list[Concept]) -> Table:
