@@ -14,10 +14,10 @@ from ..alignments.links import Link, link_advice, parse_link, resolved, shared
 from ..base.errors import InputError
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
-from ..learner.validation.bounds import ties
 from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
+from ..learner.validation.ties import ties
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase, load
 from ..ontologies.manchester import parse_expression

@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.records import Record
 from ..learner.clock import Clock
 from ..learner.fits import NO_ITEMS, Examples, Fit
-from ..learner.validation.audit import Overlap
+from ..learner.validation.audit import Disagreement
 from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import Evidence, contains
 from ..ontologies.index import Ids
@@ -131,7 +131,7 @@ def interview(
 
 def _rests_on(result: Result, evidence: Evidence) -> bool:
     """Whether a stored result's counts hold for these labels. The answers may have changed since it was written."""
-    quality = Quality.of_labels(Overlap.of(evidence, result.finding.covered))
+    quality = Quality.of_labels(Disagreement.of(evidence, result.finding.covered))
     return (result.summary.labels, result.summary.quality) == (evidence.told, quality)
 
 

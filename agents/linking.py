@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
-from ..alignments.link_files import LINKS
 from ..alignments.links import Link, shared
+from ..alignments.links.files import LINKS
 from ..base.errors import InputError
 from ..linking.found import Linking, find_links, link_table
 from .api import Ontology, loaded

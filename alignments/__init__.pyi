@@ -1,10 +1,10 @@
-from .alignment_format import alignment_xml
 from .correspondences import Alignment, Comparison, Correspondence
 from .evaluation import evaluate
+from .formats.alignment_format import alignment_xml
 from .formats.exports import alignment_files
-from .reading import read_alignment
+from .formats.reading import read_alignment
+from .formats.sssom import sssom_tsv
 from .scoring import Score, score
-from .sssom import sssom_tsv
 
 __all__ = [
     "Alignment",

@@ -27,8 +27,8 @@ from ..ontologies.model.relations import (
     Union,
     relates_values,
 )
-from ..ontologies.outline import ENTITIES, Entity
 from .correspondences import CellEntity
+from .outline import ENTITIES, Entity
 
 MINTED_EXPRESSION = "urn:ostend:expression:"
 """The prefix of the IRI that stands for an expression in a format that holds only names."""

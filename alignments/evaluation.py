@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 
 from ..base.errors import InputError
 from ..ontologies.index import Index
-from ..ontologies.outline import ENTITIES, Entity, Kind
 from ..ontologies.vocabulary import Vocabulary
 from .coherence.merge import Violation
 from .coherence.repair import violations
@@ -26,13 +25,14 @@ from .evaluation_schema import (
     StatedCell,
     ViolatingEntity,
 )
+from .formats.reading import loaded_alignment
 from .instances import SharedIndividuals, Untestable, stated
 from .links import Link, parse_link, resolved
 from .orientation import conformed, fitted, rewritten, turned
-from .reading import loaded_alignment
+from .outline import ENTITIES, Entity, OutlineKind
 from .scoring import CellKey, compared
 
-_KINDS: dict[type[Entity], Kind] = {entity: kind for kind, entity in ENTITIES.items()}
+_KINDS: dict[type[Entity], OutlineKind] = {entity: kind for kind, entity in ENTITIES.items()}
 
 
 def evaluate(

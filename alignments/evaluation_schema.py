@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from ..base.records import Count, Record, Share
-from ..ontologies.outline import Kind
+from .outline import OutlineKind
 from .scoring import Score
 
 
@@ -59,7 +59,7 @@ class InstanceChecks(Record):
 
 class ViolatingEntity(Record):
     ontology: int
-    kind: Kind
+    kind: OutlineKind
     iri: str
 
 

@@ -11,12 +11,12 @@ from ..ontologies.model.concepts import BOTTOM, TOP, Named
 from ..ontologies.model.iris import NOTHING, THING
 from ..ontologies.model.relations import DataProperty, Expression, Relation, relates_values
 from ..ontologies.notation import manchester
-from ..ontologies.outline import Entity
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import CellEntity, Comparison, Correspondence
 from .entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, readings, signature
 from .evaluation_schema import CheckedCell, MemberCounts, StatedCell
 from .links import Link, keys, link_advice
+from .outline import Entity
 
 MAX_COUNTEREXAMPLES = 5
 

@@ -21,8 +21,8 @@ from typing import get_args
 import numpy as np
 
 from ostend.agents.consensus import AgentCheck, run_merge
-from ostend.alignments.alignment_format import alignment_xml
-from ostend.alignments.reading import read_alignment
+from ostend.alignments.formats.alignment_format import alignment_xml
+from ostend.alignments.formats.reading import read_alignment
 from ostend.alignments.scoring import Score
 from ostend.consensus import Labels, Recipe, VoteTable, ask, cross_validate, merge, read_labels, read_votes, train
 from ostend.consensus.labels import CORRECT, UNKNOWN

@@ -25,7 +25,7 @@ from ostend.learner.clock import Clock
 from ostend.learner.parts import Parts
 from ostend.ontologies.index.extensions import members
 from ostend.ontologies.vocabulary import Vocabulary
-from ostend.scenarios.experiments.hard_problems import parity, path, twins, wide, wide_filler
+from ostend.scenarios.hard_problems import parity, path, twins, wide, wide_filler
 
 EXAMPLES, SPLITS = 200, 10
 PATHS = {depth: (f"A path of depth {depth}", partial(path, depth)) for depth in range(4, 9)}

@@ -19,9 +19,9 @@ from ostend.learner import ClassLearner, Clock, Parts
 from ostend.learner.proposers import METHODS
 from ostend.ontologies.index import Index
 from ostend.ontologies.model.concepts import Named, disjunction, length
-from ostend.scenarios.experiments import hard_problems
-from ostend.scenarios.experiments.hard_problems import HardProblem
+from ostend.scenarios import hard_problems
 from ostend.scenarios.generated import generate_index, random_concept
+from ostend.scenarios.hard_problems import HardProblem
 
 SIZE = 2000
 

@@ -53,7 +53,7 @@ def main() -> None:
         ostend(prog_name="ostend")
     except Exception as error:
         from ..base.errors import InputError, OstendError
-        from ..ontologies.spelling import printable
+        from ..base.wording import printable
 
         if not isinstance(error, OstendError | OSError | MemoryError):
             raise

@@ -38,7 +38,7 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
     from ..agents.aligning.api import align
     from ..agents.api import carrier, loaded
     from ..reports.progress import live_lessons
-    from ..reports.summaries import show_alignment
+    from ..reports.results.dialogues import show_alignment
 
     settings = options.settings_from(given)
     with carrier(given["transport"]) as converse, live_lessons(quiet=given["as_json"]) as observe:

@@ -90,7 +90,7 @@ def merge(**given: Any) -> None:
       ostend consensus merge systems/*.rdf --agents cmt.ttl ekaw.ttl --link local-name
     """
     from ..agents.consensus import AgentCheck, run_merge
-    from ..reports.consensus_prompts import TerminalRespondent
+    from ..reports.interactive.consensus import TerminalRespondent
 
     asks_user = given["ask"] and not given["oracle"]
     if asks_user and not given["out"]:
@@ -159,6 +159,6 @@ def _shared(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _finish(result: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    from ..reports.consensus import show
+    from ..reports.results.consensus import show
 
     options.finish(result, given["as_json"], lambda: show(result, given["out"]))

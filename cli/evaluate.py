@@ -34,9 +34,9 @@ def command(alignment: Path, reference: Path | None, ontologies: tuple[Path, Pat
         raise click.UsageError("give --reference FILE, --ontologies A B, or both")
     from ..agents.runs.folder import FORMAT, claim
     from ..alignments.evaluation import evaluate
+    from ..alignments.formats.reading import alignment_file, read_alignment
     from ..alignments.links import parse_link
-    from ..alignments.reading import alignment_file, read_alignment
-    from ..reports.evaluation import show_evaluation
+    from ..reports.results.evaluation import show_evaluation
 
     link, loading = parse_link(given["link"]), options.loading_from(given)
     alignment, reference = alignment_file(alignment), reference and alignment_file(reference)

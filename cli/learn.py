@@ -30,14 +30,14 @@ def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interac
         raise click.UsageError("give the members with --pos FILE, or use --interactive alone")
 
     from ..agents.api import learn, loaded
-    from ..reports.summaries import show_result
+    from ..reports.results.dialogues import show_result
 
     settings, out = options.settings_from(given), given["out"]
     kb = loaded(files, **options.loading_from(given))
     options.check_explained(kb, given["explain"])
     if pos is None or interactive:
         from ..agents.interactive import default_folder, interview
-        from ..reports.prompts import TerminalTeacher
+        from ..reports.interactive.learning import TerminalTeacher
 
         out = out or default_folder(kb, (pos, neg), settings)
         result = interview(kb, pos, neg, settings, out, TerminalTeacher(kb.vocabulary, out))

@@ -24,7 +24,7 @@ def command(teacher: Path, learner: Path, **given: Any) -> None:
     """
     from ..agents.api import loaded
     from ..agents.linking import link
-    from ..reports.linking import show_links
+    from ..reports.results.linking import show_links
 
     result = link(
         loaded([teacher, *given["teacher_file"]], **options.loading_from(given)),

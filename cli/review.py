@@ -32,8 +32,8 @@ def command(
       ostend review runs/ekaw-cmt
       ostend review runs/ekaw-cmt --decisions ~/Downloads/decisions.sssom.tsv
     """
-    from ..reports.review import review
-    from ..reports.summaries import show_alignment
+    from ..reports.interactive.review import review
+    from ..reports.results.dialogues import show_alignment
 
     folder, document = review(run, decisions, learner, out, everything=everything)
     options.finish(document, as_json, lambda: show_alignment(document, folder))

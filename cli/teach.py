@@ -30,7 +30,7 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
     from ..agents.settings import Settings
     from ..agents.teacher.syllabus import Syllabus
     from ..reports.progress import live_rounds
-    from ..reports.summaries import show_result
+    from ..reports.results.dialogues import show_result
 
     settings = options.settings_from(given)
     with carrier(given["transport"]) as converse, live_rounds(quiet=given["as_json"]) as observe:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..alignments.correspondences import Alignment, Correspondence
 from ..ontologies.index import Bits, Floats
-from .schema import Verdict
+from .schema import AgentVerdict
 from .tables import VoteTable
 
 Ground = Literal["votes", "model", "label", "overlap", "coherence"]
@@ -34,7 +34,7 @@ class Consensus:
     accepted: Bits
     grounds: tuple[Ground, ...]
     notes: tuple[str, ...] = ()
-    verdicts: tuple[Verdict, ...] = ()
+    verdicts: tuple[AgentVerdict, ...] = ()
     """Empty unless the agents tested the candidates."""
 
     def overruled(self, rows: Bits, probabilities: Floats, accepted: Bits, ground: Ground) -> "Consensus":

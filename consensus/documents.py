@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..alignments.alignment_format import alignment_xml
-from ..alignments.sssom import sssom_tsv
+from ..alignments.formats.alignment_format import alignment_xml
+from ..alignments.formats.sssom import sssom_tsv
 from ..ontologies.index import Bits
 from .decisions import Consensus
 from .labels import CORRECT, WRONG, Labels

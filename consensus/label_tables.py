@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..alignments.answers import ANSWER_HEADINGS, answer_of, answered
 from ..alignments.correspondences import Alignment, Correspondence
 from ..alignments.entities import namespace
+from ..alignments.formats.answers import ANSWER_HEADINGS, answer_of, answered
+from ..alignments.formats.reading import is_iri
 from ..alignments.formats.tables import MappingTable
 from ..alignments.orientation import Signature
-from ..alignments.reading import is_iri
 from ..base.errors import InputError
 from ..base.tables import Row
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ..alignments.correspondences import Alignment, Comparison
 from ..alignments.entities import iri_of
+from ..alignments.formats.reading import parse_mappings
 from ..alignments.orientation import Pair, correction, named_pairs, rewritten, sides
-from ..alignments.reading import parse_mappings
 from ..alignments.scoring import Score, score
 from ..base.errors import InputError
 from ..base.files import read_bytes

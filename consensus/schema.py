@@ -21,7 +21,7 @@ class Agreement(Record):
     matrix: list[list[Share]]
 
 
-class Verdict(Record):
+class AgentVerdict(Record):
     """`narrower` says that the source is the narrower. `definition` is learned for the source."""
 
     kind: Literal["supported", "refuted", "narrower", "broader", "untestable"]
@@ -44,7 +44,7 @@ class DecidedCandidate(Record):
     decided_by: str
     label: bool | None = None
     in_reference: bool | None = None
-    verdict: Verdict | None = None
+    verdict: AgentVerdict | None = None
 
 
 class ConsensusSummary(Record):

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..alignments.correspondences import Alignment, CellEntity, Comparison
 from ..alignments.entities import MINTED_EXPRESSION, iri_of
+from ..alignments.formats.reading import read_alignment
 from ..alignments.orientation import Rewrites, reconciled, rewritten
-from ..alignments.reading import read_alignment
 from ..base.errors import InputError
 from ..ontologies.index import Ids
 from .tasks import Task, find_tasks, matcher_name

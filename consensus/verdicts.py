@@ -9,7 +9,7 @@ from ..alignments.correspondences import Comparison, Correspondence
 from ..alignments.orientation import Pair
 from ..ontologies.index import Index
 from .decisions import Consensus
-from .schema import Verdict
+from .schema import AgentVerdict
 
 _CONFIRMING = {Comparison.NARROWER: "narrower", Comparison.BROADER: "broader"}
 _SIDES = "the sources'", "the targets'"
@@ -19,7 +19,7 @@ _SIDES = "the sources'", "the targets'"
 class TestedCandidates:
     """The sequences run parallel to the vote table's candidates."""
 
-    verdicts: tuple[Verdict, ...]
+    verdicts: tuple[AgentVerdict, ...]
     pairs: tuple[Pair, ...]
     """As the ontologies spell them."""
     indexes: tuple[Index, Index]

@@ -8,6 +8,7 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 from scipy.sparse import csr_array
 
+from ..base.wording import with_article
 from .index.extensions import extension, in_range, relation_matrix
 from .index.matrices import row
 from .model.concepts import (
@@ -32,7 +33,6 @@ from .model.concepts import (
 from .model.literals import ANY_LITERAL, DataOneOf, DataRange, Datatype, Literal
 from .model.relations import Chain, DataProperty, Relation, Restricted, Union
 from .notation import manchester, plain_literal
-from .spelling import with_article
 from .vocabulary import Vocabulary
 
 MAX_LINES = 60

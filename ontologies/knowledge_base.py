@@ -27,12 +27,12 @@ from .index.stored_form import from_bytes, to_bytes
 from .model.concepts import Concept, Named, class_names, substituted
 from .model.iris import OWL, TYPE
 from .model.tbox import Definition
-from .owl import definition_statements, definitions_turtle
 from .reading.imports import CATALOG_NAMESPACE, ImportClosure
 from .reading.library import Library, ontology_header
 from .reading.triples import Triples, from_graph
 from .vocabulary import Vocabulary
 from .world import AgentWorld
+from .writing.owl import definition_statements, definitions_turtle
 from .writing.revisions import retired, without_definition
 from .writing.turtle import turtle
 

@@ -7,6 +7,7 @@ from typing import Any
 from lark import Tree
 
 from ..base.errors import InputError
+from ..base.wording import excerpt
 from .model.concepts import (
     BOTTOM,
     TOP,
@@ -32,11 +33,10 @@ from .model.relations import Chain, DataProperty, Expression, Relation, Restrict
 from .notation import value_spaces
 from .reading.manchester_data import DataReader, fault
 from .reading.manchester_tree import MAX_CHARACTERS, Misread, syntax_tree
-from .spelling import excerpt
-from .vocabulary import Kind, Vocabulary
+from .vocabulary import EntityKind, Vocabulary
 
-_PROPERTIES: tuple[Kind, ...] = ("object property", "data property")
-_SCHEMA: tuple[Kind, ...] = ("class", *_PROPERTIES)
+_PROPERTIES: tuple[EntityKind, ...] = ("object property", "data property")
+_SCHEMA: tuple[EntityKind, ...] = ("class", *_PROPERTIES)
 
 
 def parse(text: str, vocabulary: Vocabulary) -> Concept:
@@ -201,7 +201,7 @@ class _TreeReader:
             return TOP if name.lower() == "thing" else BOTTOM
         return {THING: TOP, NOTHING: BOTTOM}.get(iri)
 
-    def _find(self, tree: Tree, kinds: tuple[Kind, ...]) -> str:
+    def _find(self, tree: Tree, kinds: tuple[EntityKind, ...]) -> str:
         if tree.data not in ("name", "literal") or len(tree.children) > 1:
             raise fault(tree, f"expected the name of one {' or '.join(kinds)}")
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import assert_never
 
+from ..base.wording import printable
 from .model.concepts import (
     TOP,
     And,
@@ -38,7 +39,6 @@ from .model.literals import (
 )
 from .model.relations import Chain, DataProperty, Expression, Restricted, Union
 from .model.spelling import bare_literal, quoted
-from .spelling import printable
 from .vocabulary import Vocabulary
 
 Printable = Expression | DataRange

@@ -8,13 +8,13 @@ from typing import Literal
 from urllib.parse import unquote
 
 from ..base.errors import InputError
+from ..base.wording import excerpt, near_names, suggestion, with_article
 from .index import Index
 from .model.iris import STANDARD_PREFIXES
 from .model.spelling import bracketed, is_bare_name, quoted, unquoted
-from .spelling import excerpt, near_names, suggestion, with_article
 
-Kind = Literal["class", "object property", "data property", "individual"]
-KINDS: tuple[Kind, ...] = ("class", "object property", "data property", "individual")
+EntityKind = Literal["class", "object property", "data property", "individual"]
+KINDS: tuple[EntityKind, ...] = ("class", "object property", "data property", "individual")
 
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _CODE = re.compile(r"\d|^R[A-Za-z]{20,22}$")
@@ -122,7 +122,7 @@ class Vocabulary:
         self.prefixes = prefixes
         self.namespaces = {name: iri for name, iri in prefixes.items() if _PREFIX.fullmatch(name)}
         self.namespaces |= STANDARD_PREFIXES
-        self._unions: dict[tuple[Kind, ...], Collection[str]] = {}
+        self._unions: dict[tuple[EntityKind, ...], Collection[str]] = {}
 
     def with_classes(self, index: Index, labels: Mapping[str, tuple[str, ...]]) -> "Vocabulary":
         """For an index with the same individuals and other classes."""
@@ -146,7 +146,7 @@ class Vocabulary:
                     named.setdefault(self.index.individuals[subject], (text,))
         return _NameTables(self.index.ids, {**named, **self.labels} if named else self.labels)
 
-    def entities(self, kind: Kind) -> Collection[str]:
+    def entities(self, kind: EntityKind) -> Collection[str]:
         match kind:
             case "class":
                 return self.index.class_rows
@@ -201,11 +201,11 @@ class Vocabulary:
         """A name for people, which need not be unique."""
         return next(iter(self.labels.get(iri, ())), None) or decoded(local_name(iri))
 
-    def find(self, text: str, kind: Kind) -> str:
+    def find(self, text: str, kind: EntityKind) -> str:
         """The IRI meant by an IRI, `<IRI>`, prefixed name, local name or label."""
         return self.find_among(text, (kind,))
 
-    def find_among(self, text: str, kinds: tuple[Kind, ...]) -> str:
+    def find_among(self, text: str, kinds: tuple[EntityKind, ...]) -> str:
         found = self.matches(text, kinds)
         if len(found) == 1 or (found and kinds == ("individual",) and len({self.index.ids[i] for i in found}) == 1):
             return found[0]
@@ -218,7 +218,7 @@ class Vocabulary:
             raise InputError(f"{excerpt(text)} is {with_article(other)}, not {with_article(wanted)}{hint}")
         raise InputError(f"unknown {wanted} {excerpt(text)}{hint}")
 
-    def matches(self, text: str, kinds: tuple[Kind, ...]) -> list[str]:
+    def matches(self, text: str, kinds: tuple[EntityKind, ...]) -> list[str]:
         """The IRIs that the most exact reading of a name gives. Individuals must be asked for alone."""
         known = self._known(kinds)
         for reading in self._readings(text.strip(), self._names_of(kinds)):
@@ -226,7 +226,7 @@ class Vocabulary:
                 return sorted(found)
         return []
 
-    def names(self, kind: Kind) -> list[str]:
+    def names(self, kind: EntityKind) -> list[str]:
         """The local names and labels in use for individuals, or else for classes and properties."""
         names = self._names_of((kind,))
         return [*names.by_local_name, *names.by_label]
@@ -234,7 +234,7 @@ class Vocabulary:
     def individuals_ending_in(self, name: str) -> tuple[str, ...]:
         return self._individuals.ending_in(name)
 
-    def nearest(self, text: str, kinds: tuple[Kind, ...]) -> list[str]:
+    def nearest(self, text: str, kinds: tuple[EntityKind, ...]) -> list[str]:
         names, known = self._names_of(kinds), self._known(kinds)
         table = {**names.by_label, **names.by_local_name}
         if names is self._schema:
@@ -245,13 +245,13 @@ class Vocabulary:
         spell = self.prefixed if name != text.strip("'") else self.short
         return [spell(iri) for iri in list(dict.fromkeys(iris))[:3]]
 
-    def _known(self, kinds: tuple[Kind, ...]) -> Collection[str]:
+    def _known(self, kinds: tuple[EntityKind, ...]) -> Collection[str]:
         if kinds not in self._unions:
             each = [self.entities(kind) for kind in kinds]
             self._unions[kinds] = each[0] if len(each) == 1 else set().union(*each)
         return self._unions[kinds]
 
-    def _names_of(self, kinds: tuple[Kind, ...]) -> _NameTables:
+    def _names_of(self, kinds: tuple[EntityKind, ...]) -> _NameTables:
         return self._individuals if "individual" in kinds else self._schema
 
     def _readings(self, text: str, names: _NameTables) -> Iterable[tuple[str, ...]]:

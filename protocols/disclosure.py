@@ -7,7 +7,7 @@ from .messages import (
     Content,
     Evaluated,
     Examples,
-    Kind,
+    LessonKind,
     Name,
     Offer,
     Outcome,
@@ -60,7 +60,7 @@ class LessonDisclosure:
 
 class Disclosure:
     def __init__(self) -> None:
-        self.lessons: dict[tuple[str, Kind], LessonDisclosure] = {}
+        self.lessons: dict[tuple[str, LessonKind], LessonDisclosure] = {}
         self.keys: dict[Side, int] = {"teacher": 0, "learner": 0}
         """How many each side said that it has, at the meeting."""
         self.hidden: dict[Side, int] = {"teacher": 0, "learner": 0}

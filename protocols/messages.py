@@ -15,7 +15,7 @@ POINT_BYTES = 32
 TAG_BYTES = 8
 
 Side = Literal["teacher", "learner"]
-Kind = Literal["class", "property", "data-property"]
+LessonKind = Literal["class", "property", "data-property"]
 LinkMode = Literal["iri", "local-name", "key"]
 
 Key = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
@@ -138,7 +138,7 @@ class Offer(Frozen):
 
     type: Literal["offer"] = "offer"
     iri: Key
-    kind: Kind = "class"
+    kind: LessonKind = "class"
     link: LinkMode = "iri"
     salt: Salt = ""
     remaining: Annotated[int, Field(ge=0, lt=MAX_LESSONS)] = 0

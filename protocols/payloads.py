@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from .errors import PeerFault
-from .messages import Frozen, Kind
+from .messages import Frozen, LessonKind
 
 PACKED_BYTES = 36_000
 """Of one page, before base64."""
@@ -36,7 +36,7 @@ class OutlineEntry(Frozen):
     """All that may be told of a class or property, apart from its members."""
 
     iri: Annotated[str, Field(min_length=1)]
-    kind: Kind
+    kind: LessonKind
     labels: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     disjoint: tuple[UInt32, ...] = ()

@@ -8,9 +8,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsed
 from rich.text import Text
 
 from ..agents.learner.memory import name_of
-from ..agents.runs.schema import Round
+from ..agents.runs.schema import RoundEvent
 from ..agents.runs.trace import Observer
-from ..ontologies.spelling import printable
+from ..base.wording import printable
 from ..societies.schema import GameObserver, Measurements
 from .results.society import measures_line
 from .terminal import brief, console, counted, plain, progress_bar
@@ -29,7 +29,7 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
             subject = name_of(event["iri"]) or "an unnamed lesson"
             screen.print(Text.assemble("The teacher offers ", plain(subject, "bold"), "."))
         elif event["event"] == "round":
-            round_ = Round.read(event)
+            round_ = RoundEvent.read(event)
             if round_.definition != shown:
                 shown, verb = round_.definition, "ends on" if round_.is_last_fit else "tries"
                 screen.print(Text.assemble((f"  {verb:<9}", "dim"), plain(shown, "cyan")))
@@ -39,7 +39,7 @@ def live_rounds(*, quiet: bool = False) -> Iterator[Observer | None]:
     yield None if quiet else observe
 
 
-def _round_line(round_: Round) -> Text:
+def _round_line(round_: RoundEvent) -> Text:
     outcome = (f"{round_.wrong:,} wrong", "yellow") if round_.wrong else ("all right", "green")
     found = (counted(round_.answered, "new label") + ", ", outcome) if round_.answered else ("no new labels",)
     # Once the teacher has named all its members, the other individuals have labels that nobody told.

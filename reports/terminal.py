@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..agents.runs.schema import Disclosed
-from ..ontologies.spelling import printable
+from ..base.wording import printable
 from ..ontologies.vocabulary import decoded, local_name
 
 

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from ..agents.teacher.syllabus import is_query_file
 from ..alignments.links import Link, parse_link
 from ..base.errors import InputError
-from ..ontologies.spelling import excerpt, near_names, suggestion
+from ..base.wording import excerpt, near_names, suggestion
 from ..societies.spec import Spec, read_spec
 from ..societies.toml_files import OneOrMore, Section, TomlFile, folded, read_toml
 from .downloads import Download, fetch

@@ -17,14 +17,14 @@ from urllib.parse import quote
 from pydantic import Field
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from ..alignments.answers import answer_of
+from ..alignments.formats.answers import answer_of
 from ..base.errors import InputError
 from ..base.files import write_atomically
 from ..base.tables import Row, read_rows
+from ..base.wording import excerpt
 from ..ontologies.index.cache import cache_folder
 from ..ontologies.model.iris import OWL, RDF, RDFS, STANDARD_PREFIXES
 from ..ontologies.model.literals import DECIMAL, INTEGER
-from ..ontologies.spelling import excerpt
 from ..societies.toml_files import OneOrMore, Section
 from .numbers import DecimalMark, UnclearCell, numbers, readings
 

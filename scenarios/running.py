@@ -129,7 +129,7 @@ def _converse(
         expect = expected.check(result.finding, shared(*sides, link)[1]) if expected else None
         return result.to_json(), Checks(links=links, expect=expect)
     from ..agents.aligning.api import align
-    from ..alignments.reading import read_alignment
+    from ..alignments.formats.reading import read_alignment
 
     definitions = ExpectedDefinitions(step.expect_each, *sides)
     reference = read_alignment(scenario.file(step.reference)) if step.reference else None

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from ..base.records import Share
-from ..ontologies.spelling import excerpt
+from ..base.wording import excerpt
 from .toml_files import OneOrMore, PartName, Section, TomlFile, as_key, as_name, folded, read_toml, validated
 
 MAX_AGENTS = 10_000

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 
 from ..base.errors import InputError
 from ..base.files import reading
-from ..ontologies.spelling import excerpt, near_names, suggestion
+from ..base.wording import excerpt, near_names, suggestion
 
 MAX_TOML_BYTES = 2**20
 

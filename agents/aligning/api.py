@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...alignments.correspondences import Alignment
+from ...alignments.formats.reading import loaded_alignment
 from ...alignments.links import Link, link_advice
 from ...alignments.orientation import fitted
-from ...alignments.reading import loaded_alignment
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
 from ..api import Carrier, Ontology, carrier, linked, loaded, local_session

@@ -12,9 +12,9 @@ from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.entity_tables import KINDS
 from ...alignments.matching.extents import NONE
 from ...alignments.matching.proposing import RowProposer
-from ...alignments.matching.survey import Survey
+from ...alignments.matching.survey import TeacherSurvey
+from ...alignments.outline import Outline, OutlineEntry, outline_of, tbox_of
 from ...learner.clock import Clock
-from ...ontologies.outline import Entry, Outline, outline_of, tbox_of
 from ..runs.alignment_schema import AlignmentSummary
 from ..runs.findings import Finding
 from ..runs.schema import Disclosed
@@ -100,7 +100,7 @@ def _candidates(proposer: RowProposer, search: ExpressionSearch, observe: Observ
     return candidates
 
 
-def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> Survey:
+def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> TeacherSurvey:
     """A survey made from single lessons, for a teacher that sent none.
 
     Where its list of members was incomplete, an agreed definition supplies the rest.
@@ -121,6 +121,6 @@ def _survey_of(findings: Sequence[Finding], salt: str, outline: Outline) -> Surv
         else:
             withheld.add(finding.iri)
     outlined = {entry.iri for entry in outline}
-    bare = tuple(Entry(finding.iri, finding.kind) for finding in findings if finding.iri not in outlined)
+    bare = tuple(OutlineEntry(finding.iri, finding.kind) for finding in findings if finding.iri not in outlined)
     told = {iri: items for iri, items in members.items() if len(items)}
-    return Survey(outline + bare, shared, told, withheld=frozenset(withheld), salt=salt)
+    return TeacherSurvey(outline + bare, shared, told, withheld=frozenset(withheld), salt=salt)

@@ -14,21 +14,21 @@ from ...alignments.correspondences import Comparison
 from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.decisions import DecisionFormat
 from ...alignments.matching.extents import Extents
-from ...alignments.matching.survey import Survey
+from ...alignments.matching.survey import TeacherSurvey
+from ...alignments.outline import OutlineEntry
 from ...base.errors import InputError
 from ...base.files import read_text
 from ...base.records import Record
 from ...ontologies.index import Ids, pack, unpack
 from ...ontologies.model.plain import from_plain, to_plain
 from ...ontologies.model.tbox import TBox
-from ...ontologies.outline import Entry
 from ...ontologies.vocabulary import Vocabulary
 from ..session.naming import value_code
 
 SURVEY = "survey.json"
 
 
-def extents_of(survey: Survey, learner: Vocabulary, made_from: Mapping[str, Ids] = {}) -> Extents:
+def extents_of(survey: TeacherSurvey, learner: Vocabulary, made_from: Mapping[str, Ids] = {}) -> Extents:
     return Extents(survey, learner, partial(value_code, salt=survey.salt), made_from)
 
 
@@ -36,7 +36,7 @@ class _SurveyFile(Record):
     """An individual is its place in `shared`. Axioms and expressions are as `to_plain` gives them."""
 
     format: Literal[1] = 1
-    outline: list[Entry]
+    outline: list[OutlineEntry]
     axioms: Any
     shared: list[str]
     teacher_iris: list[str]
@@ -122,7 +122,7 @@ def _matching(stored: _SurveyFile, learner: Vocabulary) -> Matching:
             return np.sort(shared[columns[0]])
         return np.sort(pack(shared[columns[0]], shared[columns[1]] if kinds[iri] == "property" else columns[1]))
 
-    survey = Survey(
+    survey = TeacherSurvey(
         tuple(stored.outline),
         np.sort(shared),
         {iri: items(iri, columns) for iri, columns in stored.members.items()},

@@ -13,6 +13,7 @@ from ...alignments.matching.candidates import SURE, CandidateRow
 from ...alignments.matching.decisions import Decision, applied
 from ...alignments.matching.extents import NO_OVERLAP
 from ...alignments.matching.selecting import CoherentRows
+from ...alignments.outline import ENTITIES, OutlineEntry
 from ...ontologies.index import Ids
 from ...ontologies.index.extensions import depends_on_closed_world
 from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
@@ -20,10 +21,9 @@ from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Concept
 from ...ontologies.model.relations import Expression, expression_length
 from ...ontologies.notation import manchester
-from ...ontologies.outline import ENTITIES, Entry
 from ...ontologies.vocabulary import Vocabulary
 from ..learner.memory import fresh_iri, name_of
-from ..runs.alignment_schema import AlignmentSummary, Case, Row
+from ..runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
 from ..runs.findings import LISTED, item_name
 from ..runs.folder import RunFolder
 from ..runs.schema import Untaught
@@ -78,7 +78,7 @@ class AlignmentResult:
             folder.finish(self.to_json(), self.files(), obsolete=_OPTIONAL_FILES)
 
 
-def _target(row: Row, learner: Vocabulary) -> Expression:
+def _target(row: AlignmentRow, learner: Vocabulary) -> Expression:
     return ENTITIES[row.kind](row.target) if row.target else parse_expression(row.definition, learner)
 
 
@@ -95,7 +95,7 @@ class ChosenRows:
         self._defined = {each.source for each in self._accepted if each.comparison is Comparison.EQUIVALENT}
 
     @cached_property
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[AlignmentRow]:
         return [self._row(each) for each in self._accepted]
 
     @cached_property
@@ -143,7 +143,7 @@ class ChosenRows:
         exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
         return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
 
-    def _row(self, candidate: CandidateRow) -> Row:
+    def _row(self, candidate: CandidateRow) -> AlignmentRow:
         source, comparison, target = candidate.key
         learner, kind = self._extents.learner, self._entries[source].kind
         # Knowing only which individuals have a value neither confirms nor refutes a row about the values.
@@ -159,7 +159,7 @@ class ChosenRows:
         )
         in_turns = [side[at].iri for at in range(LISTED) for side in against if at < len(side)]
         is_tested = overlap.precision is not None and overlap.recall is not None
-        return Row(
+        return AlignmentRow(
             id=candidate.id,
             source=source.iri,
             source_label=self._matching.decision_format.label(source.iri),
@@ -195,7 +195,7 @@ class ChosenRows:
         is_open = candidate.comparison is Comparison.EQUIVALENT and candidate.source not in self._defined
         return is_open and candidate.confidence >= _WORTH_A_LOOK
 
-    def _untaught(self, entry: Entry, has_rejected: bool) -> Untaught:
+    def _untaught(self, entry: OutlineEntry, has_rejected: bool) -> Untaught:
         if entry.iri in self._extents.survey.withheld:
             return Untaught(iri=entry.iri, status="budget", reason="a cap on labels kept its members back")
         if has_rejected:
@@ -208,7 +208,7 @@ class ChosenRows:
         return Untaught(iri=entry.iri, status="unshared", reason="it has no shared members, and no name is like it")
 
 
-def _correspondence(row: Row, target: Expression) -> Correspondence:
+def _correspondence(row: AlignmentRow, target: Expression) -> Correspondence:
     return Correspondence(
         source=ENTITIES[row.kind](row.source),
         target=target,

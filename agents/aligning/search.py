@@ -7,12 +7,12 @@ import numpy as np
 
 from ...alignments.matching.extents import NONE, Extents
 from ...alignments.matching.noise import Noise
+from ...alignments.outline import Entity
 from ...learner.clock import Clock
 from ...learner.fits import Examples, Learner
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Named, Or, Role
 from ...ontologies.model.relations import Expression, Union
-from ...ontologies.outline import Entity
 from ..learner.repertoire import Repertoire
 from ..settings import Settings
 

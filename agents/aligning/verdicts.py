@@ -9,15 +9,15 @@ from ...alignments.links import Link, link_advice, resolved, shared
 from ...alignments.matching.extents import Overlap
 from ...alignments.matching.noise import Noise
 from ...alignments.orientation import Signature, correction, sides
+from ...alignments.outline import Entity, outline_of
 from ...base.errors import InputError
-from ...consensus.schema import Verdict
+from ...consensus.schema import AgentVerdict
 from ...consensus.tables import VoteTable
 from ...consensus.verdicts import TestedCandidates
 from ...learner.clock import Clock
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.model.relations import expression_length
 from ...ontologies.notation import manchester
-from ...ontologies.outline import Entity, outline_of
 from ..api import Carrier, carrier
 from ..runs.findings import LISTED, item_name
 from ..session.in_memory import introduced
@@ -26,7 +26,7 @@ from ..teacher.syllabus import Syllabus
 from .matching import extents_of
 from .search import ExpressionSearch
 
-_UNTESTABLE = Verdict(kind="untestable", jaccard=None, support=0, counterexamples=[], definition=None)
+_UNTESTABLE = AgentVerdict(kind="untestable", jaccard=None, support=0, counterexamples=[], definition=None)
 
 
 def tested_candidates(
@@ -81,7 +81,7 @@ def judge(
     *,
     seed: int = 0,
     transport: Transport | Carrier = "xmpp",
-) -> dict[tuple[str, str], Verdict]:
+) -> dict[tuple[str, str], AgentVerdict]:
     """`first` lists the members of each entity that a candidate names, and `second` measures its own."""
     settings = Settings(link=link, seed=seed)
     syllabus = Syllabus(first, settings)
@@ -117,8 +117,10 @@ def judge(
     return verdicts
 
 
-def _verdict(overlap: Overlap, counterexamples: list[str], definition: str | None) -> Verdict:
+def _verdict(overlap: Overlap, counterexamples: list[str], definition: str | None) -> AgentVerdict:
     both, missed, extra = overlap.counts
     kind = "refuted" if missed and extra else "broader" if missed else "narrower" if extra else "supported"
     jaccard = both / (both + missed + extra)
-    return Verdict(kind=kind, jaccard=jaccard, support=both, counterexamples=counterexamples, definition=definition)
+    return AgentVerdict(
+        kind=kind, jaccard=jaccard, support=both, counterexamples=counterexamples, definition=definition
+    )

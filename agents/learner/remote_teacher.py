@@ -13,7 +13,7 @@ from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
     Examples,
-    Kind,
+    LessonKind,
     MoreExamples,
     Name,
     Offer,
@@ -49,7 +49,7 @@ class RemoteTeacher:
     def __init__(self, offer: Offer, known: bool, sharing: Sharing, evidence: Evidence) -> None:
         self._iri = offer.iri
         self.evidence = evidence
-        self._kind: Kind = offer.kind
+        self._kind: LessonKind = offer.kind
         self._known = known
         self._sharing = sharing
         self._naming = Naming(sharing.names, offer.kind)

@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
+from ...alignments.outline import ENTITIES, Entity
 from ...learner.classes import ClassLearner
 from ...learner.fits import Language, Learner, Method
 from ...learner.parts import Parts
 from ...learner.properties.relations import RelationLearner, ValueLearner
 from ...ontologies.index import Ids, Index
 from ...ontologies.model.concepts import Role
-from ...ontologies.outline import ENTITIES, Entity
-from ...protocols.messages import Kind
+from ...protocols.messages import LessonKind
 from ..session.naming import value_code
 from ..settings import DEFAULTS
 
@@ -22,10 +22,10 @@ class Repertoire:
         self.index = index
         self._language: Language = language
         self.classes = ClassLearner(index, language=language, method=method, parts=parts)
-        self._learners: dict[Kind, Learner[Any]] = {"class": self.classes}
-        self._named: dict[Kind, list[tuple[Entity, Ids]]] = {}
+        self._learners: dict[LessonKind, Learner[Any]] = {"class": self.classes}
+        self._named: dict[LessonKind, list[tuple[Entity, Ids]]] = {}
 
-    def learner(self, kind: Kind, salt: str) -> Learner[Any]:
+    def learner(self, kind: LessonKind, salt: str) -> Learner[Any]:
         if kind not in self._learners:
             self._learners[kind] = (
                 RelationLearner(self.index, self.classes, language=self._language)
@@ -34,7 +34,7 @@ class Repertoire:
             )
         return self._learners[kind]
 
-    def named(self, kind: Kind, salt: str) -> list[tuple[Entity, Ids]]:
+    def named(self, kind: LessonKind, salt: str) -> list[tuple[Entity, Ids]]:
         """The classes or properties that have members, with them."""
         if kind not in self._named:
             learner = self.learner(kind, salt)
@@ -42,7 +42,7 @@ class Repertoire:
             self._named[kind] = [(name, members) for name in names if len(members := learner.members(name))]
         return self._named[kind]
 
-    def own(self, kind: Kind, iri: str) -> Entity | None:
+    def own(self, kind: LessonKind, iri: str) -> Entity | None:
         """The class or property that the learner already has under this IRI."""
         iris = {"class": self.index.class_rows, "property": self.index.roles, "data-property": self.index.columns}
         return ENTITIES[kind](iri) if iri in iris[kind] else None

@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 
 from ...alignments.links import Keys, keys, parse_link
-from ...alignments.matching.survey import Survey
+from ...alignments.matching.survey import TeacherSurvey
+from ...alignments.outline import Entity
 from ...base.errors import InputError
-from ...learner.scoring.similarity import rank_ties
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
+from ...learner.validation.similarity import rank_ties
 from ...ontologies.model.concepts import BOTTOM
-from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
 from ...protocols.states import Conversation
@@ -59,7 +59,7 @@ class LearnerRole:
         # Made now, with no salt, so that a bad key property or link file is an error before a peer is waiting.
         self.keys: Keys = keys(vocabulary, self.link, "learner", "") if met is None else met.learner_keys
         self.shared: SharedNames | None = None
-        self.survey: Survey | None = None
+        self.survey: TeacherSurvey | None = None
         """What the teacher told of a whole ontology, in which case there are no findings."""
         self.seconds = 0.0
         self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...alignments.matching.survey import Survey
+from ...alignments.matching.survey import TeacherSurvey
+from ...alignments.outline import Outline, OutlineEntry
 from ...learner.validation.evidence import Talk
 from ...ontologies.index import Ids, pack
-from ...ontologies.outline import Entry, Outline
 from ...protocols.messages import SurveyRequest
 from ...protocols.payloads import Listing, Listings
 from ..session.meeting import Refused, hear_document
 from ..session.shared import SharedNames
 
 
-def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Survey]:
+def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[TeacherSurvey]:
     """`most` is the longest list of members that the learner wants."""
     heard = yield SurveyRequest(most=most and min(most, 2**31))
     document = yield from hear_document(Listings, heard)
@@ -26,8 +26,8 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Survey
     def lists(told: str) -> dict[str, Ids]:
         return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
 
-    return Survey(
-        outline=_self_contained([Entry(**dict(listing.entity)) for listing in listings.values()]),
+    return TeacherSurvey(
+        outline=_self_contained([OutlineEntry(**dict(listing.entity)) for listing in listings.values()]),
         shared=np.sort(shared.ids),
         members=lists("members"),
         holders=lists("holders"),
@@ -48,7 +48,7 @@ def _items(listing: Listing, shared: SharedNames) -> Ids:
     return np.unique(pack(subjects, shared.in_order[objects] if kind == "property" else objects))
 
 
-def _self_contained(entries: list[Entry]) -> Outline:
+def _self_contained(entries: list[OutlineEntry]) -> Outline:
     """Drops references to entities that are not in the outline."""
     kinds = {entry.iri: entry.kind for entry in entries}
 

@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from ...base.records import Count, Record, Share
-from ...protocols.messages import Kind
-from .schema import Disclosed, Lesson, RunSummary, Untaught
+from ...protocols.messages import LessonKind
+from .schema import Disclosed, LessonResult, RunSummary, Untaught
 
 
 class Case(Record):
@@ -16,13 +16,13 @@ class Case(Record):
     label: str
 
 
-class Row(Record):
+class AlignmentRow(Record):
     """`relation` is how the teacher's `source` stands to the learner's `definition`."""
 
     id: str = ""
     source: str
     source_label: str = ""
-    kind: Kind
+    kind: LessonKind
     relation: Literal["equivalent", "narrower", "broader"]
     definition: str
     target: str | None = None
@@ -55,11 +55,11 @@ class AlignmentSummary(RunSummary):
     command: str = "align"
     status: str
     teacher_ontology: str = ""
-    correspondences: list[Row]
-    rejected: list[Row] = Field(default_factory=list)
+    correspondences: list[AlignmentRow]
+    rejected: list[AlignmentRow] = Field(default_factory=list)
     untaught: list[Untaught]
     """The teacher's entities that have no accepted row."""
-    lessons: list[Lesson] = Field(default_factory=list)
+    lessons: list[LessonResult] = Field(default_factory=list)
     """Only where the teacher gave lessons one by one."""
     shared: Count | None = None
     guessed_links: bool = False

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...learner.clock import Clock
 from ...learner.fits import Examples
-from ...learner.scoring.similarity import neighbours
-from ...learner.validation.audit import Audit, Overlap
+from ...learner.validation.audit import Audit, Disagreement
 from ...learner.validation.cross_validation import Assessment
 from ...learner.validation.evidence import NO_ITEMS, Evidence
+from ...learner.validation.similarity import neighbours
 from ...ontologies.explanations import explain_each, explain_pairs
 from ...ontologies.index import Ids
 from ...ontologies.index.extensions import depends_on_closed_world, members, pairs, value_pairs
@@ -18,8 +18,8 @@ from ...ontologies.model.concepts import Concept
 from ...ontologies.model.relations import Expression, Relation, expression_length
 from ...ontologies.notation import dl, manchester
 from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import Kind, Side
-from .schema import CrossValidation, Dispute, Lesson, Lookalikes, Quality, ResultStatus
+from ...protocols.messages import LessonKind, Side
+from .schema import CrossValidation, DisputedIndividual, LessonResult, Lookalikes, Quality, ResultStatus
 
 MAX_DISPUTES = 20
 LISTED = 10
@@ -32,7 +32,7 @@ class Finding:
 
     vocabulary: Vocabulary = field(repr=False, compare=False)
     iri: str
-    kind: Kind = "class"
+    kind: LessonKind = "class"
     status: ResultStatus
     reason: str = ""
     expression: Expression | None
@@ -49,7 +49,7 @@ class Finding:
     """Of a run that was read from its folder, which keeps neither the evidence nor the audit."""
 
     @classmethod
-    def restored(cls, vocabulary: Vocabulary, stored: Lesson) -> "Finding":
+    def restored(cls, vocabulary: Vocabulary, stored: LessonResult) -> "Finding":
         expression = parse_expression(stored.definition, vocabulary) if stored.definition else None
         index, covered = vocabulary.index, NO_ITEMS
         if isinstance(expression, Concept):
@@ -84,8 +84,8 @@ class Finding:
         return self.names(self.covered)
 
     @property
-    def overlap(self) -> Overlap:
-        return Overlap.of(self.evidence, self.covered)
+    def overlap(self) -> Disagreement:
+        return Disagreement.of(self.evidence, self.covered)
 
     @property
     def quality(self) -> Quality:
@@ -96,12 +96,12 @@ class Finding:
     def names(self, items: Ids) -> tuple[str, ...]:
         return tuple(item_name(self.vocabulary, self.kind, item) for item in items.tolist())
 
-    def record(self) -> Lesson:
+    def record(self) -> LessonResult:
         """As result.json has it: with names for ids, and with the errors explained."""
         expression, vocabulary, assessment = self.expression, self.vocabulary, self.assessment
         related = neighbours(vocabulary.index, expression)[:LISTED] if isinstance(expression, Concept) else []
         mistakes = self.evidence.mistakes(self.covered)
-        return Lesson(
+        return LessonResult(
             iri=self.iri,
             kind=self.kind,
             status=self.status,
@@ -133,7 +133,7 @@ class Finding:
         )
 
 
-def item_name(vocabulary: Vocabulary, kind: Kind, item: int) -> str:
+def item_name(vocabulary: Vocabulary, kind: LessonKind, item: int) -> str:
     """An IRI; for a pair, two with a space between; for a value, the IRI of the individual that has it."""
     individuals = vocabulary.index.individuals
     if kind == "class":
@@ -143,8 +143,8 @@ def item_name(vocabulary: Vocabulary, kind: Kind, item: int) -> str:
 
 
 def disputes(
-    vocabulary: Vocabulary, kind: Kind, expression: Expression | None, items: Ids, evidence: Evidence
-) -> list[Dispute]:
+    vocabulary: Vocabulary, kind: LessonKind, expression: Expression | None, items: Ids, evidence: Evidence
+) -> list[DisputedIndividual]:
     """Some of the items that the definition gets wrong, from both ends of the list, each with its explanation."""
     if expression is None:
         return []
@@ -159,7 +159,7 @@ def disputes(
     else:
         reasons = [()] * len(listed)
     return [
-        Dispute(
+        DisputedIndividual(
             individual=(name := item_name(vocabulary, kind, item)),
             label=" → ".join(map(vocabulary.label, name.split(" "))),
             member=bool(item in evidence.positives),

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...alignments.link_files import LINKS
 from ...alignments.links import Link, parse_link
+from ...alignments.links.files import LINKS
 from ...base.errors import InputError
 from ...base.files import checksum, reading
+from ...base.wording import excerpt
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import KnowledgeBase, load
-from ...ontologies.spelling import excerpt
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ..learner.memory import recall, with_memory

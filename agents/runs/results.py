@@ -11,9 +11,9 @@ from ...ontologies.explanations import Explanation, explain
 from ...ontologies.index.extensions import members
 from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
 from ...ontologies.model.concepts import Concept, Named
-from ...ontologies.owl import definitions_turtle
 from ...ontologies.sparql.translation import select_query
-from ...protocols.messages import Kind
+from ...ontologies.writing.owl import definitions_turtle
+from ...protocols.messages import LessonKind
 from ..learner.memory import remember
 from ..session.naming import individual_id
 from .findings import Finding
@@ -22,7 +22,7 @@ from .manifest import FORMAT
 from .schema import LessonSummary
 
 
-def check_explainable(kind: Kind) -> None:
+def check_explainable(kind: LessonKind) -> None:
     if kind != "class":
         raise InputError("only a class has individuals to explain, and this is a property")
 

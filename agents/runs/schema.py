@@ -7,12 +7,12 @@ from pydantic import Field
 
 from ...base.errors import InputError
 from ...base.records import Count, Record, Share
-from ...learner.scoring.similarity import Neighbour
-from ...learner.validation.audit import Audit, Overlap, Tally, risk_of
+from ...learner.validation.audit import Audit, Disagreement, Tally, risk_of
 from ...learner.validation.cross_validation import Assessment
 from ...learner.validation.loop import Status
+from ...learner.validation.similarity import Neighbour
 from ...protocols.disclosure import LessonDisclosure
-from ...protocols.messages import Kind, Side
+from ...protocols.messages import LessonKind, Side
 from ...protocols.states import Conversation
 from .manifest import FORMAT
 
@@ -21,7 +21,7 @@ ResultStatus = Status | Literal["fitted"]
 """`fitted` is for `learn`, which has no teacher to agree with."""
 
 
-class Measure(Record):
+class Proportion(Record):
     """Precision or recall. The bound holds with 95% confidence; labels that were not drawn at random give none."""
 
     estimate: Share | None
@@ -44,24 +44,24 @@ class Measure(Record):
 
 class Quality(Record):
     basis: Literal["audit", "labels"]
-    precision: Measure
-    recall: Measure
+    precision: Proportion
+    recall: Proportion
 
     @classmethod
     def of_audit(cls, audit: Audit, **more: Any) -> Self:
         risk = risk_of(audit.number)
-        precision, recall = Measure.of(audit.precision, risk), Measure.of(audit.recall, risk)
+        precision, recall = Proportion.of(audit.precision, risk), Proportion.of(audit.recall, risk)
         return cls(basis="audit", precision=precision, recall=recall, **more)
 
     @classmethod
-    def of_labels(cls, overlap: Overlap) -> Self:
+    def of_labels(cls, overlap: Disagreement) -> Self:
         precision, recall = (
-            Measure.of(Tally(overlap.both + len(wrong), len(wrong))) for wrong in (overlap.extra, overlap.missed)
+            Proportion.of(Tally(overlap.both + len(wrong), len(wrong))) for wrong in (overlap.extra, overlap.missed)
         )
         return cls(basis="labels", precision=precision, recall=recall)
 
 
-class Dispute(Record):
+class DisputedIndividual(Record):
     """A labelled individual, or pair, that a definition gets wrong."""
 
     individual: str
@@ -121,11 +121,11 @@ class RunSummary(Record):
         return self.notes + ([f"axioms not used: {', '.join(self.unused_axioms)}"] if self.unused_axioms else [])
 
 
-class Lesson(Record):
+class LessonResult(Record):
     """What the learner made of one class or property."""
 
     iri: ClassIri
-    kind: Kind
+    kind: LessonKind
     status: ResultStatus
     reason: str
     definition: str
@@ -143,7 +143,7 @@ class Lesson(Record):
     cross_validation: CrossValidation | None = None
     shortest: bool = False
     """Whether it is proved that no shorter ALC definition in negation normal form fits the examples."""
-    disputed: list[Dispute]
+    disputed: list[DisputedIndividual]
     indistinguishable: list[Lookalikes]
     related: list[Neighbour]
     names: dict[str, str] = Field(default_factory=dict)
@@ -161,7 +161,7 @@ class Lesson(Record):
         return max(precision.errors + recall.errors - len(self.disputed), 0) if is_count else 0
 
 
-class LessonSummary(Lesson, RunSummary):
+class LessonSummary(LessonResult, RunSummary):
     """Of `teach` and `learn`."""
 
     new_class: str | None
@@ -185,7 +185,7 @@ class TaughtLesson(Record):
 
     iri: ClassIri
     title: str
-    kind: Kind
+    kind: LessonKind
     status: str
     labels: Count
     rounds: Count
@@ -226,7 +226,7 @@ class DisclosedByLearner(Record):
 
 class DisclosedInLesson(Record):
     iri: ClassIri
-    kind: Kind
+    kind: LessonKind
     disclosed: dict[Side, Count]
 
 
@@ -270,24 +270,24 @@ class DisclosureFile(Record):
 # trace.jsonl
 
 
-class Event(Record):
+class TraceEvent(Record):
     event: str
 
 
-class TraceStart(Event):
+class TraceStart(TraceEvent):
     event: str = "start"
     format: int
 
 
-class LessonStart(Event):
+class LessonStart(TraceEvent):
     event: str = "lesson"
     iri: str
-    kind: Kind
+    kind: LessonKind
     remaining: Count
     seq: Count
 
 
-class Step(Event):
+class StepEvent(TraceEvent):
     event: str = "step"
     iri: str
     round: Count
@@ -295,7 +295,7 @@ class Step(Event):
     definition: str
 
 
-class Round(Event):
+class RoundEvent(TraceEvent):
     """`wrong` counts among the `answered`, and `errors` among all `known`. Message `seq` comes after the round."""
 
     event: str = "round"
@@ -309,7 +309,7 @@ class Round(Event):
     wrong: Count
     known: Count
     errors: Count
-    disputed: list[Dispute]
+    disputed: list[DisputedIndividual]
     audit: Quality | None
     seq: Count
     steps: Count
@@ -320,22 +320,22 @@ class Round(Event):
         return self.phase == "last fit"
 
 
-class TimeLimit(Event):
+class TimeLimit(TraceEvent):
     event: str = "time-limit"
     step: Count
 
 
-class LessonEnd(Event):
+class LessonEnd(TraceEvent):
     event: str = "outcome"
     iri: str
     status: Status
     definition: str
 
 
-_EVENTS = {kind.model_fields["event"].default: kind for kind in Event.__subclasses__()}
+_EVENTS = {kind.model_fields["event"].default: kind for kind in TraceEvent.__subclasses__()}
 
 
-def read_event(line: str, place: str, **decoding: Any) -> Event:
+def read_event(line: str, place: str, **decoding: Any) -> TraceEvent:
     """An event that this version does not know has only its name checked."""
     try:
         document = json.loads(line, **decoding)
@@ -343,7 +343,7 @@ def read_event(line: str, place: str, **decoding: Any) -> Event:
         document = None
     if not isinstance(document, dict) or not isinstance(document.get("event"), str):
         raise InputError(f"{place} is damaged: it is not an event")
-    event = _EVENTS.get(document["event"], Event).read(document, place)
+    event = _EVENTS.get(document["event"], TraceEvent).read(document, place)
     if isinstance(event, TraceStart) and event.format != FORMAT:
         raise InputError(f"{place} is not in format {FORMAT}, which this version of ostend reads")
     return event

@@ -10,12 +10,12 @@ from ...learner.validation.evidence import Evidence
 from ...ontologies.model.relations import expression_length
 from ...ontologies.notation import manchester
 from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import Kind
+from ...protocols.messages import LessonKind
 from .findings import disputes
 from .folder import TRACE, set_aside
 from .journal import Journal
 from .manifest import FORMAT
-from .schema import Event, Quality, Round, Step, TimeLimit, TraceStart, read_event
+from .schema import Quality, RoundEvent, StepEvent, TimeLimit, TraceEvent, TraceStart, read_event
 
 Observer = Callable[[dict[str, Any]], None]
 
@@ -34,7 +34,7 @@ class Trace:
 
     def restart(self) -> None:
         """Forget all events."""
-        self._pending: list[Event] = [TraceStart(format=FORMAT)]
+        self._pending: list[TraceEvent] = [TraceStart(format=FORMAT)]
         self._flushed = False
 
     def clock(self, seconds: float | None = None, *, afresh: bool = False) -> Clock:
@@ -44,21 +44,21 @@ class Trace:
         last_step = next((event.step for event in events if isinstance(event, TimeLimit)), None)
         return Clock(seconds, last_step=last_step, on_expiry=lambda step: self.add(TimeLimit(step=step)))
 
-    def add(self, event: Event) -> None:
+    def add(self, event: TraceEvent) -> None:
         self._pending.append(event)
         if self._observe:
             self._observe(event.to_json())
 
     def add_round(
-        self, iri: str, kind: Kind, round_: loop.Round, evidence: Evidence, *, seq: int, steps: int
+        self, iri: str, kind: LessonKind, round_: loop.Round, evidence: Evidence, *, seq: int, steps: int
     ) -> None:
         vocabulary, is_stored, audit = self._vocabulary, self._journal.path is not None, round_.audit
         if not (is_stored or self._observe):
             return
         for step in round_.steps:
             definition = manchester(step.definition, vocabulary)
-            self.add(Step(iri=iri, round=round_.number, operator=step.operator, definition=definition))
-        event = Round(
+            self.add(StepEvent(iri=iri, round=round_.number, operator=step.operator, definition=definition))
+        event = RoundEvent(
             iri=iri,
             round=round_.number,
             phase=round_.phase,

@@ -10,13 +10,13 @@ from filelock import FileLock
 from ...base.errors import InputError
 from ...base.files import writing
 from ...ontologies.index import Index
-from ...protocols.messages import Kind
+from ...protocols.messages import LessonKind
 from ..runs.journal import Journal
 
 HEADER = "ostend ledger 1"
 
 
-def subjects(index: Index, kind: Kind, items: list[int]) -> list[str]:
+def subjects(index: Index, kind: LessonKind, items: list[int]) -> list[str]:
     """Names for labelled items, in a form that depends neither on the link nor on the order of a file."""
     iris = index.individuals
     if kind == "class":

@@ -10,7 +10,7 @@ from ...linking.values import normalised_value
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.literals import Literal
 from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import Kind, Name
+from ...protocols.messages import LessonKind, Name
 from .shared import SharedNames
 
 NameTable = SharedNames | Keys
@@ -27,7 +27,7 @@ def individual_id(vocabulary: Vocabulary, given: Any) -> int:
     return vocabulary.index.ids[vocabulary.find(iri_of(given), "individual")]
 
 
-def individuals_in(items: Ids, kind: Kind) -> tuple[Ids, ...]:
+def individuals_in(items: Ids, kind: LessonKind) -> tuple[Ids, ...]:
     """The individuals that the items are about: one array, or two for a property."""
     return (items,) if kind == "class" else unpack(items)[: 2 if kind == "property" else 1]
 
@@ -40,7 +40,7 @@ def value_code(literal: Literal, salt: str) -> int:
 class Naming:
     """For one kind of lesson. An item is an individual's id or, for a property, a packed pair."""
 
-    def __init__(self, keys: NameTable, kind: Kind) -> None:
+    def __init__(self, keys: NameTable, kind: LessonKind) -> None:
         self._keys = keys
         self._kind = kind
 

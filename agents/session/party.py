@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from typing import Protocol
 
 from ...base.errors import InputError, OstendError
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ...protocols.codec import MAX_BODY_BYTES, decode, encode
 from ...protocols.errors import LocalFault, PeerFault
 from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Restart, Side

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ...alignments.link_files import LINKS
 from ...alignments.links import Link, parse_link
+from ...alignments.links.files import LINKS
 from ...base.errors import InputError, OstendError
 from ...base.files import Source
 from ...ontologies.index.compilation import Options

@@ -12,7 +12,7 @@ from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
     Examples,
-    Kind,
+    LessonKind,
     MoreExamples,
     Name,
     Proposal,
@@ -154,7 +154,7 @@ class Responder:
             unknown=tuple(name for name in guesses if name not in found),
         )
 
-    def _grant(self, items: list[int], kind: Kind, *, whole: bool = False) -> int:
+    def _grant(self, items: list[int], kind: LessonKind, *, whole: bool = False) -> int:
         if self._ledger is None:
             return len(items)
         return self._ledger.grant(self._lesson.iri, subjects(self._syllabus.index, kind, items), whole=whole)

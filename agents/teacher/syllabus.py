@@ -9,6 +9,7 @@ from typing import Literal as OneOf
 import numpy as np
 
 from ...alignments.links import Keys, keys, parse_link
+from ...alignments.outline import Entity, Outline, OutlineEntry, outline_of
 from ...base.errors import InputError
 from ...base.files import read_text
 from ...learner.validation.evidence import NO_ITEMS
@@ -19,9 +20,8 @@ from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import DataProperty, Expression, Relation, relates_values
-from ...ontologies.outline import Entity, Entry, Outline, outline_of
 from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, Kind
+from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, LessonKind
 from ..session.meeting import allows_open
 from ..session.naming import individuals_in, iri_of, value_code
 from ..session.shared import Met
@@ -35,7 +35,7 @@ QUERY_SUFFIXES = (".sparql", ".rq")
 class Lesson:
     iri: str
     """What the learner is told. For an expression or a query it is a hash, which gives nothing away."""
-    kind: Kind
+    kind: LessonKind
     members: Ids
     title: str
 
@@ -127,7 +127,7 @@ class Syllabus:
         if properties:
             entities += [*map(Role, self.index.roles), *map(DataProperty, self.index.columns)]
         self.offer_each(entities, allow_values=allow_values)
-        offered = [Entry(lesson.iri, lesson.kind) for lesson in self.lessons]
+        offered = [OutlineEntry(lesson.iri, lesson.kind) for lesson in self.lessons]
         if outline == "all":
             self.outline = tuple(each for each in outline_of(self.vocabulary) if properties or each.kind == "class")
             self.needs_shared = False
@@ -192,7 +192,7 @@ class Syllabus:
             return self._of_values(iri, answers.values, path.name)
         return self._among_known(iri, "property", answers.items, path.name)
 
-    def _among_known(self, iri: str, kind: Kind, items: Ids, title: str) -> Lesson:
+    def _among_known(self, iri: str, kind: LessonKind, items: Ids, title: str) -> Lesson:
         return Lesson(iri, kind, items, title).among(self.known)
 
     def _of_values(self, iri: str, facts: Iterable[tuple[int, Literal]], title: str) -> Lesson:

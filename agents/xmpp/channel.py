@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ...base.errors import OstendError
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ...protocols.codec import MAX_BODY_BYTES, encode
 from ...protocols.messages import MAX_REASON_LENGTH, Message, NotUnderstood, Side
 from .limits import TokenBucket

@@ -9,10 +9,10 @@ from ...ontologies.index import Index
 from ...ontologies.model.concepts import Concept, Named, Role, normal_form
 from ...ontologies.model.relations import DataProperty, Expression, Relation
 from ...ontologies.model.tbox import TBox
-from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Comparison
 from ..entities import entities_of, imported
+from ..outline import Entity
 from ..property_axioms import ends, paths, upper_bound
 from .clauses import Clauses
 from .saturation import Context, Saturation

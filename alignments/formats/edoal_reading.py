@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
+from ...base.wording import excerpt
 from ...ontologies.model.concepts import (
     BOTTOM,
     TOP,
@@ -36,7 +37,6 @@ from ...ontologies.model.relations import (
     expression_length,
     relates_values,
 )
-from ...ontologies.spelling import excerpt
 from ..correspondences import CellEntity
 from .edoal_terms import (
     ANY_VALUE,

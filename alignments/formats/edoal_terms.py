@@ -2,6 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
+from ...base.wording import excerpt
 from ...ontologies.model.iris import XSD
 from ...ontologies.model.literals import (
     ANY_LITERAL,
@@ -17,7 +18,6 @@ from ...ontologies.model.literals import (
     value_of,
     value_space,
 )
-from ...ontologies.spelling import excerpt
 
 ANY_VALUE = Datatype(ANY_LITERAL)
 _OPERATORS = {"equals": "=", "lower-than": "<", "greater-than": ">"}

@@ -8,15 +8,15 @@ from dataclasses import replace
 from ...ontologies.index.extensions import depends_on_closed_world
 from ...ontologies.model.relations import Expression
 from ...ontologies.notation import manchester
-from ...ontologies.outline import Entity
 from ...ontologies.sparql.translation import construct_query, select_query
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
-from ..alignment_format import alignment_xml
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import MINTED_EXPRESSION, iri_of, minted_iri
-from ..sssom import sssom_tsv
+from ..outline import Entity
+from .alignment_format import alignment_xml
 from .edoal import entity_element
 from .owl import TypedCell, alignment_turtle, evidence_text, statement
+from .sssom import sssom_tsv
 
 _KINDS = {Comparison.EQUIVALENT: "equivalent", Comparison.NARROWER: "broader", Comparison.BROADER: "narrower"}
 

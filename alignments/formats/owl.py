@@ -8,12 +8,12 @@ from ...ontologies.model.iris import OWL, RDFS, TYPE
 from ...ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
 from ...ontologies.model.relations import DataProperty, Expression, Relation, end_classes
 from ...ontologies.notation import manchester
-from ...ontologies.outline import Entity
-from ...ontologies.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
 from ...ontologies.reading.triples import Term
 from ...ontologies.vocabulary import Vocabulary
+from ...ontologies.writing.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
 from ..correspondences import Comparison, Correspondence
 from ..homonyms import homonyms
+from ..outline import Entity
 from ..property_axioms import ends, paths, upper_bound
 from .extensions import EXTENSIONS
 

@@ -13,10 +13,10 @@ import yaml
 from ...base.errors import InputError
 from ...base.files import read_text
 from ...base.tables import separator_of
-from ..answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 from ..correspondences import Alignment, Comparison, Correspondence
-from ..sssom import BUILT_IN_PREFIXES
+from .answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 from .extensions import with_extension_fields
+from .sssom import BUILT_IN_PREFIXES
 
 MAX_METADATA_CHARACTERS = 2 * 2**20
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.tables import Row, looks_like_heading, words_of
-from ..answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 from ..correspondences import Comparison, Correspondence
+from .answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 
 _SOURCE = set("source sourceiri sourceuri sourceid entity1 subject subjectid srcentity left from".split())  # noqa: SIM905
 _TARGET = set("target targetiri targeturi targetid entity2 object objectid tgtentity right to".split())  # noqa: SIM905

@@ -1,7 +1,6 @@
 """Deciding which of the teacher's individuals is which of the learner's."""
 
-from ...linking.values import normalised_value
-from ..keys import Keys
+from .individual_keys import Keys
 from .modes import Link, joined_links, keys, link_advice, parse_link, resolved, shared
 
 __all__ = [
@@ -10,7 +9,6 @@ __all__ = [
     "joined_links",
     "keys",
     "link_advice",
-    "normalised_value",
     "parse_link",
     "resolved",
     "shared",

@@ -13,7 +13,7 @@ from ...linking.values import loosened, normalised_value
 from ...ontologies.model.iris import RDFS
 from ...ontologies.model.literals import Literal
 from ...ontologies.vocabulary import Vocabulary
-from ..keys import Keys
+from .individual_keys import Keys
 
 _LABEL = RDFS + "label"
 _KINDS = ("data property", "object property")

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Literal
 
 from ...base.errors import InputError
+from ...base.wording import excerpt, near_names, printable, suggestion
 from ...ontologies.index import Ids
-from ...ontologies.spelling import excerpt, near_names, printable, suggestion
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
-from ..keys import Keys
-from ..link_files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
+from .files import LINKS, check_letter_case, learner_keys, read_links, teacher_keys
+from .individual_keys import Keys
 from .key_properties import KeyProperty, promising_keys, property_keys
 
 _WORDS: tuple[Literal["iri", "local-name", "auto"], ...] = ("iri", "local-name", "auto")

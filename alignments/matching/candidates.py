@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...ontologies.model.relations import Expression
-from ...ontologies.outline import Entity
 from ..correspondences import Comparison
+from ..outline import Entity
 
 EvidenceKind = Literal["individuals", "values", "holders", "names", "outline", "matchers", "reviewer"]
 RowKey = tuple[Entity, Comparison, Expression]

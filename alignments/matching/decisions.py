@@ -12,12 +12,12 @@ from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Role
 from ...ontologies.model.relations import Expression
 from ...ontologies.notation import manchester
-from ...ontologies.outline import Outline
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Comparison, Correspondence
 from ..entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, kind_of, minted_iri
+from ..formats.sssom import metadata_block, prefixes_for, sssom_row
 from ..formats.sssom_reading import parse_sssom, sssom_header
-from ..sssom import metadata_block, prefixes_for, sssom_row
+from ..outline import Outline
 from .candidates import CandidateRow, RowKey
 
 DECISIONS = "decisions.sssom.tsv"

@@ -11,14 +11,14 @@ from ...ontologies.index import Bits, Ids
 from ...ontologies.index.matrices import row, transitive_closure
 from ...ontologies.model.concepts import Named, Role, disjunction
 from ...ontologies.model.relations import Expression, Union
-from ...ontologies.outline import ENTITIES, Entity, Entry, Kind, outline_of
 from ...ontologies.vocabulary import decoded, local_name
 from ..entities import signature
+from ..outline import ENTITIES, Entity, OutlineEntry, OutlineKind, outline_of
 from .extents import Extents
 from .names import NameIndex
 from .sparse import incidence, overlaps
 
-KINDS: tuple[Kind, ...] = tuple(ENTITIES)
+KINDS: tuple[OutlineKind, ...] = tuple(ENTITIES)
 _MOST_PARTS = 4
 _NEARLY_ALL = 0.9
 
@@ -26,7 +26,7 @@ _NEARLY_ALL = 0.9
 class EntityTable:
     """An entity's number is its place in `entities`."""
 
-    def __init__(self, entries: Sequence[Entry], entities: Sequence[Entity], members: Sequence[Ids]) -> None:
+    def __init__(self, entries: Sequence[OutlineEntry], entities: Sequence[Entity], members: Sequence[Ids]) -> None:
         self.entries, self.entities, self.members = entries, entities, members
         self.numbers = {entity: number for number, entity in enumerate(entities)}
         self.kinds = np.array([KINDS.index(entry.kind) for entry in entries], np.int64)
@@ -157,6 +157,6 @@ class EntityTable:
                     losers[narrow if self.names.mentioned(wide, self.names, [narrow]) == 1 else wide] = True
         return losers
 
-    def _links(self, targets: list[tuple[Kind, tuple[str, ...]]]) -> csr_array:
+    def _links(self, targets: list[tuple[OutlineKind, tuple[str, ...]]]) -> csr_array:
         rows = [{self.numbers.get(ENTITIES[kind](iri), -1) for iri in iris} - {-1} for kind, iris in targets]
         return incidence([sorted(each) for each in rows], len(self))

@@ -10,10 +10,10 @@ from ...ontologies.index.extensions import members, pairs, value_pairs
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import Expression, Relation, relates_values
-from ...ontologies.outline import Entity
 from ...ontologies.vocabulary import Vocabulary
 from ..entities import signature
-from .survey import Survey
+from ..outline import Entity
+from .survey import TeacherSurvey
 
 NONE = np.zeros(0, np.int64)
 
@@ -51,7 +51,7 @@ class Extents:
 
     def __init__(
         self,
-        survey: Survey,
+        survey: TeacherSurvey,
         learner: Vocabulary,
         value_code: Callable[[Literal], int],
         made_from: Mapping[str, Ids] = {},

@@ -12,8 +12,8 @@ from rapidfuzz.distance import Indel, Prefix
 from scipy.sparse import csr_array, diags_array
 
 from ...ontologies.index import Ids
-from ...ontologies.outline import Entry
 from ...ontologies.vocabulary import decoded, local_name
+from ..outline import OutlineEntry
 from .sparse import best_in_rows, incidence
 
 Tokens = tuple[str, ...]
@@ -41,7 +41,7 @@ def words(name: str) -> Tokens:
 class NameIndex:
     """The names and labels of one ontology's entities. A word counts for less the more of its entities have it."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[OutlineEntry]) -> None:
         self.of = [_spellings(entry) for entry in entries]
         counts = Counter(word for spellings in self.of for word in {w for each in spellings for w in each})
         self._weights = {word: 1 / (1 + math.log(count) / 3) for word, count in counts.items()}
@@ -95,7 +95,7 @@ class NameIndex:
         return sum(match * weight for match, weight in zip(matches, weights, strict=True)), sum(weights)
 
 
-def _spellings(entry: Entry) -> list[Tokens]:
+def _spellings(entry: OutlineEntry) -> list[Tokens]:
     names = (decoded(local_name(entry.iri)), *entry.labels[:_MAX_LABELS])
     return [each for each in dict.fromkeys(map(words, names)) if each]
 

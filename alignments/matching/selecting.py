@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from ...ontologies.model.concepts import Named, Or, disjunction
 from ...ontologies.model.relations import Expression, Union
-from ...ontologies.outline import Entity
 from ..coherence.merge import Schema
 from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
+from ..outline import Entity
 from .candidates import LIKELY, SURE, CandidateRow
 from .extents import Extents
 from .noise import HANDFUL

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...ontologies.index import Ids
-from ...ontologies.outline import Outline
+from ..outline import Outline
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class TeacherSurvey:
     """Individuals are ids in the learner's index, and every array is sorted and has no repeats."""
 
     outline: Outline

@@ -35,9 +35,9 @@ from ostend.ontologies.model.concepts import (
 from ostend.ontologies.model.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
 from ostend.ontologies.model.relations import Chain, Relation, Restricted, Union, expression_length
 from ostend.ontologies.vocabulary import Vocabulary
-from ostend.scenarios.experiments import hard_problems
-from ostend.scenarios.experiments.hard_problems import HardProblem
+from ostend.scenarios import hard_problems
 from ostend.scenarios.generated import VOCABULARY, generate_index, random_concept
+from ostend.scenarios.hard_problems import HardProblem
 
 SIZE = 2000
 SML_BENCH = ("lymphography", "mammographic", "pyrimidine", "carcinogenesis")

@@ -196,7 +196,7 @@ def refute(oracle: Oracle, covered: Ids, rng: np.random.Generator) -> Talk[None]
 
 
 @dataclass(frozen=True, slots=True)
-class Overlap:
+class Disagreement:
     """How a definition's members stand to the taught ones, among the labelled items."""
 
     both: int
@@ -204,7 +204,7 @@ class Overlap:
     extra: Ids
 
     @classmethod
-    def of(cls, evidence: Evidence, covered: Ids) -> "Overlap":
+    def of(cls, evidence: Evidence, covered: Ids) -> "Disagreement":
         missed = evidence.missed(covered)
         return cls(len(evidence.positives) - len(missed), missed, evidence.wrongly_covered(covered))
 

@@ -12,9 +12,9 @@ from ...ontologies.model.relations import expression_length
 from ..clock import Clock
 from ..fits import NO_ITEMS, D, Examples, Fit, Learner, Step
 from .audit import MAX_AUDITS, Audit, Draws, ask_at_random, cannot_agree, list_members, refute
-from .bounds import ties
 from .evidence import Oracle, OutOfBudget, Talk, contains
 from .rounds import Plan, Round, Rounds
+from .ties import ties
 
 Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
 

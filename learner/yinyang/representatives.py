@@ -19,7 +19,7 @@ _KINDS_PER_EDGE = 3
 
 
 @dataclass(frozen=True, slots=True)
-class _Step:
+class _Edges:
     """The edges from one layer to the next: by role, and all together in the order of their subjects."""
 
     hops: dict[int, Hop]
@@ -36,7 +36,7 @@ class Representatives:
         self.examples = Frontier(algebra.index, ids)
         self._contrasts_left = most_contrasts
         self._layers = [self.examples]
-        self._steps: list[_Step] = []
+        self._steps: list[_Edges] = []
         self._colours: dict[tuple[int, int], Colours] = {}
         self._described: dict[tuple[int, int, int], Description] = {}
         self._covered: dict[tuple[Description, int], Bits] = {}
@@ -55,10 +55,10 @@ class Representatives:
             fillers = np.concatenate([last.ids[:0], *(hop.fillers for hop in hops.values())])
             numbers = np.repeat(np.array(kept, dtype=np.int64), [len(hop.subjects) for hop in hops.values()])
             order = np.argsort(subjects, kind="stable")
-            self._steps.append(_Step(hops, subjects[order], numbers[order], fillers[order]))
+            self._steps.append(_Edges(hops, subjects[order], numbers[order], fillers[order]))
         return self._layers[level]
 
-    def _step(self, level: int) -> _Step:
+    def _step(self, level: int) -> _Edges:
         self._layer(level + 1)
         return self._steps[level]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ..spelling import printable, unicode_escape
+from ...base.wording import printable, unicode_escape
 from .literals import BOOLEAN, DECIMAL, DOUBLE, FLOAT, INTEGER, Literal
 
 _KEYWORD = re.compile(

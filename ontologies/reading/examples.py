@@ -8,8 +8,8 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.tables import HEADING_WORDS, Row, looks_like_heading, read_rows, words_of
+from ...base.wording import excerpt, near_names
 from ..index import Ids
-from ..spelling import excerpt, near_names
 from ..vocabulary import Vocabulary, local_name
 
 _YES, _NO = {"1", "+", "yes", "true", "pos", "positive"}, {"0", "-1", "-", "no", "false", "neg", "negative"}

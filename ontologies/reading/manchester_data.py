@@ -5,6 +5,7 @@ from typing import Any
 
 from lark import Tree
 
+from ...base.wording import excerpt, near_names, suggestion
 from ..model.iris import RDF, XSD
 from ..model.literals import (
     ANY_LITERAL,
@@ -27,7 +28,6 @@ from ..model.literals import (
     value_space,
 )
 from ..model.spelling import bare_literal, unquoted
-from ..spelling import excerpt, near_names, suggestion
 from ..vocabulary import Vocabulary, local_name
 from .manchester_tree import Misread
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ...base.errors import InputError
-from ..spelling import excerpt, near_names, suggestion
+from ...base.wording import excerpt, near_names, suggestion
 
 MAX_CHARACTERS = 200_000
 MAX_DEPTH = 64

@@ -9,8 +9,8 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError
 from ...base.files import decompressed, not_utf8
+from ...base.wording import excerpt
 from ..model.iris import OWL, RDF
-from ..spelling import excerpt
 from .checked_xml import CheckedXml, checked_xml
 from .isolation import check_nesting, converted
 from .json_ld import from_json_ld

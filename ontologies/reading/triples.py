@@ -16,10 +16,10 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError
 from ...base.files import EXPANSION_ALLOWANCE
+from ...base.wording import excerpt
 from ..index import Bits, Ids
 from ..model.iris import BLANK, FIRST, NIL, RDF, REST, TYPE, is_blank, legal_iri
 from ..model.literals import LANG_STRING, STRING, Literal
-from ..spelling import excerpt
 from .limits import MAX_IRI_LENGTH, MAX_PREFIX_RATIO
 
 Term = str | Literal

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.wording import excerpt, near_names, suggestion
 from ..model.iris import OWL, RDFS, SKOS, TYPE, is_reserved
-from ..spelling import excerpt, near_names, suggestion
 from ..vocabulary import local_name
 from .triples import Triples
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyoxigraph as ox
 
 from ...base.errors import InputError, located
+from ...base.wording import excerpt
 from ..index import Ids, Index, pack
 from ..knowledge_base import KnowledgeBase
 from ..model.iris import OWL, RDFS, RESERVED, TYPE, is_blank
@@ -16,7 +17,6 @@ from ..model.literals import Literal
 from ..reading.isolation import check_nesting
 from ..reading.syntaxes import TURTLE_SKIPPED
 from ..reading.triples import from_term, quoted_literal
-from ..spelling import excerpt
 
 MAX_QUERY_CHARACTERS = 50_000
 MAX_QUERY_OPERATORS = 1_000

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 
+from ...base.wording import printable
 from ..model.iris import XSD, legal_iri
 from ..model.literals import (
     ANY_LITERAL,
@@ -41,7 +42,6 @@ from ..model.literals import (
     value_space,
 )
 from ..model.times import DAY, MONTH
-from ..spelling import printable
 from ..vocabulary import Vocabulary
 
 _LENGTHS = {"length": "=", "minLength": ">=", "maxLength": "<="}

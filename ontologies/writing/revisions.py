@@ -6,9 +6,9 @@ import numpy as np
 
 from ..model.iris import LABELS, OSTEND, OWL, RDFS
 from ..model.literals import BOOLEAN, Literal
-from ..owl import CLOSED_WORLD_COMMENT
 from ..reading.expressions import PARTS
 from ..reading.triples import Triples, reached
+from .owl import CLOSED_WORLD_COMMENT
 
 
 def without_definition(triples: Triples, iri: str, *, relabelled: bool) -> Triples:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rich.console import Console
 
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ..terminal import plain
 
 REPLIES = ("yes", "no", "skip", "undo", "quit")

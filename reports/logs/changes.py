@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 
-from ...agents.runs.schema import Step
+from ...agents.runs.schema import StepEvent
 
 Marked = list[tuple[str, bool]]
 """A definition in pieces, each with whether the other definition lacks it."""
@@ -67,7 +67,7 @@ def _pieces(tokens: list[str], changed: list[bool]) -> Marked:
     return pieces
 
 
-def operators(steps: Iterable[Step]) -> list[str]:
+def operators(steps: Iterable[StepEvent]) -> list[str]:
     """In order, with a run of the same one counted."""
     runs = ((name, len(list(run))) for name, run in groupby(step.operator for step in steps))
     return [name if count == 1 else f"{name} ×{count}" for name, count in runs]

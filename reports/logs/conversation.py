@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...agents.runs.schema import Disclosed, Dispute
+from ...agents.runs.schema import Disclosed, DisputedIndividual
 from ...base.errors import InputError
 from ...protocols.messages import Offer
 from ..results.alignments import SYMBOLS
-from ..summaries import measure_text
+from ..results.dialogues import measure_text
 from ..terminal import brief, console, counted, disclosure_text, fixed, plain
 from .changes import difference, operators
 from .runs import StoredRun
@@ -156,7 +156,7 @@ class _Printer:
             shown = names if len(names) <= OPERATORS_SHOWN else [names[0], "…", *names[2 - OPERATORS_SHOWN :]]
             self._line(Text("by", "dim"), plain(" → ".join(shown)))
 
-    def _show_disputes(self, listed: Sequence[Dispute], count: int) -> None:
+    def _show_disputes(self, listed: Sequence[DisputedIndividual], count: int) -> None:
         asked = self._selection.individuals
         disputes = [d for d in listed if any(map(self._selection.wants_name, d.individual.split(" ")))]
         shown = disputes if self._full or asked else disputes[:DISPUTES_SHOWN]

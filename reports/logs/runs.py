@@ -13,7 +13,7 @@ from ...agents.runs.manifest import Manifest
 from ...agents.runs.schema import LessonSummary
 from ...base.errors import InputError
 from ...base.records import Record, Share
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 
 SIDES = ("learner", "teacher")
 DIALOGUES = ("teach", "align", "agent learner", "agent teacher")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ...agents.runs.schema import Lesson, Round
+from ...agents.runs.schema import LessonResult, RoundEvent
 from ...base.errors import InputError
-from ...ontologies.spelling import excerpt, near_names, suggestion
+from ...base.wording import excerpt, near_names, suggestion
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.messages import Name, Offer, Outcome, names_in
 from .speech import title_of
@@ -130,7 +130,7 @@ def _mentions(entry: LogEntry, wanted: Callable[[Name], bool]) -> bool:
             # A validation names only the wrong guesses, but it also confirms the rest of the proposal.
             about = previous if previous and message.content.type == "validation" else message
             return any(map(wanted, names_in(about.content)))
-        case Attempt(round=Round(disputed=disputed)) | Conclusion(finding=Lesson(disputed=disputed)):
+        case Attempt(round=RoundEvent(disputed=disputed)) | Conclusion(finding=LessonResult(disputed=disputed)):
             return any(wanted(part) for dispute in disputed for part in dispute.individual.split(" "))
         case Listed():
             return any(map(wanted, entry.members))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.text import Text
 
 from ...base.errors import InputError
-from ...ontologies.spelling import excerpt
+from ...base.wording import excerpt
 from ...societies import schema
 from ..results.society import measures_line, show_society
 from ..terminal import console, counted, plain

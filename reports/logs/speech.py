@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...agents.learner.memory import name_of
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols import messages as wire
 from ...protocols.codec import MAX_BODY_BYTES

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-from ...agents.runs.alignment_schema import AlignmentSummary, Row
+from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary
 from ...agents.runs.folder import TRACE, TRANSCRIPT, read_document
-from ...agents.runs.schema import Lesson, LessonEnd, Round, Step, TimeLimit, read_event
+from ...agents.runs.schema import LessonEnd, LessonResult, RoundEvent, StepEvent, TimeLimit, read_event
 from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ...protocols.codec import decode
 from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Shared, Survey
 from ...protocols.payloads import Listing, Listings, assembled
@@ -40,7 +40,7 @@ class Listed:
     shared: Sequence[str]
     """The sorted names of the shared individuals; none if this folder does not have them."""
     link: str
-    rows: list[Row]
+    rows: list[AlignmentRow]
 
     @property
     def members(self) -> Names:
@@ -57,17 +57,17 @@ class Listed:
 class Attempt:
     """A round, with the steps that led to its definition."""
 
-    round: Round
-    derivation: list[Step]
+    round: RoundEvent
+    derivation: list[StepEvent]
 
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
     """How a lesson ended, with the steps since its last round and its result, if the run has one yet."""
 
-    end: LessonEnd | Lesson
-    derivation: list[Step]
-    finding: Lesson | None = None
+    end: LessonEnd | LessonResult
+    derivation: list[StepEvent]
+    finding: LessonResult | None = None
 
 
 LogEntry = Turn | Listed | Attempt | Conclusion
@@ -89,7 +89,7 @@ class Timeline:
         self._unmatched: deque[Message] = deque()
         """The messages that one agent's transcript has and the other's does not have yet."""
         self._events: deque[Attempt | Conclusion] = deque()
-        self._steps: list[Step] = []
+        self._steps: list[StepEvent] = []
         self.conversation = Conversation()
         self._previous: Message | None = None
         self._pages: list[str] = []
@@ -115,7 +115,7 @@ class Timeline:
         yield from self._rounds_before(self.conversation.next_seq)
         if self._was_finished and not (self._without_teacher or self.conversation.finished):
             raise InputError(f"{self.run.home / TRANSCRIPT} is damaged: it ends before the dialogue does")
-        if self._without_teacher and isinstance(self.outcome, Lesson):
+        if self._without_teacher and isinstance(self.outcome, LessonResult):
             yield Conclusion(self.outcome, [], self.outcome)
 
     def follow(self) -> Iterator[LogEntry]:
@@ -183,12 +183,12 @@ class Timeline:
     def _read_trace(self) -> None:
         for place, line in self._trace.read():
             match event := read_event(line, place, object_hook=made_printable):
-                case Step():
+                case StepEvent():
                     self._steps.append(event)
-                case Round() | LessonEnd():
+                case RoundEvent() | LessonEnd():
                     steps, self._steps = self._steps, []
                     self._events.append(
-                        Attempt(event, steps) if isinstance(event, Round) else Conclusion(event, steps)
+                        Attempt(event, steps) if isinstance(event, RoundEvent) else Conclusion(event, steps)
                     )
                 case _:
                     self.timed_out |= isinstance(event, TimeLimit)

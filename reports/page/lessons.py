@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ...agents.runs.schema import Dispute, Lesson, Quality, Round, Step
+from ...agents.runs.schema import DisputedIndividual, LessonResult, Quality, RoundEvent, StepEvent
 from ...agents.settings import DEFAULT_THRESHOLD
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ...protocols.messages import Offer, Outcome
 from ..logs.changes import difference, operators
 from ..logs.runs import DisplaySettings
 from ..logs.speech import KINDS, speech_of, title_of
 from ..logs.timeline import Attempt, Conclusion, LogEntry, Turn
-from ..summaries import cross_validation_text, measure_text, members_text
+from ..results.dialogues import cross_validation_text, measure_text, members_text
 from ..terminal import brief
 from .contents import NumberedNames, PageJson
 
@@ -70,7 +70,7 @@ def _goal(offer: Offer | None, settings: DisplaySettings, aligning: bool) -> flo
     return 1 if offer.kind == "data-property" else 1 - (usual if settings.threshold is None else settings.threshold)
 
 
-def _finding_view(finding: Lesson) -> PageJson:
+def _finding_view(finding: LessonResult) -> PageJson:
     return finding.model_dump(include={"reason", "dl", "length", "members", "closed_world", "shortest"}) | {
         "checked": members_text(finding),
         "held_out": finding.cross_validation and cross_validation_text(finding.cross_validation),
@@ -114,7 +114,7 @@ def _round_views(lesson: Sequence[LogEntry]) -> list[PageJson]:
     return views
 
 
-def _change_view(old: str | None, new: str, steps: Sequence[Step]) -> PageJson:
+def _change_view(old: str | None, new: str, steps: Sequence[StepEvent]) -> PageJson:
     if old == new:
         return {"now": None}
     was, now = (None, [(new, False)]) if old is None else difference(old, new)
@@ -154,13 +154,13 @@ def exchanges_view(lesson: Sequence[LogEntry], settings: DisplaySettings, names:
     return views
 
 
-def _dispute_views(rounds: Sequence[Round], finding: Lesson | None) -> list[PageJson]:
+def _dispute_views(rounds: Sequence[RoundEvent], finding: LessonResult | None) -> list[PageJson]:
     """Those that the final definition gets wrong come first, with the round that found them."""
     final = {dispute.individual: dispute for dispute in finding.disputed} if finding else {}
     met = [(dispute, round_.round) for round_ in rounds if not round_.is_last_fit for dispute in round_.disputed]
     first = {dispute.individual: number for dispute, number in reversed(met)}
 
-    def view(dispute: Dispute, number: int | None) -> PageJson:
+    def view(dispute: DisputedIndividual, number: int | None) -> PageJson:
         when = {"round": number, "lasts": dispute.individual in final, "name": brief(dispute.individual)}
         return dispute.to_json() | when
 

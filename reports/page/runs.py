@@ -5,11 +5,11 @@ import json
 from pathlib import PurePath
 from typing import Any
 
-from ...agents.runs.alignment_schema import AlignmentSummary, Case, Row
+from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
 from ...agents.runs.schema import Disclosed, RunSummary
 from ...base.errors import InputError
+from ...base.wording import printable
 from ...consensus.schema import ConsensusSummary
-from ...ontologies.spelling import printable
 from ..logs.runs import DIALOGUES, StoredRun
 from ..logs.speech import KINDS, listing_text, title_of
 from ..logs.timeline import Listed, Timeline, lessons
@@ -103,7 +103,7 @@ def _alignment_view(alignment: AlignmentSummary, headings: list[PageJson], conte
     }
 
 
-def _cases_view(row: Row, names: NumberedNames) -> list[tuple[str, int, bool, list[int]]]:
+def _cases_view(row: AlignmentRow, names: NumberedNames) -> list[tuple[str, int, bool, list[int]]]:
     """For each group: its heading, its size, whether it speaks against the row, and some of its members."""
     sides = [
         ("In the teacher's only", row.teacher_only_count, row.relation != "broader", row.teacher_only),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import InputError
-from ...ontologies.spelling import printable
+from ...base.wording import printable
 from ...societies import schema
 from ..logs.games import ANSWERS, Exchange, History
 from ..logs.runs import StoredRun

@@ -9,15 +9,15 @@ def show_any(result: Mapping[str, Any], out: Path | None) -> None:
     """For a caller that may be given any command's result. Only the view that it needs is imported."""
     match result.get("command"):
         case "link":
-            from ..linking import show_link_result as show
+            from .linking import show_link_result as show
         case "consensus":
-            from ..consensus import show
+            from .consensus import show
         case "society":
             from .society import show_society as show
         case "align":
-            from ..summaries import show_alignment as show
+            from .dialogues import show_alignment as show
         case "agent teacher":
-            from ..summaries import show_teacher_result as show
+            from .dialogues import show_teacher_result as show
         case _:
-            from ..summaries import show_result as show
+            from .dialogues import show_result as show
     show(result, out)

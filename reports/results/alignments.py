@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...agents.runs.alignment_schema import AlignmentSummary, Case, Row
+from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
 from ..terminal import brief, counted, disclosure_text, fixed, plain, print_table, some_of
 
 SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}
@@ -31,7 +31,7 @@ def namer(result: AlignmentSummary) -> Callable[[str], str]:
     return lambda iri: iri if uses[name := names.get(iri) or brief(iri)] > 1 and iri in sources else name
 
 
-def to_review(result: AlignmentSummary) -> list[Row]:
+def to_review(result: AlignmentSummary) -> list[AlignmentRow]:
     """The doubtful rows that nobody has decided yet, the likeliest first."""
     rows = [row for row in (*result.correspondences, *result.rejected) if row.doubtful and not row.decision]
     return sorted(rows, key=lambda row: -row.confidence)
@@ -66,7 +66,7 @@ def show_rows(screen: Console, result: AlignmentSummary) -> None:
     )
 
 
-def _table(screen: Console, rows: Sequence[Row], name: Callable[[str], str]) -> Table:
+def _table(screen: Console, rows: Sequence[AlignmentRow], name: Callable[[str], str]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column("teacher's", overflow="fold")
     table.add_column("")
@@ -87,13 +87,13 @@ def _table(screen: Console, rows: Sequence[Row], name: Callable[[str], str]) -> 
     return table
 
 
-def statement(row: Row, name: Callable[[str], str]) -> Text:
+def statement(row: AlignmentRow, name: Callable[[str], str]) -> Text:
     return Text.assemble(
         plain(name(row.source), "bold"), f" {SYMBOLS[row.relation]} ", plain(row.definition, "cyan")
     )
 
 
-def row_facts(row: Row, name: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+def row_facts(row: AlignmentRow, name: Callable[[str], str]) -> Iterator[tuple[str, str]]:
     """All that a person needs to judge a row."""
     standing = STANDINGS[row.relation]
     yield "says", f"the teacher's {name(row.source)} is {standing} the learner's {row.definition}"

@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ...agents.settings import DEFAULT_THRESHOLD, Openings
+from ...base.wording import excerpt
 from ...learner.fits import Language, Method
-from ...ontologies.spelling import excerpt
 from ...societies.spec import Spec
 from ...societies.toml_files import OneOrMore, PartName, T, TomlFile, as_key, as_name, folded
 from .schema import Presentation

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from ...ontologies.spelling import excerpt
+from ...base.wording import excerpt
 from .design import Design, FactorLevel, as_cell, level_text
 from .schema import TrialResult
 from .societies import PLAYED

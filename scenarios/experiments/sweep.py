@@ -12,8 +12,8 @@ from typing import Any
 from ...agents.runs.folder import RunFolder, claim
 from ...agents.runs.journal import Journal
 from ...base.errors import InputError, located
+from ...base.wording import excerpt, near_names, suggestion
 from ...learner.parts import Parts
-from ...ontologies.spelling import excerpt, near_names, suggestion
 from ...societies.toml_files import read_toml
 from ..catalogue import SHIPPED, locate
 from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design

@@ -13,12 +13,12 @@ from ...agents.settings import Settings
 from ...agents.teacher.syllabus import Syllabus
 from ...alignments.scoring import Score
 from ...base.errors import InputError, OstendError
+from ...base.wording import excerpt
 from ...learner.validation.loop import Round
 from ...ontologies.index import Bits, Index
 from ...ontologies.index.extensions import extension
 from ...ontologies.index.variations import without_facts
 from ...ontologies.model.concepts import length
-from ...ontologies.spelling import excerpt
 from ...ontologies.vocabulary import Vocabulary
 from ...societies.environment.views import renamed
 from .design import Condition

@@ -17,7 +17,7 @@ from typing import cast
 from threadpoolctl import threadpool_limits
 
 from ...base.errors import InputError, OstendError
-from ...ontologies.spelling import excerpt
+from ...base.wording import excerpt
 from .schema import TrialResult
 from .trials import AnyProblem, Trial, run_trial
 

@@ -8,7 +8,7 @@ from random import Random
 import networkx as nx
 
 from ...base.errors import InputError, located
-from ...ontologies.spelling import excerpt
+from ...base.wording import excerpt
 from .. import schema
 from ..spec import Change, Spec
 from .world import World

@@ -13,12 +13,12 @@ import numpy as np
 
 from ...alignments.links import Link, keys
 from ...base.errors import InputError, located
+from ...base.wording import excerpt
 from ...ontologies.index import Bits, Ids
 from ...ontologies.index.extensions import extension
 from ...ontologies.knowledge_base import KnowledgeBase, load
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Concept, Named
-from ...ontologies.spelling import excerpt
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..spec import AgentGroup, Spec
 from .views import AgentView, IndividualScope, private_terms, renamed, scope_of

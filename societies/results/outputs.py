@@ -9,7 +9,7 @@ from ...base.tables import inert, table_text
 from ...ontologies.knowledge_base import Definition
 from ...ontologies.model.concepts import length
 from ...ontologies.notation import manchester
-from ...ontologies.owl import definitions_turtle
+from ...ontologies.writing.owl import definitions_turtle
 from .. import schema
 from ..learning.agent import Agent
 from ..learning.lessons import word_iri

@@ -5,8 +5,8 @@ from ostend.agents import Settings, align, teach
 from ostend.agents.aligning.verdicts import judge
 from ostend.alignments.correspondences import Comparison
 from ostend.alignments.evaluation import evaluate
+from ostend.alignments.formats.reading import read_alignment
 from ostend.alignments.links import Link, shared
-from ostend.alignments.reading import read_alignment
 from ostend.alignments.scoring import score
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import load

@@ -9,7 +9,7 @@ from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.base.errors import InputError, OstendError
 from ostend.learner.validation import loop
-from ostend.reports.summaries import show_teacher_result
+from ostend.reports.results.dialogues import show_teacher_result
 from support.dialogues import LEARNER, each, iris, lines, pair, papers
 from support.runs import apart, command, contents, cut, log, result_of
 

@@ -3,9 +3,9 @@ import re
 import pytest
 import rdflib
 
-from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
-from ostend.alignments.reading import read_alignment
+from ostend.alignments.formats.alignment_format import alignment_xml
+from ostend.alignments.formats.reading import read_alignment
 from ostend.base.errors import InputError
 
 CELL = '<map><Cell><entity1 rdf:resource="{}"/><entity2 rdf:resource="http://b#y"/>{}</Cell></map>'

@@ -5,8 +5,8 @@ import pytest
 from ostend.agents import Settings, align
 from ostend.alignments import Alignment, Comparison, Correspondence
 from ostend.alignments.matching.names import NameIndex
+from ostend.alignments.outline import OutlineEntry, outline_of, tbox_of
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.outline import Entry, outline_of, tbox_of
 from ostend.ontologies.vocabulary import local_name
 from support.dialogues import LEARNER, TEACHER, each, iris, pair, write
 from support.taxonomies import taxonomies
@@ -198,7 +198,7 @@ def test_classes_taken_from_the_other_ontology_are_not_a_sides_own(tmp_path):
     ],
 )
 def test_similarity_of_names(first, second, least, most):
-    ours, theirs = (NameIndex([Entry(TEACHER + name, "class")]) for name in (first, second))
+    ours, theirs = (NameIndex([OutlineEntry(TEACHER + name, "class")]) for name in (first, second))
     assert least <= ours.similarity(0, theirs, 0) <= most
 
 

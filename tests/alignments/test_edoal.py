@@ -4,10 +4,10 @@ import pytest
 import rdflib
 from hypothesis import given
 
-from ostend.alignments.alignment_format import alignment_xml, parse_alignment
 from ostend.alignments.correspondences import Alignment, Correspondence
+from ostend.alignments.formats.alignment_format import alignment_xml, parse_alignment
 from ostend.alignments.formats.edoal_reading import read_entity
-from ostend.alignments.reading import read_alignment
+from ostend.alignments.formats.reading import read_alignment
 from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model import concepts as c

@@ -3,9 +3,9 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.evaluation import evaluate
+from ostend.alignments.formats.alignment_format import alignment_xml
 from ostend.base.errors import InputError
 from ostend.cli import ostend
 from ostend.ontologies.knowledge_base import load

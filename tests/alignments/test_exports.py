@@ -11,7 +11,7 @@ from rdflib import OWL, RDFS
 
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.formats.exports import alignment_files
-from ostend.alignments.reading import read_alignment
+from ostend.alignments.formats.reading import read_alignment
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse_expression
 from ostend.ontologies.model.concepts import Concept, Named, Role

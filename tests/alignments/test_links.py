@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
+from ostend.alignments.formats.alignment_format import alignment_xml
+from ostend.alignments.formats.sssom import sssom_tsv
 from ostend.alignments.links import joined_links, keys, link_advice, parse_link, resolved, shared
-from ostend.alignments.sssom import sssom_tsv
 from ostend.base.errors import InputError
 from ostend.linking.values import normalised_value
 from ostend.ontologies.model import literals as lit

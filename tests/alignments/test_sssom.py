@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
-from ostend.alignments.reading import read_alignment
-from ostend.alignments.sssom import sssom_tsv
+from ostend.alignments.formats.reading import read_alignment
+from ostend.alignments.formats.sssom import sssom_tsv
 from ostend.base.errors import InputError
 
 AWKWARD = Alignment(

@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 from click.testing import CliRunner
 
-from ostend.alignments.reading import read_alignment
+from ostend.alignments.formats.reading import read_alignment
 from ostend.base.errors import InputError
 from ostend.cli import consensus
 from ostend.consensus.recipes import Classifier

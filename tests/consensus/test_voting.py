@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from ostend.alignments.correspondences import Alignment, Comparison, Correspondence
 from ostend.alignments.entities import MINTED_EXPRESSION
+from ostend.alignments.formats.reading import read_alignment
+from ostend.alignments.formats.sssom import sssom_tsv
 from ostend.alignments.orientation import conformed
-from ostend.alignments.reading import read_alignment
 from ostend.alignments.scoring import score
-from ostend.alignments.sssom import sssom_tsv
 from ostend.base.errors import InputError
 from ostend.consensus import merge, read_labels, read_votes
 from ostend.consensus.votes import best_rival

@@ -33,7 +33,7 @@ from ostend.ontologies.model.concepts import (
     length,
 )
 from ostend.ontologies.notation import manchester
-from ostend.scenarios.experiments import hard_problems
+from ostend.scenarios import hard_problems
 from support.indexes import make_index
 
 INPUTS = Path(__file__).parent / "no-gradient"

@@ -1,6 +1,6 @@
 import pytest
 
-from ostend.learner.scoring.similarity import Neighbour, name_similarity, neighbours, rank_ties
+from ostend.learner.validation.similarity import Neighbour, name_similarity, neighbours, rank_ties
 from ostend.ontologies.model.concepts import BOTTOM, Named
 from support.indexes import make_index
 

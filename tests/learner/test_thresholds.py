@@ -18,7 +18,7 @@ from ostend.ontologies.model.literals import (
     Facet,
     Literal,
 )
-from ostend.ontologies.owl import definitions_turtle
+from ostend.ontologies.writing.owl import definitions_turtle
 from support.indexes import make_index
 from support.lessons import NEGATIVES, POSITIVES, examples_of, fit, labelled_by
 from support.owl_api import hermit_members

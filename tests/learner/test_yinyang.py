@@ -25,7 +25,7 @@ from ostend.ontologies.model.concepts import (
     disjunction,
     length,
 )
-from ostend.scenarios.experiments import hard_problems
+from ostend.scenarios import hard_problems
 from support.indexes import make_index
 
 A, B, C, D, X = map(Named, "ABCDX")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import Role, negation, normal_form
-from ostend.ontologies.owl import definitions_turtle
 from ostend.ontologies.reading.triples import quoted_literal
+from ostend.ontologies.writing.owl import definitions_turtle
 from support.expressions import LITERALS, concepts
 from support.graphs import EX, PREFIXES
 from support.naive import Facts

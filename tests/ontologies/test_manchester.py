@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ostend.base.errors import InputError
+from ostend.base.wording import printable
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.manchester import parse, parse_expression
 from ostend.ontologies.model import concepts as c
@@ -13,7 +14,6 @@ from ostend.ontologies.model.literals import Datatype, Facet, Literal
 from ostend.ontologies.model.relations import Chain, DataProperty, Restricted, Union
 from ostend.ontologies.notation import dl, manchester
 from ostend.ontologies.reading.manchester_tree import MAX_CHARACTERS, MAX_DEPTH
-from ostend.ontologies.spelling import printable
 from ostend.ontologies.vocabulary import Vocabulary
 from support import expressions
 from support.expressions import EX

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import Definition, load
 from ostend.ontologies.manchester import parse
-from ostend.ontologies.owl import definitions_turtle
+from ostend.ontologies.writing.owl import definitions_turtle
 from support import expressions
 from support.expressions import ZOO
 from support.owl_api import hermit_members

@@ -4,8 +4,8 @@ import pytest
 
 from ostend.agents import Settings, align, learn, teach
 from ostend.agents.consensus import run_merge
-from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Correspondence
+from ostend.alignments.formats.alignment_format import alignment_xml
 from ostend.ontologies.knowledge_base import load
 from support.dialogues import RESTAURANT, each, pair, papers
 from support.runs import apart

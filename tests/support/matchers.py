@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ostend.alignments.alignment_format import alignment_xml
 from ostend.alignments.correspondences import Alignment, Correspondence
+from ostend.alignments.formats.alignment_format import alignment_xml
 
 LEFT, RIGHT = "http://left.example/onto#", "http://right.example/onto#"
 SKILLS = {"Alpha": (0.9, 0.05), "Beta": (0.7, 0.1), "Gamma": (0.6, 0.2), "Delta": (0.5, 0.6)}

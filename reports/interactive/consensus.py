@@ -4,9 +4,9 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ..consensus.asking import Question, Reply
-from .interactive.replies import REPLIES, read_choice, say_where_saved
-from .terminal import brief, console, plain
+from ...consensus.asking import Question, Reply
+from ..terminal import brief, console, plain
+from .replies import REPLIES, read_choice, say_where_saved
 
 
 class TerminalRespondent:

@@ -8,16 +8,16 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from ..agents.aligning.review import REVERSE, Review
-from ..agents.runs.alignment_schema import AlignmentSummary, Row
-from ..agents.runs.folder import copy_run
-from ..alignments.matching.decisions import DECISIONS
-from ..base.errors import InputError
-from .interactive.replies import read_choice, read_line, say_where_saved
-from .logs.runs import only_run
-from .page.writing import FILE_NAME, write_page
-from .results.alignments import namer, row_facts, statement, to_review
-from .terminal import console, counted, plain, print_facts
+from ...agents.aligning.review import REVERSE, Review
+from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary
+from ...agents.runs.folder import copy_run
+from ...alignments.matching.decisions import DECISIONS
+from ...base.errors import InputError
+from ..logs.runs import only_run
+from ..page.writing import FILE_NAME, write_page
+from ..results.alignments import namer, row_facts, statement, to_review
+from ..terminal import console, counted, plain, print_facts
+from .replies import read_choice, read_line, say_where_saved
 
 
 def review(
@@ -87,12 +87,12 @@ def _show_effects(
             screen.print(Text.assemble(statement(row, name), plain(f" is left out: {row.reason}", "yellow")))
 
 
-def _standing(row: Row, accepted: bool) -> str:
+def _standing(row: AlignmentRow, accepted: bool) -> str:
     parts = ("in the alignment" if accepted else "left out", row.decision and f"{row.decision} by you", row.reason)
     return "; ".join(part for part in parts if part)
 
 
-def _take_expression(screen: Console, session: Review, row: Row, name: Callable[[str], str]) -> None:
+def _take_expression(screen: Console, session: Review, row: AlignmentRow, name: Callable[[str], str]) -> None:
     question = f"Is {name(row.source)} equivalent to your expression, narrower than it, or broader?"
     relation = read_choice(screen, question, ("equivalent", "narrower", "broader", "quit"))
     while relation != "quit" and (text := read_line(screen, "In the learner's vocabulary (none to cancel) > ")):

@@ -7,18 +7,17 @@ from typing import Any
 
 from rich.text import Text
 
-from ..agents.runs.alignment_schema import AlignmentSummary
-from ..agents.runs.schema import (
+from ...agents.runs.alignment_schema import AlignmentSummary
+from ...agents.runs.schema import (
     CrossValidation,
     Disclosed,
-    Lesson,
+    LessonResult,
     LessonSummary,
-    Measure,
+    Proportion,
     Seen,
     TeacherSummary,
 )
-from .results.alignments import STANDINGS, show_rows, to_review
-from .terminal import (
+from ..terminal import (
     brief,
     console,
     counted,
@@ -29,6 +28,7 @@ from .terminal import (
     print_closing,
     print_facts,
 )
+from .alignments import STANDINGS, show_rows, to_review
 
 FEW_INDIVIDUALS = 10
 SHOWN = 3
@@ -89,7 +89,7 @@ def _facts(result: LessonSummary, explanations: Mapping[str, Any]) -> Iterator[t
         yield "disclosed", disclosure_text(Disclosed(**result.disclosed))
 
 
-def measure_text(measure: Measure) -> str:
+def measure_text(measure: Proportion) -> str:
     if measure.estimate is None:
         return "not measured"
     right = f"{measure.estimate:.3f}, {measure.draws - measure.errors:,} of"
@@ -101,7 +101,7 @@ def measure_text(measure: Measure) -> str:
     return f"{right} {measure.draws:,} draws; at least {rounded_down:.3f} with 95% confidence"
 
 
-def members_text(lesson: Lesson) -> str:
+def members_text(lesson: LessonResult) -> str:
     wrong = lesson.wrong_members
     unlabelled = lesson.members - lesson.support - wrong
     known = f"{lesson.support:,} confirmed, {f'{wrong:,}' if wrong else 'none'} known to be wrong"

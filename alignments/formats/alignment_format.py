@@ -8,16 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, iterparse, tostring
 
-from ..base.errors import InputError
-from ..ontologies.model.iris import OWL, RDF
-from ..ontologies.model.literals import FLOAT
-from ..ontologies.reading.checked_xml import checked_xml
+from ...base.errors import InputError
+from ...ontologies.model.iris import OWL, RDF
+from ...ontologies.model.literals import FLOAT
+from ...ontologies.reading.checked_xml import checked_xml
+from ..correspondences import Alignment, CellEntity, Comparison, Correspondence
+from ..entities import iri_of
 from .answers import comparison_of, confidence_of
-from .correspondences import Alignment, CellEntity, Comparison, Correspondence
-from .entities import iri_of
-from .formats.edoal import entity_element
-from .formats.edoal_reading import read_entity
-from .formats.extensions import EXTENSIONS, extension_fields, with_extension_fields
+from .edoal import entity_element
+from .edoal_reading import read_entity
+from .extensions import EXTENSIONS, extension_fields, with_extension_fields
 
 MAX_DEPTH = 200  # Expressions are read by recursion.
 MAX_NAMESPACE_LENGTH = 4096  # It is copied into every name that uses it.

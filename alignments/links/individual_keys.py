@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
-from ..ontologies.index import Ids, pack, unpack
+from ...ontologies.index import Ids, pack, unpack
 
 MAX_KEY_LENGTH = 2000
 

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...learner.fits import Examples
-from ...ontologies.index import Bits, Ids, Index
-from ...ontologies.index.extensions import extension
-from ...ontologies.model.concepts import Concept, Named, Not, Role, Some, conjunction, disjunction
+from ..learner.fits import Examples
+from ..ontologies.index import Bits, Ids, Index
+from ..ontologies.index.extensions import extension
+from ..ontologies.model.concepts import Concept, Named, Not, Role, Some, conjunction, disjunction
 
 _NAMESPACE = "http://example.org/hard#"
 

@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ..base.errors import InputError
-from ..base.files import as_text, read_bytes, uncompressed_name
-from ..base.tables import Row, parse_rows
-from ..ontologies.model.iris import OWL, SKOS
-from ..ontologies.reading.syntaxes import parse_document
-from ..ontologies.spelling import excerpt
+from ...base.errors import InputError
+from ...base.files import as_text, read_bytes, uncompressed_name
+from ...base.tables import Row, parse_rows
+from ...base.wording import excerpt
+from ...ontologies.model.iris import OWL, SKOS
+from ...ontologies.reading.syntaxes import parse_document
+from ..correspondences import Alignment, Comparison, Correspondence
 from .alignment_format import parse_alignment
 from .answers import comparison_of
-from .correspondences import Alignment, Comparison, Correspondence
-from .formats.sssom_reading import parse_sssom
-from .formats.tables import mapping_rows
+from .sssom_reading import parse_sssom
+from .tables import mapping_rows
 
 _RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".n3", ".trig", ".owl", ".ofn", ".omn", ".jsonld"}
 _STATEMENT = re.compile(rb"(sameAs|Match)>? \S+ ?\.\s")

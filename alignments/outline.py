@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .model.concepts import (
+from ..ontologies.model.concepts import (
     TOP,
     Concept,
     DataSome,
@@ -17,22 +17,22 @@ from .model.concepts import (
     disjunction,
     disjuncts,
 )
-from .model.literals import ANY_LITERAL, Datatype
-from .model.relations import DataProperty
-from .model.tbox import TBox
-from .vocabulary import Vocabulary
+from ..ontologies.model.literals import ANY_LITERAL, Datatype
+from ..ontologies.model.relations import DataProperty
+from ..ontologies.model.tbox import TBox
+from ..ontologies.vocabulary import Vocabulary
 
-Kind = Literal["class", "property", "data-property"]
+OutlineKind = Literal["class", "property", "data-property"]
 Entity = Named | Role | DataProperty
-ENTITIES: Mapping[Kind, type[Entity]] = {"class": Named, "property": Role, "data-property": DataProperty}
+ENTITIES: Mapping[OutlineKind, type[Entity]] = {"class": Named, "property": Role, "data-property": DataProperty}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class OutlineEntry:
     """One class or property. It refers only to datatypes and to entities of the same outline."""
 
     iri: str
-    kind: Kind
+    kind: OutlineKind
     labels: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     """The nearest ones. Equivalent entities are each other's parents."""
@@ -48,13 +48,13 @@ class Entry:
         return ENTITIES[self.kind](self.iri)
 
 
-Outline = tuple[Entry, ...]
+Outline = tuple[OutlineEntry, ...]
 
 
 def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> Outline:
     """Of every class and property, or of those in `only`, in which case no other is named."""
     index = vocabulary.index
-    kinds: dict[Kind, Iterable[str]] = {
+    kinds: dict[OutlineKind, Iterable[str]] = {
         "class": index.classes,
         "property": index.roles,
         "data-property": index.columns,
@@ -64,7 +64,7 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
         kept &= set(only)
     groups, ends = _groups(index.tbox, kept), _ends(index.tbox, index.superclasses, kept)
     return tuple(
-        Entry(
+        OutlineEntry(
             iri,
             kind,
             vocabulary.labels.get(iri, ()),

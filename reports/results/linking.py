@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..agents.linking import DOUBTFUL, LinkResult
-from ..alignments.link_files import LINKS
-from .terminal import brief, console, counted, fixed, plain, print_closing
+from ...agents.linking import DOUBTFUL, LinkResult
+from ...alignments.links.files import LINKS
+from ..terminal import brief, console, counted, fixed, plain, print_closing
 
 SHOWN = 5
 

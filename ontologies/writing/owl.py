@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from .index.extensions import depends_on_closed_world
-from .model.concepts import (
+from ..index.extensions import depends_on_closed_world
+from ..model.concepts import (
     And,
     AtLeast,
     AtMost,
@@ -23,8 +23,8 @@ from .model.concepts import (
     Top,
     subconcepts,
 )
-from .model.iris import OSTEND, OWL, RDF, RDFS, TYPE, XSD, legal_iri
-from .model.literals import (
+from ..model.iris import OSTEND, OWL, RDF, RDFS, TYPE, XSD, legal_iri
+from ..model.literals import (
     ANY_LITERAL,
     BOOLEAN,
     OWL_DATATYPES,
@@ -37,13 +37,13 @@ from .model.literals import (
     Literal,
     value_of,
 )
-from .model.relations import DataProperty
-from .model.tbox import Definition
-from .reading.expressions import FACET_IRIS
-from .reading.triples import GraphBuilder, Statement, Term
-from .vocabulary import Vocabulary
-from .writing.turtle import turtle
-from .writing.zones import in_both_zones
+from ..model.relations import DataProperty
+from ..model.tbox import Definition
+from ..reading.expressions import FACET_IRIS
+from ..reading.triples import GraphBuilder, Statement, Term
+from ..vocabulary import Vocabulary
+from .turtle import turtle
+from .zones import in_both_zones
 
 CLOSED_WORLD_COMMENT = (
     "Depends on the closed world: what the data does not state was taken to be false, and different names to be "

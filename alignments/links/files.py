@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..base.errors import InputError
-from ..base.files import read_bytes
-from ..base.tables import looks_like_heading
-from ..ontologies.spelling import excerpt
-from ..ontologies.vocabulary import Vocabulary, decoded
-from .correspondences import Alignment, Comparison, Correspondence
-from .formats.tables import MappingRow, mapping_rows
-from .keys import Keys
+from ...base.errors import InputError
+from ...base.files import read_bytes
+from ...base.tables import looks_like_heading
+from ...base.wording import excerpt
+from ...ontologies.vocabulary import Vocabulary, decoded
+from ..correspondences import Alignment, Comparison, Correspondence
+from ..formats.tables import MappingRow, mapping_rows
+from .individual_keys import Keys
 
 LINKS = "links.tsv"
 
@@ -48,7 +48,7 @@ def read_links(path: Path, table: str | None = None) -> LinkFile:
 
 @lru_cache(1)  # One command asks for the same links several times.
 def _parse_links(content: bytes, path: Path) -> LinkFile:
-    from .reading import parse_mappings  # It imports every format, which the other modes do not need.
+    from ..formats.reading import parse_mappings  # It imports every format, which the other modes do not need.
 
     if isinstance(found := parse_mappings(content, path), Alignment):
         cells = [c for c in found.correspondences if isinstance(c.source, str) and isinstance(c.target, str)]

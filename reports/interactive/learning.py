@@ -4,14 +4,14 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ..agents.interactive import Answer
-from ..base.errors import InputError
-from ..ontologies.explanations import main_facts
-from ..ontologies.model.concepts import Concept
-from ..ontologies.notation import manchester
-from ..ontologies.vocabulary import Vocabulary
-from .interactive.replies import REPLIES, read_choice, read_line, say_where_saved
-from .terminal import console, counted, plain
+from ...agents.interactive import Answer
+from ...base.errors import InputError
+from ...ontologies.explanations import main_facts
+from ...ontologies.model.concepts import Concept
+from ...ontologies.notation import manchester
+from ...ontologies.vocabulary import Vocabulary
+from ..terminal import console, counted, plain
+from .replies import REPLIES, read_choice, read_line, say_where_saved
 
 
 class TerminalTeacher:

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Literal
 
-from .correspondences import Comparison, Correspondence
+from ..correspondences import Comparison, Correspondence
 
 ReviewAnswer = Literal["yes", "no", "unsure"]
 

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..alignments.scoring import Score
-from ..consensus.schema import ConsensusSummary, DecidedCandidate, Matcher, Verdict
-from .terminal import brief, console, counted, fixed, plain, print_table
+from ...alignments.scoring import Score
+from ...consensus.schema import AgentVerdict, ConsensusSummary, DecidedCandidate, Matcher
+from ..terminal import brief, console, counted, fixed, plain, print_table
 
 SHOWN = 8
 _VERDICTS = ("supported", "narrower", "broader", "refuted", "untestable")
@@ -115,7 +115,7 @@ def _doubtful(rows: Sequence[DecidedCandidate]) -> Table:
     return table
 
 
-def _verdicts(rows: Sequence[tuple[DecidedCandidate, Verdict]]) -> Table:
+def _verdicts(rows: Sequence[tuple[DecidedCandidate, AgentVerdict]]) -> Table:
     """The most popular of the candidates that the individuals do not bear out exactly, or that conflict."""
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.console import Console
 
-from ..alignments.evaluation_schema import (
+from ...alignments.evaluation_schema import (
     CheckedCell,
     Coherence,
     Evaluation,
@@ -18,7 +18,7 @@ from ..alignments.evaluation_schema import (
     StatedCell,
     ViolatingEntity,
 )
-from .terminal import brief, console, counted, plain, print_closing
+from ..terminal import brief, console, counted, plain, print_closing
 
 SHOWN = 10
 

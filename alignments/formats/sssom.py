@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 
 import yaml
 
-from ..base.tables import FORMULA, inert, one_line, table_text
-from ..ontologies.model.concepts import Named, Role
-from ..ontologies.model.iris import SKOS, STANDARD_PREFIXES
-from ..ontologies.model.relations import DataProperty
-from .correspondences import Alignment, CellEntity, Comparison, Correspondence
-from .entities import iri_of, namespace
-from .formats.extensions import extension_fields
+from ...base.tables import FORMULA, inert, one_line, table_text
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.iris import SKOS, STANDARD_PREFIXES
+from ...ontologies.model.relations import DataProperty
+from ..correspondences import Alignment, CellEntity, Comparison, Correspondence
+from ..entities import iri_of, namespace
+from .extensions import extension_fields
 
 BUILT_IN_PREFIXES = STANDARD_PREFIXES | {
     "semapv": "https://w3id.org/semapv/vocab/",
