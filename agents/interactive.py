@@ -109,7 +109,7 @@ def interview(
             # Each turn depends on the answers alone, so an undo or a resume brings back the same question.
             began, clock = time.perf_counter(), Clock(settings.time_limit)
             rng = np.random.default_rng([settings.seed, len(answers.given)])
-            fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact, tentative=True)
+            fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact)
             seconds = time.perf_counter() - began
             covered = repertoire.classes.members(fit.definition)
             labels = len(examples.positives) + len(examples.negatives)

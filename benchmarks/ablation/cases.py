@@ -361,6 +361,7 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 10),
         "exact, slips": (partial(dialogue, named, noise=0.02, threshold=0), 4),
         "restaurant": (restaurant, 10),
+        "no gradient": (partial(dialogue, no_gradient), 8),
     },
     "hopeless": {
         "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 4),

@@ -25,8 +25,6 @@ MAX_QUESTION_ROUNDS = 15
 """Between two audits. Noisy labels can keep a committee split for ever."""
 STEADY_ROUNDS = 5
 MAX_INEXACT_FITS = 6
-HARD_TO_SHORTEN = 5
-TESTS_OF_A_PART, QUESTIONS_A_TEST = 3, 8
 POOR_RECALL = 0.7
 MAX_WIDENINGS = 3
 THINNING = 3
@@ -59,7 +57,6 @@ class Inquiry(Rounds[D]):
         self.lookalikes: list[Examples] = []
         self.ties: list[D] = []
         self._oracle, self._universe, self._names, self._prefer = oracle, universe, names, prefer
-        self._better: Fit[D] | None = None
 
     def run(self) -> Talk[Status]:
         try:
@@ -76,16 +73,29 @@ class Inquiry(Rounds[D]):
                 yield from self._widen()
                 if self.audit and self.audit.passes(self._plan.threshold):
                     status, self.reason = "agreed", ""
+            if status == "agreed" and not self._plan.paper:
+                self._restate()
         except OutOfBudget as spent:
             status, self.reason = "budget", str(spent)
             if len(self._evidence.positives) and not (self.fit and self._clock.expired):
-                self._adopt(self._next_fit(final=True))
+                self._adopt(self._next_fit())
         self._break_ties()
         if self._unreported:
             self._report("last fit", 0, NO_ITEMS)
         if status != "inexpressible" and self.fit and self._evidence.errors(self.covered):
             self.lookalikes = self._learner.lookalikes(self._evidence.examples, self._clock)
         return status
+
+    def _restate(self) -> None:
+        """The definition grew from a few labels. A fresh fit to all of them may say the same more plainly."""
+        assert self.fit is not None
+        evidence, audit = self._evidence, self.audit
+        if expression_length(self.fit.definition) > 1 and self.fit.definition != self._start:
+            fresh = self._learner.fit(evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0)
+            best = min(self._next_fit(), fresh, key=attrgetter("score"))
+            if contains(evidence.unknown, np.setxor1d(self._learner.members(best.definition), self.covered)).all():
+                self._adopt(best)
+                self.audit = audit
 
     def _break_ties(self) -> None:
         if self.fit is None:
@@ -94,36 +104,6 @@ class Inquiry(Rounds[D]):
         if tied and tied[0] != fit.definition and not self._plan.paper:
             fit, self.audit = self._adopt(replace(fit, definition=tied[0], steps=(Step("tie", tied[0]),))), audit
         self.ties = [name for name in tied if name != fit.definition]
-
-    def _confirm(self) -> Talk[bool]:
-        """Whether a definition that passed its audit is still the best when fitted strictly on all the labels.
-
-        If a shorter one wins, this asks about items on which the two differ, and adopts it if it keeps winning.
-        """
-        assert self.fit is not None
-        evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
-        if size == 1 or self.fit.definition == self._start:
-            return True
-        for tests_left in reversed(range(TESTS_OF_A_PART + 1)):
-            final = self._next_fit(final=True)
-            if size > HARD_TO_SHORTEN:
-                fresh = self._learner.fit(
-                    evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0
-                )
-                final = min(final, fresh, key=attrgetter("score"))
-            disputed = np.setxor1d(self._learner.members(final.definition), self.covered, assume_unique=True)
-            disputed = disputed[~contains(evidence.unknown, disputed)]
-            if not len(disputed):
-                self._adopt(final)
-                self.audit = audit
-            if not len(disputed) or expression_length(final.definition) >= size:
-                return True
-            items = self._rng.permutation(disputed[evidence.is_open(disputed)])[:QUESTIONS_A_TEST]
-            if not (len(items) and tests_left):
-                self._adopt(final)
-                break
-            yield from self._round("questions", self._oracle.check(items, self.covered))
-        return False
 
     def _open(self) -> Talk[None]:
         count = OPENING_EXAMPLES
@@ -158,46 +138,27 @@ class Inquiry(Rounds[D]):
                 else refute(self._oracle, self.covered, self._rng)
             )
             _, wrong = yield from self._round("listing", listing)
-            settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
-            if settled and errors and self._refit_strictly():
-                continue
-            if settled and (errors or (yield from self._confirm())):
+            if wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS):
                 break
         self.audit = Audit.of_all(self._evidence, self.covered)
         return self._give_up() if self._evidence.errors(self.covered) else "agreed"
 
     def _question_and_audit(self) -> Talk[Status]:
-        # A class that the learner has already, and that gets the first examples right, is only checked.
+        """Until an audit passes, or its labels no longer lead to a definition with clearly fewer errors."""
         fit = self._refit()
-        fruitless, needs_questions = 0, fit.definition != self._start or fit.errors > 0
+        # A class that the learner has already, and that gets the first examples right, is only checked.
+        needs_questions = fit.definition != self._start or fit.errors > 0
         for number in range(1, MAX_AUDITS + 1):
             if needs_questions:
                 yield from self._question()
-            draws = Draws(self._oracle, number, self.covered, self._rng)
-            self._better = None
-            yield from self._round("audit", self._draw(draws))
-            if not self._better and self.audit and self.audit.passes(self._plan.threshold):
-                if number == MAX_AUDITS or (yield from self._confirm()):
-                    return "agreed"
-                needs_questions = False
-                continue
-            if number == MAX_AUDITS:
+            yield from self._round("audit", self._draw(number))
+            if self.audit and self.audit.passes(self._plan.threshold):
+                return "agreed"
+            errors = self._evidence.errors(self.covered)
+            if number == MAX_AUDITS or (tuned := self._next_fit()).errors >= 0.9 * errors:
                 break
-            errors, tuned = self._evidence.errors(self.covered), self._better or self._next_fit()
-            needs_questions = tuned.errors < 0.9 * errors
-            if needs_questions:
-                self._adopt(tuned)
-                continue
-            fruitless += 1
-            nothing_left = draws.precision.exact and draws.recall.exact
-            # The score trades errors for shortness, and here the errors are what stands in the way.
-            if errors and fruitless <= 2 and (longer := self._next_fit(exact=True)).errors <= errors // 4:
-                self._adopt(longer)
-            elif fruitless >= 2 or nothing_left or self._is_inexpressible():
-                if not self._refit_strictly():
-                    break
-            else:
-                needs_questions = True
+            self._adopt(tuned)
+            needs_questions = True
         return self._give_up()
 
     def _widen(self) -> Talk[None]:
@@ -225,8 +186,7 @@ class Inquiry(Rounds[D]):
                 yield from self._round("listing", self._oracle.check(self.covered, self.covered))
                 self.audit = Audit.of_all(self._evidence, self.covered)
             else:
-                draws = Draws(self._oracle, number, self.covered, self._rng)
-                yield from self._round("audit", self._draw(draws, to_the_end=True))
+                yield from self._round("audit", self._draw(number))
             is_closer = self.audit is not None and self.audit.f1 > audit.f1
         finally:
             if not is_closer:
@@ -248,22 +208,13 @@ class Inquiry(Rounds[D]):
                 break
         self._refit()
 
-    def _draw(self, draws: Draws, *, to_the_end: bool = False) -> Talk[None]:
-        """Sample until both sides pass, one cannot, or the errors point to a clearly better definition."""
-        errors = self._evidence.errors(self.covered)
+    def _draw(self, number: int) -> Talk[None]:
+        """Samples until both sides pass, or one cannot."""
+        draws = Draws(self._oracle, number, self.covered, self._rng)
         while batches := draws.next_batches(self._plan.threshold):
             for batch in batches:
                 yield from batch
-                self.audit = Audit(draws.audit, draws.precision, draws.recall)
-            previous, errors = errors, self._evidence.errors(self.covered)
-            if (
-                not to_the_end
-                and errors > previous
-                and draws.audit < MAX_AUDITS // 2
-                and (tuned := self._next_fit()).errors <= errors // 2
-            ):
-                self._better = tuned
-                return
+                self.audit = Audit(number, draws.precision, draws.recall)
 
     def _is_inexpressible(self) -> bool:
         evidence = self._evidence

@@ -60,31 +60,16 @@ class Rounds(Generic[D]):
         self._learner, self._evidence, self._plan = learner, evidence, plan
         self._rng, self._clock, self._start, self._observe = rng, clock, start, observe
         self._fitted_on = (0, 0)
-        self._was_tentative: dict[D, bool] = {}
         self._unreported: tuple[Step, ...] = ()
 
-    def _next_fit(self, *, exact: bool = False, final: bool = False) -> Fit[D]:
-        """A fit may keep unproved parts, to ask about them, only while the last fit made no error."""
-        start, tentative = (self.fit.definition, not self.fit.errors) if self.fit else (self._start, True)
-        exact, tentative = exact or self._plan.threshold == 0, tentative and not final
-        fit = self._learner.fit(
-            self._evidence.examples, self._rng, self._clock, start=start, exact=exact, tentative=tentative
-        )
-        self._was_tentative[fit.definition] = tentative
-        return fit
+    def _next_fit(self) -> Fit[D]:
+        start, exact = self.fit.definition if self.fit else self._start, self._plan.threshold == 0
+        return self._learner.fit(self._evidence.examples, self._rng, self._clock, start=start, exact=exact)
 
     def _refit(self) -> Fit[D]:
         if self.fit is None or self._fitted_on != self._evidence.counts:
             return self._adopt(self._next_fit())
         return self.fit
-
-    def _refit_strictly(self) -> bool:
-        """Drops any part that is still unproved, and says whether the definition changed."""
-        assert self.fit is not None
-        before = self.fit.definition
-        if not self._was_tentative.get(before):
-            return False
-        return self._adopt(self._next_fit(final=True)).definition != before
 
     def _adopt(self, fit: Fit[D]) -> Fit[D]:
         if self.fit is None or fit.definition != self.fit.definition:
