@@ -65,9 +65,7 @@ RULES = {
     "rivals-vote": without("questions", "questions.committee", "for rival in fit.rivals", "for rival in ()"),
     "counts-vote": without("questions", "questions.committee", "editor.requantified(hole, total, plausible)", "[]"),
     "far-negatives": without("questions", "questions.teaching_set", "count - count // _FAR_SHARE", "count"),
-    "restate": without(
-        "dialogues", "validation.loop", 'if status == "agreed" and not self._plan.paper:', "if False:"
-    ),
+    "last-fit": without("dialogues", "validation.loop", "if size == 1 or", "if True or"),
     "steady-rounds": without("dialogues", "validation.loop", "if steady >= STEADY_ROUNDS:", "if False:"),
     "widen": without("hopeless", "validation.loop", " and self._plan.approximates:", " and False:"),
     "pair-slips": without("properties", "properties.relations", "ranked if tentative else", "ranked if True else"),

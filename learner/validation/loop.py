@@ -73,8 +73,6 @@ class Inquiry(Rounds[D]):
                 yield from self._widen()
                 if self.audit and self.audit.passes(self._plan.threshold):
                     status, self.reason = "agreed", ""
-            if status == "agreed" and not self._plan.paper:
-                self._restate()
         except OutOfBudget as spent:
             status, self.reason = "budget", str(spent)
             if len(self._evidence.positives) and not (self.fit and self._clock.expired):
@@ -86,16 +84,25 @@ class Inquiry(Rounds[D]):
             self.lookalikes = self._learner.lookalikes(self._evidence.examples, self._clock)
         return status
 
-    def _restate(self) -> None:
-        """The definition grew from a few labels. A fresh fit to all of them may say the same more plainly."""
+    def _stands(self) -> bool:
+        """Whether an agreed definition keeps its members when it is fitted again, on all the labels.
+
+        It grew from a few labels, so a fresh fit may say the same more plainly. If the teacher makes slips, that
+        fit may also drop a part that only explained some.
+        """
         assert self.fit is not None
-        evidence, audit = self._evidence, self.audit
-        if expression_length(self.fit.definition) > 1 and self.fit.definition != self._start:
-            fresh = self._learner.fit(evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0)
-            best = min(self._next_fit(), fresh, key=attrgetter("score"))
-            if contains(evidence.unknown, np.setxor1d(self._learner.members(best.definition), self.covered)).all():
-                self._adopt(best)
-                self.audit = audit
+        evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
+        if size == 1 or self.fit.definition == self._start:
+            return True
+        fresh = self._learner.fit(evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0)
+        best = min(self._next_fit(), fresh, key=attrgetter("score"))
+        if contains(evidence.unknown, np.setxor1d(self._learner.members(best.definition), self.covered)).all():
+            self._adopt(best)
+            self.audit = audit
+        elif evidence.errors(self.covered) and expression_length(best.definition) < size:
+            self._adopt(best)
+            return False
+        return True
 
     def _break_ties(self) -> None:
         if self.fit is None:
@@ -141,7 +148,7 @@ class Inquiry(Rounds[D]):
             if wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS):
                 break
         self.audit = Audit.of_all(self._evidence, self.covered)
-        return self._give_up() if self._evidence.errors(self.covered) else "agreed"
+        return "agreed" if not self._evidence.errors(self.covered) and self._stands() else self._give_up()
 
     def _question_and_audit(self) -> Talk[Status]:
         """Until an audit passes, or its labels no longer lead to a definition with clearly fewer errors."""
@@ -153,7 +160,9 @@ class Inquiry(Rounds[D]):
                 yield from self._question()
             yield from self._round("audit", self._draw(number))
             if self.audit and self.audit.passes(self._plan.threshold):
-                return "agreed"
+                if number == MAX_AUDITS or self._stands():
+                    return "agreed"
+                continue
             errors = self._evidence.errors(self.covered)
             if number == MAX_AUDITS or (tuned := self._next_fit()).errors >= 0.9 * errors:
                 break

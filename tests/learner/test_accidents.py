@@ -16,7 +16,7 @@ from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import And, AtLeast, AtMost, DataSome, Named, Not, Or, Role, Some, subconcepts
 from ostend.ontologies.model.literals import INTEGER, Literal
 from ostend.ontologies.vocabulary import Vocabulary
-from ostend.scenarios.generated import generate_index
+from ostend.scenarios.generated import VOCABULARY, generate_index
 from support.dialogues import RESTAURANT
 from support.indexes import make_index
 from support.lessons import examples_of, fit, labelled_by
@@ -65,6 +65,16 @@ def test_a_dialogue_that_fails_keeps_no_unproved_part(threshold):
     [finding] = simulate(syllabus, Vocabulary(learner))
     assert (finding.status, finding.definition) == ("inexpressible", "A")
     assert finding.audit.recall.errors == 3
+
+
+def test_a_part_that_explained_early_slips_is_dropped_after_the_audit():
+    # With this seed, the definition that first passes has a restriction that shuts out two of the eight slips.
+    index, rng = generate_index(2000, 350), np.random.default_rng(7016)
+    true = members(index, Named(VOCABULARY + "B3"))
+    slips = [rng.permutation(side)[:4] for side in (true, np.setdiff1d(np.arange(2000), true))]
+    syllabus = Syllabus(Vocabulary(index), Settings(seed=7016), knows=np.arange(2000))
+    [finding] = simulate(syllabus.offer_members("urn:taught", np.setxor1d(true, slips)), Vocabulary(index))
+    assert (finding.status, finding.definition) == ("agreed", "B3")
 
 
 @pytest.mark.parametrize("threshold", [0.05, 0])
