@@ -1,4 +1,4 @@
-"""The problems that an ablation is judged on. Each gives a quality from 0 to 1, a length and a count of labels."""
+"""The runs that an ablation is judged on. Each gives a quality from 0 to 1, a length and a count of labels."""
 
 import json
 import os
@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, random_array
+import problems
+from scipy.sparse import csr_array
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.alignments.links import parse_link, shared
@@ -19,145 +20,22 @@ from ostend.ontologies.index import Index, pack
 from ostend.ontologies.index.extensions import extension, members, pairs
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import (
-    TOP,
-    AtLeast,
-    Concept,
-    DataSome,
-    DataValue,
     Named,
-    Only,
-    Role,
-    Some,
-    conjunction,
-    disjunction,
-    negation,
 )
-from ostend.ontologies.model.literals import BOOLEAN, INTEGER, Datatype, Facet, Literal
-from ostend.ontologies.model.relations import Chain, Relation, Restricted, Union, expression_length
+from ostend.ontologies.model.relations import Relation, expression_length
 from ostend.ontologies.vocabulary import Vocabulary
-from ostend.scenarios import hard_problems
-from ostend.scenarios.generated import VOCABULARY, generate_index, random_concept
 from ostend.scenarios.hard_problems import HardProblem
 
-SIZE = 2000
 SML_BENCH = ("lymphography", "mammographic", "pyrimidine", "carcinogenesis")
 """The other two sets have a property that gives the label away."""
 
 Outcome = tuple[float, int, int]
 Maker = Callable[[int], HardProblem]
+RelationMaker = Callable[[Index, np.random.Generator], Relation]
 Case = Callable[[int], Outcome]
 
 
-@cache
-def world(seed: int, size: int = SIZE) -> Index:
-    return generate_index(size, seed)
-
-
-@cache
-def large_world(seed: int) -> Index:
-    """60 classes and 20 properties, whose restrictions of depth 2 overflow the pool."""
-    rng = np.random.default_rng(seed)
-    links = (random_array((SIZE, SIZE), density=1.5 / SIZE, rng=rng) > 0 for _ in range(20))
-    roles = {f"r{n:02}": csr_array(own, dtype=np.float32) for n, own in enumerate(links)}
-    return replace(_classes(rng.random((60, SIZE)) < 0.2), roles=roles)
-
-
-def _classes(types: np.ndarray) -> Index:
-    names = tuple(f"C{n:03}" for n in range(len(types)))
-    return Index(tuple(f"i{n:04}" for n in range(SIZE)), SIZE, names, csr_array(types), {}, {})
-
-
 learner_of = cache(ClassLearner)
-
-
-def alc(seed: int, parts: int = 4, share: tuple[float, float] = (0.05, 0.6)) -> HardProblem:
-    index = world(seed // 20)
-    return _over_all(index, random_concept(index, np.random.default_rng(seed), parts=parts, share=share))
-
-
-def small(seed: int) -> HardProblem:
-    """So few individuals that a part may hold of only one or two."""
-    index = world(seed // 20, 120)
-    return HardProblem(index, random_concept(index, np.random.default_rng(seed), parts=4), np.arange(index.size))
-
-
-def large_vocabulary(seed: int) -> HardProblem:
-    index = large_world(seed // 20)
-    return _over_all(index, random_concept(index, np.random.default_rng(seed), parts=2))
-
-
-def wide_union(seed: int) -> HardProblem:
-    index = _classes(np.random.default_rng(seed).integers(200, size=SIZE) == np.arange(200)[:, None])
-    return _over_all(index, disjunction(map(Named, index.classes[:100])))
-
-
-def rich(seed: int, parts: int = 2, depth: int = 1) -> HardProblem:
-    """Parts that have values, counts, inverses or compound fillers."""
-    index, rng = world(seed // 20), np.random.default_rng(seed)
-
-    def join(parts: list[Concept]) -> Concept:
-        return (conjunction if rng.random() < 0.6 else disjunction)(parts)
-
-    def atom() -> Concept:
-        low = int(rng.integers(10, 70))
-        match rng.integers(8):
-            case 0:
-                return DataValue(VOCABULARY + "active", Literal("true", BOOLEAN))
-            case 1 | 2:
-                facets = Facet(">=", Literal(str(low), INTEGER)), Facet("<=", Literal(str(low + 25), INTEGER))
-                return DataSome(VOCABULARY + "size", Datatype(INTEGER, facets[: rng.integers(1, 3)]))
-            case 3 | 4 | 5:
-                return Named(f"{VOCABULARY}T{rng.integers(1, 5)}")
-            case _:
-                return Named(index.classes[rng.integers(len(index.classes))])
-
-    def part(depth: int) -> Concept:
-        """One that holds of some individuals and not of most."""
-        while depth and rng.random() < 0.8:
-            role = Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
-            filler = join([part(int(rng.integers(depth))) for _ in range(rng.integers(1, 4))])
-            count, only = int(rng.integers(2, 4)), conjunction((Some(role, TOP), Only(role, filler)))
-            found = (Some(role, filler), Some(role, filler), only, AtLeast(count, role, filler))[rng.integers(4)]
-            if extension(index, found).mean() > 0.04:
-                return found
-        return atom()
-
-    while True:
-        target = join([part(depth) for _ in range(rng.integers(1, parts + 1))])
-        if 0.05 <= extension(index, target).mean() <= 0.7:
-            return _over_all(index, target)
-
-
-def one_restriction(seed: int) -> HardProblem:
-    """A large count, or a threshold on fillers, that the pool is unlikely to hold."""
-    index, rng = world(seed // 20), np.random.default_rng(seed)
-    role = Role(VOCABULARY + str(rng.choice(["r1", "r4"])), bool(rng.random() < 0.3))
-    facets = (Facet(side, Literal(str(rng.integers(10) + at), INTEGER)) for side, at in ((">=", 40), ("<=", 55)))
-    filler = DataSome(VOCABULARY + "size", Datatype(INTEGER, tuple(facets)[: seed % 3]))
-    return _over_all(index, Some(role, filler) if seed % 3 else AtLeast(5, role, TOP))
-
-
-@cache
-def flat_world(seed: int) -> Index:
-    return _classes(np.random.default_rng(seed).random((40, SIZE)) < 0.5)
-
-
-def boolean(seed: int) -> HardProblem:
-    """A union of two to four conjunctions of two to four classes, or the negation of one."""
-    index, rng = flat_world(seed // 20), np.random.default_rng(seed)
-    terms = [rng.choice(index.classes[:12], rng.integers(2, 5), replace=False) for _ in range(rng.integers(2, 5))]
-    target = disjunction(conjunction(map(Named, term.tolist())) for term in terms)
-    return _over_all(index, negation(target) if seed % 2 else target)
-
-
-def no_gradient(seed: int) -> HardProblem:
-    kinds = (hard_problems.path, 6), (hard_problems.wide_filler, 12), (hard_problems.parity, 4)
-    make, size = (*kinds, (partial(hard_problems.wide, size=200), 30))[seed % 4]
-    return make(size, seed // 4)
-
-
-def _over_all(index: Index, target: Concept) -> HardProblem:
-    return HardProblem(index, target, np.arange(SIZE))
 
 
 def fit(make: Maker, count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
@@ -165,13 +43,7 @@ def fit(make: Maker, count: int, seed: int, noise: float = 0, exact: bool = Fals
     problem = make(seed)
     examples = problem.examples(count, seed, noise)
     found = learner_of(problem.index).fit(examples, np.random.default_rng(seed), Clock(), exact=exact).definition
-    return problem.f1(found), expression_length(found), 0
-
-
-def named(seed: int) -> HardProblem:
-    index = world(seed // 20)
-    large = np.flatnonzero(np.diff(index.types.indptr) >= 100)
-    return _over_all(index, Named(index.classes[np.random.default_rng(seed).choice(large)]))
+    return _f1(*(members(problem.index, each) for each in (found, problem.target))), expression_length(found), 0
 
 
 @cache
@@ -278,37 +150,20 @@ def conference(seed: int) -> Outcome:
     return _f1(found, ours[true]), expression_length(finding.expression), finding.labels
 
 
-def _relation(index: Index, rng: np.random.Generator) -> Relation:
-    def role() -> Role:
-        return Role(list(index.roles)[rng.integers(len(index.roles))], bool(rng.random() < 0.25))
-
-    def end() -> Named:
-        return Named(index.classes[rng.integers(len(index.classes))])
-
-    def path() -> Relation:
-        bare = role() if rng.random() < 0.6 else Chain((role(), role()))
-        return (bare, Restricted(bare, end()), Restricted(bare, range=end()), Restricted(bare, end(), end()))[
-            rng.integers(4)
-        ]
-
-    while True:
-        parts = [path() for _ in range(1 + (rng.random() < 0.3))]
-        if len(set(parts)) == len(parts) and all(len(pairs(index, part)) >= 10 for part in parts):
-            return Union(tuple(parts)) if len(parts) > 1 else parts[0]
-
-
 @cache
 def _relation_learner(index: Index) -> RelationLearner:
     return RelationLearner(index, learner_of(index))
 
 
-def relation(count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
+def relation(
+    count: int, seed: int, noise: float = 0, exact: bool = False, make: RelationMaker = problems.random_relation
+) -> Outcome:
     """F1 on all pairs, after some positives and two rounds in which the teacher denies some of the claimed pairs.
 
     With `noise`, it lacks that share of the pairs, and has as many of other properties.
     """
-    index, rng = world(seed // 20), np.random.default_rng(seed)
-    learner, true = _relation_learner(index), pairs(index, _relation(index, rng))
+    index, rng = problems.world(seed // 20), np.random.default_rng(seed)
+    learner, true = _relation_learner(index), pairs(index, make(index, rng))
     others = rng.permutation(np.concatenate([pack(*matrix.nonzero()) for matrix in index.roles.values()]))
     slips = round(noise * len(true))
     taught = np.union1d(rng.permutation(true)[slips:], others[:slips])
@@ -327,50 +182,56 @@ def relation(count: int, seed: int, noise: float = 0, exact: bool = False) -> Ou
 
 SUITES: dict[str, dict[str, tuple[Case, int]]] = {
     "search": {
-        "ALC": (partial(fit, alc, 300), 20),
-        "nested": (partial(fit, partial(rich, parts=3, depth=2), 300), 50),
-        "one restriction": (partial(fit, one_restriction, 600), 12),
-        "Boolean": (partial(fit, boolean, 300), 30),
-        "large": (partial(fit, large_vocabulary, 200), 20),
-        "no gradient": (partial(fit, no_gradient, 200), 8),
-        "union": (partial(fit, wide_union, SIZE), 1),
-        "noisy": (partial(fit, rich, 200, noise=0.08), 12),
+        "ALC": (partial(fit, problems.alc, 300), 20),
+        "nested": (partial(fit, partial(problems.rich, parts=3, depth=2), 300), 50),
+        "one restriction": (partial(fit, problems.one_restriction, 600), 12),
+        "Boolean": (partial(fit, problems.boolean, 300), 30),
+        "large": (partial(fit, problems.large_vocabulary, 200), 20),
+        "no gradient": (partial(fit, problems.no_gradient, 200), 8),
+        "union": (partial(fit, problems.wide_union, problems.SIZE), 1),
+        "noisy": (partial(fit, problems.rich, 200, noise=0.08), 12),
         "SML-Bench": (partial(held_out, "sml-bench"), 16),
     },
     "selection": {
-        "few": (partial(fit, partial(alc, parts=3), 30), 100),
-        "rich, few": (partial(fit, rich, 40), 60),
-        "clean": (partial(fit, alc, 150), 30),
-        "noisy": (partial(fit, rich, 100, noise=0.06), 30),
-        "slips": (partial(fit, named, 100, noise=0.02), 20),
-        "exact, slips": (partial(fit, named, 100, noise=0.02, exact=True), 6),
+        "few": (partial(fit, partial(problems.alc, parts=3), 30), 100),
+        "rich, few": (partial(fit, problems.rich, 40), 60),
+        "clean": (partial(fit, problems.alc, 150), 30),
+        "noisy": (partial(fit, problems.rich, 100, noise=0.06), 30),
+        "slips": (partial(fit, problems.named, 100, noise=0.02), 20),
+        "exact, slips": (partial(fit, problems.named, 100, noise=0.02, exact=True), 6),
+        "existential": (partial(fit, problems.existential, 40), 60),
+        "one kind": (partial(fit, problems.one_kind, 40), 10),
+        "tiny classes": (partial(fit, problems.among_tiny_classes, 6), 40),
+        "names, noisy": (partial(fit, problems.among_names, 30, noise=0.06), 30),
         "SML-Bench": (partial(held_out, "sml-bench"), 24),
         "Family": (partial(held_out, "family"), 90),
     },
     "questions": {
-        "25 labels": (partial(dialogue, partial(alc, parts=3), max_labels=25), 60),
-        "rich, 40 labels": (partial(dialogue, rich, max_labels=40), 20),
+        "25 labels": (partial(dialogue, partial(problems.alc, parts=3), max_labels=25), 60),
+        "rich, 40 labels": (partial(dialogue, problems.rich, max_labels=40), 20),
         "restaurant, 50 labels": (partial(restaurant, max_labels=50), 16),
     },
     "dialogues": {
-        "ALC": (partial(dialogue, alc), 30),
-        "rich": (partial(dialogue, rich), 10),
-        "rare": (partial(dialogue, partial(alc, parts=3, share=(0.004, 0.03))), 50),
-        "small world": (partial(dialogue, small), 50),
-        "slips": (partial(dialogue, named, noise=0.03), 16),
-        "exact": (partial(dialogue, partial(alc, parts=3), threshold=0), 10),
-        "exact, slips": (partial(dialogue, named, noise=0.02, threshold=0), 4),
+        "ALC": (partial(dialogue, problems.alc), 30),
+        "rich": (partial(dialogue, problems.rich), 10),
+        "rare": (partial(dialogue, partial(problems.alc, parts=3, share=(0.004, 0.03))), 50),
+        "small world": (partial(dialogue, problems.small), 50),
+        "slips": (partial(dialogue, problems.named, noise=0.03), 16),
+        "exact": (partial(dialogue, partial(problems.alc, parts=3), threshold=0), 10),
+        "exact, slips": (partial(dialogue, problems.named, noise=0.02, threshold=0), 4),
         "restaurant": (restaurant, 10),
-        "no gradient": (partial(dialogue, no_gradient), 8),
+        "no gradient": (partial(dialogue, problems.no_gradient), 8),
     },
     "hopeless": {
-        "lacking": (partial(dialogue, partial(alc, parts=3), lacking=True), 4),
+        "lacking": (partial(dialogue, partial(problems.alc, parts=3), lacking=True), 4),
         "Conference": (conference, 16),
     },
     "properties": {
         "few": (partial(relation, 10), 60),
         "all": (partial(relation, 10**4, exact=True), 40),
         "some, noisy": (partial(relation, 40, noise=0.05), 16),
+        "compound end": (partial(relation, 100, make=problems.with_compound_end), 12),
+        "exact, slips": (partial(relation, 100, noise=0.01, exact=True), 12),
         "all, noisy": (partial(relation, 10**4, noise=0.03), 16),
     },
 }

@@ -57,7 +57,7 @@ RULES = {
     ),
     "luck-rivals": without("selection", "scoring.luck", "is_listed and problem.pool.ready(problem.clock)", "False"),
     "luck-errorless": without("selection", "scoring.luck", "else _LEVEL_IF_ERRORLESS", "else LEVEL"),
-    "plainness": without("selection", "scoring.selector", " + plainness(candidate.definition)", ""),
+    "plainness": without("selection", "scoring.selector", " + weight * plainness(candidate.definition)", ""),
     "tiny-classes": without("selection", "scoring.selector", " + tiny", ""),
     "guard": without("selection", "scoring.selector", "if not is_vacuous(definition):", "if True:"),
     "listing": without("selection", "scoring.listing", "if not is_valued(concept):", "if True:"),
