@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
+from runpy import run_path
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,11 @@ from scipy.sparse import csr_array
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.alignments.links import parse_link, shared
-from ostend.learner import ClassLearner, Clock, Examples, RelationLearner, classes
-from ostend.ontologies.index import Index, pack
+from ostend.learner import ClassLearner, Clock, Examples, Parts, RelationLearner, classes
+from ostend.ontologies.index import Index, pack, unpack
 from ostend.ontologies.index.extensions import extension, members, pairs
 from ostend.ontologies.knowledge_base import load
-from ostend.ontologies.model.concepts import (
-    Named,
-)
+from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.model.relations import Relation, expression_length
 from ostend.ontologies.vocabulary import Vocabulary
 from ostend.scenarios.hard_problems import HardProblem
@@ -36,13 +35,16 @@ Case = Callable[[int], Outcome]
 
 
 learner_of = cache(ClassLearner)
+TREE = Parts(proposers=(run_path(str(Path(__file__).parents[2] / "examples" / "parts" / "tree.py"))["propose"],))
 
 
-def fit(make: Maker, count: int, seed: int, noise: float = 0, exact: bool = False) -> Outcome:
+def fit(
+    make: Maker, count: int, seed: int, noise: float = 0, exact: bool = False, parts: Parts | None = None
+) -> Outcome:
     """F1 on all the individuals."""
     problem = make(seed)
-    examples = problem.examples(count, seed, noise)
-    found = learner_of(problem.index).fit(examples, np.random.default_rng(seed), Clock(), exact=exact).definition
+    examples, learner = problem.examples(count, seed, noise), learner_of(problem.index, parts=parts)
+    found = learner.fit(examples, np.random.default_rng(seed), Clock(), exact=exact).definition
     return _f1(*(members(problem.index, each) for each in (found, problem.target))), expression_length(found), 0
 
 
@@ -180,6 +182,24 @@ def relation(
     return _f1(learner.members(found), true), expression_length(found), 0
 
 
+def beside_a_hub(seed: int) -> Outcome:
+    """F1 on all pairs, of a property that the learner has for only some of them. Few pairs are denied.
+
+    Everybody attends one event, so that a chain through it joins all pairs.
+    """
+    rng, index = np.random.default_rng(seed), problems.world(seed // 20, 300)
+    true = pairs(index, Role(iri := str(rng.choice(list(index.roles)))))
+    everyone, shape = np.arange(index.size), (index.size, index.size)
+    known, attends = (
+        csr_array((np.ones(len(firsts), np.float32), (firsts, seconds)), shape=shape)
+        for firsts, seconds in (unpack(rng.permutation(true)[: len(true) * 2 // 3]), (everyone, 0 * everyone))
+    )
+    learner = _relation_learner(replace(index, roles={**index.roles, iri: known, "urn:attends": attends}))
+    denied = np.setdiff1d(pack(*rng.integers(index.size, size=(2, 10))), true)
+    found = learner.fit(Examples(true, denied, complete=True), rng, Clock()).definition
+    return _f1(learner.members(found), true), expression_length(found), 0
+
+
 SUITES: dict[str, dict[str, tuple[Case, int]]] = {
     "search": {
         "ALC": (partial(fit, problems.alc, 300), 20),
@@ -190,6 +210,7 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "no gradient": (partial(fit, problems.no_gradient, 200), 8),
         "union": (partial(fit, problems.wide_union, problems.SIZE), 1),
         "noisy": (partial(fit, problems.rich, 200, noise=0.08), 12),
+        "a user's proposer": (partial(fit, problems.boolean, 300, parts=TREE), 10),
         "SML-Bench": (partial(held_out, "sml-bench"), 16),
     },
     "selection": {
@@ -231,7 +252,8 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "all": (partial(relation, 10**4, exact=True), 40),
         "some, noisy": (partial(relation, 40, noise=0.05), 16),
         "compound end": (partial(relation, 100, make=problems.with_compound_end), 12),
-        "exact, slips": (partial(relation, 100, noise=0.01, exact=True), 12),
+        "exact, slips": (partial(relation, 10**4, noise=0.002, exact=True), 12),
+        "hub": (beside_a_hub, 4),
         "all, noisy": (partial(relation, 10**4, noise=0.03), 16),
     },
 }
