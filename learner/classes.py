@@ -11,15 +11,15 @@ from . import yinyang
 from .clock import Clock
 from .features.atoms import without_deprecated
 from .features.bitsets import lowest
-from .features.numeric import centred, with_ranges, with_thresholds
+from .features.numeric import with_ranges, with_thresholds
 from .features.pool import Pool
 from .fits import NO_ITEMS, Examples, Fit, Language, Method, Step
 from .parts import Parts
-from .problem import Candidate, Problem
+from .problem import Problem
 from .questions.committee import MARGIN, askable
-from .scoring.listing import is_valued
 from .scoring.selector import standing
 from .search.positives import most_specific
+from .search.refinement import centre
 from .search.simplification import simplify
 from .search.windows import through_windows, window
 from .validation.bisimulation import lookalikes
@@ -94,7 +94,7 @@ class ClassLearner:
             if problem.best.errors or not isinstance(problem.best.definition, Named):
                 self._propose(problem)
             best = self.parts.select(problem)
-        best = best if best is kept else self._centred(best, problem)
+        best = best if best is kept else centre(problem, best)
         rivals = [c.definition for c in problem.ranking() if c is not best and c.score <= best.score + MARGIN]
         return Fit(best.definition, best.errors, best.steps, tuple(rivals[:_RIVALS]), standing(problem, best))
 
@@ -149,11 +149,3 @@ class ClassLearner:
         rows = problem.pool.class_order[hits[problem.pool.class_order] > 0]
         for row in rows[lowest(harm[rows], 3)]:
             problem.enter(Named(problem.index.classes[row]), "named")
-
-    def _centred(self, best: Candidate, problem: Problem) -> Candidate:
-        """The candidate, with each threshold in the middle of its gap."""
-        if not is_valued(best.definition) or not problem.pool.ready(problem.clock):
-            return best
-        moved = centred(best.definition, problem.frontier, problem.pool.scales, problem.scoring)
-        candidate = problem.enter(moved, "centre", best.steps)
-        return candidate if candidate and candidate.score <= best.score else best

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
+from itertools import compress
 from pathlib import Path
 from runpy import run_path
 from typing import Any
@@ -23,6 +24,7 @@ from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.model.relations import Relation, expression_length
 from ostend.ontologies.vocabulary import Vocabulary
+from ostend.scenarios.catalogue import open_scenario
 from ostend.scenarios.hard_problems import HardProblem
 
 SML_BENCH = ("lymphography", "mammographic", "pyrimidine", "carcinogenesis")
@@ -126,6 +128,31 @@ def restaurant(seed: int, **settings: Any) -> Outcome:
         Syllabus(teacher, Settings(seed=seed, **settings)).offer_members("urn:taught", taught), learner
     )
     return _f1(finding.covered, true), expression_length(finding.expression), finding.labels
+
+
+@cache
+def _real(name: str) -> Index:
+    if name == "zoo":
+        return load(open_scenario("zoo").file("zoo")).index
+    return load(Path(os.environ["OSTEND_DATA"]) / name).index
+
+
+def hidden_class(name: str, seed: int) -> Outcome:
+    """A class of a real ontology, taught to a copy without it. In the Zoo, the copy has no kind of animal."""
+    _share_pools()
+    index = _real(name)
+    types = index.types.toarray()
+    sizes = types.sum(axis=1)
+    kinds = np.isin(index.classes, list(index.superclasses))
+    choices = np.flatnonzero(kinds if name == "zoo" else (sizes >= 3) & (sizes < index.size))
+    true = types[choices[seed % len(choices)]]
+    kept = ~kinds if name == "zoo" else (types != true).any(axis=1)
+    own = replace(
+        index, classes=tuple(compress(index.classes, kept)), types=csr_array(types[kept]), superclasses={}
+    )
+    syllabus = Syllabus(Vocabulary(index), Settings(seed=seed)).offer_members("urn:taught", np.flatnonzero(true))
+    [finding] = simulate(syllabus, Vocabulary(own))
+    return _f1(finding.covered, np.flatnonzero(true)), expression_length(finding.expression), finding.labels
 
 
 @cache
@@ -241,6 +268,9 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "exact": (partial(dialogue, partial(problems.alc, parts=3), threshold=0), 10),
         "exact, slips": (partial(dialogue, problems.named, noise=0.02, threshold=0), 4),
         "restaurant": (restaurant, 10),
+        "Zoo": (partial(hidden_class, "zoo"), 14),
+        "Family": (partial(hidden_class, "family/family-benchmark_rich_background.owl"), 18),
+        "ekaw": (partial(hidden_class, "populated-conference/ekaw_eswc.ttl"), 20),
         "no gradient": (partial(dialogue, problems.no_gradient), 8),
     },
     "hopeless": {

@@ -91,8 +91,11 @@ class _Part:
 
 def without_accident(problem: Problem, definition: Concept) -> Concept | None:
     """The definition without its weakest part that luck could explain. None if it has no such part."""
-    level = LEVEL if len(problem.mistakes(definition)) else _LEVEL_IF_ERRORLESS
+    least = LEVEL if len(problem.mistakes(definition)) else _LEVEL_IF_ERRORLESS
+    rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
     for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
+        # The larger the share of a small class that a part mends, the less likely it is that those were all slips.
+        level = max(least, math.log(part.mended / rarer)) if part.mended > 1 else least
         if part.log_chance + log_choices(problem.index, part.hole.part) <= level:
             continue
         pruned = normal_form(part.hole.put(part.neutral))

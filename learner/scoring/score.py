@@ -45,8 +45,8 @@ INVERSE = 18
 FLAG = 32
 VALUE = 38
 INTERVAL = 2 * VALUE + JOIN
-NOT_ALC, NOT_OPEN_WORLD = 30, 20
-"""Between definitions with as many errors, the plainer wins even if it has one more part."""
+NOT_ALC, NOT_OPEN_WORLD = 60, 20
+"""Between definitions with as many errors, ALC wins even if it takes one more part."""
 DEAREST_ERROR = 7 * SYMBOL
 """While searching, an error is worth no more than this, so that short formulas stay in the running."""
 

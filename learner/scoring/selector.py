@@ -10,7 +10,7 @@ from ...ontologies.model.concepts import TOP, Concept, Named, conjunction, disju
 from ..features.atoms import MANY
 from ..features.neighbourhood import row_sizes
 from ..problem import Candidate, Problem
-from .luck import FEW_LABELS, without_accident
+from .luck import without_accident
 from .score import VALUE, is_vacuous, plainness
 
 _MOST_GUARDS = 3
@@ -46,9 +46,7 @@ def standing(problem: Problem, candidate: Candidate) -> int:
     rows = [index.class_rows[p.iri] for p in inner if isinstance(p, Named) and p.iri in index.class_rows]
     sizes = row_sizes(index.types, np.array(rows, np.int64)).tolist()
     tiny = sum(VALUE // size for size in sizes if 0 < size < MANY)
-    # With few labels, a longer but plainer definition often fits by luck.
-    weight = 1 if len(problem.labels) <= FEW_LABELS else 2
-    return candidate.score + weight * plainness(candidate.definition) + tiny
+    return candidate.score + plainness(candidate.definition) + tiny
 
 
 def _guarded(problem: Problem, definition: Concept) -> Concept | None:

@@ -14,9 +14,10 @@ from ..features.batches import Features, joined
 from ..features.bitsets import lowest
 from ..features.holes import holes
 from ..features.neighbourhood import row_sizes
+from ..features.numeric import centred
 from ..fits import Step
 from ..problem import Candidate, Problem, Proposal
-from ..scoring.listing import leaves
+from ..scoring.listing import is_valued, leaves
 from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, cost, plainness
 from ..scoring.selector import leader
 from .beam import Beam
@@ -54,6 +55,14 @@ def by_polishing(problem: Problem) -> Iterator[Proposal]:
         refiner.seek_plainer()
         if problem.best.errors and (union := wide_union(problem)):
             yield Proposal(union, "union")
+
+
+def centre(problem: Problem, candidate: Candidate) -> Candidate:
+    """The candidate, with each threshold in the middle of its best gap."""
+    if not is_valued(candidate.definition) or not problem.pool.ready(problem.clock):
+        return candidate
+    moved = centred(candidate.definition, problem.frontier, problem.pool.scales, problem.scoring)
+    return min(problem.enter(moved, "centre", candidate.steps) or candidate, candidate, key=attrgetter("score"))
 
 
 class Refiner:
@@ -151,6 +160,8 @@ class Refiner:
             # The beam has tried the outer edits already, unless it had to do without some features.
             if not hole.is_outer or (outer and len(self.shortlist) < len(self._editor.features)):
                 batches += self._editor.edits(hole, total, choose)
+        if parent.errors and (moved := centre(problem, parent)).errors < parent.errors:
+            batches.append(evaluated([moved.definition], problem.frontier))
         if not batches:
             return []
         edits = joined(batches)

@@ -87,8 +87,8 @@ class Inquiry(Rounds[D]):
     def _stands(self) -> bool:
         """Whether an agreed definition keeps its members when it is fitted again, on all the labels.
 
-        It grew from a few labels, so a fresh fit may say the same more plainly. If the teacher makes slips, that
-        fit may also drop a part that only explained some.
+        It grew from a few labels, so a fresh fit may say the same more plainly, or drop a part that only explained
+        slips. A longer fit is not worth another audit.
         """
         assert self.fit is not None
         evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
@@ -99,7 +99,7 @@ class Inquiry(Rounds[D]):
         if contains(evidence.unknown, np.setxor1d(self._learner.members(best.definition), self.covered)).all():
             self._adopt(best)
             self.audit = audit
-        elif evidence.errors(self.covered) and expression_length(best.definition) < size:
+        elif expression_length(best.definition) <= size:
             self._adopt(best)
             return False
         return True
@@ -145,10 +145,11 @@ class Inquiry(Rounds[D]):
                 else refute(self._oracle, self.covered, self._rng)
             )
             _, wrong = yield from self._round("listing", listing)
-            if wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS):
+            settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
+            if settled and (errors or self._stands()):
                 break
         self.audit = Audit.of_all(self._evidence, self.covered)
-        return "agreed" if not self._evidence.errors(self.covered) and self._stands() else self._give_up()
+        return self._give_up() if self._evidence.errors(self.covered) else "agreed"
 
     def _question_and_audit(self) -> Talk[Status]:
         """Until an audit passes, or its labels no longer lead to a definition with clearly fewer errors."""

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import And, AtLeast, AtMost, DataSome, Named, Not, Or, Role, Some, subconcepts
 from ostend.ontologies.model.literals import INTEGER, Literal
 from ostend.ontologies.vocabulary import Vocabulary
+from ostend.scenarios.catalogue import open_scenario
 from ostend.scenarios.generated import VOCABULARY, generate_index
 from support.dialogues import RESTAURANT
 from support.indexes import make_index
@@ -218,3 +220,20 @@ def test_two_slips_in_a_small_class_are_not_explained_away(exact, seed):
     positives = members(index, target)[2:]
     found = fit(index, Examples(positives, np.setdiff1d(np.arange(400), positives)), exact=exact)
     assert (found.definition, found.errors) == (target, 2)
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [("amphibian", "aquatic and breathes and eggs and toothed"), ("fish", "eggs and fins"), ("bird", "feathers")],
+)
+def test_the_small_classes_of_a_real_zoo_keep_their_parts(data, kind, expected):
+    zoo = load(open_scenario("zoo").file("zoo"))
+    index = zoo.index
+    traits = [iri for iri in index.classes if iri not in index.superclasses]
+    own = replace(
+        index, classes=tuple(traits), types=index.types[[index.class_rows[iri] for iri in traits]], superclasses={}
+    )
+    [finding] = simulate(
+        Syllabus(zoo.vocabulary, Settings()).offer(zoo.vocabulary.find(kind, "class")), Vocabulary(own)
+    )
+    assert (finding.status, finding.definition) == ("agreed", expected)
