@@ -46,12 +46,11 @@ def scaled(suite: str, constants: dict[str, str], factor: float) -> Variant:
 RULES = {
     "cover": without("search", "search.refinement", "for dual in (False, True)", "for dual in ()"),
     "recombine": without("search", "search.refinement", "if len(parts) > 1:", "if False:"),
-    "openings": without("search", "search.refinement", "[*leaders, *self._openings]", "leaders"),
+    "openings": without("search", "search.refinement", "self._unedited(self._openings)", "()"),
     "outer-edits": without("search", "search.refinement", "outer=parent is best", "outer=False"),
     "threshold-edits": without("search", "search.refinement", "if parent.errors and (moved", "if False and (moved"),
     "deepen": without("search", "search.refinement", "        refiner.deepen()\n", ""),
     "simplify": without("search", "classes", "> _SURELY_SIMPLE", "> 10**9"),
-    "edit-the-tuned": without("questions", "search.refinement", " if tuned else [best]", " if False else [best]"),
     "luck": without("selection", "scoring.selector", "without_accident(problem, first.definition)", "None"),
     "luck-few-labels": without(
         "selection", "scoring.luck", "part.mended * FEW_LABELS >= len(problem.labels)", "False"
@@ -65,8 +64,6 @@ RULES = {
     "listing": without("selection", "scoring.listing", "if not is_valued(concept):", "if True:"),
     "centre": without("selection", "classes", "centre(problem, best)", "best"),
     "rivals-vote": without("questions", "questions.committee", "for rival in fit.rivals", "for rival in ()"),
-    "counts-vote": without("questions", "questions.committee", "editor.requantified(hole, total, plausible)", "[]"),
-    "far-negatives": without("questions", "questions.teaching_set", "count - count // _FAR_SHARE", "count"),
     "last-fit": without("dialogues", "validation.loop", "if size == 1 or", "if True or"),
     "steady-rounds": without("dialogues", "validation.loop", "if steady >= STEADY_ROUNDS:", "if False:"),
     "widen": without("hopeless", "validation.loop", " and self._plan.approximates:", " and False:"),

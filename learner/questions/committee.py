@@ -99,7 +99,6 @@ def _committee(
         if problem.clock.tick():
             break
         batches += editor.edits(hole, total, plausible)
-        batches += editor.requantified(hole, total, plausible)
     verdicts = np.concatenate([batch.words for batch in batches])
     scores = scoring.score(scoring.errors(verdicts), np.concatenate([batch.costs for batch in batches]))
     order = np.append(0, np.argsort(scores, kind="stable"))

@@ -15,8 +15,6 @@ _WEIGHTS = (4, 2, 1)
 # The choice is among a random few for each place. The oddest members of all, and the nearest misses, are too
 # often the teacher's own mistakes.
 _CHOICE_OF_MEMBERS, _CHOICE_OF_OTHERS = 2, 12
-_FAR_SHARE = 4
-"""One non-member in this many is unlike all the others, so that the learner also sees the wider world."""
 
 _sketches: WeakKeyDictionary[Index, Words] = WeakKeyDictionary()
 
@@ -69,17 +67,9 @@ def _varied(sketches: Words, count: int) -> Ids:
 
 
 def _near_misses(sketches: Words, members: Words, count: int) -> Ids:
-    nearest = np.full(len(sketches), np.iinfo(np.int64).max)
-    for member in members:
-        nearest = np.minimum(nearest, _distances(sketches, member))
+    """The most like each of the members in turn."""
     free = np.ones(len(sketches), np.bool_)
-    chosen = np.zeros(count, np.int64)
     for turn in range(count):
-        if len(members) and turn < count - count // _FAR_SHARE:
-            appeal = -_distances(sketches, members[turn % len(members)])
-        else:
-            appeal = nearest
-        chosen[turn] = row = np.where(free, appeal, np.iinfo(np.int64).min).argmax()
-        free[row] = False
-        nearest = np.minimum(nearest, _distances(sketches, sketches[row]))
-    return chosen
+        distances = _distances(sketches, members[turn % len(members)]) if len(members) else 0
+        free[np.where(free, distances, np.inf).argmin()] = False
+    return np.flatnonzero(~free)

@@ -18,7 +18,7 @@ from ..features.numeric import centred
 from ..fits import Step
 from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued, leaves
-from ..scoring.score import DEAREST_ERROR, NOT_OPEN_WORLD, SYMBOL, cost, plainness
+from ..scoring.score import NOT_OPEN_WORLD, SYMBOL, cost, plainness
 from ..scoring.selector import leader
 from .beam import Beam
 from .covering import coverings, wide_union
@@ -42,7 +42,7 @@ def by_beam(problem: Problem) -> Iterable[Proposal]:
     if problem.pool.ready(problem.clock):
         refiner = _refiner_of(problem)
         refiner.combine(refiner.shortlist, _WIDTH)
-        refiner.refine(problem.start and problem.enter(normal_form(problem.start), "start"))
+        refiner.refine()
         refiner.deepen()
     return ()
 
@@ -81,19 +81,15 @@ class Refiner:
         seeds = [problem.judge(cover, (Step("cover", cover),)) for cover in covers]
         self._enter(beam.search([*seeds, *beam.singles()]), _FINALISTS)
 
-    def refine(self, tuned: Candidate | None = None) -> None:
-        """Edits the best definitions, inside their fillers too, and recombines the parts, while that helps.
-
-        Questions aim at the faults of the `tuned` definition, so it may be nearly right and yet rank low.
-        """
+    def refine(self) -> None:
+        """Edits the best definitions, inside their fillers too, and recombines the parts, while that helps."""
         problem = self._problem
         for _ in range(_ROUNDS):
             ranking = problem.ranking()
             best = ranking[0]
-            leaders = [best, tuned, min(ranking, key=_score_without_noise)] if tuned else [best]
-            if best.score <= 3 * SYMBOL or not self._unedited(leaders) or problem.clock.tick():
+            if best.score <= 3 * SYMBOL or best.definition in self._edited or problem.clock.tick():
                 return
-            parents = [*self._unedited(ranking)[:_PARENTS], *self._unedited([*leaders, *self._openings])]
+            parents = [*self._unedited(ranking)[:_PARENTS], *self._unedited(self._openings)]
             children = [
                 child for parent in dict.fromkeys(parents) for child in self._children(parent, outer=parent is best)
             ]
@@ -196,8 +192,3 @@ def _refiner_of(problem: Problem) -> Refiner:
 def _share(matrix: csr_array, individuals: Ids) -> float:
     """How many of the individuals have a filler."""
     return np.count_nonzero(row_sizes(matrix, individuals)) / max(len(individuals), 1)
-
-
-def _score_without_noise(candidate: Candidate) -> int:
-    """The score if no label were wrong, so that each error has the highest price."""
-    return candidate.errors * DEAREST_ERROR + cost(candidate.definition)
