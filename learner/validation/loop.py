@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -94,8 +93,7 @@ class Inquiry(Rounds[D]):
         evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
         if size == 1 or self.fit.definition == self._start:
             return True
-        fresh = self._learner.fit(evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0)
-        best = min(self._next_fit(), fresh, key=attrgetter("score"))
+        best = self._best_fit()
         if contains(evidence.unknown, np.setxor1d(self._learner.members(best.definition), self.covered)).all():
             self._adopt(best)
             self.audit = audit
@@ -165,9 +163,9 @@ class Inquiry(Rounds[D]):
                     return "agreed"
                 continue
             errors = self._evidence.errors(self.covered)
-            if number == MAX_AUDITS or (tuned := self._next_fit()).errors >= 0.9 * errors:
+            if number == MAX_AUDITS or (better := self._best_fit()).errors >= 0.9 * errors:
                 break
-            self._adopt(tuned)
+            self._adopt(better)
             needs_questions = True
         return self._give_up()
 

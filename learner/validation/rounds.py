@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Generic, Literal
 
 import numpy as np
@@ -65,6 +66,11 @@ class Rounds(Generic[D]):
     def _next_fit(self) -> Fit[D]:
         start, exact = self.fit.definition if self.fit else self._start, self._plan.threshold == 0
         return self._learner.fit(self._evidence.examples, self._rng, self._clock, start=start, exact=exact)
+
+    def _best_fit(self) -> Fit[D]:
+        """Tuning searches less widely than a first fit does, so an audit's many labels get both."""
+        fresh = self._learner.fit(self._evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0)
+        return min(self._next_fit(), fresh, key=attrgetter("score"))
 
     def _refit(self) -> Fit[D]:
         if self.fit is None or self._fitted_on != self._evidence.counts:
