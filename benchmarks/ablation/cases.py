@@ -282,6 +282,7 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "all": (partial(relation, 10**4, exact=True), 40),
         "some, noisy": (partial(relation, 40, noise=0.05), 16),
         "compound end": (partial(relation, 100, make=problems.with_compound_end), 12),
+        "compound end, noisy": (partial(relation, 100, noise=0.05, make=problems.with_compound_end), 8),
         "exact, slips": (partial(relation, 10**4, noise=0.002, exact=True), 12),
         "hub": (beside_a_hub, 4),
         "all, noisy": (partial(relation, 10**4, noise=0.03), 16),

@@ -29,6 +29,9 @@ _CLASSES_PER_END = 24
 _TIED_RESTRICTIONS = 3
 _UNION_SEEDS = 3
 _BASES_FOR_LEARNED_ENDS = 2
+# The errors that a learned class may leave, as a share of the positives. Where a graph has gaps, some long class
+# always mends a good part of them, and means nothing.
+_LEFT_BY_LEARNED_ENDS = 0.2
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -261,7 +264,7 @@ class PairSearch:
                     fit = classes.fit(examples, rng, self._clock, start=start, exact=self.scoring.exact)
                     ends[side] = fit.definition
                     covered = covered & end.holds(ends[side])
-            if ends != [TOP, TOP]:
+            if ends != [TOP, TOP] and self._errors(covered) <= _LEFT_BY_LEARNED_ENDS * self._labels.sum():
                 self.add("learn-ends", Restricted(base.relation, *ends), covered, base)
 
 

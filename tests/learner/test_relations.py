@@ -10,7 +10,7 @@ from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
 from ostend.learner.properties import pair_search
 from ostend.learner.properties.relations import RelationLearner, ValueLearner
-from ostend.ontologies.index import pack
+from ostend.ontologies.index import pack, unpack
 from ostend.ontologies.index.extensions import value_pairs
 from ostend.ontologies.model.concepts import Named, Not, Role, Some, conjunction
 from ostend.ontologies.model.literals import Literal
@@ -155,6 +155,20 @@ def test_a_few_wrong_labels_do_not_lengthen_the_definition(learner):
     examples = Examples(np.union1d(truth[2:], learner.members(about)[:2]), truth[:2])
     fit = learner.fit(examples, rng(), Clock())
     assert (fit.definition, fit.errors) == (Chain((Role("attends"), Role("hosts"))), 4)
+
+
+def test_no_class_is_learned_for_an_end_if_many_errors_would_remain(learner, monkeypatch):
+    """The papers at the second end are those of a short class, and others that nothing describes."""
+    written = learner.members(writes)
+    described = learner.members(Restricted(writes, range=conjunction([Named("Accepted"), Named("Short")])))
+    truth = np.union1d(described, written[unpack(written)[1] % 5 == 0])
+
+    def operator():
+        return learner.fit(Examples(truth, np.setdiff1d(written, truth)), rng(), Clock()).steps[-1].operator
+
+    assert operator() != "learn-ends"
+    monkeypatch.setattr(pair_search, "_LEFT_BY_LEARNED_ENDS", 1)
+    assert operator() == "learn-ends"
 
 
 def test_pairs_that_nothing_joins_are_beyond_every_definition():
