@@ -1,7 +1,7 @@
 """What was decided about each candidate, and what that says of the matchers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -34,6 +34,8 @@ class Consensus:
     accepted: Bits
     grounds: tuple[Ground, ...]
     notes: tuple[str, ...] = ()
+    labels: Mapping[int, bool] = field(default_factory=dict)
+    """What was said of each labelled row, even one that the repair then dropped."""
     verdicts: tuple[AgentVerdict, ...] = ()
     """Empty unless the agents tested the candidates."""
 

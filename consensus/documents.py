@@ -61,7 +61,7 @@ def _candidates(consensus: Consensus, reference: Labels | None) -> list[DecidedC
             voters=list(candidate.voters),
             accepted=accepted[row],
             decided_by=consensus.grounds[row],
-            label=accepted[row] if consensus.grounds[row] == "label" else None,
+            label=consensus.labels.get(row),
             in_reference=truth[row] == CORRECT if truth and truth[row] in (CORRECT, WRONG) else None,
             verdict=consensus.verdicts[row] if consensus.verdicts else None,
         )

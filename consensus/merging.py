@@ -45,7 +45,8 @@ def merge(
     grounds = tuple[Ground, ...]("label" if given else "model" if learned else "votes" for given in known)
     method = f"saved model ({model.recipe})" if model else str(recipe) if learned else _vote_name(table)
     method += f", with {known.sum():,} label{'s' * (int(known.sum()) > 1)}" if known.any() else ""
-    return Consensus(table, method, probabilities, accepted, grounds, start.notes)
+    said = {row: bool(fixed[row] == CORRECT) for row in np.flatnonzero(known).tolist()}
+    return Consensus(table, method, probabilities, accepted, grounds, start.notes, said)
 
 
 def check_choices(votes: Quorum | None, labelled: bool, has_model: bool, recipe: Recipe) -> None:

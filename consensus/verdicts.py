@@ -57,6 +57,6 @@ def _conflicts(consensus: Consensus, tested: TestedCandidates) -> dict[int, str]
         Correspondence(*tested.pairs[row], consensus.table.candidates[row].comparison, float(weights[row]))
         for row in rows
     ]
-    labelled = {place for place, row in enumerate(rows) if consensus.grounds[row] == "label"}
+    labelled = {place for place, row in enumerate(rows) if row in consensus.labels}
     dropped = repair(cells, *tested.indexes, trusted=labelled)
     return {rows[place]: f"it would {violation.effect(_SIDES)}" for place, violation in dropped.items()}

@@ -236,3 +236,5 @@ def test_a_mapping_that_would_merge_two_classes_is_dropped_with_its_reason(tmp_p
     }
     (line,) = (line for line in run(*arguments).stdout.splitlines() if "dropped for coherence: it would" in line)
     assert "Document" in line and "Paper" in line
+    labelled = result(*arguments, "--labels", write_pairs(tmp_path / "labels.rdf", pairs))["candidates"]
+    assert sorted((row["decided_by"], row["label"]) for row in labelled) == [("coherence", True), ("label", True)]
