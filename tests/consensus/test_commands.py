@@ -236,5 +236,14 @@ def test_a_mapping_that_would_merge_two_classes_is_dropped_with_its_reason(tmp_p
     }
     (line,) = (line for line in run(*arguments).stdout.splitlines() if "dropped for coherence: it would" in line)
     assert "Document" in line and "Paper" in line
-    labelled = result(*arguments, "--labels", write_pairs(tmp_path / "labels.rdf", pairs))["candidates"]
-    assert sorted((row["decided_by"], row["label"]) for row in labelled) == [("coherence", True), ("label", True)]
+
+
+def test_a_labelled_mapping_that_the_repair_drops_keeps_its_label(tmp_path):
+    pairs = [("Paper", "Text"), ("Review", "Text")]
+    *files, labels = (write_pairs(tmp_path / f"{name}.rdf", pairs) for name in ("A", "B", "labels"))
+    apart = f"<{LEFT}Paper> <http://www.w3.org/2002/07/owl#disjointWith> <{LEFT}Review> ."
+    for name, kind, axiom in (("left", f"{LEFT}Paper", apart), ("right", f"{RIGHT}Text", "")):
+        (tmp_path / f"{name}.ttl").write_text("\n".join([axiom, *(f"<urn:i:{n}> a <{kind}> ." for n in range(8))]))
+    agents = ("--agents", tmp_path / "left.ttl", tmp_path / "right.ttl", "--transport", "memory")
+    rows = result("merge", *files, *agents, "--labels", labels)["candidates"]
+    assert sorted((row["decided_by"], row["label"]) for row in rows) == [("coherence", True), ("label", True)]
