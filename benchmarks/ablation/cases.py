@@ -240,6 +240,7 @@ SUITES: dict[str, dict[str, tuple[Case, int]]] = {
         "a user's proposer": (partial(fit, problems.boolean, 300, parts=TREE), 10),
         "SML-Bench": (partial(held_out, "sml-bench"), 16),
     },
+    "thresholds": {f"{n} examples": (partial(fit, problems.one_restriction, n), 150) for n in (100, 300, 1500)},
     "selection": {
         "few": (partial(fit, partial(problems.alc, parts=3), 30), 100),
         "rich, few": (partial(fit, problems.rich, 40), 60),

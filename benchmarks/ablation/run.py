@@ -57,7 +57,7 @@ def compared(before: Results, after: Results) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("variants", nargs="*", help=f"by default all of: {', '.join(VARIANTS)}")
-    parser.add_argument("--seed", type=int, default=20000)
+    parser.add_argument("--seed", type=int, default=23000)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of problems")
     args = parser.parse_args()
     if unknown := set(args.variants) - set(VARIANTS):

@@ -48,7 +48,9 @@ RULES = {
     "recombine": without("search", "search.refinement", "if len(parts) > 1:", "if False:"),
     "openings": without("search", "search.refinement", "self._unedited(self._openings)", "()"),
     "outer-edits": without("search", "search.refinement", "outer=parent is best", "outer=False"),
-    "threshold-edits": without("search", "search.refinement", "if parent.errors and (moved", "if False and (moved"),
+    "threshold-edits": without(
+        "thresholds", "search.refinement", "if parent.errors and (moved", "if False and (moved"
+    ),
     "deepen": without("search", "search.refinement", "        refiner.deepen()\n", ""),
     "simplify": without("search", "classes", "> _SURELY_SIMPLE", "> 10**9"),
     "luck": without("selection", "scoring.selector", "without_accident(problem, first.definition)", "None"),
@@ -62,7 +64,7 @@ RULES = {
     "tiny-classes": without("selection", "scoring.selector", " + tiny", ""),
     "guard": without("selection", "scoring.selector", "if not is_vacuous(definition):", "if True:"),
     "listing": without("selection", "scoring.listing", "if not is_valued(concept):", "if True:"),
-    "centre": without("selection", "classes", "centre(problem, best)", "best"),
+    "centre": without("thresholds", "classes", "centre(problem, best)", "best"),
     "rivals-vote": without("questions", "questions.committee", "for rival in fit.rivals", "for rival in ()"),
     "last-fit": without("dialogues", "validation.loop", "if size == 1 or", "if True or"),
     "steady-rounds": without("dialogues", "validation.loop", "if steady >= STEADY_ROUNDS:", "if False:"),

@@ -14,10 +14,10 @@ from ..scoring.listing import leaves
 from ..scoring.score import CLOSED_WORLD, COUNT, cost, step_cost
 from .edits import Edit, edits_at, outer_errors
 
-_MOST_BITS = 1 << 25
+_MOST_BITS = 1 << 26
 """Fillers times the pairs and examples that they are tried on, over all roles."""
-_MOST_EDITS = 20
-_PROPOSALS = 6
+_MOST_EDITS = 40
+_PROPOSALS = 12
 
 
 def deeper(problem: Problem, definition: Concept) -> list[Concept]:
