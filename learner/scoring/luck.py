@@ -92,7 +92,7 @@ class _Part:
 def without_accident(problem: Problem, definition: Concept) -> Concept | None:
     """The definition without its weakest part that luck could explain. None if it has no such part."""
     least = LEVEL if len(problem.mistakes(definition)) else _LEVEL_IF_ERRORLESS
-    rarer = min(len(problem.examples.positives), len(problem.examples.negatives))
+    rarer = min(len(problem.examples.positives), len(problem.examples.negatives)) or len(problem.labels)
     for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
         # The larger the share of a small class that a part mends, the less likely it is that those were all slips.
         level = max(least, math.log(part.mended / rarer)) if part.mended > 1 else least

@@ -237,3 +237,11 @@ def test_the_small_classes_of_a_real_zoo_keep_their_parts(data, kind, expected):
         Syllabus(zoo.vocabulary, Settings()).offer(zoo.vocabulary.find(kind, "class")), Vocabulary(own)
     )
     assert (finding.status, finding.definition) == ("agreed", expected)
+
+
+@MODES
+def test_a_union_that_is_tuned_on_members_alone_is_kept(exact):
+    index = make_index({kind: names(40, kind) for kind in "ABC"})
+    union = Or((Named("A"), Named("B")))
+    found = fit(index, Examples(members(index, union), np.zeros(0, np.int64)), start=union, exact=exact)
+    assert (found.definition, found.errors) == (union, 0)
