@@ -29,10 +29,10 @@ class TestedCandidates:
 
 def with_verdicts(consensus: Consensus, tested: TestedCandidates, overlap: float) -> Consensus:
     """A testable pair is accepted from this `overlap`, which replaces its probability. A label still wins."""
-    rows = list(zip(consensus.table.candidates, tested.verdicts, consensus.grounds, strict=True))
-    testable = np.array([verdict.jaccard is not None and ground != "label" for _, verdict, ground in rows])
+    rows = list(zip(consensus.table.candidates, tested.verdicts, strict=True))
+    testable = np.array([v.jaccard is not None and row not in consensus.labels for row, (_, v) in enumerate(rows)])
     # A proposed inclusion that holds for every shared individual is confirmed, however small the overlap.
-    fits = np.array([1.0 if _CONFIRMING.get(c.comparison) == v.kind else v.jaccard or 0.0 for c, v, _ in rows])
+    fits = np.array([1.0 if _CONFIRMING.get(c.comparison) == v.kind else v.jaccard or 0.0 for c, v in rows])
     decided = consensus.overruled(testable, fits, fits >= overlap, "overlap")
     conflicts = _conflicts(decided, tested)
     is_dropped = np.isin(np.arange(len(rows)), list(conflicts))
