@@ -1,8 +1,8 @@
+from ..runs.alignment_results import AlignmentResult
+from ..runs.findings import Finding
+from ..runs.results import Result
 from .aligning.api import align
-from .aligning.results import AlignmentResult
 from .api import learn, simulate, teach
-from .runs.findings import Finding
-from .runs.results import Result
 from .settings import Settings
 from .teacher.syllabus import Syllabus
 

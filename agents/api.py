@@ -14,6 +14,7 @@ from ..alignments.links import Link, link_advice, parse_link, resolved, shared
 from ..base.errors import InputError
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
+from ..learner.repertoire import Repertoire
 from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
@@ -24,15 +25,13 @@ from ..ontologies.manchester import parse_expression
 from ..ontologies.model.concepts import Concept
 from ..ontologies.model.relations import Expression
 from ..ontologies.reading.examples import read_examples
-from ..ontologies.vocabulary import Vocabulary
-from .learner.repertoire import Repertoire
-from .runs.findings import Finding
-from .runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
-from .runs.journal import Journal
-from .runs.results import Result
-from .runs.trace import Observer, Trace
+from ..ontologies.vocabulary import Vocabulary, individual_id
+from ..runs.findings import Finding
+from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
+from ..runs.journal import Journal
+from ..runs.results import Result
+from ..runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
-from .session.naming import individual_id
 from .session.party import Party
 from .session.sessions import (
     RUN_DEFAULTS,

@@ -20,7 +20,7 @@ from ..consensus.tasks import REFERENCE, find_tasks, label_files, matcher_name
 from ..consensus.validation import cross_validate
 from ..consensus.verdicts import TestedCandidates, with_verdicts
 from ..consensus.voting import Quorum
-from .runs.folder import FORMAT, RunFolder, claim
+from ..runs.folder import FORMAT, RunFolder, claim
 
 if TYPE_CHECKING:
     from .api import Carrier

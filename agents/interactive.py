@@ -14,19 +14,19 @@ from ..base.errors import InputError
 from ..base.records import Record
 from ..learner.clock import Clock
 from ..learner.fits import NO_ITEMS, Examples, Fit
+from ..learner.repertoire import Repertoire
 from ..learner.validation.audit import Disagreement
 from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import Evidence, contains
 from ..ontologies.index import Ids
 from ..ontologies.knowledge_base import KnowledgeBase
 from ..ontologies.model.concepts import Concept
+from ..runs.folder import FORMAT, TRACE
+from ..runs.journal import Journal
+from ..runs.results import Result
+from ..runs.schema import Quality
+from ..runs.trace import Trace
 from .api import examples_from, finding_of, learning_folder, write_fit
-from .learner.repertoire import Repertoire
-from .runs.folder import FORMAT, TRACE
-from .runs.journal import Journal
-from .runs.results import Result
-from .runs.schema import Quality
-from .runs.trace import Trace
 from .settings import Settings
 
 Answer = Literal["yes", "no", "skip", "undo"]

@@ -7,9 +7,9 @@ from ..alignments.links import Link, shared
 from ..alignments.links.files import LINKS
 from ..base.errors import InputError
 from ..linking.found import Linking, find_links, link_table
+from ..runs.folder import claim
+from ..runs.manifest import FORMAT
 from .api import Ontology, loaded
-from .runs.folder import claim
-from .runs.manifest import FORMAT
 from .session.sessions import files_of
 
 DOUBTFUL = "doubtful.tsv"

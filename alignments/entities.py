@@ -19,8 +19,10 @@ from ..ontologies.model.concepts import (
     subconcepts,
 )
 from ..ontologies.model.relations import (
+    ENTITIES,
     Chain,
     DataProperty,
+    Entity,
     Expression,
     Relation,
     Restricted,
@@ -28,7 +30,6 @@ from ..ontologies.model.relations import (
     relates_values,
 )
 from .correspondences import CellEntity
-from .outline import ENTITIES, Entity
 
 MINTED_EXPRESSION = "urn:ostend:expression:"
 """The prefix of the IRI that stands for an expression in a format that holds only names."""

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from ..base.errors import InputError
 from ..ontologies.index import Index
+from ..ontologies.model.relations import ENTITIES, Entity, TermKind
 from ..ontologies.vocabulary import Vocabulary
 from .coherence.merge import Violation
 from .coherence.repair import violations
@@ -29,10 +30,9 @@ from .formats.reading import loaded_alignment
 from .instances import SharedIndividuals, Untestable, stated
 from .links import Link, parse_link, resolved
 from .orientation import conformed, fitted, rewritten, turned
-from .outline import ENTITIES, Entity, OutlineKind
 from .scoring import CellKey, compared
 
-_KINDS: dict[type[Entity], OutlineKind] = {entity: kind for kind, entity in ENTITIES.items()}
+_KINDS: dict[type[Entity], TermKind] = {entity: kind for kind, entity in ENTITIES.items()}
 
 
 def evaluate(

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from ..base.records import Count, Record, Share
-from .outline import OutlineKind
+from ..ontologies.model.relations import TermKind
 from .scoring import Score
 
 
@@ -59,7 +59,7 @@ class InstanceChecks(Record):
 
 class ViolatingEntity(Record):
     ontology: int
-    kind: OutlineKind
+    kind: TermKind
     iri: str
 
 

@@ -4,19 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from ..linking.values import normalised_value
 from ..ontologies.index import Ids, pack, unpack
 from ..ontologies.index.extensions import members, pairs, value_pairs
 from ..ontologies.model.concepts import BOTTOM, TOP, Named
 from ..ontologies.model.iris import NOTHING, THING
-from ..ontologies.model.relations import DataProperty, Expression, Relation, relates_values
+from ..ontologies.model.relations import DataProperty, Entity, Expression, Relation, relates_values
+from ..ontologies.model.values import normalised_value
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
 from .correspondences import CellEntity, Comparison, Correspondence
 from .entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, readings, signature
 from .evaluation_schema import CheckedCell, MemberCounts, StatedCell
 from .links import Link, keys, link_advice
-from .outline import Entity
 
 MAX_COUNTEREXAMPLES = 5
 

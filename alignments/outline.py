@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from ..ontologies.model.concepts import (
     TOP,
@@ -18,13 +17,9 @@ from ..ontologies.model.concepts import (
     disjuncts,
 )
 from ..ontologies.model.literals import ANY_LITERAL, Datatype
-from ..ontologies.model.relations import DataProperty
+from ..ontologies.model.relations import ENTITIES, DataProperty, Entity, TermKind
 from ..ontologies.model.tbox import TBox
 from ..ontologies.vocabulary import Vocabulary
-
-OutlineKind = Literal["class", "property", "data-property"]
-Entity = Named | Role | DataProperty
-ENTITIES: Mapping[OutlineKind, type[Entity]] = {"class": Named, "property": Role, "data-property": DataProperty}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +27,7 @@ class OutlineEntry:
     """One class or property. It refers only to datatypes and to entities of the same outline."""
 
     iri: str
-    kind: OutlineKind
+    kind: TermKind
     labels: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     """The nearest ones. Equivalent entities are each other's parents."""
@@ -54,7 +49,7 @@ Outline = tuple[OutlineEntry, ...]
 def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> Outline:
     """Of every class and property, or of those in `only`, in which case no other is named."""
     index = vocabulary.index
-    kinds: dict[OutlineKind, Iterable[str]] = {
+    kinds: dict[TermKind, Iterable[str]] = {
         "class": index.classes,
         "property": index.roles,
         "data-property": index.columns,

@@ -11,11 +11,11 @@ from pathlib import Path
 
 from ostend.agents import Settings, Syllabus
 from ostend.agents.learner.role import LearnerRole
-from ostend.agents.runs.journal import Journal
 from ostend.agents.session.party import Party
 from ostend.agents.teacher.role import TeacherRole
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
 from ostend.protocols import decode, encode
+from ostend.runs.journal import Journal
 
 
 def ontology(path: Path, numbers: range) -> KnowledgeBase:

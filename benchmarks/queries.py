@@ -14,12 +14,12 @@ from pathlib import Path
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.base.errors import InputError
-from ostend.linking.values import normalised_value
 from ostend.ontologies.index import Ids, Index
 from ostend.ontologies.index.extensions import members, pairs, value_pairs
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
 from ostend.ontologies.model.literals import Literal
 from ostend.ontologies.model.relations import Expression, Relation, expression_length, relates_values
+from ostend.ontologies.model.values import normalised_value
 from ostend.ontologies.sparql.queries import answer
 from ostend.ontologies.vocabulary import local_name
 

@@ -14,7 +14,6 @@ from statistics import mean, median
 import numpy as np
 
 from ostend.agents.api import simulate
-from ostend.agents.runs.findings import Finding
 from ostend.agents.settings import Settings
 from ostend.agents.teacher.syllabus import Syllabus
 from ostend.ontologies.index import Ids
@@ -22,6 +21,7 @@ from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import Named
 from ostend.ontologies.vocabulary import Vocabulary
+from ostend.runs.findings import Finding
 from ostend.scenarios.generated import generate_index, random_concept
 
 VARIANTS = {

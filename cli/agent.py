@@ -173,9 +173,9 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 @options.combined(options.loading, options.output)
 def learner(**given: Any) -> None:
     """Learn what the peers teach, in the vocabulary of ONTOLOGY. Several lessons make an alignment."""
-    from ..agents.learner.memory import Memory
     from ..agents.session.sessions import learner_session
     from ..reports.progress import live_rounds
+    from ..runs.memory import Memory
 
     def prepare(several: bool) -> OpenSession:
         settings = options.settings_from(given)

@@ -32,11 +32,11 @@ def command(alignment: Path, reference: Path | None, ontologies: tuple[Path, Pat
     """
     if reference is None and not ontologies:
         raise click.UsageError("give --reference FILE, --ontologies A B, or both")
-    from ..agents.runs.folder import FORMAT, claim
     from ..alignments.evaluation import evaluate
     from ..alignments.formats.reading import alignment_file, read_alignment
     from ..alignments.links import parse_link
     from ..reports.results.evaluation import show_evaluation
+    from ..runs.folder import FORMAT, claim
 
     link, loading = parse_link(given["link"]), options.loading_from(given)
     alignment, reference = alignment_file(alignment), reference and alignment_file(reference)

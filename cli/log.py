@@ -85,9 +85,9 @@ def replay(run: Path, learner: tuple[Path, ...], links: Path | None, load_parts:
     Exits with 0 if every message is the same. Otherwise it shows the first that differs, is missing or is out of
     turn, and exits with 1. Another version of ostend may ask other questions; then it says so, and exits with 2.
     """
-    from ..agents.runs import replay as replays
-    from ..agents.runs.folder import read_manifest
+    from ..agents import replay as replays
     from ..reports.logs.runs import only_run
+    from ..runs.folder import read_manifest
 
     folder = only_run(run).home
     count = replays.replay(folder, learner, links, load_parts=load_parts)

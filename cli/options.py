@@ -226,7 +226,7 @@ def check_explained(kb: "KnowledgeBase", names: Iterable[str]) -> None:
 
 def finish(result: Mapping[str, Any], as_json: bool, show: Callable[[], None]) -> None:
     """Print result.json or the readable summary, and exit with 3 if the status is short of agreement."""
-    from ..agents.runs.folder import to_json
+    from ..runs.folder import to_json
 
     if as_json:
         click.echo(to_json(result).encode(), nl=False)  # JSON is UTF-8 in any locale.

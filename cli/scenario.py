@@ -31,8 +31,8 @@ def command(name: str | None, listing: bool, step: str | None, **given: Any) -> 
     if name is not None:
         run(name, step, given)
         return
-    from ..agents.runs.folder import FORMAT
     from ..reports.scenarios import show_catalogue
+    from ..runs.folder import FORMAT
     from ..scenarios.catalogue import shipped_scenarios
 
     scenarios = shipped_scenarios()

@@ -26,11 +26,11 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
       ostend teach mine.owl yours.owl "Meal and hasCourse some Dessert" --out runs/dessert
     """
     from ..agents.api import carrier, loaded, teach
-    from ..agents.runs.results import check_explainable
     from ..agents.settings import Settings
     from ..agents.teacher.syllabus import Syllabus
     from ..reports.progress import live_rounds
     from ..reports.results.dialogues import show_result
+    from ..runs.results import check_explainable
 
     settings = options.settings_from(given)
     with carrier(given["transport"]) as converse, live_rounds(quiet=given["as_json"]) as observe:

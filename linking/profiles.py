@@ -14,9 +14,9 @@ from sklearn.preprocessing import normalize
 
 from ..ontologies.index import Floats, Ids, pack, unpack
 from ..ontologies.model.iris import RDFS
+from ..ontologies.model.values import normalised_value
 from ..ontologies.vocabulary import Vocabulary, decoded, local_name
 from .arrays import row_groups
-from .values import normalised_value
 
 NAME, IDENTIFIER = RDFS + "label", "identifier"
 MAX_CHARACTERS = 300

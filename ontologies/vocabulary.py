@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import unquote
 
 from ..base.errors import InputError
@@ -269,3 +269,13 @@ class Vocabulary:
                 yield names.by_local_name.get(iri.removeprefix(":"), ())
             yield names.ending_in(iri)
         yield names.by_loose_name.get(_loose(text), ())
+
+
+def iri_of(given: Any) -> Any:
+    """An owlready2 entity's IRI. Anything else stays as it is."""
+    return given.iri if hasattr(given, "storid") and hasattr(given, "iri") else given
+
+
+def individual_id(vocabulary: Vocabulary, given: Any) -> int:
+    """Of an individual that a user gives by IRI, local name, label or owlready2 object."""
+    return vocabulary.index.ids[vocabulary.find(iri_of(given), "individual")]

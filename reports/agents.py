@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.progress import BarColumn, TaskProgressColumn, TimeRemainingColumn
 
-from ..agents.runs.folder import to_json
+from ..runs.folder import to_json
 from .results import show_any
 from .terminal import console, counted, notify, plain, progress_bar
 

@@ -7,10 +7,10 @@ from typing import Any
 from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.text import Text
 
-from ..agents.learner.memory import name_of
-from ..agents.runs.schema import RoundEvent
-from ..agents.runs.trace import Observer
 from ..base.wording import printable
+from ..runs.memory import name_of
+from ..runs.schema import RoundEvent
+from ..runs.trace import Observer
 from ..societies.schema import GameObserver, Measurements
 from .results.society import measures_line
 from .terminal import brief, console, counted, plain, progress_bar

@@ -9,9 +9,9 @@ from rich.progress import Progress, ProgressColumn
 from rich.table import Table
 from rich.text import Text
 
-from ..agents.runs.schema import Disclosed
 from ..base.wording import printable
 from ..ontologies.vocabulary import decoded, local_name
+from ..runs.schema import Disclosed
 
 
 def console(*, stderr: bool = False) -> Console:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ..agents.runs.findings import Finding
 from ..alignments.correspondences import Alignment, Comparison
 from ..alignments.entities import iri_of
 from ..alignments.evaluation import evaluate
@@ -18,6 +17,7 @@ from ..ontologies.manchester import parse, parse_expression
 from ..ontologies.model.relations import Expression
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
+from ..runs.findings import Finding
 from .schema import DefinitionsCheck, MembersCheck
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from ..agents.api import DEFAULTS, Carrier, carrier, teach
-from ..agents.runs.folder import RunFolder, claim, read_document
-from ..agents.runs.trace import Observer
 from ..agents.settings import Settings, Transport
 from ..alignments.links import parse_link, shared
 from ..base.errors import InputError, located
 from ..ontologies.knowledge_base import KnowledgeBase, load
+from ..runs.folder import RunFolder, claim, read_document
+from ..runs.trace import Observer
 from .catalogue import Scenario, ScenarioStep, open_scenario
 from .checks import ExpectedDefinitions, ExpectedMembers, score_alignment, score_links
 from .schema import Checks, ScenarioResult

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from ..agents.runs.folder import read_document
 from ..base.errors import InputError
 from ..base.records import Count, Record
+from ..runs.folder import read_document
 from .learning.lexicon import LexicalEntry
 from .schema import Measurements
 from .society import Society

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..agents.runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from ..agents.settings import Transport
 from ..base.errors import InputError, located
 from ..base.files import write_atomically, writing
+from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from . import checkpoints
 from .environment.world import World
 from .results.measures import Measures

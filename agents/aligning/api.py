@@ -12,12 +12,12 @@ from ...alignments.links import Link, link_advice
 from ...alignments.orientation import fitted
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
+from ...runs.alignment_results import AlignmentResult
+from ...runs.trace import Observer
 from ..api import Carrier, Ontology, carrier, linked, loaded, local_session
-from ..runs.trace import Observer
 from ..settings import DEFAULTS, Settings, Transport
 from ..teacher.syllabus import Syllabus
 from .concluding import conclude
-from .results import AlignmentResult
 from .review import REVERSE, Review
 
 _FEW_SHARED = 0.1

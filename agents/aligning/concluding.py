@@ -11,19 +11,19 @@ from ...alignments.correspondences import Alignment
 from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.entity_tables import KINDS
 from ...alignments.matching.extents import NONE
+from ...alignments.matching.inputs import SURVEY, Matching, extents_of
 from ...alignments.matching.proposing import RowProposer
+from ...alignments.matching.search import ExpressionSearch
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import Outline, OutlineEntry, outline_of, tbox_of
 from ...learner.clock import Clock
-from ..runs.alignment_schema import AlignmentSummary
-from ..runs.findings import Finding
-from ..runs.schema import Disclosed
-from ..runs.trace import Observer
-from ..session.naming import individuals_in
-from .matching import SURVEY, Matching, extents_of
-from .results import AlignmentResult, ChosenRows
+from ...ontologies.index.matrices import individuals_in
+from ...runs.alignment_results import AlignmentResult, ChosenRows
+from ...runs.alignment_schema import AlignmentSummary
+from ...runs.findings import Finding
+from ...runs.schema import Disclosed
+from ...runs.trace import Observer
 from .review import gathered_decisions
-from .search import ExpressionSearch
 
 if TYPE_CHECKING:
     from ..session.sessions import LearnerSession
@@ -52,7 +52,7 @@ def conclude(
     extents, clock = extents_of(survey, kb.vocabulary, role.keys.made_from), Clock(settings.time_limit)
     inverses = settings.language != "alc"
     proposer = RowProposer(extents, threshold=settings.threshold, matchers=matchers, inverses=inverses)
-    search = ExpressionSearch(extents, settings, clock)
+    search = ExpressionSearch(extents, clock, settings.language, settings.method, settings.parts)
     matching = Matching(
         extents,
         teacher.index.tbox if teacher else tbox_of(survey.outline),

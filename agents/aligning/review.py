@@ -7,12 +7,12 @@ from typing import Any
 from ...alignments.correspondences import Comparison
 from ...alignments.matching.candidates import RowKey
 from ...alignments.matching.decisions import DECISIONS, Decision
+from ...alignments.matching.inputs import SURVEY, Matching
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
-from ..runs.alignment_schema import AlignmentSummary
-from ..runs.folder import RunFolder, read_document, read_manifest, reopen
-from .matching import SURVEY, Matching
-from .results import AlignmentResult, ChosenRows
+from ...runs.alignment_results import AlignmentResult, ChosenRows
+from ...runs.alignment_schema import AlignmentSummary
+from ...runs.folder import RunFolder, read_document, read_manifest, reopen
 
 REVERSE = "reverse"
 """The subfolder that holds the second direction of a run."""
@@ -47,7 +47,7 @@ class Review:
         decisions: str | Path | None = None,
         learner: KnowledgeBase | Sequence[Path] = (),
     ) -> None:
-        from ..runs.replay import recorded_learner
+        from ..replay import recorded_learner
 
         self._run = run = Path(run)
         if not (run / "run.json").is_file() or not (run / "result.json").is_file():

@@ -7,24 +7,24 @@ from pathlib import Path
 from ...alignments.entities import entities_of
 from ...alignments.links import Link, link_advice, resolved, shared
 from ...alignments.matching.extents import Overlap
+from ...alignments.matching.inputs import extents_of
 from ...alignments.matching.noise import Noise
+from ...alignments.matching.search import ExpressionSearch
 from ...alignments.orientation import Signature, correction, sides
-from ...alignments.outline import Entity, outline_of
+from ...alignments.outline import outline_of
 from ...base.errors import InputError
 from ...consensus.schema import AgentVerdict
 from ...consensus.tables import VoteTable
 from ...consensus.verdicts import TestedCandidates
 from ...learner.clock import Clock
 from ...ontologies.knowledge_base import KnowledgeBase
-from ...ontologies.model.relations import expression_length
+from ...ontologies.model.relations import Entity, expression_length
 from ...ontologies.notation import manchester
+from ...runs.findings import LISTED, item_name
 from ..api import Carrier, carrier
-from ..runs.findings import LISTED, item_name
 from ..session.in_memory import introduced
 from ..settings import Settings, Transport
 from ..teacher.syllabus import Syllabus
-from .matching import extents_of
-from .search import ExpressionSearch
 
 _UNTESTABLE = AgentVerdict(kind="untestable", jaccard=None, support=0, counterexamples=[], definition=None)
 
@@ -97,7 +97,7 @@ def judge(
         converse(*parties)
     assert role.survey is not None
     extents = extents_of(role.survey, second.vocabulary, role.keys.made_from)
-    search = ExpressionSearch(extents, settings, Clock())
+    search = ExpressionSearch(extents, Clock(), settings.language, settings.method, settings.parts)
 
     @cache
     def definition(source: Entity) -> str | None:

@@ -9,6 +9,7 @@ import numpy as np
 from ...alignments.links import Keys
 from ...learner.validation.evidence import NO_ITEMS, Evidence, OutOfBudget, Talk, contains
 from ...ontologies.index import Bits, Ids, Index, unpack
+from ...ontologies.index.matrices import individuals_in
 from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
@@ -25,7 +26,7 @@ from ...protocols.messages import (
     Validation,
 )
 from ..session.ledger import Ledger, subjects
-from ..session.naming import NameTable, Naming, individuals_in
+from ..session.naming import NameTable, Naming
 from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)

@@ -9,25 +9,25 @@ import numpy as np
 
 from ...alignments.links import Keys, keys, parse_link
 from ...alignments.matching.survey import TeacherSurvey
-from ...alignments.outline import Entity
 from ...base.errors import InputError
+from ...learner.repertoire import Repertoire
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
 from ...learner.validation.similarity import rank_ties
 from ...ontologies.model.concepts import BOTTOM
+from ...ontologies.model.relations import Entity
 from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
 from ...protocols.states import Conversation
-from ..runs.findings import Finding
-from ..runs.schema import LessonEnd, LessonStart
-from ..runs.trace import Trace
+from ...runs.findings import Finding
+from ...runs.schema import LessonEnd, LessonStart
+from ...runs.trace import Trace
 from ..session.ledger import Ledger
 from ..session.meeting import OnMeeting, Refused, allows_open, check_overlap, meet_teacher
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
 from .remote_teacher import RemoteTeacher, Sharing
-from .repertoire import Repertoire
 from .survey import hear_survey
 
 

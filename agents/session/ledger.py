@@ -11,7 +11,7 @@ from ...base.errors import InputError
 from ...base.files import writing
 from ...ontologies.index import Index
 from ...protocols.messages import LessonKind
-from ..runs.journal import Journal
+from ...runs.journal import Journal
 
 HEADER = "ostend ledger 1"
 

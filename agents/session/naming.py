@@ -1,40 +1,14 @@
-"""Translates between an agent's own items and the names that its peer or its user gives them."""
+"""Translates between an agent's own items and the names that its peer gives them."""
 
-import hashlib
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 from ...alignments.links import Keys
-from ...linking.values import normalised_value
-from ...ontologies.index import Ids, unpack
-from ...ontologies.model.literals import Literal
-from ...ontologies.vocabulary import Vocabulary
 from ...protocols.messages import LessonKind, Name
 from .shared import SharedNames
 
 NameTable = SharedNames | Keys
 """After a meeting, one name for each shared individual. In the open mode, all the keys of any individual."""
-
-
-def iri_of(given: Any) -> Any:
-    """An owlready2 entity's IRI. Anything else stays as it is."""
-    return given.iri if hasattr(given, "storid") and hasattr(given, "iri") else given
-
-
-def individual_id(vocabulary: Vocabulary, given: Any) -> int:
-    """Of an individual that a user gives by IRI, local name, label or owlready2 object."""
-    return vocabulary.index.ids[vocabulary.find(iri_of(given), "individual")]
-
-
-def individuals_in(items: Ids, kind: LessonKind) -> tuple[Ids, ...]:
-    """The individuals that the items are about: one array, or two for a property."""
-    return (items,) if kind == "class" else unpack(items)[: 2 if kind == "property" else 1]
-
-
-def value_code(literal: Literal, salt: str) -> int:
-    """A 32-bit hash, which is enough to tell a value from the same individual's other values."""
-    return int(hashlib.sha256(f"{salt}:{normalised_value(literal)}".encode(errors="replace")).hexdigest()[:8], 16)
 
 
 class Naming:

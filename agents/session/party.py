@@ -9,7 +9,7 @@ from ...protocols.codec import MAX_BODY_BYTES, decode, encode
 from ...protocols.errors import LocalFault, PeerFault
 from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Restart, Side
 from ...protocols.states import Conversation, State
-from ..runs.journal import Journal
+from ...runs.journal import Journal
 
 Script = Generator[Content | None, Content, None]
 

@@ -12,12 +12,12 @@ from ...base.errors import InputError, OstendError
 from ...base.files import Source
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
-from ..learner.memory import recall
+from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
+from ...runs.memory import recall
+from ...runs.results import Result
+from ...runs.schema import DisclosureFile, TeacherSummary
+from ...runs.trace import Observer, Trace
 from ..learner.role import LearnerRole
-from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
-from ..runs.results import Result
-from ..runs.schema import DisclosureFile, TeacherSummary
-from ..runs.trace import Observer, Trace
 from ..settings import DEFAULTS, Settings
 from ..teacher.role import TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
@@ -25,7 +25,7 @@ from .party import Divergence, Party
 from .shared import MeetingFile
 
 if TYPE_CHECKING:
-    from ..aligning.results import AlignmentResult
+    from ...runs.alignment_results import AlignmentResult
 
 Keep = Callable[[Mapping[str, Definition]], None]
 
@@ -117,7 +117,7 @@ class LearnerSession(Session):
         if (stored := self.folder.result) is not None:
             if stored.get("command") != "align":
                 return Result.restored(self.kb, stored)
-            from ..aligning.results import AlignmentResult
+            from ...runs.alignment_results import AlignmentResult
 
             return AlignmentResult.restored(self.kb, stored)
         findings, role = self.role.findings(), self.role

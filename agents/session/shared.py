@@ -16,7 +16,7 @@ from ...alignments.links import Keys
 from ...base.records import Record
 from ...ontologies.index import Ids
 from ...protocols.messages import LinkMode
-from ..runs.folder import read_record, write_record
+from ...runs.folder import read_record, write_record
 
 MEETING_FILE = "meeting.json"
 

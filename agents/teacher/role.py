@@ -8,7 +8,7 @@ from ...learner.validation.evidence import Talk
 from ...protocols.messages import Done, Meet, Offer, OfferAll, Outcome, Refusal, Side, Survey, SurveyRequest
 from ...protocols.payloads import paged
 from ...protocols.states import Conversation
-from ..runs.schema import Disclosed, Seen, TaughtLesson, TeacherSummary, Untaught
+from ...runs.schema import Disclosed, Seen, TaughtLesson, TeacherSummary, Untaught
 from ..session.ledger import Ledger, subjects
 from ..session.meeting import OnMeeting, Refused, check_overlap, meet_learner
 from ..session.party import Script, raise_refusal

@@ -9,21 +9,22 @@ from typing import Literal as OneOf
 import numpy as np
 
 from ...alignments.links import Keys, keys, parse_link
-from ...alignments.outline import Entity, Outline, OutlineEntry, outline_of
+from ...alignments.outline import Outline, OutlineEntry, outline_of
 from ...base.errors import InputError
 from ...base.files import read_text
 from ...learner.validation.evidence import NO_ITEMS
 from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.index.extensions import members, pairs, value_pairs
+from ...ontologies.index.matrices import individuals_in
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
-from ...ontologies.model.relations import DataProperty, Expression, Relation, relates_values
-from ...ontologies.vocabulary import Vocabulary
+from ...ontologies.model.relations import DataProperty, Entity, Expression, Relation, relates_values
+from ...ontologies.model.values import value_code
+from ...ontologies.vocabulary import Vocabulary, iri_of
 from ...protocols.messages import MAX_LESSONS, MAX_NAME_LENGTH, LessonKind
 from ..session.meeting import allows_open
-from ..session.naming import individuals_in, iri_of, value_code
 from ..session.shared import Met
 from ..settings import Settings
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from ...base.errors import InputError
 from ...base.records import Record
-from ..runs.folder import FORMAT, read_record, write_record
+from ...runs.folder import FORMAT, read_record, write_record
 
 CONVERSATION_FILE = "conversation.json"
 

@@ -14,7 +14,7 @@ from pydantic import Field
 from ...base.errors import InputError
 from ...base.files import writing
 from ...base.records import Record
-from ..runs.folder import FORMAT, read_record, write_record
+from ...runs.folder import FORMAT, read_record, write_record
 from .accounts import bare_jid
 from .folders import peer_folder
 

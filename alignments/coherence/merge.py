@@ -7,12 +7,11 @@ from typing import Literal
 
 from ...ontologies.index import Index
 from ...ontologies.model.concepts import Concept, Named, Role, normal_form
-from ...ontologies.model.relations import DataProperty, Expression, Relation
+from ...ontologies.model.relations import DataProperty, Entity, Expression, Relation
 from ...ontologies.model.tbox import TBox
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Comparison
 from ..entities import entities_of, imported
-from ..outline import Entity
 from ..property_axioms import ends, paths, upper_bound
 from .clauses import Clauses
 from .saturation import Context, Saturation

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from ...ontologies.index import Index
 from ...ontologies.index.matrices import row
 from ...ontologies.model.concepts import Named
+from ...ontologies.model.relations import Entity
 from ..correspondences import Comparison, Correspondence
 from ..entities import readings
-from ..outline import Entity
 from .merge import Bridge, Merge, Schema, Violation
 
 _LOGICAL = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER, Comparison.DISJOINT)

@@ -6,13 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ...ontologies.index.extensions import depends_on_closed_world
-from ...ontologies.model.relations import Expression
+from ...ontologies.model.relations import Entity, Expression
 from ...ontologies.notation import manchester
 from ...ontologies.sparql.translation import construct_query, select_query
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import MINTED_EXPRESSION, iri_of, minted_iri
-from ..outline import Entity
 from .alignment_format import alignment_xml
 from .edoal import entity_element
 from .owl import TypedCell, alignment_turtle, evidence_text, statement

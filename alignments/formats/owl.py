@@ -6,14 +6,13 @@ from ...ontologies.index import Index
 from ...ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
 from ...ontologies.model.iris import OWL, RDFS, TYPE
 from ...ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
-from ...ontologies.model.relations import DataProperty, Expression, Relation, end_classes
+from ...ontologies.model.relations import DataProperty, Entity, Expression, Relation, end_classes
 from ...ontologies.notation import manchester
 from ...ontologies.reading.triples import Term
 from ...ontologies.vocabulary import Vocabulary
 from ...ontologies.writing.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
 from ..correspondences import Comparison, Correspondence
 from ..homonyms import homonyms
-from ..outline import Entity
 from ..property_axioms import ends, paths, upper_bound
 from .extensions import EXTENSIONS
 

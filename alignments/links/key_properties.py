@@ -9,9 +9,9 @@ from itertools import islice, product
 import numpy as np
 
 from ...base.errors import InputError
-from ...linking.values import loosened, normalised_value
 from ...ontologies.model.iris import RDFS
 from ...ontologies.model.literals import Literal
+from ...ontologies.model.values import loosened, normalised_value
 from ...ontologies.vocabulary import Vocabulary
 from .individual_keys import Keys
 

@@ -4,9 +4,8 @@ import hashlib
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...ontologies.model.relations import Expression
+from ...ontologies.model.relations import Entity, Expression
 from ..correspondences import Comparison
-from ..outline import Entity
 
 EvidenceKind = Literal["individuals", "values", "holders", "names", "outline", "matchers", "reviewer"]
 RowKey = tuple[Entity, Comparison, Expression]

@@ -10,15 +10,15 @@ from scipy.sparse import csr_array, eye_array
 from ...ontologies.index import Bits, Ids
 from ...ontologies.index.matrices import row, transitive_closure
 from ...ontologies.model.concepts import Named, Role, disjunction
-from ...ontologies.model.relations import Expression, Union
+from ...ontologies.model.relations import ENTITIES, Entity, Expression, TermKind, Union
 from ...ontologies.vocabulary import decoded, local_name
 from ..entities import signature
-from ..outline import ENTITIES, Entity, OutlineEntry, OutlineKind, outline_of
+from ..outline import OutlineEntry, outline_of
 from .extents import Extents
 from .names import NameIndex
 from .sparse import incidence, overlaps
 
-KINDS: tuple[OutlineKind, ...] = tuple(ENTITIES)
+KINDS: tuple[TermKind, ...] = tuple(ENTITIES)
 _MOST_PARTS = 4
 _NEARLY_ALL = 0.9
 
@@ -157,6 +157,6 @@ class EntityTable:
                     losers[narrow if self.names.mentioned(wide, self.names, [narrow]) == 1 else wide] = True
         return losers
 
-    def _links(self, targets: list[tuple[OutlineKind, tuple[str, ...]]]) -> csr_array:
+    def _links(self, targets: list[tuple[TermKind, tuple[str, ...]]]) -> csr_array:
         rows = [{self.numbers.get(ENTITIES[kind](iri), -1) for iri in iris} - {-1} for kind, iris in targets]
         return incidence([sorted(each) for each in rows], len(self))

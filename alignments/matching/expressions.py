@@ -11,9 +11,8 @@ from scipy.special import expit
 from ...ontologies.index import Ids, unpack
 from ...ontologies.index.extensions import depends_on_closed_world
 from ...ontologies.model.concepts import BOTTOM, TOP, Named, Or, Role
-from ...ontologies.model.relations import Chain, Expression, Relation, Restricted, Union, expression_length
+from ...ontologies.model.relations import Chain, Entity, Expression, Relation, Restricted, Union, expression_length
 from ..correspondences import Comparison
-from ..outline import Entity
 from . import weights
 from .candidates import LIKELY, CandidateRow, EvidenceKind
 from .extents import Overlap

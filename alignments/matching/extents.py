@@ -9,10 +9,9 @@ from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.index.extensions import members, pairs, value_pairs
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.literals import Literal
-from ...ontologies.model.relations import Expression, Relation, relates_values
+from ...ontologies.model.relations import Entity, Expression, Relation, relates_values
 from ...ontologies.vocabulary import Vocabulary
 from ..entities import signature
-from ..outline import Entity
 from .survey import TeacherSurvey
 
 NONE = np.zeros(0, np.int64)

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...ontologies.model.relations import Expression
+from ...ontologies.model.relations import Entity, Expression
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import iri_of, readings
-from ..outline import Entity
 from . import weights
 from .entity_tables import EntityTable
 

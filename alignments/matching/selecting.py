@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...ontologies.model.concepts import Named, Or, disjunction
-from ...ontologies.model.relations import Expression, Union
+from ...ontologies.model.relations import Entity, Expression, Union
 from ..coherence.merge import Schema
 from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
-from ..outline import Entity
 from .candidates import LIKELY, SURE, CandidateRow
 from .extents import Extents
 from .noise import HANDFUL

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from ...base.errors import InputError
+from ..model.relations import TermKind
 from ..reading.limits import MAX_DERIVED_FACTS, MAX_PROPERTY_ROWS
 
 Bits = NDArray[np.bool_]
@@ -99,3 +100,8 @@ def check_rows(individuals: int, properties: int) -> None:
 def _check_size(pairs: int) -> None:
     if pairs > MAX_DERIVED_FACTS:
         raise InputError(f"the axioms derive more facts than the limit of {MAX_DERIVED_FACTS:,}")
+
+
+def individuals_in(items: Ids, kind: TermKind) -> tuple[Ids, ...]:
+    """The individuals that the items are about: one array, or two for a property."""
+    return (items,) if kind == "class" else unpack(items)[: 2 if kind == "property" else 1]

@@ -1,8 +1,10 @@
 """Expressions whose members are pairs: properties, and what is built from them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
-from .concepts import TOP, Concept, Role, length
+from .concepts import TOP, Concept, Named, Role, length
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -36,6 +38,10 @@ class Restricted:
 
 Relation = Role | DataProperty | Chain | Union | Restricted
 Expression = Concept | Relation
+
+Entity = Named | Role | DataProperty
+TermKind = Literal["class", "property", "data-property"]
+ENTITIES: Mapping[TermKind, type[Entity]] = {"class": Named, "property": Role, "data-property": DataProperty}
 
 
 def relates_values(relation: Relation) -> bool:

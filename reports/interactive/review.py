@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.aligning.review import REVERSE, Review
-from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary
-from ...agents.runs.folder import copy_run
 from ...alignments.matching.decisions import DECISIONS
 from ...base.errors import InputError
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
+from ...runs.folder import copy_run
 from ..logs.runs import only_run
 from ..page.writing import FILE_NAME, write_page
 from ..results.alignments import namer, row_facts, statement, to_review

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate, groupby
 
-from ...agents.runs.schema import StepEvent
+from ...runs.schema import StepEvent
 
 Marked = list[tuple[str, bool]]
 """A definition in pieces, each with whether the other definition lacks it."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...agents.runs.schema import Disclosed, DisputedIndividual
 from ...base.errors import InputError
 from ...protocols.messages import Offer
+from ...runs.schema import Disclosed, DisputedIndividual
 from ..results.alignments import SYMBOLS
 from ..results.dialogues import measure_text
 from ..terminal import brief, console, counted, disclosure_text, fixed, plain

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...agents.runs.folder import TRACE, TRANSCRIPT
-from ...agents.runs.journal import MAX_JOURNAL_BYTES
 from ...base.errors import InputError
 from ...protocols.games import Claim, Envelope, Report, Teaching, Testimony, Verdict, decode
+from ...runs.folder import TRACE, TRANSCRIPT
+from ...runs.journal import MAX_JOURNAL_BYTES
 from ...societies import schema
 from ..terminal import counted
 from .speech import Speech, labelled, short_name, speech_of

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import Field
 
-from ...agents.runs.alignment_schema import AlignmentSummary
-from ...agents.runs.folder import TRACE, TRANSCRIPT, read_document, read_manifest
-from ...agents.runs.manifest import Manifest
-from ...agents.runs.schema import LessonSummary
 from ...base.errors import InputError
 from ...base.records import Record, Share
 from ...base.wording import printable
+from ...runs.alignment_schema import AlignmentSummary
+from ...runs.folder import TRACE, TRANSCRIPT, read_document, read_manifest
+from ...runs.manifest import Manifest
+from ...runs.schema import LessonSummary
 
 SIDES = ("learner", "teacher")
 DIALOGUES = ("teach", "align", "agent learner", "agent teacher")

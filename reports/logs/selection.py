@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ...agents.runs.schema import LessonResult, RoundEvent
 from ...base.errors import InputError
 from ...base.wording import excerpt, near_names, suggestion
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.messages import Name, Offer, Outcome, names_in
+from ...runs.schema import LessonResult, RoundEvent
 from .speech import title_of
 from .timeline import Attempt, Conclusion, Listed, LogEntry, Turn, opens_lesson
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from ...agents.learner.memory import name_of
 from ...base.wording import printable
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols import messages as wire
 from ...protocols.codec import MAX_BODY_BYTES
 from ...protocols.messages import Name, Names, Offer, names_in
 from ...protocols.payloads import Listing
+from ...runs.memory import name_of
 from ..terminal import counted, effort_text, some_of
 
 Tone = Literal["member", "non-member", "wrong", "unknown", "right"]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...agents.runs.journal import MAX_JOURNAL_BYTES
 from ...base.errors import InputError
 from ...base.files import reading
 from ...protocols.errors import PeerFault
+from ...runs.journal import MAX_JOURNAL_BYTES
 
 POLL_SECONDS = 0.2
 

@@ -7,9 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 
-from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary
-from ...agents.runs.folder import TRACE, TRANSCRIPT, read_document
-from ...agents.runs.schema import LessonEnd, LessonResult, RoundEvent, StepEvent, TimeLimit, read_event
 from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
 from ...base.wording import printable
@@ -17,6 +14,9 @@ from ...protocols.codec import decode
 from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Shared, Survey
 from ...protocols.payloads import Listing, Listings, assembled
 from ...protocols.states import Conversation
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
+from ...runs.folder import TRACE, TRANSCRIPT, read_document
+from ...runs.schema import LessonEnd, LessonResult, RoundEvent, StepEvent, TimeLimit, read_event
 from .runs import StoredRun, made_printable
 from .tail import POLL_SECONDS, Tail, damaged_at
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ...agents.runs.schema import DisputedIndividual, LessonResult, Quality, RoundEvent, StepEvent
 from ...agents.settings import DEFAULT_THRESHOLD
 from ...base.wording import printable
 from ...protocols.messages import Offer, Outcome
+from ...runs.schema import DisputedIndividual, LessonResult, Quality, RoundEvent, StepEvent
 from ..logs.changes import difference, operators
 from ..logs.runs import DisplaySettings
 from ..logs.speech import KINDS, speech_of, title_of

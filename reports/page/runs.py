@@ -5,11 +5,11 @@ import json
 from pathlib import PurePath
 from typing import Any
 
-from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
-from ...agents.runs.schema import Disclosed, RunSummary
 from ...base.errors import InputError
 from ...base.wording import printable
 from ...consensus.schema import ConsensusSummary
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
+from ...runs.schema import Disclosed, RunSummary
 from ..logs.runs import DIALOGUES, StoredRun
 from ..logs.speech import KINDS, listing_text, title_of
 from ..logs.timeline import Listed, Timeline, lessons

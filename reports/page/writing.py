@@ -8,9 +8,9 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from ...agents.runs.folder import set_aside
 from ...base.errors import InputError
 from ...base.files import reading, write_atomically
+from ...runs.folder import set_aside
 from ..logs.runs import StoredRun, only_run
 from .runs import contents_of
 from .society import society_contents

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...agents.runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
 from ..terminal import brief, counted, disclosure_text, fixed, plain, print_table, some_of
 
 SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}

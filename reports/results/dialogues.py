@@ -7,16 +7,8 @@ from typing import Any
 
 from rich.text import Text
 
-from ...agents.runs.alignment_schema import AlignmentSummary
-from ...agents.runs.schema import (
-    CrossValidation,
-    Disclosed,
-    LessonResult,
-    LessonSummary,
-    Proportion,
-    Seen,
-    TeacherSummary,
-)
+from ...runs.alignment_schema import AlignmentSummary
+from ...runs.schema import CrossValidation, Disclosed, LessonResult, LessonSummary, Proportion, Seen, TeacherSummary
 from ..terminal import (
     brief,
     console,

@@ -9,11 +9,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ...agents.runs.folder import RunFolder, claim
-from ...agents.runs.journal import Journal
 from ...base.errors import InputError, located
 from ...base.wording import excerpt, near_names, suggestion
 from ...learner.parts import Parts
+from ...runs.folder import RunFolder, claim
+from ...runs.journal import Journal
 from ...societies.toml_files import read_toml
 from ..catalogue import SHIPPED, locate
 from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design

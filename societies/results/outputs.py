@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ...agents.learner.memory import fresh_iri, provenance
 from ...base.tables import inert, table_text
 from ...ontologies.knowledge_base import Definition
 from ...ontologies.model.concepts import length
 from ...ontologies.notation import manchester
 from ...ontologies.writing.owl import definitions_turtle
+from ...runs.memory import fresh_iri, provenance
 from .. import schema
 from ..learning.agent import Agent
 from ..learning.lessons import word_iri

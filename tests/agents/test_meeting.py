@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
-from ostend.agents.runs.schema import DisclosureFile
 from ostend.agents.session import meeting
 from ostend.agents.session.in_memory import converse_in_memory, introduced
 from ostend.agents.session.ledger import Ledger
@@ -19,6 +18,7 @@ from ostend.protocols import Message, PeerFault, decode, payloads
 from ostend.protocols.intersection import proof
 from ostend.protocols.messages import MoreExamples, Offer, Proposal, Shared, Survey
 from ostend.protocols.payloads import Listing, Listings, Matches, OutlineEntry, paged
+from ostend.runs.schema import DisclosureFile
 from support.dialogues import SHARED, TEACHER, each, iris, lines, pair, papers
 from support.two_agents import PLAIN, Agents
 

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
-from ostend.agents.learner.memory import Memory
 from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
+from ostend.runs.memory import Memory
 from support.agents import Agents, until
 from support.dialogues import RESTAURANT, SHARED, TEACHER, each, iris, write
 from support.prosody import Prosody

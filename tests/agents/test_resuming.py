@@ -5,9 +5,7 @@ import pytest
 
 from ostend.agents import Settings, Syllabus, teach
 from ostend.agents.learner.role import LearnerRole
-from ostend.agents.runs.folder import claim
-from ostend.agents.runs.journal import Journal
-from ostend.agents.runs.replay import replay
+from ostend.agents.replay import replay
 from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.ledger import Ledger
 from ostend.agents.session.party import Divergence, Party
@@ -16,6 +14,8 @@ from ostend.base.errors import InputError, OstendError
 from ostend.learner.validation import loop
 from ostend.protocols import Conversation, Message, PeerFault, decode
 from ostend.protocols.messages import Cancel, NotUnderstood, Sample
+from ostend.runs.folder import claim
+from ostend.runs.journal import Journal
 from support.dialogues import SHARED, each, lines, pair, papers
 from support.two_agents import PLAIN, Agents
 

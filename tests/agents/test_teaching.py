@@ -4,12 +4,12 @@ import rdflib
 from rdflib import OWL
 
 from ostend.agents import Settings, Syllabus, learn, simulate, teach
-from ostend.agents.runs.findings import Quality
 from ostend.base.errors import InputError
 from ostend.ontologies.index.extensions import members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse
 from ostend.ontologies.model.concepts import is_alc
+from ostend.runs.findings import Quality
 from support.dialogues import LEARNER, RESTAURANT, SHARED, TEACHER, each, iris, lines, pair, papers
 
 

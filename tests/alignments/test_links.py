@@ -7,9 +7,9 @@ from ostend.alignments.formats.alignment_format import alignment_xml
 from ostend.alignments.formats.sssom import sssom_tsv
 from ostend.alignments.links import joined_links, keys, link_advice, parse_link, resolved, shared
 from ostend.base.errors import InputError
-from ostend.linking.values import normalised_value
 from ostend.ontologies.model import literals as lit
 from ostend.ontologies.model.literals import Literal
+from ostend.ontologies.model.values import normalised_value
 from ostend.ontologies.vocabulary import Vocabulary
 from support.indexes import make_index
 

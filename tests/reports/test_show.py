@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from ostend.agents import Settings, teach
-from ostend.agents.runs.folder import claim
 from ostend.ontologies.vocabulary import local_name
 from ostend.protocols import messages as wire
 from ostend.reports.logs.runs import only_run
 from ostend.reports.logs.timeline import Timeline
+from ostend.runs.folder import claim
 from support.dialogues import lines, ostend, papers
 from support.runs import ESCAPES, MARKUP, apart, cut, log, recorded, result_of, rewrite
 

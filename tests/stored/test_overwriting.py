@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from ostend.agents import Settings, learn, teach
-from ostend.agents.runs.folder import claim, read_manifest, reopen
 from ostend.base.errors import InputError
+from ostend.runs.folder import claim, read_manifest, reopen
 from support.dialogues import papers
 from support.runs import command, contents, cut, log, result_of, rewrite
 

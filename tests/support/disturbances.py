@@ -7,7 +7,7 @@ from support.agents import ostend_after, transcript, until
 
 PAUSING = ostend_after("""
 import os, signal
-from ostend.agents.runs.journal import Journal
+from ostend.runs.journal import Journal
 
 def append(self, lines, append=Journal.append):
     append(self, lines)

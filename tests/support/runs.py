@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.runs.folder import claim
 from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.cli import main
 from ostend.protocols.codec import encode
 from ostend.protocols.messages import Message
+from ostend.runs.folder import claim
 
 MARKUP = "</script><img src=x onerror=alert(1)><script>alert(2)</script><!--[bold red]"
 ESCAPES = "\x1b]0;title\x07\x1b[2J\u202e"

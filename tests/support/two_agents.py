@@ -2,13 +2,13 @@
 
 from ostend.agents import Settings, Syllabus
 from ostend.agents.learner.role import LearnerRole
-from ostend.agents.runs.journal import Journal
 from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.party import Party
 from ostend.agents.session.shared import MeetingFile
 from ostend.agents.teacher.role import TeacherRole
 from ostend.protocols import decode
 from ostend.protocols.messages import names_in
+from ostend.runs.journal import Journal
 
 PLAIN = Settings()
 

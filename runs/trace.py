@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ...learner.clock import Clock
-from ...learner.validation import loop
-from ...learner.validation.evidence import Evidence
-from ...ontologies.model.relations import expression_length
-from ...ontologies.notation import manchester
-from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import LessonKind
+from ..learner.clock import Clock
+from ..learner.validation import loop
+from ..learner.validation.evidence import Evidence
+from ..ontologies.model.relations import expression_length
+from ..ontologies.notation import manchester
+from ..ontologies.vocabulary import Vocabulary
+from ..protocols.messages import LessonKind
 from .findings import disputes
 from .folder import TRACE, set_aside
 from .journal import Journal

@@ -3,29 +3,27 @@
 from functools import partial
 from typing import Any
 
-from ...alignments.outline import ENTITIES, Entity
-from ...learner.classes import ClassLearner
-from ...learner.fits import Language, Learner, Method
-from ...learner.parts import Parts
-from ...learner.properties.relations import RelationLearner, ValueLearner
-from ...ontologies.index import Ids, Index
-from ...ontologies.model.concepts import Role
-from ...protocols.messages import LessonKind
-from ..session.naming import value_code
-from ..settings import DEFAULTS
+from ..ontologies.index import Ids, Index
+from ..ontologies.model.concepts import Role
+from ..ontologies.model.relations import ENTITIES, Entity, TermKind
+from ..ontologies.model.values import value_code
+from .classes import ClassLearner
+from .fits import Language, Learner, Method
+from .parts import Parts
+from .properties.relations import RelationLearner, ValueLearner
 
 
 class Repertoire:
     """Builds each on first use, so that all the lessons of a conversation share one feature pool."""
 
-    def __init__(self, index: Index, language: Language, method: Method, parts: Parts = DEFAULTS.parts) -> None:
+    def __init__(self, index: Index, language: Language, method: Method, parts: Parts) -> None:
         self.index = index
         self._language: Language = language
         self.classes = ClassLearner(index, language=language, method=method, parts=parts)
-        self._learners: dict[LessonKind, Learner[Any]] = {"class": self.classes}
-        self._named: dict[LessonKind, list[tuple[Entity, Ids]]] = {}
+        self._learners: dict[TermKind, Learner[Any]] = {"class": self.classes}
+        self._named: dict[TermKind, list[tuple[Entity, Ids]]] = {}
 
-    def learner(self, kind: LessonKind, salt: str) -> Learner[Any]:
+    def learner(self, kind: TermKind, salt: str) -> Learner[Any]:
         if kind not in self._learners:
             self._learners[kind] = (
                 RelationLearner(self.index, self.classes, language=self._language)
@@ -34,7 +32,7 @@ class Repertoire:
             )
         return self._learners[kind]
 
-    def named(self, kind: LessonKind, salt: str) -> list[tuple[Entity, Ids]]:
+    def named(self, kind: TermKind, salt: str) -> list[tuple[Entity, Ids]]:
         """The classes or properties that have members, with them."""
         if kind not in self._named:
             learner = self.learner(kind, salt)
@@ -42,7 +40,7 @@ class Repertoire:
             self._named[kind] = [(name, members) for name in names if len(members := learner.members(name))]
         return self._named[kind]
 
-    def own(self, kind: LessonKind, iri: str) -> Entity | None:
+    def own(self, kind: TermKind, iri: str) -> Entity | None:
         """The class or property that the learner already has under this IRI."""
         iris = {"class": self.index.class_rows, "property": self.index.roles, "data-property": self.index.columns}
         return ENTITIES[kind](iri) if iri in iris[kind] else None

@@ -13,16 +13,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...base.errors import InputError
-from ...base.records import Record
-from ...ontologies.index import Ids
-from ...ontologies.index.extensions import extension
-from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
-from ...ontologies.model.concepts import Concept, Named, class_names, substituted
-from ...ontologies.model.plain import from_plain, to_plain
-from ...ontologies.vocabulary import decoded, local_name
-from ..runs.folder import RunFolder
-from ..runs.journal import Journal
+from ..base.errors import InputError
+from ..base.records import Record
+from ..ontologies.index import Ids
+from ..ontologies.index.extensions import extension
+from ..ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
+from ..ontologies.model.concepts import Concept, Named, class_names, substituted
+from ..ontologies.model.plain import from_plain, to_plain
+from ..ontologies.vocabulary import decoded, local_name
+from .folder import RunFolder
+from .journal import Journal
 
 LEARNED = "urn:ostend:learned:"
 JOURNAL = "memory.jsonl"

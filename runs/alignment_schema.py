@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...base.records import Count, Record, Share
-from ...protocols.messages import LessonKind
+from ..base.records import Count, Record, Share
+from ..protocols.messages import LessonKind
 from .schema import Disclosed, LessonResult, RunSummary, Untaught
 
 

@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ...alignments.matching.extents import NONE, Extents
-from ...alignments.matching.noise import Noise
-from ...alignments.outline import Entity
 from ...learner.clock import Clock
-from ...learner.fits import Examples, Learner
+from ...learner.fits import Examples, Language, Learner, Method
+from ...learner.parts import Parts
+from ...learner.repertoire import Repertoire
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Named, Or, Role
-from ...ontologies.model.relations import Expression, Union
-from ..learner.repertoire import Repertoire
-from ..settings import Settings
+from ...ontologies.model.relations import Entity, Expression, Union
+from .extents import NONE, Extents
+from .noise import Noise
 
 _ATTEMPTS = 4
 _FIRST_NEGATIVES, _MORE_NEGATIVES = 1024, 4096
@@ -25,15 +24,13 @@ _PATIENCE = 60
 class ExpressionSearch:
     """It takes no seed, so that an alignment depends on its inputs alone."""
 
-    def __init__(self, extents: Extents, settings: Settings, clock: Clock) -> None:
+    def __init__(self, extents: Extents, clock: Clock, language: Language, method: Method, parts: Parts) -> None:
         self._extents, self._clock = extents, clock
-        index, parts = extents.learner.index, settings.parts
-        self._for_classes = Repertoire(index, settings.language, settings.method, parts)
+        index = extents.learner.index
+        self._for_classes = Repertoire(index, language, method, parts)
         # A property's search fits a class many times over, to restrict its ends.
-        quick = (
-            replace(parts, proposers=("beam",)) if settings.method == "default" and not parts.proposers else parts
-        )
-        self._for_properties = Repertoire(index, settings.language, settings.method, quick)
+        quick = replace(parts, proposers=("beam",)) if method == "default" and not parts.proposers else parts
+        self._for_properties = Repertoire(index, language, method, quick)
         self._patience = _PATIENCE
         self.skipped = 0
 

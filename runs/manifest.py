@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import Field
 
-from ...base.records import Count, Record
+from ..base.records import Count, Record
 
 FORMAT = 1
 
-_DECIDING_PACKAGES = ("agents", "alignments", "learner", "linking", "ontologies", "protocols", "societies")
+_DECIDING_PACKAGES = ("agents", "alignments", "learner", "linking", "ontologies", "protocols", "runs", "societies")
 _FIRST_DEFAULTS = {
     "link": "iri", "examples": "chosen", "method": "default", "language": "full", "questions": "committee",
     "threshold": None, "max_labels": None, "max_rounds": 100, "time_limit": None,

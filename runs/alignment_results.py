@@ -5,29 +5,29 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, cast
 
-from ...alignments.correspondences import Alignment, Comparison, Correspondence
-from ...alignments.entities import iri_of
-from ...alignments.formats.exports import alignment_files
-from ...alignments.homonyms import homonyms
-from ...alignments.matching.candidates import SURE, CandidateRow
-from ...alignments.matching.decisions import Decision, applied
-from ...alignments.matching.extents import NO_OVERLAP
-from ...alignments.matching.selecting import CoherentRows
-from ...alignments.outline import ENTITIES, OutlineEntry
-from ...ontologies.index import Ids
-from ...ontologies.index.extensions import depends_on_closed_world
-from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
-from ...ontologies.manchester import parse_expression
-from ...ontologies.model.concepts import Concept
-from ...ontologies.model.relations import Expression, expression_length
-from ...ontologies.notation import manchester
-from ...ontologies.vocabulary import Vocabulary
-from ..learner.memory import fresh_iri, name_of
-from ..runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
-from ..runs.findings import LISTED, item_name
-from ..runs.folder import RunFolder
-from ..runs.schema import Untaught
-from .matching import Matching
+from ..alignments.correspondences import Alignment, Comparison, Correspondence
+from ..alignments.entities import iri_of
+from ..alignments.formats.exports import alignment_files
+from ..alignments.homonyms import homonyms
+from ..alignments.matching.candidates import SURE, CandidateRow
+from ..alignments.matching.decisions import Decision, applied
+from ..alignments.matching.extents import NO_OVERLAP
+from ..alignments.matching.inputs import Matching
+from ..alignments.matching.selecting import CoherentRows
+from ..alignments.outline import OutlineEntry
+from ..ontologies.index import Ids
+from ..ontologies.index.extensions import depends_on_closed_world
+from ..ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
+from ..ontologies.manchester import parse_expression
+from ..ontologies.model.concepts import Concept
+from ..ontologies.model.relations import ENTITIES, Expression, expression_length
+from ..ontologies.notation import manchester
+from ..ontologies.vocabulary import Vocabulary
+from .alignment_schema import AlignmentRow, AlignmentSummary, Case
+from .findings import LISTED, item_name
+from .folder import RunFolder
+from .memory import fresh_iri, name_of
+from .schema import Untaught
 
 _EXAMPLES = 4
 _WORTH_A_LOOK = 0.15

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ...base.files import reading, write_atomically, writing
+from ..base.files import reading, write_atomically, writing
 
 MAX_JOURNAL_BYTES = 4 * 2**30
 

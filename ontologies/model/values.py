@@ -1,5 +1,6 @@
 """One spelling for values that two ontologies write differently."""
 
+import hashlib
 import html
 import math
 import re
@@ -8,17 +9,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from ..ontologies.model.literals import (
-    DATE_TIME,
-    FLOAT,
-    TIME,
-    TIMES,
-    YEAR,
-    Literal,
-    time_literal,
-    value_of,
-    value_space,
-)
+from .literals import DATE_TIME, FLOAT, TIME, TIMES, YEAR, Literal, time_literal, value_of, value_space
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 
@@ -56,3 +47,8 @@ def _plain(number: Decimal) -> str:
 
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", html.unescape(text)).casefold().split())
+
+
+def value_code(literal: Literal, salt: str) -> int:
+    """A 32-bit hash, which is enough to tell a value from the same individual's other values."""
+    return int(hashlib.sha256(f"{salt}:{normalised_value(literal)}".encode(errors="replace")).hexdigest()[:8], 16)

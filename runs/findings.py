@@ -4,21 +4,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...learner.clock import Clock
-from ...learner.fits import Examples
-from ...learner.validation.audit import Audit, Disagreement
-from ...learner.validation.cross_validation import Assessment
-from ...learner.validation.evidence import NO_ITEMS, Evidence
-from ...learner.validation.similarity import neighbours
-from ...ontologies.explanations import explain_each, explain_pairs
-from ...ontologies.index import Ids
-from ...ontologies.index.extensions import depends_on_closed_world, members, pairs, value_pairs
-from ...ontologies.manchester import parse_expression
-from ...ontologies.model.concepts import Concept
-from ...ontologies.model.relations import Expression, Relation, expression_length
-from ...ontologies.notation import dl, manchester
-from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import LessonKind, Side
+from ..learner.clock import Clock
+from ..learner.fits import Examples
+from ..learner.validation.audit import Audit, Disagreement
+from ..learner.validation.cross_validation import Assessment
+from ..learner.validation.evidence import NO_ITEMS, Evidence
+from ..learner.validation.similarity import neighbours
+from ..ontologies.explanations import explain_each, explain_pairs
+from ..ontologies.index import Ids
+from ..ontologies.index.extensions import depends_on_closed_world, members, pairs, value_pairs
+from ..ontologies.manchester import parse_expression
+from ..ontologies.model.concepts import Concept
+from ..ontologies.model.relations import Expression, Relation, expression_length
+from ..ontologies.notation import dl, manchester
+from ..ontologies.vocabulary import Vocabulary
+from ..protocols.messages import LessonKind, Side
 from .schema import CrossValidation, DisputedIndividual, LessonResult, Lookalikes, Quality, ResultStatus
 
 MAX_DISPUTES = 20

@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...alignments.links import Link, parse_link
-from ...alignments.links.files import LINKS
-from ...base.errors import InputError
-from ...base.files import checksum, reading
-from ...base.wording import excerpt
-from ...ontologies.index.compilation import Options
-from ...ontologies.knowledge_base import KnowledgeBase, load
-from ...protocols.codec import decode
-from ...protocols.errors import PeerFault
-from ..learner.memory import recall, with_memory
-from ..learner.role import LearnerRole
-from ..session.party import Divergence, Party
-from ..session.sessions import loading_of
-from ..session.shared import MeetingFile
-from ..settings import Settings
-from .folder import MAX_INPUT_BYTES, TRACE, TRANSCRIPT, read_manifest
-from .journal import MAX_JOURNAL_BYTES, Journal, read_lines
-from .manifest import Manifest, this_build
-from .trace import Trace
+from ..alignments.links import Link, parse_link
+from ..alignments.links.files import LINKS
+from ..base.errors import InputError
+from ..base.files import checksum, reading
+from ..base.wording import excerpt
+from ..ontologies.index.compilation import Options
+from ..ontologies.knowledge_base import KnowledgeBase, load
+from ..protocols.codec import decode
+from ..protocols.errors import PeerFault
+from ..runs.folder import MAX_INPUT_BYTES, TRACE, TRANSCRIPT, read_manifest
+from ..runs.journal import MAX_JOURNAL_BYTES, Journal, read_lines
+from ..runs.manifest import Manifest, this_build
+from ..runs.memory import recall, with_memory
+from ..runs.trace import Trace
+from .learner.role import LearnerRole
+from .session.party import Divergence, Party
+from .session.sessions import loading_of
+from .session.shared import MeetingFile
+from .settings import Settings
 
 _REPLAYABLE = ("teach", "align", "agent learner")
 

@@ -9,21 +9,21 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...alignments.coherence.merge import Schema
-from ...alignments.correspondences import Comparison
-from ...alignments.matching.candidates import CandidateRow
-from ...alignments.matching.decisions import DecisionFormat
-from ...alignments.matching.extents import Extents
-from ...alignments.matching.survey import TeacherSurvey
-from ...alignments.outline import OutlineEntry
 from ...base.errors import InputError
 from ...base.files import read_text
 from ...base.records import Record
 from ...ontologies.index import Ids, pack, unpack
 from ...ontologies.model.plain import from_plain, to_plain
 from ...ontologies.model.tbox import TBox
+from ...ontologies.model.values import value_code
 from ...ontologies.vocabulary import Vocabulary
-from ..session.naming import value_code
+from ..coherence.merge import Schema
+from ..correspondences import Comparison
+from ..outline import OutlineEntry
+from .candidates import CandidateRow
+from .decisions import DecisionFormat
+from .extents import Extents
+from .survey import TeacherSurvey
 
 SURVEY = "survey.json"
 

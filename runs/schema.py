@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 
-from ...base.errors import InputError
-from ...base.records import Count, Record, Share
-from ...learner.validation.audit import Audit, Disagreement, Tally, risk_of
-from ...learner.validation.cross_validation import Assessment
-from ...learner.validation.loop import Status
-from ...learner.validation.similarity import Neighbour
-from ...protocols.disclosure import LessonDisclosure
-from ...protocols.messages import LessonKind, Side
-from ...protocols.states import Conversation
+from ..base.errors import InputError
+from ..base.records import Count, Record, Share
+from ..learner.validation.audit import Audit, Disagreement, Tally, risk_of
+from ..learner.validation.cross_validation import Assessment
+from ..learner.validation.loop import Status
+from ..learner.validation.similarity import Neighbour
+from ..protocols.disclosure import LessonDisclosure
+from ..protocols.messages import LessonKind, Side
+from ..protocols.states import Conversation
 from .manifest import FORMAT
 
 ClassIri = Annotated[str, Field(validation_alias="class", serialization_alias="class")]

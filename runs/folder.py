@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
-from ...base.errors import InputError
-from ...base.files import Source, checksum, read_text, reading, write_atomically, writing
-from ...base.records import Record
+from ..base.errors import InputError
+from ..base.files import Source, checksum, read_text, reading, write_atomically, writing
+from ..base.records import Record
 from .journal import Journal
 from .manifest import FORMAT, Input, Manifest, this_build
 

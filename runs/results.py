@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ...base.errors import InputError
-from ...ontologies.explanations import Explanation, explain
-from ...ontologies.index.extensions import members
-from ...ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
-from ...ontologies.model.concepts import Concept, Named
-from ...ontologies.sparql.translation import select_query
-from ...ontologies.writing.owl import definitions_turtle
-from ...protocols.messages import LessonKind
-from ..learner.memory import remember
-from ..session.naming import individual_id
+from ..base.errors import InputError
+from ..ontologies.explanations import Explanation, explain
+from ..ontologies.index.extensions import members
+from ..ontologies.knowledge_base import Definition, KnowledgeBase, catalog, ontology_turtle
+from ..ontologies.model.concepts import Concept, Named
+from ..ontologies.sparql.translation import select_query
+from ..ontologies.vocabulary import individual_id
+from ..ontologies.writing.owl import definitions_turtle
+from ..protocols.messages import LessonKind
 from .findings import Finding
 from .folder import RunFolder
 from .manifest import FORMAT
+from .memory import remember
 from .schema import LessonSummary
 
 
