@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 install_with = export CFLAGS='-O0 -g0'; $(BIN)/python -m uv pip install --quiet $(2) --constraint constraints.txt --editable $(1) \
 	|| $(BIN)/python -m pip install --quiet --ignore-requires-python --constraint constraints.txt --editable $(1)
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install installed-layout
 
 demo: $(VENV)/.installed
 	$(BIN)/ostend demo
@@ -16,11 +16,16 @@ demo: $(VENV)/.installed
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-lint: $(VENV)/.installed-dev
+lint: $(VENV)/.installed-dev installed-layout
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
-	$(BIN)/lint-imports
+	PYTHONPATH=build/lint $(BIN)/lint-imports
+
+# Pyright and import-linter follow imports through folders, so they need the source laid out as it is installed.
+installed-layout:
+	rm -rf build/lint && mkdir -p build/lint/ostend
+	cp -Rp api/. $(filter-out api,$(patsubst %/py.typed,%,$(wildcard */py.typed))) build/lint/ostend
 
 install: $(VENV)/.installed
 

@@ -1,8 +1,5 @@
-from ..runs.alignment_results import AlignmentResult
-from ..runs.findings import Finding
-from ..runs.results import Result
-from .aligning.api import align
-from .api import learn, simulate, teach
+from .aligning.api import AlignmentResult, align
+from .api import Finding, Result, learn, simulate, teach
 from .settings import Settings
 from .teacher.syllabus import Syllabus
 

@@ -53,6 +53,6 @@ def test_the_demo_runs_once_installed(repository, tmp_path, source):
     assert result["status"] == "agreed"
     run(tmp_path / "env/bin/ostend", "log", "html", "run", cwd=tmp_path)
     installed = {path.relative_to(packages / "ostend") for path in (packages / "ostend").rglob("*")}
-    for folder in (packages / "ostend").iterdir():
-        sources = {path.relative_to(repository) for path in (repository / folder.name).rglob("*")}
-        assert sources <= installed
+    for folder in (marker.parent for marker in repository.glob("*/py.typed")):
+        top = folder if folder.name == "api" else repository
+        assert {path.relative_to(top) for path in folder.rglob("*")} <= installed
