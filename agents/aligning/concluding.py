@@ -18,8 +18,9 @@ from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import Outline, OutlineEntry, outline_of, tbox_of
 from ...learner.clock import Clock
 from ...ontologies.index.matrices import individuals_in
-from ...runs.alignment_results import AlignmentResult, ChosenRows
+from ...runs.alignment_results import AlignmentResult
 from ...runs.alignment_schema import AlignmentSummary
+from ...runs.chosen_rows import ChosenRows
 from ...runs.findings import Finding
 from ...runs.schema import Disclosed
 from ...runs.trace import Observer

@@ -10,8 +10,9 @@ from ...alignments.matching.decisions import DECISIONS, Decision
 from ...alignments.matching.inputs import SURVEY, Matching
 from ...base.errors import InputError
 from ...ontologies.knowledge_base import KnowledgeBase
-from ...runs.alignment_results import AlignmentResult, ChosenRows
+from ...runs.alignment_results import AlignmentResult
 from ...runs.alignment_schema import AlignmentSummary
+from ...runs.chosen_rows import ChosenRows
 from ...runs.folder import RunFolder, read_document, read_manifest, reopen
 
 REVERSE = "reverse"

@@ -1,0 +1,156 @@
+"""The rows of an alignment, as result.json has them, once a person's decisions are applied."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any, cast
+
+from ..alignments.correspondences import Alignment, Comparison, Correspondence
+from ..alignments.entities import iri_of
+from ..alignments.formats.exports import alignment_files
+from ..alignments.homonyms import homonyms
+from ..alignments.matching.candidates import SURE, CandidateRow
+from ..alignments.matching.decisions import Decision, applied
+from ..alignments.matching.extents import NO_OVERLAP
+from ..alignments.matching.inputs import Matching
+from ..alignments.matching.selecting import CoherentRows
+from ..alignments.outline import OutlineEntry
+from ..ontologies.index import Ids
+from ..ontologies.index.extensions import depends_on_closed_world
+from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
+from ..ontologies.model.relations import expression_length
+from ..ontologies.notation import manchester
+from .alignment_results import AlignmentResult, correspondence_of, with_equivalents
+from .alignment_schema import AlignmentRow, AlignmentSummary, Case
+from .findings import LISTED, item_name
+from .schema import Untaught
+
+_EXAMPLES = 4
+_WORTH_A_LOOK = 0.15
+"""The confidence from which a review asks about a rejected equivalence."""
+_HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has a comment on it and no axiom"
+
+
+class ChosenRows:
+    """The rows that a matching gives, once a person's decisions are applied."""
+
+    def __init__(self, matching: Matching, decisions: Sequence[Decision] = ()) -> None:
+        self._matching, self._extents = matching, matching.extents
+        self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
+        self._selection = CoherentRows(applied(matching.candidates, decisions), self._extents, matching.teacher)
+        places = {entity: place for place, entity in enumerate(self._entries)}
+        self.candidates = sorted(self._selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
+        self._accepted = [each for each in self.candidates if not each.rejected]
+        self._defined = {each.source for each in self._accepted if each.comparison is Comparison.EQUIVALENT}
+
+    @cached_property
+    def _rows(self) -> list[AlignmentRow]:
+        return [self._row(each) for each in self._accepted]
+
+    @cached_property
+    def _cells(self) -> tuple[Correspondence, ...]:
+        return tuple(
+            correspondence_of(row, each.target) for row, each in zip(self._rows, self._accepted, strict=True)
+        )
+
+    def summary(self, run: AlignmentSummary) -> AlignmentSummary:
+        """`run` with these rows in place of its own."""
+        learner, format_ = self._extents.learner, self._matching.decision_format
+        rejected = [self._row(each) for each in self.candidates if each.rejected]
+        tried = {row.source for row in rejected}
+        aligned = {row.source for row in self._rows}
+        lasting = [note for note in run.notes if not note.endswith(_HOMONYM.partition("{}")[2])]
+        ties = {iri: learner.short(iri) for row in (*self._rows, *rejected) for iri in row.ties}
+        return run.model_copy(
+            update={
+                "correspondences": self._rows,
+                "rejected": rejected,
+                "untaught": [
+                    self._untaught(entry, entry.iri in tried)
+                    for entry in self._entries.values()
+                    if entry.iri not in aligned
+                ],
+                "names": ties | {entry.iri: format_.label(entry.iri) for entry in self._entries.values()},
+                "decisions_header": format_.header,
+                "notes": lasting + [_HOMONYM.format(iri) for iri in homonyms(self._cells, learner.index)],
+            }
+        )
+
+    def result(
+        self, kb: KnowledgeBase, run: AlignmentSummary, reverse: AlignmentResult | None = None
+    ) -> AlignmentResult:
+        alignment = Alignment(self._cells, run.teacher_ontology, kb.ontology_iris[0])
+        grown = with_equivalents(kb, alignment)
+        files = partial(self._files, grown, alignment)
+        return AlignmentResult(
+            kb=grown, summary=self.summary(run), alignment=alignment, reverse=reverse, files=files
+        )
+
+    def _files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
+        labels = {entry.iri: entry.labels[0] for entry in self._entries.values() if entry.labels}
+        counted, links = self._selection.merge.counted(), self._matching.links()
+        exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
+        return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
+
+    def _row(self, candidate: CandidateRow) -> AlignmentRow:
+        source, comparison, target = candidate.key
+        learner, kind = self._extents.learner, self._entries[source].kind
+        # Knowing only which individuals have a value neither confirms nor refutes a row about the values.
+        overlap = NO_OVERLAP if self._extents.by_holders(source) else self._extents.overlap(source, target)
+
+        def cases(items: Ids) -> list[Case]:
+            names = [item_name(learner, kind, item) for item in items[:LISTED].tolist()]
+            return [Case(iri=name, label=" → ".join(map(learner.label, name.split(" ")))) for name in names]
+
+        teacher_only, learner_only = cases(overlap.teacher_only), cases(overlap.learner_only)
+        against = {Comparison.NARROWER: [teacher_only], Comparison.BROADER: [learner_only]}.get(
+            comparison, [teacher_only, learner_only]
+        )
+        in_turns = [side[at].iri for at in range(LISTED) for side in against if at < len(side)]
+        is_tested = overlap.precision is not None and overlap.recall is not None
+        return AlignmentRow(
+            id=candidate.id,
+            source=source.iri,
+            source_label=self._matching.decision_format.label(source.iri),
+            kind=kind,
+            relation=cast(Any, comparison.name.lower()),
+            definition=manchester(target, learner),
+            target=iri_of(target),
+            length=expression_length(target),
+            confidence=round(candidate.confidence, 4),
+            support=len(overlap.both),
+            precision=round(overlap.precision or 0, 4) if is_tested else None,
+            recall=round(overlap.recall or 0, 4) if is_tested else None,
+            evidence=list(candidate.evidence),
+            examples=cases(overlap.both[:_EXAMPLES]),
+            teacher_only=teacher_only,
+            learner_only=learner_only,
+            teacher_only_count=len(overlap.teacher_only),
+            learner_only_count=len(overlap.learner_only),
+            counterexamples=in_turns[:LISTED] if is_tested else [],
+            ties=list(candidate.ties),
+            closed_world=depends_on_closed_world(learner.index, target),
+            doubtful=self._is_doubtful(candidate),
+            decision=candidate.decision,
+            reason=candidate.reason,
+            sssom=self._matching.decision_format.cells(candidate.key),
+        )
+
+    def _is_doubtful(self, candidate: CandidateRow) -> bool:
+        if candidate.decision or (candidate.rejected and candidate.source == candidate.target):
+            return False
+        if not candidate.rejected:
+            return candidate.confidence < SURE
+        is_open = candidate.comparison is Comparison.EQUIVALENT and candidate.source not in self._defined
+        return is_open and candidate.confidence >= _WORTH_A_LOOK
+
+    def _untaught(self, entry: OutlineEntry, has_rejected: bool) -> Untaught:
+        if entry.iri in self._extents.survey.withheld:
+            return Untaught(iri=entry.iri, status="budget", reason="a cap on labels kept its members back")
+        if has_rejected:
+            return Untaught(iri=entry.iri, status="rejected", reason="its candidates were rejected")
+        if self._extents.by_holders(entry.entity):
+            reason = "no name is like it, and values are compared only with --allow-values"
+            return Untaught(iri=entry.iri, status="unmatched", reason=reason)
+        if len(self._extents.of_source(entry.entity)):
+            return Untaught(iri=entry.iri, status="unmatched", reason="no name or expression has its members")
+        return Untaught(iri=entry.iri, status="unshared", reason="it has no shared members, and no name is like it")
