@@ -12,6 +12,7 @@ import numpy as np
 
 from ..alignments.links import Link, link_advice, parse_link, resolved, shared
 from ..base.errors import InputError
+from ..base.options import option
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
 from ..learner.repertoire import Repertoire
@@ -141,7 +142,7 @@ def linked(settings: Settings, teacher: KnowledgeBase, learner: KnowledgeBase) -
 def require_shared(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link) -> None:
     if not len(shared(teacher.vocabulary, learner.vocabulary, link)[0]):
         advice = link_advice(teacher.vocabulary, learner.vocabulary)
-        raise InputError(f"the two ontologies share no individuals with --link {link}; {advice}")
+        raise InputError(f"the two ontologies share no individuals with {option('link', link)}; {advice}")
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..alignments.orientation import Rewrites
 from ..base.errors import InputError
+from ..base.options import option
 from ..consensus import asking, merging, model_files
 from ..consensus.documents import alignment_files, consensus_summary, table_summary
 from ..consensus.labels import CORRECT, UNKNOWN, UNSURE, WRONG, Labels, read_labels
@@ -53,7 +54,7 @@ class AgentCheck:
         from .aligning.verdicts import tested_candidates
 
         if len(table.tasks) > 1:
-            raise InputError("--agents takes the two ontologies of one task, and several task folders are given")
+            raise InputError(f"{option('agents')} takes the two ontologies of one task, and several are given")
         link = parse_link(self.link)
         ontologies = [(path, load(path, **self.loading)) for path in (self.first, self.second)]
         return tested_candidates(table, ontologies, link, seed, self.transport)
@@ -78,7 +79,7 @@ def run_merge(
     """`ask` puts its questions to the `oracle` file, or else to `respondent`. `reference` only scores."""
     merging.check_choices(votes, bool(labels or ask), model is not None, recipe)
     if oracle and not ask:
-        raise InputError("--oracle answers the questions of --ask; say how many, as in --ask 100")
+        raise InputError(f"{option('oracle')} answers questions; say how many, as in {option('ask', 100)}")
     if ask and not (oracle or respondent):
         raise InputError("questions need an oracle file or a respondent")
     if labels or ask or model:

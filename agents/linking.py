@@ -6,6 +6,7 @@ from pathlib import Path
 from ..alignments.links import Link, shared
 from ..alignments.links.files import LINKS
 from ..base.errors import InputError
+from ..base.options import option
 from ..linking.found import Linking, find_links, link_table
 from ..runs.folder import claim
 from ..runs.manifest import FORMAT
@@ -37,7 +38,10 @@ def link(teacher: Ontology, learner: Ontology, *, out: str | Path | None = None,
         found = find_links(ours, theirs, seed)
         notes = [f"{side}'s ontology: {note}" for side, kb in sides.items() for note in kb.notes]
         if (alike := len(shared(ours, theirs, Link("local-name"))[0])) > 2 * len(found.links):
-            notes.append(f"{alike:,} local names are on both sides; if that is no accident, use --link local-name")
+            notes.append(
+                f"{alike:,} local names are on both sides; "
+                f"if that is no accident, use {option('link', 'local-name')}"
+            )
         seconds = {"load": sum(kb.seconds for kb in sides.values()), "link": time.perf_counter() - began}
         result = LinkResult(**dict(found), notes=notes, seconds={k: round(v, 3) for k, v in seconds.items()})
         if folder.path is not None:

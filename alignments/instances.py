@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from ..base.options import option
 from ..ontologies.index import Ids, pack, unpack
 from ..ontologies.index.extensions import members, pairs, value_pairs
 from ..ontologies.model.concepts import BOTTOM, TOP, Named
@@ -43,7 +44,8 @@ class SharedIndividuals:
         ours, theirs = both[0].matched(both[1])
         if not len(ours) and first.index.named_count and second.index.named_count:
             self.notes += (
-                f"--link {link} matches no individuals of the two ontologies; {link_advice(first, second)}",
+                f"{option('link', link)} matches no individuals of the two ontologies; "
+                f"{link_advice(first, second)}",
             )
         self.count, self.vocabularies = len(ours), (first, second)
         self._values: dict[str, int] = {}

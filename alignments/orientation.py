@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..base.errors import InputError
+from ..base.options import option
 from ..ontologies.index import Index
 from .correspondences import Alignment, CellEntity, Comparison, Correspondence
 from .entities import entities_of, iri_of, namespace
@@ -123,7 +124,8 @@ def _check_namespace(side: Signature, expected: Signature, name: str, others: st
     home, found = homes.most_common(1)[0] if homes else (expected.main_namespace, 0)
     # Mappings may bring in a further ontology, but not the same names under another namespace.
     if not side.likeness(expected) or 2 * found > len(names):
-        remedy = f"; if they are the same, add --rewrite '{main}={home}'" if found else "; is it for another task?"
+        rewrite = option("rewrites", {main: home})
+        remedy = f"; if they are the same, add {rewrite}" if found else "; is it for another task?"
         raise InputError(f"{name} uses the namespace {main or '(none)'}, where {others} use {home}{remedy}")
 
 

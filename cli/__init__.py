@@ -7,6 +7,8 @@ from importlib import import_module
 
 import click
 
+from ..base.options import on_command_line
+
 COMMANDS = (
     "demo",
     "teach",
@@ -38,11 +40,13 @@ class _Commands(click.Group):
     epilog="Exit codes: 0 success; 3 no agreement (budget, stalled, inexpressible); 2 bad input; 1 other failures.",
 )
 @click.version_option(package_name="ostend", prog_name="ostend")
-def ostend() -> None:
+@click.pass_context
+def ostend(context: click.Context) -> None:
     """Two agents with private OWL ontologies agree on what a class means, by example.
 
     Start with `ostend demo`.
     """
+    context.with_resource(on_command_line())
 
 
 def main() -> None:

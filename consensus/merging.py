@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..base.errors import InputError
+from ..base.options import option
 from .decisions import Consensus, Ground
 from .labels import CORRECT, UNKNOWN, WRONG, Labels, no_labels
 from .models import Model
@@ -51,10 +52,15 @@ def merge(
 
 def check_choices(votes: Quorum | None, labelled: bool, has_model: bool, recipe: Recipe) -> None:
     if votes is not None and (labelled or has_model):
-        raise InputError("--votes is a plain count, and cannot be combined with --labels, --ask or --model")
+        raise InputError(
+            "{} is a plain count, and cannot be combined with {}, {} or {}".format(
+                *map(option, ("votes", "labels", "ask", "model"))
+            )
+        )
     if recipe != DEFAULT and (has_model or not labelled):
-        reason = "a saved model brings its own" if has_model else "give --labels or --ask"
-        raise InputError(f"--classifier, --resample, --grid and --features say how to learn from labels; {reason}")
+        reason = "a saved model brings its own" if has_model else f"give {option('labels')} or {option('ask')}"
+        names = ", ".join(map(option, ("classifier", "resample", "grid")))
+        raise InputError(f"{names} and {option('features')} say how to learn from labels; {reason}")
 
 
 def _vote_name(table: VoteTable) -> str:

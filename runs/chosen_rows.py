@@ -14,6 +14,7 @@ from ..alignments.matching.extents import NO_OVERLAP
 from ..alignments.matching.inputs import Matching
 from ..alignments.matching.selecting import CoherentRows
 from ..alignments.outline import OutlineEntry
+from ..base.options import option
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import depends_on_closed_world
 from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
@@ -149,7 +150,7 @@ class ChosenRows:
         if has_rejected:
             return Untaught(iri=entry.iri, status="rejected", reason="its candidates were rejected")
         if self._extents.by_holders(entry.entity):
-            reason = "no name is like it, and values are compared only with --allow-values"
+            reason = f"no name is like it, and values are compared only with {option('allow_values', True)}"
             return Untaught(iri=entry.iri, status="unmatched", reason=reason)
         if len(self._extents.of_source(entry.entity)):
             return Untaught(iri=entry.iri, status="unmatched", reason="no name or expression has its members")

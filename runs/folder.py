@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from ..base.errors import InputError
 from ..base.files import Source, checksum, read_text, reading, write_atomically, writing
+from ..base.options import option
 from ..base.records import Record
 from .journal import Journal
 from .manifest import FORMAT, Input, Manifest, this_build
@@ -179,13 +180,14 @@ def claim(
             if differing := stored.differences(manifest):
                 raise InputError(
                     f"{path} holds another run (it differs in: {', '.join(differing)}); "
-                    "choose another --out folder, or delete this one"
+                    f"choose another {option('out')} folder, or delete this one"
                 )
             builds = list(dict.fromkeys(stored.builds + manifest.builds))
             manifest = stored.model_copy(update=dict(manifest) | {"builds": builds})  # Keys that a user added stay.
         elif taken := sorted(file.name for pattern in outputs for file in path.glob(pattern)):
             raise InputError(
-                f"{path} already holds {taken[0]}, which this run could overwrite; choose another --out folder"
+                f"{path} already holds {taken[0]}, which this run could overwrite; "
+                f"choose another {option('out')} folder"
             )
         if folder.result is None and manifest != stored:
             write_record(path / "run.json", manifest)
@@ -196,7 +198,7 @@ def claim(
 def reopen(path: Path) -> Iterator[RunFolder]:
     """Take a folder whatever run it holds, and keep other processes out of it."""
     if path.exists() and not path.is_dir():
-        raise InputError(f"{path} is a file; --out takes a folder")
+        raise InputError(f"{path} is a file; {option('out')} takes a folder")
     with writing(path):
         path.mkdir(parents=True, exist_ok=True)
         try:
@@ -213,9 +215,9 @@ def copy_run(source: Path, target: Path) -> Path:
     if (target / "run.json").exists() and not read_manifest(target).differences(read_manifest(source)):
         return target
     if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise InputError(f"{target} is not empty; choose another --out folder")
+        raise InputError(f"{target} is not empty; choose another {option('out')} folder")
     if target.resolve().is_relative_to(source.resolve()):
-        raise InputError(f"{target} is inside {source}; choose another --out folder")
+        raise InputError(f"{target} is inside {source}; choose another {option('out')} folder")
     with writing(target):
         return shutil.copytree(source, target, dirs_exist_ok=True)
 

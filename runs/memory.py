@@ -14,6 +14,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..base.errors import InputError
+from ..base.options import option
 from ..base.records import Record
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import extension
@@ -110,8 +111,8 @@ def remember(
     notes: tuple[str, ...] = ()
     if replaceable and not same and not is_revised:
         names = ", ".join(map(kb.vocabulary.prefixed, replaceable))
-        advice = "--revise replaces it instead" if len(replaceable) == 1 else "--revise cannot choose among those"
-        notes = (f"the new class is added beside {names}, with other members; {advice}",)
+        advice = "replaces it instead" if len(replaceable) == 1 else "cannot choose among those"
+        notes = (f"the new class is added beside {names}, with other members; {option('revise', True)} {advice}",)
     return Remembered(kb.define(changes), iri, changes, notes)
 
 

@@ -10,6 +10,7 @@ from ..agents.api import DEFAULTS, Carrier, carrier, teach
 from ..agents.settings import Settings, Transport
 from ..alignments.links import parse_link, shared
 from ..base.errors import InputError, located
+from ..base.options import option
 from ..ontologies.knowledge_base import KnowledgeBase, load
 from ..runs.folder import RunFolder, claim, read_document
 from ..runs.trace import Observer
@@ -58,7 +59,9 @@ def run_scenario(
     steps, ontologies, out = scenario.steps(step), Ontologies(**loading), None if out is None else Path(out)
     talks = any(each.command in ("teach", "align") for each in steps)
     if changes and all(each.command != "society" for each in steps):
-        raise InputError(f"--set changes a society's keys, and the scenario {scenario.name} runs no society")
+        raise InputError(
+            f"{option('changes')} changes a society's keys, and the scenario {scenario.name} runs no society"
+        )
 
     def run(each: ScenarioStep, folder: Path | None, converse: Carrier) -> dict[str, Any]:
         with located(scenario.place_of(each)), watch(each) as observe:

@@ -1,7 +1,6 @@
 """Aligning two ontologies, with both agents in one process."""
 
 import hashlib
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from ...alignments.formats.reading import loaded_alignment
 from ...alignments.links import Link, link_advice
 from ...alignments.orientation import fitted
 from ...base.errors import InputError
+from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
 from ...runs.trace import Observer
@@ -108,7 +108,8 @@ def _on_links(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link, shared
     if shared >= _FEW_SHARED * most:
         return []
     advice = link_advice(teacher.vocabulary, learner.vocabulary)
+    given = option("link", link)
     if not shared:
-        return [f"--link {link} shares no individuals, so the rows rest on names and outlines alone; {advice}"]
-    is_best = advice.startswith(f"--link {shlex.quote(str(link))} ") or not advice.startswith("--link")
-    return [] if is_best else [f"--link {link} shares only {shared:,} of {most:,} individuals; {advice}"]
+        return [f"{given} shares no individuals, so the rows rest on names and outlines alone; {advice}"]
+    is_best = advice.startswith(f"{given} ") or not advice.startswith(option("link"))
+    return [] if is_best else [f"{given} shares only {shared:,} of {most:,} individuals; {advice}"]

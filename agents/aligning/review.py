@@ -9,6 +9,7 @@ from ...alignments.matching.candidates import RowKey
 from ...alignments.matching.decisions import DECISIONS, Decision
 from ...alignments.matching.inputs import SURVEY, Matching
 from ...base.errors import InputError
+from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
 from ...runs.alignment_schema import AlignmentSummary
@@ -52,14 +53,14 @@ class Review:
 
         self._run = run = Path(run)
         if not (run / "run.json").is_file() or not (run / "result.json").is_file():
-            raise InputError(f"{run} holds no finished run; give the --out folder of `ostend align`")
+            raise InputError(f"{run} holds no finished run; give the folder that `align` wrote")
         manifest, document = read_manifest(run), read_document(run / "result.json")
         if document.get("command") != "align":
             raise InputError(f"{run} holds a run of `ostend {manifest.command}`, and no alignment to review")
         if not (run / SURVEY).exists():
             cause = "is from ostend 0.1.0, which wrote" if manifest.builds[0] == "0.1.0" else "has"
             raise InputError(
-                f"{run} {cause} no {SURVEY}, and a review needs one; run `ostend align` again, with a new --out"
+                f"{run} {cause} no {SURVEY}, and a review needs one; align again, with a new {option('out')}"
             )
         self._kb = learner if isinstance(learner, KnowledgeBase) else recorded_learner(manifest, learner)
         self._matching = Matching.read(run / SURVEY, self._kb.vocabulary)

@@ -13,6 +13,7 @@ from ...alignments.matching.search import ExpressionSearch
 from ...alignments.orientation import Signature, correction, sides
 from ...alignments.outline import outline_of
 from ...base.errors import InputError
+from ...base.options import option
 from ...consensus.schema import AgentVerdict
 from ...consensus.tables import VoteTable
 from ...consensus.verdicts import TestedCandidates
@@ -55,7 +56,9 @@ def tested_candidates(
         notes.append("no candidate has shared members on both sides, so the agents decided none")
         both = first.vocabulary, second.vocabulary
         if first.index.named_count and second.index.named_count and not len(shared(*both, link)[0]):
-            notes.append(f"the two ontologies share no individuals with --link {link}; {link_advice(*both)}")
+            notes.append(
+                f"the two ontologies share no individuals with {option('link', link)}; {link_advice(*both)}"
+            )
     notes += [f"{path}: {note}" for path, kb in ontologies for note in kb.notes]
     verdicts = tuple(found[pair] for pair in pairs)
     return TestedCandidates(verdicts, tuple(pairs), (teacher.index, learner.index), tuple(notes))

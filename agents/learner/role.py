@@ -10,6 +10,7 @@ import numpy as np
 from ...alignments.links import Keys, keys, parse_link
 from ...alignments.matching.survey import TeacherSurvey
 from ...base.errors import InputError
+from ...base.options import option
 from ...learner.repertoire import Repertoire
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
@@ -91,7 +92,7 @@ class LearnerRole:
         if opening.link != self.link.on_wire:
             raise Refused(
                 f"the teacher links individuals by {opening.link}, and the learner by {self.link.on_wire}; "
-                "give both the same --link"
+                f"give both the same {option('link')}"
             )
         if opening.link == "key" and self._met is None:
             self.keys = keys(self.vocabulary, self.link, "learner", opening.salt)
@@ -106,7 +107,9 @@ class LearnerRole:
             self.shared = self._met.learner
         if self.shared is None:
             if not allows_open(settings) or isinstance(opening, OfferAll):
-                raise Refused("it names individuals only after a private meeting, unless it is run with --open")
+                raise Refused(
+                    f"it names individuals only after a private meeting, unless it has {option('open_names', True)}"
+                )
             return opening
         conversation.disclosure.shared = len(self.shared)
         accept(len(self.shared))
@@ -150,7 +153,9 @@ class LearnerRole:
     def _fit_without_teacher(self, conversation: Conversation) -> None:
         """Fit each lesson to its labels, as if the teacher refused to give any more."""
         if conversation.offer is None:
-            raise InputError("this run's meeting cannot be repeated, and its teacher has left; choose a new --out")
+            raise InputError(
+                f"this run's meeting cannot be repeated, and its teacher has left; choose a new {option('out')}"
+            )
         self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
         sharing = Sharing(self.vocabulary.index, self.keys, None)
         for (iri, kind), told in conversation.disclosure.lessons.items():

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from ...alignments.links import Keys, Link
+from ...base.options import option
 from ...learner.validation.evidence import Talk
 from ...ontologies.vocabulary import decoded
 from ...protocols.errors import PeerFault
@@ -41,12 +42,12 @@ def allows_open(settings: Settings) -> bool:
 def check_overlap(count: int, least: int, most: int | None) -> None:
     if count < least:
         raise Refused(
-            f"only {count:,} individuals are shared, and it wants at least {least:,} (--least-shared)"
+            f"only {count:,} individuals are shared, and it wants at least {least:,} ({option('least_shared')})"
             if count
-            else "the two ontologies share no individuals, or name them differently (see --link)"
+            else f"the two ontologies share no individuals, or name them differently (see {option('link')})"
         )
     if most is not None and count > most:
-        raise Refused(f"{count:,} individuals are shared, and it allows at most {most:,} (--most-shared)")
+        raise Refused(f"{count:,} individuals are shared, and it allows at most {most:,} ({option('most_shared')})")
 
 
 def meet_learner(

@@ -10,6 +10,7 @@ from ...alignments.links import Link, parse_link
 from ...alignments.links.files import LINKS
 from ...base.errors import InputError, OstendError
 from ...base.files import Source
+from ...base.options import option
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
 from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
@@ -88,7 +89,7 @@ class Session:
         if shared := self.party.conversation.disclosure.shared:
             raise InputError(f"none of the {shared:,} shared individuals is a member of what was taught")
         raise InputError(
-            f"the learner has none of the members that the teacher named, with --link {link}; "
+            f"the learner has none of the members that the teacher named, with {option('link', link)}; "
             "the two ontologies may share no individuals, or name them differently"
         )
 

@@ -12,6 +12,7 @@ from ...alignments.links import Keys, keys, parse_link
 from ...alignments.outline import Outline, OutlineEntry, outline_of
 from ...base.errors import InputError
 from ...base.files import read_text
+from ...base.options import option
 from ...learner.validation.evidence import NO_ITEMS
 from ...ontologies.index import Bits, Ids, pack, unpack
 from ...ontologies.index.extensions import members, pairs, value_pairs
@@ -104,7 +105,10 @@ class Syllabus:
         else:
             lesson = self.lesson(subject)
         if lesson.kind == "data-property" and not allow_values:
-            raise InputError(f"teaching {lesson.title} would disclose data values; allow that with --allow-values")
+            raise InputError(
+                f"teaching {lesson.title} would disclose data values; "
+                f"allow that with {option('allow_values', True)}"
+            )
         if not len(lesson.members):
             raise InputError(f"{lesson.title} has {self._why_empty()}, so it cannot be taught")
         self.lessons.append(lesson)
@@ -149,7 +153,9 @@ class Syllabus:
     def offer_each(self, entities: Iterable[Entity], *, allow_values: bool) -> None:
         for entity in entities:
             if isinstance(entity, DataProperty) and not allow_values:
-                self.skipped[entity.iri] = "a data property, which is taught only with --allow-values"
+                self.skipped[entity.iri] = (
+                    f"a data property, which is taught only with {option('allow_values', True)}"
+                )
             elif len((lesson := self.lesson(entity)).members):
                 self.lessons.append(lesson)
             else:
@@ -171,7 +177,7 @@ class Syllabus:
 
     def _why_empty(self) -> str:
         aside = ", blank nodes aside" if self.index.size > self.index.named_count else ""
-        linkable = "" if self.known.all() else f" that --link {self.link} can name"
+        linkable = "" if self.known.all() else f" that {option('link', self.link)} can name"
         return f"no members{linkable} in the teacher's ontology{aside}"
 
     def _query(self, path: Path) -> Lesson:

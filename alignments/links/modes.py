@@ -2,13 +2,13 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from ...base.errors import InputError
+from ...base.options import option
 from ...base.wording import excerpt, near_names, printable, suggestion
 from ...ontologies.index import Ids
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
@@ -83,7 +83,8 @@ def joined_links(texts: Sequence[str]) -> str:
     texts = list(dict.fromkeys(texts))
     if len(texts) > 1 and not all(map(_KEY.match, texts)):
         raise InputError(
-            f"--link is given as {excerpt(texts[0])} and as {excerpt(texts[1])}; only keys can be combined"
+            f"{option('link')} is given as {excerpt(texts[0])} and as {excerpt(texts[1])}; "
+            "only keys can be combined"
         )
     return " or ".join(texts) or "iri"
 
@@ -117,7 +118,8 @@ def keys(vocabulary: Vocabulary, link: Link, side: Literal["teacher", "learner"]
     ids = vocabulary.index.ids
     if link.mode == "auto" and link.table is None:
         raise InputError(
-            f"--link auto reads both ontologies, and this agent has one; use keys, or the {LINKS} of `ostend link`"
+            f"{option('link', 'auto')} reads both ontologies, and this agent has one; "
+            f"use keys, or the {LINKS} of `ostend link`"
         )
     if link.is_table and side == "teacher":
         return teacher_keys(vocabulary)
@@ -152,7 +154,8 @@ def link_advice(teacher: Vocabulary, learner: Vocabulary) -> str:
         if options[best] > 2 * by_name:
             counts[best] = options[best]
     ranked = sorted((mode for mode in counts if counts[mode]), key=lambda mode: -counts[mode])
-    advice = ", and ".join(f"--link {shlex.quote(mode)} would match {counts[mode]:,}" for mode in ranked)
+    advice = ", and ".join(f"{option('link', mode)} would match {counts[mode]:,}" for mode in ranked)
     if by_name:
         return advice
-    return f"{advice or 'no IRI, local name or value matches'}; try --link auto, or give --link a file of pairs"
+    remedy = f"try {option('link', 'auto')}, or give {option('link')} a file of pairs"
+    return f"{advice or 'no IRI, local name or value matches'}; {remedy}"

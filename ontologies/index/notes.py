@@ -97,7 +97,7 @@ def unused_annotations(triples: Triples, entities: Entities, read: Collection[st
     if unused:
         yield (
             f"the facts stated with {_listed(sorted(unused))} were left out of learning, as annotations are; "
-            "to use them, declare each as an object or data property, or name it with --type-property"
+            "to use them, declare each as an object or data property, or read it as a type property"
         )
 
 

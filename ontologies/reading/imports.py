@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from ...base.errors import InputError
 from ...base.files import Source, local_path, read_bytes
+from ...base.options import option
 from .checked_xml import checked_xml
 from .library import Library
 from .limits import MAX_FILES
@@ -65,7 +66,8 @@ class ImportClosure:
             if found not in self.sources:
                 self.sources.append(found)
             return
-        remedy = f"put its file beside {importer.path.name}" + " or pass --fetch-imports" * _is_remote(iri)
+        fetch = f" or pass {option('fetch_imports', True)}" * _is_remote(iri)
+        remedy = f"put its file beside {importer.path.name}{fetch}"
         self.missing.setdefault(iri, f"the import {iri} was not found, so its axioms are missing; {remedy}")
 
     def _on_disk(self, iri: str, importer: Source) -> Source | None:

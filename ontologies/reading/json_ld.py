@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 
 from ...base.errors import InputError
 from ...base.files import local_path, read_bytes
+from ...base.options import option
 from .downloads import download
 from .isolation import check_nesting, converted
 
@@ -99,7 +100,7 @@ class _Contexts:
             return download(address, _ACCEPTED)
         raise InputError(
             f"its context {address} is another document; save the context beside the file and name that"
-            + ", or pass --fetch-imports" * remote
+            + f", or pass {option('fetch_imports', True)}" * remote
         )
 
 

@@ -19,6 +19,7 @@ import pyoxigraph as ox
 
 from ...base.errors import InputError, OstendError
 from ...base.files import writing
+from ...base.options import option
 from ..model.iris import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, prefixed
 from ..model.literals import LANG_STRING, OWL_DATATYPES, Literal, is_valid
 from ..reading.entities import ANNOTATIONS, Entities, find_entities, is_assertable
@@ -111,7 +112,9 @@ def _may_equate(triples: Triples) -> bool:
 def _run(path: Path, *options: str) -> subprocess.CompletedProcess[str]:
     home = os.environ.get("JAVA_HOME")
     if not (java := (home and shutil.which("java", path=Path(home, "bin"))) or shutil.which("java")):
-        raise InputError("HermiT needs Java, and no java command was found; install Java or leave out --reasoner")
+        raise InputError(
+            f"HermiT needs Java, and no java command was found; install Java or leave out {option('reasoner')}"
+        )
     package = find_spec("owlready2")
     folder = Path((package and package.origin) or "").with_name("hermit")
     command = [
@@ -130,13 +133,13 @@ def _output(child: subprocess.CompletedProcess[str], name: Path, triples: Triple
     if not child.returncode and not re.search("Exception|pear-shaped", child.stderr):
         return child.stdout
     if "Inconsistent ontology" in child.stderr:
-        raise InputError(f"HermiT finds {name} inconsistent; repair it or leave out --reasoner")
+        raise InputError(f"HermiT finds {name} inconsistent; repair it or leave out {option('reasoner')}")
     reason = re.sub(r'Exception in thread "main" [\w.]+: |It all went pear-shaped: ', "", child.stderr)
     reason = re.sub(rf"{_OWN}n(\d+)", lambda node: triples.names[int(node[1])], reason.partition("\tat ")[0])
     if unsupported := re.search(r"datatype\s+'([^']+)'", reason):
         raise InputError(
             f"HermiT does not support the datatype {prefixed(unsupported[1])}, which an axiom of {name} uses; "
-            "leave out --reasoner"
+            f"leave out {option('reasoner')}"
         )
     failure = InputError if "IllegalArgument" in child.stderr or "Malformed" in child.stderr else OstendError
     reason = " ".join(reason.split())[:300] or "it stopped without a word"

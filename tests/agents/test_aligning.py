@@ -52,7 +52,7 @@ def test_equivalences_bounds_ties_and_the_untaught(pets, threshold):
     assert found["Cat", "equivalent"]["confidence"] > found["Dog", "equivalent"]["confidence"]
     reasons = {row["iri"].removeprefix(TEACHER): row["reason"] for row in result.to_json()["untaught"]}
     assert reasons.keys() == {"Monster", "Unicorn", "tag"}
-    assert "--allow-values" in reasons["tag"]
+    assert "allow_values=True" in reasons["tag"]
 
 
 def test_both_ways_with_values_writes_two_runs(pets, tmp_path):

@@ -265,7 +265,7 @@ def test_a_malformed_survey_is_refused(tmp_path, listing):
 def test_the_open_mode_needs_the_learners_consent_and_speaks_version_1(tmp_path):
     kbs, in_the_open = pets(tmp_path), Settings(open_names=True)
     refusing = Agents(tmp_path / "a", kbs, "Cat", in_the_open, PLAIN).talk()
-    with pytest.raises(InputError, match="--open"):
+    with pytest.raises(InputError, match="open_names=True"):
         refusing.teaching.summary()
     assert not refusing.named()
     willing = Agents(tmp_path / "b", kbs, "Cat", in_the_open).talk()

@@ -80,7 +80,7 @@ def test_a_changed_meaning_is_added_beside_the_old_one_unless_it_is_to_be_revise
     assert members(beside.kb, first.new_class) == iris(EVEN) and members(beside.kb, beside.new_class) == iris(
         SIXTHS
     )
-    assert any("--revise" in note for note in beside.summary.notes)
+    assert any("revise=True" in note for note in beside.summary.notes)
     revised = lesson(*arguments, tmp_path / "revised", revise=True)
     assert revised.new_class == first.new_class
     assert members(load(tmp_path / "revised/ontology.ttl"), "HighQuality") == iris(SIXTHS)

@@ -203,7 +203,7 @@ def test_values_are_taught_only_if_allowed_and_never_in_the_clear(tmp_path):
         each(range(8), 'i:x{n} :title "Secret {n}" .'),
         each(range(12), 'i:x{n} :name "secret {n}" ; :code "private {n}" .'),
     )
-    with pytest.raises(InputError, match="--allow-values"):
+    with pytest.raises(InputError, match="allow_values=True"):
         taught(teacher, learner, "title")
     result = taught(teacher, learner, "title", tmp_path / "run", allow_values=True, open_names=True)
     assert (result.status, result.definition) == ("agreed", "name")

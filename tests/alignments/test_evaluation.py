@@ -78,7 +78,7 @@ def test_a_file_that_runs_the_other_way_is_turned_round(ontologies, source):
 
 def test_no_shared_individuals_says_which_link_would_work(folder, ontologies):
     result = evaluate(folder / "found.rdf", ontologies=ontologies)
-    assert result.instances.shared == 0 and "--link local-name would match 3" in result.notes[0]
+    assert result.instances.shared == 0 and "link='local-name' would match 3" in result.notes[0]
 
 
 def test_the_command(folder, tmp_path, monkeypatch):

@@ -54,7 +54,7 @@ def test_letter_case_in_a_namespace_is_repaired():
 
 def test_another_namespace_is_named_with_the_rewrite_that_mends_it():
     stray = alignment("a=x b=y", right="https://b.org/")
-    with pytest.raises(InputError, match=r"it uses the namespace .* --rewrite 'https://b.org/=http://b#'"):
+    with pytest.raises(InputError, match=r"it uses the namespace .* rewrites={'https://b.org/': 'http://b#'}"):
         conformed(stray, alignment("a=x b=y"), "it")
     assert rewritten(stray, {"https://b.org/": "http://b#"}) == alignment("a=x b=y")
 

@@ -86,7 +86,7 @@ def test_pooled_folders_through_every_command(tmp_path):
 
 def test_a_rewrite_mends_a_namespace(tmp_path):
     files = [write_pairs(tmp_path / "A.rdf", ["ax", "by"]), write_pairs(tmp_path / "B.rdf", ["ax"], "http://old#")]
-    with pytest.raises(InputError, match=f"--rewrite 'http://old#={LEFT}'"):
+    with pytest.raises(InputError, match=f"rewrites=.'http://old#': '{LEFT}'"):
         run("merge", *files)
     assert result("merge", *files, "--rewrite", f"http://old#={LEFT}")["accepted"] == 1
 

@@ -92,7 +92,7 @@ def test_a_remote_context_is_fetched_only_when_asked(tmp_path, server):
     for name in "AB":
         (server.folder / "context").write_text(json.dumps({"@context": {"Kind": EX + name}}))
         server.asked.clear()
-        with pytest.raises(InputError, match="--fetch-imports"):
+        with pytest.raises(InputError, match="fetch_imports=True"):
             load(path)
         assert server.asked == []
         assert instances(load(path, fetch_imports=True), name) == "x"

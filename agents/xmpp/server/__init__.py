@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from ....base.errors import OstendError
+from ....base.options import option
 from ...session.party import Party
 from ..accounts import Account
 from ..certificates import issue
@@ -87,4 +88,6 @@ class EmbeddedServer:
         self._errors.seek(0)
         lines = self._errors.read().decode(errors="replace").strip().splitlines()
         cause = lines[-1] if lines else f"exit code {code}"
-        return OstendError(f"the embedded XMPP server {what} ({cause}); --transport memory needs no server")
+        return OstendError(
+            f"the embedded XMPP server {what} ({cause}); {option('transport', 'memory')} needs no server"
+        )
