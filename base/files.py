@@ -7,6 +7,7 @@ import io
 import lzma
 import os
 import re
+import shutil
 import uuid
 import zipfile
 import zlib
@@ -181,6 +182,9 @@ def write_atomically(path: Path, content: str | bytes, *, durable: bool = True, 
                 if durable:
                     file.flush()
                     os.fsync(file.fileno())
+            if not private:
+                with suppress(OSError):  # A file that is replaced keeps its permissions.
+                    shutil.copymode(path, partial)
             partial.replace(path)
         except BaseException:
             partial.unlink(missing_ok=True)

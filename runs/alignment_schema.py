@@ -51,6 +51,16 @@ class AlignmentRow(Record):
     """The cells of its line in a file of decisions."""
 
 
+class DecisionRecord(Record):
+    row: str
+    """The row's id."""
+    source: str
+    verdict: Literal["accepted", "rejected", "withdrawn"]
+    time: str
+    dated_by: str = ""
+    """If its line gave no time, an id of the file whose time it took."""
+
+
 class AlignmentSummary(RunSummary):
     command: str = "align"
     status: str
@@ -66,6 +76,8 @@ class AlignmentSummary(RunSummary):
     noise: dict[str, Share] = Field(default_factory=dict)
     """For each kind of entity, the share of members on which matching ones typically disagree."""
     names: dict[str, str] = Field(default_factory=dict)
+    decisions: list[DecisionRecord] = Field(default_factory=list)
+    """Oldest first, with those that later ones replaced."""
     decisions_header: str = ""
     labels: Count
     disclosed: Disclosed

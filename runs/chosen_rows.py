@@ -8,7 +8,8 @@ from ..alignments.correspondences import Alignment, Comparison, Correspondence
 from ..alignments.entities import iri_of
 from ..alignments.formats.exports import alignment_files
 from ..alignments.homonyms import homonyms
-from ..alignments.matching.candidates import SURE, CandidateRow
+from ..alignments.matching.candidates import SURE, CandidateRow, RowKey, row_id
+from ..alignments.matching.decision_lines import time_text
 from ..alignments.matching.decisions import Decision, applied
 from ..alignments.matching.extents import NO_OVERLAP
 from ..alignments.matching.inputs import Matching
@@ -21,7 +22,7 @@ from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
 from ..ontologies.model.relations import expression_length
 from ..ontologies.notation import manchester
 from .alignment_results import AlignmentResult, correspondence_of, with_equivalents
-from .alignment_schema import AlignmentRow, AlignmentSummary, Case
+from .alignment_schema import AlignmentRow, AlignmentSummary, Case, DecisionRecord
 from .findings import LISTED, item_name
 from .schema import Untaught
 
@@ -32,9 +33,16 @@ _HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has 
 
 
 class ChosenRows:
-    """The rows that a matching gives, once a person's decisions are applied."""
+    """The rows that a matching gives, once a person's decisions are applied.
 
-    def __init__(self, matching: Matching, decisions: Sequence[Decision] = ()) -> None:
+    `earlier` is the choice before the last decisions. What those leave alone is not worked out again.
+    """
+
+    def __init__(
+        self, matching: Matching, decisions: Sequence[Decision] = (), earlier: "ChosenRows | None" = None
+    ) -> None:
+        self.decisions = tuple(decisions)
+        self._described: dict[CandidateRow, AlignmentRow] = earlier._described if earlier else {}
         self._matching, self._extents = matching, matching.extents
         self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
         self._selection = CoherentRows(applied(matching.candidates, decisions), self._extents, matching.teacher)
@@ -52,6 +60,13 @@ class ChosenRows:
         return tuple(
             correspondence_of(row, each.target) for row, each in zip(self._rows, self._accepted, strict=True)
         )
+
+    def row(self, key: RowKey) -> AlignmentRow:
+        return self._row(self._by_key.get(key) or CandidateRow(*key, 0.0, rejected=True))
+
+    @cached_property
+    def _by_key(self) -> dict[RowKey, CandidateRow]:
+        return {each.key: each for each in self.candidates}
 
     def summary(self, run: AlignmentSummary) -> AlignmentSummary:
         """`run` with these rows in place of its own."""
@@ -71,6 +86,7 @@ class ChosenRows:
                     if entry.iri not in aligned
                 ],
                 "names": ties | {entry.iri: format_.label(entry.iri) for entry in self._entries.values()},
+                "decisions": [_record(each) for each in sorted(self.decisions, key=lambda each: each.time)],
                 "decisions_header": format_.header,
                 "notes": lasting + [_HOMONYM.format(iri) for iri in homonyms(self._cells, learner.index)],
             }
@@ -93,6 +109,11 @@ class ChosenRows:
         return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
 
     def _row(self, candidate: CandidateRow) -> AlignmentRow:
+        if (row := self._described.get(candidate)) is None:
+            row = self._described[candidate] = self._describe(candidate)
+        return row.model_copy(update={"doubtful": True}) if self._is_doubtful(candidate) else row
+
+    def _describe(self, candidate: CandidateRow) -> AlignmentRow:
         source, comparison, target = candidate.key
         learner, kind = self._extents.learner, self._entries[source].kind
         # Knowing only which individuals have a value neither confirms nor refutes a row about the values.
@@ -130,7 +151,6 @@ class ChosenRows:
             counterexamples=in_turns[:LISTED] if is_tested else [],
             ties=list(candidate.ties),
             closed_world=depends_on_closed_world(learner.index, target),
-            doubtful=self._is_doubtful(candidate),
             decision=candidate.decision,
             reason=candidate.reason,
             sssom=self._matching.decision_format.cells(candidate.key),
@@ -155,3 +175,13 @@ class ChosenRows:
         if len(self._extents.of_source(entry.entity)):
             return Untaught(iri=entry.iri, status="unmatched", reason="no name or expression has its members")
         return Untaught(iri=entry.iri, status="unshared", reason="it has no shared members, and no name is like it")
+
+
+def _record(decision: Decision) -> DecisionRecord:
+    return DecisionRecord(
+        row=row_id(decision.key),
+        source=decision.key[0].iri,
+        verdict=decision.verdict,
+        time=time_text(decision.time),
+        dated_by=decision.dated_by,
+    )

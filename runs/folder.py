@@ -6,7 +6,7 @@ import os
 import platform
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -31,13 +31,19 @@ MAX_INPUT_BYTES = 2**40  # Each reader has its own limit; this only fingerprints
 CHECKSUMS = ".checksums"
 _CHECKSUMS_HEADER = "ostend checksums 1"
 _MANY_FILES = 200
+REVERSE = "reverse"
+"""The subfolder that holds the second direction of a run."""
+OUTDATED = "outdated"
+"""The subfolder that holds exports from the moment that they may be wrong until they are written again."""
+PATIENCE = 120
+"""The seconds for which a review waits for another to finish writing."""
 
 _OUTPUTS = (
     "result.json", TRANSCRIPT, TRACE, "answers.*", "report.html", "reverse",
     "definition.*", "ontology.ttl", "catalog-v001.xml", "model.json",
     "alignment.*", "mappings.*", "expressions.ttl", "translate.sparql", "queries",
     "runs.*", "rounds.csv", "summary.csv", "curves*", "predictions.csv", "survey.json",
-    "disclosed.json", "meeting.json", "checkpoint.json", "disputes.csv",
+    "disclosed.json", "meeting.json", "checkpoint.json", "disputes.csv", OUTDATED,
 )  # fmt: skip
 _FOUND_LINKS = ("links.tsv", "doubtful.tsv")
 """Outputs only where links are found. Another run may have such a file in its folder as an input."""
@@ -91,6 +97,37 @@ def _digest_of(folder: Path, name: str) -> str:
         return _digest(name, (folder / name).read_bytes())
 
 
+def retire(folder: Path, names: Iterable[str]) -> None:
+    """Move files or folders out of use, which is quick however large they are. The next `write` clears them up."""
+    with writing(folder / OUTDATED):
+        for name in names:
+            _move(folder / name, folder / OUTDATED / name)
+
+
+def _move(source: Path, target: Path) -> None:
+    """Folders are merged, and a file that is in the way is kept as a backup."""
+    if source.is_dir() and target.is_dir():
+        for child in source.iterdir():
+            _move(child, target / child.name)
+        source.rmdir()
+    elif source.exists():
+        if target.exists():
+            set_aside(target)
+        target.parent.mkdir(exist_ok=True)
+        source.rename(target)
+
+
+def _clear_outdated(folder: Path, superseded: Collection[tuple[str, str]]) -> None:
+    """Delete the retired files that have one of these names and checksums. The rest are current, or the user's."""
+    outdated = folder / OUTDATED
+    with writing(outdated):
+        for file in list(outdated.rglob("*")):
+            name = file.relative_to(outdated).as_posix()
+            if file.is_file() and (name, _digest_of(outdated, name)) in superseded:
+                file.unlink()
+        _move(outdated, folder)
+
+
 @dataclass(frozen=True, slots=True)
 class RunFolder:
     """With no path, nothing is stored. `result` is the result.json that a finished run had when it was opened."""
@@ -110,11 +147,13 @@ class RunFolder:
             return
         contents = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
         wanted = {name: _digest(name, content) for name, content in contents.items()}
-        stale = [file.relative_to(path).as_posix() for pattern in obsolete for file in path.glob(pattern)]
-        found = {name: _digest_of(path, name) for name in (*files, *stale) if (path / name).exists()}
         journal = self.journal(CHECKSUMS)
         lines = journal.recover()
         ours = {(name, digest) for digest, _, name in (line.partition(" ") for line in lines[1:])}
+        if (path / OUTDATED).is_dir() and any(name != "result.json" for name in files):
+            _clear_outdated(path, ours.difference(wanted.items()))
+        stale = [file.relative_to(path).as_posix() for pattern in obsolete for file in path.glob(pattern)]
+        found = {name: _digest_of(path, name) for name in (*files, *stale) if (path / name).exists()}
         foreign = [
             name for name, digest in found.items() if digest != wanted.get(name) and (name, digest) not in ours
         ]
@@ -195,31 +234,48 @@ def claim(
 
 
 @contextmanager
-def reopen(path: Path) -> Iterator[RunFolder]:
+def locked(lock: Path, patience: float = 0) -> Iterator[None]:
+    """Hold a lock file, after waiting up to `patience` seconds for another process to release it."""
+    with writing(lock.parent):
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(lock, thread_local=False).acquire(timeout=patience)
+        except Timeout as error:
+            raise InputError(f"another ostend process is writing to {lock.parent}") from error
+    with held:
+        yield
+
+
+@contextmanager
+def reopen(path: Path, patience: float = 0) -> Iterator[RunFolder]:
     """Take a folder whatever run it holds, and keep other processes out of it."""
     if path.exists() and not path.is_dir():
-        raise InputError(f"{path} is a file; {option('out')} takes a folder")
-    with writing(path):
-        path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(path / ".lock", thread_local=False).acquire(blocking=False)
-        except Timeout as error:
-            raise InputError(f"another ostend process is writing to {path}") from error
-    with lock:
+        raise InputError(f"{path} is a file; --out takes a folder")
+    with locked(path / ".lock", patience):
         finished = (path / "run.json").exists() and (path / "result.json").exists()
         yield RunFolder(path, read_document(path / "result.json") if finished else None)
 
 
 def copy_run(source: Path, target: Path) -> Path:
-    """Copy a run to a new folder, unless that already holds it."""
+    """Copy a run to a new folder, unless that already holds it. A copy that was cut short can be repeated."""
     if (target / "run.json").exists() and not read_manifest(target).differences(read_manifest(source)):
         return target
-    if target.exists() and (target.is_file() or any(target.iterdir())):
-        raise InputError(f"{target} is not empty; choose another {option('out')} folder")
+    partial = target / ".partial"
+    if target.exists() and (target.is_file() or (any(target.iterdir()) and not partial.is_dir())):
+        raise InputError(f"{target} is not empty; choose another --out folder")
     if target.resolve().is_relative_to(source.resolve()):
-        raise InputError(f"{target} is inside {source}; choose another {option('out')} folder")
+        raise InputError(f"{target} is inside {source}; choose another --out folder")
     with writing(target):
-        return shutil.copytree(source, target, dirs_exist_ok=True)
+        try:
+            shutil.copytree(source, partial, dirs_exist_ok=True)
+        except shutil.Error as error:  # It lists a source, a target and a cause for each file that failed.
+            shutil.rmtree(partial, ignore_errors=True)
+            raise OSError(error.args[0][0][2]) from error
+        # run.json comes last, so a folder that has one is complete.
+        for file in sorted(partial.iterdir(), key=lambda file: file.name == "run.json"):
+            _move(file, target / file.name)
+        partial.rmdir()
+    return target
 
 
 def _fingerprint(file: Path | Source) -> Input:

@@ -1,40 +1,34 @@
-"""A person's review of a finished alignment. It works from the run's files, with no dialogue."""
+"""A person's review of a finished alignment. It needs no dialogue."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ...alignments.correspondences import Comparison
-from ...alignments.matching.candidates import RowKey
-from ...alignments.matching.decisions import DECISIONS, Decision
+from ...alignments.matching.candidates import RowKey, row_id
+from ...alignments.matching.decisions import Decision, Intake, Verdict
 from ...alignments.matching.inputs import SURVEY, Matching
 from ...base.errors import InputError
-from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
-from ...runs.alignment_schema import AlignmentSummary
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
 from ...runs.chosen_rows import ChosenRows
-from ...runs.folder import RunFolder, read_document, read_manifest, reopen
+from ...runs.decision_log import DecisionLog
+from ...runs.folder import PATIENCE, REVERSE, RunFolder, read_document, read_manifest, reopen
 
-REVERSE = "reverse"
-"""The subfolder that holds the second direction of a run."""
+EXPORTED_AT_ONCE = 150
+"""Up to this many rows, the exports are written again after every answer. More would keep a person waiting."""
 
 
 def gathered_decisions(
     matching: Matching, run: Path | None, given: Path | None
 ) -> tuple[list[Decision], list[str]]:
-    """The decisions in the run's own file and then the given ones, with notes. New ones are added to that file."""
-    format_, own = matching.decision_format, run and run / DECISIONS
-    known = [target for each in matching.candidates for target in (each.target, each.fallback) if target]
-    decisions, notes = format_.read(own, known) if own and own.exists() else ([], [])
-    if given is not None and not (own and own.exists() and given.exists() and given.samefile(own)):
-        more, more_notes = format_.read(given, known)
-        standing = {each.key: each for each in decisions}
-        new = [each for each in {each.key: each for each in more}.values() if standing.get(each.key) != each]
-        if own and new:
-            format_.append(own, new)
-        decisions, notes = decisions + new, notes + more_notes
-    return decisions, notes
+    """The decisions in the run's own file, once the given file's later ones are added to it, with notes."""
+    log = DecisionLog(matching, run)
+    if given is not None:
+        log.take_in(given)
+    return list(log.current()), log.notes
 
 
 class Review:
@@ -51,62 +45,119 @@ class Review:
     ) -> None:
         from ..replay import recorded_learner
 
-        self._run = run = Path(run)
+        run = Path(run)
         if not (run / "run.json").is_file() or not (run / "result.json").is_file():
-            raise InputError(f"{run} holds no finished run; give the folder that `align` wrote")
+            raise InputError(f"{run} holds no finished run; give the --out folder of `ostend align`")
         manifest, document = read_manifest(run), read_document(run / "result.json")
         if document.get("command") != "align":
             raise InputError(f"{run} holds a run of `ostend {manifest.command}`, and no alignment to review")
         if not (run / SURVEY).exists():
             cause = "is from ostend 0.1.0, which wrote" if manifest.builds[0] == "0.1.0" else "has"
             raise InputError(
-                f"{run} {cause} no {SURVEY}, and a review needs one; align again, with a new {option('out')}"
+                f"{run} {cause} no {SURVEY}, and a review needs one; run `ostend align` again, with a new --out"
             )
-        self._kb = learner if isinstance(learner, KnowledgeBase) else recorded_learner(manifest, learner)
-        self._matching = Matching.read(run / SURVEY, self._kb.vocabulary)
-        self._decisions, notes = gathered_decisions(self._matching, run, Path(decisions) if decisions else None)
-        stored = AlignmentSummary.read(document, run / "result.json")
-        self._summary = stored.model_copy(update={"notes": list(dict.fromkeys(stored.notes + notes))})
-        self._keys: dict[str, RowKey] = {}
+        kb = learner if isinstance(learner, KnowledgeBase) else recorded_learner(manifest, learner)
+        matching = Matching.read(run / SURVEY, kb.vocabulary)
+        self._start(kb, matching, AlignmentSummary.read(document, run / "result.json"), run)
+        if decisions:
+            self.apply(decisions)
+
+    @classmethod
+    def in_memory(
+        cls, kb: KnowledgeBase, matching: Matching, summary: AlignmentSummary, decisions: Sequence[Decision] = ()
+    ) -> Self:
+        """A review of an alignment that has no run folder. `kb` is the learner's, as it was loaded."""
+        review = cls.__new__(cls)
+        review._start(kb, matching, summary, None, decisions)
+        return review
+
+    def _start(
+        self,
+        kb: KnowledgeBase,
+        matching: Matching,
+        summary: AlignmentSummary,
+        run: Path | None,
+        decisions: Sequence[Decision] = (),
+    ) -> None:
+        self._kb, self._matching, self._summary, self._run = kb, matching, summary, run
+        self._log = DecisionLog(matching, run, decisions)
+        self._keys = {row_id(each.key): each.key for each in (*matching.candidates, *self._log.current())}
         self._chosen: ChosenRows | None = None
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        """All so far, including those that later ones have replaced."""
+        return self._log.current()
+
+    def summary(self) -> AlignmentSummary:
+        """The rows that the decisions so far give."""
+        return self._current().summary(self._noted())
 
     def document(self) -> dict[str, Any]:
         """The result.json that the decisions so far give."""
-        return self._current().summary(self._summary).to_json()
+        return self.summary().to_json()
+
+    def result(self, reverse: AlignmentResult | None = None) -> AlignmentResult:
+        """The alignment that the decisions so far give. It writes nothing."""
+        return self._current().result(self._kb, self._noted(), reverse)
+
+    def row(self, key: RowKey) -> AlignmentRow:
+        """The row that a decision is about, even if the alignment no longer lists it."""
+        return self._current().row(key)
 
     def accept(self, row: str) -> None:
         """`row` is a row's id."""
-        self._decide(Decision(self._key(row), accepted=True))
+        self._decide(self._key(row), "accepted")
 
     def reject(self, row: str) -> None:
-        self._decide(Decision(self._key(row), accepted=False))
+        self._decide(self._key(row), "rejected")
+
+    def withdraw(self, row: str) -> None:
+        """Take back the decision on a row, which is then judged as if nobody had reviewed it."""
+        self._decide(self._key(row), "withdrawn")
 
     def write(self, source: str, relation: str, expression: str) -> None:
         """Say that the teacher's entity is equivalent to a Manchester expression, or narrower or broader."""
         if relation not in ("equivalent", "narrower", "broader"):
             raise InputError(f"the relation must be equivalent, narrower or broader, not {relation!r}")
         key = self._matching.decision_format.typed(source, Comparison[relation.upper()], expression)
-        self._decide(Decision(key, accepted=True))
+        self._decide(key, "accepted")
+
+    def apply(self, decisions: str | Path) -> Intake:
+        """Take in those of a file's decisions that are later than the run's own."""
+        return self._log.take_in(Path(decisions))
 
     def export(self) -> dict[str, Any]:
-        """Write every export and result.json again, and give the latter."""
-        with reopen(self._run) as folder:
+        """Write every export and result.json again, if there is a run folder, and give the latter."""
+        if self._run is None:
+            return self.document()
+        with reopen(self._run, PATIENCE) as folder:
             document = self.export_to(folder).to_json()
         if (place := self._run.resolve()).name == REVERSE and (place.parent / "result.json").exists():
-            with reopen(place.parent) as outer:  # Its result holds both directions.
+            with reopen(place.parent, PATIENCE) as outer:  # Its result holds both directions.
                 if outer.result and outer.result.get("reverse"):
-                    outer.finish(outer.result | {"reverse": document})
+                    outer.finish(outer.result | {"reverse": read_document(place / "result.json")})
         return document
 
     def export_to(self, folder: RunFolder, reverse: AlignmentResult | None = None) -> AlignmentResult:
         """For a caller that already holds the run's folder."""
-        result = self._current().result(self._kb, self._summary, reverse)
-        result.write(folder)
+        # Another review may have changed the other direction since this one began.
+        stored = folder.result and folder.result.get("reverse")
+        if stored:
+            self._summary = self._summary.model_copy(update={"reverse": AlignmentSummary.read(stored)})
+        with self._log.held() if self.decisions else nullcontext():
+            result = self.result(reverse)
+            result.write(folder)
         return result
 
+    def _noted(self) -> AlignmentSummary:
+        notes = dict.fromkeys(self._summary.notes + self._log.notes)
+        return self._summary.model_copy(update={"notes": list(notes)})
+
     def _current(self) -> ChosenRows:
-        if self._chosen is None:
-            self._chosen = ChosenRows(self._matching, self._decisions)
+        decisions = self._log.current()
+        if self._chosen is None or self._chosen.decisions != decisions:
+            self._chosen = ChosenRows(self._matching, decisions, self._chosen)
             self._keys |= {each.id: each.key for each in self._chosen.candidates}
         return self._chosen
 
@@ -114,10 +165,11 @@ class Review:
         if row not in self._keys:
             self._current()
         if row not in self._keys:
-            raise InputError(f"{self._run} has no row with the id {row}")
+            raise InputError(f"{self._run or 'the alignment'} has no row with the id {row}")
         return self._keys[row]
 
-    def _decide(self, decision: Decision) -> None:
-        self._matching.decision_format.append(self._run / DECISIONS, [decision])
-        self._decisions.append(decision)
-        self._chosen = None
+    def _decide(self, key: RowKey, verdict: Verdict) -> None:
+        self._log.decide(key, verdict)
+        if self._run and len(self._summary.correspondences) <= EXPORTED_AT_ONCE:
+            with suppress(InputError):  # An edited export must not end the review. The last `export` reports it.
+                self.export()

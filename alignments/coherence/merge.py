@@ -80,14 +80,18 @@ class Merge:
         self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}
         self._own_roles = {role: self._clauses.above(role) for side in self._properties for role in side}
 
-    def admit(self, bridge: Bridge, *, conservative: bool = True) -> Violation | None:
-        """Add the bridge, or else give its first violation. New subsumptions count only if `conservative`."""
+    def admit(self, bridge: Bridge, *, conservative: bool = True, keep: bool = True) -> Violation | None:
+        """Add the bridge, or else give its first violation. New subsumptions count only if `conservative`.
+
+        Without `keep`, the bridge is only tried.
+        """
         self._state(*bridge)
         found = chain(
             self._role_violations() if self._clauses.changed_roles else (),
             (violation for context in self._saturation.run() for violation in self._violations_at(context)),
         )
-        if violation := next((each for each in found if conservative or each.kind != "subsumption"), None):
+        violation = next((each for each in found if conservative or each.kind != "subsumption"), None)
+        if violation or not keep:
             self._saturation.roll_back()
             return violation
         self._saturation.commit()

@@ -1,7 +1,6 @@
 """Reading SSSOM/TSV, also as a spreadsheet saves it."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -43,27 +42,70 @@ def sssom_header(lines: Sequence[str], path: Path) -> SssomHeader | None:
         raise InputError(f"{path}, line {place + 1}: {error}") from error
 
 
+@dataclass(frozen=True, slots=True)
+class SssomRow:
+    span: slice
+    """Its place among the file's lines."""
+    written: list[str]
+    cells: Mapping[str, str]
+    """By column, without spaces around them."""
+    mappings: list[Correspondence]
+    """One, unless a cell lists several ids."""
+
+
+@dataclass(frozen=True, slots=True)
+class SssomTable:
+    text: list[str]
+    header: SssomHeader
+    rows: list[SssomRow]
+    notes: tuple[str, ...]
+
+    @property
+    def metadata(self) -> str:
+        return "\n".join([*self.text[: self.header.place], ""])
+
+
 def parse_sssom(text: str, path: Path) -> Alignment | None:
+    """None if it is not SSSOM."""
+    table = sssom_table(text, path)
+    return table and Alignment(tuple(cell for row in table.rows for cell in row.mappings), notes=table.notes)
+
+
+def sssom_table(text: str, path: Path) -> SssomTable | None:
     """None if it is not SSSOM. The metadata is the block above the header, or a YAML file of the same name."""
-    lines = text.split("\n")
-    if "predicate" not in text.lower() or not (header := sssom_header(lines, path)):
+    if "predicate" not in text.lower() or not (header := sssom_header(lines := text.split("\n"), path)):
         return None
     start, columns = header.place + 1, header.columns
-    rows = csv.reader(io.StringIO("\n".join(lines[start:])), delimiter=header.delimiter, strict=True)
-    correspondences: list[Correspondence] = []
-    skipped = Counter[str]()
+    reader = csv.reader((line + "\n" for line in lines[start:]), delimiter=header.delimiter, strict=True)
+    rows: list[SssomRow] = []
+    skipped, span = Counter[str](), slice(start, start)
     try:
         prefixes = {**_curie_map(path, lines[:start], header.delimiter), **BUILT_IN_PREFIXES}
-        for cells in rows:
-            if any(cell.strip() for cell in cells) and not _is_comment(cells[0]):
-                if any(cell.strip() for cell in cells[len(columns) :]):
-                    raise ValueError("the row has more cells than the header")
-                row = dict(zip(columns, map(str.strip, cells), strict=False))
-                correspondences += _read_row(row, prefixes, skipped)
+        for written in reader:
+            span = slice(span.stop, start + reader.line_num)
+            cells = dict(zip(columns, map(str.strip, written), strict=False))
+            if not "".join(written).strip():
+                continue
+            if _is_remark(written, columns):
+                skipped["skipped: it starts with # in place of an id"] += bool(cells.get("predicate_id"))
+            elif "".join(written[len(columns) :]).strip():
+                raise ValueError("the row has more cells than the header")
+            elif mappings := _read_row(cells, prefixes, skipped):
+                rows.append(SssomRow(span, written, cells, mappings))
     except (ValueError, csv.Error) as error:
-        raise InputError(f"{path}, line {start + rows.line_num}: {error}") from error
-    notes = tuple(f"{count} row{'s' * (count > 1)} {fault}" for fault, count in skipped.items())
-    return Alignment(tuple(correspondences), notes=notes)
+        raise InputError(f"{path}, line {start + reader.line_num}: {error}") from error
+    notes = tuple(f"{count} row{'s' * (count > 1)} {fault}" for fault, count in skipped.items() if count)
+    return SssomTable(lines, header, rows, notes)
+
+
+def other_fields(cells: Mapping[str, str]) -> dict[str, str]:
+    return dict(pair.split("=", 1) for pair in cells.get("other", "").split("|") if "=" in pair)
+
+
+def _is_remark(written: Sequence[str], columns: Sequence[str]) -> bool:
+    """SSSOM has no comments below its header, so a `#` is text, unless the line cannot be a row with it."""
+    is_id = columns[0] in ("subject_id", "predicate_id", "object_id")
+    return _is_comment(written[0]) and (is_id or not "".join(written[1:]).strip())
 
 
 def _is_comment(line: str) -> bool:
@@ -130,9 +172,7 @@ def _read_row(row: Mapping[str, str], prefixes: Mapping[str, str], skipped: Coun
     label = row.get("object_label", "")
     for answer in _answers(row):
         cell = answered(cell, answer)
-    cell = with_extension_fields(
-        cell, dict(pair.split("=", 1) for pair in row.get("other", "").split("|") if "=" in pair)
-    )
+    cell = with_extension_fields(cell, other_fields(row))
     return [
         replace(cell, source=_expand(source, prefixes), target=_expand(target, prefixes), target_label=label)
         for source in subjects.split("|")

@@ -17,6 +17,10 @@ SURE = 0.9
 """Below this confidence, a review asks about the row."""
 
 
+def row_id(key: RowKey) -> str:
+    return hashlib.sha256(repr(key).encode(errors="replace")).hexdigest()[:12]
+
+
 @dataclass(frozen=True, slots=True)
 class CandidateRow:
     source: Entity
@@ -38,7 +42,7 @@ class CandidateRow:
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(repr(self.key).encode(errors="replace")).hexdigest()[:12]
+        return row_id(self.key)
 
     def refused(self, reason: str) -> "CandidateRow":
         return replace(self, rejected=True, reason=reason)

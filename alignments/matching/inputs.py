@@ -21,7 +21,7 @@ from ..coherence.merge import Schema
 from ..correspondences import Comparison
 from ..outline import OutlineEntry
 from .candidates import CandidateRow
-from .decisions import DecisionFormat
+from .decision_format import DecisionFormat
 from .extents import Extents
 from .survey import TeacherSurvey
 

@@ -28,30 +28,36 @@ class CoherentRows:
 
     def __init__(self, candidates: Sequence[CandidateRow], extents: Extents, teacher: Schema) -> None:
         self._extents = extents
-        self.merge = merged(
-            teacher, Schema.of(extents.learner.index), [c.key for c in candidates if not c.rejected]
-        )
-        self.rows = [each for each in candidates if each.rejected]
-        """Every candidate, rejected or not."""
+        standing = [each for each in candidates if not each.rejected and each.decision != "rejected"]
+        self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing])
         self._own_namespace = main_namespace(teacher.entities)
         self._keys = {each.key for each in candidates}
         self._defined: set[Entity] = set()
         # Where two decisions conflict, the later one wins.
-        self.rows += [self._decided(each) for each in reversed(candidates) if each.decision and not each.rejected]
-        open_ = [each for each in candidates if not each.rejected and not each.decision]
+        decided = [self._decided(each) for each in reversed(standing) if each.decision]
+        self.rows = [each for each in candidates if each.rejected] + decided
+        """Every candidate, rejected or not."""
+        # A row that a person rejected is still tried, though never added: if it is incoherent, a weaker row has
+        # been standing in for it, and the person said nothing against that one.
+        open_ = [each for each in candidates if not each.rejected and each.decision in (None, "rejected")]
         superseded = "a reviewer gave another equivalent"
         self.rows += [each.refused(superseded) for each in open_ if each.source in self._defined]
         open_ = sorted((each for each in open_ if each.source not in self._defined), key=_priority)
         self._admit_equivalences([each for each in open_ if each.comparison is Comparison.EQUIVALENT])
         self._admit_bounds([each for each in open_ if each.comparison is not Comparison.EQUIVALENT])
+        denied = "a reviewer rejected it"
+        self.rows = [row.refused(denied) if row.decision == "rejected" else row for row in self.rows]
 
     def _admit_equivalences(self, candidates: Sequence[CandidateRow]) -> None:
-        late = outweighed(self.merge, {each.key: each.confidence for each in candidates})
+        weights = {each.key: each.confidence for each in candidates}
+        late = outweighed(self.merge, weights)
+        if late and (void := {each.key for each in candidates if each.decision == "rejected"} - late):
+            late = outweighed(self.merge, {key: weight for key, weight in weights.items() if key not in void})
         rows = [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
+        wanted = [row for row in self.rows if row.decision == "accepted" and row.source not in self._defined]
         self.rows += rows
-        self.rows += [
-            weak for row in rows if row.rejected and row.source != row.target for weak in self._weakened(row)
-        ]
+        failed = [row for row in rows + wanted if row.rejected and row.comparison is Comparison.EQUIVALENT]
+        self.rows += [weak for row in failed if row.source != row.target for weak in self._weakened(row)]
 
     def _admit_bounds(self, bounds: Sequence[CandidateRow]) -> None:
         trivial = {each.key for each in bounds if self._is_trivial(each)}
@@ -74,7 +80,7 @@ class CoherentRows:
         return candidate
 
     def _admitted(self, candidate: CandidateRow) -> CandidateRow:
-        if violation := self.merge.admit(candidate.key):
+        if violation := self.merge.admit(candidate.key, keep=candidate.decision != "rejected"):
             return candidate.refused(f"it would {violation.effect(SIDES)}")
         if candidate.source == candidate.target and self._is_borrowed(candidate):
             return candidate.refused("both ontologies borrow this name, so it needs no row")
@@ -88,6 +94,7 @@ class CoherentRows:
 
     def _weakened(self, row: CandidateRow) -> list[CandidateRow]:
         """The strongest coherent row that can replace an incoherent equivalence, if there is one."""
+        row = replace(row, decision=None, evidence=tuple(kind for kind in row.evidence if kind != "reviewer"))
         both, first, second = self._extents.overlap(row.source, row.target).counts
         options = [replace(row, target=row.fallback, ties=())] if row.fallback else []
         if isinstance(row.target, Entity) and (both > HANDFUL or "names" in row.evidence):

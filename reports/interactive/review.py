@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...agents.aligning.review import REVERSE, Review
-from ...alignments.matching.decisions import DECISIONS
+from ...alignments.matching.decision_format import DECISIONS
 from ...base.errors import InputError
 from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
 from ...runs.folder import copy_run

@@ -1,0 +1,132 @@
+"""Decisions as SSSOM, about one teacher's outline and one learner's vocabulary."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from ...base.errors import InputError
+from ...base.tables import inert, unguarded
+from ...ontologies.manchester import parse_expression
+from ...ontologies.model.concepts import Role
+from ...ontologies.model.relations import Expression
+from ...ontologies.notation import manchester
+from ...ontologies.vocabulary import Vocabulary, decoded, local_name
+from ..correspondences import Comparison, Correspondence
+from ..entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, kind_of, minted_iri
+from ..formats.sssom import metadata_block, prefixes_for, sssom_row
+from ..outline import Outline
+from .candidates import RowKey
+from .decision_lines import COLUMNS, FORMAT, DecisionLine, DecisionLines, stamp
+from .decisions import Decision
+
+DECISIONS = "decisions.sssom.tsv"
+JUSTIFICATION = "semapv:ManualMappingCuration"
+_COMPARISONS = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER)
+
+
+class DecisionFormat:
+    def __init__(self, outline: Outline, learner: Vocabulary) -> None:
+        self._learner = learner
+        self._sources = {entry.iri: entry for entry in reversed(outline)}
+        self._targets = set(entities_of(learner.index))
+        iris = [MINTED_EXPRESSION + "typed", *self._sources, *(target.iri for target in self._targets)]
+        self._prefixes = prefixes_for(iris)
+        metadata = metadata_block(self._prefixes, "urn:ostend:decisions") + f"#other: decisions_format={FORMAT}\n"
+        self.header = metadata + "\t".join(COLUMNS) + "\n"
+
+    def label(self, source: str) -> str:
+        return next(iter(self._sources[source].labels), None) or decoded(local_name(source))
+
+    def cells(self, key: RowKey) -> dict[str, str]:
+        """Those that name the row, whatever is decided about it."""
+        source, comparison, target = key
+        iri = iri_of(target) or minted_iri(target)
+        text = self._learner.label(iri) if iri_of(target) else manchester(target, self._learner)
+        labels = {source.iri: self.label(source.iri), iri: text}
+        row = sssom_row(Correspondence(source, iri, comparison), JUSTIFICATION, labels, self._prefixes)
+        return {column: row[column] for column in COLUMNS if column not in ("reviewer_agreement", "other")}
+
+    def typed(self, source: str, comparison: Comparison, text: str) -> RowKey:
+        """The row that a person states by typing a Manchester expression."""
+        if source not in self._sources:
+            raise InputError(f"the teacher has no class or property {source}")
+        entity, target = self._sources[source].entity, parse_expression(text, self._learner)
+        if kind_of(target) is not type(entity):
+            kind = ("an " if isinstance(entity, Role) else "a ") + KIND_NAMES[type(entity)]
+            raise InputError(f"{self.label(source)} needs an expression for {kind}, not {text}")
+        return entity, comparison, target
+
+    def is_reversed(self, file: DecisionLines) -> bool:
+        """Whether the file is about the alignment in which the teacher and the learner have changed places."""
+        learners = {target.iri for target in self._targets}
+
+        def fits(cell: Correspondence, sources: Iterable[str], targets: Iterable[str]) -> bool:
+            target = str(cell.target)
+            return cell.source in sources and (target in targets or target.startswith(MINTED_EXPRESSION))
+
+        ways = {
+            (fits(cell, self._sources, learners), fits(cell, learners, self._sources))
+            for line in file.lines
+            for cell in line.row.mappings
+        }
+        return (False, True) in ways and (True, False) not in ways
+
+    def decisions(
+        self, file: DecisionLines, path: Path, known: Iterable[Expression] = ()
+    ) -> tuple[list[Decision], list[str]]:
+        """The decisions, and notes on rows that do not apply. `known` expressions are recognised by their ids."""
+        minted = {minted_iri(each): each for each in known if not iri_of(each)} if file.lines else {}
+        decisions, skipped = [], []
+        for line in file.lines:
+            for cell in line.row.mappings:
+                if line.verdict and (key := self._key(line, cell, minted, path)):
+                    decisions.append(Decision(key, line.verdict, line.time, line.dated_by))
+                elif line.verdict != "withdrawn":
+                    skipped.append(f"{cell.source} {cell.comparison} {cell.target}")
+        notes = [f"{path.name}: {note}" for note in file.table.notes]
+        if skipped:
+            notes.append(
+                f"{path.name}: rows that are unsure, or name something that these ontologies lack, and so decide "
+                f"nothing: {len(skipped):,}, such as {skipped[0]}"
+            )
+        return decisions, notes
+
+    def _key(
+        self, line: DecisionLine, cell: Correspondence, minted: Mapping[str, Expression], path: Path
+    ) -> RowKey | None:
+        source, target = str(cell.source), str(cell.target)
+        if source not in self._sources or line.comparison not in _COMPARISONS:
+            return None
+        entity = self._sources[source].entity
+        if not target.startswith(MINTED_EXPRESSION):
+            name = type(entity)(target)
+            return (entity, line.comparison, name) if name in self._targets else None
+        # A person may have edited the label, so it wins over the id. If they have not, it need not be parsed.
+        known = minted.get(target)
+        if known is not None and cell.target_label in ("", inert(manchester(known, self._learner))):
+            return entity, line.comparison, known
+        try:
+            return self.typed(source, line.comparison, unguarded(cell.target_label))
+        except InputError as error:
+            if line.verdict == "withdrawn":  # The page cannot check an expression, so this takes back a typo.
+                return None
+            place = f"{path}, line {line.row.span.stop}, the row for {self.label(source)}"
+            raise InputError(f"{place}: {error}") from error
+
+    def extended(self, file: DecisionLines, decisions: Sequence[Decision]) -> str:
+        """The file's text with a line for each decision."""
+        namespaces, rows = {prefix: iri for iri, prefix in self._prefixes.items()}, []
+        metadata = file.table.metadata
+        for decision in decisions:
+            cells = self.cells(decision.key) | {
+                "predicate_modifier": "Not" * (decision.verdict == "rejected"),
+                "reviewer_agreement": "0.0" * (decision.verdict == "withdrawn"),  # SSSOM's way to say "not sure".
+                "other": stamp(decision.verdict, decision.time, decision.dated_by),
+            }
+            for column in ("subject_id", "object_id"):
+                # The file may come from another run, whose curie_map lacks the prefix or gives it another IRI.
+                prefix, _, rest = cells[column].partition(":")
+                if not re.search(rf"\s{prefix}: ['\"]*{re.escape(namespaces[prefix])}['\"\s,;]", metadata):
+                    cells[column] = namespaces[prefix] + rest
+            rows.append(cells)
+        return file.extended(rows)
