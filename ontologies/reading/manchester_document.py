@@ -3,11 +3,10 @@
 py-horned-owl is not used here: it misreads or refuses much of what the OWL API, and so Protégé, writes.
 """
 
-from functools import cache
 from itertools import pairwise
 from typing import Any
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Token, Tree, UnexpectedInput
 
 from ...base.errors import InputError
 from ..model.iris import BLANK, OWL, RDF, RDFS, RESERVED, SWRL, TYPE, XSD, absolute_iri
@@ -15,7 +14,7 @@ from ..model.literals import BOOLEAN, FLOAT, STRING, Literal
 from ..model.spelling import bare_literal, unquoted
 from .expressions import FACET_IRIS
 from .limits import MAX_NESTING
-from .manchester_tree import grammar
+from .manchester_tree import parser
 from .triples import Expansion, GraphBuilder, Term, Triples, checked_iri, checked_literal
 
 _BUILT_INS = "http://www.w3.org/2003/11/swrlb#"
@@ -52,15 +51,10 @@ _RULE_ATOMS = {"SameAs": "SameIndividualAtom", "DifferentFrom": "DifferentIndivi
 _FACETS = FACET_IRIS | {"langRange": RDF + "langRange"}
 
 
-@cache
-def _parser() -> Lark:
-    return Lark(grammar("manchester") + grammar("manchester_document"), start="document", parser="lalr")
-
-
 def from_manchester(text: str, base: str) -> tuple[dict[str, str], Triples]:
     """The prefixes and the triples. Raises SyntaxError."""
     try:
-        statements: list[Any] = _parser().parse(text).children
+        statements: list[Any] = parser("document", "manchester", "manchester_document").parse(text).children
     except UnexpectedInput as error:
         rest = text[error.pos_in_stream or 0 :][:40].partition("\n")[0].strip()
         raise SyntaxError(f"unexpected text on line {error.line}, at {rest!r}") from None

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
@@ -23,6 +24,7 @@ _EXPECTED = {
     "RBRACE": "a closing }",
     "$END": "the end",
 }
+_BUILDING = Lock()
 
 
 class Misread(InputError):
@@ -34,13 +36,16 @@ class Misread(InputError):
         self.position = (line or 0, column or 0)
 
 
-def grammar(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.lark").read_text(encoding="utf-8")
+def parser(start: str, *grammars: str, positions: bool = False) -> Lark:
+    # Lark reads a grammar with `ast.literal_eval`, which some versions of Python cannot run in two threads at once.
+    with _BUILDING:
+        return _built(start, grammars, positions)
 
 
 @cache
-def _parser() -> Lark:
-    return Lark(grammar("manchester"), start="expression", parser="lalr", propagate_positions=True)
+def _built(start: str, grammars: tuple[str, ...], positions: bool) -> Lark:
+    text = "".join(Path(__file__).with_name(f"{name}.lark").read_text(encoding="utf-8") for name in grammars)
+    return Lark(text, start=start, parser="lalr", propagate_positions=positions)
 
 
 def syntax_tree(text: str) -> Tree:
@@ -49,7 +54,7 @@ def syntax_tree(text: str) -> Tree:
     if not text.strip():
         raise InputError("the expression is empty")
     try:
-        tree = _parser().parse(text)
+        tree = parser("expression", "manchester", positions=True).parse(text)
     except UnexpectedCharacters as error:
         problem = "is never closed" if error.char in "'\"<" else "is not allowed here"
         raise Misread(f"{excerpt(error.char)} {problem}", error.line, error.column) from None
