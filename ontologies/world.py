@@ -1,7 +1,5 @@
 """An agent's owlready2 World: an ontology for each of its files, and one for each class that it has learned."""
 
-import io
-import re
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -11,7 +9,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .model.iris import OWL, TYPE, legal_iri
-from .model.literals import Literal, value_space
 from .reading import quadstore
 from .reading.triples import Statement, Triples
 
@@ -20,9 +17,6 @@ if TYPE_CHECKING:
 
 OntologyFiles = Iterable[tuple[str, Triples, Sequence[str]]]
 """Each ontology's IRI, its statements, and the IRIs of the others that it imports."""
-
-LOADER_LIMIT = 20_000
-"""The most statements that go through owlready2's loader. It takes up to 0.2 s longer than an insert."""
 
 _DIRECTIVES = "http://www.lesfleursdunormal.fr/static/_downloads/owlready_ontology.owl#"
 """owlready2 obeys these annotations. One makes it import a Python module."""
@@ -137,38 +131,9 @@ def _add_ontology(world: Any, iri: str, triples: Triples) -> Any:
     triples = triples.without_predicates(
         OWL + "imports", *(p for p in triples.predicates if p.startswith(_DIRECTIVES))
     )
-    suits_loader = _suits_loader(world, iri, triples)
     # owlready2 reads `ontology.Name` as the base IRI plus the name, so the base must end in the right / or #.
     slashed = not iri.endswith(("/", "#")) and any(name.startswith(iri + "/") for name in triples.names)
     hashed = slashed and any(name.startswith(iri + "#") for name in triples.names)
     ontology = world.get_ontology(iri + "/" * (slashed and not hashed))
-    if suits_loader:
-        literals = [Literal(str(quadstore.stored_value(x)), x.datatype, x.language) for x in triples.literals]
-        text = "".join(replace(triples, literals=literals).ntriples())
-        with quadstore.without_property_objects(world):
-            ontology.load(fileobj=io.BytesIO(text.encode()), format="ntriples", delete_existing_triples=False)
-    else:
-        quadstore.insert(ontology, triples)
+    quadstore.insert(ontology, triples)
     return ontology
-
-
-def _suits_loader(world: Any, iri: str, triples: Triples) -> bool:
-    """Whether owlready2's loader is fast enough for these statements, and keeps them as they are."""
-    from owlready2 import PREDEFINED_ONTOLOGIES
-
-    if len(triples) > LOADER_LIMIT:
-        return False
-    # It fills an ontology only once, and may download one that it has an address for.
-    own = iri.rstrip("#/")
-    if any(base.rstrip("#/") == own for base in (*world.ontologies, *PREDEFINED_ONTOLOGIES)):
-        return False
-    # It renames the ontology after any other that the statements declare.
-    declared = (triples.names[node] for node in triples.typed(OWL + "Ontology") if not triples.blanks[node])
-    if {*declared} - {own, iri}:
-        return False
-    # It splits a line at any Unicode space, stops at an ill-typed or huge number, and rounds a long decimal.
-    return not re.search(r"\s", "".join((*triples.names, *(x.datatype for x in triples.literals)))) and not any(
-        isinstance(quadstore.stored_value(literal), str)
-        for literal in triples.literals
-        if value_space(literal.datatype) in quadstore.NUMBER_SPACES or literal.datatype == OWL + "real"
-    )

@@ -29,7 +29,7 @@ from ..model.literals import (
 )
 from .triples import Triples
 
-NUMBER_SPACES = (DECIMAL, DOUBLE, FLOAT)
+_NUMBER_SPACES = (DECIMAL, DOUBLE, FLOAT)
 
 _SQLITE_INTEGERS = 2**63
 _ROWS_AT_ONCE = 100_000
@@ -74,7 +74,7 @@ def insert(ontology: Any, triples: Triples) -> None:
     storids = _storids(graph, [*triples.names, *datatypes])
     datatype_ids = dict(zip(datatypes, storids[len(triples.names) :].tolist(), strict=True))
     stored = [
-        (stored_value(literal), f"@{literal.language}" if literal.language else datatype_ids[literal.datatype])
+        (_stored_value(literal), f"@{literal.language}" if literal.language else datatype_ids[literal.datatype])
         for literal in triples.literals
     ]
     links = storids[triples.links]
@@ -88,23 +88,13 @@ def insert(ontology: Any, triples: Triples) -> None:
     graph.analyze()  # SQLite plans owlready2's queries by these statistics.
 
 
-@contextmanager
-def without_property_objects(world: Any) -> Iterator[None]:
-    """Keep the loader from making an object for each property, which raises on a pun and prints on a cycle."""
-    world.graph.indexed = False
-    try:
-        yield
-    finally:
-        world.graph.indexed = True
-
-
-def stored_value(literal: Literal) -> str | int | float:
+def _stored_value(literal: Literal) -> str | int | float:
     """A value as owlready2 keeps it. A number stays text if it is ill-typed, or if SQLite would round it."""
     space = value_space(literal.datatype)
     if space not in ORDERED_SPACES and space != BOOLEAN:
         return literal.lexical
     text = literal.lexical.strip()
-    if space not in (BOOLEAN, *NUMBER_SPACES):
+    if space not in (BOOLEAN, *_NUMBER_SPACES):
         return text
     try:
         value = value_of(literal)

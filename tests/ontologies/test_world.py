@@ -1,13 +1,13 @@
-"""The agent's World, filled by owlready2's loader or by an insert into its quadstore."""
+"""The agent's World, as owlready2's users see it."""
 
 import owlready2
 import pytest
 import rdflib
 
-from ostend.ontologies import Definition, load, parse, world
+from ostend.ontologies import Definition, load, parse
 from ostend.ontologies.knowledge_base import ontology_turtle
 from ostend.ontologies.reading import quadstore
-from support.graphs import EX, PREFIXES, contents, instances, load_turtle, write_turtle
+from support.graphs import EX, PREFIXES, contents, instances, links, load_turtle, write_turtle
 from support.requirements import program
 
 SCHEMA = """<http://example.org/t> a owl:Ontology .
@@ -20,20 +20,9 @@ FACTS = """<urn:facts> a owl:Ontology ; owl:imports <http://example.org/t> .
 
 
 @pytest.fixture
-def inserts(monkeypatch):
-    """The base IRIs of the ontologies that did not go through the loader."""
-    seen, insert = [], quadstore.insert
-    monkeypatch.setattr(quadstore, "insert", lambda o, triples: (seen.append(o.base_iri), insert(o, triples)))
-    return seen
-
-
-@pytest.fixture(params=["loader", "insert"])
-def taught(request, tmp_path, monkeypatch, inserts):
-    if request.param == "insert":
-        monkeypatch.setattr(world, "LOADER_LIMIT", 0)
+def taught(tmp_path):
     write_turtle(tmp_path / "t.ttl", SCHEMA)
     kb = load(write_turtle(tmp_path / "facts.ttl", FACTS), cache=False)
-    assert len(inserts) == (2 if request.param == "insert" else 0)
     return kb.define({EX + "Hunter": Definition(parse("eats some Hen", kb.vocabulary), label="hunter")})
 
 
@@ -73,26 +62,36 @@ def test_it_all_works_within_a_with_block(taught, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "suits_loader"),
+    ("written", "kept"),
     [
-        (r':x :d "é\\ж \\u0041 \"🐄\" \u0000\u0085\u2028\t\r\n\\"@en, "", " > . ", "a"^^:own .', True),
-        (':x :d " 07 "^^xsd:int, -0.00000001, 1e300, "-1"^^xsd:nonPositiveInteger, "2002 "^^xsd:gYear .', True),
-        (":p a owl:ObjectProperty, owl:Class . :x :p :y .", True),
-        (":p a owl:ObjectProperty ; rdfs:subPropertyOf :q . :q rdfs:subPropertyOf :p . :x :p :y .", True),
-        (':x :d "n/a"^^xsd:integer .', False),
-        (":x :d 1234567890123456789012345 .", False),
-        (":x :d 0.1000000000000000000000001 .", False),
-        ("<http://purl.org/dc/terms/> a owl:Ontology . :x a :A .", False),
-        (':x :d "1/3"^^owl:real .', False),
-        ("<urn:no\u00a0break> :r :x .", False),
-        ("<urn:a> a owl:Ontology ; owl:priorVersion <urn:b> . <urn:b> a owl:Ontology . :x a :A .", False),
+        (r'"é\\ж \\u0041 \"🐄\" \u0000\u0085\u2028\t\r\n\\"@en', 'é\\ж \\u0041 "🐄" \0\x85\u2028\t\r\n\\'),
+        ('" > . "', " > . "),
+        ('" 07 "^^xsd:int', "7"),
+        ("-0.00000001", "-0.00000001"),
+        ('"2002 "^^xsd:gYear', "2002"),
+        ('"n/a"^^xsd:integer', "n/a"),
+        ("1234567890123456789012345", "1234567890123456789012345"),
+        ("0.1000000000000000000000001", "0.1000000000000000000000001"),
+        ('"1/3"^^owl:real', "1/3"),
     ],
 )
-def test_both_ways_give_the_same_index(tmp_path, monkeypatch, capsys, inserts, text, suits_loader):
-    kb = load_turtle(tmp_path, text)
-    assert (not inserts, capsys.readouterr().err) == (suits_loader, "")
-    monkeypatch.setattr(world, "LOADER_LIMIT", 0)
-    assert contents(kb.index) == contents(load_turtle(tmp_path, text).index)
+def test_the_world_keeps_each_value(tmp_path, written, kept):
+    world = load_turtle(tmp_path, f":x :d {written} .").world
+    assert [each.lexical for each in quadstore.read(world, world.ontologies.values()).literals] == [kept]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ":p a owl:ObjectProperty, owl:Class .",
+        ":p a owl:ObjectProperty ; rdfs:subPropertyOf :q . :q rdfs:subPropertyOf :p .",
+        "<http://purl.org/dc/terms/> a owl:Ontology .",
+        "<urn:no\u00a0break> :r :x .",
+        "<urn:a> a owl:Ontology ; owl:priorVersion <urn:b> . <urn:b> a owl:Ontology .",
+    ],
+)
+def test_what_owlready2s_own_loader_stumbles_on_loads_quietly(tmp_path, capsys, text):
+    assert (links(load_turtle(tmp_path, text + " :x :p :y ."), "p"), capsys.readouterr().err) == ("x>y", "")
 
 
 def test_a_read_only_world_is_copied(taught, tmp_path):
