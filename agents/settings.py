@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from ..alignments.links import Link, parse_link
+from ..base import plugins
 from ..base.errors import InputError
 from ..learner.fits import Language, Method
 from ..learner.parts import Parts, Proposer, QuestionStrategy, Selector
@@ -54,7 +55,7 @@ class Settings:
                     f"{name} must be one of {', '.join(get_args(allowed))}, not {getattr(self, name)!r}"
                 )
         if isinstance(self.proposers, str) or callable(self.proposers):
-            raise InputError(f"proposers takes a tuple, as in proposers=({_name_of(self.proposers)!r},)")
+            object.__setattr__(self, "proposers", (self.proposers,))
         _ = self.parts  # A part that cannot be loaded is an error now, and not in mid-dialogue.
         if self.seed < 0:
             raise InputError(f"the seed must be 0 or more, not {self.seed}")
@@ -78,18 +79,10 @@ class Settings:
 
     def to_json(self, *names: str) -> dict[str, Any]:
         """Those that are named, or all but the seed."""
-        stored = {each.name: getattr(self, each.name) for each in fields(self)} | {
-            "link": str(parse_link(self.link)),
-            "proposers": list(map(_name_of, self.proposers)),
-            "selector": _name_of(self.selector),
-            "questions": _name_of(self.questions),
-        }
-        return {name: stored[name] for name in names or stored if name != "seed"}
-
-
-def _name_of(part: Any) -> str:
-    named = part if hasattr(part, "__qualname__") else type(part)
-    return part if isinstance(part, str) else f"{named.__module__}:{named.__qualname__}"
+        given = {each.name: getattr(self, each.name) for each in fields(self)}
+        given["link"] = str(parse_link(self.link))
+        stored = {name: given[name] for name in names or given if name != "seed"}
+        return plugins.stored_settings(stored, map(stored.get, ("proposers", "selector", "questions")))
 
 
 DEFAULTS = Settings()

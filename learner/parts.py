@@ -89,13 +89,13 @@ class Parts:
 
 
 def _function(group: str, part: Any) -> Any:
-    return plugins.load(group, part, _BUILT_IN[group]) if isinstance(part, str) else part
+    return plugins.load(group, part, _BUILT_IN[group])
 
 
 @contextmanager
 def _running(group: str, part: Any) -> Iterator[tuple[Any, str]]:
     """Gives the function and its name, and turns a fault in a user's part into an error that names the part."""
-    name = part if isinstance(part, str) else getattr(part, "__name__", type(part).__name__)
+    name = plugins.short_name(part)
     try:
         yield _function(group, part), name
     except Exception as error:

@@ -1,6 +1,5 @@
 """Running a society from its file to its result, or on from where it stopped."""
 
-import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -8,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..agents.settings import Transport
+from ..base import plugins
 from ..base.errors import InputError, located
-from ..base.files import write_atomically, writing
+from ..base.files import write_atomically
 from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from . import checkpoints
 from .environment.world import World
@@ -56,7 +56,8 @@ def run_society(
             measures = Measures(society)
         inputs = {"ontology": [file for source in world.distinct_sources for file in source.kb.sources]}
         defaults = {name: field.default for name, field in Spec.model_fields.items() if not field.is_required()}
-        settings = defaults | spec.model_dump(exclude_unset=True) | {"reasoner": loading.get("reasoner")}
+        settings = defaults | spec.table | {"reasoner": loading.get("reasoner")}
+        settings = plugins.stored_settings(settings, spec.parts.values())
         with claim(out, "society", settings, inputs, seed, defaults) as folder:
             return (
                 folder.result
@@ -132,11 +133,4 @@ class _Simulation:
             checkpoint = checkpoints.restore(self._society, path / checkpoints.CHECKPOINT)
             sizes, self._curves = checkpoint.sizes, checkpoint.curves
             self._began -= checkpoint.seconds
-        for log in (path / TRANSCRIPT, path / TRACE):
-            with writing(log):
-                log.touch()
-                if log.stat().st_size < (size := sizes.get(log.name, 0)):
-                    raise InputError(
-                        f"{log} is shorter than it was; delete {checkpoints.CHECKPOINT} to start again"
-                    )
-                os.truncate(log, size)
+        checkpoints.rewind_logs(path, sizes)

@@ -10,14 +10,27 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ..base.plugins import Renamed
 from ..base.records import Share
 from ..base.wording import excerpt
-from .toml_files import OneOrMore, PartName, Section, TomlFile, as_key, as_name, folded, read_toml, validated
+from .toml_files import (
+    NameOrFunction,
+    OneOrMore,
+    PartSetting,
+    Section,
+    TomlFile,
+    as_key,
+    as_name,
+    folded,
+    read_toml,
+    validated,
+)
 
 MAX_AGENTS = 10_000
 """In a whole run, with those that join."""
 MAX_GAMES = 10**8
 MAX_MEASUREMENTS = 10_000
+PART_KEYS = ("game", "repair", "proposers", "selector", "questions", "measures")
 
 PositiveShare = Annotated[float, Field(gt=0, le=1)]
 Headcount = Annotated[int, Field(ge=0, le=MAX_AGENTS)]
@@ -27,6 +40,13 @@ AgentName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
 
 def _hyphenated(value: Any) -> Any:
     return folded(value).replace("_", "-").replace(" ", "-") if isinstance(value, str) else value
+
+
+def _named_by_keys(measures: Any) -> Any:
+    """From Python, measures may be a dictionary from names to functions."""
+    if isinstance(measures, dict) and all(map(callable, measures.values())):
+        return [Renamed(function, str(name)) for name, function in measures.items()]
+    return measures
 
 
 class Traits(Section):
@@ -95,18 +115,18 @@ class Spec(Traits, TomlFile):
     edges: list[Annotated[list[str], Field(min_length=2, max_length=2)]] = []
     degree: Annotated[int, Field(ge=2, le=1000)] = 4
     rewiring: Share = 0.1
-    game: Annotated[str, BeforeValidator(lambda name: as_name(name, _hyphenated))] = "naming"
-    repair: PartName = "witness"
+    game: Annotated[NameOrFunction, BeforeValidator(lambda name: as_name(name, _hyphenated))] = "naming"
+    repair: PartSetting = "witness"
     teachers: Annotated[int, Field(ge=1, le=1000)] = 3
     threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
     max_labels: Annotated[int, Field(ge=1)] | None = None
     language: Annotated[Literal["alc", "full"], BeforeValidator(folded)] = "full"
-    proposers: OneOrMore[PartName] = []
-    selector: PartName = "score"
-    questions: PartName = "committee"
+    proposers: OneOrMore[PartSetting] = []
+    selector: PartSetting = "score"
+    questions: PartSetting = "committee"
     generations: Annotated[int, Field(ge=1, le=1000)] = 1
     changes: list[Change] = []
-    measures: OneOrMore[str] = []
+    measures: Annotated[OneOrMore[NameOrFunction], BeforeValidator(_named_by_keys)] = []
     measure_every: Annotated[int, Field(ge=1)] | None = None
     converged: PositiveShare = 0.98
 
@@ -207,9 +227,19 @@ class Spec(Traits, TomlFile):
         """The number of games between two measurements."""
         return self.measure_every or max(1, self.games // 100)
 
+    @property
+    def parts(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in PART_KEYS}
+
+    @property
+    def table(self) -> dict[str, Any]:
+        """The keys that were given. Functions stay as they are."""
+        parts = {key: part for key, part in self.parts.items() if key in self.model_fields_set}
+        return self.model_dump(exclude_unset=True, exclude=set(PART_KEYS)) | parts
+
     def changed(self, changes: Mapping[str, Any], place: object = "the society") -> "Spec":
         """With other values for some keys at the top of the file."""
-        table = self.model_dump(exclude_unset=True)
+        table = self.table
         given = {as_key(key): value for key, value in changes.items()}
         if given.keys() & {"network", "edges"}:
             table = {key: value for key, value in table.items() if key not in ("network", "edges")}

@@ -1,15 +1,17 @@
 """The TOML files that describe societies, scenarios and experiments, read with errors of one line."""
 
+import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, ValidationError, model_validator
 
 from ..base.errors import InputError
 from ..base.files import reading
+from ..base.plugins import Part, portable
 from ..base.wording import excerpt, near_names, suggestion
 
 MAX_TOML_BYTES = 2**20
@@ -40,7 +42,14 @@ def as_key(value: Any) -> Any:
     return folded(value).replace("-", "_") if isinstance(value, str) else value
 
 
-PartName = Annotated[str, BeforeValidator(as_name)]
+def _part(value: Any) -> Part:
+    if not (isinstance(value, str) or callable(value)):
+        raise ValueError(f"should be a name or a function, not {excerpt(repr(value))}")
+    return portable(value)
+
+
+NameOrFunction = Annotated[Part, PlainValidator(_part)]
+PartSetting = Annotated[NameOrFunction, BeforeValidator(as_name)]
 
 
 class Section(BaseModel):
@@ -74,19 +83,36 @@ class TomlFile(Section):
     description: str = ""
 
 
-def read_toml(path: Path, model: type[D]) -> D:
+def read_toml(path: Path, model: type[D], changes: Mapping[str, Any] = {}) -> D:
+    """`changes` replace keys at the top of the file."""
     try:
         with reading(path, MAX_TOML_BYTES):
-            return validated(model, tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+            table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            replaced = set(map(as_key, changes))
+            kept = {key: value for key, value in table.items() if as_key(key) not in replaced}
+            return validated(model, {**kept, **changes}, path)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
 
 
 def validated(model: type[D], table: Mapping[str, Any], place: object) -> D:
     try:
-        return model.model_validate(dict(table))
+        return model.model_validate(_as_in_toml(table))
     except ValidationError as error:
         raise InputError(f"{place}: {_first_problem(error)}") from error
+
+
+def _as_in_toml(value: Any) -> Any:
+    """From Python, a value may also come as a tuple, a range, a path, or one of NumPy's."""
+    if callable(value):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _as_in_toml(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return list(map(_as_in_toml, value))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _first_problem(error: ValidationError) -> str:

@@ -12,10 +12,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from ...agents.settings import DEFAULT_THRESHOLD, Openings
+from ...base.plugins import distinctly_named, portable, short_name
 from ...base.wording import excerpt
 from ...learner.fits import Language, Method
-from ...societies.spec import Spec
-from ...societies.toml_files import OneOrMore, PartName, T, TomlFile, as_key, as_name, folded
+from ...societies.spec import PART_KEYS, Spec
+from ...societies.toml_files import OneOrMore, PartSetting, T, TomlFile, as_key, as_name, folded
 from .schema import Presentation
 
 MAX_RUNS = 1_000_000
@@ -34,9 +35,15 @@ FactorLevel = str | int | float | None
 
 def as_cell(level: Any) -> FactorLevel:
     """A level as one cell of a table."""
-    if isinstance(level, list) and all(isinstance(item, str) for item in level):
-        return " + ".join(level)
-    return json.dumps(level, ensure_ascii=False, default=str) if isinstance(level, list | dict) else level
+    if callable(level):
+        return short_name(level)
+    if isinstance(level, list) and all(isinstance(item, str) or callable(item) for item in level):
+        return " + ".join(map(short_name, level))
+    if isinstance(level, list | dict):
+        return json.dumps(
+            level, ensure_ascii=False, default=lambda item: as_cell(item) if callable(item) else str(item)
+        )
+    return level
 
 
 def level_text(level: object) -> str:
@@ -63,8 +70,22 @@ def _with_plain_keys(table: dict[str, T]) -> dict[str, T]:
     return renamed
 
 
+def _measure_name(measure: Any) -> Any:
+    return short_name(measure) if callable(measure) else as_name(measure, as_key)
+
+
+def _with_named_parts(sweep: Any) -> Any:
+    if not isinstance(sweep, dict):
+        return sweep
+    return {
+        key: distinctly_named(portable(levels)) if as_key(key) in PART_KEYS else levels
+        for key, levels in sweep.items()
+    }
+
+
 Distinct = Annotated[OneOrMore[T], AfterValidator(_distinct)]
 Levels = Distinct[Annotated[T, BeforeValidator(folded)]]
+PartLevels = Annotated[Distinct[T], BeforeValidator(distinctly_named)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
 Budget = Annotated[
     Annotated[int, Field(ge=1)] | None, BeforeValidator(lambda value: None if value == "none" else value)
@@ -79,7 +100,7 @@ class Design(TomlFile):
     )
     learner: Levels[Method] = ["default"]
     examples: Levels[Openings] = ["chosen"]
-    questions: Distinct[PartName] = ["committee"]
+    questions: PartLevels[PartSetting] = ["committee"]
     language: Levels[Language] = ["full"]
     max_labels: Levels[Budget] = [None]
     threshold: Levels[Rate] = [DEFAULT_THRESHOLD]
@@ -88,11 +109,13 @@ class Design(TomlFile):
     missing: Levels[Rate] = [0.0]
     gaps: Levels[Rate] = [0.0]
     held_out: Levels[Rate] = [0.0]
-    proposers: Distinct[OneOrMore[PartName]] = [[]]
-    selector: Distinct[PartName] = ["score"]
-    sweep: Annotated[dict[str, Distinct[Any]], AfterValidator(_with_plain_keys)] = {}
+    proposers: PartLevels[OneOrMore[PartSetting]] = [[]]
+    selector: PartLevels[PartSetting] = ["score"]
+    sweep: Annotated[
+        dict[str, Distinct[Any]], BeforeValidator(_with_named_parts), AfterValidator(_with_plain_keys)
+    ] = {}
     """The levels of a society's keys."""
-    measure: Annotated[str, BeforeValidator(lambda name: as_name(name, as_key))] | None = None
+    measure: Annotated[str, BeforeValidator(_measure_name)] | None = None
     plot: OneOrMore[Annotated[str, BeforeValidator(as_key)]] | None = None
     figures: OneOrMore[Annotated[Literal["png", "svg", "pdf"], BeforeValidator(folded)]] = ["png", "svg", "pdf"]
 
@@ -126,6 +149,10 @@ class Design(TomlFile):
     @property
     def factors(self) -> Mapping[str, list[Any]]:
         return self.sweep if self.society else {name: getattr(self, name) for name in DIALOGUE_FACTORS}
+
+    @property
+    def parts(self) -> list[Any]:
+        return [levels for name, levels in self.factors.items() if name in PART_KEYS]
 
     @property
     def presentation(self) -> Presentation:

@@ -9,45 +9,53 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from ...base import plugins
 from ...base.errors import InputError, located
 from ...base.wording import excerpt, near_names, suggestion
 from ...learner.parts import Parts
 from ...runs.folder import RunFolder, claim
 from ...runs.journal import Journal
-from ...societies.toml_files import read_toml
+from ...societies.toml_files import read_toml, validated
 from ..catalogue import SHIPPED, locate
 from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design
 from .problems import problems_of
 from .schema import ExperimentResult, TrialResult
-from .societies import societies_of
+from .societies import SocietyProblem, societies_of
 from .summaries import Ended, cells_of, comparison_rows, summary_rows
 from .tables import csv_files, latex_files
 from .trials import DIALOGUE_MEASURES, AnyProblem, Trial
-from .workers import available_cores, on_cluster, on_this_machine
+from .workers import on_cluster, on_this_machine
 
 JOURNAL = "runs.jsonl"
 
 
 def run_experiment(
-    spec: str | Path,
+    spec: str | Path | Mapping[str, Any],
     out: str | Path | None = None,
     *,
     seed: int = 0,
+    changes: Mapping[str, Any] = {},
     workers: int | None = None,
     scheduler: str | None = None,
     announce: Callable[[str], None] = lambda _: None,
     progress: Callable[[int, int], None] = lambda _, __: None,
 ) -> dict[str, Any]:
-    """Run the file, or the experiment that ships under that name, and give result.json.
+    """Run the file, the experiment that ships under that name, or a dictionary of keys, and give result.json.
 
-    `seed` is added to each of the file's seeds. `progress` is told how many runs have ended, of how many.
-    It starts processes, so a script must call it under `if __name__ == "__main__"`.
+    `changes` replace keys at the top, and may hold functions. `seed` is added to each of the file's seeds.
+    `progress` is told how many runs have ended, of how many.
     """
-    path = spec if isinstance(spec, Path) else locate(spec, SHIPPED / "experiments", "experiment")
-    design = read_toml(path, Design)
+    if isinstance(spec, Mapping):
+        path = Path("the experiment")  # Errors name it so, and files are looked for in the working directory.
+        design = validated(Design, {**spec, **changes}, path)
+    else:
+        path = spec if isinstance(spec, Path) else locate(spec, SHIPPED / "experiments", "experiment")
+        design = read_toml(path, Design, changes)
     problems = _problems(design, path, announce)
     trials = _trials(design, problems, seed)
-    settings = design.model_dump(mode="json", exclude={"format", "title", "description", *PRESENTATION})
+    settings = {key: value for key, value in design if key not in ("format", "title", "description", *PRESENTATION)}
+    societies = (problem.spec for problem in problems.values() if isinstance(problem, SocietyProblem))
+    settings = plugins.stored_settings(settings, [*design.parts, *(society.parts for society in societies)])
     defaults = {name: Design.model_fields[name].default for name in (*DIALOGUE_FACTORS, "society", "sweep")}
     # A list, because the order of a society's keys numbers the runs, and equal dicts may differ in order.
     settings["sweep"], defaults["sweep"] = list(settings["sweep"].items()), []
@@ -62,7 +70,7 @@ def run_experiment(
         if scheduler and left:
             ending = on_cluster(problems, left, scheduler)
         else:
-            ending = on_this_machine(problems, left, workers or available_cores())
+            ending = on_this_machine(problems, left, workers)
         with closing(ending):
             for outcome in ending:
                 journal.append([json.dumps(outcome.to_json())])

@@ -1,19 +1,19 @@
 """Where trials run: in a process for each core, or on a Dask cluster. Both give outcomes as they end."""
 
 import logging
-import multiprocessing
-import os
 import pickle
 import re
 import signal
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from importlib.metadata import version
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from typing import cast
 
+import cloudpickle
+import loky
 from threadpoolctl import threadpool_limits
 
 from ...base.errors import InputError, OstendError
@@ -23,59 +23,75 @@ from .trials import AnyProblem, Trial, run_trial
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
+_IDLE_SECONDS = 10
+"""A process with no work ends after this long, so none outlives a parent that was killed."""
 
 Results = Generator[TrialResult, None, None]
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], workers: int | None) -> Results:
+    """Each process is a pool of its own. In a shared pool, one that is killed would fail every trial under way."""
+    waiting, pickled = deque(trials), lru_cache(1)(lambda name: _pickled(problems[name]))
+    running: dict[Future[TrialResult], tuple[loky.ProcessPoolExecutor, Trial]] = {}
+    pools: list[loky.ProcessPoolExecutor] = []
 
-
-def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], workers: int) -> Results:
-    """Each process has a pipe of its own. In a shared pool, one that is killed would fail every trial under way."""
-    waiting = deque(trials)
-    processes: dict[Connection, BaseProcess] = {}
-    busy: dict[Connection, Trial] = {}
-    sent: dict[Connection, str] = {}
-
-    def assign(pipe: Connection) -> None:
-        trial = busy[pipe] = waiting.popleft()
-        with suppress(OSError):  # The death of a process is noticed when its pipe is read.
-            pipe.send((None if sent.get(pipe) == trial.problem else problems[trial.problem], trial))
-        sent[pipe] = trial.problem
+    def assign(pool: loky.ProcessPoolExecutor | None) -> None:
+        """Give the next trial to this pool, or to a new one if there is none or its process has died."""
+        trial = waiting.popleft()
+        job = _run_here, pickled(trial.problem), _pickled(trial)
+        if pool is not None:
+            with suppress(BrokenExecutor):
+                running[pool.submit(*job)] = pool, trial
+                return
+        pools.append(pool := loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_use_one_thread))
+        with _deaf_to_interrupts():
+            running[pool.submit(*job)] = pool, trial
 
     try:
-        while waiting or busy:
-            for pipe in [_start(processes) for _ in range(min(len(waiting), workers - len(busy)))]:
-                assign(pipe)
-            ready = wait(list(busy))
-            for pipe in [pipe for pipe in busy if pipe in ready]:
-                trial = busy.pop(pipe)
+        for _ in range(min(len(waiting), workers or loky.cpu_count())):
+            assign(None)
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                pool, trial = running.pop(future)
                 try:
-                    outcome = pipe.recv()
-                except (EOFError, OSError):
-                    processes[pipe].join()
-                    cause = f"its process died with exit code {processes.pop(pipe).exitcode}"
-                    outcome = TrialResult(run=trial.number, error=cause)
-                else:
-                    if waiting:
-                        assign(pipe)
+                    outcome = future.result()
+                except BrokenExecutor:
+                    outcome = TrialResult(run=trial.number, error="its process died")
+                except (Exception, SystemExit) as error:  # A function that does not unpickle, or that exits.
+                    outcome = TrialResult(run=trial.number, error=excerpt(f"{type(error).__name__}: {error}", 500))
+                if waiting:
+                    assign(pool)
                 yield outcome
     finally:
-        for pipe, process in processes.items():
-            process.kill()
-            process.join()
-            pipe.close()
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
 
 
-def _start(processes: dict[Connection, BaseProcess]) -> Connection:
-    ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,), daemon=True)
-    with _deaf_to_interrupts():
-        process.start()
-    theirs.close()
-    processes[ours] = process
-    return ours
+def _pickled(work: AnyProblem | Trial) -> bytes:
+    """With the code of any function that a worker could not import, such as a lambda or a notebook's."""
+    try:
+        return cloudpickle.dumps(work)
+    except Exception as error:
+        raise InputError(
+            f"a function of yours cannot be sent to the workers: {error}; "
+            "let it open files and knowledge bases itself, or use what it is given"
+        ) from error
+
+
+def _run(problem: AnyProblem, trial: bytes) -> TrialResult:
+    """Each trial unpickles its own functions, so what one keeps in a closure does not reach the next."""
+    return run_trial(problem, pickle.loads(trial))
+
+
+_last_problem = lru_cache(1)(pickle.loads)
+
+
+def _run_here(problem: bytes, trial: bytes) -> TrialResult:
+    return _run(_last_problem(problem), trial)
+
+
+def _use_one_thread() -> None:
+    threadpool_limits(1)
 
 
 @contextmanager
@@ -85,16 +101,6 @@ def _deaf_to_interrupts() -> Iterator[None]:
         with suppress(ValueError):  # Only the main thread can set a handler.
             stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
         yield
-
-
-def _serve(pipe: Connection) -> None:
-    problem = None
-    with suppress(EOFError, OSError), threadpool_limits(1):
-        while True:
-            new_problem, trial = pipe.recv()
-            problem = new_problem or problem
-            assert problem is not None
-            pipe.send(run_trial(problem, trial))
 
 
 def on_cluster(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], scheduler: str) -> Results:
@@ -123,8 +129,9 @@ def on_cluster(problems: Mapping[str, AnyProblem], trials: Sequence[Trial], sche
             if theirs != ours:
                 raise OstendError(f"the worker at {excerpt(worker)} lacks ostend {ours}; install it there")
         # As tasks, unlike scattered data, the problems are made again if the workers that hold them are lost.
-        shipped = {name: client.submit(pickle.loads, pickle.dumps(problems[name]), pure=False) for name in problems}
-        futures = client.map(run_trial, [shipped[trial.problem] for trial in trials], trials, pure=False)
+        shipped = {name: client.submit(pickle.loads, _pickled(problems[name]), pure=False) for name in problems}
+        held, sent = [shipped[trial.problem] for trial in trials], list(map(_pickled, trials))
+        futures = client.map(_run, held, sent, key="run_trial", pure=False)
         trial_of = dict(zip(futures, trials, strict=True))
         for future in as_completed(futures, loop=client.loop):
             try:

@@ -79,10 +79,11 @@ class Measures:
             "agents": lambda society: len(society.agents),
         }
         with located("measures"):
-            for name in society.world.spec.measures:
-                if name in ("game", "converged_at"):
+            reserved = ("game", "converged_at")
+            for part in plugins.distinctly_named(society.world.spec.measures, (*self._measures, *reserved)):
+                if (name := plugins.short_name(part)) in reserved:
                     raise InputError(f"{name} is measured already")
-                self._measures[name] = plugins.load("measures", name, self._measures)
+                self._measures[name] = plugins.load("measures", part, self._measures)
 
     def take(self) -> Measurements:
         return {name: _number(name, measure(self._society)) for name, measure in self._measures.items()}

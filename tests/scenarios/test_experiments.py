@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -19,7 +20,7 @@ from distributed import LocalCluster
 from ostend.base.errors import InputError, OstendError
 from ostend.learner.classes import ClassLearner
 from ostend.learner.fits import Fit
-from ostend.ontologies.model.concepts import OneOf
+from ostend.ontologies.model.concepts import And, Named, OneOf
 from ostend.reports.results.experiments import show_experiment
 from ostend.scenarios import run_experiment
 from ostend.scenarios.catalogue import SHIPPED
@@ -120,11 +121,11 @@ def test_a_killed_worker_costs_one_run_which_a_resume_tries_again(pets, tmp_path
     def kill_the_worker(done, _):
         if done == 1:
             (worker,) = set(multiprocessing.active_children()) - others
-            worker.kill()
+            os.kill(worker.pid, signal.SIGKILL)
 
     path = spec(pets, "seeds = 4")
     result = run_experiment(path, tmp_path / "out", workers=1, progress=kill_the_worker)
-    assert result["errors"] == {"its process died with exit code -9": 1}
+    assert result["errors"] == {"its process died": 1}
     result = run_experiment(path, tmp_path / "out")
     assert (result["resumed"], result["failed"]) == (3, 0)
 
@@ -163,8 +164,10 @@ def test_a_dask_cluster_gives_identical_results(pets, tmp_path):
     ) as cluster:
         run_experiment(path, tmp_path / "cluster", scheduler=cluster.scheduler_address)
         assert cluster.scheduler.task_prefixes["run_trial"].state_counts["memory"] == 12
-        run_experiment(society(pets, SWEEP), tmp_path / "societies", scheduler=cluster.scheduler_address)
-    run_experiment(society(pets, SWEEP), tmp_path / "local societies", workers=1)
+        own = {"sweep": {"agents": [2, 4], "measures": [{"twice": lambda society: 2 * len(society.agents)}]}}
+        run_experiment(society(pets, ""), tmp_path / "societies", changes=own, scheduler=cluster.scheduler_address)
+    run_experiment(society(pets, ""), tmp_path / "local societies", changes=own, workers=1)
+    assert [row["twice"] for row in runs(tmp_path / "societies")] == ["4.0", "4.0", "8.0", "8.0"]
     assert runs(tmp_path / "societies") == runs(tmp_path / "local societies")
     run_experiment(path, tmp_path / "local")
     assert runs(tmp_path / "cluster") == runs(tmp_path / "local")
@@ -369,6 +372,44 @@ def test_a_users_parts_are_factors(pets, tmp_path, monkeypatch):
         ("MyParts:Nothing", False),
         ("default + MyParts:Nothing", True),
     ]
+
+
+def test_closures_of_one_name_are_different_levels_and_different_experiments(pets, tmp_path):
+    def proposing(*names):
+        return lambda problem: [And(tuple(Named(f"http://example.org/zoo#{name}") for name in names))]
+
+    def run(*levels):
+        keys = {"scenarios": pets, "seeds": range(1), "proposers": levels, "plot": [], "figures": []}
+        return run_experiment(keys, tmp_path / "out", workers=1)
+
+    first = run(proposing("Mammal", "Small"), proposing("Bird", "Small"))
+    assert [(row["proposers"], row["exact"]) for row in first["summary"]] == [("lambda", 1), ("lambda_2", 0)]
+    assert run(proposing("Mammal", "Small"), proposing("Bird", "Small")) == first
+    with pytest.raises(InputError, match="differs in: plugin_code"):
+        run(proposing("Bird", "Small"), proposing("Mammal", "Small"))
+
+
+def test_a_function_that_cannot_travel_is_an_error_before_any_run(pets):
+    lock = threading.Lock()
+    with pytest.raises(InputError, match=r"cannot be sent to the workers: .*lock"):
+        run_experiment(spec(pets, ""), changes={"proposers": lambda problem: [lock]})
+
+
+SCRIPT = """
+import os
+from ostend.scenarios import run_experiment
+def nothing(problem): return ()
+def fatal(problem): os._exit(1)
+keys = {"scenarios": "pets.toml", "seeds": 1, "proposers": [nothing, fatal, "__main__:nothing"]}
+print([(row["proposers"], row["failed"]) for row in run_experiment(keys, workers=1)["summary"]])
+"""
+
+
+@pytest.mark.slow
+def test_a_script_with_no_main_guard_sends_its_own_functions(pets):
+    (pets.parent / "script.py").write_text(SCRIPT)
+    said = subprocess.check_output([sys.executable, "script.py"], cwd=pets.parent, text=True)
+    assert said.strip() == str([("nothing", 0), ("fatal", 1), ("__main__:nothing", 0)])
 
 
 def test_installed_parts_go_by_their_entry_points_as_they_are_spelled(pets, tmp_path, monkeypatch):

@@ -86,6 +86,23 @@ def test_an_interrupted_run_goes_on_and_ends_as_an_undisturbed_one(undisturbed, 
     assert comparable(tmp_path) == comparable(undisturbed / "run")
 
 
+@pytest.mark.parametrize("log", ["dialogue.jsonl", "trace.jsonl"])
+@pytest.mark.parametrize("line", ["odd from here on", '{"event":"measures","game":1,"values":{},"by":"me"}\n'])
+def test_resuming_cuts_a_torn_line_but_never_a_users(undisturbed, tmp_path, log, line):
+    path = undisturbed / "society.toml"
+    interrupt(path, tmp_path, 4)
+    ours = (tmp_path / log).read_text()
+    (tmp_path / log).write_text(ours + line)
+    before, number = contents(tmp_path), ours.count("\n") + 1
+    assert command("society", path, "--out", tmp_path).is_error(
+        2, f"{log}, line {number} is not as ostend wrote it"
+    )
+    assert contents(tmp_path) == before
+    (tmp_path / log).write_text(ours + ours[:20])
+    interrupt(path, tmp_path, 4)
+    assert (tmp_path / log).read_text() == ours
+
+
 def test_a_damaged_checkpoint_is_named(undisturbed, tmp_path, monkeypatch):
     monkeypatch.setattr(running, "CHECKPOINT_SECONDS", 0)
     interrupt(undisturbed / "society.toml", tmp_path, 1)
