@@ -6,7 +6,7 @@ from ..ontologies.index import Index
 from ..ontologies.index.extensions import members, pairs, value_pairs
 from ..ontologies.model.relations import Expression, Relation, relates_values
 from .correspondences import Comparison, Correspondence
-from .entities import iri_of, signature
+from .entities import entities_of, iri_of, signature
 
 
 def homonyms(correspondences: Iterable[Correspondence], learner: Index) -> list[str]:
@@ -20,9 +20,9 @@ def homonyms(correspondences: Iterable[Correspondence], learner: Index) -> list[
         if (iri := iri_of(cell.source)) and not isinstance(cell.source, str) and not isinstance(cell.target, str)
     ]
     relied_on = {name.iri for iri, _, target, _ in cells for name in signature(target) if name.iri != iri}
-    found = set()
+    found, shared = set(), set(entities_of(learner))
     for iri, source, target, comparison in cells:
-        if source != target and (own := _items(learner, source)):
+        if source in shared and source != target and (own := _items(learner, source)):
             others = _items(learner, target)
             loses = comparison != Comparison.BROADER and not own <= others
             gains = comparison != Comparison.NARROWER and not others <= own

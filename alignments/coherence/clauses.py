@@ -1,7 +1,7 @@
 """Axioms as clauses over numbered atoms, as in a hypertableau. Each ontology's names are kept apart by its side."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from ...ontologies.model.concepts import (
@@ -64,12 +64,17 @@ class Clauses:
         """For an atom, the numbers of its groups of pairwise disjoint atoms."""
         self.parents: dict[int, list[int]] = defaultdict(list)
         """Each role's asserted superproperties."""
+        self._children: dict[int, list[int]] = defaultdict(list)
         self.domains: dict[int, list[int]] = defaultdict(list)
         self.at_least: dict[int, RoleRestriction] = {}
         self.at_most: dict[int, RoleRestriction] = {}
         self.only: dict[int, RoleRestriction] = {}
         self.composite: set[int] = set()
         """The roles that are transitive or contain a chain."""
+        self.counted: dict[int, bool] = {}
+        """The roles, without their direction, whose successors some restriction counts."""
+        self.requiring: dict[int, list[int]] = defaultdict(list)
+        """For a role, the atoms of its `at_least` restrictions."""
         self.changed_atoms: set[int] = set()
         self.changed_roles: set[int] = set()
         self._atoms: dict[Hashable, int] = {"thing": THING}
@@ -85,7 +90,6 @@ class Clauses:
     def roll_back(self) -> None:
         while self._undo:
             self._undo.pop()()
-        self._above.clear()
 
     def add_tbox(self, side: int, tbox: TBox) -> None:
         for sub, sup in tbox.inclusions:
@@ -110,10 +114,16 @@ class Clauses:
         self._include(side, sub, self.implying(other_side, sup))
 
     def include_role(self, sub: int, sup: int) -> None:
-        self._append(self.parents[sub], sup)
-        self._append(self.parents[sub ^ 1], sup ^ 1)
+        for inverse in (0, 1):
+            self._append(self.parents[sub ^ inverse], sup ^ inverse)
+            self._append(self._children[sup ^ inverse], sub ^ inverse)
         self.changed_roles.update((sub, sub ^ 1))
-        self._above.clear()
+        self._forget_above(sub)
+        self._undo.append(lambda: self._forget_above(sub))
+
+    def _forget_above(self, role: int) -> None:
+        for each in self.below((role, role ^ 1)) if self._above else ():
+            self._above.pop(each, None)
 
     def include_ends(self, side: int, steps: tuple[Role, ...], other_side: int, head: Role) -> None:
         """What r₁ ∘ … ∘ rₙ ⊑ s says about the two ends of the chain."""
@@ -147,13 +157,12 @@ class Clauses:
     def above(self, role: int) -> frozenset[int]:
         """The role and all its superproperties."""
         if role not in self._above:
-            found, pending = {role}, [role]
-            while pending:
-                new = set(self.parents.get(pending.pop(), ())) - found
-                found |= new
-                pending += new
-            self._above[role] = frozenset(found)
+            self._above[role] = frozenset(_reachable([role], self.parents))
         return self._above[role]
+
+    def below(self, roles: Iterable[int]) -> set[int]:
+        """The roles and all their subproperties."""
+        return _reachable(roles, self._children)
 
     def some(self, role: int, filler: int = THING, count: int = 1) -> int:
         return self._restriction(self.at_least, count, role, filler)
@@ -255,6 +264,10 @@ class Clauses:
         atom = self._atom((id(table), restriction))
         if atom not in table:
             self._set(table, atom, restriction)
+            if table is self.at_least:
+                self._append(self.requiring[role], atom)
+            if table is self.at_most or (table is self.at_least and count > 1):
+                self._set(self.counted, role & ~1, True)
         return atom
 
     def _atom(self, key: Hashable) -> int:
@@ -274,6 +287,16 @@ class Clauses:
         if key not in table:
             table[key] = value
             self._undo.append(lambda: table.pop(key))
+
+
+def _reachable(starts: Iterable[int], edges: Mapping[int, list[int]]) -> set[int]:
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        new = set(edges.get(pending.pop(), ())) - found
+        found |= new
+        pending += new
+    return found
 
 
 def _needs_negation(concept: Concept) -> bool:

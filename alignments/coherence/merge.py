@@ -1,6 +1,6 @@
 """Two ontologies, joined by correspondences one at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
@@ -70,6 +70,7 @@ class Merge:
                     self._properties[side][role := clauses.role(side, entity)] = entity
                     atom = clauses.some(role)
                 self._probes[self._saturation.context([atom])] = side, entity
+        self._places = {role: place for place, role in enumerate(chain(*self._properties))}
         for bridge in given:
             self._state(*bridge)
         self._settle()
@@ -86,8 +87,9 @@ class Merge:
         Without `keep`, the bridge is only tried.
         """
         self._state(*bridge)
+        changed = self._clauses.changed_roles
         found = chain(
-            self._role_violations() if self._clauses.changed_roles else (),
+            self._role_violations(self._clauses.below(changed)) if changed else (),
             (violation for context in self._saturation.run() for violation in self._violations_at(context)),
         )
         violation = next((each for each in found if conservative or each.kind != "subsumption"), None)
@@ -116,7 +118,7 @@ class Merge:
             self._state(*bridge)
         self._settle()
         at_probes = [violation for context in self._probes for violation in self._violations_at(context)]
-        return [*at_probes, *self._role_violations()]
+        return [*at_probes, *self._role_violations(self._own_roles)]
 
     def entails(self, source: Expression, comparison: Comparison, target: Expression) -> bool:
         """Whether an inclusion between two names already follows."""
@@ -130,10 +132,8 @@ class Merge:
 
     def counted(self) -> frozenset[str]:
         """The first ontology's properties at or under one that is counted, where OWL 2 DL allows no chain."""
-        counted = self._counted()
-        return frozenset(
-            entity.iri for role, entity in self._properties[0].items() if counted & self._clauses.above(role)
-        )
+        under = self._clauses.below(role ^ inverse for role in self._clauses.counted for inverse in (0, 1))
+        return frozenset(entity.iri for role, entity in self._properties[0].items() if role in under)
 
     def _settle(self) -> None:
         for _ in self._saturation.run():
@@ -179,22 +179,18 @@ class Merge:
             for atom in sorted((context.atoms - self._own_atoms[context]) & self._classes[side].keys()):
                 yield Violation("subsumption", side, entity, self._classes[side][atom])
 
-    def _role_violations(self) -> Iterator[Violation]:
+    def _role_violations(self, roles: Iterable[int]) -> Iterator[Violation]:
+        """`roles` are those that may have gained a superproperty."""
         for side, properties in enumerate(self._properties):
-            for role, entity in properties.items():
+            for role in sorted(properties.keys() & roles, key=self._places.__getitem__):
                 for parent in sorted((self._clauses.above(role) - self._own_roles[role]) & properties.keys()):
-                    yield Violation("subsumption", side, entity, properties[parent])
+                    yield Violation("subsumption", side, properties[role], properties[parent])
         for role in sorted(self._counted_composites() - self._own_counted):
             for side, properties in enumerate(self._properties):
                 if role in properties:
                     yield Violation("counted", side, properties[role])
 
-    def _counted(self) -> set[int]:
-        clauses = self._clauses
-        counts = [*clauses.at_most.values(), *(each for each in clauses.at_least.values() if each.number > 1)]
-        return {restriction.role ^ inverse for restriction in counts for inverse in (0, 1)}
-
     def _counted_composites(self) -> set[int]:
         """OWL 2 DL forbids counting a property that is transitive or contains a chain, and reasoners refuse it."""
         composite = {role & ~1 for each in self._clauses.composite for role in self._clauses.above(each)}
-        return composite and composite & self._counted()
+        return composite & self._clauses.counted.keys()

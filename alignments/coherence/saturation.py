@@ -56,12 +56,8 @@ class Saturation:
         """Apply the clauses added since the last run, and yield each context whose conclusions change."""
         clauses = self._clauses
         atoms = set(clauses.changed_atoms)
-        if clauses.changed_roles:
-            atoms.update(
-                atom
-                for atom, restriction in clauses.at_least.items()
-                if not clauses.changed_roles.isdisjoint(clauses.above(restriction.role))
-            )
+        for role in clauses.below(clauses.changed_roles):
+            atoms.update(clauses.requiring.get(role, ()))
         clauses.changed_atoms.clear()
         clauses.changed_roles.clear()
         self._schedule(context for atom in sorted(atoms) for context in self._holding.get(atom, ()))
