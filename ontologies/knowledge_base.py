@@ -1,10 +1,8 @@
 """An agent's ontology: its owlready2 World, and the index compiled from that."""
 
-import gc
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import sha256
@@ -16,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from ..base.collector import without_garbage_collection
 from ..base.errors import InputError
 from ..base.files import Source
 from .index import Index
@@ -191,19 +190,7 @@ class KnowledgeBase:
         return triples.without_subjects(headers).without_predicates(OWL + "imports") + Triples.of(header)
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Loading makes many objects and few cycles, so searching for cycles meanwhile only costs time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_garbage_collection()
+@without_garbage_collection()
 def load(
     paths: "Loadable",
     *,

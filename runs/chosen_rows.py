@@ -15,6 +15,7 @@ from ..alignments.matching.extents import NO_OVERLAP
 from ..alignments.matching.inputs import Matching
 from ..alignments.matching.selecting import CoherentRows
 from ..alignments.outline import OutlineEntry
+from ..base.collector import without_garbage_collection
 from ..base.options import option
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import depends_on_closed_world
@@ -45,9 +46,12 @@ class ChosenRows:
         self._described: dict[CandidateRow, AlignmentRow] = earlier._described if earlier else {}
         self._matching, self._extents = matching, matching.extents
         self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
-        self._selection = CoherentRows(applied(matching.candidates, decisions), self._extents, matching.teacher)
+        candidates, used = applied(matching.candidates, decisions), earlier._merge if earlier else None
+        with without_garbage_collection():
+            selection = CoherentRows(candidates, self._extents, matching.teacher, used)
+        self._merge, self._counted = selection.merge, selection.merge.counted()
         places = {entity: place for place, entity in enumerate(self._entries)}
-        self.candidates = sorted(self._selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
+        self.candidates = sorted(selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
         self._accepted = [each for each in self.candidates if not each.rejected]
         self._defined = {each.source for each in self._accepted if each.comparison is Comparison.EQUIVALENT}
 
@@ -104,7 +108,7 @@ class ChosenRows:
 
     def _files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
         labels = {entry.iri: entry.labels[0] for entry in self._entries.values() if entry.labels}
-        counted, links = self._selection.merge.counted(), self._matching.links()
+        counted, links = self._counted, self._matching.links()
         exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
         return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
 

@@ -55,7 +55,7 @@ class RoleRestriction(NamedTuple):
 
 
 class Clauses:
-    """`roll_back` removes all that was added since the last `commit`."""
+    """`roll_back` removes all that was added since the last `commit`, and `rewind` all since the last `mark`."""
 
     def __init__(self) -> None:
         self.rules: dict[int, list[tuple[frozenset[int], tuple[int, ...]]]] = defaultdict(list)
@@ -82,14 +82,25 @@ class Clauses:
         self._defined: dict[Hashable, bool] = {}
         self._above: dict[int, frozenset[int]] = {}
         self._undo: list[Callable[[], object]] = []
+        self._committed: list[Callable[[], object]] = []
         self.disjoint(self._atom(space) for space in _DISJOINT_SPACES)
 
     def commit(self) -> None:
+        self._committed += self._undo
         self._undo.clear()
+
+    def mark(self) -> None:
+        self._committed.clear()
+
+    def rewind(self) -> None:
+        self._undo, self._committed = self._committed, []
+        self.roll_back()
 
     def roll_back(self) -> None:
         while self._undo:
             self._undo.pop()()
+        self.changed_atoms.clear()
+        self.changed_roles.clear()
 
     def add_tbox(self, side: int, tbox: TBox) -> None:
         for sub, sup in tbox.inclusions:
@@ -271,7 +282,9 @@ class Clauses:
         return atom
 
     def _atom(self, key: Hashable) -> int:
-        return self._atoms.setdefault(key, len(self._atoms))
+        if (atom := self._atoms.get(key)) is None:
+            self._set(self._atoms, key, atom := len(self._atoms))
+        return atom
 
     def _is_first(self, key: Hashable) -> bool:
         if key in self._defined:

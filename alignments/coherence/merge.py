@@ -76,6 +76,15 @@ class Merge:
         self._settle()
         self._own_counted = self._counted_composites()
         self._take_as_given()
+        self.given = given
+        self._start = self._saturation.saved(), self._own_atoms, self._own_roles
+        clauses.mark()
+
+    def rewind(self) -> None:
+        """Remove every bridge but the given ones, which is much faster than merging the ontologies again."""
+        restore, self._own_atoms, self._own_roles = self._start
+        self._clauses.rewind()
+        restore()
 
     def _take_as_given(self) -> None:
         self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}

@@ -18,16 +18,21 @@ from .merge import Bridge, Merge, Schema, Violation
 _LOGICAL = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER, Comparison.DISJOINT)
 
 
-def merged(first: Schema, second: Schema, bridges: Iterable[Bridge]) -> Merge:
+def merged(first: Schema, second: Schema, bridges: Iterable[Bridge], used: Merge | None = None) -> Merge:
     """The two ontologies before any of the bridges is added.
 
     An IRI that both use names one thing, unless a bridge makes it equivalent to something else.
+    `used` is a merge of the same two ontologies that its owner no longer needs.
     """
     apart = {
         source for source, relation, target in bridges if relation is Comparison.EQUIVALENT and source != target
     }
     common = set(second.entities) - apart
-    return Merge(first, second, [(each, Comparison.EQUIVALENT, each) for each in first.entities if each in common])
+    given: list[Bridge] = [(each, Comparison.EQUIVALENT, each) for each in first.entities if each in common]
+    if used is None or used.given != given:
+        return Merge(first, second, given)
+    used.rewind()
+    return used
 
 
 def bridges_of(cells: Iterable[Correspondence], first: Schema, second: Schema) -> list[Bridge | None]:

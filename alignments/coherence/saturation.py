@@ -4,7 +4,7 @@ It follows Horn clauses, successors and functional roles in full, and tries the 
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .clauses import THING, Clauses, RoleRestriction
@@ -97,6 +97,23 @@ class Saturation:
         self._queued.clear()
         self._clauses.roll_back()
         self.commit()
+
+    def saved(self) -> Callable[[], None]:
+        """A function that brings back the present conclusions, once the clauses are back to what they are now."""
+        contexts = dict(self._contexts)
+        states = [(each, each.atoms, each.is_empty, dict(each.users)) for each in contexts.values()]
+        holding = {atom: dict(holders) for atom, holders in self._holding.items()}
+
+        def restore() -> None:
+            self._contexts = dict(contexts)
+            self._holding = defaultdict(dict, {atom: dict(holders) for atom, holders in holding.items()})
+            for context, atoms, is_empty, users in states:
+                context.atoms, context.is_empty, context.users = atoms, is_empty, dict(users)
+            self._pending.clear()
+            self._queued.clear()
+            self.commit()
+
+        return restore
 
     def _create(self, key: object, context: Context) -> Context:
         self._contexts[key] = context

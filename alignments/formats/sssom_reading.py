@@ -11,7 +11,6 @@ import yaml
 
 from ...base.errors import InputError
 from ...base.files import read_text
-from ...base.tables import separator_of
 from ..correspondences import Alignment, Comparison, Correspondence
 from .answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 from .extensions import with_extension_fields
@@ -19,7 +18,7 @@ from .sssom import BUILT_IN_PREFIXES
 
 MAX_METADATA_CHARACTERS = 2 * 2**20
 
-_HEADER = re.compile(r"""(?:^|[\t,;])[ "]*predicate[_ ]id[ "]*(?:[\t,;]|$)""", re.IGNORECASE)
+_HEADER = re.compile(r"""(?:^|([\t,;]))[ "]*predicate[_ ]id[ "]*(?:([\t,;])|$)""", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +31,11 @@ class SssomHeader:
 
 def sssom_header(lines: Sequence[str], path: Path) -> SssomHeader | None:
     """None if the lines are not SSSOM."""
-    place = next((at for at, line in enumerate(lines) if not _is_comment(line) and _HEADER.search(line)), None)
-    if place is None:
+    matches = ((at, _HEADER.search(line)) for at, line in enumerate(lines) if not _is_comment(line))
+    place, found = next((match for match in matches if match[1]), (0, None))
+    if found is None:
         return None
-    delimiter = separator_of([lines[place]])
+    delimiter = found[1] or found[2] or "\t"
     try:
         return SssomHeader(place, delimiter, _columns(next(csv.reader([lines[place]], delimiter=delimiter))))
     except (ValueError, csv.Error) as error:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...ontologies.model.concepts import Named, Or, disjunction
 from ...ontologies.model.relations import Entity, Expression, Union
-from ..coherence.merge import Schema
+from ..coherence.merge import Merge, Schema
 from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
@@ -23,13 +23,15 @@ _TIGHT = 0.9
 class CoherentRows:
     """Accepts rows in turn: a person's decisions, then classes, named properties, other expressions and bounds.
 
-    Within each group the order is by confidence.
+    Within each group the order is by confidence. `used` is the merge of an earlier choice, to work in again.
     """
 
-    def __init__(self, candidates: Sequence[CandidateRow], extents: Extents, teacher: Schema) -> None:
+    def __init__(
+        self, candidates: Sequence[CandidateRow], extents: Extents, teacher: Schema, used: Merge | None = None
+    ) -> None:
         self._extents = extents
         standing = [each for each in candidates if not each.rejected and each.decision != "rejected"]
-        self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing])
+        self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing], used)
         self._own_namespace = main_namespace(teacher.entities)
         self._keys = {each.key for each in candidates}
         self._defined: set[Entity] = set()
