@@ -30,3 +30,14 @@ def data():
     if not folder or not Path(folder).is_dir():
         missing("OSTEND_DATA does not name the folder of public data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="module")
+def one_embedded_server():
+    """Commands that run in this process keep their default transport, and share a server to spare its start."""
+    from ostend.agents.xmpp import EmbeddedServer
+
+    with EmbeddedServer() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(EmbeddedServer, "__enter__", lambda _: server)
+        patch.setattr(EmbeddedServer, "__exit__", lambda *_: None)
+        yield

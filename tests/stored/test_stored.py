@@ -15,23 +15,24 @@ from support.agents import Agents
 from support.prosody import Prosody
 from support.requirements import program
 from support.runs import command, contents, log, result_of
-from support.stored import AGENTS, ANSWERS, COMMANDS, PLACE
+from support.stored import AGENTS, ANSWERS, COMMANDS, copied
 
 ACCEPTED = "Invitato or (esito some Si)"
+pytestmark = pytest.mark.usefixtures("one_embedded_server")
 DIALOGUES = [name for name in COMMANDS if name.startswith(("teach", "align"))]
 
 
 @pytest.fixture(autouse=True)
 def stored(tmp_path, monkeypatch):
-    root = shutil.copytree(Path(__file__).parent, tmp_path / "stored")
-    for file in (*root.rglob("run.json"), *root.rglob("ontology.ttl")):
-        file.write_bytes(file.read_bytes().replace(PLACE.encode(), bytes(root)))
+    root = copied(tmp_path / "stored", "finished", "unfinished", "ledger")
     monkeypatch.chdir(root / "inputs")
     return root
 
 
 def repeat(name, folder, *more, typed="q\n"):
-    return command(*shlex.split(COMMANDS[name]), "--out", folder, *more, typed=typed)
+    return command(
+        *shlex.split(COMMANDS[name].removesuffix(" --transport memory")), "--out", folder, *more, typed=typed
+    )
 
 
 def labels_in(folder):

@@ -84,8 +84,8 @@ class Server:
             self._process.wait()
 
     def register(self, name):
-        """A fresh JID that starts with `name`."""
-        jid = f"{name}{secrets.token_hex(4)}@{self.domain}"
+        """A fresh JID that starts with `name`, unless that is a whole JID already."""
+        jid = name if "@" in name else f"{name}{secrets.token_hex(4)}@{self.domain}"
         self.passwords[jid] = secrets.token_hex(16)
         return jid
 
