@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
+from click.core import ParameterSource
 
 from . import options
 
@@ -260,9 +261,14 @@ def account_from(given: dict[str, Any]) -> "Account | None":
 
     if given["jid"] is not None:
         return account(given["jid"], _password(given), given["server"], given["ca_file"])
-    if given["server"]:
+    if given["server"] and not is_exported("server"):
         raise InputError("--server needs --jid, the account to log in with")
     return None
+
+
+def is_exported(option: str) -> bool:
+    """Whether the value comes from the environment, where it may be meant for `ostend agent` alone."""
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.ENVIRONMENT
 
 
 def _meeting_view(peer: str, several: bool) -> Callable[[int, int, int | None], None]:

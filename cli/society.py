@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from . import options
-from .agent import account_from, login
+from .agent import account_from, is_exported, login
 
 
 def _changes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
@@ -57,13 +57,15 @@ def command(spec: Path, **given: Any) -> None:
     from ..reports.results.society import show_society
     from ..societies.running import run_society
 
-    account = None if given["transport"] == "memory" else account_from(given)
+    names_a_server = any(given[option] and not is_exported(option) for option in ("jid", "server"))
+    transport = given["transport"] or ("xmpp" if names_a_server else "memory")
+    account = account_from(given) if transport == "xmpp" else None
     with live_society(quiet=given["as_json"]) as observe:
         result = run_society(
             spec,
             seed=given["seed"],
             changes=given["changes"],
-            transport=given["transport"] or ("xmpp" if account else "memory"),
+            transport=transport,
             account=account,
             out=given["out"],
             observe=observe,

@@ -27,6 +27,8 @@ services:
       - /opt/docker/agent.py
       - society
       - /society/${SOCIETY:-societies/restaurants.toml}
+      - --transport
+      - xmpp
       - --out
       - /results
       - --seed
