@@ -10,17 +10,9 @@ import hashlib
 import hmac
 import json
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from pathlib import Path
-
-import rbcl
-from rbcl._sodium import lib_path
 
 from .messages import POINT_BYTES, TAG_BYTES
-
-# Each import of rbcl leaves a copy of libsodium in the temporary folder. Windows keeps a loaded one locked.
-with suppress(OSError):
-    Path(lib_path).unlink()
+from .sodium import rbcl
 
 
 class Secret:
@@ -56,10 +48,15 @@ def proof(keys: Sequence[str]) -> str:
 
 
 def are_points(points: str) -> bool:
-    """libsodium counts the identity, which is all zeros, as valid, but will not multiply it."""
-    return all(
-        any(each) and rbcl.crypto_core_ristretto255_is_valid_point(each) for each in split(points, POINT_BYTES)
-    )
+    return all(map(_is_point, split(points, POINT_BYTES)))
+
+
+def _is_point(encoding: bytes) -> bool:
+    """libsodium 1.0.18 ignores the top bit, where RFC 9496 (section 4.3.1) refuses an encoding that has it set.
+
+    It also counts the identity, which is all zeros, as valid, but will not multiply it.
+    """
+    return encoding[-1] < 0x80 and any(encoding) and rbcl.crypto_core_ristretto255_is_valid_point(encoding)
 
 
 def split(text: str, size: int) -> list[bytes]:

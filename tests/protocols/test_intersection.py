@@ -7,10 +7,9 @@ import re
 import zlib
 from pathlib import Path
 
-import rbcl
-
 from ostend.protocols import decode, encode
-from ostend.protocols.intersection import Secret, proof
+from ostend.protocols.intersection import Secret, are_points, proof
+from ostend.protocols.sodium import rbcl
 from support.dialogues import SHARED, each, pair
 from support.two_agents import Agents
 
@@ -43,6 +42,15 @@ def test_the_documented_vector_follows_from_the_formulas_and_from_the_code():
     assert vector["evaluated"] == text(times(teachers, blinded)) == Secret(b"t").evaluated(vector["blinded"])
     assert vector["tag"] == text(tag(key, times(teachers, point(key)))) == Secret(b"t").own_tags([key])
     assert vector["proof"] == proof([key])
+
+
+def test_encodings_that_rfc_9496_forbids_are_refused():
+    prime, number = 2**255 - 19, int.from_bytes(point("a key"), "little")
+    forbidden = {"top bit": number + 2**255, "negative": prime - number, "not reduced": prime + 1, "identity": 0}
+    assert are_points(text(point("a key")))
+    assert [
+        why for why, each in forbidden.items() if are_points(text(point("b") + each.to_bytes(32, "little")))
+    ] == []
 
 
 def test_another_learner_meets_our_teacher_and_reads_its_survey(tmp_path):
