@@ -8,22 +8,31 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
+from pyjabber.plugins.xep_0363.upload_server import TEMP_DIR
+from spade.agent import Agent
+from spade.message import Message as Envelope
+from spade.trace import TraceStore
+
 from ...base.errors import InputError, OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from .accounts import Account, locate
 from .behaviour import ConversationBehaviour, Setup, check_opening
-from .channel import Channel, Notify, Packet
-from .client import Client, Outage
+from .channel import PART_PREFIX, Channel, Notify, Packet, in_parts, is_long, part_of
+from .client import Client, Outage, Violation
 from .folders import CONVERSATION_FILE, peer_folder, thread_folder, unfinished_threads
 from .limits import MAX_CONVERSATIONS, RESEND_SECONDS, Timeouts, TokenBucket
-from .spade_parts import Agent, Envelope, TraceStore
+from .parts import Joiner, expanded
 
 RETRY_SECONDS = 0.5
 SLOW_RETRY_SECONDS = 3
 KEEPALIVE_SECONDS = 20
 FLUSH_SECONDS = 1
 REMEMBERED_CONVERSATIONS = 1000
+
+# Importing SPADE makes a folder for the uploads of a server that ostend never runs here, and nothing removes it.
+with suppress(OSError):
+    Path(TEMP_DIR).rmdir()
 
 
 class ConnectedAgent(Agent):
@@ -46,6 +55,7 @@ class ConnectedAgent(Agent):
         self.notify = notify
         self.online = asyncio.Event()
         self.outages = 0
+        self.limits_stanzas = False
         self.channels: dict[str, Channel] = {}
         self._client: Client | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -132,6 +142,7 @@ class ConnectedAgent(Agent):
             except Outage as outage:
                 if self.online.is_set():
                     self.outages += 1
+                    self.limits_stanzas |= isinstance(outage, Violation)
                     self.notify(f"Lost {server} ({outage}); logging in again")
                     patience, away_since, announced = self.timeouts.outage, time.monotonic(), True
                 elif untried:
@@ -154,8 +165,21 @@ class RelayAgent(ConnectedAgent):
     def __init__(self, account: Account, peers: Collection[str], timeouts: Timeouts) -> None:
         super().__init__(account, peers, timeouts, lambda _: None)
         self._inbox: asyncio.Queue[Envelope] = asyncio.Queue()
+        self._parts = Joiner()
+
+    def tell(self, address: str, thread: str, body: str, performative: str) -> None:
+        if not is_long(body):
+            return self.post(Envelope(address, None, body, thread, {"performative": performative}))
+        for part in in_parts(thread, body):
+            self.post(Envelope(address, None, part))
+        return None
 
     def dispatch(self, msg: Envelope) -> list[asyncio.Task[Any]]:
+        if msg.body and msg.body.startswith(PART_PREFIX):
+            packed = self._parts.add(part_of(msg.body))
+            if not (whole := packed and expanded(packed)):
+                return []
+            msg.thread, msg.body = whole
         self._inbox.put_nowait(msg)
         return []
 
@@ -171,13 +195,16 @@ class RelayAgent(ConnectedAgent):
 
 
 class DialogueAgent(ConnectedAgent):
-    """Holds one conversation with each peer."""
+    """Holds one conversation with each peer. Without a `thread`, it is the stored one, or the teacher picks one."""
 
-    def __init__(self, setup: Setup, account: Account, folders: Mapping[str, Path | None]) -> None:
+    def __init__(
+        self, setup: Setup, account: Account, folders: Mapping[str, Path | None], thread: str | None = None
+    ) -> None:
         super().__init__(account, frozenset(folders), setup.timeouts, setup.notify)
         self.channels = {peer: setup.channel(self, peer) for peer in folders}
         self.conversations = {
-            peer: ConversationBehaviour(setup, self.channels[peer], folder) for peer, folder in folders.items()
+            peer: ConversationBehaviour(setup, self.channels[peer], folder, thread)
+            for peer, folder in folders.items()
         }
 
     def dispatch(self, msg: Envelope) -> list[asyncio.Task[Any]]:

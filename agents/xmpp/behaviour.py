@@ -9,11 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from spade.behaviour import OneShotBehaviour
+
 from ...base.errors import OstendError
 from ...protocols.codec import decode
 from ...protocols.errors import PeerFault
 from ...protocols.messages import Cancel, Message, Side
 from ...protocols.states import opens
+from ...runs.folder import AnotherRun
 from ..session.party import Party
 from ..session.sessions import Session
 from .channel import Channel, Connection, Notify, Packet
@@ -21,7 +24,6 @@ from .folders import store_thread, stored_thread
 from .keys import Keyring
 from .limits import HURRIED_RESENDS, MAX_WAITING_MESSAGES, RESEND_BYTES_A_SECOND, RESEND_SECONDS, Timeouts
 from .sealing import SealedChannel
-from .spade_parts import OneShotBehaviour
 from .worker import Worker
 
 LINGER_SECONDS = 60
@@ -93,13 +95,25 @@ class ConversationBehaviour(OneShotBehaviour):
     def is_restarted_by(self, message: Message) -> bool:
         return message.content.type == "restart" and (self._said is None or message.seq >= self._said.seq)
 
-    def open(self) -> Session:
+    def check_folder(self) -> None:
+        """Raise if the command needs correcting, in which case the peer should go on waiting.
+
+        A damaged folder is different: it fails again when the behaviour runs, and the peer is then told.
+        """
+        try:
+            self._open()
+        except Exception as error:
+            if not self._is_stored or isinstance(error, AnotherRun) or _is_worth_waiting_for(error):
+                raise
+
+    def _open(self) -> Session:
         """Take the folder. It blocks, so the worker calls it."""
         if self._session is None:
-            self._setup.worker.held.add(self._held)
-            self._session = self._held.enter_context(self._setup.open_session(self.channel.peer, self.folder))
+            # The thread is read first, since a `cancel` needs it if the rest cannot be read.
             if thread := stored_thread(self.folder, self.channel.peer):
                 self._thread, self._is_stored = thread, True
+            self._setup.worker.held.add(self._held)
+            self._session = self._held.enter_context(self._setup.open_session(self.channel.peer, self.folder))
             self._store_thread()
         return self._session
 
@@ -152,7 +166,7 @@ class ConversationBehaviour(OneShotBehaviour):
 
     async def _converse(self) -> None:
         async with self._cancelling_on_failure():
-            session = await self._call(self.open)
+            session = await self._call(self._open)
             await self._call(session.party.begin)
         party, timeout = session.party, self._setup.timeouts.peer
         linger = min(timeout, SHORT_LINGER_SECONDS if party.finished else LINGER_SECONDS)

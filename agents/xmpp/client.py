@@ -1,4 +1,8 @@
-"""One login to an XMPP server, over verified TLS or not at all."""
+"""One login to an XMPP server, over verified TLS or not at all.
+
+slixmpp has no public way to insist on TLS, to refuse a redirection or to end its sending task. This takes three
+private names for those, so its version is pinned.
+"""
 
 import asyncio
 import logging
@@ -35,6 +39,10 @@ logging.getLogger("slixmpp").addHandler(logging.NullHandler())  # Each failure i
 
 class Outage(Exception):
     """The server cannot be used just now, but another try may work."""
+
+
+class Violation(Outage):
+    """The server closed the connection under its own policy, as it does when a stanza is too large."""
 
 
 class Client(ClientXMPP):
@@ -144,6 +152,8 @@ class Client(ClientXMPP):
         match error["condition"]:
             case "see-other-host":
                 self._fail("redirects to another host; name that host as the server if you trust it")
+            case "policy-violation":
+                self._end(Violation("it closed the connection with policy-violation"))
             case "host-unknown":
                 self._fail(f"does not serve the domain {self.requested_jid.domain}")
             case condition:

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from slixmpp.exceptions import XMPPError
+from spade.agent import Agent
+from spade.message import Message as Envelope
 
 from ...base.errors import OstendError
 from ...protocols.messages import Side
@@ -20,9 +22,9 @@ from ..settings import Settings
 from ..teacher.syllabus import Syllabus
 from .accounts import bare_jid
 from .behaviour import ConversationBehaviour, Setup
+from .channel import TOO_LARGE
 from .keys import keyring_for
 from .limits import Timeouts
-from .spade_parts import Agent, Envelope
 from .worker import Worker
 
 T = TypeVar("T")
@@ -41,15 +43,23 @@ class _HostConnection:
     """SPADE logs in again by itself, and the repeats make up for what was lost meanwhile."""
 
     outages = 0
+    limits_stanzas = False
     online_seconds = staticmethod(time.monotonic)
 
     def __init__(self, agent: Any) -> None:
         self._agent = agent
         self.online = asyncio.Event()
         self.online.set()
+        self._watched: Any = None
 
     def post(self, envelope: Envelope) -> None:
-        envelope.prepare(self._agent.client).send()
+        if (client := self._agent.client) is not self._watched:
+            self._watched = client
+            client.add_event_handler("stream_error", self._on_stream_error)
+        envelope.prepare(client).send()
+
+    def _on_stream_error(self, error: Any) -> None:
+        self.limits_stanzas |= error["condition"] == TOO_LARGE
 
     async def flushed(self) -> bool:
         with suppress(XMPPError):

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 from filelock import FileLock
-from nacl.public import PrivateKey, PublicKey
 from platformdirs import user_state_path
 from pydantic import Field
 
@@ -29,8 +29,8 @@ class _PinFile(Record):
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
 
 
-def fingerprint(key: PublicKey) -> str:
-    return hashlib.sha256(bytes(key)).hexdigest()[:40]
+def fingerprint(key: bytes) -> str:
+    return hashlib.sha256(key).hexdigest()[:40]
 
 
 def fingerprints_of(given: Iterable[str], peers: Sequence[str]) -> dict[str, str]:
@@ -64,15 +64,18 @@ class Keyring:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self._folder / ".lock"):
                 if not file.exists():
-                    write_record(file, _KeyFile(secret_key=bytes(PrivateKey.generate()).hex()), private=True)
-        self.secret = PrivateKey(bytes.fromhex(read_record(_KeyFile, file).secret_key))
-        self.fingerprint = fingerprint(self.secret.public_key)
+                    secret = X25519PrivateKey.generate().private_bytes_raw()
+                    write_record(file, _KeyFile(secret_key=secret.hex()), private=True)
+        self.secret = bytes.fromhex(read_record(_KeyFile, file).secret_key)
+        self.fingerprint = fingerprint(
+            X25519PrivateKey.from_private_bytes(self.secret).public_key().public_bytes_raw()
+        )
 
     def expected(self, peer: str) -> str | None:
         """The fingerprint that the peer's key must have; None if any will do, as it is the first."""
         return self._given.get(peer) or self._pinned(peer)
 
-    def pin(self, peer: str, key: PublicKey) -> bool:
+    def pin(self, peer: str, key: bytes) -> bool:
         """Whether the key is new."""
         if is_new := self._pinned(peer) != fingerprint(key):
             write_record(self._pin_file(peer), _PinFile(fingerprint=fingerprint(key)))

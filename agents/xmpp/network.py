@@ -71,14 +71,12 @@ class Network:
         return agent
 
     async def _carry(self, sender: "RelayAgent", receiver: "RelayAgent", body: str, performative: str) -> str:
-        from .spade_parts import Envelope
-
         thread = str(next(self._numbers))
         for _ in range(int(self._timeouts.peer / RESEND_SECONDS)):
             for agent in (sender, receiver):
                 if not agent.online.is_set():
                     await agent.unless_given_up(agent.online.wait())
-            sender.post(Envelope(receiver.address, None, body, thread, {"performative": performative}))
+            sender.tell(receiver.address, thread, body, performative)
             if (heard := await receiver.hear(sender.address, thread, RESEND_SECONDS)) is not None:
                 return heard
         raise OstendError(f"the XMPP server at {sender.account.server} does not pass messages on")

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import secrets
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -21,14 +22,17 @@ IN_ONE_PROCESS = Timeouts(outage=5, peer=math.inf)
 
 
 def converse(teacher: Party, learner: Party, teacher_account: Account, learner_account: Account) -> None:
-    """Both sides in this process, with every message crossing the server. There is nobody to seal against."""
-    worker = Worker()
+    """Both sides in this process, with every message crossing the server. There is nobody to seal against.
+
+    Both are given the thread, because a resumed conversation has no opening message to tell the learner of it.
+    """
+    worker, thread = Worker(), secrets.token_hex(16)
 
     def agent_of(party: Party, account: Account, peer: Account) -> DialogueAgent:
         setup = Setup(
             party.side, lambda *_: nullcontext(Session(party)), None, timeouts=IN_ONE_PROCESS, worker=worker
         )
-        return DialogueAgent(setup, account, {peer.jid: None})
+        return DialogueAgent(setup, account, {peer.jid: None}, thread)
 
     async def see_through(agent: DialogueAgent) -> None:
         for failure in (await agent.converse()).values():
@@ -59,7 +63,7 @@ def run_once(setup: Setup, account: Account, peers: Sequence[str], out: Path | N
         agent = DialogueAgent(setup, account, folders)
         # A wrong option or folder fails before the login, so that the peer waits for the corrected command.
         for conversation in agent.conversations.values():
-            await setup.worker.call(conversation.open)
+            await setup.worker.call(conversation.check_folder)
         try:
             await agent.start()
             return await agent.converse()

@@ -1,62 +1,66 @@
 """Bodies that only the peer can read or write. docs/sealing.md gives the format.
 
-All of it is NaCl's box. The two lasting keys only exchange session keys, which live as long as a process, and the
-session keys seal the messages. So a recording is useless: it cannot be replayed to a later process, nor read by
-somebody who steals a lasting key afterwards.
+Each side proves its lasting key against a key that the other has just made, and those fresh keys seal the messages.
+So the thief of Ann's lasting key can pose as Ann, but cannot pose to her as Bob, nor read a recording.
 """
 
 import base64
-import json
-import zlib
-from collections import deque
+import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
 
-from nacl.exceptions import CryptoError
-from nacl.public import Box, PrivateKey, PublicKey
+from spade.message import Message as Envelope
 
 from ...base.errors import OstendError
-from ...protocols.codec import MAX_BODY_BYTES
 from ...protocols.messages import Side
 from .channel import SEALED_PREFIX, Channel, Connection, Notify, Packet
+from .handshake import Forged, Session
 from .keys import Keyring, fingerprint
 from .limits import TokenBucket
-from .spade_parts import Envelope
+from .parts import Joiner, split
 
-PADDING = 256
-"""Sealed lengths are multiples of this, so that they do not tell one short message from another."""
-MAX_SESSIONS = 1000
-MAX_PLAIN_BYTES = MAX_BODY_BYTES + 4096
-"""Decompression stops here, past the longest body with its thread."""
+MAX_SESSIONS = 64
+"""Of the open ones, and of those in a handshake. The oldest gives way, and its peer then begins another."""
 
-_KEY = PublicKey.SIZE
-_SESSION_ID = 16
+_ID_BYTES = 16
+_HELLO_BYTES = 32
+_ACCEPTED, _REFUSED = b"\1", b"\0"
 
 
 @dataclass(slots=True)
-class _Cipher:
-    """For one session key of the peer's."""
+class _Line:
+    """A session, with what this side keeps beside it."""
 
-    box: Box
-    last_counter: int = -1
+    id: bytes
+    session: Session
+    awaits: str
+    """The kind of stanza that comes next."""
+    said: bytes
+    """This side's first handshake message, to send again if it is lost."""
+    parts: Joiner = field(default_factory=Joiner)
+
+
+def _id_of(hello: bytes) -> bytes:
+    return hashlib.sha256(hello).digest()[:_ID_BYTES]
+
+
+def _keep(lines: dict[bytes, _Line], line: _Line) -> None:
+    lines[line.id] = line
+    if len(lines) > MAX_SESSIONS:
+        del lines[next(iter(lines))]
 
 
 class SealedChannel(Channel):
     def __init__(self, connection: Connection, side: Side, peer: str, notify: Notify, keyring: Keyring) -> None:
         super().__init__(connection, side, peer, notify)
         self._keyring = keyring
-        self._counter = count()
         self._handshakes = TokenBucket(100, 20)
         """Apart from the peer's allowance, which forged stanzas must not use up."""
-        self._refused: deque[bytes] = deque(maxlen=MAX_SESSIONS)
-        self._renew()
-
-    def _renew(self) -> None:
-        self._session_key = PrivateKey.generate()
-        self._sessions: dict[bytes, _Cipher] = {}
-        """One for each process of the peer's. The old ones stay, so that their messages are known as replays."""
-        self._current: _Cipher | None = None
+        self._greeting: _Line | None = None
+        self._pending: dict[bytes, _Line] = {}
+        """Anybody can begin one of these, so they are kept apart, where they cannot push an open session out."""
+        self._open: dict[bytes, _Line] = {}
+        self._current: _Line | None = None
 
     @property
     def ready(self) -> bool:
@@ -64,92 +68,107 @@ class SealedChannel(Channel):
 
     def post(self, packet: Packet) -> int:
         """Until there is a session it asks for one instead. The conversations then repeat themselves."""
-        if self._current is None:
+        if (line := self._current) is None:
             return self._say_hello()
-        packed = zlib.compress(f"{json.dumps(packet.thread)}\n{packet.body}".encode(), 9)
-        nonce = bytes(self._session_key.public_key)[:_SESSION_ID] + next(self._counter).to_bytes(8)
-        return self._post("sealed", self._current.box.encrypt(packed + bytes(-len(packed) % PADDING), nonce))
+        parts = split(packet.thread, packet.body)
+        return sum(self._post("sealed", line.id + line.session.seal(part)) for part in parts)
 
     def _unwrap(self, envelope: Envelope) -> Packet | None:
         body = envelope.body or ""
         if not body.startswith(SEALED_PREFIX):
             return self._refuse_unsealed(envelope)
         kind, _, text = body.removeprefix(SEALED_PREFIX).partition(":")
-        with suppress(CryptoError, ValueError, zlib.error, RecursionError):  # Forged or altered.
+        try:
             data = base64.b64decode(text, validate=True)
-            if kind == "sealed" and (session := self._sessions.get(data[:_SESSION_ID])):
-                return self._open(session, data)
+        except ValueError:
+            return None
+        session_id, message = data[:_ID_BYTES], data[_ID_BYTES:]
+        with suppress(Forged):
+            if kind == "sealed" and (line := self._open.get(session_id)):
+                packed = line.parts.add(line.session.unseal(message))
+                self._current = line
+                return self._packet_of(packed)
             if not self._handshakes.take():
                 return None
             if kind == "sealed":
                 self._say_hello()  # It may be meant for an earlier process of this agent's.
-            elif kind == "hello" and len(data) == 2 * _KEY:
-                self._send_key(PublicKey(data[:_KEY]), data[_KEY:])
-            elif kind == "key":
-                self._take_key(PublicKey(data[:_KEY]), data[_KEY:])
+            elif kind == "hello" and len(data) == _HELLO_BYTES:
+                self._answer(data)
+            elif kind == "answer" and self._greeting and self._greeting.id == session_id:
+                self._confirm(self._greeting, message)
+            elif (line := self._pending.get(session_id)) and line.awaits == kind:
+                self._conclude(line, message)
         return None
 
-    def _open(self, session: _Cipher, data: bytes) -> Packet | None:
-        counter = int.from_bytes(data[_SESSION_ID : Box.NONCE_SIZE])
-        if counter <= session.last_counter:
-            return None
-        packed = session.box.decrypt(data)
-        session.last_counter, self._current = counter, session
-        if not self.allowance.take():
-            return None
-        plain = zlib.decompressobj().decompress(packed, MAX_PLAIN_BYTES).decode(errors="replace")
-        head, _, body = plain.partition("\n")
-        thread = json.loads(head)
-        return Packet(thread if isinstance(thread, str) else None, body)
-
     def _say_hello(self) -> int:
-        return self._post("hello", bytes(self._keyring.secret.public_key) + bytes(self._session_key.public_key))
+        if self._greeting is None:
+            session = self._session(initiates=True)
+            hello = session.write_handshake()
+            self._greeting = _Line(_id_of(hello), session, "answer", hello)
+        return self._post("hello", self._greeting.said)
 
-    def _send_key(self, key: PublicKey, their_session_key: bytes) -> None:
-        """Quoting their session key proves that this is no recording, and the JIDs that it is no reflection."""
-        accepted = self._keyring.expected(self.peer) in (None, fingerprint(key))
-        plain = bytes([accepted]) + bytes(self._session_key.public_key) + their_session_key
-        box = Box(self._keyring.secret, key).encrypt(plain + f"{self._keyring.jid} {self.peer}".encode())
-        self._post("key", bytes(self._keyring.secret.public_key) + box)
-
-    def _take_key(self, key: PublicKey, box: bytes) -> None:
-        plain = Box(self._keyring.secret, key).decrypt(box)
-        accepted, session_key, rest = plain[:1] == b"\1", plain[1 : 1 + _KEY], plain[1 + _KEY :]
-        if rest != bytes(self._session_key.public_key) + f"{self.peer} {self._keyring.jid}".encode():
+    def _answer(self, hello: bytes) -> None:
+        if (session_id := _id_of(hello)) in self._open:
             return
-        expected = self._keyring.expected(self.peer)
-        if expected not in (None, fingerprint(key)) or not accepted:
-            if session_key not in self._refused:
-                self._refused.append(session_key)
-                self._send_key(key, session_key)  # So that the peer stops too, and can say why.
-                raise OstendError(self._refusal(fingerprint(key), expected))
-        elif session_key[:_SESSION_ID] not in self._sessions:
-            session = _Cipher(Box(self._session_key, PublicKey(session_key)))
-            if self._keyring.pin(self.peer, key):
-                advice = "" if expected else "; compare it with what its owner sees"
-                self.notify(f"Pinned the key of {self.peer}: {fingerprint(key)}{advice}")
-            if len(self._sessions) >= MAX_SESSIONS:
-                self._renew()
-                return
-            self._current = self._sessions[session_key[:_SESSION_ID]] = session
-            self._send_key(key, session_key)
-            for listener in self.listeners:
-                listener.on_ready()
+        if session_id not in self._pending:
+            session = self._session(initiates=False)
+            session.read_handshake(hello)
+            _keep(self._pending, _Line(session_id, session, "confirm", session.write_handshake()))
+        self._post("answer", session_id + self._pending[session_id].said)
 
-    def _refusal(self, shown: str, expected: str | None) -> str:
-        if expected in (None, shown):
-            return (
+    def _confirm(self, line: _Line, answer: bytes) -> None:
+        line.session.read_handshake(answer)
+        self._greeting = None
+        self._post("confirm", line.id + line.session.write_handshake(self._verdict(line)))
+        self._require_expected_key(line)
+        line.awaits = "verdict"
+        _keep(self._pending, line)
+
+    def _conclude(self, line: _Line, message: bytes) -> None:
+        """Each side hears whether the other accepts its key, so that both can say why they stop."""
+        if line.awaits == "confirm":
+            verdict = line.session.read_handshake(message)
+            self._post("verdict", line.id + line.session.seal(self._verdict(line)))
+        else:
+            verdict = line.session.unseal(message)
+        del self._pending[line.id]
+        self._require_expected_key(line)
+        if verdict != _ACCEPTED:
+            raise OstendError(
                 f"{self.peer} expects another key of this agent's; if this one is right, its owner must give "
                 f"--fingerprint {self._keyring.fingerprint}"
             )
-        return (
-            f"the key of {self.peer} has changed: it is {shown}, and not {expected}. Somebody may be listening "
-            "in; ask its owner for the fingerprint, and give that with --fingerprint"
-        )
+        advice = "" if self._keyring.expected(self.peer) else "; compare it with what its owner sees"
+        if self._keyring.pin(self.peer, key := line.session.peer_key):
+            self.notify(f"Pinned the key of {self.peer}: {fingerprint(key)}{advice}")
+        _keep(self._open, line)
+        self._current = line
+        for listener in self.listeners:
+            listener.on_ready()
+
+    def _session(self, *, initiates: bool) -> Session:
+        """The JIDs are part of the handshake, so it fails if it is sent back to its sender or on to a third."""
+        first, second = (self._keyring.jid, self.peer) if initiates else (self.peer, self._keyring.jid)
+        return Session.begin(self._keyring.secret, f"ostend-2 {first} {second}", initiates=initiates)
+
+    def _verdict(self, line: _Line) -> bytes:
+        is_expected = self._keyring.expected(self.peer) in (None, fingerprint(line.session.peer_key))
+        return _ACCEPTED if is_expected else _REFUSED
+
+    def _require_expected_key(self, line: _Line) -> None:
+        if self._verdict(line) == _REFUSED:
+            raise OstendError(
+                f"the key of {self.peer} has changed: it is {fingerprint(line.session.peer_key)}, and not "
+                f"{self._keyring.expected(self.peer)}. Somebody may be listening in; ask its owner for the "
+                "fingerprint, and give that with --fingerprint"
+            )
 
     def _refuse_unsealed(self, envelope: Envelope) -> None:
         """Anybody on the way could have written it, so it is only remarked on."""
-        self.remark(f"{self.peer} sends unsealed messages, which are ignored; see --unsealed")
+        self.remark(
+            f"{self.peer} sends unsealed messages, which are ignored; it was given --unsealed, "
+            "or it runs ostend 0.2.0 and must upgrade"
+        )
         about = Packet(envelope.thread, envelope.body or "", envelope.get_metadata("performative") or "")
         if about.body and (answer := self._complaint(about, "this agent takes only sealed messages")):
             super().post(answer)

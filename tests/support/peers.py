@@ -3,8 +3,9 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from spade.message import Message as Envelope
+
 from ostend.agents.xmpp.client import Client
-from ostend.agents.xmpp.spade_parts import Envelope
 from ostend.protocols.codec import decode, encode
 from ostend.protocols.messages import Message
 from support.agents import PATIENCE

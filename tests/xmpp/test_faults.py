@@ -161,13 +161,16 @@ def test_the_peer_of_an_agent_that_fails_does_not_wait_for_it(prosody, agents, t
     assert "a private detail" in learner.stderr
 
 
-def test_the_peer_of_an_agent_that_fails_to_resume_does_not_wait_for_it(prosody, agents):
+@pytest.mark.parametrize(
+    ("file", "code", "cause"), [("dialogue.jsonl", 1, "of the transcript"), ("run.json", 2, "not valid JSON")]
+)
+def test_the_peer_of_an_agent_that_fails_to_resume_does_not_wait_for_it(prosody, agents, file, code, cause):
     pair = agents.pair(prosody)
     teacher, learner = pair.start("teacher", "--timeout", 0), pair.start("learner", launch=IN_AN_ENDLESS_FIT)
     learner.says("fitting").kill()
     assert "holds another run" in pair.start("learner", "--seed", 1).fails(2)  # The teacher waits for a retry.
-    with (pair.folders["learner"] / "dialogue.jsonl").open("a") as file:
-        file.write("damaged\n")
+    with (pair.folders["learner"] / file).open("a") as damaged:
+        damaged.write("damaged\n")
     assert teacher.running
-    assert "of the transcript" in pair.start("learner").fails(1)
+    assert cause in pair.start("learner").fails(code)
     assert "the learner cancelled the dialogue" in teacher.fails(1)

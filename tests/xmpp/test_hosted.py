@@ -4,10 +4,10 @@ import asyncio
 import sys
 
 import pytest
+from spade.agent import Agent
 
 from ostend.agents import teach
 from ostend.agents.xmpp.hosted import Learn, Teach
-from ostend.agents.xmpp.spade_parts import Agent
 from ostend.base.errors import OstendError
 from support.agents import DIETICIAN, OWNER, PATIENCE
 from support.peers import peer

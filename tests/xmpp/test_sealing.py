@@ -9,12 +9,12 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
+from spade.message import Message as Envelope
 
 from ostend.agents import teach
 from ostend.agents.xmpp.channel import Packet
 from ostend.agents.xmpp.keys import Keyring, fingerprints_of
 from ostend.agents.xmpp.sealing import SealedChannel
-from ostend.agents.xmpp.spade_parts import Envelope
 from ostend.base.errors import InputError
 from ostend.protocols.codec import MAX_BODY_BYTES
 from support.agents import DIETICIAN, OSTEND, OWNER, result, transcript
@@ -28,7 +28,7 @@ class End:
     def __init__(self, keys, own, peer, **given):
         self.sent, self.heard, self.failures, self.notices = [], [], [], []
         self.keyring = Keyring(own, keys, **given)
-        connection = SimpleNamespace(post=self.sent.append)
+        connection = SimpleNamespace(post=self.sent.append, limits_stanzas=False)
         self.channel = SealedChannel(connection, "teacher", peer, self.notices.append, self.keyring)
         self.channel.listeners.append(SimpleNamespace(on_ready=lambda: None, abort=self.failures.append))
 
@@ -100,6 +100,40 @@ def test_a_replay_is_ignored_now_and_after_either_side_restarts(ann, bob, tmp_pa
     assert (bob.heard, later_ann.heard) == (["first", "second"], ["still in touch"])
 
 
+@pytest.mark.parametrize("lost", range(4))
+def test_a_handshake_outlasts_a_lost_stanza_and_a_forgery_before_each(ann, bob, lost):
+    count = 0
+    for _ in range(2):
+        ann.say("")
+        while ann.sent or bob.sent:
+            sender, receiver = (ann, bob) if ann.sent else (bob, ann)
+            envelope, count = sender.sent.pop(0), count + 1
+            prefix, _, text = envelope.body.partition(":")
+            if count - 1 != lost:
+                forged = base64.b64decode(text)[:-1] + bytes([base64.b64decode(text)[-1] ^ 1])
+                receiver.read(Envelope(body=f"{prefix}:{base64.b64encode(forged).decode()}"), envelope)
+    bob.read(ann.say("heard"))
+    assert (bob.heard[-1], ann.failures, bob.failures) == ("heard", [], [])
+
+
+def test_both_sides_may_begin_at_once(ann, bob):
+    bob.say("")
+    meet(ann, bob)
+    bob.read(ann.say("to bob"))
+    ann.read(bob.say("to ann"))
+    assert (ann.heard, bob.heard) == (["to ann"], ["to bob"])
+
+
+def test_a_key_of_small_order_opens_no_session(ann):
+    ann.read(Envelope(body=f"ostend-2-hello:{base64.b64encode(bytes(32)).decode()}"))
+    assert (ann.sent, ann.failures, ann.channel.ready) == ([], [], False)
+
+
+def test_the_sealing_of_the_last_release_is_refused_with_the_upgrade_step(ann):
+    ann.read(Envelope(body=f"ostend-1-hello:{base64.b64encode(bytes(range(64))).decode()}"))
+    assert not ann.channel.ready and "must upgrade" in ann.notices[0]
+
+
 def test_a_reflection_is_ignored(ann, bob):
     ann.say("")
     for _ in range(5):
@@ -148,9 +182,9 @@ def test_short_messages_have_one_length_and_long_ones_shrink(ann, bob):
 
 def test_a_body_is_expanded_only_just_past_the_limit(ann, bob):
     meet(ann, bob)
-    bomb = ann.say("0" * 30_000_000)
+    ann.say("0" * 30_000_000)
     tracemalloc.start()
-    bob.read(bomb)
+    bob.read(*ann.sent)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert MAX_BODY_BYTES < len(bob.heard[0]) < peak < 3_000_000
@@ -222,7 +256,7 @@ module:hook("message/bare", function(event)
     local function send(receiver, sender, text)
         module:send(st.message({ to = receiver, from = sender, type = "chat" }, text))
     end
-    send(to, from, body:sub(1, 90) .. (body:sub(91, 91) == "A" and "B" or "A") .. body:sub(92))
+    send(to, from, body:sub(1, 50) .. (body:sub(51, 51) == "A" and "B" or "A") .. body:sub(52))
     send(from, to, body)
     send(to, from, cancel)
     if earlier[to] then send(to, from, earlier[to]) end

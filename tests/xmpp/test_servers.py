@@ -14,6 +14,7 @@ import dns.rcode
 import dns.rrset
 import psutil
 import pytest
+from spade.message import Message as Envelope
 
 from ostend.agents.session.party import Party
 from ostend.agents.xmpp import behaviour, runner
@@ -22,7 +23,6 @@ from ostend.agents.xmpp.agent import ConnectedAgent
 from ostend.agents.xmpp.channel import Channel, Packet
 from ostend.agents.xmpp.limits import Timeouts
 from ostend.agents.xmpp.runner import converse
-from ostend.agents.xmpp.spade_parts import Envelope
 from ostend.base.errors import OstendError
 from support.agents import DIETICIAN, PATIENCE, result, transcript, until
 from support.ejabberd import PACKAGED, Ejabberd
