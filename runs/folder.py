@@ -49,6 +49,10 @@ _FOUND_LINKS = ("links.tsv", "doubtful.tsv")
 """Outputs only where links are found. Another run may have such a file in its folder as an input."""
 
 
+class AnotherRun(InputError):
+    """The folder is sound, and the command asks for a different run."""
+
+
 def to_json(document: Mapping[str, Any]) -> str:
     # A path that is not valid in the locale holds lone surrogates, whose Python escapes are JSON's too.
     return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
@@ -217,7 +221,7 @@ def claim(
     with reopen(path := Path(out)) as folder:
         if stored := (path / "run.json").exists() and read_manifest(path):
             if differing := stored.differences(manifest):
-                raise InputError(
+                raise AnotherRun(
                     f"{path} holds another run (it differs in: {', '.join(differing)}); "
                     f"choose another {option('out')} folder, or delete this one"
                 )

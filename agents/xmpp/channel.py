@@ -13,6 +13,7 @@ from xml.sax.saxutils import escape
 from spade.message import Message as Envelope
 
 from ...base.errors import OstendError
+from ...base.options import option
 from ...base.wording import printable
 from ...protocols.codec import MAX_BODY_BYTES, encode
 from ...protocols.messages import MAX_REASON_LENGTH, Message, NotUnderstood, Side
@@ -183,7 +184,7 @@ class Channel:
         packet = Packet(envelope.thread, envelope.body or "", envelope.get_metadata("performative") or "")
         if not packet.body.startswith(SEALED_PREFIX):
             return packet
-        self.remark(f"{self.peer} seals its messages, and this agent was given --unsealed")
+        self.remark(f"{self.peer} seals its messages, and this agent was given {option('unsealed', True)}")
         return self.complain(packet, "this agent does not seal its messages")
 
     def _complaint(self, about: Packet, reason: str) -> Packet | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ...base.errors import InputError
+from ...base.options import option
 from ...base.records import Record
 from ...runs.folder import FORMAT, read_record, write_record
 
@@ -33,7 +34,7 @@ def stored_thread(folder: Path | None, peer: str) -> str | None:
         return None
     stored = read_record(_ConversationFile, folder / CONVERSATION_FILE)
     if stored.peer != peer:
-        raise InputError(f"{folder} holds a conversation with {stored.peer}; choose another --out folder")
+        raise InputError(f"{folder} holds a conversation with {stored.peer}; choose another {option('out')} folder")
     return stored.thread
 
 

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from ...base.errors import InputError
 from ...base.files import writing
+from ...base.options import option
 from ...base.records import Record
 from ...runs.folder import FORMAT, read_record, write_record
 from .accounts import bare_jid
@@ -95,5 +96,5 @@ def keyring_for(
     """From the options that a user gave. An agent that talks unsealed has none."""
     expected = fingerprints_of(fingerprints, peers)
     if expected and unsealed:
-        raise InputError("--fingerprint cannot be checked with --unsealed")
+        raise InputError(f"{option('fingerprint')} cannot be checked with {option('unsealed', True)}")
     return None if unsealed else Keyring(jid, folder, expected)

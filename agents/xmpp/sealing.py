@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from spade.message import Message as Envelope
 
 from ...base.errors import OstendError
+from ...base.options import option
 from ...protocols.messages import Side
 from .channel import SEALED_PREFIX, Channel, Connection, Notify, Packet
 from .handshake import Forged, Session
@@ -136,7 +137,7 @@ class SealedChannel(Channel):
         if verdict != _ACCEPTED:
             raise OstendError(
                 f"{self.peer} expects another key of this agent's; if this one is right, its owner must give "
-                f"--fingerprint {self._keyring.fingerprint}"
+                f"{option('fingerprint', self._keyring.fingerprint)}"
             )
         advice = "" if self._keyring.expected(self.peer) else "; compare it with what its owner sees"
         if self._keyring.pin(self.peer, key := line.session.peer_key):
@@ -160,13 +161,13 @@ class SealedChannel(Channel):
             raise OstendError(
                 f"the key of {self.peer} has changed: it is {fingerprint(line.session.peer_key)}, and not "
                 f"{self._keyring.expected(self.peer)}. Somebody may be listening in; ask its owner for the "
-                "fingerprint, and give that with --fingerprint"
+                f"fingerprint, and give that with {option('fingerprint')}"
             )
 
     def _refuse_unsealed(self, envelope: Envelope) -> None:
         """Anybody on the way could have written it, so it is only remarked on."""
         self.remark(
-            f"{self.peer} sends unsealed messages, which are ignored; it was given --unsealed, "
+            f"{self.peer} sends unsealed messages, which are ignored; it was given {option('unsealed', True)}, "
             "or it runs ostend 0.2.0 and must upgrade"
         )
         about = Packet(envelope.thread, envelope.body or "", envelope.get_metadata("performative") or "")

@@ -158,7 +158,7 @@ def test_a_changed_key_stops_both_sides_until_its_fingerprint_is_given(ann, bob,
     other = End(tmp_path / "elsewhere", ANN, BOB)
     meet(other, bob)
     assert f"has changed: it is {other.keyring.fingerprint}, and not {ann.keyring.fingerprint}" in str(bob.failures)
-    assert f"--fingerprint {other.keyring.fingerprint}" in str(other.failures)
+    assert f"fingerprint='{other.keyring.fingerprint}'" in str(*other.failures)
     assert (other.channel.ready, bob.keyring.expected(ANN)) == (False, ann.keyring.fingerprint)
 
     other = End(tmp_path / "elsewhere", ANN, BOB)
