@@ -25,6 +25,7 @@ from ...ontologies.model.concepts import (
     subconcepts,
 )
 from ...ontologies.model.literals import (
+    CALENDAR,
     DECIMAL,
     DOUBLE,
     DURATION,
@@ -48,6 +49,7 @@ from ..scoring.score import INTERVAL, Scoring
 from .atoms import value_counts
 from .batches import Features
 from .bitsets import pack_bits
+from .calendars import bounds_between, instant
 from .holes import Hole, holes
 from .neighbourhood import Frontier, row_entries
 
@@ -63,7 +65,7 @@ class Scale:
 
     property: str
     datatypes: tuple[str, ...]
-    """Several where numbers are mixed: OWL keeps decimals, doubles and floats apart, so each needs a range."""
+    """Several where kinds of number or of date are mixed: OWL keeps them apart, so each needs a range."""
     literals: Sequence[Literal]
     rising: bool
     subjects: Ids
@@ -71,6 +73,8 @@ class Scale:
     """The highest level of each of the sorted `subjects`."""
     facts: csr_array
     """A row for each individual, and a column for each of its levels on the rising scale."""
+    zone: str
+    """How the zone of a bound is written, where times of day are mixed with dates."""
 
     def at(self, individuals: Ids) -> Ids:
         """Each individual's highest level, or 0 if it has no value."""
@@ -80,11 +84,13 @@ class Scale:
     def threshold(self, excluded: int, included: int) -> DataSome:
         """The restriction whose bound lies in the middle of the gap between two levels."""
         outer, inner = self._literal(max(excluded, 1)), self._literal(included)
-        ranges = tuple(
-            Datatype(datatype, (Facet(">=" if self.rising else "<=", _between(outer, inner, datatype)),))
-            for datatype in self.datatypes
-        )
-        return some_value(self.property, ranges)
+        if len(self.datatypes) > 1 and self.datatypes[0] in CALENDAR:
+            low, high = sorted(map(instant, (outer, inner)))
+            bounds = bounds_between(low, high, self.datatypes, self.rising, self.zone)
+        else:
+            bounds = [_between(outer, inner, datatype) for datatype in self.datatypes]
+        pairs = zip(self.datatypes, bounds, strict=True)
+        return some_value(self.property, [Datatype(iri, (Facet(self._operator(), bound),)) for iri, bound in pairs])
 
     def ceiling(self, included: int, excluded: int) -> DataSome:
         """The threshold that faces the other way: it takes a level and all below it."""
@@ -95,15 +101,18 @@ class Scale:
         """The lowest level that the concept takes, if it is a threshold on this scale."""
         if not isinstance(concept, DataSome) or concept.property != self.property or concept.count != 1:
             return None
-        match concept.range:
-            case Datatype(iri, (Facet(operator, bound),)) | DataOr((Datatype(iri, (Facet(operator, bound),)), *_)):
-                if operator != (">=" if self.rising else "<=") or iri not in self.datatypes:
-                    return None
-                if self.rising:
-                    return bisect_left(self.literals, _magnitude(bound), key=_magnitude) + 1
-                return len(self.literals) - bisect_right(self.literals, _magnitude(bound), key=_magnitude) + 1
-            case _:
-                return None
+        ranges = _datatypes(concept)
+        shapes = {(each.iri in self.datatypes, *(facet.operator for facet in each.facets)) for each in ranges}
+        if shapes != {(True, self._operator())}:
+            return None
+        # A coarser datatype's bound is rounded inwards, so the outermost one is where the cut is.
+        bounds = [_magnitude(each.facets[0].bound) for each in ranges]
+        if self.rising:
+            return bisect_left(self.literals, min(bounds), key=_magnitude) + 1
+        return len(self.literals) - bisect_right(self.literals, max(bounds), key=_magnitude) + 1
+
+    def _operator(self) -> str:
+        return ">=" if self.rising else "<="
 
     def _literal(self, level: int) -> Literal:
         return self.literals[level - 1 if self.rising else -level]
@@ -116,20 +125,21 @@ def some_value(property_: str, ranges: Sequence[Datatype]) -> DataSome:
 
 def scales_of(index: Index, property_: str) -> list[Scale]:
     columns = [column for column in index.columns[property_] if is_ordered(column.space)]
-    groups = [[column for column in columns if column.space in _NUMBERS]]
-    groups += [[column] for column in columns if column.space not in _NUMBERS]
+    groups = [[column for column in columns if column.space in kinds] for kinds in (_NUMBERS, CALENDAR)]
+    groups += [[column] for column in columns if column.space not in (*_NUMBERS, *CALENDAR)]
     scales = []
     for group in filter(None, groups):
         literals, subjects, ranks = _merged(group)
         if len(literals) < 2:
             continue
         datatypes = tuple(map(_datatype, group))
+        zone = "+00:00" * any(has_zone(column.literals[0]) for column in group)
         facts = csr_array((np.ones(len(ranks), np.bool_), (subjects, ranks + 1)), (index.size, len(literals) + 1))
         for rising, levels in ((True, ranks + 1), (False, len(literals) - ranks)):
             highest = np.zeros(index.size, np.int64)
             np.maximum.at(highest, subjects, levels)
             holders = np.flatnonzero(highest)
-            scales.append(Scale(property_, datatypes, literals, rising, holders, highest[holders], facts))
+            scales.append(Scale(property_, datatypes, literals, rising, holders, highest[holders], facts, zone))
     return scales
 
 
@@ -153,7 +163,9 @@ def _datatype(column: Column) -> str:
 
 
 def _magnitude(literal: Literal) -> Any:
-    """A value that compares across the kinds of number."""
+    """A value that compares across the kinds of number, or of date."""
+    if value_space(literal.datatype) in CALENDAR:
+        return instant(literal)
     value = value_of(literal)
     if isinstance(value, float):
         # As written, so that the float 0.1 and the decimal 0.1 are one level.
@@ -163,9 +175,9 @@ def _magnitude(literal: Literal) -> Any:
 
 def _between(outer: Literal, inner: Literal, datatype: str) -> Literal:
     """A round value near the middle of the gap, that may equal `inner` but never `outer`."""
-    far, near = _magnitude(outer), _magnitude(inner)
     if datatype in TIMES:
-        return _time_between(far, near, inner)
+        return _time_between(value_of(outer), value_of(inner), inner)
+    far, near = _magnitude(outer), _magnitude(inner)
     number = _number_between(far, near)
     if datatype == INTEGER:
         number = number.to_integral_value("ROUND_CEILING" if near >= far else "ROUND_FLOOR")

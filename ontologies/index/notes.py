@@ -21,7 +21,7 @@ from ..model.concepts import (
     parts,
 )
 from ..model.iris import LABELS, is_reserved
-from ..model.literals import BOOLEAN, TIMES, UNREADABLE, Literal, is_ordered
+from ..model.literals import BOOLEAN, CALENDAR, TIMES, UNREADABLE, Literal, is_ordered
 from ..reading.axioms import Axioms
 from ..reading.entities import Entities
 from ..reading.triples import Triples
@@ -71,9 +71,13 @@ def unused_values(index: Index) -> Iterator[str]:
 
 
 def mixed_times(index: Index) -> Iterator[str]:
-    """A note on the properties whose dates or times do not all compare with each other."""
-    kinds = {iri: [local_name(c.space) for c in own if c.space in TIMES] for iri, own in index.columns.items()}
-    if mixed := [f"{iri} ({', '.join(names)})" for iri, names in kinds.items() if len(names) > 1]:
+    """A note on the properties whose times do not all compare with each other, such as dates and times of day."""
+    kinds = {iri: [c.space for c in own if c.space in TIMES] for iri, own in index.columns.items()}
+    if mixed := [
+        f"{iri} ({', '.join(map(local_name, spaces))})"
+        for iri, spaces in kinds.items()
+        if len(spaces) > 1 and not set(spaces) <= set(CALENDAR)
+    ]:
         yield (
             f"the values of {_listed(mixed)} have datatypes that do not compare with each other, so a threshold "
             "holds for only one of them; give all the values of a property the same datatype"

@@ -36,6 +36,8 @@ INTEGER_BOUNDS: dict[str, tuple[float, float]] = {
 }
 MOMENTS = (DATE_TIME, *(f"{s}://schema.org/{name}" for s in ("http", "https") for name in ("Date", "DateTime")))
 """schema.org's own datatypes are used for dates with or without a time, whichever of the two is named."""
+CALENDAR = (YEAR, XSD + "gYearMonth", DATE, *MOMENTS)
+"""The datatypes that place something in history, coarsest first."""
 TIMES = {XSD + name: line for name, line in TIME_LINES.items()} | dict.fromkeys(MOMENTS, TIME_LINES["dateTime"])
 ORDERED_SPACES = frozenset({DECIMAL, DOUBLE, FLOAT, *TIMES})
 DERIVED_TIMES = {

@@ -38,9 +38,16 @@ class TimeLine:
     """What a threshold is rounded to, coarsest first. Empty where positions are whole numbers."""
 
 
-def _days(year: int, month: int, day: int) -> int:
+def day_number(year: int, month: int, day: int) -> int:
     cycles, within = divmod(year - 1, _CYCLE_YEARS)
     return cycles * _CYCLE_DAYS + date(within + 1, month, day).toordinal()
+
+
+def date_of(days: int) -> tuple[int, int, int]:
+    """The year, month and day that have this `day_number`."""
+    cycles, within = divmod(days - 1, _CYCLE_DAYS)
+    day = date.fromordinal(within + 1)
+    return day.year + cycles * _CYCLE_YEARS, day.month, day.day
 
 
 def _year_text(year: int) -> str:
@@ -48,9 +55,8 @@ def _year_text(year: int) -> str:
 
 
 def _date_text(days: int) -> str:
-    cycles, within = divmod(days - 1, _CYCLE_DAYS)
-    day = date.fromordinal(within + 1)
-    return f"{_year_text(day.year + cycles * _CYCLE_YEARS)}-{day:%m-%d}"
+    year, month, day = date_of(days)
+    return f"{_year_text(year)}-{month:02}-{day:02}"
 
 
 def _moment(text: str) -> Position:
@@ -125,7 +131,7 @@ TIME_LINES = {
     ),
     # The types below ignore a zone, because people mean the day that is written.
     "date": TimeLine(
-        f"{_YEAR}-{_MONTH}-{_DAY}{_ZONE}", lambda y, m, d, _: _days(int(y), int(m), int(d)), _date_text
+        f"{_YEAR}-{_MONTH}-{_DAY}{_ZONE}", lambda y, m, d, _: day_number(int(y), int(m), int(d)), _date_text
     ),
     "gYear": TimeLine(_YEAR + _ZONE, lambda year, _: int(year), _year_text),
     "gYearMonth": TimeLine(
@@ -135,7 +141,7 @@ TIME_LINES = {
     ),
     "gMonthDay": TimeLine(
         f"--{_MONTH}-{_DAY}{_ZONE}",
-        lambda month, day, _: _days(_LEAP_YEAR, int(month), int(day)),
+        lambda month, day, _: day_number(_LEAP_YEAR, int(month), int(day)),
         lambda days: f"-{_date_text(days)[4:]}",
     ),
     "gMonth": TimeLine(f"--{_MONTH}(--)?{_ZONE}", lambda month, *_: int(month), "--{:02}".format),

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from ostend.learner.features.numeric import scales_of
 from ostend.ontologies.index.extensions import extension, members
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import And, DataSome, Named
@@ -89,6 +92,31 @@ def test_mixed_numbers_get_a_range_for_each_value_space():
     index = with_values(list(map(Literal, ["50", "60.5", "7e1", "10", "2.5", "3e0"], kinds)))
     expected = DataOr((bounded(DECIMAL, ">=", "30"), bounded(DOUBLE, ">=", "30")))
     assert fit(index, examples_of(index)).definition == DataSome("d", expected)
+
+
+def test_dates_and_years_share_one_threshold():
+    texts = ["1961-03-01", "1975", "1980-12-31", "1938", "1921-05-05", "1900"]
+    index = with_values(list(map(Literal, texts, (DATE, YEAR) * 3)))
+    expected = DataOr((bounded(DATE, ">=", "1950-01-01"), bounded(YEAR, ">=", "1950")))
+    assert fit(index, examples_of(index)).definition == DataSome("d", expected)
+
+
+@st.composite
+def dates(draw):
+    fields = (["-0001", "1999", "2000", "2001"], ["-01", "-12"], ["-01", "-31"], ["T00:00:00", "T23:59:59.5Z"])
+    size = draw(st.integers(1, 4))
+    text = "".join(draw(st.sampled_from(choices)) for choices in fields[:size])
+    return Literal(text, (YEAR, XSD + "gYearMonth", DATE, DATE_TIME)[size - 1])
+
+
+@given(st.lists(dates(), min_size=6, max_size=6))
+def test_each_cut_among_mixed_dates_takes_exactly_the_values_beyond_it(literals):
+    index = with_values(literals)
+    for scale in scales_of(index, "d"):
+        for level in range(1, len(scale.literals) + 1):
+            threshold = scale.threshold(level - 1, level)
+            assert np.array_equal(extension(index, threshold), scale.at(np.arange(index.size)) >= level)
+            assert scale.level_of(threshold) == level
 
 
 def test_the_gap_is_between_the_examples_that_the_threshold_decides():

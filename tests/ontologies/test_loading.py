@@ -156,10 +156,11 @@ def test_a_skos_xl_label_names_a_coded_class(tmp_path):
     assert kb.vocabulary.short(EX + "c_6599") == "'rice'"
 
 
-def test_a_note_names_a_property_that_mixes_dates_and_years(tmp_path):
-    facts = ':a :born "1950-03-01"^^xsd:date ; :died "2001"^^xsd:gYear . :b :born "1960"^^xsd:gYear .'
+def test_a_note_names_a_property_that_mixes_dates_and_birthdays(tmp_path):
+    facts = ':a :born "1950-03-01"^^xsd:date ; :died "2001"^^xsd:gYear .'
+    facts += ':b :born "--03-01"^^xsd:gMonthDay ; :died "2002-01-01"^^xsd:date .'
     (note,) = load_turtle(tmp_path, facts).notes
-    assert note.startswith(f"the values of {EX}born (date, gYear) have datatypes that do not compare")
+    assert note.startswith(f"the values of {EX}born (date, gMonthDay) have datatypes that do not compare")
 
 
 def test_each_knowledge_base_has_a_world_of_its_own(tmp_path):
