@@ -122,7 +122,7 @@ def _first_problem(error: ValidationError) -> str:
         return f"{place} is missing"
     if problem["type"] == "list_type" and isinstance(problem["input"], dict) and len(problem["loc"]) == 1:
         return f"write [[{place}]], with two pairs of brackets"
-    message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    message = str(problem.get("ctx", {}).get("error") or problem["msg"].removeprefix("Input "))
     if isinstance(problem["input"], str | int | float) and problem["type"] != "value_error":
         message += f", not {excerpt(repr(problem['input']))}"
     return f"{place}: {message}" if place else message

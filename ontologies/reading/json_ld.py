@@ -70,7 +70,9 @@ class _Contexts:
         try:
             return json.loads(text, object_hook=with_contexts)
         except ValueError as error:
-            advice = "; if each line is a document, put them in one array" * str(error).startswith("Extra data")
+            at = error.pos if isinstance(error, json.JSONDecodeError) else 0
+            is_second_document = text.startswith("{", at) and text[:at].rstrip(" \t\r").endswith("}\n")
+            advice = "; if each line is a document, put them in one array" * is_second_document
             raise SyntaxError(f"{error}{advice}") from error
 
     def _context(self, context: Any, location: str) -> list[Any]:

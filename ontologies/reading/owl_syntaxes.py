@@ -62,7 +62,8 @@ def _converted(syntax: str, text: str) -> tuple[dict[str, str], bytes]:
     try:
         return converted(syntax, "", content)
     except SyntaxError as error:
-        # The library's message is a dump of its own structures.
+        # The library gives the reason and place only in a dump of its own structures, so pyproject.toml caps its
+        # version. If the dump changes, only the wording of our error suffers.
         message = str(error).removeprefix("Failed to open ontology: ")
         reason = re.match(r'\w+\("((?:[^"\\]|\\.)*)"', message)
         reason = reason[1] if reason else message if syntax == "owx" else "unexpected text"

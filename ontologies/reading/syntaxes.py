@@ -47,6 +47,7 @@ TURTLE_SKIPPED = "|".join(
     ]
 )
 """Strings, IRIs, escapes and comments, inside which brackets and dots mean nothing."""
+_SLIPS = rf"\.(?=\s*+\])|{TURTLE_SKIPPED}"
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ def parse_document(content: bytes, path: Path, base: str, fetch: bool = False) -
     except UnicodeDecodeError as error:
         raise not_utf8(path, error) from error
     except (SyntaxError, InputError) as error:
-        for pattern, name in _UNSUPPORTED.items() if syntax == "Turtle" and "at line 1 " in str(error) else ():
+        fails_at_once = syntax == "Turtle" and isinstance(error, SyntaxError) and error.lineno == 1
+        for pattern, name in _UNSUPPORTED.items() if fails_at_once else ():
             if re.match(pattern, content):
                 raise InputError(f"cannot read {path}: it is {name}, and not a supported syntax") from None
         reason = error.msg if isinstance(error, SyntaxError) else str(error)
@@ -139,10 +141,28 @@ def _with_modern_attributes(xml: CheckedXml) -> str:
 def _from_turtle_or_quads(content: bytes, base: str) -> ParsedFile:
     """N-Quads looks like Turtle up to the first statement that has a fourth term."""
     try:
+        return _from_either(content, base)
+    except SyntaxError as error:
+        text = content.decode()
+        mended = re.sub(_SLIPS, _as_turtle, text)
+        if mended == text:
+            raise _with_advice(error, content) from None
+    try:
+        parsed = _from_either(mended.encode(), base)
+    except SyntaxError as error:
+        raise _with_advice(error, mended.encode()) from None
+    stop = next((token.start() for token in re.finditer(_SLIPS, text) if token[0] == "."), None)
+    if stop is None:
+        return parsed
+    line = text.count("\n", 0, stop) + 1
+    return replace(parsed, notes=(f"a stray full stop before ']' was ignored on line {line}",))
+
+
+def _from_either(content: bytes, base: str) -> ParsedFile:
+    """If both fail, the error is that of the syntax that got further."""
+    try:
         return _from_turtle(content, "trig", base)
     except SyntaxError as error:
-        if "dot is expected" not in error.msg:
-            raise
         try:
             return _from_turtle(content, "nq", base)
         except SyntaxError as later:
@@ -154,17 +174,16 @@ def _from_turtle(content: bytes, extension: str, base: str) -> ParsedFile:
     if content.count(b"<<") > MAX_NESTING:
         check_nesting(content.decode(), TURTLE_SKIPPED, "<<", ">>")
         return _parsed(*converted(extension, base, content), ox.RdfFormat.N_TRIPLES, base)
-    format_ = ox.RdfFormat.N_QUADS if extension == "nq" else ox.RdfFormat.TRIG
-    try:
-        return _parsed({}, content, format_, base)
-    except SyntaxError as error:
-        if ". is not a valid" in error.msg:
-            raise SyntaxError(f"{error.msg}; if a prefixed name ends in a dot, write its whole IRI") from error
-        if not re.search(r"should end with a '\]'|escape character", error.msg):
-            raise
-        text = re.sub(rf"\.(?=\s*+\])|{TURTLE_SKIPPED}", _as_turtle, content.decode())
-        note = f"a stray full stop before ']' was ignored on line {error.lineno}"
-        return replace(_parsed({}, text, format_, base), notes=(note,) * ("]" in error.msg))
+    return _parsed({}, content, ox.RdfFormat.N_QUADS if extension == "nq" else ox.RdfFormat.TRIG, base)
+
+
+def _with_advice(error: SyntaxError, content: bytes) -> SyntaxError:
+    """In `:Acme_Inc. a :Firm` or `:ann :owns :Acme_Inc. .`, the name's dot ends the statement too soon."""
+    if error.lineno and error.offset:
+        line = b"".join(content.splitlines()[error.lineno - 1 : error.lineno]).decode()
+        if re.search(r':[^\s<>"]+\.(\s*[.;,])?$', line[: error.offset][-200:]):
+            error.msg += "; if a prefixed name ends in a dot, write its whole IRI"
+    return error
 
 
 def _as_turtle(token: re.Match[str]) -> str:

@@ -129,7 +129,7 @@ def _run(path: Path, *options: str) -> subprocess.CompletedProcess[str]:
 
 
 def _output(child: subprocess.CompletedProcess[str], name: Path, triples: Triples) -> str:
-    # It can fail and still exit with 0.
+    # It can fail and still exit with 0, and only its text says why. The jar is that of the pinned owlready2.
     if not child.returncode and not re.search("Exception|pear-shaped", child.stderr):
         return child.stdout
     if "Inconsistent ontology" in child.stderr:
