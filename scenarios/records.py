@@ -80,7 +80,7 @@ def build(records: Records, table: Path) -> Path:
     turtle = serialize(triples, format=RdfFormat.TURTLE, prefixes=prefixes) or b""
     folder = cache_folder() / "records" / hashlib.sha256(turtle).hexdigest()[:16]
     path = folder / f"{_term(Path(records.name).stem)}.ttl"
-    write_atomically(path, turtle)
+    write_atomically(path, turtle, private=True)
     return path
 
 
