@@ -137,8 +137,7 @@ def test_files_in_the_wrong_order_are_pointed_out(tmp_path):
 
 
 def test_one_proposer_is_not_read_letter_by_letter():
-    with pytest.raises(InputError, match=r"proposers=\('beam',\)"):
-        Settings(proposers="beam")
+    assert Settings(proposers="beam").proposers == ("beam",)
 
 
 def test_a_teacher_counts_every_entity_that_it_named(tmp_path, capsys):
