@@ -8,13 +8,17 @@ BIN := $(VENV)/bin
 install_with = export CFLAGS='-O0 -g0'; $(BIN)/python -m uv pip install --quiet $(2) --constraint constraints.txt --editable $(1) \
 	|| $(BIN)/python -m pip install --quiet --ignore-requires-python --constraint constraints.txt --editable $(1)
 
-.PHONY: demo test lint install installed-layout
+.PHONY: demo test pytest lint install installed-layout
 
 demo: $(VENV)/.installed
 	$(BIN)/ostend demo
 
-test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+# Pyright uses one core for a minute, so it runs beside the tests. A fault in either fails the whole.
+test: $(VENV)/.installed-dev
+	$(MAKE) --no-print-directory --keep-going --jobs=2 lint pytest
+
+pytest: $(VENV)/.installed-dev
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(if $(filter-out 0,$(CI) $(SLOW)),,-m 'not slow')
 
 lint: $(VENV)/.installed-dev installed-layout
 	$(BIN)/ruff check .

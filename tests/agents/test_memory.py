@@ -129,6 +129,7 @@ def test_an_agent_has_its_lessons_after_a_restart(tmp_path, learner):
         Memory(load(learner), out)
 
 
+@pytest.mark.slow
 def test_a_staying_agent_that_was_killed_knows_the_class_that_it_was_taught(tmp_path, learner):
     program("prosody")
     (tmp_path / "server").mkdir()

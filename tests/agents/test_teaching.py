@@ -33,6 +33,7 @@ def test_the_restaurant_pair_agree_on_the_exact_members(roles):
     assert result.finding.quality.recall.lower_bound >= 0.95
 
 
+@pytest.mark.slow
 def test_an_agreed_definition_is_restated_in_plain_alc():
     teacher, learner = (load(RESTAURANT / f"{role}.ttl") for role in ("owner", "dietician"))
     for seed in range(4):
@@ -160,6 +161,7 @@ def test_a_noisy_teacher_is_agreed_with_only_under_the_threshold(tmp_path, flips
     assert finding.quality == Quality.of_audit(finding.audit)
 
 
+@pytest.mark.slow
 def test_a_hundred_thousand_names_are_paged(tmp_path):
     teacher, learner = pair(
         tmp_path,

@@ -99,6 +99,7 @@ def test_a_refused_claim_leaves_no_trace(tmp_path, seed):
         admitted += [] if is_refused else [claim]
 
 
+@pytest.mark.slow
 def test_hermit_finds_the_same_violations_in_random_ontologies(tmp_path):
     rng, texts, names = np.random.default_rng(0), ["", ""], []
     for part in range(12):  # Unconnected parts share one run of HermiT.
@@ -114,6 +115,7 @@ def test_hermit_finds_the_same_violations_in_random_ontologies(tmp_path):
     assert moved and {(v.entity.iri, v.parent.iri) for v in found if v.parent} == moved
 
 
+@pytest.mark.slow
 def test_hermit_finds_nothing_wrong_with_a_real_alignment(data, tmp_path):
     paths = [data / f"populated-conference/{name}_eswc.ttl" for name in ("ekaw", "cmt")]
     result = align(*paths, Settings(link="local-name"), transport="memory")

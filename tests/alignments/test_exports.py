@@ -124,6 +124,7 @@ def test_what_a_format_cannot_hold_is_left_out(folder):
     assert len(rdflib.Graph().parse(folder / "alignment.edoal", format="xml")) > 100
 
 
+@pytest.mark.slow
 def test_sssom_validates(folder):
     command = [Path(sys.executable).with_name("sssom"), "validate", folder / "mappings.sssom.tsv"]
     child = subprocess.run(

@@ -45,6 +45,7 @@ def test_what_is_written_reads_back(saved):
     assert read_alignment(saved(written(Alignment(())))) == Alignment(())
 
 
+@pytest.mark.slow
 def test_sssom_validate_accepts_every_row(saved):
     command = [Path(sys.executable).with_name("sssom"), "validate", saved(written(AWKWARD))]
     done = subprocess.run(command, capture_output=True, text=True)

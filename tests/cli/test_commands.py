@@ -23,6 +23,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -57,6 +58,7 @@ def test_explaining_a_property_is_refused_before_the_dialogue(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_json_is_result_json_and_nothing_else(folder, tmp_path):
     done = ostend("teach", "teacher.ttl", "learner.ttl", "Accepted", "--json", "--out", tmp_path, cwd=folder)
     assert (done.returncode, done.stderr) == (0, "")
@@ -73,6 +75,7 @@ def test_the_summary_shows_rounds_and_explanations_and_a_spent_budget_exits_with
     assert "x3 is a member" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_files_in_any_process(tmp_path):
     def files(name):
         pair = RESTAURANT / "dietician.ttl", RESTAURANT / "owner.ttl"
@@ -101,6 +104,7 @@ def test_help_imports_no_heavy_library():
     assert not imported & {"numpy", "rich", "rdflib", "pydantic", "spade"}
 
 
+@pytest.mark.slow
 def test_a_locale_that_is_not_utf_8_gets_escapes_and_utf_8_json(tmp_path):
     folder = tmp_path / "données"
     folder.mkdir()
@@ -114,6 +118,7 @@ def test_a_locale_that_is_not_utf_8_gets_escapes_and_utf_8_json(tmp_path):
     assert ostend("log", "replay", "run", cwd=folder, **ascii_only).returncode == 0
 
 
+@pytest.mark.slow
 def test_summaries_tell_classes_with_one_local_name_apart(tmp_path):
     others = each(range(20, 30), "i:x{n} a :Rest .")
     write(

@@ -35,6 +35,7 @@ def repository(tmp_path_factory):
     return copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_demo_runs_once_installed(repository, tmp_path, source):
     venv.create(tmp_path / "env", symlinks=True)

@@ -3,11 +3,14 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pytest
+
 from support.dialogues import ostend
 
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_each_command_of_the_tutorial_prints_what_the_page_shows(tmp_path):
     folder = shutil.copytree(ROOT / "examples/tutorial", tmp_path / "tutorial")
     blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.DOTALL)

@@ -120,6 +120,7 @@ def test_the_help_lists_every_classifier():
     assert get_args(Classifier) == consensus._CLASSIFIERS
 
 
+@pytest.mark.slow
 def test_only_learning_needs_the_extra(folder):
     program = "import sys; sys.modules.update(sklearn=None, imblearn=None); from ostend.cli import main; main()"
     merged, validated = (

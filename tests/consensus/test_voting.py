@@ -93,6 +93,7 @@ def test_folders_pool_on_common_matchers_in_any_letter_case(tmp_path):
     assert len(merge(table).alignment("two").correspondences) == 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "candidates", "agreement", "majority", "three", "unlabelled"),
     [

@@ -146,6 +146,7 @@ def test_a_count_that_more_data_would_not_change_is_kept():
     assert fit(index, labelled_by(index, target)).errors == 0
 
 
+@pytest.mark.slow
 def test_alcoholic_is_not_agreed_on_the_popularity_of_drinks(tmp_path):
     text = (RESTAURANT / "dietician.ttl").read_text()
     (tmp_path / "plain.ttl").write_text(re.sub(r"(?m)^(menu:\S+ a) :(Alcoholic|Drink)\b.*", r"\1 :Drink .", text))

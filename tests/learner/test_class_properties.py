@@ -1,6 +1,7 @@
 """What holds of every fit, on small random knowledge bases with random labels."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,6 +33,7 @@ def random_index(rng):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.integers(0, 2**32), st.sampled_from(["full", "alc"]), st.booleans())
 def test_every_answer_keeps_its_promise(seed, language, exact):

@@ -255,6 +255,7 @@ def test_a_chain_is_found_where_the_pool_has_no_room_for_it():
     assert "deepen" in {step.operator for step in found.steps}
 
 
+@pytest.mark.slow
 def test_a_definition_is_mended_though_the_questions_make_it_look_worse_than_a_class():
     dietician, owner = (load(RESTAURANT / f"{side}.ttl") for side in ("dietician", "owner"))
     errors = []

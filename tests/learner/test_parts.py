@@ -68,6 +68,7 @@ def test_a_dialogue_runs_on_all_three_examples():
     assert (finding.status, finding.definition) == ("agreed", "Person and not Minor")
 
 
+@pytest.mark.slow
 def test_the_command_finds_a_part_in_the_working_directory(tmp_path):
     (tmp_path / "pos.txt").write_text("p0\np1\np2\np3\n")
     minors = [line.split()[0][2:] for line in (ADULTS / "learner.ttl").read_text().splitlines() if ":Minor" in line]

@@ -163,6 +163,7 @@ def test_two_thresholds_stay_apart_where_different_values_may_meet_them():
     assert np.flatnonzero(extension(index, found.definition)).tolist() == [index.ids[name] for name in POSITIVES]
 
 
+@pytest.mark.slow
 def test_hermit_confirms_the_members_of_learned_thresholds(tmp_path):
     columns = {
         "mixed": ["50", "60.5", '"7e1"^^xsd:double', "10", "2.5", '"3e0"^^xsd:double'],

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -70,6 +71,7 @@ def bisimulation_classes(index):
     return np.array(kinds)
 
 
+@pytest.mark.slow
 @given(indexes, concepts, st.lists(st.integers(0, len(NAMES) - 1)))
 def test_a_frontier_agrees_with_the_whole_index(index, concept, ids):
     ids = np.array(ids, dtype=np.int64)
@@ -95,6 +97,7 @@ def test_a_description_covers_its_individual_and_an_lcs_its_inputs(index, depth,
         assert extension(index, algebra.concept(joined))[either].all()
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(indexes, concepts, labellings)
 def test_simplification_makes_no_example_worse_and_no_definition_longer(index, concept, examples):
@@ -103,6 +106,7 @@ def test_simplification_makes_no_example_worse_and_no_definition_longer(index, c
     assert length(simple) <= length(concept)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(indexes, labellings, st.none() | concepts)
 def test_the_paper_method_errs_only_where_no_alc_concept_can_do_better(index, examples, start):
@@ -118,6 +122,7 @@ def alone(index, examples, clock, **options):
     return learner.fit(examples, np.random.default_rng(0), clock, **options)
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(indexes, labellings, st.none() | concepts, st.booleans())
 def test_yinyang_alone_counts_its_errors_and_keeps_to_alc(index, examples, start, exact):
@@ -126,6 +131,7 @@ def test_yinyang_alone_counts_its_errors_and_keeps_to_alc(index, examples, start
     assert is_alc(fit.definition)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(indexes, labellings, st.integers(1, 30))
 def test_a_run_cut_short_gives_an_honest_fit_and_can_be_replayed(index, examples, last_step):

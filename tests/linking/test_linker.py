@@ -90,11 +90,13 @@ def test_the_same_iri_is_always_a_link(tmp_path):
     assert [link.reasons for link in find_links(vocabulary, vocabulary).links] == [["the same IRI"]] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_graphs_with_nothing_in_common(tmp_path, seed):
     assert len(found_in(graph_pairs.generated(tmp_path, 600, 0, seed))) <= 6
 
 
+@pytest.mark.slow
 def test_graphs_that_share_a_third(tmp_path):
     pair = graph_pairs.generated(tmp_path, 600, 1 / 3, 3)
     assert len(found_in(pair) ^ pair.links) <= 6

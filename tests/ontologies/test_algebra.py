@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -77,6 +78,7 @@ def close(facts, axioms):
                     facts.links |= {(s, first, end) for s, o in pairs for end in facts.fillers(o, Role(first))}
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(some_facts, some_axioms, st.lists(a_concept, min_size=4, max_size=4))
 def test_the_index_agrees_with_a_naive_evaluator_and_normal_forms_keep_the_extension(facts, axioms, tried):
@@ -97,6 +99,7 @@ def test_the_index_agrees_with_a_naive_evaluator_and_normal_forms_keep_the_exten
         assert (~extension(index, negation(concept))).tolist() == expected
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(some_facts, a_concept)
 def test_an_exported_definition_loads_back_with_the_same_members(facts, concept):

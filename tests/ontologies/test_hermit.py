@@ -64,6 +64,7 @@ def confirmed(kb, definitions):
     }
 
 
+@pytest.mark.slow
 def test_hermit_confirms_the_members_of_exported_open_world_definitions(java, tmp_path):
     kb = load_turtle(tmp_path, FACTS)
     definitions = {f"{EX}New{n}": parse(text, kb.vocabulary) for n, text in enumerate(DEFINITIONS)}
@@ -73,6 +74,7 @@ def test_hermit_confirms_the_members_of_exported_open_world_definitions(java, tm
     assert confirmed(kb, definitions) == expected
 
 
+@pytest.mark.slow
 def test_hermit_confirms_a_threshold_on_doubles_with_no_range(java):
     kb = load(INPUTS / "doubles-no-range.ttl")
     found = confirmed(kb, {EX + "New": parse("d some xsd:double[>= 51.5e0]", kb.vocabulary)})
@@ -94,6 +96,7 @@ def test_a_sparql_engine_confirms_an_exported_threshold_on_dates():
     assert sorted(kb.index.ids[row[0].value] for row in rows) == members(kb.index, concept).tolist() == [3, 4, 5]
 
 
+@pytest.mark.slow
 def test_hermit_adds_what_the_closure_cannot_derive(java, tmp_path):
     text = f"""
     :B rdfs:subClassOf :A . :C rdfs:subClassOf :A . :cases a [ a owl:Class ; owl:unionOf (:B :C) ] .
@@ -111,11 +114,13 @@ def test_hermit_adds_what_the_closure_cannot_derive(java, tmp_path):
     assert (kb.unused_axioms, np.size(kb.index.columns[EX + "born"])) == ((), 1)
 
 
+@pytest.mark.slow
 def test_an_inconsistent_ontology_is_an_error(java):
     with pytest.raises(InputError, match=r"finds .*disjoint-clash.ttl inconsistent"):
         load(INPUTS / "disjoint-clash.ttl", reasoner="hermit")
 
 
+@pytest.mark.slow
 def test_an_axiom_on_an_unsupported_datatype_is_named(java, tmp_path):
     facet = '[ xsd:minInclusive "2020-01-01"^^xsd:date ]'
     recent = f"[ a rdfs:Datatype ; owl:onDatatype xsd:date ; owl:withRestrictions ({facet}) ]"

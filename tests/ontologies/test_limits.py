@@ -126,6 +126,7 @@ def refusal(path):
     return child.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "message"), HOSTILE.values(), ids=HOSTILE)
 def test_a_hostile_file_is_refused(tmp_path, make, message):
     content = make()

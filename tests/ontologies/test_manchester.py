@@ -206,6 +206,7 @@ ODD_KINDS = [
 ODD_LABELS = {EX + "BFO_0000050": ("part's \\ of",), EX + "Größe": ("from", "a b"), "urn:x:A": ("min",)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefixes", [{}, {"": EX, "urn": "http://roles.org/", "xsd": "urn:data:", "a b": "urn:"}])
 @given(expressions.concepts(*ODD_KINDS, st.sampled_from(expressions.LITERALS) | st.text(max_size=5).map(Literal)))
 def test_printing_then_parsing_is_the_identity_whatever_the_names(prefixes, concept):

@@ -1,3 +1,4 @@
+import pytest
 import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,6 +31,7 @@ def opened(folder, text):
     return load(path, cache=False)
 
 
+@pytest.mark.slow
 def test_hermit_finds_the_same_members(tmp_path):
     kb = opened(tmp_path, FARM)
     texts = [
@@ -60,6 +62,7 @@ def test_hermit_finds_the_same_members(tmp_path):
         assert confirmed[iri] == {kb.index.individuals[i] for i in members(kb.index, concept)} != set(), text
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(concepts=st.lists(expressions.concepts(), min_size=8, max_size=8))
 def test_a_definition_keeps_its_members_when_it_is_loaded(tmp_path_factory, concepts):

@@ -24,6 +24,7 @@ def members_by_name(path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ONTOLOGIES)
 def test_every_ontology_loads_as_it_is(data, pattern):
     paths = list(data.glob(pattern))

@@ -90,6 +90,7 @@ UNTIDY = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Parsing weird boolean")
 @pytest.mark.parametrize(
     ("text", "expected"),
@@ -146,6 +147,7 @@ def test_a_recursive_definition_ends_and_says_so(tmp_path):
     assert "cut short for Lion" in select_query(c.Named(EX + "Lion"), kb.vocabulary)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

@@ -54,6 +54,7 @@ def press(firefox, title):
     firefox.find_element(By.XPATH, f"//*[self::a or self::button][starts-with(., '{title}')]").click()
 
 
+@pytest.mark.slow
 def test_a_lesson(firefox, meals, tmp_path):
     visit(firefox, meals, tmp_path / "page.html")
     assert texts(firefox, ".definition") == [result_of(meals)["definition"]]
@@ -62,6 +63,7 @@ def test_a_lesson(firefox, meals, tmp_path):
     assert len(texts(firefox, ".message .chip.member")) >= 3
 
 
+@pytest.mark.slow
 def test_a_list_outlasts_a_reload(firefox, aligned, tmp_path):
     visit(firefox, aligned, tmp_path / "page.html")
     press(firefox, "Support")
@@ -71,6 +73,7 @@ def test_a_list_outlasts_a_reload(firefox, aligned, tmp_path):
     assert texts(firefox, "[aria-label=correspondences] td a") == ["Odd", "Even"]
 
 
+@pytest.mark.slow
 def test_a_review_is_saved_and_applied(firefox, alignment, downloads, tmp_path):
     visit(firefox, alignment, tmp_path / "page.html")
     press(firefox, "Odd")
@@ -86,6 +89,7 @@ def test_a_review_is_saved_and_applied(firefox, alignment, downloads, tmp_path):
     assert rows == ["Altro or Dispari"]
 
 
+@pytest.mark.slow
 def test_a_consensus(firefox, merged, tmp_path):
     visit(firefox, merged({"one": "abcd", "two": "abce", "three": "afg"}), tmp_path / "page.html")
     firefox.find_element(By.CSS_SELECTOR, "[aria-label='one and two: 60%']").click()

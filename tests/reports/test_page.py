@@ -63,6 +63,7 @@ def column(table, number):
     return table.locator(f"tbody td:nth-child({number}) > :first-child")
 
 
+@pytest.mark.slow
 def test_a_lesson(visit, meals):
     page, result = visit(meals), result_of(meals)
     messages, events = lines(meals / "dialogue.jsonl"), lines(meals / "trace.jsonl")
@@ -284,6 +285,7 @@ def test_every_cell_of_the_map_has_enough_contrast(visit, merged, scheme):
     assert len(ratios) == 110 and min(ratios) >= 4.5
 
 
+@pytest.mark.slow
 def test_runs_that_lack_a_part(visit, composed, learned, run):
     expect(visit(composed).locator(".definition")).to_have_text(result_of(composed / "learner")["definition"])
     expect(section(visit(composed / "teacher"), "Outcome")).to_contain_text("never sees a definition")
@@ -296,6 +298,7 @@ def test_runs_that_lack_a_part(visit, composed, learned, run):
     expect(section(visit(run), "Outcome")).to_contain_text("unfinished")
 
 
+@pytest.mark.slow
 def test_markup_in_names_and_labels_stays_text(visit, tmp_path, merged):
     name, label = quote(MARKUP, safe=""), json.dumps(MARKUP + " label")
     marked = f"<http://example.org/shared#{name}{{n}}>"
@@ -343,6 +346,7 @@ def test_the_policy_stops_what_escaping_might_miss(browser, run):
         assert page.evaluate("window.ran") is None
 
 
+@pytest.mark.slow
 def test_a_narrow_screen_never_scrolls_sideways(visit, meals, alignment, merged):
     all_doubtful(alignment)
     for run in (meals, alignment, merged(VOTES | {"long" * 30: ["a", "long" * 50]})):
@@ -365,6 +369,7 @@ def test_light_and_dark(visit, learned):
     assert brightness(dark, "color") > 200 > 60 > brightness(dark, "backgroundColor")
 
 
+@pytest.mark.slow
 def test_a_thousand_classes_and_100_000_names_are_drawn_as_needed(visit, tmp_path):
     said = []
     for lesson in range(1000):

@@ -99,6 +99,7 @@ def test_an_alignment_step_gives_every_class_and_generated_data_a_class_for_each
     assert len({generated.members("random class", seed).tobytes() for seed in range(3)}) == 3
 
 
+@pytest.mark.slow
 def test_a_sweep_writes_a_row_for_each_run_and_keeps_going_after_failures(pets, tmp_path):
     out = tmp_path / "out"
     result = run_experiment(spec(pets, "seeds = [3, 5]\nshared = [1, 0.001]"), out, workers=1)
@@ -115,6 +116,7 @@ def test_a_sweep_writes_a_row_for_each_run_and_keeps_going_after_failures(pets, 
         run_experiment(spec(pets, "seeds = 9\nshared = [1, 0.001]"), out)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_costs_one_run_which_a_resume_tries_again(pets, tmp_path):
     others = set(multiprocessing.active_children())
 
@@ -130,6 +132,7 @@ def test_a_killed_worker_costs_one_run_which_a_resume_tries_again(pets, tmp_path
     assert (result["resumed"], result["failed"]) == (3, 0)
 
 
+@pytest.mark.slow
 def test_an_interrupted_sweep_resumes_to_the_same_results(pets, tmp_path):
     path, journal = spec(pets, "seeds = 24"), tmp_path / "results/sweep/runs.jsonl"
     command = [sys.executable, "-m", "ostend.cli", "experiment", str(path), "--json", "--workers", "1"]
@@ -149,6 +152,7 @@ def test_an_interrupted_sweep_resumes_to_the_same_results(pets, tmp_path):
     assert runs(journal.parent) == runs(tmp_path / "whole")
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_identical_results(pets, tmp_path):
     path = spec(
         pets, 'seeds = 3\nlearner = ["default", "paper"]\nnoise = 0.1\nmissing = 0.1\nshared = [0.8, 0.001]'
@@ -317,6 +321,7 @@ def test_the_summary_says_how_many_runs_its_figures_rest_on(pets, capsys):
     assert f" {8 - result['failed']} of 8 " in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_papers_method_is_run_once_and_recorded_as_it_ran(pets, tmp_path):
     path = spec(pets, 'seeds = 1\nlearner = ["paper", "default"]\nquestions = ["committee", "random"]')
     run_experiment(path, tmp_path / "out", workers=1)
@@ -412,6 +417,7 @@ def test_a_script_with_no_main_guard_sends_its_own_functions(pets):
     assert said.strip() == str([("nothing", 0), ("fatal", 1), ("__main__:nothing", 0)])
 
 
+@pytest.mark.slow
 def test_installed_parts_go_by_their_entry_points_as_they_are_spelled(pets, tmp_path, monkeypatch):
     (tmp_path / "installed_parts.py").write_text(
         "def nothing(problem):\n    return ()\n"
@@ -437,6 +443,7 @@ def test_installed_parts_go_by_their_entry_points_as_they_are_spelled(pets, tmp_
     assert run_experiment(path, workers=1)["summary"][0]["games-so-far"] == 40
 
 
+@pytest.mark.slow
 def test_a_finished_sweep_is_drawn_again_only_for_another_measure(pets, tmp_path):
     out = tmp_path / "out"
     first = run_experiment(spec(pets, "seeds = 1\nnoise = [0, 0.1]"), out, workers=1)
@@ -449,6 +456,7 @@ def test_a_finished_sweep_is_drawn_again_only_for_another_measure(pets, tmp_path
         run_experiment(spec(pets, "seeds = 1\nnoise = [0, 0.1]\ngaps = 0.5"), out)
 
 
+@pytest.mark.slow
 def test_a_sweep_of_a_society_gives_what_the_society_gives_by_itself(pets, tmp_path, capsys):
     result = run_experiment(society(pets, SWEEP), tmp_path / "out", workers=1)
     rows = runs(tmp_path / "out")

@@ -25,6 +25,7 @@ def test_another_namespace_keeps_the_individuals_and_their_facts():
     assert (first.types != second.types).nnz == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", [(0.05, 0.6), (0.005, 0.02)])
 def test_random_classes_keep_to_their_bounds(share):
     index, rng = generate_index(1000, 0), np.random.default_rng(0)
@@ -35,6 +36,7 @@ def test_random_classes_keep_to_their_bounds(share):
         assert share[0] <= len(members(index, concept)) / 1000 <= share[1]
 
 
+@pytest.mark.slow
 def test_an_impossible_share_is_an_error():
     with pytest.raises(InputError, match="found no class"):
         random_concept(generate_index(10, 0), np.random.default_rng(0), parts=1, depth=0, share=(0.01, 0.02))

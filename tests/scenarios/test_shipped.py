@@ -40,6 +40,7 @@ def test_the_list_names_every_scenario():
     ]
 
 
+@pytest.mark.slow
 def test_the_demo_shows_each_round_over_xmpp(tmp_path):
     done = ostend("demo", "--out", str(tmp_path))
     result = json.loads((tmp_path / "result.json").read_text())
@@ -96,6 +97,7 @@ class TestPublicData:
         assert index.instances("http://example.org/dblp#Publication").sum() == 2616
         assert "http://example.org/dblp/person/M._Tamer_%C3%96zsu" in index.ids
 
+    @pytest.mark.slow
     def test_anatomy(self):
         done = ostend("scenario", "anatomy")
         assert done.returncode == 0, done.stderr

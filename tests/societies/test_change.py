@@ -119,6 +119,7 @@ def test_a_finished_run_is_left_as_it_is_and_another_is_refused(undisturbed):
     assert contents(undisturbed / "run") == before
 
 
+@pytest.mark.slow
 def test_spade_agents_over_xmpp_give_the_same_run(undisturbed, tmp_path):
     done = command("society", undisturbed / "society.toml", "--transport", "xmpp", "--out", tmp_path)
     assert done.code == 0, done.err

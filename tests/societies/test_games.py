@@ -75,6 +75,7 @@ def test_an_agents_ontology_loads_and_can_be_taught_on(played, tmp_path):
     assert set(teach(kb, tmp_path / "orchard.ttl", "LearnedSweet", transport="memory").members) == TRUTH["Sweet"]
 
 
+@pytest.mark.slow
 def test_held_out_individuals_are_never_spoken_of(tmp_path):
     groups = [{"name": "seer", "sample": 1}, {"name": "pupil", "sample": 0, "individuals": 0.7}]
     path = society_file(tmp_path, agents=3, liars=1, groups=groups, generations=2, game="yes-or-no", held_out=0.3)

@@ -88,6 +88,7 @@ def page(run, tmp_path):
     assert faults == []
 
 
+@pytest.mark.slow
 def test_the_page_moves_through_time_and_down_to_one_game(page, run):
     network, meanings, curves, history = (
         page.get_by_role("region", name=name)

@@ -14,6 +14,7 @@ SWEET = {"words": ["Sweet"], "agents": None, "games": 500}
 OTHER = {"Sweet": "Large and Round"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lying", [1, 0.4])
 def test_liars_are_found_out_and_cost_little(tmp_path, lying):
     result = play(tmp_path, agents=7, liars=2, lying=lying, sample=0.25, words=["Sweet"])
@@ -41,6 +42,7 @@ def test_two_meanings_are_kept_apart_with_their_core_and_disputed_part(tmp_path)
     assert {row["individual"] for row in rows if row["part"] == "disputed"} == first ^ second
 
 
+@pytest.mark.slow
 def test_an_agent_sides_with_the_teachers_that_agree_with_what_it_saw(tmp_path):
     groups = [{"name": "cook", "count": 5}, {"name": "grocer", "count": 3, "meanings": OTHER}]
     result = play(tmp_path, groups=groups, sample=0.25, **SWEET | {"games": 1000})
@@ -50,6 +52,7 @@ def test_an_agent_sides_with_the_teachers_that_agree_with_what_it_saw(tmp_path):
         assert belief["dissenters"] and all(other.startswith("cook") != is_cook for other in belief["dissenters"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["cook1", "grocer"])
 def test_a_pupil_that_saw_nothing_follows_the_larger_camp(tmp_path, first):
     groups = [{"name": "cook", "count": 2}, {"name": "grocer", "meanings": OTHER}, {"name": "pupil", "sample": 0}]
@@ -58,6 +61,7 @@ def test_a_pupil_that_saw_nothing_follows_the_larger_camp(tmp_path, first):
     assert (pupil["definition"], pupil["dissenters"]) == ("Large_pupil and not Sour_pupil", ["grocer"])
 
 
+@pytest.mark.slow
 def test_noise_is_outvoted_and_is_no_second_meaning(tmp_path):
     result = play(tmp_path, noise=0.08, sample=0.2, words=["Sweet"], agents=8, games=400)
     assert result["f1"]["society"] >= 0.97

@@ -4,6 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from ostend.scenarios.running import run_scenario
 from support.runs import command
 
@@ -15,6 +17,7 @@ def shape(text):
     return " ".join(re.sub(r"[0-9][0-9.,]*", "0", text).split())
 
 
+@pytest.mark.slow
 def test_each_command_of_the_tutorial_prints_what_the_page_shows(data, tmp_path, monkeypatch):
     for folder in ("examples/society", "scenarios/data/restaurant"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
@@ -31,6 +34,7 @@ def test_each_command_of_the_tutorial_prints_what_the_page_shows(data, tmp_path,
     assert (tmp_path / "runs/zoo/report.html").exists()
 
 
+@pytest.mark.slow
 def test_the_five_conference_ontologies_learn_words_on_demand(data):
     result = run_scenario("conference-society", changes={"games": 8})
     taught = [belief for agent in result["agents"] for belief in agent["words"].values() if belief["teachers"]]

@@ -51,6 +51,7 @@ def test_a_finished_run_shows_its_result_and_is_left_as_it_is(stored, name):
     assert contents(folder) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", COMMANDS)
 def test_an_unfinished_run_resumes(stored, name):
     folder, whole = stored / "unfinished" / name, result_of(stored / "finished" / name)
@@ -97,6 +98,7 @@ def test_a_replay_says_that_another_version_made_the_run(stored, name):
     assert "another version made this run (ostend 0.1.0" in replayed.out + replayed.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state", ["finished", "unfinished"])
 def test_the_agent_commands_take_up_their_folders(stored, state, tmp_path_factory):
     program("prosody")

@@ -5,6 +5,8 @@ import os
 import re
 import signal
 
+import pytest
+
 from ostend.agents import align
 from ostend.agents.xmpp.folders import peer_folder
 from support.agents import DIETICIAN, ENGLISH, ITALIAN, OSTEND, OWNER, result, transcript, until
@@ -20,6 +22,7 @@ def select(*arguments):
 """
 
 
+@pytest.mark.slow
 def test_with_no_class_two_agents_align_everything(prosody, agents, tmp_path):
     pair = agents.pair(prosody, teaches=(ENGLISH,), learns=(ITALIAN,))
     for process in [pair.start("learner"), pair.start("teacher").says("With no CLASS, it will name")]:
@@ -31,6 +34,7 @@ def test_with_no_class_two_agents_align_everything(prosody, agents, tmp_path):
     assert (pair.folders["learner"] / "alignment.edoal").exists()
 
 
+@pytest.mark.slow
 def test_a_teacher_offers_only_the_classes_given_and_all_can_come_from_the_environment(prosody, agents):
     pair = agents.pair(prosody, teaches=(ENGLISH, "Thesis", "Seminar"))
     teacher = pair.start("teacher", "--json")
@@ -42,12 +46,14 @@ def test_a_teacher_offers_only_the_classes_given_and_all_can_come_from_the_envir
     assert [row["definition"] for row in json.loads(learner.stdout)["correspondences"]] == ["Tesi", "Seminario"]
 
 
+@pytest.mark.slow
 def test_a_difference_in_linking_is_bad_input_on_both_sides(prosody, agents):
     pair = agents.pair(prosody)
     for process in [pair.start("teacher", "--link", "local-name"), pair.start("learner")]:
         assert "the teacher links individuals by local-name, and the learner by iri" in process.fails(2)
 
 
+@pytest.mark.slow
 def test_a_finished_folder_is_replayed_and_is_kept_from_another_peer(prosody, agents):
     pair = agents.pair(prosody).run()
     before = pair.records()
@@ -57,6 +63,7 @@ def test_a_finished_folder_is_replayed_and_is_kept_from_another_peer(prosody, ag
     assert pair.records() == before
 
 
+@pytest.mark.slow
 def test_a_teacher_teaches_several_peers_and_one_that_is_absent_fails_alone(prosody, agents, tmp_path):
     jid, (*present, absent) = prosody.register("teacher"), [prosody.register("learner") for _ in range(3)]
     learners = [agents.start(prosody, each, "learner", DIETICIAN, "--peer", jid) for each in present]
@@ -71,6 +78,7 @@ def test_a_teacher_teaches_several_peers_and_one_that_is_absent_fails_alone(pros
         assert result(peer_folder(tmp_path / "out", each))["status"] == "agreed"
 
 
+@pytest.mark.slow
 def test_a_staying_teacher_caps_each_peer_across_conversations_and_restarts(prosody, agents, tmp_path):
     jid, greedy, other = (prosody.register(name) for name in ("teacher", "greedy", "other"))
 
@@ -99,6 +107,7 @@ def test_a_staying_teacher_caps_each_peer_across_conversations_and_restarts(pros
     assert len(list(peer_folder(tmp_path / "second", greedy).iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_two_staying_agents_find_each_other_and_resume_after_being_killed(prosody, agents):
     pair = agents.pair(prosody)
     processes = {side: pair.start(side, "--stay", launch=PAUSING) for side in ("teacher", "learner")}
@@ -126,11 +135,13 @@ def test_two_staying_agents_find_each_other_and_resume_after_being_killed(prosod
         assert conversations(side) == [folder]
 
 
+@pytest.mark.slow
 def test_staying_needs_a_folder(agents):
     command = (*OSTEND, "agent", "learner", DIETICIAN, "--stay", "--jid", "a@localhost", "--peer", "b@localhost")
     assert "--stay needs --out" in agents.run(*command).fails(2)
 
 
+@pytest.mark.slow
 def test_only_the_first_line_of_a_password_file_counts(prosody, agents, tmp_path_factory):
     pair = agents.pair(prosody)
     file = tmp_path_factory.mktemp("secret") / "password"
@@ -141,6 +152,7 @@ def test_only_the_first_line_of_a_password_file_counts(prosody, agents, tmp_path
     assert result(pair.folders["learner"])["status"] == "agreed"
 
 
+@pytest.mark.slow
 def test_too_few_shared_individuals_end_both_sides_before_any_label(prosody, agents):
     pair = agents.pair(prosody)
     for process in [pair.start("teacher"), pair.start("learner", "--least-shared", 100_000)]:
@@ -150,6 +162,7 @@ def test_too_few_shared_individuals_end_both_sides_before_any_label(prosody, age
         assert json.loads((folder / "disclosed.json").read_text())["refusal"]["by"] == "learner"
 
 
+@pytest.mark.slow
 def test_a_learner_caps_its_guesses_and_uses_its_owners_parts(prosody, agents, tmp_path):
     (tmp_path / "mine.py").write_text(MARKING_SELECTOR)
     pair = agents.pair(prosody)
@@ -164,6 +177,7 @@ def test_a_learner_caps_its_guesses_and_uses_its_owners_parts(prosody, agents, t
         assert re.search(r"\d+ individuals shared with", process.stderr)
 
 
+@pytest.mark.slow
 def test_a_staying_teacher_takes_up_a_refused_conversation_on_other_terms(prosody, agents):
     pair = agents.pair(prosody)
     teacher = pair.start("teacher", "--stay")
@@ -173,6 +187,7 @@ def test_a_staying_teacher_takes_up_a_refused_conversation_on_other_terms(prosod
     assert result(pair.folders["learner"])["status"] == "agreed"
 
 
+@pytest.mark.slow
 def test_a_teacher_does_not_wait_for_a_learner_that_fails_while_aligning(prosody, agents, tmp_path):
     (tmp_path / "broken.py").write_text("def propose(*_):\n    raise ValueError('broken')")
     pair = agents.pair(prosody, teaches=(OWNER, "--timeout", 0), learns=(DIETICIAN, "--proposer", "broken:propose"))

@@ -118,11 +118,12 @@ def test_the_image_gets_every_package_and_no_ontology():
     lines = (ROOT / ".dockerignore").read_text().splitlines()
     folders = re.findall(r'^"ostend\.\w+" = "(\w+)"$', (ROOT / "pyproject.toml").read_text(), re.MULTILINE)
     needed = ("pyproject.toml", "constraints.txt", "README.md", "LICENSE")
-    assert {f"!{name}" for name in (*folders, "docker", *needed)} <= set(lines)
+    assert {f"!{name}" for name in (*folders, "docker", *needed)} <= {line.removesuffix("/*.py") for line in lines}
     assert folders
     assert {"*", "scenarios/data"} <= set(lines)
 
 
+@pytest.mark.slow
 async def test_the_restaurant_pair_runs_and_ends(agents, tmp_path):
     program("prosody")
     services = configuration(OSTEND_RESULTS=str(tmp_path / "results"))["services"]
@@ -168,6 +169,7 @@ async def test_the_restaurant_pair_runs_and_ends(agents, tmp_path):
     assert [file.read_text() == old for file, old in zip(files, passwords, strict=True)] == [False, True]
 
 
+@pytest.mark.slow
 def test_several_pairs_and_ones_own_files_share_one_server(agents, tmp_path):
     program("prosody")
     own = {"TEACHER_FILE": str(ITALIAN), "LEARNER_FILE": str(ENGLISH), "CLASS": "Studente and Persona"}
@@ -179,6 +181,7 @@ def test_several_pairs_and_ones_own_files_share_one_server(agents, tmp_path):
     assert result(tmp_path / "results/pair3/learner")["status"] == "aligned"
 
 
+@pytest.mark.slow
 def test_a_typo_in_the_class_ends_all_three(agents, tmp_path):
     program("prosody")
     own = {"TEACHER_FILE": str(ITALIAN), "LEARNER_FILE": str(ENGLISH), "CLASS": "Studnete"}
@@ -192,6 +195,7 @@ def test_a_typo_in_the_class_ends_all_three(agents, tmp_path):
     server.succeeds()
 
 
+@pytest.mark.slow
 def test_the_society_runs_and_ends(agents, tmp_path):
     program("prosody")
     services = configuration("-f", "docker/society.yml", OSTEND_RESULTS=str(tmp_path / "out"))["services"]

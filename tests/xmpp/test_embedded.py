@@ -92,6 +92,7 @@ async def test_nobody_else_can_register_or_log_in(server):
         await attempt.close(1)
 
 
+@pytest.mark.slow
 def test_messages_keep_flowing_during_a_long_fit(server, monkeypatch):
     arrivals = []
 
@@ -124,11 +125,13 @@ def test_a_failure_in_a_role_reaches_the_caller(server):
         server.converse(Party(Reciter()), Party(Listener(lambda: 1 / 0)))
 
 
+@pytest.mark.slow
 def test_the_death_of_the_server_is_reported():
     with EmbeddedServer() as server, pytest.raises(OstendError, match=r"embedded XMPP server stopped"):
         server.converse(Party(Reciter()), Party(Listener(lambda: os.kill(server.pid, signal.SIGKILL))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "during"),
     [(signal.SIGINT, "fit"), (signal.SIGKILL, "fit"), (signal.SIGKILL, "start")],

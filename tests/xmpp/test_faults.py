@@ -42,6 +42,7 @@ def undisturbed(prosody, tmp_path_factory):
     return pair.records()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["teacher learner server", "teacher server learner", "server learner teacher"])
 def test_they_start_in_any_order(make_prosody, agents, undisturbed, order):
     server, processes, is_up = make_prosody(), [], False
@@ -59,6 +60,7 @@ def test_they_start_in_any_order(make_prosody, agents, undisturbed, order):
     assert pair.records() == undisturbed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", ["teacher", "learner"])
 def test_an_agent_is_killed_at_each_step(prosody, agents, undisturbed, victim):
     pair = agents.pair(prosody)
@@ -67,6 +69,7 @@ def test_an_agent_is_killed_at_each_step(prosody, agents, undisturbed, victim):
     assert len(restarts) == len(transcript(pair.folders[victim]))
 
 
+@pytest.mark.slow
 def test_the_server_is_killed_at_each_step(make_prosody, agents, undisturbed):
     server = make_prosody()
     server.start()
@@ -76,6 +79,7 @@ def test_the_server_is_killed_at_each_step(make_prosody, agents, undisturbed):
     assert len(restarts) >= len(transcript(pair.folders["teacher"])) - 1  # The learner can do without `done`.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("side", "absent"), [("teacher", "learner"), ("learner", "teacher")])
 def test_an_absent_peer_ends_in_a_time_out_that_names_it(prosody, agents, side, absent):
     pair = agents.pair(prosody)
@@ -83,6 +87,7 @@ def test_an_absent_peer_ends_in_a_time_out_that_names_it(prosody, agents, side, 
     assert f"timed out: no word from the {absent} {pair.jids[absent]} in 1 s" in error
 
 
+@pytest.mark.slow
 async def test_a_peer_that_falls_silent_is_named_too(prosody, agents):
     pair = agents.pair(prosody)
     async with peer(prosody, pair.jids["teacher"], pair.jids["learner"]) as teacher:
@@ -93,6 +98,7 @@ async def test_a_peer_that_falls_silent_is_named_too(prosody, agents):
     assert f"the teacher {pair.jids['teacher']} has been silent for 4 s since message 1" in learner.fails(1)
 
 
+@pytest.mark.slow
 async def test_messages_that_the_server_queued_do_not_derail_a_new_conversation(prosody, agents, undisturbed):
     pair = agents.pair(prosody)
     async with peer(prosody, pair.jids["teacher"], pair.jids["learner"]) as earlier:
@@ -103,6 +109,7 @@ async def test_messages_that_the_server_queued_do_not_derail_a_new_conversation(
     assert pair.run("--unsealed").records() == undisturbed
 
 
+@pytest.mark.slow
 def test_ctrl_c_in_a_fit_ends_the_agent_and_it_resumes(prosody, agents, undisturbed):
     pair = agents.pair(prosody)
     teacher, learner = pair.start("teacher"), pair.start("learner", launch=IN_AN_ENDLESS_FIT).says("fitting")
@@ -119,6 +126,7 @@ def test_ctrl_c_in_a_fit_ends_the_agent_and_it_resumes(prosody, agents, undistur
     assert pair.records() == undisturbed
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_a_readable_transcript_and_the_run_resumes(prosody, agents, undisturbed):
     pair = agents.pair(prosody)
     whole = undisturbed["teacher"][0]
@@ -136,6 +144,7 @@ def test_a_full_disk_leaves_a_readable_transcript_and_the_run_resumes(prosody, a
     assert pair.records() == undisturbed
 
 
+@pytest.mark.slow
 def test_a_teacher_is_told_when_the_learner_has_lost_its_folder(prosody, agents, tmp_path):
     pair = agents.pair(prosody)
     teacher, learner = pair.start("teacher"), pair.start("learner", launch=PAUSING)
@@ -150,6 +159,7 @@ def test_a_teacher_is_told_when_the_learner_has_lost_its_folder(prosody, agents,
     afresh.succeeds()
 
 
+@pytest.mark.slow
 def test_the_peer_of_an_agent_that_fails_does_not_wait_for_it(prosody, agents, tmp_path):
     (tmp_path / "broken.py").write_text("def select(*_):\n    raise ValueError('a private detail')")
     pair = agents.pair(prosody)
@@ -161,6 +171,7 @@ def test_the_peer_of_an_agent_that_fails_does_not_wait_for_it(prosody, agents, t
     assert "a private detail" in learner.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "code", "cause"), [("dialogue.jsonl", 1, "of the transcript"), ("run.json", 2, "not valid JSON")]
 )

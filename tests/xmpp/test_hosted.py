@@ -13,6 +13,7 @@ from support.agents import DIETICIAN, OWNER, PATIENCE
 from support.peers import peer
 
 
+@pytest.mark.slow
 async def test_the_example_learns_from_the_command_and_then_answers(prosody, agents, tmp_path, pytestconfig):
     pair, asker = agents.pair(prosody, teaches=(OWNER, "HighQuality")), prosody.register("asker")
     jid = pair.jids["learner"]
@@ -55,6 +56,7 @@ async def hosts(prosody, monkeypatch):
         await agent.stop()
 
 
+@pytest.mark.slow
 async def test_a_stopped_lesson_is_resumed_between_two_hosts(hosts, tmp_path):
     teacher, learner = hosts
 

@@ -37,6 +37,7 @@ def mock_server(greeting):
         yield f"127.0.0.1:{listener.getsockname()[1]}", lambda: b"".join(received).decode()
 
 
+@pytest.mark.slow
 def test_an_unreachable_server(prosody, agents):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))  # It does not listen, so connections are refused.
@@ -45,6 +46,7 @@ def test_an_unreachable_server(prosody, agents):
     assert f"Error: cannot reach the XMPP server at {address}: connection refused (tried for 0.5 s)" in error
 
 
+@pytest.mark.slow
 def test_a_server_that_is_lost_for_good(make_prosody, agents):
     server = make_prosody()
     server.start()
@@ -53,6 +55,7 @@ def test_a_server_that_is_lost_for_good(make_prosody, agents):
     assert f"cannot reach the XMPP server at {server.address}" in learner.fails(1)
 
 
+@pytest.mark.slow
 def test_a_wrong_password(prosody, agents):
     pair = agents.pair(prosody)
     process = pair.start("learner", OSTEND_PASSWORD="not-the-password")
@@ -60,12 +63,14 @@ def test_a_wrong_password(prosody, agents):
     assert "not-the-password" not in process.stderr + process.stdout
 
 
+@pytest.mark.slow
 def test_certificates_are_verified_by_default(prosody, agents):
     error = agents.pair(prosody).start("learner", OSTEND_CA_FILE="").fails(1)
     assert "has a certificate that cannot be trusted for localhost" in error
     assert "--ca-file" in error
 
 
+@pytest.mark.slow
 def test_a_certificate_from_another_authority(prosody, agents, tmp_path):
     (tmp_path / "other.pem").write_text(issue("localhost").authority)
     assert "cannot be trusted" in agents.pair(prosody).start("learner", "--ca-file", tmp_path / "other.pem").fails(
@@ -73,12 +78,14 @@ def test_a_certificate_from_another_authority(prosody, agents, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_certificate_for_another_domain(make_prosody, agents):
     server = make_prosody(certified="other.test")
     server.start()
     assert "not valid for 'localhost'" in agents.pair(server).start("learner").fails(1)
 
 
+@pytest.mark.slow
 def test_no_login_is_tried_where_tls_is_not_offered(prosody, agents):
     mechanisms = "".join(f"<mechanism>{name}</mechanism>" for name in ("PLAIN", "LOGIN", "ANONYMOUS"))
     offer = f"<mechanisms xmlns='urn:ietf:params:xml:ns:xmpp-sasl'>{mechanisms}</mechanisms>"
@@ -94,6 +101,7 @@ def test_a_redirection_is_not_followed(prosody, agents):
         assert "redirects to another host" in agents.pair(prosody).start("learner", "--server", address).fails(1)
 
 
+@pytest.mark.slow
 def test_passwords_stay_out_of_arguments_output_and_run_folders(prosody, agents, tmp_path_factory):
     pair = agents.pair(prosody)
     file = tmp_path_factory.mktemp("secret") / "password"

@@ -11,6 +11,7 @@ from ostend.agents.xmpp import Network
 from ostend.base.errors import OstendError
 
 
+@pytest.mark.slow
 def test_agents_on_the_embedded_server_come_and_go_and_its_death_is_reported():
     others = set(psutil.Process().children())
     with Network() as network:

@@ -6,6 +6,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.agents import DIETICIAN, OSTEND, OWNER, result, until
 from support.prosody import free_port
 from support.requirements import program
@@ -13,6 +15,7 @@ from support.requirements import program
 PAGE = Path(__file__).parents[2] / "docs" / "agents.md"
 
 
+@pytest.mark.slow
 def test_the_documented_commands_give_a_server_that_two_agents_can_use(tmp_path):
     program("prosody")
     program("openssl")

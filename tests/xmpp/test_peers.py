@@ -58,6 +58,7 @@ async def settled(teacher):
     await teacher.hear(thread, "reply")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "seq", "reason"),
     [
@@ -82,6 +83,7 @@ async def test_a_bad_message_is_not_understood_and_the_dialogue_goes_on(teacher,
     assert (await teacher.hear("thread", "outcome")).content.status == "unshared"
 
 
+@pytest.mark.slow
 async def test_only_an_offer_on_a_thread_opens_a_conversation(teacher, staying):
     teacher.say("unknown", 2, Examples(members=("a",)))
     teacher.send("rubbish", "[]")
@@ -92,6 +94,7 @@ async def test_only_an_offer_on_a_thread_opens_a_conversation(teacher, staying):
     assert not peer_folder(staying.out, teacher.client.boundjid.bare).exists()
 
 
+@pytest.mark.slow
 async def test_a_conversation_whose_folder_cannot_be_used_is_cancelled_until_it_can(teacher, staying):
     folder = thread_folder(staying.out, teacher.client.boundjid.bare, "thread")
     folder.mkdir(parents=True)
@@ -104,6 +107,7 @@ async def test_a_conversation_whose_folder_cannot_be_used_is_cancelled_until_it_
     await teacher.hear("thread", "reply")
 
 
+@pytest.mark.slow
 async def test_a_broken_form_is_not_understood(teacher):
     form = "<x xmlns='jabber:x:data'><title>spade:x:metadata</title><field><value>1</value></field></x>"
     deep = "<a xmlns='urn:test'>" * 1500 + "</a>" * 1500
@@ -111,6 +115,7 @@ async def test_a_broken_form_is_not_understood(teacher):
     await teacher.hear(None, "not-understood")
 
 
+@pytest.mark.slow
 async def test_a_complaint_is_never_answered(teacher):
     teacher.say("one", 4, NotUnderstood(reason="why"))
     teacher.send("two", "rubbish", "not-understood")
@@ -120,6 +125,7 @@ async def test_a_complaint_is_never_answered(teacher):
     assert [teacher.messages(thread) for thread in ("one", "two", "three", "four")] == [[]] * 4
 
 
+@pytest.mark.slow
 async def test_complaints_to_a_peer_that_only_sends_rubbish_run_out(teacher):
     for _ in range(60):
         teacher.send("thread", "rubbish")
@@ -144,6 +150,7 @@ async def test_a_stranger_gets_no_answer_of_any_kind(teacher, staying):
     assert not peer_folder(staying.out, jid).exists()
 
 
+@pytest.mark.slow
 async def test_a_peer_gets_only_so_many_conversations_at_once(teacher, staying):
     threads = [f"thread {number}" for number in range(MAX_CONVERSATIONS + 1)]
     for thread in threads:
@@ -174,6 +181,7 @@ async def test_a_peers_text_becomes_no_path_and_no_terminal_escape(teacher, stay
     )
 
 
+@pytest.mark.slow
 async def test_a_flood_from_one_peer_does_not_hold_up_another(teacher, staying, agents, tmp_path):
     jid = staying.teachers.pop()
     honest = agents.start(

@@ -220,6 +220,7 @@ def strings_in(value):
     return {value} if isinstance(value, str) else set()
 
 
+@pytest.mark.slow
 def test_the_servers_log_holds_no_name_class_or_label(make_prosody, agents, tmp_path):
     server = make_prosody(log_stanzas=True)
     server.start()
@@ -267,6 +268,7 @@ end, 100)
 """
 
 
+@pytest.mark.slow
 def test_a_server_that_alters_reflects_forges_and_replays_changes_nothing(prosody, make_prosody, agents):
     server = make_prosody(modules=["meddling"])
     (server.folder / "mod_meddling.lua").write_text(MEDDLING)
@@ -276,6 +278,7 @@ def test_a_server_that_alters_reflects_forges_and_replays_changes_nothing(prosod
     assert disturbed.records() == agents.pair(prosody).run().records()
 
 
+@pytest.mark.slow
 def test_the_command_checks_a_fingerprint_and_stops_at_another_key(prosody, agents, tmp_path):
     pair = agents.pair(prosody)
     printing = agents.run(*OSTEND, "agent", "key", "--jid", pair.jids["teacher"])
@@ -290,6 +293,7 @@ def test_the_command_checks_a_fingerprint_and_stops_at_another_key(prosody, agen
     assert result(pair.folders["learner"])["status"] == "agreed"
 
 
+@pytest.mark.slow
 def test_agents_that_differ_in_sealing_both_say_so(prosody, agents):
     pair = agents.pair(prosody)
     sealed, unsealed = pair.start("learner"), pair.start("teacher", "--unsealed")

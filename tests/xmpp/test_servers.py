@@ -30,6 +30,7 @@ from support.requirements import missing
 from support.scripted import Listener, Reciter
 
 
+@pytest.mark.slow
 def test_a_dialogue_on_stock_ejabberd(agents, tmp_path):
     if not PACKAGED.exists():
         missing("Debian's ejabberd is not installed")
@@ -47,6 +48,7 @@ def test_a_dialogue_on_stock_ejabberd(agents, tmp_path):
     assert transcript(pair.folders["learner"]) == transcript(pair.folders["teacher"])
 
 
+@pytest.mark.slow
 def test_a_long_message_is_repeated_less_often_than_a_short_one(make_prosody):
     server = make_prosody(log_stanzas=True)
     server.start()
@@ -65,6 +67,7 @@ def test_a_long_message_is_repeated_less_often_than_a_short_one(make_prosody):
     assert len(re.findall(r"RECV: <message.{55000}", server.log.read_text())) == 1
 
 
+@pytest.mark.slow
 def test_a_long_message_that_was_said_during_an_outage_is_soon_repeated(make_prosody, monkeypatch):
     monkeypatch.setattr(behaviour, "RESEND_BYTES_A_SECOND", 1)  # So the usual repeat comes after the time-out.
     monkeypatch.setattr(runner, "IN_ONE_PROCESS", Timeouts(peer=20))
@@ -93,6 +96,7 @@ def test_a_peer_whose_server_cannot_be_reached_is_an_error_at_once(prosody, agen
     assert "the server does not deliver messages to ann@elsewhere.test (not-allowed" in error
 
 
+@pytest.mark.slow
 def test_a_peer_with_no_account_is_remarked_on_at_once_and_in_the_time_out(prosody, agents):
     arguments = ("learner", DIETICIAN, "--peer", "typo@localhost", "--timeout", 5)
     process = agents.start(prosody, prosody.register("learner"), *arguments)

@@ -92,6 +92,7 @@ def test_stanzas_cross_pyjabber_and_give_the_result_of_the_memory_transport(in_m
     assert (transcript(tmp_path), result(tmp_path)) == (transcript(in_memory), result(in_memory))
 
 
+@pytest.mark.slow
 def test_unsealed_stanzas_cross_prosody_and_give_the_result_of_the_memory_transport(
     in_memory, make_prosody, agents
 ):
@@ -106,6 +107,7 @@ def test_unsealed_stanzas_cross_prosody_and_give_the_result_of_the_memory_transp
     assert result(pair.folders["teacher"])["disclosed"] == result(in_memory)["disclosed"]
 
 
+@pytest.mark.slow
 def test_an_agent_dials_and_looks_up_only_its_server_even_after_losing_it(make_prosody, agents):
     server = make_prosody()
     server.start()
@@ -120,6 +122,7 @@ def test_an_agent_dials_and_looks_up_only_its_server_even_after_losing_it(make_p
     assert seen - {"lookup 127.0.0.1"} == {f"socket 127.0.0.1 {server.port}"}
 
 
+@pytest.mark.slow
 def test_a_hundred_thousand_names_get_through(prosody):
     names = [f"http://example.org/things#it's&{number}" for number in range(100_000)]
     teacher = Vocabulary(make_index({"urn:test:Wanted": names}))
@@ -138,6 +141,7 @@ def test_names_with_markup_and_control_characters_arrive_unchanged(prosody):
     assert learner.heard == names
 
 
+@pytest.mark.slow
 def test_a_teacher_on_aioxmpp_teaches_the_learner(prosody, agents, tmp_path, pytestconfig):
     if sys.version_info >= (3, 13):
         pytest.skip("aioxmpp does not install on Python 3.13")
