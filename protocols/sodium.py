@@ -4,6 +4,7 @@ On import, rbcl writes libsodium to a temporary file, loads it from there, and l
 """
 
 import os
+import sysconfig
 import tempfile
 from contextlib import suppress
 from importlib import import_module
@@ -30,12 +31,9 @@ def _import_from(place: Path) -> ModuleType:
 
 
 def _load() -> ModuleType:
-    """The last place is ostend's own folder: libraries can surely be loaded where it is installed."""
-    places = (
-        tempfile.gettempdir(),
-        os.environ.get("OSTEND_CACHE") or user_cache_dir("ostend"),
-        Path(__file__).parent,
-    )
+    """The last place is the folder of installed packages, from which libraries can surely be loaded."""
+    cache = os.environ.get("OSTEND_CACHE") or user_cache_dir("ostend")
+    places = (tempfile.gettempdir(), cache, sysconfig.get_path("platlib"))
     failures = []
     for place in places:
         try:

@@ -66,7 +66,7 @@ class ConnectedAgent(Agent):
         """Returns at once. `keeping` raises when the server is given up."""
         self.keeping = asyncio.create_task(self._keep_logged_in())
         self._tasks.add(self.keeping)  # It stays there when it fails, so that `stop` collects the failure.
-        self._alive.set()
+        self._alive.set()  # Behaviours wait for it, and only SPADE's own login would set it. So SPADE is pinned.
 
     async def stop(self) -> None:
         for behaviour in self.behaviours:

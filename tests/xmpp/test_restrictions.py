@@ -3,10 +3,12 @@
 import secrets
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from ostend.agents.xmpp import Network
+from ostend.agents.xmpp.channel import Channel, Packet
 from ostend.agents.xmpp.parts import Joiner, expanded, split
 from support.agents import OSTEND, result
 from support.dialogues import each, write
@@ -32,12 +34,25 @@ def test_agents_finish_on_a_server_that_limits_stanzas_to_10000_bytes(make_proso
     server = make_prosody(settings=SMALL_STANZAS)
     server.start()
     teacher = write(tmp_path, "teacher", each(range(700), "i:x{n} a :All .") + each(range(99), "i:x{n} a :Few ."))
-    learner = write(tmp_path, "learner", each(range(700), "i:x{n} a :Any .") + each(range(99), "i:x{n} a :Some ."))
+    learner = write(tmp_path, "learner", each(range(700), "i:x{n} a :Any .") + each(range(99), "i:x{n} a :Rare ."))
     pair = agents.pair(server, teaches=(teacher, "Few"), learns=(learner,)).run(*options)
     assert max(map(len, (pair.folders["learner"] / "dialogue.jsonl").read_text().splitlines())) > 10_000
-    assert result(pair.folders["learner"])["definition"] == "Some"
+    assert result(pair.folders["learner"])["definition"] == "Rare"
     # An unsealed agent first tries a whole message, which also shows that the server keeps to its limit.
     assert ("stanza is too big" in server.log.read_text()) == bool(options)
+
+
+def test_an_unsealed_message_goes_in_parts_only_after_a_server_has_refused_it_whole():
+    sent, failures, packet = [], [], Packet("thread", secrets.token_hex(20_000))
+    connection = SimpleNamespace(post=sent.append, limits_stanzas=False)
+    sender, receiver = (Channel(connection, side, "peer@localhost", print) for side in ("teacher", "learner"))
+    sender.listeners.append(SimpleNamespace(abort=failures.append))
+    sender.post(packet)
+    assert sent.pop().body == packet.body
+    sender.bounced("modify", "policy-violation", "")
+    sender.post(packet)
+    assert max(len(each.body) for each in sent) < 9000
+    assert ([receiver.read(each) for each in sent][-1], failures) == (packet, [])
 
 
 def test_a_societys_long_message_passes_such_a_server(make_prosody):
