@@ -8,7 +8,7 @@ import pytest
 
 from ostend.runs.journal import Journal
 from support.agents import ostend_after, result, transcript
-from support.runs import command
+from support.runs import command, cut
 from support.stored import ANSWERS, SECOND, SECOND_COMMANDS, copied
 
 pytestmark = pytest.mark.usefixtures("one_embedded_server")
@@ -92,3 +92,21 @@ def test_what_is_exported_for_agents_leaves_a_society_in_memory(tmp_path, monkey
         monkeypatch.setenv(f"OSTEND_{variable}", exported[variable])
     assert run("society", tmp_path / "run")[0]["status"] == "finished"
     assert command("society", "society.toml", "--server", "127.0.0.1:1").code == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", [".", SECOND], ids=["0.1.0", SECOND])
+@pytest.mark.parametrize("name", ["teach", "teach-property", "align"])
+def test_a_run_of_an_earlier_release_resumes_from_any_message(tmp_path, release, name):
+    stored = copied(tmp_path / "stored", f"{release}/finished/{name}") / release / "finished" / name
+    whole, said = result(stored), transcript(stored)
+    for count in range(len(said) + 1):
+        folder = tmp_path / f"cut{count}"
+        folder.mkdir()
+        for file in ("run.json", "result.json", "dialogue.jsonl", "trace.jsonl", "meeting.json"):
+            if (stored / file).exists():
+                shutil.copy(stored / file, folder)
+        cut(folder, count)
+        ending, messages = run(name, folder)
+        assert (ending["status"], ending.get("members")) == (whole["status"], whole.get("members")), count
+        assert messages[:count] == said[:count]
