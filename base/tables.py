@@ -3,21 +3,26 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from .errors import InputError
 from .files import read_text
 
 SEPARATORS = "\t;,|"
+MAX_COLUMNS = 16_384
+"""As in a spreadsheet."""
 HEADING_WORDS = frozenset(
     """name id identifier iri uri url label key individual instance entity entities item member resource subject
     object example counterexample positive negative pos neg teacher learner source target left right link""".split()  # noqa: SIM905
 )
 
 _ENCLOSED = re.compile(r'"[^"]*"|<[^<>\s]*>')
+_SAMPLED_LINES = 200
+_FILLED_LINE = re.compile(r'^(?![^\S\n]*(?:#|"# |// |$)).+', re.MULTILINE)
 _COMMENT = re.compile(r"\s#(\s|$)")
 _IRI = re.compile(r"<[^<>\s]*>|\w+://[^\s,;|]+")
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
@@ -31,6 +36,8 @@ class Row:
     cells: tuple[str, ...]
     text: str = ""
     """The line before it was split, for a list whose names may hold a separator."""
+    remark: tuple[str, ...] = ()
+    """The comment on the line, split as if it were cells. If it is the whole line, there are no `cells`."""
 
     def cell(self, column: int | None) -> str:
         """Empty if the row has no such column."""
@@ -44,52 +51,124 @@ def read_rows(path: Path, encoding: str = "utf-8-sig", *, verbatim: bool = False
         raise InputError(f"cannot read {path}: {encoding!r} is not a known encoding") from None
 
 
-def parse_rows(text: str, path: Path, *, verbatim: bool = False) -> list[Row]:
+def parse_rows(text: str, path: Path, *, verbatim: bool = False, mappings: bool = False) -> list[Row]:
     """The rows that hold anything. Cells lose their spaces, quotes and `<…>`; a row loses its empty last cells.
 
     `verbatim` is for tables of free text, in which `#` starts no comment and `<…>` is no IRI.
+    With `mappings`, a line that repeats an earlier one is dropped, and one that is all comment is kept.
     """
-    lines = text.split("\n")
-    if any("\0" in line for line in lines):
+    if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
-    declared = re.fullmatch(r'"?sep=(.)"?', lines[0], re.IGNORECASE)
-    if declared:
-        lines[0] = ""
-    lines = lines if verbatim else [_uncommented(line) for line in lines]
-    separator = declared[1] if declared else separator_of(lines)
-    reader = csv.reader(
-        ((line if verbatim else _protected(line, separator)) + "\n" for line in lines),
-        delimiter=separator,
-        skipinitialspace=True,
-    )
-    rows, first = [], 1
-    try:
-        for raw in reader:
-            cells = [cell.strip() if verbatim else _cleaned(cell) for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if reader.line_num == len(lines) and raw and raw[-1].endswith("\n"):
-                raise InputError(f"{path}, line {first}: a quotation mark is never closed")
-            if cells and not lines[first - 1].startswith("```"):  # A table pasted from Markdown keeps its fence.
-                rows.append(Row(first, tuple(cells), lines[first - 1].strip()))
-            first = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {first}: {error}") from error
+    declared = re.fullmatch(r'"?sep=(.)"?', text.partition("\n")[0], re.IGNORECASE)
+    text = text[declared.end() :] if declared else text
+    sample = [line if verbatim else _split_comment(line)[0] for line in _first_lines(text)]
+    separator = declared[1] if declared else separator_of(sample)
+    width = max((_ENCLOSED.sub("x", line).rstrip(separator).count(separator) + 1 for line in sample), default=1)
+
+    def uncommented(line: str) -> tuple[str, str]:
+        """A `#` in a row that is not yet as wide as the table is text in a cell, if more cells follow."""
+        kept, remark = (line, "") if verbatim else _split_comment(line)
+        while kept and separator in remark and _ENCLOSED.sub("x", kept).count(separator) + 1 < width:
+            later = _COMMENT.search(remark, remark.index(separator))
+            remark = remark[later.start() :] if later else ""
+            kept = line[: len(line) - len(remark)]
+        return kept, remark
+
+    def prepared(line: str) -> str:
+        return line if verbatim else _protected(uncommented(line)[0], separator)
+
+    rows = []
+    for record in csv_rows(text, path, separator, prepared, distinct=mappings):
+        cells = _trimmed(cell.strip() if verbatim else _cleaned(cell) for cell in record.cells)
+        kept, remark = uncommented(record.first_line)
+        if (cells or (mappings and remark)) and not kept.startswith("```"):  # Markdown's fence, if it was pasted.
+            remarks = _trimmed(map(_cleaned, _split_line(remark, separator))) if remark else ()
+            rows.append(Row(record.span.start + 1, cells, kept.strip(), remarks))
     return rows
 
 
-def _uncommented(line: str) -> str:
+class CsvRow(NamedTuple):
+    span: slice
+    """Its place among the file's lines. A quoted cell may run over several."""
+    first_line: str
+    cells: list[str]
+
+
+def csv_rows(
+    text: str,
+    path: Path,
+    separator: str,
+    prepared: Callable[[str], str] = str,
+    *,
+    start: int = 0,
+    distinct: bool = False,
+    strict: bool = False,
+) -> Iterator[CsvRow]:
+    """The rows of CSV from line `start` on. The line on which one starts goes through `prepared` first.
+
+    `distinct` passes over a row that repeats an earlier one unread: a small archive can hold millions of those.
+    """
+    seen: set[str] = {"\n"}
+    taken: list[tuple[int, str]] = []
+
+    def lines() -> Iterator[str]:
+        for place, line in islice(enumerate(_lines(text)), start, None):
+            if taken or line not in seen:
+                if line.count(separator) >= MAX_COLUMNS and _ENCLOSED.sub("", line).count(separator) >= MAX_COLUMNS:
+                    raise InputError(f"{path}, line {place + 1}: more than the limit of {MAX_COLUMNS:,} columns")
+                taken.append((place, line))
+                yield (str if len(taken) > 1 else prepared)(line.removesuffix("\n")) + "\n"
+        if taken:
+            raise InputError(f"{path}, line {taken[0][0] + 1}: a quotation mark is never closed")
+
+    try:
+        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=not strict, strict=strict):
+            (first, line), (last, _) = taken[0], taken[-1]
+            taken.clear()
+            if first == last and distinct:
+                seen.add(line)
+            yield CsvRow(slice(first, last + 1), line.removesuffix("\n"), cells)
+    except csv.Error as error:
+        raise InputError(f"{path}, line {taken[0][0] + 1}: {error}") from error
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Unlike a list of the lines, this takes no more memory than the text."""
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="\n")
+
+
+def _first_lines(text: str) -> Iterator[str]:
+    """Enough lines that are not comments to tell a table's layout."""
+    return islice((found[0] for found in _FILLED_LINE.finditer(text)), _SAMPLED_LINES)
+
+
+def _split_comment(line: str) -> tuple[str, str]:
     if line.lstrip().startswith(("#", '"# ', "// ")):
-        return ""
+        return "", line
     comment = _COMMENT.search(line, line.rfind('"') + 1)
-    return line[: comment.start()] if comment else line
+    return (line[: comment.start()], line[comment.start() :]) if comment else (line, "")
+
+
+def _split_line(line: str, separator: str) -> list[str]:
+    """A comment need not be well-formed."""
+    try:
+        return next(csv.reader([_protected(line, separator)], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return [line]
+
+
+def _trimmed(cells: Iterable[str]) -> tuple[str, ...]:
+    kept = list(cells)
+    while kept and not kept[-1]:
+        kept.pop()
+    return tuple(kept)
 
 
 def separator_of(lines: Iterable[str]) -> str:
     import clevercsv  # Slow to import, and most commands read no table.
 
     # Quoted text and IRIs in brackets may hold any character, so the sniffer sees neither.
-    sample = "\n".join(_ENCLOSED.sub("x", line)[:2000] for line in islice(filter(str.strip, lines), 200))
+    sample = "\n".join(_ENCLOSED.sub("x", line)[:2000] for line in islice(filter(str.strip, lines), _SAMPLED_LINES))
     dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or SEPARATORS[0]
 
@@ -135,6 +214,14 @@ def one_line(text: str, gap: str = " ") -> str:
 def inert(text: str) -> str:
     """One line that no spreadsheet takes for a formula, even one that starts a new cell at each `,` or `;`."""
     return re.sub(f"(^|[,;]){FORMULA}", r"\1'", one_line(text).strip())
+
+
+def inert_iri(iri: str) -> str:
+    """An IRI as a cell of a comma-separated table, in which it must stay as it is to match anything.
+
+    Quoting takes care of its commas. It is altered only where a spreadsheet that splits at `;` finds a formula.
+    """
+    return re.sub(rf"(^|;){FORMULA}(?![+-][\d.]+(;|$))", r"\1'", one_line(iri, "%20"))
 
 
 def unguarded(text: str) -> str:

@@ -11,7 +11,7 @@ from . import options
     "--decisions",
     type=options.PATH,
     metavar="FILE",
-    help="Apply this file, saved by the page or by another review, and ask nothing.",
+    help="Apply this file, saved by the page or by another review, and ask nothing. Later decisions stand.",
 )
 @click.option("--all", "everything", is_flag=True, help="Go through every row, doubtful or not, decided or not.")
 @click.option(
@@ -33,7 +33,6 @@ def command(
       ostend review runs/ekaw-cmt --decisions ~/Downloads/decisions.sssom.tsv
     """
     from ..reports.interactive.review import review
-    from ..reports.results.dialogues import show_alignment
 
-    folder, document = review(run, decisions, learner, out, everything=everything)
-    options.finish(document, as_json, lambda: show_alignment(document, folder))
+    document, show = review(run, decisions, learner, out, everything=everything)
+    options.finish(document, as_json, show)

@@ -45,7 +45,7 @@ def label_table(rows: Sequence[Row], path: Path, known: tuple[Signature, Signatu
     """A wrong mapping is returned as refuted. With no column of answers, every row is a correct mapping."""
     first, second = _EntityNames(known[0]), _EntityNames(known[1])
     table = MappingTable(rows, path, lambda cell: is_iri(cell) or first.matches(cell) or second.matches(cell))
-    if rows and not (table.header or table.rows):
+    if any(row.cells for row in rows) and not (table.header or table.rows):
         raise InputError(
             f"{path} is not an alignment, and no row of it names a source and a target of the matchers"
         )

@@ -32,6 +32,8 @@ def alignment_file(path: Path) -> Path:
         return path
     if found := next((path / name for name in _OF_A_RUN if (path / name).is_file()), None):
         return found
+    if (path / "decisions.sssom.tsv").exists():
+        raise InputError(f"{path} has decisions that are not yet exported; run `ostend review` on it first")
     raise InputError(f"{path} is a folder with no {' or '.join(_OF_A_RUN)}; name the alignment's file")
 
 
@@ -67,7 +69,7 @@ def parse_mappings(content: bytes, path: Path) -> Alignment | list[Row]:
         if sssom := parse_sssom(text := as_text(content, path), path):
             return sssom
         if not _STATEMENT.search(content[: 2**16]):
-            return parse_rows(text, path)
+            return parse_rows(text, path, mappings=True)
     twin = path.with_suffix(".edoal")
     if cells := _mapping_triples(content, path):
         return Alignment(tuple(cells))

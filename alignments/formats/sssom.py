@@ -123,6 +123,11 @@ def sssom_row(
     return row
 
 
+def curie_in(iri: str, prefixes: Mapping[str, str]) -> str:
+    """The whole IRI if its namespace has no prefix."""
+    return _curie(iri, prefixes) if _namespace(iri) in prefixes else _escaped(iri)
+
+
 def _curie(iri: str, prefixes: Mapping[str, str]) -> str:
     start = _namespace(iri)
     return f"{prefixes[start]}:{_escaped(iri[len(start) :])}"

@@ -11,6 +11,7 @@ import yaml
 
 from ...base.errors import InputError
 from ...base.files import read_text
+from ...base.tables import csv_rows
 from ..correspondences import Alignment, Comparison, Correspondence
 from .answers import ANSWER_HEADINGS, ReviewAnswer, answer_of, answered, comparison_of, confidence_of, plain
 from .extensions import with_extension_fields
@@ -18,7 +19,9 @@ from .sssom import BUILT_IN_PREFIXES
 
 MAX_METADATA_CHARACTERS = 2 * 2**20
 
-_HEADER = re.compile(r"""(?:^|([\t,;]))[ "]*predicate[_ ]id[ "]*(?:([\t,;])|$)""", re.IGNORECASE)
+_HEADER = re.compile(
+    r"""^(?![ "]*#)(?:.*?([\t,;]))?[ "]*predicate[_ ]id[ "]*(?:([\t,;]).*)?$""", re.IGNORECASE | re.MULTILINE
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +32,14 @@ class SssomHeader:
     columns: list[str]
 
 
-def sssom_header(lines: Sequence[str], path: Path) -> SssomHeader | None:
-    """None if the lines are not SSSOM."""
-    matches = ((at, _HEADER.search(line)) for at, line in enumerate(lines) if not _is_comment(line))
-    place, found = next((match for match in matches if match[1]), (0, None))
-    if found is None:
+def sssom_header(text: str, path: Path) -> SssomHeader | None:
+    """None if the text is not SSSOM."""
+    if (found := _HEADER.search(text)) is None:
         return None
+    line, place = found[0], text.count("\n", 0, found.start())
     delimiter = found[1] or found[2] or "\t"
     try:
-        return SssomHeader(place, delimiter, _columns(next(csv.reader([lines[place]], delimiter=delimiter))))
+        return SssomHeader(place, delimiter, _columns(next(csv.reader([line], delimiter=delimiter))))
     except (ValueError, csv.Error) as error:
         raise InputError(f"{path}, line {place + 1}: {error}") from error
 
@@ -55,35 +57,35 @@ class SssomRow:
 
 @dataclass(frozen=True, slots=True)
 class SssomTable:
-    text: list[str]
+    text: str
     header: SssomHeader
+    prefixes: Mapping[str, str]
     rows: list[SssomRow]
     notes: tuple[str, ...]
 
     @property
     def metadata(self) -> str:
-        return "\n".join([*self.text[: self.header.place], ""])
+        return "\n".join([*self.text.split("\n", self.header.place)[:-1], ""])
 
 
 def parse_sssom(text: str, path: Path) -> Alignment | None:
     """None if it is not SSSOM."""
-    table = sssom_table(text, path)
+    table = sssom_table(text, path, distinct=True)
     return table and Alignment(tuple(cell for row in table.rows for cell in row.mappings), notes=table.notes)
 
 
-def sssom_table(text: str, path: Path) -> SssomTable | None:
+def sssom_table(text: str, path: Path, *, distinct: bool = False) -> SssomTable | None:
     """None if it is not SSSOM. The metadata is the block above the header, or a YAML file of the same name."""
-    if "predicate" not in text.lower() or not (header := sssom_header(lines := text.split("\n"), path)):
+    if "predicate" not in text.lower() or not (header := sssom_header(text, path)):
         return None
-    start, columns = header.place + 1, header.columns
-    reader = csv.reader((line + "\n" for line in lines[start:]), delimiter=header.delimiter, strict=True)
-    rows: list[SssomRow] = []
-    skipped, span = Counter[str](), slice(start, start)
+    start, columns, rows, skipped = header.place + 1, header.columns, [], Counter[str]()
     try:
-        prefixes = {**_curie_map(path, lines[:start], header.delimiter), **BUILT_IN_PREFIXES}
-        for written in reader:
-            span = slice(span.stop, start + reader.line_num)
-            cells = dict(zip(columns, map(str.strip, written), strict=False))
+        prefixes = {**_curie_map(path, text.split("\n", start)[:start], header.delimiter), **BUILT_IN_PREFIXES}
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}") from error
+    for span, _, written in csv_rows(text, path, header.delimiter, start=start, distinct=distinct, strict=True):
+        cells = dict(zip(columns, map(str.strip, written), strict=False))
+        try:
             if not "".join(written).strip():
                 continue
             if _is_remark(written, columns):
@@ -92,10 +94,10 @@ def sssom_table(text: str, path: Path) -> SssomTable | None:
                 raise ValueError("the row has more cells than the header")
             elif mappings := _read_row(cells, prefixes, skipped):
                 rows.append(SssomRow(span, written, cells, mappings))
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"{path}, line {start + reader.line_num}: {error}") from error
+        except ValueError as error:
+            raise InputError(f"{path}, line {span.stop}: {error}") from error
     notes = tuple(f"{count} row{'s' * (count > 1)} {fault}" for fault, count in skipped.items() if count)
-    return SssomTable(lines, header, rows, notes)
+    return SssomTable(text, header, prefixes, rows, notes)
 
 
 def other_fields(cells: Mapping[str, str]) -> dict[str, str]:

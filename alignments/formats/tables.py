@@ -1,7 +1,7 @@
 """Mappings as a plain table, which a matcher may have written or a person reviewed."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -26,7 +26,15 @@ class MappingTable:
 
     def __init__(self, rows: Sequence[Row], path: Path, is_name: Callable[[str], object] | None = None) -> None:
         self.path = path
-        self.header, self.rows = _split_header(rows, is_name)
+        rows = [_as_header(row) or row for row in rows]
+        self.header, self.rows = _split_header([row for row in rows if row.cells], is_name)
+        if self.header:
+            self.rows = sorted([*self.rows, *_not_comments(rows, self.header)], key=lambda row: row.line)
+        for row in self.rows:
+            if denial := next((cell for cell in row.remark[1:] if answer_of(cell) in ("no", "unsure")), None):
+                raise self.error(
+                    row, f"{denial!r} may be an answer or part of a comment; quote the cell that has the #"
+                )
         self.headings = [plain(cell) for cell in self.header.cells] if self.header else []
         self.spare = sorted({n for row in self.rows for n, cell in enumerate(row.cells) if cell})
         is_unheaded = len(self.spare) > 2 and not (self.header or self.rows[0]).cell(self.spare[0])
@@ -94,7 +102,7 @@ class MappingRow:
 def mapping_rows(rows: Sequence[Row], path: Path, *, confidences: bool = True) -> list[MappingRow]:
     """A table of matches, some of which a person may have marked. Rows that lack a name are left out."""
     table = MappingTable(list(map(_spread, rows)), path)
-    if rows and not (table.header or table.rows):
+    if any(row.cells for row in rows) and not (table.header or table.rows):
         raise InputError(f"{path} has one column; a table of mappings needs a name from each side in every row")
     measures = table.take(table.headed(_CONFIDENCE))
     marks = table.headed(ANSWER_HEADINGS) or _unheaded_answers(table)
@@ -134,8 +142,24 @@ def _spread(row: Row) -> Row:
     """`a b` and `a = b` are rows too."""
     words = row.cells[0].split() if len(row.cells) == 1 else ()
     if len(words) == 2:
-        return Row(row.line, tuple(words))
-    return Row(row.line, (words[0], words[2], words[1])) if len(words) == 3 and comparison_of(words[1]) else row
+        return replace(row, cells=tuple(words))
+    is_statement = len(words) == 3 and comparison_of(words[1])
+    return replace(row, cells=(words[0], words[2], words[1])) if is_statement else row
+
+
+def _as_header(row: Row) -> Row | None:
+    """A header whose first column is called `#` looks like a comment."""
+    header = Row(row.line, row.remark)
+    return header if not row.cells and row.remark[0] == "#" and _sides(header) else None
+
+
+def _not_comments(rows: Sequence[Row], header: Row) -> list[Row]:
+    """The rows that start with `#` because their first cell does. That can be so in a column of free text."""
+    is_free_text = plain(header.cells[0]) not in _RELATION | _CONFIDENCE | ANSWER_HEADINGS and header.cells[0]
+    if not (ends := _sides(header)) or 0 in ends or not is_free_text:
+        return []
+    marked = (Row(row.line, row.remark) for row in rows if not row.cells and row.line > header.line)
+    return [row for row in marked if all(map(row.cell, ends))]
 
 
 def _sides(row: Row) -> tuple[int, int] | None:

@@ -1,11 +1,11 @@
 """Decisions as SSSOM, about one teacher's outline and one learner's vocabulary."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.tables import inert, unguarded
+from ...base.wording import near_names, suggestion
 from ...ontologies.manchester import parse_expression
 from ...ontologies.model.concepts import Role
 from ...ontologies.model.relations import Expression
@@ -16,7 +16,7 @@ from ..entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, kind_
 from ..formats.sssom import metadata_block, prefixes_for, sssom_row
 from ..outline import Outline
 from .candidates import RowKey
-from .decision_lines import COLUMNS, FORMAT, DecisionLine, DecisionLines, stamp
+from .decision_lines import COLUMNS, DecisionLine, DecisionLines, header_under, stamp
 from .decisions import Decision
 
 DECISIONS = "decisions.sssom.tsv"
@@ -31,8 +31,7 @@ class DecisionFormat:
         self._targets = set(entities_of(learner.index))
         iris = [MINTED_EXPRESSION + "typed", *self._sources, *(target.iri for target in self._targets)]
         self._prefixes = prefixes_for(iris)
-        metadata = metadata_block(self._prefixes, "urn:ostend:decisions") + f"#other: decisions_format={FORMAT}\n"
-        self.header = metadata + "\t".join(COLUMNS) + "\n"
+        self.header = header_under(metadata_block(self._prefixes, "urn:ostend:decisions"))
 
     def label(self, source: str) -> str:
         return next(iter(self._sources[source].labels), None) or decoded(local_name(source))
@@ -48,13 +47,25 @@ class DecisionFormat:
 
     def typed(self, source: str, comparison: Comparison, text: str) -> RowKey:
         """The row that a person states by typing a Manchester expression."""
-        if source not in self._sources:
-            raise InputError(f"the teacher has no class or property {source}")
+        source = self._source_named(source)
         entity, target = self._sources[source].entity, parse_expression(text, self._learner)
         if kind_of(target) is not type(entity):
             kind = ("an " if isinstance(entity, Role) else "a ") + KIND_NAMES[type(entity)]
             raise InputError(f"{self.label(source)} needs an expression for {kind}, not {text}")
         return entity, comparison, target
+
+    def _source_named(self, name: str) -> str:
+        """The IRI of the teacher's entity with this IRI, local name or label."""
+        if name in self._sources:
+            return name
+        names = {iri: (decoded(local_name(iri)), *entry.labels) for iri, entry in self._sources.items()}
+        found = sorted(iri for iri, known in names.items() if name in known)
+        if len(found) > 1:
+            raise InputError(f"{name} may be the teacher's {' or '.join(found[:3])}; give the whole IRI")
+        if not found:
+            near = near_names(name, dict.fromkeys(each for known in names.values() for each in known))
+            raise InputError(f"the teacher has no class or property {name}{suggestion(near)}")
+        return found[0]
 
     def is_reversed(self, file: DecisionLines) -> bool:
         """Whether the file is about the alignment in which the teacher and the learner have changed places."""
@@ -115,18 +126,13 @@ class DecisionFormat:
 
     def extended(self, file: DecisionLines, decisions: Sequence[Decision]) -> str:
         """The file's text with a line for each decision."""
-        namespaces, rows = {prefix: iri for iri, prefix in self._prefixes.items()}, []
-        metadata = file.table.metadata
-        for decision in decisions:
-            cells = self.cells(decision.key) | {
+        rows = [
+            self.cells(decision.key)
+            | {
                 "predicate_modifier": "Not" * (decision.verdict == "rejected"),
                 "reviewer_agreement": "0.0" * (decision.verdict == "withdrawn"),  # SSSOM's way to say "not sure".
                 "other": stamp(decision.verdict, decision.time, decision.dated_by),
             }
-            for column in ("subject_id", "object_id"):
-                # The file may come from another run, whose curie_map lacks the prefix or gives it another IRI.
-                prefix, _, rest = cells[column].partition(":")
-                if not re.search(rf"\s{prefix}: ['\"]*{re.escape(namespaces[prefix])}['\"\s,;]", metadata):
-                    cells[column] = namespaces[prefix] + rest
-            rows.append(cells)
-        return file.extended(rows)
+            for decision in decisions
+        ]
+        return file.extended(rows, {prefix: iri for iri, prefix in self._prefixes.items()})

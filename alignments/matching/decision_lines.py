@@ -5,6 +5,7 @@ Naming the verdict there shows when a person has changed the line since, which v
 """
 
 import hashlib
+import json
 import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -26,6 +27,7 @@ COLUMNS = (
     "subject_id", "subject_label", "predicate_id", "predicate_modifier", "object_id", "object_label",
     "mapping_justification", "reviewer_agreement", "other",
 )  # fmt: skip
+_VERSION = re.compile(r"decisions_format=(\d{1,9})")
 _VERDICTS = ("accepted", "rejected", "withdrawn")
 _EPOCH, _MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
 _LAST_YEAR = 9000
@@ -40,6 +42,12 @@ class DecisionLine:
     time: int = 0
     dated_by: str = ""
     states_time: bool = False
+
+
+def header_under(metadata: str) -> str:
+    """The top of a new file, from SSSOM's metadata block."""
+    version = "" if _VERSION.search(metadata) else f"#other: decisions_format={FORMAT}\n"
+    return metadata + version + "\t".join(COLUMNS) + "\n"
 
 
 def time_text(milliseconds: int) -> str:
@@ -65,18 +73,18 @@ class DecisionLines:
                 text, saved = read_text(path), min(path.stat().st_mtime_ns, time.time_ns()) // 10**6
         if (table := sssom_table(text, path)) is None:
             raise InputError(f"{path} is not a file of decisions: it has no SSSOM header with predicate_id")
-        if (found := re.search(r"decisions_format=(\d{1,9})", table.metadata)) and int(found[1]) > FORMAT:
+        if (found := _VERSION.search(table.metadata)) and int(found[1]) > FORMAT:
             raise InputError(f"{path} has format {found[1]}, and this version of ostend reads up to {FORMAT}")
         lines = [_line(row, path) for row in table.rows]
         file_id = hashlib.sha256(bytes(path.resolve())).hexdigest()[:8]
         return DecisionLines(table, _dated(lines, max([saved, *(line.time for line in lines)]), file_id))
 
-    def extended(self, rows: Iterable[Mapping[str, str]]) -> str:
-        """The file's text with these rows added in its own layout.
+    def extended(self, rows: Iterable[Mapping[str, str]], namespaces: Mapping[str, str]) -> str:
+        """The file's text with these rows added in its own layout. `namespaces` are those of the rows' prefixes.
 
         Saving changes the file's time, so each line that relied on that is given its time in writing.
         """
-        header, text = self.table.header, list(self.table.text)
+        header, text = self.table.header, self.table.text.split("\n")
         missing = [column for column in COLUMNS if column not in header.columns]
         columns = header.columns + missing
         text[header.place] = header.delimiter.join([text[header.place], *missing])
@@ -87,8 +95,39 @@ class DecisionLines:
                 kept = [each for each in fields if each.partition("=")[0] not in ("", "dated_by", *_VERDICTS)]
                 cells[at] = "|".join([*kept, stamp(line.verdict, line.time, line.dated_by)])
                 text[line.row.span] = [table_text([cells], header.delimiter).removesuffix("\n")]
+        prefixes = _Prefixes(self.table, namespaces)
+        rows = [
+            {**row, **{end: prefixes.restated(row[end]) for end in ("subject_id", "object_id")}} for row in rows
+        ]
         added = table_text(([row.get(column) for column in columns] for row in rows), header.delimiter)
-        return "\n".join(text).removesuffix("\n") + "\n" + added
+        return "\n".join(prefixes.declared_in(text)).removesuffix("\n") + "\n" + added
+
+
+class _Prefixes:
+    """The file may be a person's or another run's, whose curie_map lacks a prefix or gives it another IRI."""
+
+    def __init__(self, table: SssomTable, namespaces: Mapping[str, str]) -> None:
+        self._namespaces, self._own = namespaces, {iri: prefix for prefix, iri in table.prefixes.items()}
+        self._taken = set(table.prefixes)
+        self._block = re.search(r"^# ?curie_map: *\n(# +)", table.metadata, re.MULTILINE)
+        self._added: dict[str, str] = {}
+
+    def restated(self, curie: str) -> str:
+        prefix, _, rest = curie.partition(":")
+        if (namespace := self._namespaces[prefix]) not in self._own:
+            if not self._block:
+                return namespace + rest
+            while prefix in self._taken or prefix in self._added:
+                prefix += "_2"
+            self._own[namespace], self._added[prefix] = prefix, namespace
+        return f"{self._own[namespace]}:{rest}"
+
+    def declared_in(self, text: list[str]) -> list[str]:
+        if not self._block:
+            return text
+        at = self._block.string.count("\n", 0, self._block.end())
+        added = [f"{self._block[1]}{prefix}: {json.dumps(iri)}" for prefix, iri in self._added.items()]
+        return [*text[:at], *added, *text[at:]]
 
 
 def _line(row: SssomRow, path: Path) -> DecisionLine:

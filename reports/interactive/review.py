@@ -8,34 +8,49 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from ...agents.aligning.review import REVERSE, Review
+from ...agents.aligning.review import Review
 from ...alignments.matching.decision_format import DECISIONS
 from ...base.errors import InputError
 from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
-from ...runs.folder import copy_run
+from ...runs.folder import REVERSE, copy_run, read_record
 from ..logs.runs import only_run
 from ..page.writing import FILE_NAME, write_page
-from ..results.alignments import namer, row_facts, statement, to_review
-from ..terminal import console, counted, plain, print_facts
+from ..results.alignments import namer, row_facts, statement, to_review, warnings_among
+from ..results.decisions import changes, show_changes, show_intake
+from ..terminal import console, counted, plain, print_closing, print_facts
 from .replies import read_choice, read_line, say_where_saved
 
 
 def review(
     run: Path, decisions: Path | None, learner: Sequence[Path], out: Path | None, *, everything: bool
-) -> tuple[Path, dict[str, Any]]:
-    """Gives the folder that was reviewed, and its new result.json."""
+) -> tuple[dict[str, Any], Callable[[], None]]:
+    """Gives the new result.json, and a function that prints what changed."""
     found = only_run(run)
     is_alignment = isinstance(found.outcome(), AlignmentSummary)  # If not, Review says so, and nothing is copied.
     folder = copy_run(found.home, out) if out and is_alignment else found.home
-    session, screen = Review(folder, decisions, learner), console(stderr=True)
+    session = Review(folder, learner=learner)
+    before = read_record(AlignmentSummary, folder / "result.json")
+    intake = session.apply(decisions) if decisions else None
     if decisions is None or everything:
         with suppress(KeyboardInterrupt):  # The answers so far count, as they do after `quit`.
-            _ask(screen, session, folder, everything)
+            _ask(console(stderr=True), session, folder, everything)
     document = session.export()
     _renew_page(folder)
     if (place := folder.resolve()).name == REVERSE:
         _renew_page(place.parent)  # That page holds both directions.
-    return folder, document
+
+    def show() -> None:
+        screen, after = console(), AlignmentSummary.read(document)
+        name = namer(after)
+        if intake:
+            show_intake(screen, intake, session.row, name)
+        show_changes(screen, list(changes(before, after, name)))
+        rows, doubtful = len(after.correspondences), len(to_review(after))
+        screen.print(f"It has {counted(rows, 'row')}; {counted(doubtful, 'doubtful row')} left.")
+        on_file = (f"{decisions.name}: ",) if decisions else ()
+        print_closing(screen, [n for n in after.notes if n not in before.notes or n.startswith(on_file)], folder)
+
+    return document, show
 
 
 def _renew_page(folder: Path) -> None:
@@ -45,12 +60,15 @@ def _renew_page(folder: Path) -> None:
 
 
 def _ask(screen: Console, session: Review, folder: Path, everything: bool) -> None:
-    result = AlignmentSummary.read(session.document())
+    result = session.summary()
     queue, name = (*result.correspondences, *result.rejected) if everything else to_review(result), namer(result)
     if not queue:
         screen.print("No doubtful row is left to decide; --all goes through every row.", style="green")
         return
+    for warning in warnings_among(result.notes):
+        screen.print(plain(f"Warning: {warning}", "yellow"))
     say_where_saved(screen, folder / DECISIONS)
+    verdicts = {"accept": session.accept, "reject": session.reject, "withdraw": session.withdraw}
     position = 0
     while position < len(queue):
         asked = queue[position]
@@ -59,32 +77,24 @@ def _ask(screen: Console, session: Review, folder: Path, everything: bool) -> No
             queue = [each for each in queue if each is not asked]
             continue
         screen.print(Text.assemble("\n", (f"{position + 1} of {len(queue):,}  ", "dim"), statement(row, name)))
-        print_facts(screen, [*row_facts(row, name), ("now", _standing(row, row in result.correspondences))])
-        reply = read_choice(screen, "Is it right?", ("accept", "reject", "expression", "skip", "back", "quit"))
+        standing = _standing(row, any(each is row for each in result.correspondences))
+        print_facts(screen, [*row_facts(row, name), ("now", standing)])
+        choices = ("accept", "reject", *["withdraw"] * bool(row.decision), "expression", "skip", "back", "quit")
+        reply = read_choice(screen, "Is it right?", choices)
         if reply == "quit":
             break
         if reply == "expression":
             _take_expression(screen, session, row, name)
         else:
             position = max(position - 1, 0) if reply == "back" else position + 1
-        if reply in ("accept", "reject"):
-            (session.accept if reply == "accept" else session.reject)(row.id)
+        if reply in verdicts:
+            verdicts[reply](row.id)
         if reply not in ("skip", "back"):
-            result, before = AlignmentSummary.read(session.document()), result
-            _show_effects(screen, before, result, name)
-    screen.print(f"\n{counted(len(to_review(result)), 'doubtful row')} left.")
-
-
-def _show_effects(
-    screen: Console, before: AlignmentSummary, after: AlignmentSummary, name: Callable[[str], str]
-) -> None:
-    """The alignment stays coherent, so an answer may push other rows out, or be left out itself."""
-    accepted = {row.id for row in before.correspondences}
-    decided = {row.id for row in before.rejected if row.decision in ("accepted", "written")}
-    for row in after.rejected:
-        is_wanted = row.decision in ("accepted", "written") and row.id not in decided
-        if is_wanted or (row.id in accepted and row.decision != "rejected"):
-            screen.print(Text.assemble(statement(row, name), plain(f" is left out: {row.reason}", "yellow")))
+            result, before = session.summary(), result
+            # The alignment stays coherent, so an answer may move other rows, or be left out itself.
+            for line in changes(before, result, name, but=row.id if reply in ("accept", "reject") else ""):
+                screen.print(line)
+    screen.print()
 
 
 def _standing(row: AlignmentRow, accepted: bool) -> str:

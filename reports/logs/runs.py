@@ -11,7 +11,7 @@ from ...base.errors import InputError
 from ...base.records import Record, Share
 from ...base.wording import printable
 from ...runs.alignment_schema import AlignmentSummary
-from ...runs.folder import TRACE, TRANSCRIPT, read_document, read_manifest
+from ...runs.folder import OUTDATED, TRACE, TRANSCRIPT, read_document, read_manifest
 from ...runs.manifest import Manifest
 from ...runs.schema import LessonSummary
 
@@ -19,6 +19,7 @@ SIDES = ("learner", "teacher")
 DIALOGUES = ("teach", "align", "agent learner", "agent teacher")
 _VERBATIM = "decisions_header"
 """The one field that keeps its tabs and line breaks: the page copies it into the file that it saves."""
+UNEXPORTED = "a review has saved decisions that these rows lack; `ostend review` on this run takes them in"
 _DEEPEST = 3
 """An agent with --stay writes to OUT/peer/conversation, and OUT may lie in a folder of runs."""
 
@@ -80,11 +81,21 @@ class StoredRun:
     def finished(self) -> bool:
         return (self.home / "result.json").exists()
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether a review has saved decisions since result.json was written."""
+        return (self.home / OUTDATED).is_dir()
+
     def manifests(self) -> list[Manifest]:
         return [_manifest(folder) for folder in self.folders if (folder / "run.json").exists()]
 
     def result(self) -> dict[str, Any] | None:
-        return read_document(self.home / "result.json", object_hook=made_printable) if self.finished else None
+        if not self.finished:
+            return None
+        result = read_document(self.home / "result.json", object_hook=made_printable)
+        if self.is_behind and isinstance(result.get("notes"), list):
+            result["notes"].append(UNEXPORTED)
+        return result
 
     def outcome(self) -> AlignmentSummary | LessonSummary | None:
         """The learner's result of a dialogue or of `learn`, once there is one."""

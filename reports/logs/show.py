@@ -10,7 +10,7 @@ from ...base.errors import InputError
 from ..results import show_any
 from ..terminal import console, notify, plain
 from .conversation import show_conversation
-from .runs import DIALOGUES, StoredRun, find_runs, only_run, require_runs
+from .runs import DIALOGUES, UNEXPORTED, StoredRun, find_runs, only_run, require_runs
 from .selection import LogFilter
 from .society import show_games
 from .tail import POLL_SECONDS
@@ -33,6 +33,8 @@ def show_log(path: Path, selection: LogFilter, *, follow: bool = False, full: bo
         raise InputError(f"--agent, --word and --game are for a society, and {path} holds none")
     elif command in (*DIALOGUES, "learn"):
         show_conversation(run, selection, follow=follow, full=full)
+        if run.is_behind:
+            console().print(f"Warning: {UNEXPORTED}", style="yellow")
     elif command in ("consensus", "link") and not selection and (result := run.result()):
         show_any(result, run.path)
     else:

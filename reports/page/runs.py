@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
+from ...alignments.formats.sssom import curie_in
+from ...alignments.formats.sssom_reading import sssom_table
+from ...alignments.matching.decision_lines import header_under
 from ...base.errors import InputError
 from ...base.wording import printable
 from ...consensus.schema import ConsensusSummary
@@ -13,7 +16,7 @@ from ...runs.schema import Disclosed, RunSummary
 from ..logs.runs import DIALOGUES, StoredRun
 from ..logs.speech import KINDS, listing_text, title_of
 from ..logs.timeline import Listed, Timeline, lessons
-from ..results.alignments import namer
+from ..results.alignments import TERMS, namer, terms_of, warnings_among
 from ..terminal import brief, counted, disclosure_text
 from .contents import Contents, NumberedNames, PageJson
 from .lessons import exchanges_view, heading_view, lesson_view, offer_of
@@ -55,8 +58,9 @@ def _dialogue_view(run: StoredRun, contents: Contents) -> PageJson:
         headings.append(heading_view(lesson, settings) | {"number": len(contents.lessons)})
         contents.lessons.append(lesson_view(lesson, settings, contents.names, aligning=aligning))
     disclosed = result.get("disclosed") and Disclosed.read(result["disclosed"], place)
+    key = hashlib.sha256(repr(manifest.identity()).encode()).hexdigest()
     return _about(run, result) | {
-        "key": hashlib.sha256(repr(manifest.identity()).encode()).hexdigest(),
+        "key": key,
         "cast": run.cast(),
         "aligning": aligning,
         "finished": timeline.closed or run.finished,
@@ -70,22 +74,29 @@ def _dialogue_view(run: StoredRun, contents: Contents) -> PageJson:
             for each in rest
             if isinstance(each, Listed)
         ],
-        "alignment": _alignment_view(outcome, headings, contents)
+        "alignment": _alignment_view(outcome, key, headings, contents)
         if isinstance(outcome, AlignmentSummary)
         else None,
     }
 
 
-def _alignment_view(alignment: AlignmentSummary, headings: list[PageJson], contents: Contents) -> PageJson:
+def _alignment_view(
+    alignment: AlignmentSummary, key: str, headings: list[PageJson], contents: Contents
+) -> PageJson:
     """Each of the teacher's entities gets a view. Its rows' examples are parsed only when it opens."""
     numbers = {heading["iri"]: heading["number"] for heading in headings}
-    name, rows = namer(alignment), []
+    name, rows, taught = namer(alignment), [], set(numbers)
+    stored = sssom_table(alignment.decisions_header, Path("result.json"))
+    prefixes = {iri: prefix for prefix, iri in stored.prefixes.items()} if stored else {}
 
     def subject(iri: str) -> PageJson:
         if iri not in numbers:
             numbers[iri] = len(contents.lessons)
             contents.lessons.append({})
-        return {"iri": iri, "title": name(iri), "number": numbers[iri]}
+        # A review reorders the rows, so a view's address comes from its entity and not from its place.
+        anchor = None if iri in taught else hashlib.sha256(ascii((key, iri)).encode()).hexdigest()[:12]
+        names = {"iri": iri, "title": name(iri), "curie": curie_in(iri, prefixes)}
+        return names | {"number": numbers[iri], "anchor": anchor}
 
     for position, row in enumerate((*alignment.correspondences, *alignment.rejected)):
         cases = contents.lessons[subject(row.source)["number"]].setdefault("cases", {})
@@ -94,12 +105,13 @@ def _alignment_view(alignment: AlignmentSummary, headings: list[PageJson], conte
             row.model_dump(include=_ROW_FIELDS)
             | subject(row.source)
             | {"position": position, "accepted": position < len(alignment.correspondences)}
-            | {"kind": KINDS[row.kind], "ties": list(map(name, row.ties))}
+            | {"kind": KINDS[row.kind], "ties": list(map(name, row.ties)), "terms": terms_of(row)}
         )
-    return alignment.model_dump(include={"status", "shared", "labels"}) | {
+    return alignment.model_dump(include={"status", "shared", "labels", "decisions"}) | {
         "rows": rows,
         "untaught": [row.to_json() | subject(row.iri) for row in alignment.untaught],
-        "header": alignment.decisions_header,
+        "header": header_under(stored.metadata) if stored else "",
+        "terms": TERMS,
     }
 
 
@@ -159,6 +171,7 @@ def _about(run: StoredRun, result: dict[str, Any]) -> PageJson:
     return {
         "command": manifest.command,
         "facts": list(facts.items()),
-        "notes": summary.remarks,
+        "warnings": (warnings := warnings_among(summary.remarks)),
+        "notes": [note for note in summary.remarks if note not in warnings],
         "seconds": summary.seconds.get("learn"),
     }

@@ -1,7 +1,8 @@
 """An alignment's rows in the terminal."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -9,6 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
+from ..logs.runs import UNEXPORTED
 from ..terminal import brief, counted, disclosure_text, fixed, plain, print_table, some_of
 
 SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}
@@ -21,6 +23,28 @@ STANDINGS = {
 NAMES_SHOWN = 8
 REJECTED_SHOWN = 10
 CASES_SHOWN = 5
+TERMS = {
+    "r from A": "the links of r that start at an A",
+    "r to B": "the links of r that end at a B",
+    "r o s": "a link of r, followed by a link of s",
+    "inverse r": "the links of r, read backwards",
+    "holders": "the same individuals have a value for both properties; the values were not compared",
+    "outline": "the two have matching parents, children, domains or ranges",
+}
+"""The words in a row that OWL's Manchester syntax lacks, or that are not plain English."""
+_KEYWORDS = {"from": "r from A", "to": "r to B", "o": "r o s", "inverse": "inverse r"}
+_WORDS = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s()]+""")
+
+
+def terms_of(row: AlignmentRow) -> list[str]:
+    """Those of TERMS that a reader meets in this row."""
+    used = {*row.evidence, *map(_KEYWORDS.get, _WORDS.findall(row.definition))}
+    return [term for term in TERMS if term in used]
+
+
+def warnings_among(notes: Iterable[str]) -> list[str]:
+    """The notes that put the whole result in doubt, and so come before it."""
+    return [note for note in notes if "guessed links" in note or note == UNEXPORTED]
 
 
 def namer(result: AlignmentSummary) -> Callable[[str], str]:
@@ -39,8 +63,15 @@ def to_review(result: AlignmentSummary) -> list[AlignmentRow]:
 
 def show_rows(screen: Console, result: AlignmentSummary) -> None:
     name = namer(result)
+    for warning in warnings_among(result.notes):
+        screen.print(plain(f"Warning: {warning}", "yellow"))
     if result.correspondences:
         print_table(screen, _table(screen, result.correspondences, name))
+        used = {term for row in result.correspondences for term in terms_of(row)}
+        if used:
+            screen.print(
+                "".join(f"  {term}: {text}\n" for term, text in TERMS.items() if term in used), style="dim"
+            )
     rejected = sorted(result.rejected, key=lambda row: -row.confidence)
     if rejected:
         rest = f" (the likeliest {REJECTED_SHOWN} of {len(rejected):,})" if len(rejected) > REJECTED_SHOWN else ""
@@ -100,6 +131,8 @@ def row_facts(row: AlignmentRow, name: Callable[[str], str]) -> Iterator[tuple[s
     shares = {"confidence": row.confidence, "precision": row.precision, "recall": row.recall}
     yield "scores", ", ".join(f"{title} {fixed(share)}" for title, share in shares.items() if share is not None)
     yield "rests on", ", ".join(row.evidence)
+    for position, term in enumerate(terms_of(row)):
+        yield "" if position else "where", f"{term}: {TERMS[term]}"
     yield "ties with", ", ".join(map(name, row.ties))
     yield "in both", _cases(row.examples, row.support)
     yield "teacher's only", _cases(row.teacher_only, row.teacher_only_count)

@@ -118,6 +118,8 @@ def test_bad_answers_and_files_are_named(run):
         review.write(TEACHER + "Senior", "equivalent", "Persn")
     with pytest.raises(InputError, match="needs an expression for a class"):
         review.write(TEACHER + "Senior", "equivalent", "age")
+    with pytest.raises(InputError, match="no class or property Senoir; did you mean Senior"):
+        review.write("Senoir", "equivalent", "Person")
     assert not (run / DECISIONS).exists()
     (run / "survey.json").write_text('{"format": 1}')
     with pytest.raises(InputError, match=r"survey\.json is damaged"):

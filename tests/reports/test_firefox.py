@@ -1,21 +1,13 @@
-"""The page's main paths in Firefox. Playwright drives only its own build, so these go through Marionette."""
+"""The page's main paths in Firefox."""
 
 import json
 
 import pytest
 from marionette_driver import By, Wait
 from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 
-from support.prosody import free_port
-from support.requirements import program
+from support import browsers
 from support.runs import command, log, result_of
-
-OFFLINE = {
-    "network.dns.disabled": True,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-}
 
 
 @pytest.fixture(scope="module")
@@ -25,20 +17,8 @@ def downloads(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory, downloads):
-    prefs = OFFLINE | {"browser.download.folderList": 2, "browser.download.dir": str(downloads)}
-    folder = tmp_path_factory.mktemp("firefox")
-    driver = Marionette(
-        port=free_port(),
-        bin=program("firefox-esr"),
-        headless=True,
-        prefs=prefs,
-        workspace=str(folder),
-        gecko_log=str(folder / "gecko.log"),
-    )
-    driver.start_session()
-    driver.timeout.implicit = 60
-    yield driver
-    driver.quit(in_app=False, clean=True)
+    with browsers.firefox(tmp_path_factory.mktemp("firefox"), downloads) as driver:
+        yield driver
 
 
 def visit(firefox, run, target):

@@ -7,26 +7,23 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ostend.agents import Settings, align, teach
 from ostend.protocols import messages as wire
+from support import browsers
 from support.dialogues import each, lines, pair
-from support.requirements import program
 from support.runs import ESCAPES, MARKUP, command, cut, log, recorded, result_of, rewrite
 
 STORED = Path(__file__).parents[1] / "stored/finished"
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 VOTES = {"one": "abcd", "two": "abce", "three": "afg"}
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program("chromium"), args=[*FLAGS.split(), "--disable-sync"]
-        )
+    with browsers.chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
@@ -153,7 +150,9 @@ def test_the_page_saves_the_file_that_the_terminal_does(visit, alignment, tmp_pa
     expect(page.get_by_role("status")).to_contain_text("2 of")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save 2 decisions").click()
-    assert download.value.path().read_text("utf-8") == (typed / "decisions.sssom.tsv").read_text("utf-8")
+    files = download.value.path(), typed / "decisions.sssom.tsv"
+    saved, answered = (re.subn(r"=\d{4}-\d\d-\d\dT[\d:.]{12}Z", "", file.read_text("utf-8")) for file in files)
+    assert saved == answered and saved[1] == 2
 
 
 def test_an_expression_for_a_class_with_no_row(visit, alignment, tmp_path):
@@ -174,6 +173,37 @@ def test_an_expression_for_a_class_with_no_row(visit, alignment, tmp_path):
     page.reload()
     expect(page.get_by_role("button", name="Save 1 decision")).to_be_visible()
     expect(page.get_by_role("button", name="Remove")).to_have_count(0)
+
+
+def test_decisions_that_an_earlier_page_left_in_the_browser_are_kept(visit, alignment):
+    page = visit(alignment)
+    [row] = [row for row in result_of(alignment)["correspondences"] if row["source_label"] == "Odd"]
+    entry = {"iri": row["source"], "stamp": ""}
+    old = {
+        "rows": {row["id"]: entry | {"decision": "rejected"}},
+        "written": [entry | {"relation": "narrower", "typed": "not Pari"}],
+    }
+    page.evaluate("old => localStorage.setItem(`ostend-${index.directions[0].key}`, JSON.stringify(old))", old)
+    page.reload()
+    page.get_by_role("link", name="Odd").click()
+    expect(page.get_by_role("button", name="Reject")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".written")).to_contain_text("Odd ⊑ not Pari")
+
+
+def test_names_stay_whole_words_are_explained_and_a_warning_comes_first(visit, alignment):
+    result, name = result_of(alignment), "Late-Registered_Conference_Participant".replace("-", "")
+    row = result["correspondences"][0]
+    row |= {"definition": "(dopo from Pari) o dopo", "evidence": ["holders"]}
+    result["names"][row["source"]] = name
+    result["notes"].append("the result rests on 9 guessed links, which nobody has reviewed")
+    (alignment / "result.json").write_text(json.dumps(result))
+    page = visit(alignment)
+    for width in (640, 641, 720, 800):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.get_by_role("link", name=name).evaluate("link => link.getClientRects().length") == 1
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    expect(section(page, "Correspondences").locator(".glossary dt")).to_contain_text(["from", " o ", "holders"])
+    expect(page.locator("header")).to_contain_text("9 guessed links")
 
 
 def test_an_alignment_of_the_first_release_has_its_lessons(visit):
@@ -391,6 +421,7 @@ def test_a_thousand_classes_and_100_000_names_are_drawn_as_needed(visit, tmp_pat
         assert page.locator(":focus").bounding_box()["y"] >= heading["y"] + heading["height"]
     page.get_by_role("searchbox").fill("c999")
     page.get_by_role("link", name="C999").click()
+    expect(page).to_have_title("C999 · ostend")
     open_everything(page)
     expect(page.locator(".chip.member")).to_have_count(100)
     page.get_by_label("Find an individual").fill("n100049")

@@ -14,7 +14,7 @@ const subjectColumn = {
   title: "Teacher's",
   value: (row) => row.title,
   cell: (row) => [
-    html("a", { href: `#lesson-${row.number}`, title: row.iri }, row.title),
+    html("a", { href: `#lesson-${row.anchor ?? row.number}`, title: row.iri }, row.title),
     row.kind && row.kind !== "class" && html("span.detail", row.kind),
   ],
 };
@@ -68,7 +68,8 @@ function overviewCard(run, review) {
       ["labels", number(alignment?.labels ?? lessons.reduce((total, lesson) => total + lesson.labels, 0))],
       ["seconds", run.seconds?.toFixed(1)],
     ]),
-    doubtful > 0 && html("p", html("a", { href: review }, `Review ${counted(doubtful, "doubtful row")}`)),
+    (doubtful > 0 || alignment?.rows.some((row) => row.decision)) &&
+      html("p", html("a", { href: review }, `Review ${doubtful ? counted(doubtful, "doubtful row") : "again"}`)),
     alignment?.header && saveBar(run),
     !run.has_trace && note("This is the teacher's side, which never sees a definition."),
     run.timed_out && note("The time limit was reached."),
@@ -115,7 +116,14 @@ function rowTable(run, accepted) {
     "⊑ means that the teacher's is the narrower of the two. Support counts the shared individuals in both.",
     measured && " Precision is their share of the learner's side, and recall of the teacher's.",
   );
-  return [table.element, accepted && legend];
+  return [table.element, accepted && legend, glossary(run, rows)];
+}
+
+// What the words in these rows mean. The run lists, for each row, the terms that it uses.
+function glossary(run, rows) {
+  const used = new Set(rows.flatMap((row) => row.terms));
+  const entries = Object.entries(run.alignment.terms).filter(([term]) => used.has(term));
+  return entries.length > 0 && pairs("dl.glossary", entries);
 }
 
 function subjectPage(run, subject, back) {
@@ -137,7 +145,7 @@ function relationsCard(run, subject) {
       "ul.relations",
       rows.map((row) => relationItem(run, row)),
     ),
-    run.alignment.header && [expressionForm(run, rows[0] ?? subject), saveBar(run)],
+    run.alignment.header && [expressionForm(run, rows[0] ?? without ?? subject), saveBar(run)],
   );
 }
 
@@ -173,6 +181,7 @@ function relationItem(run, row, ...more) {
       ["rests on", row.evidence.join(", ")],
       ["ties with", row.ties.join(", ")],
     ]),
+    glossary(run, [row]),
     html("div.cases", stored(`data-${row.number}`).cases[row.position].map(group)),
     run.alignment.header && decisionButtons(run, row),
     more,

@@ -11,7 +11,7 @@ function pageAt(view, afresh) {
   if (index.view === "lesson") return lessonPage(directions[0], directions[0].lessons[0], null);
   for (const [position, run] of directions.entries()) {
     const back = position ? `#direction-${position}` : "#";
-    const named = (subject) => view === `lesson-${subject.number}`;
+    const named = (subject) => view === `lesson-${subject.anchor ?? subject.number}`;
     const [lesson, row] = [
       run.lessons.find(named),
       run.alignment?.rows.find(named) ?? run.alignment?.untaught.find(named),
@@ -29,6 +29,8 @@ function pageAt(view, afresh) {
 function showView() {
   const afresh = readAddress();
   main.replaceChildren(pageAt(currentView(), afresh));
+  const warnings = (index.directions?.[0].warnings ?? []).map((text) => html("p.warning", text));
+  if (!main.querySelector(".warning")) main.querySelector("header").append(...warnings);
   document.title = `${main.querySelector("h1").textContent} · ostend`;
   showDecisions();
 }
@@ -45,4 +47,5 @@ addEventListener("hashchange", () => {
   }
 });
 
+for (const run of index.directions ?? []) if (run.alignment?.header) migrateDecisions(run);
 showView();

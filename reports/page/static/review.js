@@ -1,41 +1,6 @@
-// A person's decisions on an alignment. The browser keeps each at once, and saves them all as the file that
-// `ostend review` writes.
+// The controls by which a person decides an alignment's rows, and saves the file that `ostend review` applies.
 
-const PREDICATES = { equivalent: "skos:exactMatch", narrower: "skos:broadMatch", broader: "skos:narrowMatch" };
-const decisionsByKey = new Map();
-
-// The decisions on an entity that the run already holds. One that the browser kept is dropped once those change.
-const stampOf = ({ alignment }, iri) =>
-  alignment.rows.flatMap((row) => (row.decision && row.iri === iri ? [row.id + row.decision] : [])).join();
-
-// `rows` has the decision on each row by its id, and `written` lists the expressions that were typed.
-function decisionsOf(run) {
-  const { key } = run;
-  if (!decisionsByKey.has(key)) {
-    let kept = { rows: {}, written: [] };
-    try {
-      kept = JSON.parse(localStorage.getItem(`ostend-${key}`)) ?? kept;
-    } catch {
-      // A browser may refuse storage to a file. The decisions then last until the page is closed.
-    }
-    const stands = ({ iri, stamp }) => stamp === stampOf(run, iri);
-    const rows = Object.fromEntries(Object.entries(kept.rows).filter(([, entry]) => stands(entry)));
-    decisionsByKey.set(key, { rows, written: kept.written.filter(stands) });
-  }
-  return decisionsByKey.get(key);
-}
-
-function decide(run, change) {
-  change(decisionsOf(run));
-  try {
-    localStorage.setItem(`ostend-${run.key}`, JSON.stringify(decisionsOf(run)));
-  } catch {
-    onbeforeunload = (event) => event.preventDefault();
-  }
-  showDecisions();
-}
-
-const decisionOn = (run, row) => decisionsOf(run).rows[row.id]?.decision ?? row.decision;
+const STAGES = { unsaved: "not saved", saved: "saved, to apply", applied: "applied" };
 
 // An element that `update` keeps in step with the decisions.
 function following(element, update) {
@@ -46,31 +11,68 @@ function following(element, update) {
 }
 
 function showDecisions() {
+  states.clear();
   for (const element of document.querySelectorAll(".follows")) element.dispatchEvent(new Event("decided"));
+}
+
+// Another tab may have decided something.
+for (const event of ["storage", "focus", "pageshow"]) addEventListener(event, showDecisions);
+
+// The second click of a double click does nothing, even if another button has moved under the pointer.
+function actionButton(selector, title, action) {
+  function onclick(event) {
+    if (event.detail > 1) return;
+    action();
+    showDecisions();
+  }
+  return html(selector, { type: "button", onclick }, title);
+}
+
+function stageChip(run, id, verdict) {
+  const stage = stageOf(run, id);
+  return chip(`${verdict} by you · ${STAGES[stage]}`, stage === "applied" ? "plain" : "pending");
 }
 
 function decisionChip(run, row) {
   return following(html("span"), (holder) => {
-    const decision = decisionOn(run, row);
-    holder.replaceChildren(decision ? chip(`${decision} by you`) : row.doubtful ? chip("doubtful", "warn") : "");
+    const verdict = verdictOn(run, row.id) ?? stateOf(run).pending.get(row.id)?.verdict;
+    holder.replaceChildren(verdict ? stageChip(run, row.id, verdict) : row.doubtful ? chip("doubtful", "warn") : "");
+  });
+}
+
+// An entity has one equivalent, so a later choice replaces an earlier one.
+function replacementNote(run, { id, iri, relation }) {
+  if (relation !== "equivalent") return null;
+  const rivals = run.alignment.rows.filter((each) => each.iri === iri);
+  return following(html("span.detail"), (line) => {
+    const typed = [...stateOf(run).pending.values()].filter((each) => each.typed && each.iri === iri);
+    const chosen = [...rivals, ...typed]
+      .filter((each) => each.relation === relation && verdictOn(run, each.id) === "accepted")
+      .sort((a, b) => decisionOn(run, a.id).time - decisionOn(run, b.id).time)
+      .at(-1);
+    const isReplaced = verdictOn(run, id) === "accepted" && chosen.id !== id;
+    line.textContent = isReplaced ? `Your later choice, ≡ ${chosen.typed ?? chosen.definition}, replaces it.` : "";
   });
 }
 
 function decisionButtons(run, row) {
-  function button(title, decision) {
-    const onclick = () =>
-      decide(run, ({ rows }) => {
-        if (rows[row.id]?.decision === decision) delete rows[row.id];
-        else rows[row.id] = { decision, iri: row.iri, stamp: stampOf(run, row.iri) };
-      });
-    return following(html(`button.${decision}`, { type: "button", onclick }, title), (element) =>
-      element.setAttribute("aria-pressed", decisionOn(run, row)?.replace("written", "accepted") === decision),
+  const button = (title, verdict) => actionButton(`button.${verdict}`, title, () => decide(run, row, verdict));
+  const choice = (title, verdict) =>
+    following(button(title, verdict), (element) =>
+      element.setAttribute("aria-pressed", verdictOn(run, row.id) === verdict),
     );
-  }
-  return html("p.actions", button("Accept", "accepted"), button("Reject", "rejected"));
+  const [accept, reject] = [choice("Accept", "accepted"), choice("Reject", "rejected")];
+  const withdraw = following(button("Withdraw", "withdrawn"), (element) => {
+    const isIdle = !verdictOn(run, row.id);
+    if (isIdle && element === document.activeElement) accept.focus();
+    element.hidden = isIdle;
+  });
+  return html("p.actions", accept, reject, withdraw, decisionChip(run, row), replacementNote(run, row));
 }
 
-function expressionForm(run, { title, iri, sssom }) {
+// `form` tells this field from the entity's others.
+function expressionForm(run, subject, form = subject.iri) {
+  const { title, iri } = subject;
   const relation = html(
     "select",
     { "aria-label": "Relation" },
@@ -78,83 +80,77 @@ function expressionForm(run, { title, iri, sssom }) {
   );
   const label = `An expression for ${title}`;
   const text = html("input", { "aria-label": label, placeholder: "Your own expression, in Manchester syntax" });
+  const current = () => typedRow(subject, relation.value, text.value);
+  function oninput() {
+    keepDraft(run, form, current());
+    showDecisions();
+  }
   function onsubmit(event) {
     event.preventDefault();
-    const typed = text.value.trim().replace(/\s+/g, " ");
-    const subject = { iri, stamp: stampOf(run, iri), subject_id: sssom?.subject_id ?? iri, subject_label: title };
-    if (typed) decide(run, ({ written }) => written.push({ ...subject, relation: relation.value, typed }));
-    text.value = "";
+    if (current().typed) decide(run, current(), "accepted");
+    keepDraft(run, form, null);
+    showDecisions();
   }
-  const remove = (entry) => decide(run, ({ written }) => written.splice(written.indexOf(entry), 1));
-  const draw = (entry) =>
+  function showDraft() {
+    const draft = stateOf(run).drafts.find((each) => each.form === form)?.row;
+    if ((draft?.typed ?? "") !== current().typed) text.value = draft?.typed ?? "";
+    if (draft) relation.value = draft.relation;
+  }
+  const draw = (row) =>
     html(
       "li.actions",
-      expression(`${title} ${SYMBOLS[entry.relation]} ${entry.typed}`),
-      html("button", { type: "button", onclick: () => remove(entry) }, "Remove"),
+      expression(`${title} ${SYMBOLS[row.relation]} ${row.typed}`),
+      actionButton("button", "Remove", () => decide(run, row, "withdrawn")),
+      stageChip(run, row.id, "written"),
+      replacementNote(run, row),
     );
-  const own = () => decisionsOf(run).written.filter((entry) => entry.iri === iri);
+  const own = () =>
+    [...stateOf(run).pending.values()]
+      .filter((each) => each.typed && each.iri === iri && each.verdict === "accepted")
+      .sort((a, b) => a.time - b.time);
+  const fields = [html("code", title), relation, text, html("button", "Add")];
   return [
     following(html("ul.written"), (list) => list.replaceChildren(...own().map(draw))),
-    html("form.actions", { onsubmit }, html("code", title), relation, text, html("button", "Add")),
-  ];
-}
-
-// Later lines win, so what was decided on this page comes after what the run already had.
-function decisionLines(run) {
-  const { rows, written } = decisionsOf(run);
-  const quoted = (cell) => (/["\t\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
-  const line = (cells, denied) =>
-    [
-      cells.subject_id,
-      cells.subject_label,
-      cells.predicate_id,
-      denied ? "Not" : "",
-      cells.object_id,
-      cells.object_label,
-    ]
-      .map(quoted)
-      .concat("semapv:ManualMappingCuration")
-      .join("\t");
-  const decided = run.alignment.rows.filter((row) => decisionOn(run, row));
-  decided.sort((a, b) => (a.id in rows) - (b.id in rows));
-  const typedCells = ({ relation, typed }) => ({
-    predicate_id: PREDICATES[relation],
-    object_id: "expression:typed",
-    object_label: typed,
-  });
-  return [
-    ...decided.map((row) => line(row.sssom, decisionOn(run, row) === "rejected")),
-    ...written.map((entry) => line({ ...entry, ...typedCells(entry) })),
+    following(html("form.actions", { onsubmit, oninput }, fields), showDraft),
   ];
 }
 
 function saveBar(run) {
-  function save() {
-    const text = [run.alignment.header.trimEnd(), ...decisionLines(run), ""].join("\n");
-    const href = URL.createObjectURL(new Blob([text], { type: "text/tab-separated-values" }));
+  const button = actionButton("button", "", () => {
+    const href = URL.createObjectURL(new Blob([takeForSaving(run)], { type: "text/tab-separated-values" }));
     html("a", { href, download: "decisions.sssom.tsv" }).click();
-  }
-  const button = html("button", { type: "button", onclick: save });
+  });
   const folder = run === index.directions[0] ? "RUN" : "RUN/reverse";
-  const command = `ostend review ${folder} --decisions decisions.sssom.tsv`;
-  const advice = html("span.detail", "Then apply them: ", html("code", command));
-  return following(html("p.actions.save", button, advice), (bar) => {
-    const count = decisionLines(run).length;
-    bar.hidden = count === 0;
-    button.textContent = `Save ${counted(count, "decision")}`;
+  const command = html("code", `ostend review ${folder} --decisions decisions.sssom.tsv`);
+  const advice = html("span.detail");
+  return following(html("p.actions.save", button, advice), () => {
+    const { pending, drafts } = stateOf(run);
+    const count = allDecisions(run).length + drafts.length;
+    const unsaved = [...pending.keys()].filter((id) => stageOf(run, id) === "unsaved").length + drafts.length;
+    button.disabled = count === 0;
+    button.textContent = count ? `Save ${counted(count, "decision")}` : "Nothing to save yet";
+    if (unsaved) advice.replaceChildren(`${number(unsaved)} not saved. Save, then run `, command);
+    else if (pending.size) advice.replaceChildren(`${number(pending.size)} saved, to apply with `, command);
+    else advice.replaceChildren(count ? "All are applied." : "");
   });
 }
 
 function reviewPage(run, back) {
-  const rows = run.alignment.rows.filter((row) => row.doubtful).sort((a, b) => b.confidence - a.confidence);
-  const draw = (row) => relationItem(run, row, expressionForm(run, row));
+  const likeliest = (a, b) => b.confidence - a.confidence;
+  const rows = run.alignment.rows.filter((row) => row.doubtful).sort(likeliest);
+  const decided = run.alignment.rows.filter((row) => row.decision);
+  const draw = (row) => relationItem(run, row, expressionForm(run, row, row.id));
   const progress = following(html("p.subtitle", { role: "status" }), (line) => {
-    line.textContent = `${number(rows.filter((row) => decisionOn(run, row)).length)} of ${number(rows.length)} decided`;
+    const done = rows.filter((row) => verdictOn(run, row.id)).length;
+    line.textContent = `${number(done)} of ${number(rows.length)} doubtful rows decided`;
   });
+  const list = (title, items) => items.length > 0 && card(title, paged("ul.relations", items, draw, 20));
   return html(
     "div",
     html("nav", html("a", { href: back }, "← All correspondences")),
     masthead("review", `Review: ${run.cast}`, progress),
-    card("Doubtful rows", paged("ul.relations", rows, draw, 20), saveBar(run)),
+    list("Doubtful rows", rows),
+    list("Decided in earlier rounds", decided),
+    saveBar(run),
   );
 }
