@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -27,21 +27,16 @@ from ..ontologies.model.concepts import Concept
 from ..ontologies.model.relations import Expression
 from ..ontologies.reading.examples import read_examples
 from ..ontologies.vocabulary import Vocabulary, individual_id
+from ..runs.definition_results import DefinitionResult
 from ..runs.findings import Finding
 from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
+from ..runs.inputs import files_of, loading_of
 from ..runs.journal import Journal
-from ..runs.results import Result
+from ..runs.results import Result as Result
 from ..runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
-from .session.sessions import (
-    RUN_DEFAULTS,
-    LearnerSession,
-    files_of,
-    learner_session,
-    lessons_of,
-    loading_of,
-)
+from .session.sessions import RUN_DEFAULTS, LearnerSession, learner_session, lessons_of
 from .session.shared import Met
 from .settings import DEFAULTS, Settings, Transport
 from .teacher.role import TeacherRole
@@ -51,7 +46,7 @@ if TYPE_CHECKING:
     from ..ontologies.knowledge_base import Loadable
 
 Ontology: TypeAlias = "KnowledgeBase | Loadable"
-ExampleSource = str | Path | Sequence[Any]
+ExampleSource = str | Path | Iterable[Any]
 """A file of names, or a list of names or of owlready2 individuals."""
 UNNAMED = "urn:ostend:examples"
 Carrier = Callable[[Party, Party], None]
@@ -84,11 +79,11 @@ def teach(
     subject: str | Path | Expression,
     settings: Settings = DEFAULTS,
     *,
-    transport: Transport | Carrier = "xmpp",
+    transport: Transport | Carrier = "memory",
     out: str | Path | None = None,
     allow_values: bool = False,
     observe: Observer | None = None,
-) -> Result:
+) -> DefinitionResult:
     """Teach a class or a property: an IRI, name, label, Manchester expression, query file or owlready2 entity."""
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
@@ -103,7 +98,7 @@ def teach(
                     f"of all the individuals, {advice}"
                 )
             result = session.finish()
-    assert isinstance(result, Result)
+    assert isinstance(result, DefinitionResult)
     return result
 
 
@@ -181,29 +176,27 @@ def learn(
     *,
     out: str | Path | None = None,
     observe: Observer | None = None,
-) -> Result:
+) -> DefinitionResult:
     """Find a definition that covers the positives and not the negatives, as far as a short one can."""
     kb = loaded(ontology)
     examples = examples_from(kb, positives, negatives)
-    identity = settings.to_json("time_limit", "exact")
-    if not isinstance(positives, str | Path):  # A file is known by its checksum.
-        identity |= {"positives": _fingerprint(examples.positives), "negatives": _fingerprint(examples.negatives)}
+    identity = settings.to_json("time_limit", "exact") | examples_identity(positives, examples)
     with learning_folder(kb, positives, negatives, settings, out, identity) as folder:
         if folder.result is not None:
-            return Result.restored(kb, folder.result)
+            return DefinitionResult.repeated(kb, folder)
         began = time.perf_counter()
         trace = Trace(kb.vocabulary, folder.journal(TRACE), observe)
         clock = trace.clock(settings.time_limit)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         rng = np.random.default_rng(settings.seed)
         fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact)
-        finding = finding_of(kb, repertoire, fit, examples, clock)
+        finding = _finding_of(kb, repertoire, fit, examples, clock)
         if finding.status == "fitted":
             assessment = assess(repertoire.classes, examples, fit.definition, rng, clock, exact=settings.exact)
             finding = replace(finding, assessment=assessment)
             if not assessment.beats_chance:
                 finding = replace(finding, status="stalled", reason="the best definition is no better than chance")
-        return write_fit(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
+        return _write_fit(kb, finding, fit, clock, trace, folder, time.perf_counter() - began)
 
 
 def learning_folder(
@@ -225,7 +218,7 @@ def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: Exampl
         raise InputError("give the positives and the negatives both as files, or both as lists of names")
     members, others = (
         np.unique(np.array([individual_id(kb.vocabulary, name) for name in names], np.int64))
-        for names in (positives, negatives or ())
+        for names in (positives, () if negatives is None else negatives)
     )
     if not len(members):
         raise InputError("there are no positive examples")
@@ -234,7 +227,7 @@ def examples_from(kb: KnowledgeBase, positives: ExampleSource, negatives: Exampl
     return Examples(members, others)
 
 
-def finding_of(
+def _finding_of(
     kb: KnowledgeBase, repertoire: Repertoire, fit: Fit[Concept], examples: Examples, clock: Clock
 ) -> Finding:
     timed_out, evidence = clock.expired, Evidence(clock)
@@ -257,7 +250,7 @@ def finding_of(
     )
 
 
-def write_fit(
+def _write_fit(
     kb: KnowledgeBase,
     finding: Finding,
     fit: Fit[Concept],
@@ -265,15 +258,21 @@ def write_fit(
     trace: Trace,
     folder: RunFolder,
     seconds: float,
-) -> Result:
+) -> DefinitionResult:
     """The trace gets one round, so that the views of a dialogue can show `learn` too."""
     evidence = finding.evidence
     wrong = evidence.mistakes(finding.covered)
     last = Round(1, "last fit", fit.definition, fit.steps, evidence.told, evidence.told, wrong, len(wrong), None)
     trace.add_round(UNNAMED, "class", last, evidence, seq=0, steps=clock.steps)
-    result = Result.of("learn", kb, finding, {"load": kb.seconds, "learn": seconds})
-    result.write(folder, {TRACE: "".join(f"{line}\n" for line in trace.unwritten())})
-    return result
+    timings = {"load": kb.seconds, "learn": seconds}
+    return DefinitionResult.written("learn", kb, finding, folder, timings, more_files={TRACE: trace.text()})
+
+
+def examples_identity(positives: ExampleSource | None, examples: Examples) -> dict[str, str]:
+    """For run.json: examples that were given as lists. A file is known by its checksum."""
+    if positives is None or isinstance(positives, str | Path):
+        return {}
+    return {"positives": _fingerprint(examples.positives), "negatives": _fingerprint(examples.negatives)}
 
 
 def _fingerprint(individuals: Ids) -> str:

@@ -1,14 +1,16 @@
-"""The `ostend consensus` commands as functions. Each returns result.json, and writes a run folder if given one."""
+"""The `ostend consensus` commands as functions. Each writes a run folder if given one."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..alignments.orientation import Rewrites
 from ..base.errors import InputError
+from ..base.judges import Judge, Question, StopAsking, TakeBack
 from ..base.options import option
 from ..consensus import asking, merging, model_files
 from ..consensus.documents import alignment_files, consensus_summary, table_summary
@@ -21,7 +23,12 @@ from ..consensus.tasks import REFERENCE, find_tasks, label_files, matcher_name
 from ..consensus.validation import cross_validate
 from ..consensus.verdicts import TestedCandidates, with_verdicts
 from ..consensus.voting import Quorum
+from ..ontologies.vocabulary import local_name
+from ..runs.answers import ANSWERS as JUDGED
+from ..runs.answers import Answers
 from ..runs.folder import FORMAT, RunFolder, claim
+from ..runs.other_results import ConsensusResult
+from ..runs.results import Files
 
 if TYPE_CHECKING:
     from .api import Carrier
@@ -39,7 +46,7 @@ class AgentCheck:
     link: str = "iri"
     overlap: float = 0.5
     """The Jaccard similarity from which a testable pair is accepted."""
-    transport: "Transport | Carrier" = "xmpp"
+    transport: "Transport | Carrier" = "memory"
     loading: dict[str, Any] = field(default_factory=dict)
     """Keyword arguments for `load`."""
 
@@ -68,6 +75,7 @@ def run_merge(
     ask: int = 0,
     oracle: Path | None = None,
     respondent: Callable[[asking.Question], asking.Reply] | None = None,
+    judge: Judge | None = None,
     model: Path | None = None,
     recipe: Recipe = DEFAULT,
     agents: AgentCheck | None = None,
@@ -75,19 +83,18 @@ def run_merge(
     rewrites: Mapping[str, str] = {},
     out: Path | None = None,
     seed: int = 0,
-) -> dict[str, Any]:
-    """`ask` puts its questions to the `oracle` file, or else to `respondent`. `reference` only scores."""
+) -> ConsensusResult:
+    """`ask` puts its questions to the `oracle` file, `respondent` or `judge`. `reference` only scores."""
     merging.check_choices(votes, bool(labels or ask), model is not None, recipe)
     if oracle and not ask:
         raise InputError(f"{option('oracle')} answers questions; say how many, as in {option('ask', 100)}")
-    if ask and not (oracle or respondent):
-        raise InputError("questions need an oracle file or a respondent")
+    if ask and not (oracle or respondent or judge):
+        raise InputError("questions need an oracle file or a judge")
     if labels or ask or model:
         require_extra()
     run = _read("merge", paths, rewrites, {"labels": labels, "oracle": oracle, "reference": reference})
     table, given, scorer = run.table, run.labels.get("labels"), run.labels.get("reference")
     saved = model_files.load_model(model) if model else None
-    answerer = run.labels.get("oracle") or respondent
     # Both steps come early so that bad input is refused before a folder is claimed or a question put.
     tested = agents.test(table, seed) if agents else None
     first_recipe = DEFAULT if ask else recipe
@@ -101,8 +108,13 @@ def run_merge(
         inputs["link"] = [Path(agents.link)] if Path(agents.link).is_file() else []
     with run.claimed(out, settings, inputs, seed) as folder:
         if folder.result is not None and not ask:
-            return folder.result
+            return ConsensusResult(folder.result, folder.path)
         on_answers = {}
+        answerer = (
+            run.labels.get("oracle")
+            or respondent
+            or (judge and _respondent(Answers(folder.journal(JUDGED), judge)))
+        )
         if ask and answerer:
             place = folder.path and folder.path / ANSWERS
             answers = asking.ask(table, ask, answerer, labels=given, model=saved, path=place, seed=seed)
@@ -116,8 +128,8 @@ def run_merge(
             consensus = with_verdicts(consensus, tested, agents.overlap)
         summary = consensus_summary(consensus, scorer).model_copy(update=on_answers)
         if folder.result is not None and _answers_in(ConsensusSummary.read(folder.result)) == _answers_in(summary):
-            return folder.result
-        return run.finish(folder, summary, alignment_files(consensus) if out else {}, consensus.notes)
+            return ConsensusResult(folder.result, folder.path)
+        return run.finish(folder, summary, partial(alignment_files, consensus), consensus.notes)
 
 
 def run_cv(
@@ -130,16 +142,16 @@ def run_cv(
     rewrites: Mapping[str, str] = {},
     out: Path | None = None,
     seed: int = 0,
-) -> dict[str, Any]:
+) -> ConsensusResult:
     """With no `reference`, each task folder's own."""
     require_extra()
     run = _read("cv", paths, rewrites, {"reference": reference or REFERENCE})
     labels = run.labels["reference"]
     consensus = cross_validate(run.table, labels, recipe, folds=folds, by_task=by_task, seed=seed)
     with run.claimed(out, {**asdict(recipe), "folds": folds, "by_task": by_task}, {}, seed) as folder:
-        return folder.result or run.finish(
-            folder, consensus_summary(consensus, labels), alignment_files(consensus) if out else {}
-        )
+        if folder.result is not None:
+            return ConsensusResult(folder.result, folder.path)
+        return run.finish(folder, consensus_summary(consensus, labels), partial(alignment_files, consensus))
 
 
 def run_train(
@@ -150,7 +162,7 @@ def run_train(
     recipe: Recipe = DEFAULT,
     rewrites: Mapping[str, str] = {},
     seed: int = 0,
-) -> dict[str, Any]:
+) -> ConsensusResult:
     require_extra()
     run = _read("train", paths, rewrites, {"reference": reference or REFERENCE})
     labels = run.labels["reference"]
@@ -164,7 +176,24 @@ def run_train(
         labels=_counts(Labels(model.truth)),
     )
     with run.claimed(out, asdict(recipe), {}, seed) as folder:
-        return folder.result or run.finish(folder, summary, {model_files.FILE_NAME: model_files.model_json(model)})
+        if folder.result is not None:
+            return ConsensusResult(folder.result, folder.path)
+        return run.finish(folder, summary, lambda: {model_files.FILE_NAME: model_files.model_json(model)})
+
+
+def _respondent(answers: Answers) -> Callable[[asking.Question], asking.Reply]:
+    def reply(question: asking.Question) -> asking.Reply:
+        pair = source, target = question.candidate.source, question.candidate.target
+        relation = question.candidate.comparison.value
+        lines = (f"Is {local_name(source)} {relation} {local_name(target)} right?", f"<{source}>", f"<{target}>")
+        voters = f"proposed by {', '.join(question.candidate.voters)}"
+        try:
+            truth = answers.ask(Question(pair, "\n  ".join((*lines, voters)), question.probability >= 0.5))
+        except (StopAsking, TakeBack) as signal:
+            return "quit" if isinstance(signal, StopAsking) else "undo"
+        return "skip" if truth is None else "yes" if truth else "no"
+
+    return reply
 
 
 def _answers_in(summary: ConsensusSummary) -> object:
@@ -196,16 +225,17 @@ class _LoadedVotes:
             yield folder
 
     def finish(
-        self, folder: RunFolder, summary: ConsensusSummary, files: Mapping[str, str], notes: Sequence[str] = ()
-    ) -> dict[str, Any]:
+        self, folder: RunFolder, summary: ConsensusSummary, files: Callable[[], Files], notes: Sequence[str] = ()
+    ) -> ConsensusResult:
         on_labels = (note for labels in self.labels.values() for note in labels.notes)
         seconds = {"load": self.loaded - self.started, "learn": time.perf_counter() - self.loaded}
         notes = list(dict.fromkeys((*self.table.notes, *on_labels, *notes)))
         summary = summary.model_copy(update={"action": self.action, "notes": notes})
         result = {"format": FORMAT, "command": "consensus", **summary.model_dump(exclude_unset=True)}
         result["seconds"] = {name: round(value, 3) for name, value in seconds.items()}
-        folder.finish(result, files)
-        return result
+        if folder.path is not None:
+            folder.finish(result, files())
+        return ConsensusResult(result, folder.path, files=files)
 
 
 def _read(

@@ -7,20 +7,18 @@ from pathlib import Path
 from ..alignments.links import Link, parse_link
 from ..alignments.links.files import LINKS
 from ..base.errors import InputError
-from ..base.files import checksum, reading
+from ..base.files import reading
 from ..base.wording import excerpt
-from ..ontologies.index.compilation import Options
-from ..ontologies.knowledge_base import KnowledgeBase, load
 from ..protocols.codec import decode
 from ..protocols.errors import PeerFault
-from ..runs.folder import MAX_INPUT_BYTES, TRACE, TRANSCRIPT, read_manifest
+from ..runs.folder import TRACE, TRANSCRIPT, read_manifest
+from ..runs.inputs import recorded_files, recorded_learner
 from ..runs.journal import MAX_JOURNAL_BYTES, Journal, read_lines
 from ..runs.manifest import Manifest, this_build
 from ..runs.memory import recall, with_memory
 from ..runs.trace import Trace
 from .learner.role import LearnerRole
 from .session.party import Divergence, Party
-from .session.sessions import loading_of
 from .session.shared import MeetingFile
 from .settings import Settings
 
@@ -77,12 +75,6 @@ def other_version(manifest: Manifest) -> str:
     )
 
 
-def recorded_learner(manifest: Manifest, files: Sequence[Path] = ()) -> KnowledgeBase:
-    """The learner's knowledge base, loaded as it was for the run. `files` stand in for the recorded ones."""
-    options = {name: manifest.settings[name] for name in loading_of(Options()) if name in manifest.settings}
-    return load(files or _recorded(manifest, "learner", "--learner"), **options, lenient_names=True)
-
-
 def _check(party: Party, lines: Sequence[str], *, needs_done: bool) -> None:
     numbers = list(map(_number, lines))
     due = next((due for due, number in enumerate(numbers) if number not in (due, None)), len(lines))
@@ -107,22 +99,8 @@ def _number(line: str) -> int | None:
 def recorded_link(run: Path, manifest: Manifest, links: Path | None = None) -> Link:
     stored = manifest.settings
     if stored["link"] in ("file", "auto"):
-        path = links or (run / LINKS if stored["link"] == "auto" else _recorded(manifest, "links", "--links")[0])
+        path = links or (run / LINKS if stored["link"] == "auto" else recorded_files(manifest, "links")[0])
         return Link("file", path=path.absolute(), swapped=stored["links_swapped"])
     if links is not None:
         raise InputError(f"--links replaces a file of links, and this run used --link {stored['link']}")
     return parse_link(stored["link"])
-
-
-def _recorded(manifest: Manifest, name: str, option: str) -> list[Path]:
-    paths = []
-    for file in manifest.inputs.get(name, ()):
-        path = Path(file.path)
-        if file.path.startswith("<"):
-            raise InputError(
-                f"the run was given an {excerpt(file.path[1:-1])}; save it, and name the file with {option}"
-            )
-        if not path.is_file() or checksum(path, MAX_INPUT_BYTES) != file.sha256:
-            raise InputError(f"{path} has moved or changed since the run; name the file to use with {option}")
-        paths.append(path)
-    return paths

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 from ..alignments.links import Link, parse_link
 from ..base import plugins
 from ..base.errors import InputError
+from ..base.options import option
 from ..learner.fits import Language, Method
 from ..learner.parts import Parts, Proposer, QuestionStrategy, Selector
 
@@ -52,26 +53,27 @@ class Settings:
         for name, allowed in choices.items():
             if getattr(self, name) not in get_args(allowed):
                 raise InputError(
-                    f"{name} must be one of {', '.join(get_args(allowed))}, not {getattr(self, name)!r}"
+                    f"{option(name)} must be one of {', '.join(get_args(allowed))}, not {getattr(self, name)!r}"
                 )
         if isinstance(self.proposers, str) or callable(self.proposers):
             object.__setattr__(self, "proposers", (self.proposers,))
         _ = self.parts  # A part that cannot be loaded is an error now, and not in mid-dialogue.
         if self.seed < 0:
-            raise InputError(f"the seed must be 0 or more, not {self.seed}")
+            raise InputError(f"{option('seed')} must be 0 or more, not {self.seed}")
         if self.threshold is not None and not 0 <= self.threshold < 1:
-            raise InputError(f"the threshold must be at least 0 and less than 1, not {self.threshold}")
+            raise InputError(f"{option('threshold')} must be at least 0 and less than 1, not {self.threshold}")
         if self.max_labels is not None and self.max_labels < 1:
-            raise InputError(f"the label budget must be 1 or more, not {self.max_labels}")
+            raise InputError(f"{option('max_labels')} must be 1 or more, not {self.max_labels}")
         least, most = self.least_shared, self.most_shared
+        bounds = option("least_shared"), option("most_shared")
         if (least or 0) < 0 or (most is not None and most < (least or 0)):
-            raise InputError("--least-shared must be 0 or more, and --most-shared at least as many")
+            raise InputError("{} must be 0 or more, and {} at least as many".format(*bounds))
         if self.open_names and (least or most is not None):
-            raise InputError("--least-shared and --most-shared need the meeting, which --open leaves out")
+            raise InputError(f"{' and '.join(bounds)} need the meeting, which {option('open_names')} leaves out")
         if not 1 <= self.max_rounds <= MAX_ROUNDS:
-            raise InputError(f"the cap on rounds must be from 1 to {MAX_ROUNDS}, not {self.max_rounds}")
+            raise InputError(f"{option('max_rounds')} must be from 1 to {MAX_ROUNDS}, not {self.max_rounds}")
         if self.time_limit is not None and not 0 < self.time_limit < math.inf:
-            raise InputError(f"the time limit must be a positive number of seconds, not {self.time_limit}")
+            raise InputError(f"{option('time_limit')} must be above 0 seconds, not {self.time_limit}")
 
     @property
     def parts(self) -> Parts:

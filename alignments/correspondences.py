@@ -1,5 +1,6 @@
 """Correspondences between two ontologies, whatever file they come from."""
 
+import hashlib
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -50,3 +51,8 @@ class Alignment:
     target_ontology: str = ""
     notes: tuple[str, ...] = ()
     """What a reader skipped or repaired."""
+
+    @property
+    def digest(self) -> str:
+        """For run.json, which has no file to know it by."""
+        return hashlib.sha256(repr(self.correspondences).encode(errors="replace")).hexdigest()[:16]

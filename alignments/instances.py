@@ -5,18 +5,19 @@ from functools import partial
 import numpy as np
 
 from ..base.options import option
-from ..ontologies.index import Ids, pack, unpack
-from ..ontologies.index.extensions import members, pairs, value_pairs
+from ..ontologies.index import Ids, unpack
+from ..ontologies.index.extensions import value_pairs
 from ..ontologies.model.concepts import BOTTOM, TOP, Named
 from ..ontologies.model.iris import NOTHING, THING
 from ..ontologies.model.relations import DataProperty, Entity, Expression, Relation, relates_values
 from ..ontologies.model.values import normalised_value
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
-from .correspondences import CellEntity, Comparison, Correspondence
+from .correspondences import CellEntity, Correspondence
 from .entities import KIND_NAMES, MINTED_EXPRESSION, entities_of, iri_of, readings, signature
 from .evaluation_schema import CheckedCell, MemberCounts, StatedCell
 from .links import Link, keys, link_advice
+from .overlap import Overlap, shared_members
 
 MAX_COUNTEREXAMPLES = 5
 
@@ -79,24 +80,14 @@ class SharedIndividuals:
             kind, source, target = self.members(cell)
         except Untestable as reason:
             return checked(verdict="untestable", reason=str(reason))
-        common = np.intersect1d(source, target, assume_unique=True)
-        counts = MemberCounts(source=len(source), target=len(target), both=len(common))
-        either = counts.source + counts.target - counts.both
-        checked = partial(checked, members=counts, jaccard=counts.both / either if either else None)
-        # An empty class is narrower than anything, and disjoint from it, which is no evidence.
-        match cell.comparison:
-            case Comparison.EQUIVALENT:
-                against, tested = np.setxor1d(source, target, assume_unique=True), len(source) + len(target)
-            case Comparison.NARROWER:
-                against, tested = np.setdiff1d(source, target, assume_unique=True), len(source)
-            case Comparison.BROADER:
-                against, tested = np.setdiff1d(target, source, assume_unique=True), len(target)
-            case Comparison.DISJOINT:
-                against, tested = common, min(len(source), len(target))
-            case _:
-                return checked(verdict="untestable", reason="its relation says nothing about members")
-        if not tested:
+        overlap = Overlap.of(source, target)
+        counts = MemberCounts(source=len(source), target=len(target), both=len(overlap.both))
+        checked = partial(checked, members=counts, jaccard=overlap.jaccard)
+        if not (groups := overlap.against(cell.comparison)):
+            return checked(verdict="untestable", reason="its relation says nothing about members")
+        if not overlap.could_refute(cell.comparison):
             return checked(verdict="untestable", reason="no shared member could refute it")
+        against = np.sort(np.concatenate(groups))
         shown = np.sort(rng.choice(against, min(len(against), MAX_COUNTEREXAMPLES), replace=False))
         return checked(verdict="refuted" if len(against) else "holds", counterexamples=self._names(kind, shown))
 
@@ -130,14 +121,10 @@ class _LinkedOntology:
         return next(name.iri for name in signature(entity) if name not in self._entities)
 
     def members(self, expression: Expression) -> Ids:
-        index = self._index
-        if not isinstance(expression, Relation):
-            found = self._common[members(index, expression)]
-            return np.sort(found[found >= 0])
-        if relates_values(expression):
-            texts = sorted((subject, normalised_value(value)) for subject, value in value_pairs(index, expression))
-            firsts = self._common[[subject for subject, _ in texts]]
-            seconds = np.array([self._values.setdefault(text, len(self._values)) for _, text in texts], np.int64)
-        else:
-            firsts, seconds = (self._common[ends] for ends in unpack(pairs(index, expression)))
-        return np.unique(pack(firsts, seconds)[(firsts >= 0) & (seconds >= 0)])
+        if isinstance(expression, Relation) and relates_values(expression):
+            # Numbered in sorted order, so that the same counterexamples are drawn in every process.
+            for text in sorted({normalised_value(value) for _, value in value_pairs(self._index, expression)}):
+                self._values.setdefault(text, len(self._values))
+        return shared_members(
+            self._index, expression, self._common, lambda value: self._values[normalised_value(value)]
+        )

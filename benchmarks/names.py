@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ostend.alignments.links import parse_link, shared
 from ostend.base.errors import InputError
-from ostend.ontologies.explanations import main_facts
+from ostend.ontologies.cards import Cards
 from ostend.ontologies.reading.examples import read_examples
 from ostend.ontologies.vocabulary import Vocabulary, local_name
 from ostend.scenarios.generated import generate_index
@@ -39,7 +39,7 @@ def measure(size: int, folder: Path) -> dict[str, float]:
         "Print a class": lambda: fresh().short(index.classes[0]),
         "Find an individual by local name, the first time": lambda: fresh().find(names[-1], "individual"),
         "Suggest names for a mistyped individual": mistyped,
-        "An individual's main facts, the first time": lambda: main_facts(fresh(), 0),
+        "An individual's main facts, the first time": lambda: Cards(fresh()).facts(0),
         "Read a third of the individuals as examples": lambda: read_examples(
             fresh(), folder / "examples.txt", None
         ),

@@ -6,7 +6,7 @@ import click
 from . import options
 
 
-@click.command("align", short_help="Align two whole ontologies by dialogue.")
+@click.command("align", cls=options.Command, short_help="Align two whole ontologies by dialogue.")
 @click.argument("teacher", type=options.PATH)
 @click.argument("learner", type=options.PATH)
 @click.option("--both-ways", is_flag=True, help="Then swap the roles. That run goes in the subfolder `reverse`.")
@@ -24,7 +24,8 @@ from . import options
 @click.option("--decisions", type=options.PATH, metavar="FILE", help="Apply the decisions from `ostend review`.")
 @options.more_files
 @options.allow_values
-@options.dialogue
+@options.combined(options.link, options.overlap_bounds, options.transport, options.threshold, options.max_labels)
+@options.combined(options.searching, options.loading, options.output)
 def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **given: Any) -> None:
     """Find what each class and property of the TEACHER's ontology is in the LEARNER's.
 
@@ -56,5 +57,4 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
             observe=observe,
             warn=lambda note: click.echo(f"Note: {note}", err=True),
         )
-    document = result.to_json()
-    options.finish(document, given["as_json"], lambda: show_alignment(document, given["out"]))
+    options.finish(result, given["as_json"], lambda: show_alignment(result, given["out"]))

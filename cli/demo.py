@@ -5,9 +5,9 @@ import click
 from . import options, scenario
 
 
-@click.command("demo", short_help="Watch one agent teach another, over XMPP.")
+@click.command("demo", cls=options.Command, short_help="Watch one agent teach another, over XMPP.")
 @options.combined(options.transport, options.inquiry, options.examples, options.learning)
-@options.combined(options.loading, options.output)
+@options.output
 def command(**given: Any) -> None:
     """A restaurant's owner teaches a dietician what it means by a high-quality meal, round by round.
 

@@ -6,7 +6,9 @@ import click
 from . import options
 
 
-@click.command("evaluate", short_help="Score an alignment against a reference, or on instances.")
+@click.command(
+    "evaluate", cls=options.Command, short_help="Score an alignment against a reference, or on instances."
+)
 @click.argument("alignment", type=options.PATH)
 @click.option("--reference", type=options.PATH, metavar="FILE", help="Give precision, recall and F1 against this.")
 @click.option(
@@ -32,34 +34,13 @@ def command(alignment: Path, reference: Path | None, ontologies: tuple[Path, Pat
     """
     if reference is None and not ontologies:
         raise click.UsageError("give --reference FILE, --ontologies A B, or both")
-    from ..alignments.evaluation import evaluate
-    from ..alignments.formats.reading import alignment_file, read_alignment
-    from ..alignments.links import parse_link
+    if not ontologies and given["link"] != "iri":
+        raise click.UsageError("--link needs --ontologies A B")
+    from ..aligning import evaluate
     from ..reports.results.evaluation import show_evaluation
-    from ..runs.folder import FORMAT, claim
 
-    link, loading = parse_link(given["link"]), options.loading_from(given)
-    alignment, reference = alignment_file(alignment), reference and alignment_file(reference)
-    found, expected = read_alignment(alignment), reference and read_alignment(reference)
-    vocabularies = None
-    if ontologies:
-        from ..ontologies.knowledge_base import load
-
-        vocabularies = load(ontologies[0], **loading).vocabulary, load(ontologies[1], **loading).vocabulary
-    evaluation = evaluate(
-        found,
-        reference=expected,
-        ontologies=vocabularies,
-        link=link,
-        rewrites=given["rewrites"],
-        seed=given["seed"],
-    )
-    result = {"format": FORMAT, "command": "evaluate", **evaluation.to_json()}
-    inputs = {"alignment": [alignment], "reference": [reference], "ontology": ontologies or (), "link": [link.path]}
-    files = {role: [path for path in paths if path] for role, paths in inputs.items()}
-    settings = {"link": str(link), "reasoner": given["reasoner"], "rewrites": given["rewrites"]}
-    with claim(given["out"], "evaluate", settings, files, given["seed"]) as folder:
-        if folder.result is None:
-            folder.finish(result)
-        result = folder.result or result
+    loading = options.loading_from(given)
+    del loading["lenient_names"]
+    chosen = {name: given[name] for name in ("link", "rewrites", "out", "seed")}
+    result = evaluate(alignment, reference=reference, ontologies=ontologies, **chosen, **loading)
     options.finish(result, given["as_json"], lambda: show_evaluation(result, given["out"]))

@@ -5,7 +5,9 @@ import click
 from . import options
 
 
-@click.command("experiment", short_help="Sweep dialogues or societies over seeds and conditions.")
+@click.command(
+    "experiment", cls=options.Command, short_help="Sweep dialogues or societies over seeds and conditions."
+)
 @click.argument("spec", metavar="SPEC.toml")
 @click.option("--workers", type=click.IntRange(1, 1024), metavar="N", help="Use this many cores, not all.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")

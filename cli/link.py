@@ -6,7 +6,7 @@ import click
 from . import options
 
 
-@click.command("link", short_help="Find the individuals that two ontologies share.")
+@click.command("link", cls=options.Command, short_help="Find the individuals that two ontologies share.")
 @click.argument("teacher", type=options.PATH)
 @click.argument("learner", type=options.PATH)
 @options.more_files
@@ -24,7 +24,7 @@ def command(teacher: Path, learner: Path, **given: Any) -> None:
     """
     from ..agents.api import loaded
     from ..agents.linking import link
-    from ..reports.results.linking import show_links
+    from ..reports.results.linking import show_link_result
 
     result = link(
         loaded([teacher, *given["teacher_file"]], **options.loading_from(given)),
@@ -32,4 +32,4 @@ def command(teacher: Path, learner: Path, **given: Any) -> None:
         out=given["out"],
         seed=given["seed"],
     )
-    options.finish(result.to_json(), given["as_json"], lambda: show_links(result, given["out"]))
+    options.finish(result, given["as_json"], lambda: show_link_result(result, given["out"]))

@@ -17,6 +17,32 @@ PATH = click.Path(path_type=Path, readable=False)  # The readers say what is wro
 UNFINISHED = ("budget", "stalled", "inexpressible")
 
 
+_GROUPS = {
+    "Matching individuals": "link open_names least_shared most_shared allow_values",
+    "Questions": "judge ask name threshold max_labels max_rounds examples questions",
+    "Searching for definitions": "language time_limit method paper proposers selector exact",
+    "Loading": "file teacher_file learner_file reasoner type_properties subclass_properties fetch_imports cache",
+    "Connecting": "transport jid server password_file ca_file "
+    "peer fingerprint keys unsealed stay timeout connect_timeout",
+    "Running": "out seed as_json help",
+}
+
+
+class Command(click.Command):
+    """Its help lists its own options first, and then those that commands share, under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        headings = {name: heading for heading, names in _GROUPS.items() for name in names.split()}
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in ("Options", *_GROUPS)}
+        for each in self.get_params(ctx):
+            if record := each.get_help_record(ctx):
+                sections[headings.get(each.name or "", "Options")].append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+
 def combined(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(function: F) -> F:
         for option in reversed(options):
@@ -101,7 +127,7 @@ loading = combined(
         "--cache/--no-cache", default=True, help="Reuse an earlier load of the same content (the default)."
     ),
 )
-learning = combined(
+searching = combined(
     click.option(
         "--language",
         type=choice("alc", "full"),
@@ -127,22 +153,29 @@ learning = combined(
         "module:name or an entry point. Repeatable.",
     ),
     click.option("--selector", metavar="PART", help="What chooses among the candidates: score, or your own."),
-    click.option(
-        "--questions",
-        metavar="PART",
-        help="Ask where rival definitions disagree (committee, the default), at random, or in your own way.",
-    ),
 )
+questions = click.option(
+    "--questions",
+    metavar="PART",
+    help="Ask where rival definitions disagree (committee, the default), at random, or in your own way.",
+)
+learning = combined(searching, questions)
+threshold = click.option(
+    "--threshold",
+    type=float,
+    metavar="RATE",
+    help="The shortfall in precision and recall to tolerate; 0 checks every member. "
+    "Default: 0.05 for one class; for an alignment, the noise found in the data.",
+)
+max_labels = click.option("--max-labels", type=int, metavar="N", help="Take at most this many labels for a class.")
 inquiry = combined(
-    click.option(
-        "--threshold",
-        type=float,
-        metavar="RATE",
-        help="The shortfall in precision and recall to tolerate; 0 checks every member. "
-        "Default: 0.05 for one class; for an alignment, the noise found in the data.",
-    ),
-    click.option("--max-labels", type=int, metavar="N", help="Take at most this many labels for a class."),
+    threshold,
+    max_labels,
     click.option("--max-rounds", type=int, metavar="N", help="Stop a class after this many rounds (100)."),
+)
+overlap_bounds = combined(
+    click.option("--least-shared", type=int, metavar="N", help="Give no label unless N individuals are shared."),
+    click.option("--most-shared", type=int, metavar="N", help="Give no label if more than N are shared."),
 )
 meeting = combined(
     click.option(
@@ -151,8 +184,7 @@ meeting = combined(
         is_flag=True,
         help="Name individuals in the open, with no private meeting first, as simple peers and --paper do.",
     ),
-    click.option("--least-shared", type=int, metavar="N", help="Give no label unless N individuals are shared."),
-    click.option("--most-shared", type=int, metavar="N", help="Give no label if more than N are shared."),
+    overlap_bounds,
 )
 examples = click.option(
     "--examples",
@@ -181,7 +213,26 @@ revise = click.option(
 explain = click.option(
     "--explain", multiple=True, metavar="INDIVIDUAL", help="Say why it is a member of the learned class, or is not."
 )
-dialogue = combined(link, meeting, transport, inquiry, examples, learning, loading, output)
+
+
+def _judge(_context: click.Context, _option: click.Parameter, name: str | None) -> Any:
+    if name is None:
+        return None
+    from ..base import plugins
+    from ..reports.interactive.judge import TerminalJudge
+
+    return plugins.load("judges", name, {"terminal": TerminalJudge()})
+
+
+judge = combined(
+    click.option(
+        "--judge",
+        callback=_judge,
+        metavar="PART",
+        help="Who answers: terminal, or your own function as module:name.",
+    ),
+    click.option("--ask", type=click.IntRange(1), metavar="N", help="Take at most N answers from the judge."),
+)
 
 
 def _rewrites(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
@@ -215,7 +266,7 @@ def loading_from(options: Mapping[str, Any]) -> dict[str, Any]:
     """The keyword arguments of `load`. A property that is named for two sides need only be on one."""
     names = ("reasoner", "type_properties", "subclass_properties", "fetch_imports", "cache")
     one_side = click.get_current_context().command.name in ("learn", "teacher", "learner")
-    return {name: options[name] for name in names} | {"lenient_names": not one_side}
+    return {name: options[name] for name in names if name in options} | {"lenient_names": not one_side}
 
 
 def check_explained(kb: "KnowledgeBase", names: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ from . import options
 from .society import changes
 
 
-@click.command("scenario", short_help="Run a scenario that ships with ostend, or your own.")
+@click.command("scenario", cls=options.Command, short_help="Run a scenario that ships with ostend, or your own.")
 @click.argument("name", required=False)
 @click.option("--list", "listing", is_flag=True, help="List the scenarios that ship with ostend.")
 @click.option("--step", metavar="STEP", help="Run only this step of the scenario.")
@@ -56,7 +56,8 @@ def run(name: str, step: str | None, given: dict[str, Any]) -> None:
         scenario,
         settings,
         step=step,
-        transport=None if is_default else given["transport"],
+        transport="memory" if is_default else given["transport"],
+        dialogues=given["transport"],
         changes=given.get("changes", {}),
         out=given["out"],
         watch=lambda each: live_step(each, quiet=quiet),

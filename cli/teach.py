@@ -6,7 +6,7 @@ import click
 from . import options
 
 
-@click.command("teach", short_help="Teach one class from one agent to another.")
+@click.command("teach", cls=options.Command, short_help="Teach one class from one agent to another.")
 @click.argument("teacher", type=options.PATH)
 @click.argument("learner", type=options.PATH)
 @click.argument("subject", metavar="CLASS")
@@ -14,7 +14,8 @@ from . import options
 @options.allow_values
 @options.revise
 @options.explain
-@options.dialogue
+@options.combined(options.link, options.meeting, options.transport, options.inquiry, options.examples)
+@options.combined(options.learning, options.loading, options.output)
 def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
     """Teach CLASS from the TEACHER's ontology to the LEARNER's, by naming examples.
 
@@ -30,7 +31,7 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
     from ..agents.teacher.syllabus import Syllabus
     from ..reports.progress import live_rounds
     from ..reports.results.dialogues import show_result
-    from ..runs.results import check_explainable
+    from ..runs.definition_results import check_explainable
 
     settings = options.settings_from(given)
     with carrier(given["transport"]) as converse, live_rounds(quiet=given["as_json"]) as observe:

@@ -27,6 +27,11 @@ class Clock:
     def start(self, seconds: float | None) -> None:
         self._deadline = None if seconds is None else time.monotonic() + seconds
 
+    def extend(self, seconds: float) -> None:
+        """Give back time that was spent waiting."""
+        if self._deadline is not None:
+            self._deadline += seconds
+
     def tick(self) -> bool:
         """Take one step, and say whether time is up. Once it is, it stays so."""
         if not self.expired:

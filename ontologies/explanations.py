@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice, zip_longest
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -36,7 +36,6 @@ from .notation import manchester, plain_literal
 from .vocabulary import Vocabulary
 
 MAX_LINES = 60
-_MAIN_FACTS = 8
 _SHOWN = 3
 _LONGEST_VALUE = 80
 
@@ -63,26 +62,6 @@ def explain_pairs(
 ) -> list[Explanation]:
     explainer = _Explainer(vocabulary)
     return [_explanation(explainer.joins(relation, *pair), explainer.path(relation, *pair)) for pair in pairs]
-
-
-def main_facts(vocabulary: Vocabulary, individual: int) -> tuple[str, ...]:
-    """Its most specific classes, then its values and links, taking one from each property in turn."""
-    explainer, index = _Explainer(vocabulary), vocabulary.index
-
-    def values(property_: str) -> Iterator[str]:
-        found = explainer.values(property_, individual)
-        return (f"{vocabulary.short(property_)} {explainer.value(literal)}" for literal in found)
-
-    def links(role: Role) -> Iterator[str]:
-        found = sorted(row(index.matrix(role), individual).tolist())
-        return (f"{manchester(role, vocabulary)} {explainer.name(other)}" for other in found)
-
-    classes = [with_article(vocabulary.short(iri)) for iri in explainer.specific_classes(individual)]
-    outgoing = [*map(values, index.columns), *(links(Role(iri)) for iri in index.roles)]
-    incoming = (fact for iri in index.roles for fact in islice(links(Role(iri, inverse=True)), 1))
-    return tuple(
-        islice(chain(classes, filter(None, chain.from_iterable(zip_longest(*outgoing))), incoming), _MAIN_FACTS)
-    )
 
 
 def _explanation(member: bool, lines: Iterator[str]) -> Explanation:
@@ -222,13 +201,6 @@ class _Explainer:
             subject, target = target, subject
         fact = f"{subject} {self.vocabulary.short(role.iri)} {target}"
         return fact if holds else f"there is no fact {fact}"
-
-    def specific_classes(self, individual: int) -> list[str]:
-        types, above = self.index.types, self.index.superclasses
-        rows = np.searchsorted(types.indptr, np.flatnonzero(types.indices == individual), side="right") - 1
-        classes = [self.index.classes[number] for number in rows]
-        implied = {parent for iri in classes for parent in above.get(iri, ()) if iri not in above.get(parent, ())}
-        return [iri for iri in classes if iri not in implied]
 
     def values(self, property_: str, individual: int, range_: DataRange | None = None) -> list[Literal]:
         found = []

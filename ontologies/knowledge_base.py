@@ -17,6 +17,7 @@ import numpy as np
 from ..base.collector import without_garbage_collection
 from ..base.errors import InputError
 from ..base.files import Source
+from ..base.wording import counted
 from .index import Index
 from .index.cache import Cache, digest
 from .index.compilation import Compiled, Options, compile_triples
@@ -63,6 +64,12 @@ class KnowledgeBase:
     _missing_imports: tuple[str, ...] = ()
     learned: Mapping[str, Definition] = field(default_factory=dict)
     """The classes that `define` added."""
+
+    def __repr__(self) -> str:
+        index = self.index
+        classes = counted(len(index.classes), "class", "classes")
+        properties = counted(len(index.roles) + len(index.columns), "property", "properties")
+        return f"<KnowledgeBase: {classes}, {properties}, {counted(index.named_count, 'individual')}>"
 
     @property
     def index(self) -> Index:
@@ -206,6 +213,12 @@ def load(
     No connection is opened unless `fetch_imports` is set. `type_properties` and `subclass_properties` name
     properties to read as rdf:type and rdfs:subClassOf too. One that the files do not use is an error, or only
     a note with `lenient_names`, for callers that give both sides the same names.
+
+    >>> kb = ostend.load("shop.ttl")
+    >>> kb
+    <KnowledgeBase: 5 classes, 2 properties, 32 individuals>
+    >>> ostend.learn(kb, ["lamia", "underwoods"], ["emma", "descent-of-man", "keats"]).definition
+    'shelf some VerseShelf'
     """
     named = ((each,) if isinstance(each, str) else tuple(each) for each in (type_properties, subclass_properties))
     options = Options(reasoner, *named, lenient_names=lenient_names)

@@ -9,7 +9,7 @@ from rich.progress import Progress, ProgressColumn
 from rich.table import Table
 from rich.text import Text
 
-from ..base.wording import printable
+from ..base.wording import counted, printable
 from ..ontologies.vocabulary import decoded, local_name
 from ..runs.schema import Disclosed
 
@@ -40,10 +40,6 @@ def progress_bar(*columns: ProgressColumn | str, quiet: bool) -> Progress:
 def brief(iri: str) -> str:
     """The local name of an IRI, or of each IRI of a pair."""
     return " → ".join(decoded(local_name(part)) or part for part in iri.split(" "))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def some_of(shown: Sequence[str], total: int, joint: str = ", ") -> str:

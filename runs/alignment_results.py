@@ -1,11 +1,13 @@
 """The result of an alignment, and the files that it becomes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..alignments.correspondences import Alignment, Comparison, Correspondence
 from ..alignments.entities import iri_of
+from ..base.wording import counted
 from ..ontologies.knowledge_base import Definition, KnowledgeBase
 from ..ontologies.manchester import parse_expression
 from ..ontologies.model.concepts import Concept
@@ -14,50 +16,90 @@ from ..ontologies.vocabulary import Vocabulary
 from .alignment_schema import AlignmentRow, AlignmentSummary
 from .folder import RunFolder
 from .memory import fresh_iri, name_of
+from .results import Files, Learner, Result, frame
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from ..agents.aligning.review import Review
+
+_COLUMNS = (
+    "id", "source", "source_label", "kind", "relation", "definition", "target", "confidence",
+    "support", "precision", "recall", "evidence", "doubtful", "decision", "reason",
+)  # fmt: skip
 _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
 
 
-@dataclass(frozen=True, kw_only=True)
-class AlignmentResult:
-    """`kb` is the learner's knowledge base, with a new class for each of the teacher's that has an equivalent."""
+class AlignmentResult(Result[AlignmentSummary]):
+    """Of `align`. `kb` has a new class for each of the teacher's that has an equivalent.
 
-    kb: KnowledgeBase = field(repr=False)
-    summary: AlignmentSummary = field(repr=False)
-    alignment: Alignment
-    """The accepted rows."""
+    >>> result = ostend.align("library.ttl", "shop.ttl", link="local-name")
+    >>> result.to_frame().set_index("source_label").loc["writtenBy", "definition"]
+    'inverse created'
+    >>> "alignment.ttl" in result.files()
+    True
+    """
+
+    _schema = AlignmentSummary
+    _exports = ("alignment.*", "mappings.*", "translate*", "ontology.ttl", "catalog-v001.xml", *_OPTIONAL_FILES)
     reverse: "AlignmentResult | None" = None
-    files: Callable[[], dict[str, str]] = field(default=dict, repr=False)
-    """Gives the text of each export, unless the result was restored from a folder that already has them."""
-    stored: Mapping[str, Any] | None = field(default=None, repr=False)
-    """The result.json that it was restored from, which `to_json` gives back unchanged."""
+    """With `both_ways`, the other direction."""
 
-    @classmethod
-    def restored(
-        cls, kb: KnowledgeBase, document: Mapping[str, Any], reverse: "AlignmentResult | None" = None
-    ) -> "AlignmentResult":
-        """From the result.json of a finished run, whichever version wrote it."""
-        summary = AlignmentSummary.read(document)
-        cells = tuple(correspondence_of(row, _target(row, kb.vocabulary)) for row in summary.correspondences)
-        alignment = Alignment(cells, summary.teacher_ontology, kb.ontology_iris[0])
-        return cls(
-            kb=with_equivalents(kb, alignment),
-            summary=summary,
-            alignment=alignment,
-            reverse=reverse,
-            stored=document,
-        )
+    def __init__(
+        self,
+        record: AlignmentSummary | Mapping[str, Any],
+        folder: Path | None = None,
+        *,
+        learner: Learner,
+        review: Callable[[], "Review"],
+        files: Callable[[], Files] | None = None,
+        alignment: Alignment | None = None,
+        reverse: "AlignmentResult | None" = None,
+    ) -> None:
+        super().__init__(record, folder, learner=learner, files=files)
+        self.reverse, self._review = reverse, review
+        if alignment is not None:
+            vars(self)["alignment"] = alignment
 
-    @property
-    def status(self) -> str:
-        return self.summary.status
+    @cached_property
+    def alignment(self) -> Alignment:
+        """The accepted rows, with their expressions as data."""
+        summary, learner = self.summary, self.learner
+        cells = tuple(correspondence_of(row, _target(row, learner.vocabulary)) for row in summary.correspondences)
+        return Alignment(cells, summary.teacher_ontology, learner.ontology_iris[0])
 
-    def to_json(self) -> dict[str, Any]:
-        return dict(self.stored or self.summary.to_json())
+    def review(self) -> "Review":
+        """Start deciding rows. A run folder gets each decision at once; this result stays as it is."""
+        return self._review()
+
+    def to_frame(self, *, rejected: bool = False) -> "DataFrame":
+        """The accepted rows and, with `rejected`, the other candidates after them."""
+        columns = (*_COLUMNS, "accepted") if rejected else _COLUMNS
+        rows = [
+            {name: getattr(row, name) for name in _COLUMNS}
+            | {"evidence": ", ".join(row.evidence), "accepted": accepted}
+            for accepted, each in ((True, self.summary.correspondences), (False, self.summary.rejected * rejected))
+            for row in each
+        ]
+        return frame(rows, columns)
 
     def write(self, folder: RunFolder) -> None:
         if folder.path is not None:
-            folder.finish(self.to_json(), self.files(), obsolete=_OPTIONAL_FILES)
+            folder.finish(self, self.files(), obsolete=_OPTIONAL_FILES)
+
+    def _with_learned(self) -> KnowledgeBase:
+        return with_equivalents(self.learner, self.alignment)
+
+    def _headline(self) -> str:
+        summary = self.summary
+        doubtful = sum(row.doubtful for row in (*summary.correspondences, *summary.rejected))
+        rows = counted(len(summary.correspondences), "row")
+        return f"{summary.status}: {rows}, {doubtful:,} to review, {len(summary.untaught):,} without a counterpart"
+
+    def _preview(self) -> "DataFrame":
+        return self.to_frame().loc[
+            :, ["source_label", "relation", "definition", "confidence", "support", "evidence"]
+        ]
 
 
 def _target(row: AlignmentRow, learner: Vocabulary) -> Expression:

@@ -1,7 +1,7 @@
 """The rows of an alignment, as result.json has them, once a person's decisions are applied."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, cast
 
 from ..alignments.correspondences import Alignment, Comparison, Correspondence
@@ -11,10 +11,10 @@ from ..alignments.homonyms import homonyms
 from ..alignments.matching.candidates import SURE, CandidateRow, RowKey, row_id
 from ..alignments.matching.decision_lines import time_text
 from ..alignments.matching.decisions import Decision, applied
-from ..alignments.matching.extents import NO_OVERLAP
 from ..alignments.matching.inputs import Matching
 from ..alignments.matching.selecting import CoherentRows
 from ..alignments.outline import OutlineEntry
+from ..alignments.overlap import NO_OVERLAP
 from ..base.collector import without_garbage_collection
 from ..base.options import option
 from ..ontologies.index import Ids
@@ -22,7 +22,7 @@ from ..ontologies.index.extensions import depends_on_closed_world
 from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
 from ..ontologies.model.relations import expression_length
 from ..ontologies.notation import manchester
-from .alignment_results import AlignmentResult, correspondence_of, with_equivalents
+from .alignment_results import correspondence_of
 from .alignment_schema import AlignmentRow, AlignmentSummary, Case, DecisionRecord
 from .findings import LISTED, item_name
 from .schema import Untaught
@@ -96,17 +96,11 @@ class ChosenRows:
             }
         )
 
-    def result(
-        self, kb: KnowledgeBase, run: AlignmentSummary, reverse: AlignmentResult | None = None
-    ) -> AlignmentResult:
-        alignment = Alignment(self._cells, run.teacher_ontology, kb.ontology_iris[0])
-        grown = with_equivalents(kb, alignment)
-        files = partial(self._files, grown, alignment)
-        return AlignmentResult(
-            kb=grown, summary=self.summary(run), alignment=alignment, reverse=reverse, files=files
-        )
+    def alignment(self, run: AlignmentSummary, kb: KnowledgeBase) -> Alignment:
+        return Alignment(self._cells, run.teacher_ontology, kb.ontology_iris[0])
 
-    def _files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
+    def files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
+        """The exports. `grown` is the learner's knowledge base with the new classes."""
         labels = {entry.iri: entry.labels[0] for entry in self._entries.values() if entry.labels}
         counted, links = self._counted, self._matching.links()
         exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
@@ -128,9 +122,7 @@ class ChosenRows:
             return [Case(iri=name, label=" → ".join(map(learner.label, name.split(" ")))) for name in names]
 
         teacher_only, learner_only = cases(overlap.teacher_only), cases(overlap.learner_only)
-        against = {Comparison.NARROWER: [teacher_only], Comparison.BROADER: [learner_only]}.get(
-            comparison, [teacher_only, learner_only]
-        )
+        against = list(map(cases, overlap.against(comparison)))
         in_turns = [side[at].iri for at in range(LISTED) for side in against if at < len(side)]
         is_tested = overlap.precision is not None and overlap.recall is not None
         return AlignmentRow(

@@ -1,20 +1,18 @@
 """What the learner has found out about one class or property."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
-import numpy as np
-
-from ..learner.clock import Clock
 from ..learner.fits import Examples
 from ..learner.validation.audit import Audit, Disagreement
 from ..learner.validation.cross_validation import Assessment
 from ..learner.validation.evidence import NO_ITEMS, Evidence
+from ..learner.validation.loop import Inquiry
 from ..learner.validation.similarity import neighbours
 from ..ontologies.explanations import explain_each, explain_pairs
 from ..ontologies.index import Ids
-from ..ontologies.index.extensions import depends_on_closed_world, members, pairs, value_pairs
-from ..ontologies.manchester import parse_expression
-from ..ontologies.model.concepts import Concept
+from ..ontologies.index.extensions import depends_on_closed_world
+from ..ontologies.model.concepts import BOTTOM, Concept
 from ..ontologies.model.relations import Expression, Relation, expression_length
 from ..ontologies.notation import dl, manchester
 from ..ontologies.vocabulary import Vocabulary
@@ -45,29 +43,24 @@ class Finding:
     ties: tuple[str, ...] = ()
     lookalikes: tuple[Examples, ...] = field(default=(), repr=False, compare=False)
     disclosed: dict[Side, int] = field(default_factory=dict)
-    stored_quality: Quality | None = field(default=None, repr=False)
-    """Of a run that was read from its folder, which keeps neither the evidence nor the audit."""
 
     @classmethod
-    def restored(cls, vocabulary: Vocabulary, stored: LessonResult) -> "Finding":
-        expression = parse_expression(stored.definition, vocabulary) if stored.definition else None
-        index, covered = vocabulary.index, NO_ITEMS
-        if isinstance(expression, Concept):
-            covered = members(index, expression)
-        elif expression is not None and stored.kind == "property":
-            covered = pairs(index, expression)
-        elif expression is not None:
-            covered = np.array(sorted(subject << 32 for subject, _ in value_pairs(index, expression)), np.int64)
-        evidence = Evidence(Clock())
-        evidence.told = stored.labels
+    def of(
+        cls, inquiry: Inquiry[Any], vocabulary: Vocabulary, iri: str, kind: LessonKind, status: ResultStatus
+    ) -> "Finding":
         return cls(
             vocabulary=vocabulary,
-            expression=expression,
-            covered=covered,
-            evidence=evidence,
-            ties=tuple(stored.ties),
-            stored_quality=stored.quality,
-            **stored.model_dump(include={"iri", "kind", "status", "reason", "rounds", "disclosed"}),
+            iri=iri,
+            kind=kind,
+            status=status,
+            reason=inquiry.reason,
+            expression=inquiry.fit.definition if inquiry.fit else BOTTOM if kind == "class" else None,
+            covered=inquiry.covered,
+            evidence=inquiry.evidence,
+            audit=inquiry.audit,
+            rounds=inquiry.rounds,
+            ties=tuple(entity.iri for entity in inquiry.ties),
+            lookalikes=tuple(inquiry.lookalikes),
         )
 
     @property
@@ -89,8 +82,6 @@ class Finding:
 
     @property
     def quality(self) -> Quality:
-        if self.stored_quality:
-            return self.stored_quality
         return Quality.of_audit(self.audit) if self.audit else Quality.of_labels(self.overlap)
 
     def names(self, items: Ids) -> tuple[str, ...]:

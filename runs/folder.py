@@ -254,7 +254,7 @@ def locked(lock: Path, patience: float = 0) -> Iterator[None]:
 def reopen(path: Path, patience: float = 0) -> Iterator[RunFolder]:
     """Take a folder whatever run it holds, and keep other processes out of it."""
     if path.exists() and not path.is_dir():
-        raise InputError(f"{path} is a file; --out takes a folder")
+        raise InputError(f"{path} is a file; {option('out')} takes a folder")
     with locked(path / ".lock", patience):
         finished = (path / "run.json").exists() and (path / "result.json").exists()
         yield RunFolder(path, read_document(path / "result.json") if finished else None)
@@ -266,9 +266,9 @@ def copy_run(source: Path, target: Path) -> Path:
         return target
     partial = target / ".partial"
     if target.exists() and (target.is_file() or (any(target.iterdir()) and not partial.is_dir())):
-        raise InputError(f"{target} is not empty; choose another --out folder")
+        raise InputError(f"{target} is not empty; choose another {option('out')} folder")
     if target.resolve().is_relative_to(source.resolve()):
-        raise InputError(f"{target} is inside {source}; choose another --out folder")
+        raise InputError(f"{target} is inside {source}; choose another {option('out')} folder")
     with writing(target):
         try:
             shutil.copytree(source, partial, dirs_exist_ok=True)

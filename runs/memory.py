@@ -142,7 +142,11 @@ def _lines(changes: Iterable[tuple[str, Definition]]) -> list[str]:
     return [json.dumps(record.to_json()) for record in records]
 
 
-def _read(path: Path) -> list[tuple[str, Definition]]:
+def changes_text(changes: Iterable[tuple[str, Definition]]) -> str:
+    return "".join(f"{line}\n" for line in _lines(changes))
+
+
+def read_changes(path: Path) -> list[tuple[str, Definition]]:
     changes = []
     for number, text in enumerate(Journal(path).read(), start=1):
         try:
@@ -157,7 +161,7 @@ def _read(path: Path) -> list[tuple[str, Definition]]:
 
 def with_memory(kb: KnowledgeBase, folder: Path) -> KnowledgeBase:
     """With the classes that the agent had learned when the conversation in this folder began."""
-    for iri, definition in _read(folder / JOURNAL):
+    for iri, definition in read_changes(folder / JOURNAL):
         kb = kb.define({iri: definition})
     return kb
 
@@ -171,7 +175,7 @@ class Memory:
     def __init__(self, kb: KnowledgeBase, folder: Path | None = None) -> None:
         self._loaded, self._folder = kb, RunFolder(folder)
         self._folder.journal(JOURNAL).recover()
-        self._changes = _read(folder / JOURNAL) if folder else []
+        self._changes = read_changes(folder / JOURNAL) if folder else []
         self.kb = with_memory(kb, folder) if folder else kb
 
     def before(self, conversation: Path | None) -> KnowledgeBase:

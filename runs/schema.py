@@ -14,6 +14,7 @@ from ..learner.validation.similarity import Neighbour
 from ..protocols.disclosure import LessonDisclosure
 from ..protocols.messages import LessonKind, Side
 from ..protocols.states import Conversation
+from .answers import AnswersBy
 from .manifest import FORMAT
 
 ClassIri = Annotated[str, Field(validation_alias="class", serialization_alias="class")]
@@ -40,6 +41,18 @@ class Proportion(Record):
             errors=tally.errors,
             exact=risk is not None and tally.exact,
         )
+
+    @property
+    def text(self) -> str:
+        if self.estimate is None:
+            return "not measured"
+        right = f"{self.estimate:.3f}, {self.draws - self.errors:,} of"
+        if self.exact:
+            return f"{right} all {self.draws:,}"
+        if self.lower_bound is None:
+            return f"{right} {self.draws:,} labelled examples"
+        rounded_down = int(self.lower_bound * 1000) / 1000
+        return f"{right} {self.draws:,} draws; at least {rounded_down:.3f} with 95% confidence"
 
 
 class Quality(Record):
@@ -154,6 +167,13 @@ class LessonResult(Record):
         return sum(not dispute.member for dispute in self.disputed) if self.refuted is None else self.refuted
 
     @property
+    def members_text(self) -> str:
+        wrong = self.wrong_members
+        unlabelled = self.members - self.support - wrong
+        known = f"{self.support:,} confirmed, {f'{wrong:,}' if wrong else 'none'} known to be wrong"
+        return f"{known}, {unlabelled:,} with no label" if unlabelled > 0 else known
+
+    @property
     def unlisted(self) -> int:
         """How many known errors `disputed` leaves out. An audit by sample cannot tell, and gives 0."""
         precision, recall = self.quality.precision, self.quality.recall
@@ -166,6 +186,8 @@ class LessonSummary(LessonResult, RunSummary):
 
     new_class: str | None
     shared: Count | None = None
+    judges: list[AnswersBy] = Field(default_factory=list)
+    """Where a judge was the teacher: who gave the labels."""
 
 
 class Seen(Record):

@@ -24,11 +24,18 @@ class Trace:
     """A resumed run works its steps out again, so the first flush writes the file afresh."""
 
     def __init__(
-        self, vocabulary: Vocabulary, journal: Journal | None = None, observe: Observer | None = None
+        self,
+        vocabulary: Vocabulary,
+        journal: Journal | None = None,
+        observe: Observer | None = None,
+        *,
+        detailed: bool = False,
     ) -> None:
+        """A trace with no journal is `detailed` if its `text` is going to be stored."""
         self._vocabulary = vocabulary
         self._journal = journal or Journal()
         self._observe = observe
+        self._is_stored = detailed or self._journal.path is not None
         self._earlier = self._journal.read()
         self.restart()
 
@@ -52,7 +59,7 @@ class Trace:
     def add_round(
         self, iri: str, kind: LessonKind, round_: loop.Round, evidence: Evidence, *, seq: int, steps: int
     ) -> None:
-        vocabulary, is_stored, audit = self._vocabulary, self._journal.path is not None, round_.audit
+        vocabulary, is_stored, audit = self._vocabulary, self._is_stored, round_.audit
         if not (is_stored or self._observe):
             return
         for step in round_.steps:
@@ -78,6 +85,9 @@ class Trace:
 
     def unwritten(self) -> list[str]:
         return [json.dumps(event.to_json()) for event in self._pending]
+
+    def text(self) -> str:
+        return "".join(f"{line}\n" for line in self.unwritten())
 
     def flush(self) -> None:
         if (path := self._journal.path) is None:

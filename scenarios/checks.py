@@ -17,7 +17,7 @@ from ..ontologies.manchester import parse, parse_expression
 from ..ontologies.model.relations import Expression
 from ..ontologies.notation import manchester
 from ..ontologies.vocabulary import Vocabulary
-from ..runs.findings import Finding
+from ..runs.definition_results import DefinitionResult
 from .schema import DefinitionsCheck, MembersCheck
 
 
@@ -43,10 +43,10 @@ class ExpectedMembers:
             concept = parse(text, learner)
         self._definition, self._members = manchester(concept, learner), members(learner.index, concept)
 
-    def check(self, finding: Finding, linked: Ids) -> MembersCheck | None:
-        if finding.kind != "class":
+    def check(self, result: DefinitionResult, linked: Ids) -> MembersCheck | None:
+        if result.summary.kind != "class":
             return None
-        differing = np.intersect1d(np.setxor1d(self._members, finding.covered), linked)
+        differing = np.intersect1d(np.setxor1d(self._members, result.covered), linked)
         return MembersCheck(definition=self._definition, individuals=len(linked), differing=len(differing))
 
 

@@ -12,11 +12,13 @@ from ..alignments.links import parse_link, shared
 from ..base.errors import InputError, located
 from ..base.options import option
 from ..ontologies.knowledge_base import KnowledgeBase, load
-from ..runs.folder import RunFolder, claim, read_document
+from ..runs.folder import RunFolder, claim
+from ..runs.results import Result
 from ..runs.trace import Observer
 from .catalogue import Scenario, ScenarioStep, open_scenario
 from .checks import ExpectedDefinitions, ExpectedMembers, score_alignment, score_links
-from .schema import Checks, ScenarioResult
+from .results import ScenarioResult
+from .schema import Checks, ScenarioSummary
 
 _FELL_SHORT = ("budget", "stalled", "inexpressible")
 
@@ -42,18 +44,19 @@ def run_scenario(
     settings: Settings = DEFAULTS,
     *,
     step: str | None = None,
-    transport: Transport | None = None,
+    transport: Transport = "memory",
+    dialogues: Transport | None = None,
     changes: Mapping[str, Any] = {},
     out: str | Path | None = None,
     watch: Callable[[ScenarioStep], AbstractContextManager[Any]] = lambda _: nullcontext(),
     show: Callable[[dict[str, Any], Path | None], None] = lambda _, __: None,
     **loading: Any,
-) -> dict[str, Any]:
-    """Run every step, or the one named, and give result.json.
+) -> Result[Any]:
+    """Run every step, or the one named.
 
     A lone step's result and folder are the scenario's; several each get a subfolder. `watch` surrounds each step,
-    and `show` is given its result and folder. Unless a `transport` is given, dialogues use XMPP and societies
-    memory. `changes` replaces keys of a society's file.
+    and `show` is given its result and folder. `dialogues` replaces the `transport` for all but societies.
+    `changes` replaces keys of a society's file.
     """
     scenario = scenario if isinstance(scenario, Scenario) else open_scenario(scenario)
     steps, ontologies, out = scenario.steps(step), Ontologies(**loading), None if out is None else Path(out)
@@ -63,7 +66,7 @@ def run_scenario(
             f"{option('changes')} changes a society's keys, and the scenario {scenario.name} runs no society"
         )
 
-    def run(each: ScenarioStep, folder: Path | None, converse: Carrier) -> dict[str, Any]:
+    def run(each: ScenarioStep, folder: Path | None, converse: Carrier) -> Result[Any]:
         with located(scenario.place_of(each)), watch(each) as observe:
             checks = Checks()
             if each.command == "consensus":
@@ -76,7 +79,7 @@ def run_scenario(
                     spec,
                     seed=settings.seed,
                     changes=changes,
-                    transport=transport or "memory",
+                    transport=transport,
                     out=folder,
                     observe=observe,
                     locate=locate,
@@ -85,16 +88,13 @@ def run_scenario(
             else:
                 result, checks = _converse(scenario, each, ontologies, settings, converse, folder, observe)
         # The step has written its result.json. It gets the scenario's fields, unless an earlier run added them.
-        stored = read_document(folder / "result.json") if folder else {}
-        if "scenario" in stored:
-            result = stored
-        else:
-            result = result | {"checks": checks.to_json(), "scenario": scenario.name, "step": each.name}
+        if "scenario" not in result:
+            result.update(checks=checks.to_json(), scenario=scenario.name, step=each.name)
             RunFolder(folder).finish(result)
         show(result, folder)
         return result
 
-    with carrier((transport or "xmpp") if talks else "memory") as converse:
+    with carrier((dialogues or transport) if talks else "memory") as converse:
         if len(steps) == 1:
             return run(steps[0], out, converse)
         # Each step guards its own subfolder. So a slip in a later one can be mended, and the run resumed.
@@ -102,11 +102,13 @@ def run_scenario(
         with claim(out, "scenario", identity, {}, settings.seed, DEFAULTS.to_json()) as folder:
             results = [run(each, out and out / each.name, converse) for each in steps]
             if folder.result is not None:
-                return folder.result
+                return ScenarioResult(folder.result, out, results)
             short = (result["status"] for result in results if result.get("status") in _FELL_SHORT)
-            summary = ScenarioResult(scenario=scenario.name, status=next(short, "agreed"), steps=results).to_json()
+            summary = ScenarioSummary(
+                scenario=scenario.name, status=next(short, "agreed"), steps=list(map(dict, results))
+            ).to_json()
             folder.finish(summary)
-    return summary
+    return ScenarioResult(summary, out, results)
 
 
 def _converse(
@@ -117,7 +119,7 @@ def _converse(
     converse: Carrier,
     out: Path | None,
     observe: Observer | None,
-) -> tuple[dict[str, Any], Checks]:
+) -> tuple[Result[Any], Checks]:
     teacher, learner = ontologies.of(scenario, step)
     sides = teacher.vocabulary, learner.vocabulary
     threshold = step.threshold if settings.threshold is None else settings.threshold
@@ -129,22 +131,22 @@ def _converse(
         result = teach(
             teacher, learner, scenario.subject(step), settings, transport=converse, out=out, observe=observe
         )
-        expect = expected.check(result.finding, shared(*sides, link)[1]) if expected else None
-        return result.to_json(), Checks(links=links, expect=expect)
+        expect = expected.check(result, shared(*sides, link)[1]) if expected else None
+        return result, Checks(links=links, expect=expect)
     from ..agents.aligning.api import align
     from ..alignments.formats.reading import read_alignment
 
     definitions = ExpectedDefinitions(step.expect_each, *sides)
     reference = read_alignment(scenario.file(step.reference)) if step.reference else None
     aligned = align(teacher, learner, settings, transport=converse, out=out, observe=observe)
-    return aligned.to_json(), Checks(
+    return aligned, Checks(
         links=links,
         expect_each=definitions.check(aligned.alignment) if step.expect_each else None,
         reference=score_alignment(aligned.alignment, reference, sides, link) if reference else None,
     )
 
 
-def _merge(scenario: Scenario, step: ScenarioStep, seed: int, out: Path | None) -> dict[str, Any]:
+def _merge(scenario: Scenario, step: ScenarioStep, seed: int, out: Path | None) -> Result[Any]:
     from ..agents.consensus import run_merge
 
     matchers, reference = list(map(scenario.file, step.matchers)), step.reference and scenario.file(step.reference)

@@ -31,7 +31,7 @@ class Checks(Record):
         return self.model_dump(exclude_none=True)
 
 
-class ScenarioResult(Record):
+class ScenarioSummary(Record):
     format: Literal[1] = 1
     command: Literal["scenario"] = "scenario"
     scenario: str

@@ -15,6 +15,7 @@ from . import checkpoints
 from .environment.world import World
 from .results.measures import Measures
 from .results.outputs import Outputs
+from .results.result import SocietyResult
 from .schema import GameObserver, Measured, Measurements
 from .society import Society, Wire
 from .spec import Spec, read_spec
@@ -39,8 +40,8 @@ def run_society(
     observe: GameObserver | None = None,
     locate: Callable[[str], Path] | None = None,
     **loading: Any,
-) -> dict[str, Any]:
-    """Run the society of a file, with `changes` to the keys at its top, and give result.json.
+) -> SocietyResult:
+    """Run the society of a file, with `changes` to the keys at its top.
 
     `locate` finds the files that it names. By default they are looked for from its own folder.
     """
@@ -59,10 +60,9 @@ def run_society(
         settings = defaults | spec.table | {"reasoner": loading.get("reasoner")}
         settings = plugins.stored_settings(settings, spec.parts.values())
         with claim(out, "society", settings, inputs, seed, defaults) as folder:
-            return (
-                folder.result
-                or _Simulation(society, measures, folder, observe or (lambda *_: None), began).finish()
-            )
+            if folder.result is not None:
+                return SocietyResult(folder.result, folder.path)
+            return _Simulation(society, measures, folder, observe or (lambda *_: None), began).finish()
 
 
 def _wire(transport: Transport, account: "Account | None") -> AbstractContextManager[Wire | None]:
@@ -87,7 +87,7 @@ class _Simulation:
             society.messages = []
             self._resume(folder.path)
 
-    def finish(self) -> dict[str, Any]:
+    def finish(self) -> SocietyResult:
         society, spec = self._society, self._society.world.spec
         if not self._curves:
             society.advance(0)
@@ -102,7 +102,8 @@ class _Simulation:
         outputs = Outputs(society, self._measures.scorer)
         if self._folder.path is not None:
             self._folder.write(outputs.files())
-        result = outputs.result(self._curves, time.perf_counter() - self._began).to_json()
+        summary = outputs.result(self._curves, time.perf_counter() - self._began)
+        result = SocietyResult(summary, self._folder.path, files=outputs.files)
         self._folder.finish(result)
         if self._folder.path is not None:
             (self._folder.path / checkpoints.CHECKPOINT).unlink(missing_ok=True)

@@ -116,7 +116,7 @@ class Scores(Record):
     pooled: Share | None
 
 
-class SocietyResult(Record):
+class SocietySummary(Record):
     format: Literal[1] = 1
     command: Literal["society"] = "society"
     status: Literal["finished"] = "finished"

@@ -1,6 +1,5 @@
 """Aligning two ontologies, with both agents in one process."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,17 +7,19 @@ from pathlib import Path
 from ...alignments.correspondences import Alignment
 from ...alignments.formats.reading import loaded_alignment
 from ...alignments.links import Link, link_advice
+from ...alignments.matching.decision_format import DECISIONS
 from ...alignments.orientation import fitted
 from ...base.errors import InputError
 from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
+from ...runs.folder import REVERSE
 from ...runs.trace import Observer
 from ..api import Carrier, Ontology, carrier, linked, loaded, local_session
 from ..settings import DEFAULTS, Settings, Transport
 from ..teacher.syllabus import Syllabus
 from .concluding import conclude
-from .review import REVERSE, Review
+from .review import Review, stored_alignment
 
 _FEW_SHARED = 0.1
 
@@ -28,7 +29,7 @@ def align(
     learner: Ontology,
     settings: Settings = DEFAULTS,
     *,
-    transport: Transport | Carrier = "xmpp",
+    transport: Transport | Carrier = "memory",
     out: str | Path | None = None,
     both_ways: bool = False,
     properties: bool = True,
@@ -56,7 +57,7 @@ def align(
         met = syllabus.meet(learner.vocabulary)
         for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
             warn(note)
-        identity = {"both_ways": both_ways} | ({"matchers": list(map(_digest, others))} if others else {})
+        identity = {"both_ways": both_ways} | ({"matchers": [each.digest for each in others]} if others else {})
         with local_session("align", teacher, learner, syllabus, met, out, converse, observe, **identity) as session:
             reverse = None
             if both_ways:
@@ -72,32 +73,31 @@ def align(
                     observe=observe,
                 )
             folder, given = session.folder, Path(decisions) if decisions else None
-            if folder.result is not None:
-                if given and folder.path:
-                    return Review(folder.path, given, learner).export_to(folder, reverse)
-                return AlignmentResult.restored(learner, folder.result, reverse)
+            if folder.result is not None and folder.path:
+                # The file of decisions may have been edited by hand, or by a review that was stopped.
+                if given or (folder.path / DECISIONS).exists():
+                    review = Review(folder.path, given, learner)
+                    if not review.is_exported:
+                        return review.export_to(folder, reverse)
+                return stored_alignment(folder.result, folder.path, lambda: learner, reverse)
             iris = (teacher.index.individuals[each] for each in met.teacher.ids.tolist())
-            notes = on_links + [
+            on_matchers = [
                 f"matcher {number}: {note}" for number, each in enumerate(others, 1) for note in each.notes
             ]
-            return conclude(
-                session,
+            heard = session.heard()
+            heard = replace(
+                heard,
                 teacher_iris=dict(zip(met.learner.ids.tolist(), iris, strict=True)),
-                matchers=others,
-                decisions=given,
-                reverse=reverse,
-                observe=observe,
-                notes=notes,
+                notes=[*on_links, *on_matchers, *heard.notes],
+            )
+            return conclude(
+                learner, heard, settings, folder, matchers=others, decisions=given, reverse=reverse, observe=observe
             )
 
 
 def _oriented(matcher: Alignment | str | Path, teacher: KnowledgeBase, learner: KnowledgeBase) -> Alignment:
     name = "a matcher's alignment" if isinstance(matcher, Alignment) else str(matcher)
     return fitted(loaded_alignment(matcher), name, teacher.index, learner.index)
-
-
-def _digest(alignment: Alignment) -> str:
-    return hashlib.sha256(repr(alignment.correspondences).encode(errors="replace")).hexdigest()[:16]
 
 
 def _on_links(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link, shared: int) -> list[str]:

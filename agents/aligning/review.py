@@ -1,7 +1,8 @@
 """A person's review of a finished alignment. It needs no dialogue."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,31 +11,32 @@ from ...alignments.matching.candidates import RowKey, row_id
 from ...alignments.matching.decisions import Decision, Intake, Verdict
 from ...alignments.matching.inputs import SURVEY, Matching
 from ...base.errors import InputError
+from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
 from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
 from ...runs.chosen_rows import ChosenRows
 from ...runs.decision_log import DecisionLog
-from ...runs.folder import PATIENCE, REVERSE, RunFolder, read_document, read_manifest, reopen
+from ...runs.folder import OUTDATED, PATIENCE, REVERSE, RunFolder, read_document, read_manifest, reopen
+from ...runs.inputs import recorded_learner
+from ...runs.results import Learner
 
 EXPORTED_AT_ONCE = 150
 """Up to this many rows, the exports are written again after every answer. More would keep a person waiting."""
 
 
-def gathered_decisions(
-    matching: Matching, run: Path | None, given: Path | None
-) -> tuple[list[Decision], list[str]]:
-    """The decisions in the run's own file, once the given file's later ones are added to it, with notes."""
-    log = DecisionLog(matching, run)
-    if given is not None:
-        log.take_in(given)
-    return list(log.current()), log.notes
-
-
 class Review:
-    """Each answer is saved in the run's decisions.sssom.tsv at once. `decisions` is another file to take in.
+    """Decisions on the rows of an alignment. `AlignmentResult.review()` gives one, and so does a run folder.
 
-    `learner` stands in for the recorded ontology: its files, if they have moved, or a loaded knowledge base.
+    Each answer is saved in the run's decisions.sssom.tsv at once. `decisions` is another file to take in. `learner`
+    stands in for the recorded ontology: its files, if they have moved, or a loaded knowledge base.
+
+    >>> review = ostend.align("library.ttl", "shop.ttl", link="local-name").review()
+    >>> rows = review.result().to_frame().set_index("source_label")
+    >>> review.reject(rows.loc["Poet", "id"])
+    >>> review.write("GothicNovel", "narrower", "shelf some FictionShelf")
+    >>> review.result().to_frame().set_index("source_label").loc["GothicNovel", "decision"]
+    'written'
     """
 
     def __init__(
@@ -43,18 +45,16 @@ class Review:
         decisions: str | Path | None = None,
         learner: KnowledgeBase | Sequence[Path] = (),
     ) -> None:
-        from ..replay import recorded_learner
-
         run = Path(run)
         if not (run / "run.json").is_file() or not (run / "result.json").is_file():
-            raise InputError(f"{run} holds no finished run; give the --out folder of `ostend align`")
+            raise InputError(f"{run} holds no finished run; give the folder that `align` wrote")
         manifest, document = read_manifest(run), read_document(run / "result.json")
         if document.get("command") != "align":
             raise InputError(f"{run} holds a run of `ostend {manifest.command}`, and no alignment to review")
         if not (run / SURVEY).exists():
             cause = "is from ostend 0.1.0, which wrote" if manifest.builds[0] == "0.1.0" else "has"
             raise InputError(
-                f"{run} {cause} no {SURVEY}, and a review needs one; run `ostend align` again, with a new --out"
+                f"{run} {cause} no {SURVEY}, and a review needs one; align again, with a new {option('out')}"
             )
         kb = learner if isinstance(learner, KnowledgeBase) else recorded_learner(manifest, learner)
         matching = Matching.read(run / SURVEY, kb.vocabulary)
@@ -63,12 +63,17 @@ class Review:
             self.apply(decisions)
 
     @classmethod
-    def in_memory(
-        cls, kb: KnowledgeBase, matching: Matching, summary: AlignmentSummary, decisions: Sequence[Decision] = ()
+    def of(
+        cls,
+        kb: KnowledgeBase,
+        matching: Matching,
+        summary: AlignmentSummary,
+        run: Path | None = None,
+        decisions: Sequence[Decision] = (),
     ) -> Self:
-        """A review of an alignment that has no run folder. `kb` is the learner's, as it was loaded."""
+        """Of an alignment that is at hand. With no `run` folder, decisions stay in memory."""
         review = cls.__new__(cls)
-        review._start(kb, matching, summary, None, decisions)
+        review._start(kb, matching, summary, run, decisions)
         return review
 
     def _start(
@@ -99,7 +104,28 @@ class Review:
 
     def result(self, reverse: AlignmentResult | None = None) -> AlignmentResult:
         """The alignment that the decisions so far give. It writes nothing."""
-        return self._current().result(self._kb, self._noted(), reverse)
+        chosen, kb, summary = self._current(), self._kb, self._noted()
+        alignment = chosen.alignment(summary, kb)
+        result = AlignmentResult(
+            chosen.summary(summary),
+            self._run,
+            learner=lambda: kb,
+            review=partial(Review.of, kb, self._matching, summary, self._run, () if self._run else self.decisions),
+            files=lambda: chosen.files(result.kb, alignment),
+            alignment=alignment,
+            reverse=reverse,
+        )
+        return result
+
+    @property
+    def is_exported(self) -> bool:
+        """Whether the stored result has the decisions as they now are."""
+
+        def decided(summary: AlignmentSummary) -> set[tuple[str, str]]:
+            return {(row.id, row.decision) for row in (*summary.correspondences, *summary.rejected) if row.decision}
+
+        is_outdated = self._run is not None and (self._run / OUTDATED).exists()
+        return not is_outdated and decided(self._summary) == decided(self.summary())
 
     def row(self, key: RowKey) -> AlignmentRow:
         """The row that a decision is about, even if the alignment no longer lists it."""
@@ -127,17 +153,17 @@ class Review:
         """Take in those of a file's decisions that are later than the run's own."""
         return self._log.take_in(Path(decisions))
 
-    def export(self) -> dict[str, Any]:
-        """Write every export and result.json again, if there is a run folder, and give the latter."""
+    def export(self) -> AlignmentResult:
+        """Write every export and result.json again, if there is a run folder, and give the result."""
         if self._run is None:
-            return self.document()
+            return self.result()
         with reopen(self._run, PATIENCE) as folder:
-            document = self.export_to(folder).to_json()
+            result = self.export_to(folder)
         if (place := self._run.resolve()).name == REVERSE and (place.parent / "result.json").exists():
             with reopen(place.parent, PATIENCE) as outer:  # Its result holds both directions.
                 if outer.result and outer.result.get("reverse"):
                     outer.finish(outer.result | {"reverse": read_document(place / "result.json")})
-        return document
+        return result
 
     def export_to(self, folder: RunFolder, reverse: AlignmentResult | None = None) -> AlignmentResult:
         """For a caller that already holds the run's folder."""
@@ -173,3 +199,15 @@ class Review:
         if self._run and len(self._summary.correspondences) <= EXPORTED_AT_ONCE:
             with suppress(InputError):  # An edited export must not end the review. The last `export` reports it.
                 self.export()
+
+
+def stored_alignment(
+    document: Mapping[str, Any], run: Path, learner: Learner, reverse: AlignmentResult | None = None
+) -> AlignmentResult:
+    """From the result.json of a finished run, whichever version wrote it. It writes nothing."""
+    learner = cache(learner)
+    if (run / OUTDATED).exists():  # A review was stopped before it had written its last decisions out.
+        return Review(run, learner=learner()).result(reverse)
+    return AlignmentResult(
+        document, run, learner=learner, review=lambda: Review(run, learner=learner()), reverse=reverse
+    )

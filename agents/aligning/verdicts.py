@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ...alignments.entities import entities_of
 from ...alignments.links import Link, link_advice, resolved, shared
-from ...alignments.matching.extents import Overlap
 from ...alignments.matching.inputs import extents_of
 from ...alignments.matching.noise import Noise
 from ...alignments.matching.search import ExpressionSearch
 from ...alignments.orientation import Signature, correction, sides
 from ...alignments.outline import outline_of
+from ...alignments.overlap import Overlap
 from ...base.errors import InputError
 from ...base.options import option
 from ...consensus.schema import AgentVerdict
@@ -83,7 +83,7 @@ def judge(
     link: Link,
     *,
     seed: int = 0,
-    transport: Transport | Carrier = "xmpp",
+    transport: Transport | Carrier = "memory",
 ) -> dict[tuple[str, str], AgentVerdict]:
     """`first` lists the members of each entity that a candidate names, and `second` measures its own."""
     settings = Settings(link=link, seed=seed)
@@ -123,7 +123,6 @@ def judge(
 def _verdict(overlap: Overlap, counterexamples: list[str], definition: str | None) -> AgentVerdict:
     both, missed, extra = overlap.counts
     kind = "refuted" if missed and extra else "broader" if missed else "narrower" if extra else "supported"
-    jaccard = both / (both + missed + extra)
     return AgentVerdict(
-        kind=kind, jaccard=jaccard, support=both, counterexamples=counterexamples, definition=definition
+        kind=kind, jaccard=overlap.jaccard, support=both, counterexamples=counterexamples, definition=definition
     )

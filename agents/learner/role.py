@@ -239,18 +239,12 @@ class LearnerRole:
             prefer=partial(self._by_likelihood, offer),
         )
         status = yield from inquiry.run()
-        finding = replace(finding, status=status, reason=inquiry.reason, rounds=inquiry.rounds)
-        if inquiry.fit is None:
-            return finding if own is None else replace(finding, covered=learner.members(own))
-        return replace(
-            finding,
-            expression=inquiry.fit.definition,
-            covered=inquiry.covered,
-            audit=inquiry.audit,
-            lookalikes=tuple(inquiry.lookalikes),
-            ties=tuple(entity.iri for entity in inquiry.ties),
-            status="known" if status == "agreed" and inquiry.fit.definition in familiar else status,
-        )
+        if status == "agreed" and inquiry.fit and inquiry.fit.definition in familiar:
+            status = "known"
+        finding = Finding.of(inquiry, self.vocabulary, offer.iri, offer.kind, status)
+        if inquiry.fit is None and own is not None:
+            return replace(finding, expression=own, covered=learner.members(own))
+        return finding
 
     def _familiar(self, offer: Offer) -> list[Entity]:
         """What the learner already has for the offered IRI, the likeliest first."""

@@ -1,16 +1,19 @@
 """A whole ontology, as the learner hears it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import Outline, OutlineEntry
+from ...learner.fits import NO_ITEMS
 from ...learner.validation.evidence import Talk
 from ...ontologies.index import Ids, pack
+from ...ontologies.index.matrices import individuals_in
 from ...protocols.messages import SurveyRequest
 from ...protocols.payloads import Listing, Listings
+from ...runs.findings import Finding
 from ..session.meeting import Refused, hear_document
 from ..session.shared import SharedNames
 
@@ -64,3 +67,29 @@ def _self_contained(entries: list[OutlineEntry]) -> Outline:
         )
         for entry in entries
     )
+
+
+def survey_of_lessons(findings: Sequence[Finding], salt: str, outline: Outline) -> TeacherSurvey:
+    """A survey made from single lessons, for a teacher that sent none.
+
+    Where its list of members was incomplete, an agreed definition supplies the rest.
+    """
+    judged = [NO_ITEMS]
+    for finding in findings:
+        items = np.concatenate([finding.evidence.positives, finding.evidence.negatives])
+        judged += individuals_in(items, finding.kind)
+    shared, members, withheld = np.unique(np.concatenate(judged)), {}, set()
+    for finding in findings:
+        evidence, covered = finding.evidence, finding.covered
+        if evidence.complete or finding.status == "unshared":
+            members[finding.iri] = evidence.positives
+        elif finding.status in ("agreed", "known"):
+            ends = individuals_in(covered, finding.kind)
+            covered = covered[np.all([np.isin(end, shared) for end in ends], axis=0)]
+            members[finding.iri] = np.union1d(evidence.positives, np.setdiff1d(covered, evidence.negatives))
+        else:
+            withheld.add(finding.iri)
+    outlined = {entry.iri for entry in outline}
+    bare = tuple(OutlineEntry(finding.iri, finding.kind) for finding in findings if finding.iri not in outlined)
+    told = {iri: items for iri, items in members.items() if len(items)}
+    return TeacherSurvey(outline + bare, shared, told, withheld=frozenset(withheld), salt=salt)

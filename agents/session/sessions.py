@@ -1,24 +1,27 @@
 """A session is one agent's role with its run folder. A transport carries its `party`; `finish` gives the result."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ...alignments.links import Link, parse_link
 from ...alignments.links.files import LINKS
+from ...alignments.outline import outline_of
 from ...base.errors import InputError, OstendError
-from ...base.files import Source
 from ...base.options import option
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
+from ...runs.definition_results import DefinitionResult
+from ...runs.findings import Finding
 from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
+from ...runs.inputs import files_of, loading_of
 from ...runs.memory import recall
-from ...runs.results import Result
-from ...runs.schema import DisclosureFile, TeacherSummary
+from ...runs.schema import Disclosed, DisclosureFile, TeacherSummary
 from ...runs.trace import Observer, Trace
 from ..learner.role import LearnerRole
+from ..learner.survey import survey_of_lessons
 from ..settings import DEFAULTS, Settings
 from ..teacher.role import TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
@@ -27,24 +30,17 @@ from .shared import MeetingFile
 
 if TYPE_CHECKING:
     from ...runs.alignment_results import AlignmentResult
+    from ..aligning.concluding import Heard
 
 Keep = Callable[[Mapping[str, Definition]], None]
 
 
-def loading_of(options: Options, prefix: str = "") -> dict[str, Any]:
-    """For run.json: how a knowledge base was loaded."""
-    return {prefix + name: value for name, value in asdict(options).items() if name != "lenient_names"}
-
-
 RUN_DEFAULTS = (
-    DEFAULTS.to_json() | loading_of(Options()) | loading_of(Options(), "teacher_") | {"interactive": False}
+    DEFAULTS.to_json()
+    | loading_of(Options())
+    | loading_of(Options(), "teacher_")
+    | {"interactive": False, "class": ""}
 )
-
-
-def files_of(side: str, kb: KnowledgeBase) -> dict[str, Sequence[Path | Source]]:
-    """For run.json: the files that were given, apart from those that they import."""
-    given = len(kb.ontology_iris)
-    return {side: kb.sources[:given], f"{side} imports": kb.sources[given:]}
 
 
 def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
@@ -114,34 +110,60 @@ class LearnerSession(Session):
     def load_seconds(self) -> float:
         return self.kb.seconds + (0 if isinstance(self.teacher, str) else self.teacher.seconds)
 
-    def finish(self) -> "Result | AlignmentResult":
-        if (stored := self.folder.result) is not None:
-            if stored.get("command") != "align":
-                return Result.restored(self.kb, stored)
-            from ...runs.alignment_results import AlignmentResult
+    def finish(self) -> "DefinitionResult | AlignmentResult":
+        stored, role = self.folder.result, self.role
+        if stored.get("command") == "align" if stored is not None else role.aligning:
+            # Slow to import, and a single lesson needs none of it.
+            from ..aligning.concluding import conclude
+            from ..aligning.review import stored_alignment
 
-            return AlignmentResult.restored(self.kb, stored)
-        findings, role = self.role.findings(), self.role
-        self._require_shared_members((finding.status for finding in findings), role.link)
-        role.checkpoint()
-        self._write_disclosure()
-        if role.aligning:
-            from ..aligning.concluding import conclude  # Slow to import, and a single lesson needs none of it.
-
-            return conclude(self)
-        result = Result.of(
+            if stored is not None and self.folder.path:
+                return stored_alignment(stored, self.folder.path, lambda: self.kb)
+            return conclude(self.kb, self.heard(), role.settings, self.folder)
+        if stored is not None:
+            return DefinitionResult.repeated(self.kb, self.folder)
+        return DefinitionResult.written(
             "teach",
             self.kb,
-            findings[0],
+            self._findings()[0],
+            self.folder,
             {"load": self.load_seconds, "learn": role.seconds},
             notes=self.notes,
             shared=self.party.conversation.disclosure.shared,
             teacher=self.teacher if isinstance(self.teacher, str) else self.teacher.ontology_iris[0],
             revise=role.settings.revise,
+            keep=self.keep,
         )
-        self.keep(result.changes)
-        result.write(self.folder)
-        return result
+
+    def heard(self) -> "Heard":
+        """After a conversation about a whole ontology."""
+        from ..aligning.concluding import Heard
+
+        findings, role, conversation = self._findings(), self.role, self.party.conversation
+        teacher = None if isinstance(self.teacher, str) else self.teacher
+        salt = conversation.offer.salt if conversation.offer else ""
+        by_table = role.shared if role.link.is_table else None
+        return Heard(
+            survey=role.survey
+            or survey_of_lessons(findings, salt, outline_of(teacher.vocabulary) if teacher else ()),
+            teacher=teacher,
+            teacher_iris=dict(zip(by_table.ids.tolist(), by_table.names, strict=True)) if by_table else {},
+            made_from=role.keys.made_from,
+            guessed_links=role.keys.guessed,
+            lessons=[finding.record() for finding in findings if finding.status != "unshared"],
+            disclosed=Disclosed(**conversation.disclosure.totals),
+            notes=self.notes,
+            load_seconds=self.load_seconds,
+            seconds=role.seconds,
+        )
+
+    def _findings(self) -> list[Finding]:
+        """Once the conversation is over. It stores what a replay needs."""
+        findings = self.role.findings()
+        self._require_shared_members((finding.status for finding in findings), self.role.link)
+        self.role.checkpoint()
+        self._write_disclosure()
+        return findings
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.relations import Expression, Restricted, expression_length
 from ..correspondences import Comparison
 from ..entities import iri_of
+from ..overlap import Overlap
 from .candidates import LIKELY, CandidateRow
 from .expressions import BOUND_CEILING, Expressions, independent_cases
-from .extents import Overlap
 from .named import NamedMatches
 from .noise import HANDFUL
 

@@ -13,9 +13,9 @@ from ...ontologies.index.extensions import depends_on_closed_world
 from ...ontologies.model.concepts import BOTTOM, TOP, Named, Or, Role
 from ...ontologies.model.relations import Chain, Entity, Expression, Relation, Restricted, Union, expression_length
 from ..correspondences import Comparison
+from ..overlap import Overlap
 from . import weights
 from .candidates import LIKELY, CandidateRow, EvidenceKind
-from .extents import Overlap
 from .named import NamedMatches
 from .names import ALIKE
 from .noise import Noise

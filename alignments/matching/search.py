@@ -12,7 +12,8 @@ from ...learner.repertoire import Repertoire
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Named, Or, Role
 from ...ontologies.model.relations import Entity, Expression, Union
-from .extents import NONE, Extents
+from ..overlap import NONE
+from .extents import Extents
 from .noise import Noise
 
 _ATTEMPTS = 4

@@ -11,7 +11,7 @@ from ...ontologies.model.relations import expression_length
 from ..clock import Clock
 from ..fits import NO_ITEMS, D, Examples, Fit, Learner, Step
 from .audit import MAX_AUDITS, Audit, Draws, ask_at_random, cannot_agree, list_members, refute
-from .evidence import Oracle, OutOfBudget, Talk, contains
+from .evidence import Evidence, Oracle, OutOfBudget, Talk, contains
 from .rounds import Plan, Round, Rounds
 from .ties import ties
 
@@ -56,6 +56,10 @@ class Inquiry(Rounds[D]):
         self.lookalikes: list[Examples] = []
         self.ties: list[D] = []
         self._oracle, self._universe, self._names, self._prefer = oracle, universe, names, prefer
+
+    @property
+    def evidence(self) -> Evidence:
+        return self._evidence
 
     def run(self) -> Talk[Status]:
         try:

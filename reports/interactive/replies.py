@@ -1,6 +1,5 @@
 """Reading what a person types. Prompts go to standard error, which leaves --json clean."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -21,10 +20,11 @@ def say_where_saved(screen: Console, out: Path) -> None:
 def read_line(screen: Console, prompt: str) -> str | None:
     """None at the end of the input."""
     screen.print(prompt, end="")
-    if line := sys.stdin.readline():
-        return line.strip()
-    screen.print()
-    return None
+    try:
+        return input().strip()  # Unlike sys.stdin, it works in a notebook too.
+    except EOFError:
+        screen.print()
+        return None
 
 
 def read_choice(screen: Console, question: str, choices: Sequence[T]) -> T:

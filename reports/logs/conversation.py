@@ -8,7 +8,6 @@ from ...base.errors import InputError
 from ...protocols.messages import Offer
 from ...runs.schema import Disclosed, DisputedIndividual
 from ..results.alignments import SYMBOLS
-from ..results.dialogues import measure_text
 from ..terminal import brief, console, counted, disclosure_text, fixed, plain
 from .changes import difference, operators
 from .runs import StoredRun
@@ -121,7 +120,7 @@ class _Printer:
         self._show_derivation(attempt)
         if round_.audit:
             for name, measure in (("precision", round_.audit.precision), ("recall", round_.audit.recall)):
-                self._line(Text(name, "dim"), Text(measure_text(measure)))
+                self._line(Text(name, "dim"), Text(measure.text))
         self._show_disputes(round_.disputed, round_.wrong)
         self._screen.print()
 

@@ -11,7 +11,7 @@ from ..logs.changes import difference, operators
 from ..logs.runs import DisplaySettings
 from ..logs.speech import KINDS, speech_of, title_of
 from ..logs.timeline import Attempt, Conclusion, LogEntry, Turn
-from ..results.dialogues import cross_validation_text, measure_text, members_text
+from ..results.dialogues import cross_validation_text
 from ..terminal import brief
 from .contents import NumberedNames, PageJson
 
@@ -72,7 +72,7 @@ def _goal(offer: Offer | None, settings: DisplaySettings, aligning: bool) -> flo
 
 def _finding_view(finding: LessonResult) -> PageJson:
     return finding.model_dump(include={"reason", "dl", "length", "members", "closed_world", "shortest"}) | {
-        "checked": members_text(finding),
+        "checked": finding.members_text,
         "held_out": finding.cross_validation and cross_validation_text(finding.cross_validation),
         "unlisted": finding.unlisted,
         "ties": [finding.names.get(iri, brief(iri)) for iri in finding.ties],
@@ -89,9 +89,7 @@ def _quality_view(quality: Quality) -> PageJson:
     measures = {"precision": quality.precision, "recall": quality.recall}
     return {
         "basis": quality.basis,
-        "measures": [
-            each.to_json() | {"name": name, "text": measure_text(each)} for name, each in measures.items()
-        ],
+        "measures": [each.to_json() | {"name": name, "text": each.text} for name, each in measures.items()],
     }
 
 

@@ -56,7 +56,7 @@ class _SocietyData:
 
     def index(self) -> PageJson:
         settings, document = self._run.manifest.settings, self._run.result()
-        result = schema.SocietyResult.read(document) if document else None
+        result = schema.SocietySummary.read(document) if document else None
         self._place(is_round=not settings.get("edges") and settings.get("network") in ("complete", "ring", "chain"))
         return {
             "title": printable(str(settings.get("title") or "A society")),

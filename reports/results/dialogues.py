@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from ...runs.alignment_schema import AlignmentSummary
-from ...runs.schema import CrossValidation, Disclosed, LessonResult, LessonSummary, Proportion, Seen, TeacherSummary
+from ...runs.schema import CrossValidation, Disclosed, LessonSummary, Seen, TeacherSummary
 from ..terminal import (
     brief,
     console,
@@ -32,7 +32,7 @@ def show_result(document: Mapping[str, Any], out: Path | None = None) -> None:
     screen, result = console(), LessonSummary.read(document)
     effort = (
         counted(result.labels, "example")
-        if result.command == "learn"
+        if result.command == "learn" and not result.judges
         else effort_text(result.labels, result.rounds)
     )
     status = plain(result.status, _STYLES.get(result.status, "bold yellow"))
@@ -48,9 +48,9 @@ def _facts(result: LessonSummary, explanations: Mapping[str, Any]) -> Iterator[t
     yield "definition", result.definition or "none: no shared member was seen"
     if result.dl != result.definition:
         yield "in DL", result.dl
-    yield "members", f"{counted(result.members, noun)}: {members_text(result)}"
+    yield "members", f"{counted(result.members, noun)}: {result.members_text}"
     for name in ("precision", "recall"):
-        yield name, measure_text(getattr(result.quality, name))
+        yield name, getattr(result.quality, name).text
     if held_out := result.cross_validation:
         yield "held out", cross_validation_text(held_out)
     if result.shortest:
@@ -75,29 +75,11 @@ def _facts(result: LessonSummary, explanations: Mapping[str, Any]) -> Iterator[t
         yield from (("", f"  {line}") for line in explanation["lines"])
     if result.closed_world:
         yield "semantics", "depends on the closed world: an OWL reasoner may confirm fewer members"
+    yield "answers", ", ".join(each.text for each in result.judges)
     if result.shared is not None:
         yield "shared", counted(result.shared, "individual")
     if result.disclosed:
         yield "disclosed", disclosure_text(Disclosed(**result.disclosed))
-
-
-def measure_text(measure: Proportion) -> str:
-    if measure.estimate is None:
-        return "not measured"
-    right = f"{measure.estimate:.3f}, {measure.draws - measure.errors:,} of"
-    if measure.exact:
-        return f"{right} all {measure.draws:,}"
-    if measure.lower_bound is None:
-        return f"{right} {measure.draws:,} labelled examples"
-    rounded_down = int(measure.lower_bound * 1000) / 1000
-    return f"{right} {measure.draws:,} draws; at least {rounded_down:.3f} with 95% confidence"
-
-
-def members_text(lesson: LessonResult) -> str:
-    wrong = lesson.wrong_members
-    unlabelled = lesson.members - lesson.support - wrong
-    known = f"{lesson.support:,} confirmed, {f'{wrong:,}' if wrong else 'none'} known to be wrong"
-    return f"{known}, {unlabelled:,} with no label" if unlabelled > 0 else known
 
 
 def cross_validation_text(held_out: CrossValidation) -> str:

@@ -10,7 +10,7 @@ from rich import box
 from rich.table import Table
 
 from ...scenarios.experiments.design import level_text
-from ...scenarios.experiments.schema import ExperimentResult, TableRow
+from ...scenarios.experiments.schema import ExperimentSummary, TableRow
 from ..terminal import console, counted, plain, print_table
 
 MAX_ROWS = 60
@@ -19,7 +19,7 @@ MAX_COMPARISONS = 8
 
 
 def show_experiment(document: Mapping[str, Any], out: Path) -> None:
-    screen, result = console(), ExperimentResult.read(document, out / "result.json")
+    screen, result = console(), ExperimentSummary.read(document, out / "result.json")
     if result.title:
         screen.print(plain(result.title, "bold"))
     for scenario, rows in groupby(result.summary[:MAX_ROWS], lambda row: row["scenario"]):
@@ -44,7 +44,7 @@ def show_experiment(document: Mapping[str, Any], out: Path) -> None:
     screen.print(plain(f"Written to {out}: {listed}", "dim"))
 
 
-def _table(rows: Sequence[TableRow], result: ExperimentResult) -> Table:
+def _table(rows: Sequence[TableRow], result: ExperimentSummary) -> Table:
     measure = result.measure
     if result.kind == "society":
         figures = {name: name for name in ("success", "f1_alone", "f1_pooled") if name != measure}

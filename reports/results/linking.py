@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...agents.linking import DOUBTFUL, LinkResult
+from ...agents.linking import DOUBTFUL, LinkSummary
 from ...alignments.links.files import LINKS
 from ..terminal import brief, console, counted, fixed, plain, print_closing
 
@@ -12,11 +12,7 @@ SHOWN = 5
 
 
 def show_link_result(document: Mapping[str, Any], out: Path | None) -> None:
-    show_links(LinkResult.read(document, Path(out or "", "result.json")), out)
-
-
-def show_links(result: LinkResult, out: Path | None) -> None:
-    screen = console()
+    screen, result = console(), LinkSummary.read(document, Path(out or "", "result.json"))
     among = f"among {result.teacher_individuals:,} and {result.learner_individuals:,} individuals"
     screen.print(plain(f"{counted(len(result.links), 'link')}, {among}", "bold"))
     weakest = sorted(result.links, key=lambda link: link.confidence)[:SHOWN]

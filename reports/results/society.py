@@ -8,7 +8,7 @@ from typing import Any
 
 from rich.table import Table
 
-from ...societies.schema import Measurements, SocietyResult
+from ...societies.schema import Measurements, SocietySummary
 from ..terminal import console, counted, plain, print_closing, print_table, some_of
 
 _SHOWN_WORDS = 30
@@ -29,7 +29,7 @@ def measures_line(values: Measurements) -> str:
 
 
 def show_society(document: Mapping[str, Any], out: Path | None) -> None:
-    result, screen = SocietyResult.read(document), console()
+    result, screen = SocietySummary.read(document), console()
     values, converged = result.measures, result.measures.get("converged_at")
     screen.print()
     screen.print(plain(f"{counted(len(result.agents), 'agent')} after {counted(result.games, 'game')}", "bold"))
@@ -64,7 +64,7 @@ def show_society(document: Mapping[str, Any], out: Path | None) -> None:
         screen.print(plain(f"Written to {out}. See it with: ostend log html {quote(str(out))}"))
 
 
-def _dissent(result: SocietyResult) -> str:
+def _dissent(result: SocietySummary) -> str:
     """The agents that most of the honest ones count as dissenters on some word."""
     honest = [agent for agent in result.agents if not agent.lying]
     votes = Counter((name, word) for a in honest for word, belief in a.words.items() for name in belief.dissenters)

@@ -28,7 +28,7 @@ class Presentation(Record):
     figures: list[str]
 
 
-class ExperimentResult(Record):
+class ExperimentSummary(Record):
     """The fields with defaults are those that ostend 0.1.0 did not store."""
 
     format: Literal[1] = 1

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,10 @@ from ...runs.folder import RunFolder, claim
 from ...runs.journal import Journal
 from ...societies.toml_files import read_toml, validated
 from ..catalogue import SHIPPED, locate
+from ..results import ExperimentResult
 from .design import DIALOGUE_FACTORS, MAX_RUNS, PRESENTATION, Design
 from .problems import problems_of
-from .schema import ExperimentResult, TrialResult
+from .schema import ExperimentSummary, TrialResult
 from .societies import SocietyProblem, societies_of
 from .summaries import Ended, cells_of, comparison_rows, summary_rows
 from .tables import csv_files, latex_files
@@ -39,8 +41,8 @@ def run_experiment(
     scheduler: str | None = None,
     announce: Callable[[str], None] = lambda _: None,
     progress: Callable[[int, int], None] = lambda _, __: None,
-) -> dict[str, Any]:
-    """Run the file, the experiment that ships under that name, or a dictionary of keys, and give result.json.
+) -> ExperimentResult:
+    """Run the file, the experiment that ships under that name, or a dictionary of keys.
 
     `changes` replace keys at the top, and may hold functions. `seed` is added to each of the file's seeds.
     `progress` is told how many runs have ended, of how many.
@@ -61,8 +63,8 @@ def run_experiment(
     settings["sweep"], defaults["sweep"] = list(settings["sweep"].items()), []
     inputs = {name: problem.files for name, problem in problems.items()}
     with claim(out, "experiment", settings, inputs, seed, defaults) as folder:
-        if folder.result and _is_up_to_date(ExperimentResult.read(folder.result), design):
-            return folder.result
+        if folder.result and _is_up_to_date(ExperimentSummary.read(folder.result), design):
+            return ExperimentResult(folder.result, folder.path)
         began, journal = time.perf_counter(), folder.journal(JOURNAL)
         outcomes = _recovered(journal, len(trials))
         left = [trial for trial in trials if trial.number not in outcomes]
@@ -104,7 +106,7 @@ def _check_measure(design: Design, known: Sequence[str], path: Path) -> None:
         raise InputError(f"{path}: measure: nothing is measured under the name {excerpt(name)}{hint}")
 
 
-def _is_up_to_date(result: ExperimentResult, design: Design) -> bool:
+def _is_up_to_date(result: ExperimentSummary, design: Design) -> bool:
     """Whether no run is left to try again, and the tables and figures are those that the file asks for."""
     if result.failed:
         return False
@@ -114,17 +116,20 @@ def _is_up_to_date(result: ExperimentResult, design: Design) -> bool:
     return design.main_measure in ("true_f1", "f1") and not design.model_fields_set & {"plot", "figures"}
 
 
-def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, seconds: float) -> dict[str, Any]:
+def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, seconds: float) -> ExperimentResult:
     cells = cells_of(ended)
     summary, comparisons = summary_rows(design, cells), comparison_rows(design, cells)
-    files: dict[str, str | bytes] = {}
-    if folder.path is not None:
+
+    @cache
+    def exports() -> dict[str, str | bytes]:
         from .figures import figure_files
 
-        files |= csv_files(design, ended, summary, comparisons) | latex_files(design, summary, comparisons)
-        files |= figure_files(design, cells)
+        tables = csv_files(design, ended, summary, comparisons) | latex_files(design, summary, comparisons)
+        return {**tables, **figure_files(design, cells)}
+
+    files = {} if folder.path is None else exports()
     errors = Counter(outcome.error for _, outcome in ended if outcome.error)
-    result = ExperimentResult(
+    result = ExperimentSummary(
         title=design.title,
         kind="society" if design.society else "dialogue",
         runs=len(ended),
@@ -143,7 +148,7 @@ def _finish(design: Design, ended: Ended, folder: RunFolder, resumed: int, secon
         files, obsolete=[f"{name}*.{kind}" for name in ("curves", "by-") for kind in ("png", "svg", "pdf")]
     )
     folder.finish(result)
-    return result
+    return ExperimentResult(result, folder.path, files=exports)
 
 
 def _trials(design: Design, problems: Mapping[str, AnyProblem], offset: int) -> list[Trial]:

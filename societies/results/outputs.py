@@ -27,10 +27,10 @@ class Outputs:
             for name, agent in society.agents.items()
         }
 
-    def result(self, curves: Sequence[schema.Measurements], seconds: float) -> schema.SocietyResult:
+    def result(self, curves: Sequence[schema.Measurements], seconds: float) -> schema.SocietySummary:
         world, last = self._world, curves[-1]
         notes = (f"{s.kb.sources[0].path.name}: {note}" for s in world.distinct_sources for note in s.kb.notes)
-        return schema.SocietyResult(
+        return schema.SocietySummary(
             title=world.spec.title,
             seed=world.seed,
             games=self._society.game,

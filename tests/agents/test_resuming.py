@@ -73,7 +73,7 @@ def test_a_run_cut_at_any_line_resumes_to_the_same_files(tmp_path):
         torn = "".join(transcript[cut:])[:25]
         (run / "dialogue.jsonl").write_text("".join(transcript[:cut]) + torn)
         resumed = teach(*kbs, "Accepted", transport="memory", out=run)
-        assert resumed.finding.record() == whole.finding.record()
+        assert resumed == whole
         assert stored(run) == stored(tmp_path / "whole")
 
 
@@ -90,11 +90,13 @@ def test_a_run_by_a_learner_that_asked_otherwise_resumes_with_every_label(tmp_pa
         run = shutil.copytree(tmp_path / "old", tmp_path / f"cut{cut}")
         (run / "result.json").unlink()
         (run / "dialogue.jsonl").write_text("".join(transcript[:cut]))
-        finding = teach(*kbs, "Accepted", transport="memory", out=run).finding
+        finding = teach(*kbs, "Accepted", transport="memory", out=run)
         assert (finding.status, finding.definition) == ("agreed", "decision some Yes")
         resumed = (run / "dialogue.jsonl").read_text().splitlines(keepends=True)
         assert resumed[:cut] == transcript[:cut]
-        assert labels_of(finding).items() >= labels_in(transcript[:cut]).items()
+        recorded = finding.kb.annotations[finding.new_class]
+        kept = dict.fromkeys(recorded["member"], True) | dict.fromkeys(recorded["nonMember"], False)
+        assert kept.items() >= labels_in(transcript[:cut]).items()
         assert finding.labels == len(labels_in(resumed))
         assert replay(run) == len(resumed)
 

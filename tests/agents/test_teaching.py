@@ -37,7 +37,7 @@ def test_the_restaurant_pair_agree_on_the_exact_members(roles):
 def test_an_agreed_definition_is_restated_in_plain_alc():
     teacher, learner = (load(RESTAURANT / f"{role}.ttl") for role in ("owner", "dietician"))
     for seed in range(4):
-        finding = taught(teacher, learner, "HighQuality", seed=seed).finding
+        finding = taught(teacher, learner, "HighQuality", seed=seed)
         assert is_alc(finding.expression), finding.definition
         assert finding.quality.basis == "audit"
 
@@ -100,7 +100,7 @@ def test_same_as_links_individuals_under_either_name(tmp_path):
         each(range(6), "i:x{n} a :Gatto .") + each(range(6, 12), "i:x{n} a :Cane ."),
     )
     result = taught(teacher, learner, "Cat")
-    assert (result.status, result.definition, result.finding.overlap.both) == ("agreed", "Gatto", 6)
+    assert (result.status, result.definition, result.support) == ("agreed", "Gatto", 6)
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_a_hundred_thousand_names_are_paged(tmp_path):
         each(range(100_000), "i:x{n} a :Gatto .") + "i:rex a :Cane .",
     )
     result = taught(teacher, learner, "Cat", tmp_path / "run", threshold=0)
-    assert (result.definition, result.finding.overlap.both) == ("Gatto", 100_000)
+    assert (result.definition, result.support) == ("Gatto", 100_000)
     assert max(map(len, (tmp_path / "run/dialogue.jsonl").read_text().splitlines())) < 60_000
 
 
@@ -178,7 +178,7 @@ def test_a_lesson_leaves_no_trace_on_the_next(tmp_path):
     taught(teacher, learner, "Accepted", tmp_path / "first")
     later = taught(teacher, learner, "Paper and not Accepted")
     alone = taught(*papers(tmp_path), "Paper and not Accepted")
-    assert later.finding.record() == alone.finding.record()
+    assert later == alone
 
 
 @pytest.mark.parametrize("threshold", [0, 0.05])
@@ -254,7 +254,7 @@ def test_the_approximation_is_refitted_after_the_last_counterexamples(data):
     folder = data / "oaei-benchmark"
     result = taught(folder / "101/onto.rdf", folder / "233/onto.rdf", "Reference", link="local-name", threshold=0)
     assert result.status == "inexpressible"
-    assert result.finding.overlap.jaccard > 0.8
+    assert result.support / (result.support + result.quality.precision.errors + result.quality.recall.errors) > 0.8
 
 
 def test_a_lone_member_gets_its_tightest_description(tmp_path):
@@ -280,7 +280,7 @@ def test_an_individual_is_a_member_if_any_of_its_names_is(tmp_path, threshold, s
         + "".join(f"i:x{n} owl:sameAs i:x{n + 4} ." for n in range(8, 12)),
     )
     result = taught(*kbs, "Cat", threshold=threshold, seed=seed)
-    assert (result.status, result.definition, result.finding.overlap.both) == ("agreed", "Micio", 12)
+    assert (result.status, result.definition, result.support) == ("agreed", "Micio", 12)
 
 
 @pytest.mark.parametrize("threshold", [0, 0.05])

@@ -93,7 +93,7 @@ def test_a_link_that_would_share_individuals_is_named_first(tmp_path):
     sides = pair(tmp_path, each(range(9), ":x{n} a :Cat ."), each(range(9), ":x{n} a :Cat ."))
     warnings = []
     summary = aligned(sides, warn=warnings.append)
-    assert warnings == summary.notes[:1] and "--link local-name would match 9" in warnings[0]
+    assert warnings == summary.notes[:1] and "link='local-name' would match 9" in warnings[0]
     assert said(summary.correspondences)["Cat = Cat"].evidence == ["names"]
 
 

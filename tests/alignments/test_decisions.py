@@ -49,7 +49,7 @@ def test_a_review_of_the_reverse_direction_renews_the_outer_result(sides, tmp_pa
 
 
 def test_a_run_of_the_first_release_says_why_it_cannot_be_reviewed():
-    with pytest.raises(InputError, match=r"is from ostend 0\.1\.0.*run `ostend align` again"):
+    with pytest.raises(InputError, match=r"is from ostend 0\.1\.0.*align again"):
         Review(Path(__file__).parents[1] / "stored/finished/align")
 
 

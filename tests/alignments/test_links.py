@@ -183,8 +183,8 @@ def test_a_file_that_links_nothing(tmp_path, text, message):
 
 
 def test_advice():
-    assert link_advice(TEACHER, side(L, "abc")) == "--link local-name would match 3"
-    assert link_advice(TEACHER, TEACHER) == "--link iri would match 4"
+    assert link_advice(TEACHER, side(L, "abc")) == "link='local-name' would match 3"
+    assert link_advice(TEACHER, TEACHER) == "link='iri' would match 4"
     titled = side(T, "abc", title=[("a", "Q&A systems"), ("b", "notes"), ("c", "other")])
     assert link_advice(titled, LEARNER).startswith("link='key:title=name' would match 2; try link='auto'")
     assert "a file of pairs" in link_advice(side(T, "a"), LEARNER)

@@ -46,10 +46,10 @@ def test_an_odd_name_parses_back():
 
 
 def test_thresholds_fall_inside_the_gap():
-    [facet] = learned("doubles-no-range").finding.expression.range.facets
+    [facet] = learned("doubles-no-range").expression.range.facets
     assert 10 < float(facet.bound.lexical) < 51.5
     assert "xsd:double" in learned("doubles-no-range").files()["definition.ttl"]
-    [facet] = learned("dates").finding.expression.range.facets
+    [facet] = learned("dates").expression.range.facets
     assert date(1993, 12, 1) < date.fromisoformat(facet.bound.lexical) < date(2021, 1, 31)
 
 
@@ -61,7 +61,7 @@ def test_an_indistinguishable_negative_is_named():
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in INPUTS.glob("*.ttl")))
 def test_alc_holds_strictly(name):
-    assert is_alc(learned(name, language="alc").finding.expression)
+    assert is_alc(learned(name, language="alc").expression)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_files_as_they_are_published(files, definition, note):
     paths = [INPUTS / file for file in files.split()]
     result = learn(paths, paths[0].with_name("pos.txt"), paths[0].with_name("neg.txt"))
     assert re.match(definition, result.definition)
-    assert parse(result.definition, result.kb.vocabulary) == result.finding.expression
+    assert parse(result.definition, result.kb.vocabulary) == result.expression
     notes = result.to_json()["notes"]
     assert any(re.search(note, text) for text in notes) if note else not notes
 

@@ -103,8 +103,8 @@ def test_names_stay_text(tmp_path):
     ("arguments", "cause"),
     [
         (("merge", "--votes", 2, "--labels", "reference"), "cannot be combined"),
-        (("merge", "--oracle"), "--ask"),
-        (("merge", "--grid"), "give --labels or --ask"),
+        (("merge", "--oracle"), "ask=100"),
+        (("merge", "--grid"), "give labels= or ask="),
         (("merge", "--labels", "absent.csv"), "holds no file named absent.csv"),
         (("cv", "--by-task"), "two task folders"),
         (("cv", "--folds", 5000), "too few for 5000 folds"),

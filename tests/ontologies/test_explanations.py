@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 
-from ostend.ontologies.explanations import MAX_LINES, explain, explain_pairs, main_facts
+from ostend.ontologies.explanations import MAX_LINES, explain, explain_pairs
 from ostend.ontologies.index.extensions import extension
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.manchester import parse, parse_expression
@@ -93,9 +93,3 @@ def test_a_pair(zoo, text, member, lines):
     ids = zoo.index.ids
     (explanation,) = explain_pairs(zoo, parse_expression(text, zoo), [(ids[EX + "leo"], ids[EX + "park"])])
     assert (explanation.member, list(explanation.lines)) == (member, lines)
-
-
-def test_main_facts_start_with_the_most_specific_classes(zoo):
-    facts = main_facts(zoo, zoo.index.ids[EX + "leo"])[:5]
-    assert facts == ("a Hunter", "a Lion", 'born "2015-03-01"^^xsd:date', 'name "Leo"@en', "speed 80.123456789")
-    assert main_facts(zoo, zoo.index.ids[EX + "town"])[:2] == ("a Place", "inverse huntsIn leo")

@@ -1,0 +1,52 @@
+from .agents.aligning.review import Review
+from .agents.linking import LinkResult
+from .aligning import align, evaluate, link
+from .base.errors import InputError, OstendError
+from .base.judges import Judge, Question, StopAsking
+from .estimator import ConceptClassifier
+from .merging import merge
+from .ontologies.knowledge_base import KnowledgeBase, load
+from .opening import open_run
+from .reports.interactive.judge import TerminalJudge
+from .runs.alignment_results import AlignmentResult
+from .runs.definition_results import DefinitionResult
+from .runs.other_results import ConsensusResult, EvaluationResult
+from .runs.results import Result
+from .scenarios.results import ExperimentResult, ScenarioResult
+from .simulating import experiment, scenario, society
+from .societies.results.result import SocietyResult
+from .teaching import learn, teach
+from .version import __version__
+
+__all__ = [
+    "AlignmentResult",
+    "ConceptClassifier",
+    "ConsensusResult",
+    "DefinitionResult",
+    "EvaluationResult",
+    "ExperimentResult",
+    "InputError",
+    "Judge",
+    "KnowledgeBase",
+    "LinkResult",
+    "OstendError",
+    "Question",
+    "Result",
+    "Review",
+    "ScenarioResult",
+    "SocietyResult",
+    "StopAsking",
+    "TerminalJudge",
+    "__version__",
+    "align",
+    "evaluate",
+    "experiment",
+    "learn",
+    "link",
+    "load",
+    "merge",
+    "open_run",
+    "scenario",
+    "society",
+    "teach",
+]
