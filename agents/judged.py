@@ -81,11 +81,13 @@ def learn_from_judge(
 
 def _is_current(stored: DefinitionResult, finding: Finding) -> bool:
     """Whether a stored result rests on the labels as they now are, and the lesson has got no further."""
-    again = replace(finding, covered=stored.covered, audit=None)
-    counts = again.labels, again.overlap.both, len(again.overlap.extra)
     summary = stored.summary
+    # Another version may find another definition in the same labels, so the stored one is measured against them.
+    again = replace(
+        finding, covered=stored.covered, audit=finding.audit if summary.quality.basis == "audit" else None
+    )
     is_as_far = finding.status == summary.status or finding.status in _UNFINISHED
-    return is_as_far and counts == (summary.labels, summary.support, summary.wrong_members)
+    return is_as_far and (again.labels, again.quality) == (summary.labels, summary.quality)
 
 
 class _Lesson:

@@ -48,7 +48,7 @@ def log(*arguments):
 
 
 def contents(folder):
-    files = (file for file in folder.rglob("*") if file.is_file() and file.name != ".lock")
+    files = (file for file in folder.rglob("*") if file.is_file() and not file.name.endswith(".lock"))
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
