@@ -38,6 +38,8 @@ class Consensus:
     """What was said of each labelled row, even one that the repair then dropped."""
     verdicts: tuple[AgentVerdict, ...] = ()
     """Empty unless the agents tested the candidates."""
+    added: tuple[tuple[str, Correspondence], ...] = ()
+    """Mappings that a label calls correct and no matcher proposed, each after its task."""
 
     def overruled(self, rows: Bits, probabilities: Floats, accepted: Bits, ground: Ground) -> "Consensus":
         """With the given decisions in these rows."""
@@ -60,6 +62,7 @@ class Consensus:
             for c, probability in rows
             if task in (None, c.task)
         )
+        cells += tuple(cell for owner, cell in self.added if task in (None, owner))
         only = self.table.tasks[0].name if len(self.table.tasks) == 1 else task
         return Alignment(cells, *self.table.ontologies.get(only or "", ("", "")))
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..alignments.correspondences import Correspondence
 from ..alignments.formats.alignment_format import alignment_xml
 from ..alignments.formats.sssom import sssom_tsv
 from ..ontologies.index import Bits
@@ -74,6 +75,10 @@ def _scored(reference: Labels | None, accepted: Bits) -> dict[str, Any]:
     return {"score": reference.score(accepted)} if reference else {}
 
 
+def _justification(cell: Correspondence) -> str:
+    return "semapv:CompositeMatching" if cell.voters else "semapv:ManualMappingCuration"
+
+
 def alignment_files(consensus: Consensus) -> dict[str, str]:
     """The accepted mappings in both formats: all together, and for each task too if there are several."""
     tasks = [task.name for task in consensus.table.tasks]
@@ -82,6 +87,6 @@ def alignment_files(consensus: Consensus) -> dict[str, str]:
         alignment, infix = consensus.alignment(task), f".{task}" if task else ""
         files[f"alignment{infix}.rdf"] = alignment_xml(alignment)
         files[f"mappings{infix}.sssom.tsv"] = sssom_tsv(
-            alignment, justification="semapv:CompositeMatching", description=f"Accepted by: {consensus.method}"
+            alignment, justification=_justification, description=f"Accepted by: {consensus.method}"
         )
     return files

@@ -47,7 +47,14 @@ def merge(
     method = f"saved model ({model.recipe})" if model else str(recipe) if learned else _vote_name(table)
     method += f", with {known.sum():,} label{'s' * (int(known.sum()) > 1)}" if known.any() else ""
     said = {row: bool(fixed[row] == CORRECT) for row in np.flatnonzero(known).tolist()}
-    return Consensus(table, method, probabilities, accepted, grounds, start.notes, said)
+    added, notes = labels.unproposed if labels else (), start.notes
+    if added:
+        _, first = added[0]
+        notes += (
+            f"mappings that are labelled correct, and so are written although no matcher proposed them: "
+            f"{len(added):,}, such as {first.source} to {first.target}",
+        )
+    return Consensus(table, method, probabilities, accepted, grounds, notes, said, added=added)
 
 
 def check_choices(votes: Quorum | None, labelled: bool, has_model: bool, recipe: Recipe) -> None:

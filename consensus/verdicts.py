@@ -34,13 +34,15 @@ def with_verdicts(consensus: Consensus, tested: TestedCandidates, overlap: float
     # A proposed inclusion that holds for every shared individual is confirmed, however small the overlap.
     fits = np.array([1.0 if _CONFIRMING.get(c.comparison) == v.kind else v.jaccard or 0.0 for c, v in rows])
     decided = consensus.overruled(testable, fits, fits >= overlap, "overlap")
-    conflicts = _conflicts(decided, tested)
+    conflicts, added = _conflicts(decided, tested)
+    lost = len(conflicts) + len(consensus.added) - len(added)
     is_dropped = np.isin(np.arange(len(rows)), list(conflicts))
-    dropped = [f"mappings dropped because they are incoherent with likelier ones: {len(conflicts):,}"]
+    dropped = [f"mappings dropped because they are incoherent with likelier ones: {lost:,}"]
     return replace(
         decided.overruled(is_dropped, decided.probabilities, ~is_dropped, "coherence"),
         method=f"overlap of {overlap:g} or more where the agents can test, else {consensus.method}",
-        notes=(*consensus.notes, *tested.notes, *(dropped if conflicts else ())),
+        notes=(*consensus.notes, *tested.notes, *(dropped if lost else ())),
+        added=added,
         verdicts=tuple(
             verdict.model_copy(update={"conflict": conflicts.get(row)})
             for row, verdict in enumerate(tested.verdicts)
@@ -48,8 +50,10 @@ def with_verdicts(consensus: Consensus, tested: TestedCandidates, overlap: float
     )
 
 
-def _conflicts(consensus: Consensus, tested: TestedCandidates) -> dict[int, str]:
-    """The accepted rows that the repair drops, each with its reason."""
+def _conflicts(
+    consensus: Consensus, tested: TestedCandidates
+) -> tuple[dict[int, str], tuple[tuple[str, Correspondence], ...]]:
+    """The accepted rows that the repair drops, each with its reason, and the added mappings that it keeps."""
     rows = np.flatnonzero(consensus.accepted).tolist()
     # Equal members are common in small data, so a mapping's weight counts its votes as well.
     weights = consensus.probabilities * consensus.table.votes.counts
@@ -58,5 +62,7 @@ def _conflicts(consensus: Consensus, tested: TestedCandidates) -> dict[int, str]
         for row in rows
     ]
     labelled = {place for place, row in enumerate(rows) if row in consensus.labels}
-    dropped = repair(cells, *tested.indexes, trusted=labelled)
-    return {rows[place]: f"it would {violation.effect(_SIDES)}" for place, violation in dropped.items()}
+    added = dict(enumerate(consensus.added, start=len(cells)))
+    dropped = repair([*cells, *(cell for _, cell in added.values())], *tested.indexes, trusted={*labelled, *added})
+    reasons = {rows[at]: f"it would {fault.effect(_SIDES)}" for at, fault in dropped.items() if at not in added}
+    return reasons, tuple(each for place, each in added.items() if place not in dropped)

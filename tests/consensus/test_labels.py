@@ -117,3 +117,15 @@ def test_a_misspelt_label_is_named_and_not_dropped_in_silence(tmp_path):
     (path := tmp_path / "labels.csv").write_text("Author,Writer,yes\nAuthor,Chiar,no\n")
     note = f"{path}: no matcher proposed 1 of its mappings, such as {LEFT}Author to {RIGHT}Chiar"
     assert note in merge(table, labels=read_labels(table, path)).notes
+
+
+def test_a_correct_mapping_that_no_matcher_proposed_is_written(tmp_path):
+    table = read_votes([write_pairs(tmp_path / f"{name}.rdf", PAIRS) for name in "AB"])
+    rows = (
+        f"Author,Writer,yes\nTopic,Article,yes\n{LEFT}Venue,{RIGHT}Place,yes\nPaper,Chair,no\nPaper,Artikel,yes\n"
+    )
+    (path := tmp_path / "labels.csv").write_text(rows)
+    consensus = merge(table, labels=read_labels(table, path))
+    added = [(cell.source, cell.target) for cell in consensus.alignment().correspondences if not cell.voters]
+    assert added == [(LEFT + "Topic", RIGHT + "Article"), (LEFT + "Venue", RIGHT + "Place")]
+    assert any("written although no matcher proposed them: 2" in note for note in consensus.notes)
