@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from .files import read_text
 SEPARATORS = "\t;,|"
 MAX_COLUMNS = 16_384
 """As in a spreadsheet."""
+MAX_MAPPING_COLUMNS = 256
 HEADING_WORDS = frozenset(
     """name id identifier iri uri url label key individual instance entity entities item member resource subject
     object example counterexample positive negative pos neg teacher learner source target left right link""".split()  # noqa: SIM905
@@ -22,7 +24,8 @@ HEADING_WORDS = frozenset(
 
 _ENCLOSED = re.compile(r'"[^"]*"|<[^<>\s]*>')
 _SAMPLED_LINES = 200
-_FILLED_LINE = re.compile(r'^(?![^\S\n]*(?:#|"# |// |$)).+', re.MULTILINE)
+_FILLED_LINE = re.compile(r"^(?![^\S\n]*$).+", re.MULTILINE)
+_DATA_LINE = re.compile(r'^(?![^\S\n]*(?:#|"# |// |$)).+', re.MULTILINE)
 _COMMENT = re.compile(r"\s#(\s|$)")
 _IRI = re.compile(r"<[^<>\s]*>|\w+://[^\s,;|]+")
 _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
@@ -61,24 +64,27 @@ def parse_rows(text: str, path: Path, *, verbatim: bool = False, mappings: bool 
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8")
     declared = re.fullmatch(r'"?sep=(.)"?', text.partition("\n")[0], re.IGNORECASE)
     text = text[declared.end() :] if declared else text
-    sample = [line if verbatim else _split_comment(line)[0] for line in _first_lines(text)]
+    sample = [line if verbatim else _split_comment(line)[0] for line in _first_lines(text, verbatim)]
     separator = declared[1] if declared else separator_of(sample)
     width = max((_ENCLOSED.sub("x", line).rstrip(separator).count(separator) + 1 for line in sample), default=1)
 
     def uncommented(line: str) -> tuple[str, str]:
         """A `#` in a row that is not yet as wide as the table is text in a cell, if more cells follow."""
         kept, remark = (line, "") if verbatim else _split_comment(line)
-        while kept and separator in remark and _ENCLOSED.sub("x", kept).count(separator) + 1 < width:
-            later = _COMMENT.search(remark, remark.index(separator))
-            remark = remark[later.start() :] if later else ""
-            kept = line[: len(line) - len(remark)]
-        return kept, remark
+        if not kept or separator not in remark:
+            return kept, remark
+        _, *later = remark.split(separator, max(0, width - len(_ENCLOSED.sub("x", kept).split(separator))))
+        if later:
+            comment = _COMMENT.search(later[-1])
+            remark = later[-1][comment.start() :] if comment else ""
+        return line[: len(line) - len(remark)], remark
 
+    @lru_cache(1024)
     def prepared(line: str) -> str:
         return line if verbatim else _protected(uncommented(line)[0], separator)
 
     rows = []
-    for record in csv_rows(text, path, separator, prepared, distinct=mappings):
+    for record in csv_rows(text, path, separator, prepared, mappings=mappings):
         cells = _trimmed(cell.strip() if verbatim else _cleaned(cell) for cell in record.cells)
         kept, remark = uncommented(record.first_line)
         if (cells or (mappings and remark)) and not kept.startswith("```"):  # Markdown's fence, if it was pasted.
@@ -101,35 +107,44 @@ def csv_rows(
     prepared: Callable[[str], str] = str,
     *,
     start: int = 0,
-    distinct: bool = False,
+    mappings: bool = False,
     strict: bool = False,
 ) -> Iterator[CsvRow]:
     """The rows of CSV from line `start` on. The line on which one starts goes through `prepared` first.
 
-    `distinct` passes over a row that repeats an earlier one unread: a small archive can hold millions of those.
+    With `mappings`, a row that repeats an earlier one is passed over: a small archive can hold millions of those.
     """
-    seen: set[str] = {"\n"}
-    taken: list[tuple[int, str]] = []
+    widest, first = MAX_MAPPING_COLUMNS if mappings else MAX_COLUMNS, 0
+    seen, taken = {"\n"}, list[str]()
 
     def lines() -> Iterator[str]:
+        nonlocal first
         for place, line in islice(enumerate(_lines(text)), start, None):
-            if taken or line not in seen:
-                if line.count(separator) >= MAX_COLUMNS and _ENCLOSED.sub("", line).count(separator) >= MAX_COLUMNS:
-                    raise InputError(f"{path}, line {place + 1}: more than the limit of {MAX_COLUMNS:,} columns")
-                taken.append((place, line))
-                yield (str if len(taken) > 1 else prepared)(line.removesuffix("\n")) + "\n"
+            if taken:
+                taken.append(line)
+                yield line
+            elif line not in seen:
+                first = place
+                taken.append(line)
+                yield prepared(unpadded(line.removesuffix("\n"))) + "\n"
         if taken:
-            raise InputError(f"{path}, line {taken[0][0] + 1}: a quotation mark is never closed")
+            raise InputError(f"{path}, line {first + 1}: a quotation mark is never closed")
+
+    def unpadded(line: str) -> str:
+        """A spreadsheet may save thousands of empty cells at the end of each row."""
+        return line if line.count('"') % 2 else line.rstrip(separator)
 
     try:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=not strict, strict=strict):
-            (first, line), (last, _) = taken[0], taken[-1]
+            if len(cells) > widest:
+                raise InputError(f"{path}, line {first + 1}: more than the limit of {widest:,} columns")
+            if (row := "".join(taken)) not in seen:
+                yield CsvRow(slice(first, first + len(taken)), taken[0].removesuffix("\n"), cells)
+            if mappings:
+                seen.add(row)
             taken.clear()
-            if first == last and distinct:
-                seen.add(line)
-            yield CsvRow(slice(first, last + 1), line.removesuffix("\n"), cells)
     except csv.Error as error:
-        raise InputError(f"{path}, line {taken[0][0] + 1}: {error}") from error
+        raise InputError(f"{path}, line {first + 1}: {error}") from error
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -137,9 +152,9 @@ def _lines(text: str) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="\n")
 
 
-def _first_lines(text: str) -> Iterator[str]:
+def _first_lines(text: str, verbatim: bool) -> Iterator[str]:
     """Enough lines that are not comments to tell a table's layout."""
-    return islice((found[0] for found in _FILLED_LINE.finditer(text)), _SAMPLED_LINES)
+    return islice((found[0] for found in (_FILLED_LINE if verbatim else _DATA_LINE).finditer(text)), _SAMPLED_LINES)
 
 
 def _split_comment(line: str) -> tuple[str, str]:

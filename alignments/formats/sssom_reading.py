@@ -83,7 +83,7 @@ def sssom_table(text: str, path: Path, *, distinct: bool = False) -> SssomTable 
         prefixes = {**_curie_map(path, text.split("\n", start)[:start], header.delimiter), **BUILT_IN_PREFIXES}
     except csv.Error as error:
         raise InputError(f"{path}: {error}") from error
-    for span, _, written in csv_rows(text, path, header.delimiter, start=start, distinct=distinct, strict=True):
+    for span, _, written in csv_rows(text, path, header.delimiter, start=start, mappings=distinct, strict=True):
         cells = dict(zip(columns, map(str.strip, written), strict=False))
         try:
             if not "".join(written).strip():

@@ -24,10 +24,10 @@ NAMES_SHOWN = 8
 REJECTED_SHOWN = 10
 CASES_SHOWN = 5
 TERMS = {
-    "r from A": "the links of r that start at an A",
-    "r to B": "the links of r that end at a B",
-    "r o s": "a link of r, followed by a link of s",
-    "inverse r": "the links of r, read backwards",
+    "r from A": "those pairs of r that start at an A",
+    "r to B": "those pairs of r that end at a B",
+    "r o s": "a step along r, and then one along s",
+    "inverse r": "r, read backwards",
     "holders": "the same individuals have a value for both properties; the values were not compared",
     "outline": "the two have matching parents, children, domains or ranges",
 }

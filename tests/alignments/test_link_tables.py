@@ -53,6 +53,6 @@ def test_a_small_archive_of_repeated_rows_takes_little_memory(tmp_path, header):
     assert len(found.pairs) == 1 and peak < 8 * len(text)
 
 
-def test_a_row_wider_than_any_spreadsheet_is_refused():
-    with pytest.raises(InputError, match="line 2: more than the limit of 16,384 columns"):
-        links("a,b\n" + "a," * 20_000)
+def test_a_row_that_is_too_wide_is_refused():
+    with pytest.raises(InputError, match="line 2: more than the limit of 256 columns"):
+        links("a,b" + "," * 1000 + "\n" + "a," * 300)
