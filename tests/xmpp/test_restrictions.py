@@ -38,8 +38,8 @@ def test_agents_finish_on_a_server_that_limits_stanzas_to_10000_bytes(make_proso
     pair = agents.pair(server, teaches=(teacher, "Few"), learns=(learner,)).run(*options)
     assert max(map(len, (pair.folders["learner"] / "dialogue.jsonl").read_text().splitlines())) > 10_000
     assert result(pair.folders["learner"])["definition"] == "Rare"
-    # An unsealed agent first tries a whole message, which also shows that the server keeps to its limit.
-    assert ("stanza is too big" in server.log.read_text()) == bool(options)
+    # An unsealed agent first tries a whole message, is cut off, and logs in again. So the server keeps its limit.
+    assert (server.log.read_text().count("Authenticated as") > 2) == bool(options)
 
 
 def test_an_unsealed_message_goes_in_parts_only_after_a_server_has_refused_it_whole():
