@@ -143,7 +143,9 @@ class _Lesson:
             rng,
             clock,
             universe=np.arange(vocabulary.index.named_count),
-            names=list(self._repertoire.named("class", "")),  # pyright: ignore[reportArgumentType]
+            names=[
+                (name, members) for name, members in self._repertoire.named("class", "") if isinstance(name, Named)
+            ],
             prefer=self._by_likelihood,
             observe=lambda round_: self.trace.add_round(
                 self._iri, "class", round_, evidence, seq=0, steps=clock.steps

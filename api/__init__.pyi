@@ -1,9 +1,11 @@
 from .agents.aligning.review import Review
 from .agents.linking import LinkResult
-from .aligning import align, evaluate, link
+from .aligning import align
 from .base.errors import InputError, OstendError
 from .base.judges import Judge, Question, StopAsking
 from .estimator import ConceptClassifier
+from .evaluating import evaluate
+from .individuals import link
 from .merging import merge
 from .ontologies.knowledge_base import KnowledgeBase, load
 from .opening import open_run

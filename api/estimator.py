@@ -154,7 +154,7 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator):
 
     def __getstate__(self) -> dict[str, Any]:
         """An owlready2 World cannot be pickled, and the learner needs only the index."""
-        state = dict(super().__getstate__())
+        state = dict(vars(self))
         if not isinstance(self.kb, str | Vocabulary) and (
             isinstance(self.kb, KnowledgeBase) or hasattr(self.kb, "graph")
         ):

@@ -36,7 +36,7 @@ def command(alignment: Path, reference: Path | None, ontologies: tuple[Path, Pat
         raise click.UsageError("give --reference FILE, --ontologies A B, or both")
     if not ontologies and given["link"] != "iri":
         raise click.UsageError("--link needs --ontologies A B")
-    from ..aligning import evaluate
+    from ..evaluating import evaluate
     from ..reports.results.evaluation import show_evaluation
 
     loading = options.loading_from(given)

@@ -105,7 +105,7 @@ class Answers:
         self._add(subject, "yes", asked=False)
 
     def totals(self) -> list[AnswersBy]:
-        counts = Counter((answer.by, answer.labeller) for answer in self.given.values())
+        counts = Counter[tuple[str, Labeller]]((answer.by, answer.labeller) for answer in self.given.values())
         return [AnswersBy(by=by, labeller=labeller, count=count) for (by, labeller), count in counts.items()]
 
     def _fault(self, question: Question, what: str) -> str:

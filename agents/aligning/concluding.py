@@ -89,7 +89,7 @@ def conclude(
         noise=proposed.noise,
         labels=heard.disclosed.teacher,
         disclosed=heard.disclosed,
-        reverse=reverse and reverse.summary,
+        reverse=reverse.summary if reverse else None,
         notes=[*heard.notes, *kb.notes, *proposed.notes],
         unused_axioms=list(kb.unused_axioms),
         seconds={name: round(value, 3) for name, value in seconds.items()},
