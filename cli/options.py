@@ -35,7 +35,7 @@ class Command(click.Command):
         headings = {name: heading for heading, names in _GROUPS.items() for name in names.split()}
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in ("Options", *_GROUPS)}
         for each in self.get_params(ctx):
-            if record := each.get_help_record(ctx):
+            if isinstance(each, click.Option) and (record := each.get_help_record(ctx)):
                 sections[headings.get(each.name or "", "Options")].append(record)
         for heading, records in sections.items():
             if records:

@@ -65,10 +65,19 @@ class Cards:
             if property_ in looked_at:
                 lines += islice(self._looked_at(individual, property_, looked_at[property_]), _MOST_NESTED_LINES)
                 shown += 1
-            elif shown < _MOST_PROPERTIES and (found := list(self._stated(individual, property_, ()))):
-                lines += found
-                shown += 1
+            elif shown < _MOST_PROPERTIES and not self._only_points_back(individual, property_):
+                lines += (found := list(self._stated(individual, property_, ())))
+                shown += bool(found)
         return list(map(printable, lines))
+
+    def _only_points_back(self, individual: int, property_: Property) -> bool:
+        """Whether it is an inverse that leads only to neighbours that the individual's own links show."""
+        if not (isinstance(property_, Role) and property_.inverse):
+            return False
+        others = set(row(self._index.matrix(property_), individual).tolist())
+        return not others or not others.difference(
+            *(row(each, individual).tolist() for each in self._index.roles.values())
+        )
 
     def _looked_at(self, individual: int, property_: Property, fillers: Sequence[Concept]) -> Iterator[str]:
         """That a fact is missing matters too, where a definition asks for it."""

@@ -129,12 +129,12 @@ class JudgeOracle:
 
     def _question(self, individual: int) -> Question:
         assert self._inquiry is not None
-        fit, covered, iri = self._inquiry.fit, self._inquiry.covered, self._index.individuals[individual]
-        latest = fit or self._first_fit
-        facts = self._cards.facts(individual, (latest.definition, *latest.rivals) if latest else ())
+        fit, iri = self._inquiry.fit or self._first_fit, self._index.individuals[individual]
+        facts = self._cards.facts(individual, (fit.definition, *fit.rivals) if fit else ())
         text = "\n  ".join([f"Is {self._cards.name(individual)} {self._kind}?", f"<{iri}>", *facts])
         if fit is None:
             return Question((iri,), text)
+        covered = self._inquiry.covered if self._inquiry.fit else self._learner.members(fit.definition)
         basis = f"{manchester(fit.definition, self._vocabulary)}  ({counted(len(covered), 'member')})"
         return Question((iri,), text, bool(contains(covered, np.array([individual]))[0]), basis)
 
