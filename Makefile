@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PACKAGES := $(patsubst %/py.typed,%,$(wildcard */py.typed))
 
 # uv is quick, and unlike pip it takes SPADE on Python 3.14.1 and later and on arm64 Linux.
 # pip is the fallback for a machine where only pip has been told how to reach the packages.
@@ -17,7 +18,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(MAKE) --no-print-directory --keep-going --jobs=2 lint pytest
 
+# Where PYTHONDONTWRITEBYTECODE is set, each process that a test starts would compile ostend again.
 pytest: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q $(PACKAGES)
 	$(BIN)/pytest --numprocesses auto --dist loadfile $(if $(filter-out 0,$(CI) $(SLOW)),,-m 'not slow')
 
 lint: $(VENV)/.installed-dev installed-layout
@@ -29,7 +32,7 @@ lint: $(VENV)/.installed-dev installed-layout
 # Pyright and import-linter follow imports through folders, so they need the source laid out as it is installed.
 installed-layout:
 	rm -rf build/lint && mkdir -p build/lint/ostend
-	cp -Rp api/. $(filter-out api,$(patsubst %/py.typed,%,$(wildcard */py.typed))) build/lint/ostend
+	cp -Rp api/. $(filter-out api,$(PACKAGES)) build/lint/ostend
 
 install: $(VENV)/.installed
 
