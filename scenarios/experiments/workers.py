@@ -1,9 +1,12 @@
 """Where trials run: in a process for each core, or on a Dask cluster. Both give outcomes as they end."""
 
 import logging
+import os
 import pickle
 import re
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -23,8 +26,6 @@ from .trials import AnyProblem, Trial, run_trial
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
-_IDLE_SECONDS = 10
-"""A process with no work ends after this long, so none outlives a parent that was killed."""
 
 Results = Generator[TrialResult, None, None]
 
@@ -43,7 +44,7 @@ def on_this_machine(problems: Mapping[str, AnyProblem], trials: Sequence[Trial],
             with suppress(BrokenExecutor):
                 running[pool.submit(*job)] = pool, trial
                 return
-        pools.append(pool := loky.ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_use_one_thread))
+        pools.append(pool := loky.ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),)))
         with _deaf_to_interrupts():
             running[pool.submit(*job)] = pool, trial
 
@@ -90,8 +91,16 @@ def _run_here(problem: bytes, trial: bytes) -> TrialResult:
     return _run(_last_problem(problem), trial)
 
 
-def _use_one_thread() -> None:
+def _prepare(parent: int) -> None:
+    def end_with_parent() -> None:
+        """After a kill -9 nobody shuts the pool down, and its process would wait for ever."""
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
     threadpool_limits(1)
+    if os.name == "posix":  # Elsewhere an orphan keeps its parent's id.
+        threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager

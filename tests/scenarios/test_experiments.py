@@ -379,6 +379,7 @@ def test_a_users_parts_are_factors(pets, tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_closures_of_one_name_are_different_levels_and_different_experiments(pets, tmp_path):
     def proposing(*names):
         return lambda problem: [And(tuple(Named(f"http://example.org/zoo#{name}") for name in names))]
@@ -415,6 +416,19 @@ def test_a_script_with_no_main_guard_sends_its_own_functions(pets):
     (pets.parent / "script.py").write_text(SCRIPT)
     said = subprocess.check_output([sys.executable, "script.py"], cwd=pets.parent, text=True)
     assert said.strip() == str([("nothing", 0), ("fatal", 1), ("__main__:nothing", 0)])
+
+
+@pytest.mark.slow
+def test_no_worker_outlives_a_killed_experiment(pets, tmp_path):
+    path, journal = spec(pets, "seeds = 200"), tmp_path / "results/sweep/runs.jsonl"
+    command = [sys.executable, "-m", "ostend.cli", "experiment", str(path), "--workers", "1"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (journal.exists() and journal.stat().st_size):
+            time.sleep(0.02)
+        children = psutil.Process(process.pid).children()
+        process.kill()
+    _, alive = psutil.wait_procs(children, timeout=5)
+    assert children and all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
 
 
 @pytest.mark.slow
