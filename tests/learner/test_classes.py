@@ -159,6 +159,15 @@ def test_examples_are_never_listed(exact, datatype):
     assert not any(isinstance(part, DataValue | HasValue) for part in subconcepts(found.definition))
 
 
+def test_an_interval_is_not_drawn_around_one_member():
+    names = [f"i{number:02}" for number in range(24)]
+    sizes = [(name, Literal(str(7 * number), INTEGER)) for number, name in enumerate(names)]
+    index = make_index({"Item": names, "A": names[:8]}, values={"size": sizes})
+    positives = [*names[:8], names[16]]
+    found = fit(index, examples_of(index, positives, sorted({*names} - {*positives})), exact=True)
+    assert (found.definition, found.errors) == (Named("A"), 1)
+
+
 def test_flipped_labels_are_not_fitted(world):
     target = And((Named("T1"), some("r1", "T2")))
     clean = labelled_by(world, target, 500)

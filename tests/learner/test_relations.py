@@ -260,3 +260,12 @@ def test_a_chain_is_not_added_for_the_sake_of_one_pair(exact):
     examples = Examples(positives, pack([index.ids["p0"]], [index.ids["c1"]]))
     found = RelationLearner(index, ClassLearner(index)).fit(examples, rng(), Clock(), exact=exact)
     assert (found.definition, found.errors) == (Role("deathPlace"), 2)
+
+
+def test_an_exact_fit_adds_no_property_for_one_stray_pair_in_a_hundred():
+    truth = [(f"p{n}", f"c{n}") for n in range(100)]
+    index = make_index({}, {"deathPlace": truth[1:], "visited": truth[:1]})
+    positives = np.sort([pack(index.ids[first], index.ids[second]) for first, second in truth])
+    examples = Examples(positives, pack([index.ids["p0"]], [index.ids["c1"]]))
+    found = RelationLearner(index, ClassLearner(index)).fit(examples, rng(), Clock(), exact=True)
+    assert (found.definition, found.errors) == (Role("deathPlace"), 1)
