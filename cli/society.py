@@ -30,7 +30,7 @@ changes = click.option(
 )
 
 
-@click.command("society", short_help="Simulate many agents that teach each other their words.")
+@click.command("society", cls=options.Command, short_help="Simulate many agents that teach each other their words.")
 @click.argument("spec", type=options.PATH, metavar="SPEC.toml")
 @changes
 @click.option(
