@@ -36,7 +36,7 @@ from ..runs.results import Result as Result
 from ..runs.trace import Observer, Trace
 from .session.in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
-from .session.sessions import RUN_DEFAULTS, LearnerSession, learner_session, lessons_of
+from .session.sessions import RUN_DEFAULTS, LearnerSession, as_opened, learner_session, lessons_of
 from .session.shared import Met
 from .settings import DEFAULTS, Settings, Transport
 from .teacher.role import TeacherRole
@@ -155,6 +155,8 @@ def local_session(
     """Run both agents to the end, unless `out` has the result already. The folder stays locked until the exit."""
     if not len(met) and syllabus.needs_shared:
         require_shared(teacher, learner, syllabus.link)
+    if (opened := as_opened(syllabus, out)) is not syllabus:
+        syllabus, met = opened, opened.meet(learner.vocabulary)
     stored = lessons_of(syllabus) | more_settings
     with learner_session(
         learner, syllabus.settings, out, observe, command=command, more_settings=stored, teacher=teacher, met=met

@@ -9,7 +9,7 @@ from ..alignments.links.files import LINKS
 from ..base.errors import InputError
 from ..base.files import reading
 from ..base.wording import excerpt
-from ..protocols.codec import decode
+from ..protocols.codec import decode_stored
 from ..protocols.errors import PeerFault
 from ..runs.folder import TRACE, TRANSCRIPT, read_manifest
 from ..runs.inputs import recorded_files, recorded_learner
@@ -91,7 +91,7 @@ def _check(party: Party, lines: Sequence[str], *, needs_done: bool) -> None:
 def _number(line: str) -> int | None:
     """None for a damaged line, which the party reports when it gets there."""
     try:
-        return decode(line).seq
+        return decode_stored(line).seq
     except PeerFault:
         return None
 

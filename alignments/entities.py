@@ -33,6 +33,8 @@ from .correspondences import CellEntity
 
 MINTED_EXPRESSION = "urn:ostend:expression:"
 """The prefix of the IRI that stands for an expression in a format that holds only names."""
+UNNAMED = "urn:ostend:unnamed#"
+"""The prefix of the IRI that a learner gives to what the teacher's axioms mention only by a number."""
 KIND_NAMES: dict[type[Entity], str] = {Named: "class", Role: "object property", DataProperty: "data property"}
 
 
@@ -70,7 +72,8 @@ def namespace(iri: str) -> str:
 
 def main_namespace(entities: Iterable[Entity]) -> str:
     """The namespace of most of an ontology's entities."""
-    return next(iter(Counter(namespace(entity.iri) for entity in entities).most_common(1)), ("",))[0]
+    counts = Counter(namespace(entity.iri) for entity in entities if not entity.iri.startswith(UNNAMED))
+    return next(iter(counts.most_common(1)), ("",))[0]
 
 
 def imported(own: Sequence[Entity], other: Sequence[Entity]) -> set[str]:

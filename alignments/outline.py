@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from ..ontologies.model.concepts import (
     TOP,
@@ -73,8 +73,8 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
     )
 
 
-def tbox_of(outline: Outline) -> TBox:
-    """The axioms that an outline states."""
+def tbox_of(outline: Outline, others: TBox | None = None) -> TBox:
+    """The axioms that an outline states, and the `others` that came with it."""
     inclusions: list[tuple[Concept, Concept]] = []
     subroles, subproperties, datatypes = [], [], []
     groups: dict[int, list[Concept]] = defaultdict(list)
@@ -94,7 +94,9 @@ def tbox_of(outline: Outline) -> TBox:
                 ends = [(DataSome(iri, Datatype(ANY_LITERAL)), entry.domains)]
         inclusions += [(end, disjunction(map(Named, union))) for end, unions in ends for union in unions if union]
     disjoint = tuple(tuple(groups[number]) for number in sorted(groups))
-    return TBox(tuple(inclusions), tuple(subroles), tuple(subproperties), disjoint, data_ranges=tuple(datatypes))
+    own = TBox(tuple(inclusions), tuple(subroles), tuple(subproperties), disjoint, data_ranges=tuple(datatypes))
+    both = ((*getattr(own, each.name), *getattr(others, each.name, ())) for each in fields(TBox))
+    return TBox(*(tuple(dict.fromkeys(axioms)) for axioms in both))
 
 
 def _nearest(iri: str, ancestors: Mapping[str, frozenset[str]], kept: set[str]) -> tuple[str, ...]:

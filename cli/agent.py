@@ -112,7 +112,7 @@ def command() -> None:
     """
 
 
-@command.command(epilog=_EPILOG)
+@command.command(cls=options.Command, epilog=_EPILOG)
 @_ontology
 @click.argument("subjects", metavar="[CLASS]...", nargs=-1)
 @_network
@@ -124,8 +124,8 @@ def command() -> None:
     "--outline",
     type=options.choice("offered", "all", "none"),
     default="offered",
-    help="With no CLASS, send the labels, parents, domains and ranges of the entities that are offered (the "
-    "default), of all, or of none.",
+    help="With no CLASS, send the labels and axioms of the entities that have a shared member (offered, the "
+    "default), of all, or of none. Only all names an entity with no shared member.",
 )
 @click.option(
     "--properties/--no-properties", default=True, help="With no CLASS, teach properties too (the default)."
@@ -151,7 +151,9 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
             syllabus.offer(subject, allow_values=given["allow_values"])
         if not syllabus.lessons:
             syllabus.offer_everything(**{name: given[name] for name in ("properties", "allow_values", "outline")})
-            notify(f"With no CLASS, it will name {len(syllabus.outline or ()):,} classes and properties")
+            which = "those that have a shared member among its " * syllabus.needs_shared
+            notify(f"With no CLASS, it will name {which}{len(syllabus.outline or ()):,} classes and properties")
+        syllabus.needs_shared = given["outline"] != "all"
 
         def open_session(peer: str, folder: Path | None) -> AbstractContextManager[Any]:
             ledger = _ledger(given, peer, given["label_cap"], "labels.txt")
@@ -162,7 +164,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     _run("teacher", prepare, given)
 
 
-@command.command(epilog=_EPILOG)
+@command.command(cls=options.Command, epilog=_EPILOG)
 @_ontology
 @_network
 @click.option(

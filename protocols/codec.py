@@ -1,6 +1,7 @@
 """Messages as JSON text, and how much of it fits in one stanza."""
 
 import json
+import re
 
 from pydantic import ValidationError
 
@@ -29,8 +30,14 @@ def decode(body: str) -> Message:
         return Message.model_validate_json(body)
     except ValidationError as error:
         if error.errors(include_input=False)[0]["loc"] == ("version",):
-            raise PeerFault(f"this agent speaks versions 1 to {VERSION} of the protocol") from None
+            spoken = f"version {VERSION} of the protocol, and 1 in the open mode"
+            raise PeerFault(f"this agent speaks {spoken}; upgrade the older agent") from None
         raise malformed(error) from None
+
+
+def decode_stored(line: str) -> Message:
+    """A line of a transcript. Every message of version 2 means the same in version 3."""
+    return decode(re.sub(r'"version"\s*:\s*2\b', f'"version":{VERSION}', line, count=1))
 
 
 def malformed(error: ValidationError) -> PeerFault:

@@ -1,7 +1,9 @@
 """What each side has disclosed, worked out from the messages alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from .errors import PeerFault
 from .messages import (
     Blinded,
     Content,
@@ -12,6 +14,7 @@ from .messages import (
     Offer,
     Outcome,
     Proposal,
+    Restart,
     Sample,
     Shared,
     Side,
@@ -19,15 +22,22 @@ from .messages import (
     Validation,
     names_in,
 )
+from .payloads import Listings, assembled
+
+Totals = dict[str, int | None]
+"""The `teacher`'s labels, those `implied` by its complete lists, and the `learner`'s guesses."""
 
 
 @dataclass(slots=True)
 class LessonDisclosure:
     """All that was said about one class or property, before and after any restart."""
 
+    kind: LessonKind = "class"
     labels: dict[Name, bool] = field(default_factory=dict)
     guessed: set[Name] = field(default_factory=set)
     outcome: Outcome | None = None
+    complete: bool = False
+    """Whether the teacher has said that there are no other members."""
     checked: int = 0
     """How many guesses the teacher checked."""
     wrong: int = 0
@@ -35,11 +45,14 @@ class LessonDisclosure:
     """How many came after the last proposal with an error."""
 
     @property
-    def totals(self) -> dict[Side, int]:
-        """How many distinct names each side has put a label or a guess to."""
-        return {"teacher": len(self.labels), "learner": len(self.guessed)}
+    def settled(self) -> int:
+        """How many individuals or pairs the labels are about."""
+        if self.kind != "data-property":
+            return len(self.labels)
+        return len({name if isinstance(name, str) else name[0] for name in self.labels})
 
     def add(self, content: Content, previous: Content | None) -> None:
+        self.complete |= isinstance(content, Examples | Sample) and content.exhausted
         match content, previous:
             case Examples(members=members, non_members=non_members), _:
                 self.labels |= dict.fromkeys(non_members, False) | dict.fromkeys(members, True)
@@ -66,17 +79,72 @@ class Disclosure:
         self.hidden: dict[Side, int] = {"teacher": 0, "learner": 0}
         """How many tags and blinded points have been sent, over all meetings."""
         self.shared: int | None = None
+        self.in_the_open: int | None = None
+        """With no meeting, how many individuals the teacher's lists are about. Only the teacher knows."""
         self.outlined = self.listed = 0
         """How many entities and labels a survey held."""
+        self._surveyed: dict[tuple[str, LessonKind], tuple[int, int] | None] = {}
+        """For each entity of a survey that had a list, its arity and how many individuals or pairs it held."""
+        self._pages: list[str] = []
+        self._unread: list[list[str]] = []
+        """Whole surveys. They are unpacked only if somebody asks what they held."""
+        self._is_counted = False
 
     @property
-    def totals(self) -> dict[Side, int]:
-        """The teacher's labels and the learner's guesses, over all lessons and any survey."""
-        labels = self.listed + sum(len(lesson.labels) for lesson in self.lessons.values())
-        return {"teacher": labels, "learner": sum(len(lesson.guessed) for lesson in self.lessons.values())}
+    def totals(self) -> Totals:
+        """Over all lessons and any survey."""
+        lessons = [self.totals_of(lesson) for lesson in self.lessons.values()]
+        implied = [*(each["implied"] for each in lessons), *map(self.implied_by_listing, self._listings())]
+        return {
+            "teacher": self.listed + sum(len(lesson.labels) for lesson in self.lessons.values()),
+            "learner": sum(len(lesson.guessed) for lesson in self.lessons.values()),
+            "implied": None if None in implied else sum(filter(None, implied)),
+        }
+
+    @property
+    def named(self) -> list[str]:
+        """The IRIs of the classes and properties that the teacher named."""
+        return list(dict.fromkeys(iri for iri, _ in (*self.lessons, *self._listings())))
+
+    def totals_of(self, lesson: LessonDisclosure) -> Totals:
+        """Each distinct name counts once."""
+        implied = self._left_out(1 + (lesson.kind == "property"), lesson.settled) if lesson.complete else 0
+        return {"teacher": len(lesson.labels), "learner": len(lesson.guessed), "implied": implied}
+
+    def implied_by_listing(self, entity: tuple[str, LessonKind]) -> int | None:
+        told = self._listings().get(entity)
+        return self._left_out(*told) if told else 0
 
     def lesson(self, offer: Offer) -> LessonDisclosure:
-        return self.lessons.setdefault((offer.iri, offer.kind), LessonDisclosure())
+        return self.lessons.setdefault((offer.iri, offer.kind), LessonDisclosure(offer.kind))
+
+    def add_listings(self, document: Listings) -> None:
+        """Count a survey that is about to be sent, which then need not be unpacked again."""
+        self._count(document)
+        self._is_counted = True
+
+    def _count(self, document: Listings) -> None:
+        # A teacher that keeps its values to itself lists every data property as empty.
+        tells_values = any(each.subjects for each in document.listings if each.entity.kind == "data-property")
+        for listing in document.listings:
+            key, gaps = (listing.entity.iri, listing.entity.kind), listing.subjects
+            if listing.told == "withheld" or (key[1] == "data-property" and not tells_values):
+                self._surveyed.setdefault(key, None)
+            elif key[1] == "property":
+                self._surveyed[key] = 2, len(gaps)
+            else:
+                self._surveyed[key] = 1, len(gaps) - gaps[1:].count(0)
+
+    def _listings(self) -> dict[tuple[str, LessonKind], tuple[int, int] | None]:
+        while self._unread:
+            with suppress(PeerFault):  # The learner refuses such a survey.
+                self._count(assembled(Listings, self._unread.pop(0)))
+        return self._surveyed
+
+    def _left_out(self, arity: int, stated: int) -> int | None:
+        """How many individuals or pairs a complete list labels by not holding them; None if that is not known."""
+        individuals = self.in_the_open if self.shared is None else self.shared
+        return None if individuals is None else max(individuals**arity - stated, 0)
 
     def add(self, sender: Side, content: Content) -> None:
         match content:
@@ -87,3 +155,9 @@ class Disclosure:
                 self.shared = count
             case Survey(entities=entities, labels=labels):  # From the first page on, all of it counts as told.
                 self.outlined, self.listed = max(self.outlined, entities), max(self.listed, labels)
+                self._pages.append(content.data)
+                if not content.more:
+                    self._unread += [] if self._is_counted else [self._pages]
+                    self._pages, self._is_counted = [], False
+            case Restart():
+                self._pages, self._is_counted = [], False

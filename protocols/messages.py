@@ -5,14 +5,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-ProtocolVersion = Literal[1, 2]
-VERSION: ProtocolVersion = 2
+ProtocolVersion = Literal[1, 3]
+"""Version 1 is the open mode."""
+VERSION: ProtocolVersion = 3
 MAX_NAME_LENGTH = 2000
 MAX_REASON_LENGTH = 500
 MAX_LESSONS = 100_000
 MAX_KEYS = 20_000_000
 POINT_BYTES = 32
 TAG_BYTES = 8
+ASK_INSTEAD = "under its cap the teacher picks no members; ask about names instead"
+"""The reason in a refusal after which the teacher still validates proposals."""
 
 Side = Literal["teacher", "learner"]
 LessonKind = Literal["class", "property", "data-property"]

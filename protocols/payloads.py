@@ -3,7 +3,7 @@
 import base64
 import zlib
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -57,6 +57,10 @@ class Listing(Frozen):
 
 class Listings(Frozen):
     listings: Many[Listing]
+    axioms: Many[list[Any]] = Field(default_factory=list)
+    """Nested lists, with a number for each name that has no listing."""
+    cut: bool = False
+    """Whether a cap kept back any list, be its entity named here or not."""
 
 
 D = TypeVar("D", bound=Frozen)

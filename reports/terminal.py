@@ -54,6 +54,10 @@ def fixed(value: float, digits: int = 2) -> str:
 
 def disclosure_text(disclosed: Disclosed) -> str:
     labels, guesses = counted(disclosed.teacher, "label"), counted(disclosed.learner, "guess", "guesses")
+    if disclosed.implied is None:
+        labels += " and a complete list of members"
+    elif disclosed.implied:
+        labels += f" stated and {disclosed.implied:,} implied"
     return f"{labels} by the teacher, {guesses} by the learner"
 
 

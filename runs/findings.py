@@ -16,7 +16,8 @@ from ..ontologies.model.concepts import BOTTOM, Concept
 from ..ontologies.model.relations import Expression, Relation, expression_length
 from ..ontologies.notation import dl, manchester
 from ..ontologies.vocabulary import Vocabulary
-from ..protocols.messages import LessonKind, Side
+from ..protocols.disclosure import Totals
+from ..protocols.messages import LessonKind
 from .schema import CrossValidation, DisputedIndividual, LessonResult, Lookalikes, Quality, ResultStatus
 
 MAX_DISPUTES = 20
@@ -42,7 +43,7 @@ class Finding:
     rounds: int = 0
     ties: tuple[str, ...] = ()
     lookalikes: tuple[Examples, ...] = field(default=(), repr=False, compare=False)
-    disclosed: dict[Side, int] = field(default_factory=dict)
+    disclosed: Totals = field(default_factory=dict)
 
     @classmethod
     def of(

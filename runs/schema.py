@@ -11,7 +11,7 @@ from ..learner.validation.audit import Audit, Disagreement, Tally, risk_of
 from ..learner.validation.cross_validation import Assessment
 from ..learner.validation.loop import Status
 from ..learner.validation.similarity import Neighbour
-from ..protocols.disclosure import LessonDisclosure
+from ..protocols.disclosure import LessonDisclosure, Totals
 from ..protocols.messages import LessonKind, Side
 from ..protocols.states import Conversation
 from .answers import AnswersBy
@@ -91,6 +91,8 @@ class Disclosed(Record):
 
     teacher: Count = 0
     learner: Count = 0
+    implied: int | None = 0
+    """How many more labels follow from the teacher's complete lists; None if this side cannot know."""
 
 
 class CrossValidation(Record):
@@ -160,7 +162,7 @@ class LessonResult(Record):
     indistinguishable: list[Lookalikes]
     related: list[Neighbour]
     names: dict[str, str] = Field(default_factory=dict)
-    disclosed: dict[Side, Count]
+    disclosed: Totals
 
     @property
     def wrong_members(self) -> int:
@@ -211,7 +213,7 @@ class TaughtLesson(Record):
     status: str
     labels: Count
     rounds: Count
-    disclosed: dict[Side, Count]
+    disclosed: Totals
     seen: Seen | None = None
 
 
@@ -228,6 +230,7 @@ class TeacherSummary(RunSummary):
     shared: Count | None = None
     outlined: Count = 0
     """How many classes and properties its outline named, with shared members or without."""
+    named: list[str] = Field(default_factory=list)
 
 
 # disclosed.json
@@ -238,6 +241,8 @@ class DisclosedByTeacher(Record):
     hidden_keys: Count
     entities: Count
     labels: Count
+    implied: int | None = 0
+    named: list[str] = Field(default_factory=list)
 
 
 class DisclosedByLearner(Record):
@@ -249,7 +254,7 @@ class DisclosedByLearner(Record):
 class DisclosedInLesson(Record):
     iri: ClassIri
     kind: LessonKind
-    disclosed: dict[Side, Count]
+    disclosed: Totals
 
 
 class Refuser(Record):
@@ -270,19 +275,22 @@ class DisclosureFile(Record):
     @classmethod
     def of(cls, conversation: Conversation) -> Self:
         told, refusal = conversation.disclosure, conversation.refusal
+        totals, named = Disclosed.read(told.totals), told.named
         return cls(
             shared=told.shared,
             teacher=DisclosedByTeacher(
                 keys=told.keys["teacher"],
                 hidden_keys=told.hidden["teacher"],
                 entities=max(len(told.lessons), told.outlined),
-                labels=told.totals["teacher"],
+                labels=totals.teacher,
+                implied=totals.implied,
+                named=named,
             ),
             learner=DisclosedByLearner(
-                keys=told.keys["learner"], hidden_keys=told.hidden["learner"], guesses=told.totals["learner"]
+                keys=told.keys["learner"], hidden_keys=told.hidden["learner"], guesses=totals.learner
             ),
             lessons=[
-                DisclosedInLesson(iri=iri, kind=kind, disclosed=lesson.totals)
+                DisclosedInLesson(iri=iri, kind=kind, disclosed=told.totals_of(lesson))
                 for (iri, kind), lesson in told.lessons.items()
             ],
             refusal=refusal and Refuser(by=refusal[0], reason=refusal[1]),

@@ -72,11 +72,12 @@ def conclude(
     )
     matching = Matching(
         extents,
-        teacher.index.tbox if teacher else tbox_of(survey.outline),
+        teacher.index.tbox if teacher else tbox_of(survey.outline, survey.axioms),
         proposed.candidates,
         [heard.teacher_iris[each] for each in survey.shared.tolist()] if heard.teacher_iris else (),
     )
-    ran_out = clock.expired or survey.withheld or (reverse and reverse.status == "budget")
+    on_cap = ["the teacher's cap on labels kept back some classes or properties"] * survey.is_cut
+    ran_out = clock.expired or survey.withheld or survey.is_cut or (reverse and reverse.status == "budget")
     seconds = {"load": heard.load_seconds, "learn": heard.seconds + time.perf_counter() - began}
     run = AlignmentSummary(
         status="budget" if ran_out else "aligned",
@@ -90,7 +91,7 @@ def conclude(
         labels=heard.disclosed.teacher,
         disclosed=heard.disclosed,
         reverse=reverse.summary if reverse else None,
-        notes=[*heard.notes, *kb.notes, *proposed.notes],
+        notes=[*heard.notes, *kb.notes, *proposed.notes, *on_cap],
         unused_axioms=list(kb.unused_axioms),
         seconds={name: round(value, 3) for name, value in seconds.items()},
     )

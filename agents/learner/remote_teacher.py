@@ -1,6 +1,6 @@
 """The teacher as the learner's inquiry sees it: requests become messages, and answers become evidence."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import TypeVar
 
@@ -8,10 +8,11 @@ import numpy as np
 
 from ...alignments.links import Keys
 from ...learner.validation.evidence import NO_ITEMS, Evidence, OutOfBudget, Talk, contains
-from ...ontologies.index import Bits, Ids, Index, unpack
+from ...ontologies.index import Bits, Ids, Index, pack, unpack
 from ...ontologies.index.matrices import individuals_in
 from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
+    ASK_INSTEAD,
     Content,
     Examples,
     LessonKind,
@@ -25,29 +26,83 @@ from ...protocols.messages import (
     SampleRequest,
     Validation,
 )
-from ..session.ledger import Ledger, subjects
+from ..session.ledger import Allowance, Ledger
 from ..session.naming import NameTable, Naming
 from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)
 MAX_COUNT = 2**20
+MAX_QUESTIONS_UNDER_A_CAP = 25
+"""A teacher refuses a whole proposal that would pass its cap, so a long one would leave labels unused."""
+_GUESSES_SPENT = "the learner has reached its cap on guesses for this peer"
+
+
+class _AskInstead(OutOfBudget):
+    """The teacher picks no members, but still answers questions."""
 
 
 class Sharing:
     """Which of the learner's individuals the teacher has, and which it lacks.
 
     A meeting settles that for all of them. With no meeting, it is found out as they are named.
+    `ledger` caps the guesses, and `is_live` is false while a transcript is replayed.
     """
 
-    def __init__(self, index: Index, names: NameTable, ledger: Ledger | None) -> None:
-        self.index, self.names, self.ledger = index, names, ledger
+    def __init__(
+        self, index: Index, names: NameTable, ledger: Ledger | None, is_live: Callable[[], bool] = lambda: True
+    ) -> None:
+        self.index, self.names = index, names
         self.unshared: Bits = np.ones(index.named_count, dtype=np.bool_)
         self.unshared[names.ids if isinstance(names, SharedNames) else names.linkable] = False
         self.shared: Bits = ~self.unshared & isinstance(names, SharedNames)
+        self._is_live, self._was_stopped, self._allowance = is_live, False, None
+        if ledger is not None:
+            count = index.named_count
+            in_the_open = np.where(self.unshared, -1, np.arange(count))
+            representatives = names.representatives(count) if isinstance(names, SharedNames) else in_the_open
+            self._allowance = Allowance(ledger, index, representatives)
+
+    @property
+    def is_past_cap(self) -> bool:
+        """From then on, nothing that the learner says may depend on its definition or on its facts."""
+        if self._allowance is None or self._was_stopped:
+            return self._was_stopped
+        # In a replay the ledger already holds the guesses that are still to come.
+        return self._is_live() and self._allowance.ledger.spent >= self._allowance.ledger.cap
+
+    def grant(self, lesson: str, kind: LessonKind, items: list[int]) -> int:
+        """How many of the items the cap allows a guess about."""
+        if self._allowance is None:
+            return len(items)
+        granted = 0 if self.is_past_cap else self._allowance.grant(lesson, kind, items)
+        self._was_stopped = granted < len(items)
+        return granted
+
+    def may_tell_outcome(self, offer: Offer, evidence: Evidence) -> bool:
+        """To agree with a complete list is to guess about every individual, so the cap must allow as many."""
+        if self._allowance is None or self.is_past_cap:
+            return self._allowance is None
+        return not evidence.complete or self._allowance.grant_list(offer.iri, offer.kind)
 
 
 class RemoteTeacher:
-    def __init__(self, offer: Offer, known: bool, sharing: Sharing, evidence: Evidence) -> None:
+    """A teacher under a cap picks no members. The learner then draws with `rng`, and tries the `likely` ones."""
+
+    def __init__(
+        self,
+        offer: Offer,
+        known: bool,
+        sharing: Sharing,
+        evidence: Evidence,
+        rng: np.random.Generator,
+        likely: Callable[[], list[Ids]],
+    ) -> None:
+        self._rng, self._likely = rng, likely
+        self._picks_members = True
+        self._covered = NO_ITEMS
+        """The members of the definition that was last checked."""
+        self._audit: int | None = None
+        self._undrawn = NO_ITEMS
         self._iri = offer.iri
         self.evidence = evidence
         self._kind: LessonKind = offer.kind
@@ -71,19 +126,67 @@ class RemoteTeacher:
         count = min(count, self.evidence.allowance())
         request = MoreExamples(count=count) if self._opened else Reply(known=self._known, count=count)
         self._opened = True
-        answer = yield from _exchange(request, Examples)
+        try:
+            answer = yield from _exchange(request, Examples)
+        except _AskInstead:
+            if not (yield from self._look_for_members(count)):
+                raise
+            return
         self._record(
             _owned(answer.members, self._naming), _owned(answer.non_members, self._naming), answer.exhausted
         )
+        if not (answer.members or answer.exhausted):
+            yield from self._look_for_members(count)
 
     def sample(self, audit: int, count: int) -> Talk[Ids]:
         count = min(count, self.evidence.allowance(), MAX_COUNT)
-        answer = yield from _exchange(SampleRequest(audit=audit, count=count), Sample)
-        drawn = _owned(answer.members, self._naming)
-        self._record(drawn, NO_ITEMS, answer.exhausted)
-        return drawn
+        if self._sharing.is_past_cap:
+            raise OutOfBudget(_GUESSES_SPENT)
+        if self._picks_members:
+            try:
+                answer = yield from _exchange(SampleRequest(audit=audit, count=count), Sample)
+                drawn = _owned(answer.members, self._naming)
+                self._record(drawn, NO_ITEMS, answer.exhausted)
+                return drawn
+            except _AskInstead:
+                if self._kind != "class":  # Hardly any pair that is drawn at random is a member.
+                    raise
+                self._picks_members = False
+        return (yield from self._draw(audit, count))
+
+    def _draw(self, audit: int, count: int) -> Talk[Ids]:
+        """The members among individuals that are drawn uniformly are a uniform sample of the teacher's members."""
+        if audit != self._audit:
+            self._audit, self._undrawn = audit, self._rng.permutation(np.flatnonzero(~self._sharing.unshared))
+        drawn, self._undrawn = np.split(self._undrawn, [min(count, MAX_QUESTIONS_UNDER_A_CAP)])
+        yield from self.check(drawn, self._covered)
+        self._record(NO_ITEMS, NO_ITEMS, not len(self._undrawn))
+        return drawn[contains(self.evidence.positives, drawn)]
+
+    def _look_for_members(self, count: int) -> Talk[bool]:
+        """Ask about members of the learner's own names. Returns whether there was any to ask about.
+
+        The name of rank r gets a share of the questions that falls as 1/r.
+        """
+        if self._kind == "data-property" or self._sharing.is_past_cap:
+            return False
+        count, groups = min(count, MAX_QUESTIONS_UNDER_A_CAP), self._likely()[:MAX_QUESTIONS_UNDER_A_CAP]
+        if self._kind == "property":
+            groups = [each for pairs in groups for each in (pairs, pack(*unpack(pairs)[::-1]))]
+        turns = []
+        for rank, items in enumerate(groups, start=1):
+            items = items[np.all([end < self._sharing.index.named_count for end in self._ends(items)], axis=0)]
+            items = items[~self._is_unshared(items)]
+            unasked = self._rng.permutation(items[self.evidence.is_open(items)])
+            # A name goes back in the queue for each of its members that has proved not to be the teacher's.
+            misses = int(contains(self.evidence.negatives, items).sum())
+            turns += [(rank * turn, item) for turn, item in enumerate(unasked[:count].tolist(), start=misses + 1)]
+        chosen = list(dict.fromkeys(item for _, item in sorted(turns)))[:count]
+        yield from self.check(np.array(chosen, dtype=np.int64), NO_ITEMS)
+        return bool(chosen)
 
     def check(self, items: Ids, covered: Ids) -> Talk[None]:
+        self._covered = covered
         unsettled = self._settle(items)
         if self._kind == "data-property":
             # The teacher has listed its values, so the learner asks only which of the subjects it has.
@@ -120,18 +223,15 @@ class RemoteTeacher:
                 self.evidence.record_unknown(asked[strangers])
 
     def _within_cap(self, page: dict[int, tuple[Name, ...]]) -> dict[int, tuple[Name, ...]]:
-        if (ledger := self._sharing.ledger) is None:
-            return page
-        kind = "property" if self._kind == "property" else "class"
-        granted = ledger.grant(self._iri, subjects(self._sharing.index, kind, list(page)))
+        granted = self._sharing.grant(self._iri, "property" if self._kind == "property" else "class", list(page))
         if not granted:
-            raise OutOfBudget("the learner has reached its cap on guesses for this peer")
+            raise OutOfBudget(_GUESSES_SPENT)
         return dict(islice(page.items(), granted))
 
     def _settle(self, items: Ids) -> Ids:
         """Record the unshared items, and those that a complete list leaves out. Returns the ones to ask about."""
         items = items[self.evidence.is_open(items)]
-        ends, unshared = individuals_in(items, self._kind), self._is_unshared(items)
+        ends, unshared = self._ends(items), self._is_unshared(items)
         shared = np.all([self._sharing.shared[end] for end in ends], axis=0) & ~unshared
         implied = shared & self.evidence.complete
         self.evidence.record_unknown(items[unshared])
@@ -147,8 +247,11 @@ class RemoteTeacher:
             if self._kind == "class":
                 self.evidence.record(negatives=np.flatnonzero(self._sharing.shared), told=False)
 
+    def _ends(self, items: Ids) -> tuple[Ids, ...]:
+        return individuals_in(items, self._kind)
+
     def _is_unshared(self, items: Ids) -> Bits:
-        return np.any([self._sharing.unshared[end] for end in individuals_in(items, self._kind)], axis=0)
+        return np.any([self._sharing.unshared[end] for end in self._ends(items)], axis=0)
 
 
 def _owned(names: Iterable[Name], naming: Naming) -> Ids:
@@ -171,6 +274,6 @@ def _page(items: Ids, naming: Naming) -> dict[int, tuple[Name, ...]]:
 def _exchange(request: Content, expected: type[A]) -> Talk[A]:
     answer = yield request
     if isinstance(answer, Refusal):
-        raise OutOfBudget("the teacher gives no more labels")
+        raise (_AskInstead if answer.reason == ASK_INSTEAD else OutOfBudget)("the teacher gives no more labels")
     assert isinstance(answer, expected)
     return answer

@@ -15,6 +15,7 @@ from ...learner.repertoire import Repertoire
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
 from ...learner.validation.similarity import rank_ties
+from ...ontologies.index import Ids
 from ...ontologies.model.concepts import BOTTOM
 from ...ontologies.model.relations import Entity
 from ...ontologies.vocabulary import Vocabulary
@@ -125,7 +126,7 @@ class LearnerRole:
         self.aligning, began = True, time.perf_counter()
         self.survey = yield from hear_survey(self.shared, offer.salt, self.settings.max_labels)
         self.seconds = time.perf_counter() - began
-        status = "budget" if self.survey.withheld else "surveyed"
+        status = "budget" if self.survey.withheld or self.survey.is_cut else "surveyed"
         yield Outcome(status=status, labels=conversation.disclosure.listed, rounds=0)
 
     def _take_lessons(self, offer: Offer, conversation: Conversation) -> Talk[None]:
@@ -133,17 +134,21 @@ class LearnerRole:
         if self.aligning is None or offer.remaining:
             self.aligning = offer.remaining > 0
         names = self.keys if self.shared is None else self.shared
-        sharing = Sharing(self.vocabulary.index, names, self._ledger)
+        sharing = Sharing(self.vocabulary.index, names, self._ledger, lambda: self._live)
         while isinstance(offer, Offer):
             self._trace.add(
                 LessonStart(iri=offer.iri, kind=offer.kind, remaining=offer.remaining, seq=conversation.next_seq)
             )
             finding = yield from self._take(offer, sharing, conversation)
             assert finding.status != "fitted"
-            self._findings.append(replace(finding, disclosed=conversation.disclosure.lesson(offer).totals))
+            disclosure = conversation.disclosure
+            self._findings.append(replace(finding, disclosed=disclosure.totals_of(disclosure.lesson(offer))))
             self._trace.add(LessonEnd(iri=offer.iri, status=finding.status, definition=finding.definition))
             self.seconds = time.perf_counter() - began
-            offer = yield Outcome(status=finding.status, labels=finding.labels, rounds=finding.rounds)
+            if sharing.may_tell_outcome(offer, finding.evidence):
+                offer = yield Outcome(status=finding.status, labels=finding.labels, rounds=finding.rounds)
+            else:
+                offer = yield Outcome(status="budget", labels=finding.labels, rounds=0)
 
     def salvage(self, conversation: Conversation) -> None:
         self._start_afresh(conversation)
@@ -167,7 +172,7 @@ class LearnerRole:
                 while True:
                     talk.send(Refusal(reason="the conversation is over"))
             except StopIteration as end:
-                self._findings.append(replace(end.value, disclosed=told.totals))
+                self._findings.append(replace(end.value, disclosed=conversation.disclosure.totals_of(told)))
 
     def go_live(self) -> None:
         self._live = True
@@ -199,7 +204,14 @@ class LearnerRole:
         learner, familiar = self._repertoire.learner(offer.kind, offer.salt), self._familiar(offer)
         own = familiar[0] if familiar else None
         evidence = Evidence(self._clock, settings.max_labels)
-        oracle = RemoteTeacher(offer, own is not None, sharing, evidence)
+        oracle = RemoteTeacher(
+            offer,
+            own is not None and not sharing.is_past_cap,
+            sharing,
+            evidence,
+            np.random.default_rng([settings.seed, 2, len(self._findings), conversation.opened_at]),
+            partial(self._likely_members, offer),
+        )
         oracle.recall(conversation.disclosure.lesson(offer).labels, self.keys)
         finding = Finding(
             vocabulary=self.vocabulary,
@@ -209,7 +221,7 @@ class LearnerRole:
             expression=own or (BOTTOM if offer.kind == "class" else None),
             evidence=evidence,
         )
-        if paper and own is not None:
+        if paper and own is not None and not sharing.is_past_cap:
             yield Reply(known=True, count=0)
             return replace(
                 finding, covered=learner.members(own), reason="the 2006 method takes a known name on trust"
@@ -257,6 +269,11 @@ class LearnerRole:
         if self.settings.threshold is not None:
             return self.settings.threshold
         return 0 if self.aligning else DEFAULT_THRESHOLD
+
+    def _likely_members(self, offer: Offer) -> list[Ids]:
+        """The members of each of the learner's classes or properties, the likeliest counterpart first."""
+        named = dict(self._repertoire.named(offer.kind, offer.salt))
+        return [named[entity] for entity in self._by_likelihood(offer, list(named))]
 
     def _by_likelihood(self, offer: Offer, tied: list[Entity]) -> list[Entity]:
         """Orders names with the same members: familiar ones first, then those most like the offered name."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...alignments.axiom_terms import tbox_from
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import Outline, OutlineEntry
 from ...learner.fits import NO_ITEMS
@@ -26,6 +27,11 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
     for listing in document.listings:  # An IRI that is both a class and a property is taken as the first.
         listings.setdefault(listing.entity.iri, listing)
 
+    try:
+        axioms = tbox_from(document.axioms)
+    except (ValueError, RecursionError):
+        raise Refused("the axioms of the survey are not well formed") from None
+
     def lists(told: str) -> dict[str, Ids]:
         return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
 
@@ -36,6 +42,8 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
         holders=lists("holders"),
         withheld=frozenset(iri for iri, listing in listings.items() if listing.told == "withheld"),
         salt=salt,
+        axioms=axioms,
+        is_cut=document.cut,
     )
 
 

@@ -51,9 +51,9 @@ def check_overlap(count: int, least: int, most: int | None) -> None:
 
 
 def meet_learner(
-    meet: Meet, entries: dict[str, int], seed: bytes, accept: Callable[[int], None], report: OnMeeting
+    meet: Meet, entries: dict[str, int], seed: bytes, accept: Callable[[SharedNames], None], report: OnMeeting
 ) -> Talk[SharedNames]:
-    """The teacher's side. `accept` is given the number of shared individuals, and may raise Refused."""
+    """The teacher's side. `accept` is given the shared individuals, and may raise Refused."""
     from ...protocols.intersection import Secret, proof
 
     heard = yield meet
@@ -73,7 +73,7 @@ def meet_learner(
         raise Refused("the learner did not prove that it has the individuals that it claims")
     ids = np.array([entries[key] for key in matched], dtype=np.int64)
     shared = _agreed(matched, ids, theirs, meet.link)
-    accept(len(shared))
+    accept(shared)
     heard = yield from _say_matches(Matches(same=_same(ids)), len(shared))
     if not isinstance(heard, Next):
         raise Refused(_PEER_REFUSED)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ...base.errors import InputError, OstendError
 from ...base.wording import printable
-from ...protocols.codec import MAX_BODY_BYTES, decode, encode
+from ...protocols.codec import MAX_BODY_BYTES, decode_stored, encode
 from ...protocols.errors import LocalFault, PeerFault
 from ...protocols.messages import Cancel, Content, Done, Message, NotUnderstood, Restart, Side
 from ...protocols.states import Conversation, State
@@ -127,7 +127,7 @@ class Party:
         try:
             messages: list[Message] = []
             for number, line in enumerate(lines, start=1):  # noqa: B007 (an error names the line)
-                messages.append(decode(line))
+                messages.append(decode_stored(line))
             restarts = [each.seq for each in messages if each.sender == "learner" and each.content == Restart()]
             for number, message in enumerate(messages, start=1):
                 if message.sender == self.side and not differs and message.seq > max(restarts, default=-1):

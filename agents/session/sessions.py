@@ -13,6 +13,9 @@ from ...base.errors import InputError, OstendError
 from ...base.options import option
 from ...ontologies.index.compilation import Options
 from ...ontologies.knowledge_base import Definition, KnowledgeBase
+from ...protocols.codec import MAX_BODY_BYTES, decode_stored
+from ...protocols.errors import PeerFault
+from ...protocols.messages import Meet, Offer, OfferAll
 from ...runs.definition_results import DefinitionResult
 from ...runs.findings import Finding
 from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
@@ -25,6 +28,7 @@ from ..learner.survey import survey_of_lessons
 from ..settings import DEFAULTS, Settings
 from ..teacher.role import TeacherRole
 from ..teacher.syllabus import MINTED, Syllabus
+from .account import AccountedTranscript
 from .party import Divergence, Party
 from .shared import MeetingFile
 
@@ -51,12 +55,27 @@ def lessons_of(syllabus: Syllabus) -> dict[str, Any]:
     return {"lessons": [lesson.iri for lesson in syllabus.lessons], "titles": titles}
 
 
+def as_opened(syllabus: Syllabus, out: str | Path | None) -> Syllabus:
+    """With the salt of the conversation in `out`, if any, since the names in its labels may depend on that."""
+    if out is not None:
+        # A missing or damaged transcript is the party's to report.
+        with suppress(OSError, ValueError, PeerFault), Path(out, TRANSCRIPT).open(encoding="utf-8-sig") as file:
+            opening = decode_stored(file.readline(MAX_BODY_BYTES)).content
+            return syllabus.salted(opening.salt) if isinstance(opening, Meet | Offer | OfferAll) else syllabus
+    return syllabus
+
+
 @dataclass(frozen=True)
 class Session:
-    """A context manager: however the conversation ends, what was disclosed is written, and added to any error."""
+    """A context manager: however the conversation ends, what was disclosed is added to any error."""
 
     party: Party
     folder: RunFolder = field(default_factory=RunFolder)
+    transcript: AccountedTranscript | None = None
+
+    def __post_init__(self) -> None:
+        if self.transcript is not None:
+            self.transcript.conversation = self.party.conversation
 
     def finish(self) -> Any:
         """Write the result, and give it. A party on its own has none."""
@@ -71,13 +90,14 @@ class Session:
             with suppress(OstendError):
                 self._write_disclosure()
             if isinstance(error, OstendError) and self.party.conversation.next_seq:
-                told = self.party.conversation.disclosure.totals
-                counts = f"labels disclosed: {told['teacher']:,}; guesses disclosed: {told['learner']:,}"
+                told = Disclosed.read(self.party.conversation.disclosure.totals)
+                implied = f"labels implied: {told.implied:,}; " if told.implied else ""
+                counts = f"labels disclosed: {told.teacher:,}; {implied}guesses disclosed: {told.learner:,}"
                 error.args = (f"{error} ({counts})",)
 
     def _write_disclosure(self) -> None:
-        if self.folder.path and self.folder.result is None and self.party.conversation.next_seq:
-            self.folder.write({"disclosed.json": to_json(DisclosureFile.of(self.party.conversation).to_json())})
+        if self.transcript is not None:
+            self.transcript.write_account()
 
     def _require_shared_members(self, statuses: Iterable[str], link: Link) -> None:
         if set(statuses) != {"unshared"}:
@@ -151,7 +171,7 @@ class LearnerSession(Session):
             made_from=role.keys.made_from,
             guessed_links=role.keys.guessed,
             lessons=[finding.record() for finding in findings if finding.status != "unshared"],
-            disclosed=Disclosed(**conversation.disclosure.totals),
+            disclosed=Disclosed.read(conversation.disclosure.totals),
             notes=self.notes,
             load_seconds=self.load_seconds,
             seconds=role.seconds,
@@ -199,8 +219,8 @@ def learner_session(
             recalled=recall(kb),
             **for_role,
         )
-        party = Party(role, folder.journal(TRANSCRIPT))
-        with LearnerSession(party, folder, kb=kb, role=role, teacher=teacher, keep=keep) as session:
+        party = Party(role, transcript := AccountedTranscript(folder))
+        with LearnerSession(party, folder, transcript, kb=kb, role=role, teacher=teacher, keep=keep) as session:
             yield session
 
 
@@ -227,6 +247,7 @@ def teacher_session(
     settings = syllabus.settings
     stored = settings.to_json("link", "examples", "method") | loading_of(kb.options) | lessons_of(syllabus)
     with claim(out, "agent teacher", stored, files_of("teacher", kb), settings.seed, RUN_DEFAULTS) as folder:
-        role = TeacherRole(syllabus, meeting_file=MeetingFile(folder.path), **for_role)
-        with TeacherSession(Party(role, folder.journal(TRANSCRIPT)), folder, kb=kb, role=role) as session:
+        role = TeacherRole(as_opened(syllabus, out), meeting_file=MeetingFile(folder.path), **for_role)
+        party = Party(role, transcript := AccountedTranscript(folder))
+        with TeacherSession(party, folder, transcript, kb=kb, role=role) as session:
             yield session

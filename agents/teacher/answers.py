@@ -22,7 +22,6 @@ from ...protocols.messages import (
     SampleRequest,
     Validation,
 )
-from ..session.ledger import Ledger, subjects
 from ..session.naming import Naming
 from ..session.shared import SharedNames
 from .syllabus import Lesson, Syllabus
@@ -53,14 +52,9 @@ class Responder:
     """After a meeting, only the shared individuals are ever named or labelled."""
 
     def __init__(
-        self,
-        syllabus: Syllabus,
-        lesson: Lesson,
-        shared: SharedNames | None,
-        rng: np.random.Generator,
-        ledger: Ledger | None,
+        self, syllabus: Syllabus, lesson: Lesson, shared: SharedNames | None, rng: np.random.Generator
     ) -> None:
-        self._syllabus, self._lesson, self._rng, self._ledger = syllabus, lesson, rng, ledger
+        self._syllabus, self._lesson, self._rng = syllabus, lesson, rng
         self._known, self._naming = syllabus.known, Naming(syllabus.keys, lesson.kind)
         if shared is not None:
             representatives = shared.representatives(len(syllabus.known))
@@ -119,13 +113,16 @@ class Responder:
         is_member = contains(self._lesson.members, np.array([item for item, _ in given], dtype=np.int64)).tolist()
         labelled = list(zip(given, is_member, strict=True))
         self._named.update(item for (item, _), member in labelled if member)
-        # In the open mode a page may end among the names of one member.
-        is_cut = any(item in self._named for item, _ in self._examples.page(1))
         return Examples(
             members=tuple(sorted(name for (_, name), member in labelled if member)),
             non_members=tuple(sorted(name for (_, name), member in labelled if not member)),
-            exhausted=len(self._named) == len(self._lesson.members) and not is_cut,
+            exhausted=self._has_named_every_member(),
         )
+
+    def _has_named_every_member(self) -> bool:
+        # In the open mode a page may end among the names of one member.
+        is_cut = self._examples is not None and any(item in self._named for item, _ in self._examples.page(1))
+        return len(self._named) == len(self._lesson.members) and not is_cut
 
     def _give(self, supply: _Supply, count: int) -> list[tuple[int, Name]] | None:
         """None when the cap allows none of them."""
@@ -155,6 +152,5 @@ class Responder:
         )
 
     def _grant(self, items: list[int], kind: LessonKind, *, whole: bool = False) -> int:
-        if self._ledger is None:
-            return len(items)
-        return self._ledger.grant(self._lesson.iri, subjects(self._syllabus.index, kind, items), whole=whole)
+        """How many of the items may be labelled, from the first on."""
+        return len(items)

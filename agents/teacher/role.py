@@ -5,16 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...learner.validation.evidence import Talk
+from ...protocols.disclosure import Totals
 from ...protocols.messages import Done, Meet, Offer, OfferAll, Outcome, Refusal, Side, Survey, SurveyRequest
 from ...protocols.payloads import paged
 from ...protocols.states import Conversation
 from ...runs.schema import Disclosed, Seen, TaughtLesson, TeacherSummary, Untaught
-from ..session.ledger import Ledger, subjects
+from ..session.ledger import Allowance, Ledger
 from ..session.meeting import OnMeeting, Refused, check_overlap, meet_learner
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from .answers import Responder
-from .survey import listings
+from .capped import CappedResponder
+from .survey import Surveyor
 from .syllabus import Lesson, Syllabus
 
 
@@ -44,6 +46,7 @@ class TeacherRole:
         try:
             if self.syllabus.in_the_open:
                 conversation.version = 1  # It has all that the open mode needs, and older peers speak it.
+                conversation.disclosure.in_the_open = int(self.syllabus.known.sum())
                 yield from self._give_lessons(None)
             else:
                 shared = yield from self._meet()
@@ -67,11 +70,21 @@ class TeacherRole:
         raise_refusal(self._conversation)
         disclosure = self._conversation.disclosure
         lessons = self._surveyed or [
-            _taught(lesson, told.outcome, told.totals, Seen.of(told))
-            for lesson in self.syllabus.lessons
+            _taught(lesson, told.outcome, disclosure.totals_of(told), Seen.of(told))
+            for lesson in self.syllabus.teachable
             if (told := disclosure.lessons.get((lesson.iri, lesson.kind))) and told.outcome
         ]
-        statuses, skipped = [lesson.status for lesson in lessons], self.syllabus.skipped
+        statuses = [lesson.status for lesson in lessons]
+        named = set(disclosure.named)
+        skipped = self.syllabus.skipped | {
+            lesson.iri: "no shared member, so it was not named"
+            for lesson in self.syllabus.lessons
+            if lesson.iri not in named
+        }
+        for lesson in lessons:
+            skipped.pop(lesson.iri, None)
+        if self._ledger is not None:
+            notes = [*notes, f"this peer has had {self._ledger.spent:,} of the {self._ledger.cap:,} labels it may"]
         overall = "budget" if "budget" in statuses else "aligned"
         return TeacherSummary(
             status=statuses[0] if len(statuses) == 1 and statuses != ["surveyed"] else overall,
@@ -79,9 +92,10 @@ class TeacherRole:
             untaught=[Untaught(iri=iri, status="not offered", reason=why) for iri, why in skipped.items()],
             labels=sum(lesson.labels for lesson in lessons),
             rounds=sum(lesson.rounds for lesson in lessons),
-            disclosed=Disclosed(**disclosure.totals),
+            disclosed=Disclosed.read(disclosure.totals),
             shared=disclosure.shared,
             outlined=disclosure.outlined,
+            named=disclosure.named,
             notes=list(notes),
         )
 
@@ -97,22 +111,43 @@ class TeacherRole:
         self._on_meeting(1, 1, len(self.shared))
         return self.shared
 
-    def _accept(self, count: int) -> None:
+    def _accept(self, shared: SharedNames) -> None:
         least, most = self.syllabus.settings.least_shared, self.syllabus.settings.most_shared
-        check_overlap(count, int(self.syllabus.needs_shared) if least is None else least, most)
+        check_overlap(len(shared), int(self.syllabus.needs_shared) if least is None else least, most)
+        if self.syllabus.outline is None and not self._lessons_for(shared):
+            raise Refused(f"none of the {len(shared):,} shared individuals is a member of what it teaches")
+
+    def _lessons_for(self, shared: SharedNames | None) -> list[Lesson]:
+        """A peer is not told the name of a class that has no shared member."""
+        syllabus = self.syllabus
+        if self._ledger is not None:  # Leaving one out would give labels that were not counted.
+            return syllabus.teachable
+        if shared is None or self._met is not None or not syllabus.needs_shared:
+            return syllabus.lessons
+        is_shared = shared.representatives(len(syllabus.known)) >= 0
+        return [lesson for lesson in syllabus.lessons if len(lesson.among(is_shared).members)]
+
+    def _allowance(self, shared: SharedNames | None) -> Allowance | None:
+        if self._ledger is None:
+            return None
+        known = self.syllabus.known
+        in_the_open = np.where(known, np.arange(len(known)), -1)
+        representatives = in_the_open if shared is None else shared.representatives(len(known))
+        return Allowance(self._ledger, self.syllabus.index, representatives)
 
     def _give_lessons(self, shared: SharedNames | None) -> Talk[None]:
-        syllabus = self.syllabus
-        for position, lesson in enumerate(syllabus.lessons):
+        syllabus, lessons, allowance = self.syllabus, self._lessons_for(shared), self._allowance(shared)
+        for position, lesson in enumerate(lessons):
             # After a restart the draws must be new ones, since the learner has fitted to the old.
             rng = np.random.default_rng([syllabus.settings.seed, 0, position, self._conversation.opened_at])
-            responder = Responder(syllabus, lesson, shared, rng, self._ledger)
+            given = syllabus, lesson, shared, rng
+            responder = CappedResponder(*given, allowance) if allowance else Responder(*given)
             heard = yield Offer(
                 iri=lesson.iri,
                 kind=lesson.kind,
                 link=syllabus.link.on_wire,
                 salt=syllabus.salt,
-                remaining=len(syllabus.lessons) - position - 1,
+                remaining=len(lessons) - position - 1,
             )
             while not isinstance(heard, Outcome | Refusal):
                 heard = yield responder.answer(heard)
@@ -124,27 +159,23 @@ class TeacherRole:
         request = yield OfferAll(link=syllabus.link.on_wire, salt=syllabus.salt)
         if not isinstance(request, SurveyRequest):
             return
-
-        def may_tell(lesson: Lesson) -> bool:
-            count = len(lesson.members)
-            allowed = count <= (request.most or count) and self._within_cap(lesson)
-            outcome = Outcome(status="surveyed" if allowed else "budget", labels=count * allowed, rounds=0)
-            self._surveyed.append(_taught(lesson, outcome, {"teacher": outcome.labels, "learner": 0}, Seen()))
-            return allowed
-
-        told = listings(syllabus, shared, may_tell)
+        surveyor = Surveyor(syllabus, shared, request.most, self._allowance(shared))
+        # A learner in the same process reads the axioms from the files.
+        told, disclosure = surveyor.listings(with_axioms=self._met is None), self._conversation.disclosure
+        disclosure.add_listings(told)  # All of it counts as told from the first page on.
+        for status, lists in (("surveyed", surveyor.told), ("budget", surveyor.withheld)):
+            for key, lesson in lists.items():
+                count = len(lesson.members) if status == "surveyed" else 0
+                totals = {"teacher": count, "learner": 0, "implied": disclosure.implied_by_listing(key)}
+                self._surveyed.append(
+                    _taught(lesson, Outcome(status=status, labels=count, rounds=0), totals, Seen())
+                )
         pages, labels = paged(told), sum(taught.labels for taught in self._surveyed)
         for number, page in enumerate(pages, start=1):
             yield Survey(entities=len(told.listings), labels=labels, data=page, more=number < len(pages))
 
-    def _within_cap(self, lesson: Lesson) -> bool:
-        if self._ledger is None:
-            return True
-        labelled = subjects(self.syllabus.index, lesson.kind, lesson.members.tolist())
-        return self._ledger.grant(lesson.iri, labelled, whole=True) > 0
 
-
-def _taught(lesson: Lesson, outcome: Outcome, disclosed: dict[Side, int], seen: Seen) -> TaughtLesson:
+def _taught(lesson: Lesson, outcome: Outcome, disclosed: Totals, seen: Seen) -> TaughtLesson:
     claimed = outcome.model_dump(exclude={"type"})
     return TaughtLesson(
         iri=lesson.iri, title=lesson.title, kind=lesson.kind, disclosed=disclosed, seen=seen, **claimed

@@ -1,35 +1,64 @@
 """A whole ontology, as the teacher tells it: the outline, and each entity's members among the shared."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 
 import numpy as np
 
+from ...alignments.outline_axioms import axioms_among
 from ...ontologies.index import Ids, pack, unpack
+from ...protocols.messages import LessonKind
 from ...protocols.payloads import Listing, Listings, OutlineEntry
+from ..session.ledger import Allowance
 from ..session.shared import SharedNames
+from .capped import pay_for_list
 from .syllabus import Lesson, Syllabus
 
 
-def listings(syllabus: Syllabus, shared: SharedNames, may_tell: Callable[[Lesson], bool]) -> Listings:
-    """`may_tell` is asked about each whole list, since the learner would take a part for the whole."""
-    places = np.full(syllabus.index.named_count, -1)
-    places[shared.in_order] = np.arange(len(shared))
-    representatives = shared.representatives(len(places))
-    lessons = {(lesson.iri, lesson.kind): lesson for lesson in syllabus.lessons}
-    found = []
-    for entity in (OutlineEntry(**asdict(entry)) for entry in syllabus.outline or ()):
-        lesson = lessons.get((entity.iri, entity.kind)) or syllabus.holders.get(entity.iri)
-        if lesson is None or not len((lesson := lesson.as_shared(representatives)).members):
-            found.append(Listing(entity=entity))
-        elif not may_tell(lesson):
-            found.append(Listing(entity=entity, told="withheld"))
-        else:
-            subjects, objects = _placed(lesson, places)
-            told = "members" if lesson.kind == entity.kind else "holders"
-            gaps = np.diff(subjects, prepend=0).tolist()
-            found.append(Listing(entity=entity, told=told, subjects=gaps, objects=objects.tolist()))
-    return Listings(listings=found)
+class Surveyor:
+    """A list is told whole or not at all, since the learner would take a part for the whole.
+
+    `most` is the longest that the learner wants.
+    """
+
+    def __init__(
+        self, syllabus: Syllabus, shared: SharedNames, most: int | None, allowance: Allowance | None
+    ) -> None:
+        self._syllabus = syllabus
+        self._places = np.full(syllabus.index.named_count, -1)
+        self._places[shared.in_order] = np.arange(len(shared))
+        self.told: dict[tuple[str, LessonKind], Lesson] = {}
+        """The lists that have shared members, with only those."""
+        self.withheld: dict[tuple[str, LessonKind], Lesson] = {}
+        self._is_cut = False
+        self._with_members: set[tuple[str, LessonKind]] = set()
+        representatives = shared.representatives(len(self._places))
+        lists = [(lesson.kind, lesson) for lesson in syllabus.teachable]
+        for kind, lesson in [*lists, *(("data-property", lesson) for lesson in syllabus.holders.values())]:
+            key, lesson = (lesson.iri, kind), lesson.as_shared(representatives)
+            # An empty list is paid for too. Otherwise what is left of the cap would show which lists are empty.
+            if allowance and not pay_for_list(allowance, lesson):
+                self.withheld[key], self._is_cut = lesson, True
+            elif count := len(lesson.members):
+                self._with_members.add(key)
+                (self.told if count <= (most or count) else self.withheld)[key] = lesson
+
+    def listings(self, *, with_axioms: bool) -> Listings:
+        """To name an entity for having a shared member is to tell of its list, so under a cap that must be paid."""
+        syllabus = self._syllabus
+        outline = syllabus.outline_among(self._with_members) if syllabus.needs_shared else syllabus.outline
+        found = [self._listing(OutlineEntry(**asdict(entry))) for entry in outline or ()]
+        named = {entry.entity for entry in outline or ()}
+        axioms = axioms_among(syllabus.index.tbox, named) if with_axioms and not syllabus.is_bare else []
+        return Listings(listings=found, axioms=axioms, cut=self._is_cut)
+
+    def _listing(self, entity: OutlineEntry) -> Listing:
+        key = entity.iri, entity.kind
+        if (lesson := self.told.get(key)) is None:
+            return Listing(entity=entity, told="withheld" if key in self.withheld else "members")
+        subjects, objects = _placed(lesson, self._places)
+        told = "members" if lesson.kind == entity.kind else "holders"
+        gaps = np.diff(subjects, prepend=0).tolist()
+        return Listing(entity=entity, told=told, subjects=gaps, objects=objects.tolist())
 
 
 def _placed(lesson: Lesson, places: Ids) -> tuple[Ids, Ids]:

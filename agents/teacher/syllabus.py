@@ -1,8 +1,9 @@
 """What a teacher can teach: a class, a property, an expression or a query, each as a set of items."""
 
+import copy
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal as OneOf
 
@@ -40,6 +41,8 @@ class Lesson:
     kind: LessonKind
     members: Ids
     title: str
+    values: tuple[tuple[int, Literal], ...] = field(default=(), repr=False)
+    """For a data property, the facts that `members` holds the salted hashes of."""
 
     def among(self, known: Bits) -> "Lesson":
         """Without the members that involve any other individual."""
@@ -66,17 +69,22 @@ class Syllabus:
         self.settings = settings
         self.link = parse_link(settings.link)
         self.lessons: list[Lesson] = []
+        self.teachable: list[Lesson] = []
+        """The lessons, and those that were left out only because they have no members."""
         self.skipped: dict[str, str] = {}
         """Why each of the other classes and properties is not offered."""
         self.outline: Outline | None = None
-        """Set when a whole ontology is offered at once."""
+        """Set when a whole ontology is offered at once. It is the most that a learner may be told."""
+        self.is_bare = False
+        """Whether the outline is only IRIs, with no labels and no axioms."""
         self.holders: dict[str, Lesson] = {}
         """For each data property whose values are not taught, the individuals that have one."""
         self.needs_shared = True
-        """Whether the teacher refuses a learner with which it shares no individual."""
+        """Whether it names only entities that have a shared member, and refuses a learner that shares nothing."""
         # Nobody without the teacher's files can work this out, so minted IRIs cannot be guessed.
         self._secret = "".join(file.sha256 for file in self._kb.sources) if self._kb else ""
-        self.salt = self._digest(f"salt {settings.seed}")
+        # The learner is told the salt, so it must not depend on the files.
+        self.salt = hashlib.sha256(f"ostend salt {settings.seed}".encode()).hexdigest()[:32]
         self.keys: Keys = keys(self.vocabulary, self.link, "teacher", self.salt)
         self.known = np.zeros(self.index.named_count, dtype=np.bool_)
         self.known[self.keys.linkable if knows is None else np.intersect1d(knows, self.keys.linkable)] = True
@@ -85,6 +93,24 @@ class Syllabus:
     def in_the_open(self) -> bool:
         """Whether individuals are named with no meeting. For a whole ontology, only `open_names` allows that."""
         return self.settings.open_names or (allows_open(self.settings) and self.outline is None)
+
+    def salted(self, salt: str) -> "Syllabus":
+        """The same with another salt, for a conversation that was opened with that one."""
+        if salt == self.salt:
+            return self
+        other = copy.copy(self)
+        other.salt, other.keys = salt, keys(self.vocabulary, self.link, "teacher", salt)
+        other.lessons, other.teachable = (
+            [other._of_values(each.iri, each.values, each.title) if each.values else each for each in lessons]
+            for lessons in (self.lessons, self.teachable)
+        )
+        return other
+
+    def outline_among(self, entities: Collection[tuple[str, LessonKind]]) -> Outline:
+        """An outline that names no other entity."""
+        if self.is_bare:
+            return tuple(entry for entry in self.outline or () if (entry.iri, entry.kind) in entities)
+        return outline_of(self.vocabulary, only={iri for iri, _ in entities})
 
     def entries(self) -> dict[str, int]:
         """The individuals that the teacher knows, by their keys."""
@@ -111,12 +137,12 @@ class Syllabus:
             )
         if not len(lesson.members):
             raise InputError(f"{lesson.title} has {self._why_empty()}, so it cannot be taught")
-        self.lessons.append(lesson)
+        self._add(lesson)
         return self
 
     def offer_members(self, iri: str, individuals: Ids) -> "Syllabus":
         """Add a class given by its members alone, as a simulated teacher with wrong labels needs."""
-        self.lessons.append(Lesson(iri, "class", np.unique(individuals[self.known[individuals]]), iri))
+        self._add(Lesson(iri, "class", np.unique(individuals[self.known[individuals]]), iri))
         return self
 
     def offer_everything(
@@ -139,7 +165,7 @@ class Syllabus:
         elif outline == "offered":
             self.outline = outline_of(self.vocabulary, only={entry.iri for entry in offered})
         elif outline == "none":
-            self.outline = tuple(offered)
+            self.outline, self.is_bare = tuple(offered), True
         if holders and properties and not allow_values:
             for iri, columns in self.index.columns.items():
                 subjects = np.unique(np.concatenate([NO_ITEMS, *(column.subjects for column in columns)]))
@@ -157,8 +183,9 @@ class Syllabus:
                     f"a data property, which is taught only with {option('allow_values', True)}"
                 )
             elif len((lesson := self.lesson(entity)).members):
-                self.lessons.append(lesson)
+                self._add(lesson)
             else:
+                self.teachable.append(lesson)
                 self.skipped[entity.iri] = self._why_empty()
         if len(self.lessons) > MAX_LESSONS:
             raise InputError(f"{len(self.lessons)} classes and properties are past the limit of {MAX_LESSONS}")
@@ -174,6 +201,10 @@ class Syllabus:
         if relates_values(expression):
             return self._of_values(iri, value_pairs(self.index, expression), title or iri)
         return self._among_known(iri, "property", pairs(self.index, expression), title or iri)
+
+    def _add(self, lesson: Lesson) -> None:
+        self.lessons.append(lesson)
+        self.teachable.append(lesson)
 
     def _why_empty(self) -> str:
         aside = ", blank nodes aside" if self.index.size > self.index.named_count else ""
@@ -207,7 +238,7 @@ class Syllabus:
             (subject, literal) for subject, literal in facts if subject < len(self.known) and self.known[subject]
         ]
         items = pack([subject for subject, _ in shown], [value_code(literal, self.salt) for _, literal in shown])
-        return Lesson(iri, "data-property", np.unique(items), title)
+        return Lesson(iri, "data-property", np.unique(items), title, tuple(shown))
 
     def _mint(self, text: str) -> str:
         return MINTED + self._digest(text)

@@ -20,6 +20,7 @@ from ...ontologies.vocabulary import Vocabulary
 from ..coherence.merge import Schema
 from ..correspondences import Comparison
 from ..outline import OutlineEntry
+from ..outline_axioms import unnamed_in
 from .candidates import CandidateRow
 from .decision_format import DecisionFormat
 from .extents import Extents
@@ -59,7 +60,8 @@ class Matching:
 
     @property
     def teacher(self) -> Schema:
-        return Schema([entry.entity for entry in self.extents.survey.outline], self.axioms)
+        named = [entry.entity for entry in self.extents.survey.outline]
+        return Schema([*named, *unnamed_in(self.axioms)], self.axioms)
 
     @cached_property
     def decision_format(self) -> DecisionFormat:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...ontologies.index import Ids
+from ...ontologies.model.tbox import TBox
 from ..outline import Outline
 
 
@@ -22,3 +23,7 @@ class TeacherSurvey:
     """The entities whose members a cap on labels kept back."""
     salt: str = ""
     """Of the value codes."""
+    axioms: TBox = field(default_factory=TBox)
+    """Those that came with the outline."""
+    is_cut: bool = False
+    """Whether the teacher's cap kept back any list. It may not have named the entity."""

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ...base.errors import InputError
 from ...protocols.messages import Offer
-from ...runs.schema import Disclosed, DisputedIndividual
+from ...runs.schema import DisputedIndividual
 from ..results.alignments import SYMBOLS
 from ..terminal import brief, console, counted, disclosure_text, fixed, plain
 from .changes import difference, operators
@@ -68,7 +68,7 @@ class _Printer:
         if not (timeline.closed or run.finished):
             remarks.append("The run is unfinished. If it is still going, --follow shows the rest as it comes.")
         if not run.finished and not self._selection and timeline.conversation.next_seq:
-            disclosed = Disclosed(**timeline.conversation.disclosure.totals)
+            disclosed = timeline.disclosed()
             remarks.append(f"Disclosed so far: {disclosure_text(disclosed)}.")
         if reverse := run.reverse():
             remarks.append(f"The run with the roles swapped is in {reverse.path}.")

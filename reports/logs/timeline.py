@@ -10,13 +10,13 @@ from pathlib import Path
 from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
 from ...base.wording import printable
-from ...protocols.codec import decode
+from ...protocols.codec import decode_stored
 from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Shared, Survey
 from ...protocols.payloads import Listing, Listings, assembled
 from ...protocols.states import Conversation
 from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
 from ...runs.folder import TRACE, TRANSCRIPT, read_document
-from ...runs.schema import LessonEnd, LessonResult, RoundEvent, StepEvent, TimeLimit, read_event
+from ...runs.schema import Disclosed, LessonEnd, LessonResult, RoundEvent, StepEvent, TimeLimit, read_event
 from .runs import StoredRun, made_printable
 from .tail import POLL_SECONDS, Tail, damaged_at
 
@@ -118,6 +118,13 @@ class Timeline:
         if self._without_teacher and isinstance(self.outcome, LessonResult):
             yield Conclusion(self.outcome, [], self.outcome)
 
+    def disclosed(self) -> Disclosed:
+        """By the messages read so far."""
+        disclosure = self.conversation.disclosure
+        if disclosure.shared is None:  # The transcripts of `teach` and `align` hold no meeting.
+            disclosure.shared = len(self._shared_names()) or None
+        return Disclosed.read(disclosure.totals)
+
     def follow(self) -> Iterator[LogEntry]:
         """Until the run has a result. It outlasts a restart of either agent."""
         while True:
@@ -131,7 +138,7 @@ class Timeline:
         """Those that the other folder has not given already."""
         for place, line in self._transcripts[folder].read():
             with damaged_at(place):
-                message = decode(line)
+                message = decode_stored(line)
             if self.heard[folder] == max(self.heard.values()):
                 if len(self.heard) > 1:
                     self._unmatched.append(message)
@@ -160,13 +167,16 @@ class Timeline:
             return
         with damaged_at(place):
             listings = assembled(Listings, self._pages).listings
-        meeting, rows = self.run.home / MEETING_FILE, defaultdict(list)
-        shared = sorted(map(str, (meeting.exists() and read_document(meeting).get("shared")) or ()))
+        shared, rows = self._shared_names(), defaultdict(list)
         for row in self.outcome.correspondences if isinstance(self.outcome, AlignmentSummary) else ():
             rows[row.source].append(row)
         assert self.conversation.opening is not None
         for listing in listings:
             yield Listed(listing, shared, self.conversation.opening.link, rows[printable(listing.entity.iri)])
+
+    def _shared_names(self) -> list[str]:
+        meeting = self.run.home / MEETING_FILE
+        return sorted(map(str, (meeting.exists() and read_document(meeting).get("shared")) or ()))
 
     def _rounds_before(self, seq: int) -> Iterator[Attempt]:
         while self._events and isinstance(event := self._events[0], Attempt) and event.round.seq <= seq:

@@ -59,6 +59,8 @@ def _dialogue_view(run: StoredRun, contents: Contents) -> PageJson:
         contents.lessons.append(lesson_view(lesson, settings, contents.names, aligning=aligning))
     disclosed = result.get("disclosed") and Disclosed.read(result["disclosed"], place)
     key = hashlib.sha256(repr(manifest.identity()).encode()).hexdigest()
+    if not result and timeline.conversation.next_seq:
+        disclosed = timeline.disclosed()
     return _about(run, result) | {
         "key": key,
         "cast": run.cast(),

@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from ...runs.alignment_schema import AlignmentSummary
-from ...runs.schema import CrossValidation, Disclosed, LessonSummary, Seen, TeacherSummary
+from ...runs.schema import CrossValidation, Disclosed, LessonSummary, Seen, TaughtLesson, TeacherSummary
 from ..terminal import (
     brief,
     console,
@@ -19,6 +19,7 @@ from ..terminal import (
     plain,
     print_closing,
     print_facts,
+    some_of,
 )
 from .alignments import STANDINGS, show_rows, to_review
 
@@ -79,7 +80,7 @@ def _facts(result: LessonSummary, explanations: Mapping[str, Any]) -> Iterator[t
     if result.shared is not None:
         yield "shared", counted(result.shared, "individual")
     if result.disclosed:
-        yield "disclosed", disclosure_text(Disclosed(**result.disclosed))
+        yield "disclosed", disclosure_text(Disclosed.read(result.disclosed))
 
 
 def cross_validation_text(held_out: CrossValidation) -> str:
@@ -111,8 +112,13 @@ def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) ->
         listed = sum(lesson.status == "surveyed" for lesson in result.lessons)
         named = counted(result.outlined, "class or property", "classes and properties")
         screen.print(f"Named {named}, and listed the shared members of {listed:,}.")
+        if result.named:
+            names = [brief(iri) for iri in result.named[:SHOWN]]
+            screen.print(plain(f"They are {some_of(names, len(result.named))}."))
+    if kept := [lesson.title for lesson in result.lessons if _is_withheld(lesson)]:
+        screen.print(plain(f"Kept back the members of {some_of(kept[:SHOWN], len(kept))}.", "yellow"))
     for lesson in result.lessons:
-        if lesson.status != "surveyed":
+        if lesson.status != "surveyed" and not _is_withheld(lesson):
             claim = plain(lesson.status, _STYLES.get(lesson.status, "yellow"))
             effort = f" ({effort_text(lesson.labels, lesson.rounds)})"
             screen.print(
@@ -122,6 +128,10 @@ def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) ->
         screen.print(f"The two have {counted(result.shared, 'individual')} in common.")
     screen.print(f"Disclosed {disclosure_text(result.disclosed)}.")
     print_closing(screen, result.remarks, out)
+
+
+def _is_withheld(lesson: TaughtLesson) -> bool:
+    return lesson.status == "budget" and not any(lesson.disclosed.values())
 
 
 def _seen_text(seen: Seen | None) -> str:

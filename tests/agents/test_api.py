@@ -140,7 +140,7 @@ def test_one_proposer_is_not_read_letter_by_letter():
     assert Settings(proposers="beam").proposers == ("beam",)
 
 
-def test_a_teacher_counts_every_entity_that_it_named(tmp_path, capsys):
+def test_a_teacher_counts_only_the_entities_that_it_named(tmp_path, capsys):
     teacher, learner = pair(
         tmp_path, each(range(9), "i:x{n} a :Paper .") + ":own a :Draft .", each(range(9), "i:x{n} a :Text .")
     )
@@ -148,7 +148,7 @@ def test_a_teacher_counts_every_entity_that_it_named(tmp_path, capsys):
     with teacher_session(teacher, syllabus, None) as one, learner_session(learner, Settings(), None) as other:
         converse_in_memory(one.party, other.party)
         show_teacher_result(one.finish().to_json())
-    assert "Named 2 classes and properties, and listed the shared members of 1." in capsys.readouterr().out
+    assert "Named 1 class or property, and listed the shared members of 1." in capsys.readouterr().out
 
 
 def test_a_class_with_no_shared_member_does_not_blame_the_link(tmp_path):

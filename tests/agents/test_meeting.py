@@ -70,7 +70,14 @@ def test_with_nothing_shared_nothing_is_disclosed(tmp_path, subject):
             result()
     assert not any("example.org" in text or '"survey"' in text for text in agents.texts())
     account = disclosed(agents.teacher)
-    assert account["teacher"] == {"keys": 40, "hidden_keys": 40, "entities": 0, "labels": 0}
+    assert account["teacher"] == {
+        "keys": 40,
+        "hidden_keys": 40,
+        "entities": 0,
+        "labels": 0,
+        "implied": 0,
+        "named": [],
+    }
     assert account["learner"] == {"keys": 40, "hidden_keys": 40, "guesses": 0}
 
 
@@ -144,7 +151,7 @@ def test_pairs_with_nine_spellings_are_all_taught(tmp_path, settings, seed):
 def test_in_the_open_the_examples_are_exhausted_only_after_a_members_last_name(tmp_path):
     kbs = pair(tmp_path, "i:a a :Cat ; owl:sameAs i:b, i:c .", "i:c a :Gatto .")
     syllabus = Syllabus(kbs[0], Settings(open_names=True)).offer("Cat")
-    answers = Responder(syllabus, syllabus.lessons[0], None, np.random.default_rng(0), None)
+    answers = Responder(syllabus, syllabus.lessons[0], None, np.random.default_rng(0))
     pages = [answers.answer(MoreExamples(count=2)) for _ in range(2)]
     assert [(len(page.members), page.exhausted) for page in pages] == [(2, False), (1, True)]
 
@@ -339,16 +346,8 @@ def test_the_owner_chooses_how_much_is_outlined(tmp_path):
     assert np.array_equal(valued.members[TEACHER + "title"] >> 32, whole.holders[TEACHER + "title"])
 
 
-def test_a_list_that_a_cap_would_cut_is_withheld_whole(tmp_path):
+def test_a_list_that_is_longer_than_the_learner_wants_is_withheld_whole(tmp_path):
     kbs, everything = library(tmp_path), {"outline": "offered"}
-    capped = Agents(tmp_path / "a", kbs, everything, labels=Ledger(9, tmp_path / "labels.txt")).talk()
-    assert len(capped.learning.survey.withheld) == 1
-    assert disclosed(capped.teacher)["teacher"]["labels"] == 8
-    assert sorted(taught.status for taught in capped.teaching.summary().lessons) == [
-        "budget",
-        "surveyed",
-        "surveyed",
-    ]
     modest = Agents(tmp_path / "b", kbs, everything, Settings(max_labels=5)).talk()
     assert set(modest.learning.survey.members) == {TEACHER + "by"}
 

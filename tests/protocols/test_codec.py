@@ -78,7 +78,7 @@ def test_fuzz_with_the_text_spliced(message, at, cut, insert):
         ("[" * 100_000, "malformed"),
         ('{"version": 1, "seq": "\ud800"}', "malformed"),
         (" " * (MAX_BODY_BYTES + 1), "larger than the limit"),
-        ('{"version": 3}', "speaks versions 1 to 2"),
+        ('{"version": 2}', "speaks version 3 .* upgrade the older agent"),
         (encode(Message.of(0, "teacher", Offer(iri="c"))).replace("query-if", "inform"), "must be query-if"),
         (encode(Message.of(0, "teacher", Offer(iri="c"))).replace('"c"', f'"{"c" * 2001}"'), "at most 2000"),
         (

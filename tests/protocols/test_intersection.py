@@ -60,7 +60,7 @@ def test_another_learner_meets_our_teacher_and_reads_its_survey(tmp_path):
 
     def say(performative, **content):
         seq = teacher.last_sent.seq + 1
-        message = {"version": 2, "seq": seq, "sender": "learner", "performative": performative, "content": content}
+        message = {"version": 3, "seq": seq, "sender": "learner", "performative": performative, "content": content}
         return json.loads(encode(teacher.receive(decode(json.dumps(message)))))["content"]
 
     keys, secret = [f"{SHARED}é{n}" for n in (3, 9, 0, 2)], rbcl.crypto_core_ristretto255_scalar_random()

@@ -36,7 +36,7 @@ def test_two_lessons_then_done():
 def test_disclosures_count_each_name_once_and_leave_out_unknown_ones():
     asked = [Proposal(members=("c", "d"), non_members=("e",)), Validation(wrong=("c",), unknown=("e",))]
     drawn = [SampleRequest(audit=1, count=5), Sample(members=("a", "d", "f"))]
-    assert after([*OPENED, *asked, *drawn]).disclosure.lesson(OPENED[0]).totals == {"teacher": 5, "learner": 3}
+    assert after([*OPENED, *asked, *drawn]).disclosure.totals == {"teacher": 5, "learner": 3, "implied": 0}
 
 
 @pytest.mark.parametrize(
