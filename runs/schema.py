@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from ..base.errors import InputError
 from ..base.records import Count, Record, Share
@@ -93,6 +93,12 @@ class Disclosed(Record):
     learner: Count = 0
     implied: int | None = 0
     """How many more labels follow from the teacher's complete lists; None if this side cannot know."""
+
+    @model_serializer(mode="wrap")
+    def _as_counted(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """An older run did not count what was implied, and must not be rewritten as if that were nothing."""
+        is_counted = "implied" in self.model_fields_set
+        return {name: count for name, count in dump(self).items() if is_counted or name != "implied"}
 
 
 class CrossValidation(Record):
