@@ -127,7 +127,8 @@ class Disclosure:
         # A teacher that keeps its values to itself lists every data property as empty.
         tells_values = any(each.subjects for each in document.listings if each.entity.kind == "data-property")
         for listing in document.listings:
-            key, gaps = (listing.entity.iri, listing.entity.kind), listing.subjects
+            key: tuple[str, LessonKind] = listing.entity.iri, listing.entity.kind
+            gaps = listing.subjects
             if listing.told == "withheld" or (key[1] == "data-property" and not tells_values):
                 self._surveyed.setdefault(key, None)
             elif key[1] == "property":

@@ -32,9 +32,11 @@ class Surveyor:
         self._is_cut = False
         self._with_members: set[tuple[str, LessonKind]] = set()
         representatives = shared.representatives(len(self._places))
-        lists = [(lesson.kind, lesson) for lesson in syllabus.teachable]
-        for kind, lesson in [*lists, *(("data-property", lesson) for lesson in syllabus.holders.values())]:
-            key, lesson = (lesson.iri, kind), lesson.as_shared(representatives)
+        lists: dict[tuple[str, LessonKind], Lesson] = {(each.iri, each.kind): each for each in syllabus.teachable}
+        for iri, holders in syllabus.holders.items():
+            lists[iri, "data-property"] = holders
+        for key, whole in lists.items():
+            lesson = whole.as_shared(representatives)
             # An empty list is paid for too. Otherwise what is left of the cap would show which lists are empty.
             if allowance and not pay_for_list(allowance, lesson):
                 self.withheld[key], self._is_cut = lesson, True
@@ -52,7 +54,7 @@ class Surveyor:
         return Listings(listings=found, axioms=axioms, cut=self._is_cut)
 
     def _listing(self, entity: OutlineEntry) -> Listing:
-        key = entity.iri, entity.kind
+        key: tuple[str, LessonKind] = entity.iri, entity.kind
         if (lesson := self.told.get(key)) is None:
             return Listing(entity=entity, told="withheld" if key in self.withheld else "members")
         subjects, objects = _placed(lesson, self._places)
