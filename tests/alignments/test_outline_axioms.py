@@ -6,6 +6,9 @@ from itertools import combinations, product
 
 import pytest
 
+from ostend.agents import Settings, Syllabus
+from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.alignments.axiom_terms import tbox_from
 from ostend.alignments.coherence.merge import Merge, Schema
 from ostend.alignments.correspondences import Comparison
@@ -14,6 +17,7 @@ from ostend.alignments.outline_axioms import axioms_among, unnamed_in
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import BOTTOM, TOP, Named, Not, Role, Some, conjunction
 from ostend.ontologies.model.tbox import TBox
+from support.coherence import hermit_violations, without_facts
 from support.dialogues import TEACHER, write
 
 CLASSES, ROLES = [f":C{n}" for n in range(9)], [f":r{n}" for n in range(3)]
@@ -108,3 +112,16 @@ def test_what_cannot_matter_to_an_alignment_is_left_out(tmp_path):
 def test_a_term_outside_the_grammar_is_refused(term):
     with pytest.raises(ValueError, match="not a"):
         tbox_from([term])
+
+
+@pytest.mark.slow
+def test_hermit_finds_nothing_wrong_with_an_agent_learners_alignment(data, tmp_path):
+    paths = [data / f"populated-conference/{name}_eswc.ttl" for name in ("edas", "ekaw")]
+    (teacher, learner), settings = map(load, paths), Settings(link="local-name")
+    syllabus = Syllabus(teacher, settings).offer_everything(outline="offered")
+    with teacher_session(teacher, syllabus, None) as one, learner_session(learner, settings, None) as other:
+        converse_in_memory(one.party, other.party)
+        result = other.finish()
+    files = [without_facts(path, tmp_path / f"{path.stem}.owl") for path in paths]
+    assert hermit_violations(*files, result.files()["alignment.ttl"], tmp_path) == (set(), set())
+    assert len(result.alignment.correspondences) > 15
