@@ -115,10 +115,11 @@ def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) ->
         if result.named:
             names = [brief(iri) for iri in result.named[:SHOWN]]
             screen.print(plain(f"They are {some_of(names, len(result.named))}."))
-    if kept := [lesson.title for lesson in result.lessons if _is_withheld(lesson)]:
+    is_survey = result.outlined or not result.named  # A lesson always names its subject.
+    if is_survey and (kept := [lesson.title for lesson in result.lessons if lesson.status == "budget"]):
         screen.print(plain(f"Kept back the members of {some_of(kept[:SHOWN], len(kept))}.", "yellow"))
     for lesson in result.lessons:
-        if lesson.status != "surveyed" and not _is_withheld(lesson):
+        if not is_survey and lesson.status != "surveyed":
             claim = plain(lesson.status, _STYLES.get(lesson.status, "yellow"))
             effort = f" ({effort_text(lesson.labels, lesson.rounds)})"
             screen.print(
@@ -128,10 +129,6 @@ def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) ->
         screen.print(f"The two have {counted(result.shared, 'individual')} in common.")
     screen.print(f"Disclosed {disclosure_text(result.disclosed)}.")
     print_closing(screen, result.remarks, out)
-
-
-def _is_withheld(lesson: TaughtLesson) -> bool:
-    return lesson.status == "budget" and not any(lesson.disclosed.values())
 
 
 def _seen_text(seen: Seen | None) -> str:

@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus
+from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.ledger import Allowance, Ledger
 from ostend.agents.session.party import Party
+from ostend.agents.session.sessions import learner_session, teacher_session
 from ostend.agents.teacher.role import TeacherRole
 from ostend.base.errors import InputError
 from ostend.ontologies.model.literals import Literal
@@ -225,3 +227,17 @@ def test_a_ledger_of_the_first_version_keeps_its_count(tmp_path):
         file.write("list of nothing 3\n")
     with pytest.raises(InputError, match="damaged"):
         Ledger(3, path).grant("urn:c", ["urn:a"])
+
+
+def test_a_conversation_keeps_the_salt_that_it_was_opened_with(tmp_path):
+    teacher, learner = pair(tmp_path, *(each(range(9), f'i:x{{n}} :{name} "v{{n}}" .') for name in "vw"))
+    syllabus = Syllabus(teacher, PLAIN).offer("v", allow_values=True)
+    with teacher_session(teacher, syllabus.salted("abc"), tmp_path / "run") as first:
+        first.party.begin()
+    with (
+        teacher_session(teacher, syllabus, tmp_path / "run") as one,
+        learner_session(learner, PLAIN, None) as other,
+    ):
+        converse_in_memory(one.party, other.party)
+        assert (other.finish().status, other.role.findings()[0].definition) == ("agreed", "w")
+    assert (one.party.conversation.opened_at, one.party.conversation.opening.salt) == (0, "abc")
