@@ -84,7 +84,8 @@ class TeacherRole:
         for lesson in lessons:
             skipped.pop(lesson.iri, None)
         if self._ledger is not None:
-            notes = [*notes, f"this peer has had {self._ledger.spent:,} of the {self._ledger.cap:,} labels it may"]
+            spent = f"{self._ledger.spent:,} of the cap of {self._ledger.cap:,} labels are spent on this peer"
+            notes = [*notes, f"{spent}; a class's complete list costs one for each shared individual"]
         overall = "budget" if "budget" in statuses else "aligned"
         return TeacherSummary(
             status=statuses[0] if len(statuses) == 1 and statuses != ["surveyed"] else overall,
