@@ -18,10 +18,10 @@ from ...protocols.errors import PeerFault
 from ...protocols.messages import Meet, Offer, OfferAll
 from ...runs.definition_results import DefinitionResult
 from ...runs.findings import Finding
-from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, to_json
+from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from ...runs.inputs import files_of, loading_of
 from ...runs.memory import recall
-from ...runs.schema import Disclosed, DisclosureFile, TeacherSummary
+from ...runs.schema import Disclosed, TeacherSummary
 from ...runs.trace import Observer, Trace
 from ..learner.role import LearnerRole
 from ..learner.survey import survey_of_lessons

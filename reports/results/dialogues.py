@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from ...runs.alignment_schema import AlignmentSummary
-from ...runs.schema import CrossValidation, Disclosed, LessonSummary, Seen, TaughtLesson, TeacherSummary
+from ...runs.schema import CrossValidation, Disclosed, LessonSummary, Seen, TeacherSummary
 from ..terminal import (
     brief,
     console,
