@@ -102,7 +102,7 @@ class Met:
 
     @classmethod
     def of(cls, teacher: dict[str, int], learner: Keys, link: LinkMode) -> "Met":
-        found = {key: theirs for key in teacher if (theirs := learner.find(key)) is not None}
+        found = learner.found_among(teacher)
         keys = list(found)
         ours, theirs = np.fromiter(map(teacher.get, keys), np.int64), np.fromiter(found.values(), np.int64)
         naming = name_places(keys, ours, theirs, link)

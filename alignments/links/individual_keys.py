@@ -1,5 +1,6 @@
 """The keys by which one side's individuals are matched with the other's."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
@@ -60,6 +61,15 @@ class Keys:
         return ours[single], theirs[single]
 
     def find(self, key: str) -> int | None:
+        return self._owners.get(self._own_spelling(key))
+
+    def found_among(self, others: Mapping[str, int]) -> dict[str, int]:
+        """Our individual for each of the other side's keys. A short name that fits several of theirs finds none."""
+        spelt = {key: own for key in others if (own := self._own_spelling(key)) in self._owners}
+        fitting = Counter(own for own, _ in {(own, others[key]) for key, own in spelt.items()})
+        return {key: self._owners[own] for key, own in spelt.items() if own == key or fitting[own] == 1}
+
+    def _own_spelling(self, key: str) -> str:
         if key in self._owners or key in self.ambiguous or len(key) > MAX_KEY_LENGTH:
-            return self._owners.get(key)
-        return next((self._owners[other] for other in self._spellings(key) if other in self._owners), None)
+            return key
+        return next((other for other in self._spellings(key) if other in self._owners), key)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from ostend.agents import Settings, align
 from ostend.alignments.links.files import read_links
 from ostend.base.errors import InputError
+from support.dialogues import pair
 from support.runs import command, result_of
 
 
@@ -56,3 +58,11 @@ def test_a_small_archive_of_repeated_rows_takes_little_memory(tmp_path, header):
 def test_a_row_that_is_too_wide_is_refused():
     with pytest.raises(InputError, match="line 2: more than the limit of 256 columns"):
         links("a,b" + "," * 1000 + "\n" + "a," * 300)
+
+
+def test_a_short_name_that_fits_two_of_the_teachers_individuals_links_neither(tmp_path):
+    teacher = "<http://a.example/x> a :A . <http://b.example/x> a :B . <http://a.example/y> a :A ."
+    teacher, learner = pair(tmp_path, teacher, "i:p a :C . i:q a :C .")
+    (table := tmp_path / "links.csv").write_text("x,p\ny,q\n")
+    settings = Settings(link=str(table))
+    assert align(teacher, learner, settings, transport="memory").summary.shared == 1
