@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ...base.tables import inert, table_text
+from ...base.tables import inert, inert_iri, table_text
 from ...ontologies.knowledge_base import Definition
 from ...ontologies.model.concepts import length
 from ...ontologies.notation import manchester
@@ -110,4 +110,5 @@ class Outputs:
 
 
 def _csv(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return table_text(map(inert, row) for row in (heading, *rows))
+    guards = [inert_iri if column == "individual" else inert for column in heading]
+    return table_text([guard(cell) for guard, cell in zip(guards, row, strict=True)] for row in (heading, *rows))

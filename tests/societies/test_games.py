@@ -167,3 +167,11 @@ def test_users_add_measures_games_and_repair_rules(tmp_path, monkeypatch):
     assert [point["own_rules:doubled"] for point in result["curves"]] == list(range(0, 81, 2))
     with pytest.raises(Exception, match="measures: own_rules:text gave str"):
         run_society(tmp_path / "society.toml", changes={"measures": "own_rules:text"})
+
+
+def test_predictions_keep_an_iri_that_looks_like_a_formula(tmp_path):
+    path, world = society_file(tmp_path, games=50), tmp_path / "orchard.ttl"
+    world.write_text(world.read_text().replace(f"<{WORLD}fruit", "<geo:51.1,-0."))
+    result = run_society(path, out=tmp_path / "run")
+    predicted = {row["individual"] for row in csv.DictReader((tmp_path / "run/predictions.csv").open())}
+    assert predicted and predicted <= set(result["held_out"])
