@@ -59,7 +59,7 @@ def command() -> None:
     """
 
 
-@command.command("merge", short_help="Decide which of the matchers' mappings to accept.")
+@command.command("merge", cls=options.Command, short_help="Decide which of the matchers' mappings to accept.")
 @click.option("--votes", callback=_quorum, metavar="N|majority", help="Accept by a plain count of votes.")
 @click.option(
     "--labels", type=options.PATH, metavar="FILE", help="Learn from this partial reference or yes/no table."
@@ -115,7 +115,7 @@ def merge(**given: Any) -> None:
     _finish(result, given)
 
 
-@command.command("cv", short_help="Cross-validate a model against a reference.")
+@command.command("cv", cls=options.Command, short_help="Cross-validate a model against a reference.")
 @_reference_option("--reference", "The reference alignment.")
 @click.option("--folds", type=click.IntRange(2), default=10, metavar="N", help="The number of folds (10).")
 @click.option("--by-task", is_flag=True, help="Hold out one task folder at a time, in place of folds.")
@@ -133,7 +133,7 @@ def cv(**given: Any) -> None:
     _finish(run_cv(**_shared(given), folds=given["folds"], by_task=given["by_task"]), given)
 
 
-@command.command("train", short_help="Save a model for use on other tasks.")
+@command.command("train", cls=options.Command, short_help="Save a model for use on other tasks.")
 @_reference_option("--reference", "The reference alignment.")
 @_common
 def train(**given: Any) -> None:

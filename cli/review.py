@@ -5,7 +5,7 @@ import click
 from . import options
 
 
-@click.command("review", short_help="Accept, reject or rewrite an alignment's doubtful rows.")
+@click.command("review", cls=options.Command, short_help="Accept, reject or rewrite an alignment's doubtful rows.")
 @click.argument("run", type=options.PATH)
 @click.option(
     "--decisions",

@@ -140,7 +140,7 @@ def _unheaded_answers(table: MappingTable) -> list[int]:
 
 def _spread(row: Row) -> Row:
     """`a b` and `a = b` are rows too."""
-    words = row.cells[0].split() if len(row.cells) == 1 else ()
+    words = row.cells[0].split() if len(row.cells) == 1 else []
     if len(words) == 2:
         return replace(row, cells=tuple(words))
     is_statement = len(words) == 3 and comparison_of(words[1])

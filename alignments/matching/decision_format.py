@@ -1,6 +1,6 @@
 """Decisions as SSSOM, about one teacher's outline and one learner's vocabulary."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -71,9 +71,9 @@ class DecisionFormat:
         """Whether the file is about the alignment in which the teacher and the learner have changed places."""
         learners = {target.iri for target in self._targets}
 
-        def fits(cell: Correspondence, sources: Iterable[str], targets: Iterable[str]) -> bool:
+        def fits(cell: Correspondence, sources: Container[str], targets: Container[str]) -> bool:
             target = str(cell.target)
-            return cell.source in sources and (target in targets or target.startswith(MINTED_EXPRESSION))
+            return str(cell.source) in sources and (target in targets or target.startswith(MINTED_EXPRESSION))
 
         ways = {
             (fits(cell, self._sources, learners), fits(cell, learners, self._sources))
@@ -106,7 +106,7 @@ class DecisionFormat:
         self, line: DecisionLine, cell: Correspondence, minted: Mapping[str, Expression], path: Path
     ) -> RowKey | None:
         source, target = str(cell.source), str(cell.target)
-        if source not in self._sources or line.comparison not in _COMPARISONS:
+        if source not in self._sources or line.comparison is None or line.comparison not in _COMPARISONS:
             return None
         entity = self._sources[source].entity
         if not target.startswith(MINTED_EXPRESSION):

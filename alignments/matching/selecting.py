@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...ontologies.model.concepts import Named, Or, disjunction
 from ...ontologies.model.relations import Entity, Expression, Union
-from ..coherence.merge import Merge, Schema
+from ..coherence.merge import Bridge, Merge, Schema
 from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
@@ -51,7 +51,7 @@ class CoherentRows:
         self.rows = [row.refused(denied) if row.decision == "rejected" else row for row in self.rows]
 
     def _admit_equivalences(self, candidates: Sequence[CandidateRow]) -> None:
-        weights = {each.key: each.confidence for each in candidates}
+        weights: dict[Bridge, float] = {each.key: each.confidence for each in candidates}
         late = outweighed(self.merge, weights)
         if late and (void := {each.key for each in candidates if each.decision == "rejected"} - late):
             late = outweighed(self.merge, {key: weight for key, weight in weights.items() if key not in void})
