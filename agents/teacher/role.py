@@ -164,8 +164,8 @@ class TeacherRole:
         # A learner in the same process reads the axioms from the files.
         told, disclosure = surveyor.listings(with_axioms=self._met is None), self._conversation.disclosure
         disclosure.add_listings(told)  # All of it counts as told from the first page on.
-        for status, lists in (("surveyed", surveyor.told), ("budget", surveyor.withheld)):
-            for key, lesson in lists.items():
+        for status in ("surveyed", "budget"):
+            for key, lesson in (surveyor.told if status == "surveyed" else surveyor.withheld).items():
                 count = len(lesson.members) if status == "surveyed" else 0
                 totals = {"teacher": count, "learner": 0, "implied": disclosure.implied_by_listing(key)}
                 self._surveyed.append(
