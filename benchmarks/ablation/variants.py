@@ -47,7 +47,6 @@ RULES = {
     "cover": without("search", "search.refinement", "for dual in (False, True)", "for dual in ()"),
     "recombine": without("search", "search.refinement", "if len(parts) > 1:", "if False:"),
     "openings": without("search", "search.refinement", "self._unedited(self._openings)", "()"),
-    "outer-edits": without("search", "search.refinement", "outer=parent is best", "outer=False"),
     "threshold-edits": without(
         "thresholds", "search.refinement", "if parent.errors and (moved", "if False and (moved"
     ),
@@ -65,7 +64,6 @@ RULES = {
     "guard": without("selection", "scoring.selector", "if not is_vacuous(definition):", "if True:"),
     "listing": without("selection", "scoring.listing", "if not is_valued(concept):", "if True:"),
     "centre": without("thresholds", "classes", "centre(problem, best)", "best"),
-    "rivals-vote": without("questions", "questions.committee", "for rival in fit.rivals", "for rival in ()"),
     "last-fit": without("dialogues", "validation.loop", "if size == 1 or", "if True or"),
     "steady-rounds": without("dialogues", "validation.loop", "if steady >= STEADY_ROUNDS:", "if False:"),
     "widen": without("hopeless", "validation.loop", " and self._plan.approximates:", " and False:"),
@@ -116,7 +114,7 @@ CONSTANTS = {
     "plainness-costs": ("selection", {"scoring.score": "NOT_ALC NOT_OPEN_WORLD"}),
     "error-costs": ("selection", {"scoring.score": "_NAT _CHEAPEST_ERROR _FIRST_ERROR DEAREST_ERROR"}),
     "few-labels": ("selection", {"scoring.luck": "FEW_LABELS"}),
-    "committee": ("questions", {"questions.committee": "MARGIN _HALVING _SEATS _STRATUM", "classes": "_RIVALS"}),
+    "committee": ("questions", {"questions.committee": "MARGIN _HALVING _SEATS _STRATUM"}),
     "first-examples": (
         "questions",
         {"validation.loop": "OPENING_EXAMPLES", "questions.teaching_set": "_CHOICE_OF_MEMBERS _CHOICE_OF_OTHERS"},

@@ -1,7 +1,6 @@
 """Chooses questions: the individuals on which plausible rivals disagree with a definition, and with each other."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,18 +34,17 @@ def at_random(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) -> 
 
 
 def by_committee(problem: Problem, fit: Fit[Concept], askable: Ids, count: int) -> Ids:
-    """Where the fit's rivals, and the definitions one edit away, disagree with it."""
+    """Where the definitions one edit away disagree with the fit's."""
     pool = problem.pool
     if not pool.ready(problem.clock):
         return NO_ITEMS
     open_ = np.bincount(askable, minlength=pool.index.named_count) > 0
     definition = with_thresholds(pool.index, fit.definition)
     best = problem.judge(definition).score
-    rivals = [rival for rival in fit.rivals if problem.judge(rival).score <= best + MARGIN]
-    sample = _sample(problem, definition, rivals, open_)
+    sample = _sample(problem, definition, open_)
     known, lean = len(problem.labels), np.append(problem.frontier.lean, np.zeros(len(sample)))
     frontier = Frontier(pool.index, np.append(problem.individuals, sample), lean)
-    verdicts, scores = _committee(problem, frontier, definition, rivals, best)
+    verdicts, scores = _committee(problem, frontier, definition, best)
     if problem.clock.expired:
         return NO_ITEMS
     disputes = unpack_bits(verdicts ^ pack_bits(frontier.holds(definition)), frontier.size)[:, known:]
@@ -70,31 +68,26 @@ def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
     return open_
 
 
-def _sample(problem: Problem, definition: Concept, rivals: Sequence[Concept], open_: Bits) -> Ids:
-    """A sample to vote on: members, others of the positives' kinds, the rest, and each rival's disputes."""
-    pool, kinds, rng, clock = problem.pool, problem.pool.kinds, problem.rng, problem.clock
+def _sample(problem: Problem, definition: Concept, open_: Bits) -> Ids:
+    """A sample to vote on: members, others of the positives' kinds, and the rest."""
+    pool, kinds, rng = problem.pool, problem.pool.kinds, problem.rng
     inside = extension(pool.index, definition)[: len(open_)]
     akin = np.isin(kinds, kinds[problem.individuals[problem.labels]])
     strata = [(inside, _STRATUM), (~inside & akin, _STRATUM), (~inside & ~akin, _STRATUM // 3)]
-    for rival in rivals:
-        if not clock.tick():
-            strata.append((inside != extension(pool.index, rival)[: len(open_)], 16))
     groups = [(np.flatnonzero(bits & open_), size) for bits, size in strata]
     drawn = [group if len(group) <= size else rng.choice(group, size, replace=False) for group, size in groups]
     return rng.permutation(np.unique(np.concatenate(drawn)))
 
 
-def _committee(
-    problem: Problem, frontier: Frontier, definition: Concept, rivals: Sequence[Concept], best: int
-) -> tuple[Words, Ids]:
-    """The verdicts and scores of the definition, then of the best rivals and edits with distinct verdicts."""
+def _committee(problem: Problem, frontier: Frontier, definition: Concept, best: int) -> tuple[Words, Ids]:
+    """The verdicts and scores of the definition, then of its best edits with distinct verdicts."""
     scoring = problem.scoring
 
     def plausible(errors: Ids, costs: Ids) -> Ids:
         return np.flatnonzero(scoring.score(errors, costs) <= best + MARGIN)
 
     editor, total = Editor(problem.pool, frontier, scoring), cost(definition)
-    batches = [evaluated([definition, *rivals], frontier)]
+    batches = [evaluated([definition], frontier)]
     for hole in holes(definition, frontier):
         if problem.clock.tick():
             break

@@ -90,9 +90,7 @@ class Refiner:
             if best.score <= 3 * SYMBOL or best.definition in self._edited or problem.clock.tick():
                 return
             parents = [*self._unedited(ranking)[:_PARENTS], *self._unedited(self._openings)]
-            children = [
-                child for parent in dict.fromkeys(parents) for child in self._children(parent, outer=parent is best)
-            ]
+            children = [child for parent in dict.fromkeys(parents) for child in self._children(parent)]
             self._recombine([best, *sorted(children, key=attrgetter("score"))])
             if best.score - problem.best.score < best.errors - _FEW_ERRORS:
                 # With many errors a little can always be gained, but it is not worth the time.
@@ -138,7 +136,7 @@ class Refiner:
         concepts = [Some(pool.roles[row], TOP) for row in rows if shares[row][0]]
         return [problem.judge(concept, (Step("beam", concept),)) for concept in concepts]
 
-    def _children(self, parent: Candidate, *, outer: bool) -> list[Candidate]:
+    def _children(self, parent: Candidate) -> list[Candidate]:
         problem, total = self._problem, cost(parent.definition)
         self._edited.add(parent.definition)
         price = problem.scoring.price(parent.errors)
@@ -153,8 +151,7 @@ class Refiner:
             if problem.clock.tick():
                 break
             batches += self._editor.requantified(hole, total, choose)
-            # The beam has tried the outer edits already, unless it had to do without some features.
-            if not hole.is_outer or (outer and len(self.shortlist) < len(self._editor.features)):
+            if not hole.is_outer:  # The beam has tried the outer edits already.
                 batches += self._editor.edits(hole, total, choose)
         if parent.errors and (moved := centre(problem, parent)).errors < parent.errors:
             batches.append(evaluated([moved.definition], problem.frontier))
