@@ -18,7 +18,7 @@ from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import BOTTOM, TOP, Named, Not, Role, Some, conjunction
 from ostend.ontologies.model.tbox import TBox
 from support.coherence import hermit_violations, without_facts
-from support.dialogues import TEACHER, write
+from support.dialogues import TEACHER, each, pair, write
 
 CLASSES, ROLES = [f":C{n}" for n in range(9)], [f":r{n}" for n in range(3)]
 
@@ -125,3 +125,25 @@ def test_hermit_finds_nothing_wrong_with_an_agent_learners_alignment(data, tmp_p
     files = [without_facts(path, tmp_path / f"{path.stem}.owl") for path in paths]
     assert hermit_violations(*files, result.files()["alignment.ttl"], tmp_path) == (set(), set())
     assert len(result.alignment.correspondences) > 15
+
+
+@pytest.mark.parametrize(
+    ("axiom", "has_chain"),
+    [
+        ("", True),
+        (":livesIn a owl:FunctionalProperty .", False),
+        (":Hermit rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :livesIn ; owl:maxCardinality 1 ] .", False),
+    ],
+)
+def test_an_agent_learner_puts_no_chain_under_a_property_that_the_teacher_counts(tmp_path, axiom, has_chain):
+    teacher, learner = pair(
+        tmp_path,
+        axiom + each(range(30), "i:p{n} :livesIn i:c{n} ."),
+        each(range(30), "i:p{n} :home :h{n} . :h{n} :town i:c{n} ."),
+    )
+    syllabus = Syllabus(teacher, Settings()).offer_everything(outline="offered")
+    with teacher_session(teacher, syllabus, None) as one, learner_session(learner, Settings(), None) as other:
+        converse_in_memory(one.party, other.party)
+        result = other.finish()
+    assert [row["definition"] for row in result["correspondences"]] == ["home o town"]
+    assert ("propertyChainAxiom" in result.files()["alignment.ttl"]) == has_chain
