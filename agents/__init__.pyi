@@ -1,4 +1,4 @@
-from .aligning.api import AlignmentResult, align
+from .alignment import AlignmentResult, align
 from .api import Finding, Result, learn, simulate, teach
 from .settings import Settings
 from .teacher.syllabus import Syllabus

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
 from ..learner.validation.ties import ties
 from ..ontologies.index import Ids
-from ..ontologies.knowledge_base import KnowledgeBase, load
+from ..ontologies.knowledge_base import KnowledgeBase, Ontology, loaded
 from ..ontologies.manchester import parse_expression
 from ..ontologies.model.concepts import Concept
 from ..ontologies.model.relations import Expression
@@ -34,27 +34,19 @@ from ..runs.inputs import files_of, loading_of
 from ..runs.journal import Journal
 from ..runs.results import Result as Result
 from ..runs.trace import Observer, Trace
-from .session.in_memory import converse_in_memory, introduced, rejoin
+from .in_memory import converse_in_memory, introduced, rejoin
 from .session.party import Party
-from .session.sessions import RUN_DEFAULTS, LearnerSession, as_opened, learner_session, lessons_of
 from .session.shared import Met
+from .sessions import RUN_DEFAULTS, LearnerSession, as_opened, learner_session, lessons_of
 from .settings import DEFAULTS, Settings, Transport
 from .teacher.role import TeacherRole
 from .teacher.syllabus import Syllabus
 
-if TYPE_CHECKING:
-    from ..ontologies.knowledge_base import Loadable
-
-Ontology: TypeAlias = "KnowledgeBase | Loadable"
 ExampleSource = str | Path | Iterable[Any]
 """A file of names, or a list of names or of owlready2 individuals."""
 UNNAMED = "urn:ostend:examples"
 Carrier = Callable[[Party, Party], None]
 """Carries the messages of a teacher and a learner until they are done."""
-
-
-def loaded(ontology: Ontology, **loading: Any) -> KnowledgeBase:
-    return ontology if isinstance(ontology, KnowledgeBase) else load(ontology, **loading)
 
 
 @contextmanager

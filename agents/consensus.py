@@ -58,7 +58,7 @@ class AgentCheck:
         # These bring in the agents and the learner, which a plain vote should not wait for.
         from ..alignments.links import parse_link
         from ..ontologies.knowledge_base import load
-        from .aligning.verdicts import tested_candidates
+        from .verdicts import tested_candidates
 
         if len(table.tasks) > 1:
             raise InputError(f"{option('agents')} takes the two ontologies of one task, and several are given")

@@ -10,11 +10,11 @@ from ..base.errors import InputError
 from ..base.options import option
 from ..base.wording import counted
 from ..linking.found import Linking, find_links, link_table
+from ..ontologies.knowledge_base import Ontology, loaded
 from ..runs.folder import claim
 from ..runs.inputs import files_of
 from ..runs.manifest import FORMAT
 from ..runs.results import Result, frame
-from .api import Ontology, loaded
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from .agents.aligning import api
-from .agents.api import Ontology, carrier
+from .agents import alignment
+from .agents.api import carrier
 from .evaluating import AnyAlignment, given_alignment
 from .keywords import AlignKeywords, loaded, settings_of, takes
+from .ontologies.knowledge_base import Ontology
 from .runs.alignment_results import AlignmentResult
 from .runs.trace import Observer
 
@@ -46,7 +47,7 @@ def align(
     chosen = settings_of(settings)
     with carrier(settings.get("transport", "memory")) as converse:
         theirs, ours = loaded(settings, teacher, learner)
-        return api.align(
+        return alignment.align(
             theirs,
             ours,
             chosen,

@@ -10,7 +10,6 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from .agents.api import Ontology, loaded
 from .agents.settings import Settings
 from .base.errors import InputError
 from .base.plugins import Part
@@ -20,7 +19,7 @@ from .learner.fits import Examples, Language, Method
 from .ontologies.explanations import Explanation, explain
 from .ontologies.index import Ids
 from .ontologies.index.extensions import extension
-from .ontologies.knowledge_base import KnowledgeBase
+from .ontologies.knowledge_base import KnowledgeBase, Ontology, loaded
 from .ontologies.model.concepts import Concept
 from .ontologies.notation import manchester
 from .ontologies.vocabulary import Vocabulary, individual_id

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Unpack
 
-from .agents.api import Ontology
 from .alignments import evaluation
 from .alignments.correspondences import Alignment
 from .alignments.formats.reading import alignment_file
 from .alignments.links import parse_link
 from .keywords import Loading, UnusedKeyword, loaded, takes
+from .ontologies.knowledge_base import Ontology
 from .runs.alignment_results import AlignmentResult
 from .runs.folder import FORMAT, claim
 from .runs.other_results import EvaluationResult

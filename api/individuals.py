@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Unpack
 
 from .agents import linking
-from .agents.api import Ontology
 from .keywords import Loading, loaded, takes
+from .ontologies.knowledge_base import Ontology
 
 
 @takes(Loading)

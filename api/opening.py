@@ -4,10 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from .agents.aligning.review import stored_alignment
-from .agents.api import Ontology
 from .base.errors import InputError
 from .base.wording import excerpt
-from .ontologies.knowledge_base import KnowledgeBase, load
+from .ontologies.knowledge_base import KnowledgeBase, Ontology, load
 from .reports.logs.runs import only_run
 from .runs.alignment_results import AlignmentResult
 from .runs.definition_results import DefinitionResult

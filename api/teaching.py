@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from .agents import api
-from .agents.api import Ontology
 from .agents.judged import learn_from_judge
 from .base.errors import InputError
 from .base.judges import Judge
@@ -19,6 +18,7 @@ from .keywords import (
     settings_of,
     takes,
 )
+from .ontologies.knowledge_base import Ontology
 from .runs.definition_results import DefinitionResult
 from .runs.trace import Observer
 

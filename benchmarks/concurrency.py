@@ -23,8 +23,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sessions import learner_session, teacher_session
+from ostend.agents.in_memory import converse_in_memory
+from ostend.agents.sessions import learner_session, teacher_session
 from ostend.agents.xmpp.behaviour import Setup
 from ostend.agents.xmpp.folders import peer_folder
 from ostend.agents.xmpp.keys import Keyring

@@ -139,7 +139,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     CLASS is an IRI, a local name, a label, a Manchester expression, a property or a .sparql file. One can also be
     given as OSTEND_CLASS.
     """
-    from ..agents.session.sessions import teacher_session
+    from ..agents.sessions import teacher_session
     from ..agents.teacher.syllabus import Syllabus
     from ..reports.terminal import notify
 
@@ -176,7 +176,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 @options.combined(options.loading, options.output)
 def learner(**given: Any) -> None:
     """Learn what the peers teach, in the vocabulary of ONTOLOGY. Several lessons make an alignment."""
-    from ..agents.session.sessions import learner_session
+    from ..agents.sessions import learner_session
     from ..reports.progress import live_rounds
     from ..runs.memory import Memory
 

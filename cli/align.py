@@ -36,8 +36,9 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
     Example:
       ostend align ekaw.ttl cmt.ttl --link local-name --out runs/ekaw-cmt
     """
-    from ..agents.aligning.api import align
-    from ..agents.api import carrier, loaded
+    from ..agents.alignment import align
+    from ..agents.api import carrier
+    from ..ontologies.knowledge_base import loaded
     from ..reports.progress import live_lessons
     from ..reports.results.dialogues import show_alignment
 

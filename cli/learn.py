@@ -41,7 +41,8 @@ def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interac
             f"--{name} has no effect {'with' if is_judged else 'without'} --interactive or --judge"
         )
 
-    from ..agents.api import learn, loaded
+    from ..agents.api import learn
+    from ..ontologies.knowledge_base import loaded
     from ..reports.results.dialogues import show_result
 
     settings, out = options.settings_from(given | {"max_labels": given["ask"]}), given["out"]

@@ -22,8 +22,8 @@ def command(teacher: Path, learner: Path, **given: Any) -> None:
       ostend link acm.ttl dblp.ttl --out runs/links
       ostend align acm.ttl dblp.ttl --link runs/links/links.tsv
     """
-    from ..agents.api import loaded
     from ..agents.linking import link
+    from ..ontologies.knowledge_base import loaded
     from ..reports.results.linking import show_link_result
 
     result = link(

@@ -26,9 +26,10 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
       ostend teach ekaw.ttl cmt.ttl Accepted_Paper --link local-name
       ostend teach mine.owl yours.owl "Meal and hasCourse some Dessert" --out runs/dessert
     """
-    from ..agents.api import carrier, loaded, teach
+    from ..agents.api import carrier, teach
     from ..agents.settings import Settings
     from ..agents.teacher.syllabus import Syllabus
+    from ..ontologies.knowledge_base import loaded
     from ..reports.progress import live_rounds
     from ..reports.results.dialogues import show_result
     from ..runs.definition_results import check_explainable

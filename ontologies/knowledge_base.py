@@ -10,7 +10,7 @@ from html import escape
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -37,10 +37,13 @@ from .writing.revisions import retired, without_definition
 from .writing.turtle import turtle
 
 if TYPE_CHECKING:
-    from owlready2 import Ontology, World
+    import owlready2
+    from owlready2 import World
     from rdflib import Graph
 
-    Loadable = str | PathLike[str] | Sequence[str | PathLike[str]] | World | Ontology | Graph
+    Loadable = str | PathLike[str] | Sequence[str | PathLike[str]] | World | owlready2.Ontology | Graph
+
+Ontology: TypeAlias = "KnowledgeBase | Loadable"
 
 __all__ = ["Definition", "KnowledgeBase", "catalog", "load", "ontology_turtle"]
 
@@ -232,6 +235,10 @@ def load(
     if not all(isinstance(path, str | PathLike) for path in given):
         raise InputError("several ontologies must all be files; give one World or graph that holds them instead")
     return _from_files(list(map(Path, given)), options, fetch_imports, Cache(cache))
+
+
+def loaded(ontology: Ontology, **loading: Any) -> KnowledgeBase:
+    return ontology if isinstance(ontology, KnowledgeBase) else load(ontology, **loading)
 
 
 def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, cache: Cache) -> KnowledgeBase:

@@ -133,7 +133,7 @@ def _converse(
         )
         expect = expected.check(result, shared(*sides, link)[1]) if expected else None
         return result, Checks(links=links, expect=expect)
-    from ..agents.aligning.api import align
+    from ..agents.alignment import align
     from ..alignments.formats.reading import read_alignment
 
     definitions = ExpectedDefinitions(step.expect_each, *sides)

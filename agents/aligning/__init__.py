@@ -1,1 +1,1 @@
-"""Aligning two whole ontologies through the dialogue."""
+"""Concluding an alignment from what a teacher told, and reviewing it."""

@@ -18,7 +18,7 @@ from ...protocols.messages import Cancel, Message, Side
 from ...protocols.states import opens
 from ...runs.folder import AnotherRun
 from ..session.party import Party
-from ..session.sessions import Session
+from ..sessions import Session
 from .channel import Channel, Connection, Notify, Packet
 from .folders import store_thread, stored_thread
 from .keys import Keyring

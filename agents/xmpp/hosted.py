@@ -15,10 +15,10 @@ from spade.agent import Agent
 from spade.message import Message as Envelope
 
 from ...base.errors import OstendError
+from ...ontologies.knowledge_base import Ontology, loaded
 from ...protocols.messages import Side
-from ..api import DEFAULTS, Ontology, loaded
-from ..session.sessions import Session, learner_session, teacher_session
-from ..settings import Settings
+from ..sessions import Session, learner_session, teacher_session
+from ..settings import DEFAULTS, Settings
 from ..teacher.syllabus import Syllabus
 from .accounts import bare_jid
 from .behaviour import ConversationBehaviour, Setup

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...base.errors import OstendError
 from ...base.files import writing
 from ..session.party import Party
-from ..session.sessions import Session
+from ..sessions import Session
 from .accounts import Account
 from .agent import DialogueAgent, StayingAgent
 from .behaviour import Setup

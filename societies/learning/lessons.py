@@ -2,7 +2,7 @@
 
 from urllib.parse import quote
 
-from ...agents.session.in_memory import introduced
+from ...agents.in_memory import introduced
 from ...agents.settings import Settings
 from ...agents.teacher.syllabus import Syllabus
 from ...ontologies.index import Ids

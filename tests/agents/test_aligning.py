@@ -2,7 +2,7 @@ import pytest
 import rdflib
 
 from ostend.agents import Settings, align, teach
-from ostend.agents.aligning.verdicts import judge
+from ostend.agents.verdicts import judge
 from ostend.alignments.correspondences import Comparison
 from ostend.alignments.evaluation import evaluate
 from ostend.alignments.formats.reading import read_alignment

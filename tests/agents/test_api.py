@@ -5,8 +5,8 @@ import pytest
 import rdflib
 
 from ostend.agents import Settings, Syllabus, align, learn, teach
-from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sessions import learner_session, teacher_session
+from ostend.agents.in_memory import converse_in_memory
+from ostend.agents.sessions import learner_session, teacher_session
 from ostend.base.errors import InputError, OstendError
 from ostend.learner.validation import loop
 from ostend.reports.results.dialogues import show_teacher_result

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.session.in_memory import converse_in_memory
+from ostend.agents.in_memory import converse_in_memory
 from ostend.agents.session.ledger import Allowance, Ledger
 from ostend.agents.session.party import Party
-from ostend.agents.session.sessions import learner_session, teacher_session
+from ostend.agents.sessions import learner_session, teacher_session
 from ostend.agents.teacher.role import TeacherRole
 from ostend.base.errors import InputError
 from ostend.ontologies.model.literals import Literal

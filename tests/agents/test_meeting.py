@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
+from ostend.agents.in_memory import converse_in_memory, introduced
 from ostend.agents.session import meeting
-from ostend.agents.session.in_memory import converse_in_memory, introduced
 from ostend.agents.session.ledger import Ledger
 from ostend.agents.teacher.answers import Responder
 from ostend.base.errors import InputError

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
-from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sessions import learner_session, teacher_session
+from ostend.agents.in_memory import converse_in_memory
+from ostend.agents.sessions import learner_session, teacher_session
 from ostend.base.errors import InputError
 from ostend.ontologies.knowledge_base import load
 from ostend.runs.memory import Memory

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ostend.agents import Settings, Syllabus, teach
+from ostend.agents.in_memory import converse_in_memory
 from ostend.agents.learner.role import LearnerRole
 from ostend.agents.replay import replay
-from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.ledger import Ledger
 from ostend.agents.session.party import Divergence, Party
 from ostend.agents.teacher.role import TeacherRole

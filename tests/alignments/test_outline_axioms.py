@@ -7,8 +7,8 @@ from itertools import combinations, product
 import pytest
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sessions import learner_session, teacher_session
+from ostend.agents.in_memory import converse_in_memory
+from ostend.agents.sessions import learner_session, teacher_session
 from ostend.alignments.axiom_terms import tbox_from
 from ostend.alignments.coherence.merge import Merge, Schema
 from ostend.alignments.correspondences import Comparison

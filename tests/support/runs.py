@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from ostend.agents import Settings, Syllabus
-from ostend.agents.session.in_memory import converse_in_memory
-from ostend.agents.session.sessions import learner_session, teacher_session
+from ostend.agents.in_memory import converse_in_memory
+from ostend.agents.sessions import learner_session, teacher_session
 from ostend.cli import main
 from ostend.protocols.codec import encode
 from ostend.protocols.messages import Message

@@ -1,8 +1,8 @@
 """A teacher and a learner that share nothing but messages, with no server."""
 
 from ostend.agents import Settings, Syllabus
+from ostend.agents.in_memory import converse_in_memory
 from ostend.agents.learner.role import LearnerRole
-from ostend.agents.session.in_memory import converse_in_memory
 from ostend.agents.session.party import Party
 from ostend.agents.session.shared import MeetingFile
 from ostend.agents.teacher.role import TeacherRole

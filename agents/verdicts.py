@@ -4,28 +4,28 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from ...alignments.entities import entities_of
-from ...alignments.links import Link, link_advice, resolved, shared
-from ...alignments.matching.inputs import extents_of
-from ...alignments.matching.noise import Noise
-from ...alignments.matching.search import ExpressionSearch
-from ...alignments.orientation import Signature, correction, sides
-from ...alignments.outline import outline_of
-from ...alignments.overlap import Overlap
-from ...base.errors import InputError
-from ...base.options import option
-from ...consensus.schema import AgentVerdict
-from ...consensus.tables import VoteTable
-from ...consensus.verdicts import TestedCandidates
-from ...learner.clock import Clock
-from ...ontologies.knowledge_base import KnowledgeBase
-from ...ontologies.model.relations import Entity, expression_length
-from ...ontologies.notation import manchester
-from ...runs.findings import LISTED, item_name
-from ..api import Carrier, carrier
-from ..session.in_memory import introduced
-from ..settings import Settings, Transport
-from ..teacher.syllabus import Syllabus
+from ..alignments.entities import entities_of
+from ..alignments.links import Link, link_advice, resolved, shared
+from ..alignments.matching.inputs import extents_of
+from ..alignments.matching.noise import Noise
+from ..alignments.matching.search import ExpressionSearch
+from ..alignments.orientation import Signature, correction, sides
+from ..alignments.outline import outline_of
+from ..alignments.overlap import Overlap
+from ..base.errors import InputError
+from ..base.options import option
+from ..consensus.schema import AgentVerdict
+from ..consensus.tables import VoteTable
+from ..consensus.verdicts import TestedCandidates
+from ..learner.clock import Clock
+from ..ontologies.knowledge_base import KnowledgeBase
+from ..ontologies.model.relations import Entity, expression_length
+from ..ontologies.notation import manchester
+from ..runs.findings import LISTED, item_name
+from .api import Carrier, carrier
+from .in_memory import introduced
+from .settings import Settings, Transport
+from .teacher.syllabus import Syllabus
 
 _UNTESTABLE = AgentVerdict(kind="untestable", jaccard=None, support=0, counterexamples=[], definition=None)
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...ontologies.vocabulary import Vocabulary
-from ..learner.role import LearnerRole
-from ..teacher.role import TeacherRole
-from ..teacher.syllabus import Syllabus
-from .party import Party
+from ..ontologies.vocabulary import Vocabulary
+from .learner.role import LearnerRole
+from .session.party import Party
+from .teacher.role import TeacherRole
+from .teacher.syllabus import Syllabus
 
 
 def introduced(syllabus: Syllabus, learner: Vocabulary, **for_learner: Any) -> tuple[Party, Party, LearnerRole]:

@@ -4,22 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...alignments.correspondences import Alignment
-from ...alignments.formats.reading import loaded_alignment
-from ...alignments.links import Link, link_advice
-from ...alignments.matching.decision_format import DECISIONS
-from ...alignments.orientation import fitted
-from ...base.errors import InputError
-from ...base.options import option
-from ...ontologies.knowledge_base import KnowledgeBase
-from ...runs.alignment_results import AlignmentResult
-from ...runs.folder import REVERSE
-from ...runs.trace import Observer
-from ..api import Carrier, Ontology, carrier, linked, loaded, local_session
-from ..settings import DEFAULTS, Settings, Transport
-from ..teacher.syllabus import Syllabus
-from .concluding import conclude
-from .review import Review, stored_alignment
+from ..alignments.correspondences import Alignment
+from ..alignments.formats.reading import loaded_alignment
+from ..alignments.links import Link, link_advice
+from ..alignments.matching.decision_format import DECISIONS
+from ..alignments.orientation import fitted
+from ..base.errors import InputError
+from ..base.options import option
+from ..ontologies.knowledge_base import KnowledgeBase, Ontology, loaded
+from ..runs.alignment_results import AlignmentResult
+from ..runs.folder import REVERSE
+from ..runs.trace import Observer
+from .aligning.concluding import conclude
+from .aligning.review import Review, stored_alignment
+from .api import Carrier, carrier, linked, local_session
+from .settings import DEFAULTS, Settings, Transport
+from .teacher.syllabus import Syllabus
 
 _FEW_SHARED = 0.1
 

@@ -6,35 +6,35 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ...alignments.links import Link, parse_link
-from ...alignments.links.files import LINKS
-from ...alignments.outline import outline_of
-from ...base.errors import InputError, OstendError
-from ...base.options import option
-from ...ontologies.index.compilation import Options
-from ...ontologies.knowledge_base import Definition, KnowledgeBase
-from ...protocols.codec import MAX_BODY_BYTES, decode_stored
-from ...protocols.errors import PeerFault
-from ...protocols.messages import Meet, Offer, OfferAll
-from ...runs.definition_results import DefinitionResult
-from ...runs.findings import Finding
-from ...runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
-from ...runs.inputs import files_of, loading_of
-from ...runs.memory import recall
-from ...runs.schema import Disclosed, TeacherSummary
-from ...runs.trace import Observer, Trace
-from ..learner.role import LearnerRole
-from ..learner.survey import survey_of_lessons
-from ..settings import DEFAULTS, Settings
-from ..teacher.role import TeacherRole
-from ..teacher.syllabus import MINTED, Syllabus
-from .account import AccountedTranscript
-from .party import Divergence, Party
-from .shared import MeetingFile
+from ..alignments.links import Link, parse_link
+from ..alignments.links.files import LINKS
+from ..alignments.outline import outline_of
+from ..base.errors import InputError, OstendError
+from ..base.options import option
+from ..ontologies.index.compilation import Options
+from ..ontologies.knowledge_base import Definition, KnowledgeBase
+from ..protocols.codec import MAX_BODY_BYTES, decode_stored
+from ..protocols.errors import PeerFault
+from ..protocols.messages import Meet, Offer, OfferAll
+from ..runs.definition_results import DefinitionResult
+from ..runs.findings import Finding
+from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
+from ..runs.inputs import files_of, loading_of
+from ..runs.memory import recall
+from ..runs.schema import Disclosed, TeacherSummary
+from ..runs.trace import Observer, Trace
+from .learner.role import LearnerRole
+from .learner.survey import survey_of_lessons
+from .session.account import AccountedTranscript
+from .session.party import Divergence, Party
+from .session.shared import MeetingFile
+from .settings import DEFAULTS, Settings
+from .teacher.role import TeacherRole
+from .teacher.syllabus import MINTED, Syllabus
 
 if TYPE_CHECKING:
-    from ...runs.alignment_results import AlignmentResult
-    from ..aligning.concluding import Heard
+    from ..runs.alignment_results import AlignmentResult
+    from .aligning.concluding import Heard
 
 Keep = Callable[[Mapping[str, Definition]], None]
 
@@ -134,8 +134,8 @@ class LearnerSession(Session):
         stored, role = self.folder.result, self.role
         if stored.get("command") == "align" if stored is not None else role.aligning:
             # Slow to import, and a single lesson needs none of it.
-            from ..aligning.concluding import conclude
-            from ..aligning.review import stored_alignment
+            from .aligning.concluding import conclude
+            from .aligning.review import stored_alignment
 
             if stored is not None and self.folder.path:
                 return stored_alignment(stored, self.folder.path, lambda: self.kb)
@@ -157,7 +157,7 @@ class LearnerSession(Session):
 
     def heard(self) -> "Heard":
         """After a conversation about a whole ontology."""
-        from ..aligning.concluding import Heard
+        from .aligning.concluding import Heard
 
         findings, role, conversation = self._findings(), self.role, self.party.conversation
         teacher = None if isinstance(self.teacher, str) else self.teacher
