@@ -9,7 +9,7 @@ PACKAGES := $(patsubst %/py.typed,%,$(wildcard */py.typed))
 install_with = export CFLAGS='-O0 -g0'; $(BIN)/python -m uv pip install --quiet $(2) --constraint constraints.txt --editable $(1) \
 	|| $(BIN)/python -m pip install --quiet --ignore-requires-python --constraint constraints.txt --editable $(1)
 
-.PHONY: demo test pytest lint install installed-layout
+.PHONY: docs demo test pytest lint install installed-layout
 
 demo: $(VENV)/.installed
 	$(BIN)/ostend demo
@@ -33,6 +33,9 @@ lint: $(VENV)/.installed-dev installed-layout
 installed-layout:
 	rm -rf build/lint && mkdir -p build/lint/ostend
 	cp -Rp api/. $(filter-out api,$(PACKAGES)) build/lint/ostend
+
+docs: $(VENV)/.installed-dev
+	$(BIN)/mkdocs build
 
 install: $(VENV)/.installed
 

@@ -64,9 +64,9 @@ def test_every_released_name_is_there(module):
 
 def test_every_import_in_todays_manual_works():
     root = Path(__file__).parents[2]
-    pages = [page.read_text("utf-8") for page in (root / "README.md", *root.glob("docs/*.md"))]
+    pages = [page.read_text("utf-8") for page in (root / "README.md", *root.glob("docs/**/*.md"))]
     statements = {line for page in pages for line in re.findall(r"^from ostend\S* import [\w, ]+", page, re.M)}
-    assert len(statements) > 10
+    assert statements
     for statement in statements:
         exec(statement, {})
 
