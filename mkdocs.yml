@@ -20,7 +20,6 @@ theme:
   features: [content.code.copy, navigation.footer, navigation.sections, navigation.tabs]
 
 markdown_extensions:
-  - pycon
   - pymdownx.highlight
   - pymdownx.superfences
   - toc: {permalink: true}
@@ -32,6 +31,7 @@ plugins:
         python:
           paths: [build/docs-source]  # See docs/hooks.py.
           options:
+            extensions: [docs/hooks.py:FencedExamples]
             heading_level: 2
             show_root_heading: true
             show_source: false

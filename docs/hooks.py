@@ -6,11 +6,20 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+import griffe
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "build/docs-source"
+
+
+class FencedExamples(griffe.Extension):
+    """Markdown would read a docstring's `>>>` lines as quotations, unless they are in an Examples section."""
+
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.docstring:
+            obj.docstring.value = re.sub(r"(?m)^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", obj.docstring.value)
 
 
 def on_startup(**_: Any) -> None:
