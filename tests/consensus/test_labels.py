@@ -60,7 +60,7 @@ def test_sssom_denies_with_not(labelled):
         (",Writer,yes\nPaper,Article,yes\n", "line 1: a source and a target are needed"),
         ("Author,Writer,1,0\nAuthor,Chair,0,1\n", "several columns"),
         ("Author,Article,yes\n", "no mapping that a matcher proposed"),
-        (f"http://other#Author,{RIGHT}Writer,yes\n", "--rewrite"),
+        (f"http://other#Author,{RIGHT}Writer,yes\n", "rewrites="),
         ("Dear all,\nsee you soon\n", "no row of it names"),
         ("source,target,answer\n", "holds no mapping"),
         ("source,target,answer\nAuthor,Writer,\n", "holds no mapping"),
