@@ -1,7 +1,7 @@
 site_name: ostend
 site_dir: build/site
 strict: true
-use_directory_urls: false  # The site then works from a folder too, with no server.
+use_directory_urls: false  # Links then work from a folder too. Only the search needs a server.
 hooks: [docs/hooks.py]
 exclude_docs: |
   /hooks.py
@@ -19,8 +19,10 @@ theme:
   font: false  # Web fonts would come from another host.
   features: [content.code.copy, navigation.footer, navigation.sections, navigation.tabs]
 
+extra_css: [site.css]
+
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight: {pygments_lang_class: true}
   - pymdownx.superfences
   - toc: {permalink: true}
 
@@ -36,6 +38,8 @@ plugins:
             show_root_heading: true
             show_source: false
             show_bases: false
+            show_labels: false
+            show_attribute_values: false
             show_if_no_docstring: true
             separate_signature: true
             members_order: source
