@@ -8,7 +8,7 @@ from ..alignments.correspondences import Alignment
 from ..alignments.formats.reading import loaded_alignment
 from ..alignments.links import Link, link_advice
 from ..alignments.matching.decision_format import DECISIONS
-from ..alignments.orientation import fitted
+from ..alignments.orientation import orient
 from ..base.errors import InputError
 from ..base.options import option
 from ..ontologies.knowledge_base import KnowledgeBase, Ontology, loaded
@@ -97,7 +97,7 @@ def align(
 
 def _oriented(matcher: Alignment | str | Path, teacher: KnowledgeBase, learner: KnowledgeBase) -> Alignment:
     name = "a matcher's alignment" if isinstance(matcher, Alignment) else str(matcher)
-    return fitted(loaded_alignment(matcher), name, teacher.index, learner.index)
+    return orient(loaded_alignment(matcher), name, teacher.index, learner.index)
 
 
 def _on_links(teacher: KnowledgeBase, learner: KnowledgeBase, link: Link, shared: int) -> list[str]:

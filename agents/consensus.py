@@ -39,7 +39,7 @@ ANSWERS = "answers.tsv"
 
 @dataclass(frozen=True, slots=True)
 class AgentCheck:
-    """The ontology of the matchers' sources teaches, whichever it is. `link` is from `first` to `second`."""
+    """The teacher is whichever ontology holds the mappings' sources. `link` goes from `first` to `second`."""
 
     first: Path
     second: Path

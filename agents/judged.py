@@ -80,7 +80,7 @@ def learn_from_judge(
 
 
 def _is_current(stored: DefinitionResult, finding: Finding) -> bool:
-    """Whether a stored result rests on the labels as they now are, and the lesson has got no further."""
+    """Whether the stored result is still current: it has the same labels, and the lesson has got no further."""
     summary = stored.summary
     # Another version may find another definition in the same labels, so the stored one is measured against them.
     again = replace(

@@ -37,7 +37,7 @@ def tested_candidates(
     seed: int,
     transport: Transport | Carrier,
 ) -> TestedCandidates:
-    """The ontology of the matchers' sources teaches, whichever it is. `link` is from the first to the second."""
+    """The teacher is whichever ontology holds the mappings' sources. `link` goes from the first to the second."""
     (_, first), (second_path, second) = ontologies
     link = resolved(link, first.vocabulary, second.vocabulary)
     ours, theirs = (Signature(each.iri for each in entities_of(kb.index)) for kb in (first, second))

@@ -29,7 +29,7 @@ from .evaluation_schema import (
 from .formats.reading import loaded_alignment
 from .instances import SharedIndividuals, Untestable, stated
 from .links import Link, parse_link, resolved
-from .orientation import conformed, fitted, rewritten, turned
+from .orientation import conformed, orient, rewritten, turned
 from .scoring import CellKey, compared
 
 _KINDS: dict[type[Entity], TermKind] = {entity: kind for kind, entity in ENTITIES.items()}
@@ -52,8 +52,8 @@ def evaluate(
     notes, instances, coherence = [], None, None
     if ontologies is not None:
         individuals = SharedIndividuals(*ontologies, resolved(parse_link(link), *ontologies))
-        found = _fitted(found, "the alignment", individuals)
-        expected = expected and _fitted(expected, "the reference", individuals)
+        found = _oriented(found, "the alignment", individuals)
+        expected = expected and _oriented(expected, "the reference", individuals)
         instances = _on_instances(found, expected, individuals, np.random.default_rng(seed))
         coherence = _coherence(violations(found.correspondences, ontologies[0].index, ontologies[1].index))
         notes += individuals.notes
@@ -75,10 +75,10 @@ def _no_names() -> Vocabulary:
     return Vocabulary(Index((), 0, (), csr_array((0, 0)), {}, {}))
 
 
-def _fitted(alignment: Alignment, name: str, individuals: SharedIndividuals) -> Alignment:
+def _oriented(alignment: Alignment, name: str, individuals: SharedIndividuals) -> Alignment:
     """With each source in the first ontology and each target in the second, even if the file mixes the two ways."""
     first, second = individuals.vocabularies
-    alignment = fitted(alignment, name, first.index, second.index)
+    alignment = orient(alignment, name, first.index, second.index)
     cells = (
         turned(cell) if not individuals.fits(cell) and individuals.fits(turned(cell)) else cell
         for cell in alignment.correspondences

@@ -129,7 +129,7 @@ def _check_namespace(side: Signature, expected: Signature, name: str, others: st
         raise InputError(f"{name} uses the namespace {main or '(none)'}, where {others} use {home}{remedy}")
 
 
-def fitted(alignment: Alignment, name: str, first: Index, second: Index) -> Alignment:
+def orient(alignment: Alignment, name: str, first: Index, second: Index) -> Alignment:
     """Corrected so that its sources are in the first ontology, and its targets in the second."""
     pairs = named_pairs(alignment)
     mentioned = {iri for pair in pairs for iri in pair}

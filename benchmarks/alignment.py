@@ -25,7 +25,7 @@ from ostend.agents import AlignmentResult, Settings, align
 from ostend.alignments import Alignment, Comparison, Correspondence, Score, evaluate, read_alignment, score
 from ostend.alignments.coherence.repair import violations
 from ostend.alignments.entities import iri_of
-from ostend.alignments.orientation import fitted
+from ostend.alignments.orientation import orient
 from ostend.ontologies.knowledge_base import KnowledgeBase, load
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.model.relations import Union
@@ -78,7 +78,7 @@ def conference(scratch: Path, jar: Path | None) -> None:
     for name in ("AML", "LogMap"):
         found = {pair: read_alignment(votes_folder(*pair) / f"systems/{name}.rdf") for pair in PAIRS}
         systems[f"{name}, OAEI 2019"] = {
-            (a, b): fitted(found[a, b], name, kbs[a].index, kbs[b].index) for a, b in PAIRS
+            (a, b): orient(found[a, b], name, kbs[a].index, kbs[b].index) for a, b in PAIRS
         }
     if jar:
         files = {name: without_facts(file_of(name), scratch / f"{name}.owl") for name in CONFERENCES}

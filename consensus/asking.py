@@ -115,7 +115,10 @@ def _most_useful(features: Floats, prior: Floats, training: Truth, open_rows: Id
 
 
 def _probability(features: Floats, prior: Floats, training: Truth, row: int) -> float:
-    """From the default model's linear part. The fit that chooses a question has a smaller penalty."""
+    """A candidate's probability, from the default model's linear part.
+
+    The model is fitted again here, because the fit that chooses questions uses a smaller penalty.
+    """
     known: Bits = training >= WRONG
     weights, _ = fit_correction(
         features[known], prior[known], training[known] == CORRECT, caution(int(known.sum()))

@@ -27,7 +27,10 @@ def linear_features(votes: Votes) -> Floats:
 
 
 def competition_features(votes: Votes) -> Floats:
-    """The votes and confidences, and for each side the rivals: their number, the lead over them, their voters."""
+    """Each candidate's votes and confidences, and features of its rivals for the source and for the target.
+
+    Those are how many rivals there are, its lead over them, and their voters.
+    """
     cast, counts, ranks = votes.cast, votes.counts, confidence_ranks(votes)
     strength = counts + ranks.sum(axis=1) / (2 * counts)  # Confidence breaks ties, and never outweighs a vote.
     columns = [cast, np.where(cast, ranks, -2), counts, votes.equivalent]

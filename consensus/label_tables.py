@@ -68,7 +68,10 @@ def label_table(rows: Sequence[Row], path: Path, known: tuple[Signature, Signatu
 
 
 def _answer_column(table: MappingTable) -> int | None:
-    """By its heading, or else any further column, since overlooking one could turn a no into a yes."""
+    """The column of answers: the one with a known heading, or else any further column.
+
+    Without such a column every row counts as correct, so overlooking one could turn a no into a yes.
+    """
     headed = [n for n, heading in enumerate(table.headings) if heading in ANSWER_HEADINGS | {"label"}]
     unused = {n for n, heading in enumerate(table.headings) if heading} - {
         table.source,

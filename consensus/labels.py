@@ -36,7 +36,10 @@ class Labels:
     """The correct mappings that no matcher proposed, each after its task. That is empty if it is not known."""
 
     def complete(self) -> Truth:
-        """Taken as a whole reference: what it leaves out is wrong, unless it lists the wrong mappings itself."""
+        """The labels as a complete reference.
+
+        A mapping that it leaves out is wrong, unless it lists the wrong ones itself.
+        """
         return np.where(self.truth == UNKNOWN, UNSURE if self.lists_wrong else WRONG, self.truth).astype(np.int8)
 
     def score(self, accepted: Bits) -> Score:

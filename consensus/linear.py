@@ -11,7 +11,10 @@ _FEW_LABELS = 20
 
 
 def caution(labels: int) -> float:
-    """A factor for the penalty. Few labels may all fall one way by chance, which must not overturn the vote."""
+    """A factor that raises the penalty when there are few labels.
+
+    A few labels may all point one way by chance, and that must not overturn the vote.
+    """
     return max(1, (_FEW_LABELS / max(1, labels)) ** 2)
 
 
@@ -57,8 +60,9 @@ def to_log_odds(probabilities: Floats) -> Floats:
 
 
 def best_threshold(probabilities: Floats) -> float:
-    """The cut with the highest expected F1, which lies at half of that F1."""
+    """The probability from which to accept, for the highest expected F1. That cut is always half of that F1."""
     found = np.cumsum(np.sort(probabilities)[::-1])
     expected_f1 = 2 * found / (np.arange(1, len(found) + 1) + found[-1])
-    # Below a quarter, the best that F1 can do is to accept mappings that are very likely wrong.
+    # Never cut below 0.25. A lower cut could raise the expected F1, but only by accepting mappings that are very
+    # likely wrong.
     return max(float(expected_f1.max()) / 2, 0.25)

@@ -46,7 +46,7 @@ def prior_of(table: VoteTable, labels: Labels | None, model: Model | None, recip
         notes.append(f"labelled correct, but left out as no matcher proposed them: {labels.expected - correct}")
     if recipe != DEFAULT or wrong >= _MIN_WRONG_SHARE * (correct + wrong):
         return Prior(prior, model is not None, labels.truth, labels.truth, tuple(notes))
-    # Fitted as they stand, such labels would teach that everything is correct.
+    # Nearly all these labels say "correct", so a model trained on them would accept every mapping.
     kinds = "nearly all of one kind" if wrong else "of one kind only"
     cause = f"the labels are {kinds} ({correct} correct, {wrong} wrong)"
     if correct < MIN_CONFIRMED:
@@ -54,6 +54,7 @@ def prior_of(table: VoteTable, labels: Labels | None, model: Model | None, recip
         return Prior(prior, model is not None, labels.truth, none, tuple(notes))
     notes.append(f"{cause}, so they were taken as a sample of the correct mappings")
     learned = from_confirmed(linear_features(table.votes), prior, confirmed)
-    # A partial reference often holds only the easy mappings, so a clear winner of the vote keeps its odds.
+    # A partial reference often holds only the easy mappings. So a mapping that clearly wins the vote keeps its
+    # odds, even though the reference lacks it.
     clear = (margins(table.votes) >= 1) & (labels.truth == UNKNOWN)
     return Prior(np.where(clear, np.maximum(learned, prior), learned), True, labels.truth, none, tuple(notes))

@@ -132,7 +132,10 @@ def _tabulate(
 
 
 def _relation(proposed: list[tuple[Comparison, str]]) -> tuple[Comparison, str]:
-    """A matcher that repairs its output weakens `=` to `<` or `>`, so one `=` outweighs those."""
+    """A matcher that repairs its output may weaken `=` to `<` or `>`.
+
+    So the relation is `=` if any one matcher says so.
+    """
     equivalent = (Comparison.EQUIVALENT, "")
     return equivalent if equivalent in proposed else max(proposed, key=proposed.count)
 

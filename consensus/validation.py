@@ -36,7 +36,7 @@ def cross_validate(
 
 
 def stratified_folds(truth: Truth, folds: int, seed: int) -> Ids:
-    """Unsure candidates are dealt out too, since they also need a decision."""
+    """Candidates marked as unsure are put in folds too, since they also need a decision."""
     correct, wrong = int((truth == CORRECT).sum()), int((truth == WRONG).sum())
     if folds < 2:
         raise InputError(f"cross-validation needs at least 2 folds, not {folds}")

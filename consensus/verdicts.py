@@ -28,7 +28,10 @@ class TestedCandidates:
 
 
 def with_verdicts(consensus: Consensus, tested: TestedCandidates, overlap: float) -> Consensus:
-    """A testable pair is accepted from this `overlap`, which replaces its probability. A label still wins."""
+    """A testable pair is accepted if its overlap is at least `overlap`.
+
+    The overlap then becomes its probability. A label overrules both.
+    """
     rows = list(zip(consensus.table.candidates, tested.verdicts, strict=True))
     testable = np.array([v.jaccard is not None and row not in consensus.labels for row, (_, v) in enumerate(rows)])
     # A proposed inclusion that holds for every shared individual is confirmed, however small the overlap.
@@ -55,7 +58,7 @@ def _conflicts(
 ) -> tuple[dict[int, str], tuple[tuple[str, Correspondence], ...]]:
     """The accepted rows that the repair drops, each with its reason, and the added mappings that it keeps."""
     rows = np.flatnonzero(consensus.accepted).tolist()
-    # Equal members are common in small data, so a mapping's weight counts its votes as well.
+    # In small data, unrelated entities often have the same members. So a mapping's weight also counts its votes.
     weights = consensus.probabilities * consensus.table.votes.counts
     cells = [
         Correspondence(*tested.pairs[row], consensus.table.candidates[row].comparison, float(weights[row]))

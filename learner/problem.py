@@ -64,7 +64,7 @@ class Problem:
         self.pool, self.index, self.language = pool, pool.index, pool.language
         self.examples, self.rng, self.clock, self.start, self.exact = examples, rng, clock, start, exact
         self.tentative = tentative
-        """Whether questions will follow, so that a part may be kept as a conjecture."""
+        """Whether more labels will follow. If so, a part that is not yet proved may be kept until they test it."""
         self.individuals, self.labels = examples.labelled()
         balanced = np.where(self.labels, len(examples.negatives), -len(examples.positives))
         self.frontier = Frontier(self.index, self.individuals, balanced.astype(np.float64))
@@ -99,7 +99,7 @@ class Problem:
         return Candidate(definition, errors, int(self.scoring.score(errors, cost(definition))), steps)
 
     def enter(self, definition: Concept, operator: str, before: tuple[Step, ...] = ()) -> Candidate | None:
-        """Makes a definition a candidate, unless it covers no positive, or describes the sample."""
+        """Makes a definition a candidate, unless it covers no positive, or memorises the examples."""
         if definition not in self._candidates:
             fair = (
                 (self.holds(definition) & self.labels).any()

@@ -52,7 +52,7 @@ def explain(vocabulary: Vocabulary, concept: Concept, individual: int) -> Explan
 
 
 def explain_each(vocabulary: Vocabulary, concept: Concept, individuals: Iterable[int]) -> list[Explanation]:
-    """For several individuals, at the cost of evaluating the expression once."""
+    """Explains several individuals, and evaluates the expression only once for all of them."""
     explainer = _Explainer(vocabulary)
     return [_explanation(explainer.holds(concept, each), explainer.verdict(concept, each)) for each in individuals]
 

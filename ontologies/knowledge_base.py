@@ -63,7 +63,7 @@ class KnowledgeBase:
     _compiled: Compiled
     _world: AgentWorld
     _files: ImportClosure | None = None
-    """None unless the files hold everything except the learned classes, so that an export can import them."""
+    """The files that an export can import. None unless they hold everything except the learned classes."""
     _missing_imports: tuple[str, ...] = ()
     learned: Mapping[str, Definition] = field(default_factory=dict)
     """The classes that `define` added."""
@@ -102,7 +102,7 @@ class KnowledgeBase:
 
     @property
     def digest(self) -> str:
-        """The same for the same files and learned classes, in any version."""
+        """A checksum of the files and the learned classes. It does not change between versions of ostend."""
         learned = sorted((iri, repr(definition.concept)) for iri, definition in self.learned.items())
         return sha256(repr(([source.sha256 for source in self.sources], learned)).encode()).hexdigest()
 
@@ -130,7 +130,7 @@ class KnowledgeBase:
         return kb
 
     def standalone(self) -> "KnowledgeBase":
-        """The same, except that `ontology_turtle` copies its files, for use where they cannot be imported."""
+        """A copy whose exported ontology holds its files' content, for use where the files cannot be imported."""
         return replace(self, _files=None)
 
     def _with_learned(self, definitions: Mapping[str, Definition]) -> "KnowledgeBase":

@@ -31,7 +31,7 @@ class AgentWorld:
         self._loaded: list[str] = []
         """The base IRIs of the ontologies that the index is compiled from."""
         self._pending: dict[str, Callable[[], list[Statement]]] = {}
-        """The learned classes that wait for someone to ask for the World."""
+        """The learned classes that will be added to the World when it is first used."""
         self._users_own = self._handed_out = False
 
     @classmethod

@@ -43,7 +43,7 @@ def decode_stored(line: str) -> Message:
 def malformed(error: ValidationError) -> PeerFault:
     fault = error.errors(include_input=False)[0]
     place = ".".join(map(str, fault["loc"])) or "body"
-    # Escaped and cut, because it may quote the peer, and is sent back and shown.
+    # The text is escaped and shortened, because it may quote the peer, and will be sent back and displayed.
     reason = f"malformed message: {place}: {fault['msg']}".encode("unicode_escape").decode()
     return PeerFault(reason[:MAX_REASON_LENGTH])
 

@@ -80,7 +80,7 @@ class Disclosure:
         """How many tags and blinded points have been sent, over all meetings."""
         self.shared: int | None = None
         self.in_the_open: int | None = None
-        """With no meeting, how many individuals the teacher's lists are about. Only the teacher knows."""
+        """With no meeting, how many individuals the teacher's lists cover. Only the teacher knows this number."""
         self.outlined = self.listed = 0
         """How many entities and labels a survey held."""
         self._surveyed: dict[tuple[str, LessonKind], tuple[int, int] | None] = {}
@@ -143,7 +143,7 @@ class Disclosure:
         return self._surveyed
 
     def _left_out(self, arity: int, stated: int) -> int | None:
-        """How many individuals or pairs a complete list labels by not holding them; None if that is not known."""
+        """How many non-members a complete list implies, by leaving them out. None if that is not known."""
         individuals = self.in_the_open if self.shared is None else self.shared
         return None if individuals is None else max(individuals**arity - stated, 0)
 

@@ -60,7 +60,7 @@ class Listings(Frozen):
     axioms: Many[list[Any]] = Field(default_factory=list)
     """Nested lists, with a number for each name that has no listing."""
     cut: bool = False
-    """Whether a cap kept back any list, be its entity named here or not."""
+    """Whether a cap on labels withheld any list, including that of an entity that is not named here."""
 
 
 D = TypeVar("D", bound=Frozen)

@@ -52,7 +52,7 @@ class JudgeOracle:
         self._inquiry: Inquiry[Concept] | None = None
         self._varied = _kind_by_kind(self._index, rng)
         self._first_fit: Fit[Concept] | None = None
-        """To the labels of the opening, before the inquiry has a definition."""
+        """A fit to the opening labels, used until the inquiry has a definition of its own."""
         self._audit: int | None = None
         self._undrawn: Iterator[int] = iter(())
         self._has_caught_up = False

@@ -79,7 +79,7 @@ class Sharing:
         return granted
 
     def may_tell_outcome(self, offer: Offer, evidence: Evidence) -> bool:
-        """To agree with a complete list is to guess about every individual, so the cap must allow as many."""
+        """Agreeing with a complete list reveals a guess about every individual, so the cap must allow them all."""
         if self._allowance is None or self.is_past_cap:
             return self._allowance is None
         return not evidence.complete or self._allowance.grant_list(offer.iri, offer.kind)
@@ -114,7 +114,7 @@ class RemoteTeacher:
             evidence.record_unknown(np.flatnonzero(sharing.unshared))
 
     def recall(self, labels: Mapping[Name, bool], keys: Keys) -> None:
-        """Take in labels from before a restart. Whether they were a complete list is asked afresh."""
+        """Take in labels from before a restart. If they were a complete list, the teacher must say so again."""
         if self._kind == "data-property":  # A name that is no pair says only that it has some value.
             labels = {name: label for name, label in labels.items() if isinstance(name, tuple)}
         naming = Naming(keys, self._kind)  # With no meeting, they may have been given under any of its keys.
@@ -178,7 +178,8 @@ class RemoteTeacher:
             items = items[np.all([end < self._sharing.index.named_count for end in self._ends(items)], axis=0)]
             items = items[~self._is_unshared(items)]
             unasked = self._rng.permutation(items[self.evidence.is_open(items)])
-            # A name goes back in the queue for each of its members that has proved not to be the teacher's.
+            # Each member of this class or property that proved to be a non-member of the teacher's moves its other
+            # members further back in the queue.
             misses = int(contains(self.evidence.negatives, items).sum())
             turns += [(rank * turn, item) for turn, item in enumerate(unasked[:count].tolist(), start=misses + 1)]
         chosen = list(dict.fromkeys(item for _, item in sorted(turns)))[:count]

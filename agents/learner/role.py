@@ -199,7 +199,7 @@ class LearnerRole:
 
     def _take(self, offer: Offer, sharing: Sharing, conversation: Conversation) -> Talk[Finding]:
         settings = self.settings
-        # The 2006 stop rule proves nothing, so an alignment takes only that method's operators.
+        # The 2006 method's rule for stopping gives no guarantee, so an alignment uses only that method's operators.
         paper = settings.method == "paper" and not self.aligning
         learner, familiar = self._repertoire.learner(offer.kind, offer.salt), self._familiar(offer)
         own = familiar[0] if familiar else None

@@ -83,7 +83,10 @@ def meet_learner(
 def meet_teacher(
     own: Keys, link: Link, seed: bytes, accept: Callable[[int], None], report: OnMeeting
 ) -> Talk[SharedNames]:
-    """The learner's side; the caller then sends `next`. It tells which keys match only if it accepts how many."""
+    """The learner's side of the meeting, after which the caller sends `next`.
+
+    It tells the teacher which keys match only if their number is within its bounds.
+    """
     from ...protocols.intersection import Secret, proof, split
 
     entries, endings = _as_endings(own) if link.is_table else (dict(own.entries()), ())
@@ -141,7 +144,7 @@ def _most_bytes(keys: list[str]) -> int:
 
 
 def _same(ids: np.ndarray) -> list[tuple[int, int]]:
-    """For each id that occurs again, that position and its first one."""
+    """For each repeat of an id, its position and that of the id's first occurrence. [5, 7, 5] gives [(2, 0)]."""
     first: dict[int, int] = {}
     return [(at, earlier) for at, each in enumerate(ids.tolist()) if (earlier := first.setdefault(each, at)) != at]
 

@@ -25,7 +25,7 @@ class AgentRole(Protocol):
         ...
 
     def salvage(self, conversation: Conversation) -> None:
-        """Make a result from the labels of a finished conversation, which this version would not have held."""
+        """Make a result from a finished conversation's labels, if this version would have asked otherwise."""
         ...
 
     def go_live(self) -> None:

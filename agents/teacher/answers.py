@@ -38,7 +38,10 @@ class _Supply:
         self._ahead: list[tuple[int, Name]] = []
 
     def page(self, count: int) -> list[tuple[int, Name]]:
-        """The next that fit in a message. They stay in the supply until they are dropped."""
+        """The next `count` names, or as many as fit in a message.
+
+        They stay in the supply until they are dropped.
+        """
         count = min(count, MAX_NAMES_A_PAGE)
         self._ahead += islice(self._rest, max(count - len(self._ahead), 0))
         sizes = accumulate(wire_size(name) for _, name in self._ahead[:count])

@@ -46,7 +46,7 @@ class CappedResponder(Responder):
         super().__init__(syllabus, lesson, shared, rng)
         self._allowance = allowance
         self._has_paid = False
-        """For the complete list, after which it may answer as a teacher with no cap does."""
+        """Whether the complete list has been counted against the cap. If so, it answers as if it had no cap."""
 
     def answer(self, request: Content) -> Content:
         if self._has_paid or not isinstance(request, Reply | MoreExamples | SampleRequest) or not request.count:

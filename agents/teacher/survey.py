@@ -37,7 +37,8 @@ class Surveyor:
             lists[iri, "data-property"] = holders
         for key, whole in lists.items():
             lesson = whole.as_shared(representatives)
-            # An empty list is paid for too. Otherwise what is left of the cap would show which lists are empty.
+            # An empty list counts against the cap too. Otherwise the cap's remainder would show which lists are
+            # empty.
             if allowance and not pay_for_list(allowance, lesson):
                 self.withheld[key], self._is_cut = lesson, True
             elif count := len(lesson.members):
@@ -45,7 +46,10 @@ class Surveyor:
                 (self.told if count <= (most or count) else self.withheld)[key] = lesson
 
     def listings(self, *, with_axioms: bool) -> Listings:
-        """To name an entity for having a shared member is to tell of its list, so under a cap that must be paid."""
+        """Naming an entity reveals that its list is not empty.
+
+        So under a cap, it is named only once that list has been counted.
+        """
         syllabus = self._syllabus
         outline = syllabus.outline_among(self._with_members) if syllabus.needs_shared else syllabus.outline
         found = [self._listing(OutlineEntry(**asdict(entry))) for entry in outline or ()]

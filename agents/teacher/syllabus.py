@@ -95,7 +95,7 @@ class Syllabus:
         return self.settings.open_names or (allows_open(self.settings) and self.outline is None)
 
     def salted(self, salt: str) -> "Syllabus":
-        """The same with another salt, for a conversation that was opened with that one."""
+        """A copy with another salt, to resume a conversation that was opened with that salt."""
         if salt == self.salt:
             return self
         other = copy.copy(self)

@@ -288,7 +288,8 @@ class StayingAgent(ConnectedAgent):
     def _release(self, peer: str, thread: str) -> None:
         conversation = self._open[peer].pop(thread)
         failure = conversation.failure
-        # Resuming cannot help these. One that was cancelled is opened again, so that the peer is told again.
+        # Remember a conversation that finished or had bad input, since resuming would change nothing. One that this
+        # side cancelled is not remembered: it is opened again, so that the peer is told again.
         if conversation.result is not None or (isinstance(failure, InputError) and not conversation.has_cancelled):
             self._over[peer, thread], conversation.result = conversation, None  # Only its last message is needed.
             if len(self._over) > REMEMBERED_CONVERSATIONS:

@@ -95,7 +95,7 @@ class Channel:
         self.notify = notify
         self.listeners: list[Listener] = []
         self.allowance = TokenBucket(100, 20)
-        """Refunded when a message moves a conversation on, so that only repeats and bad messages count."""
+        """A message that moves a conversation on is refunded, so only repeats and bad messages use this up."""
         self.trouble: str | None = None
         """The latest reason why the peer may seem silent."""
         self._complaints = TokenBucket(20, 0.1)

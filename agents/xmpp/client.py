@@ -104,7 +104,7 @@ class Client(ClientXMPP):
             raise outage from None
 
     async def close(self, seconds: float) -> None:
-        """Give what is still to be sent so long to leave, then drop the connection."""
+        """Wait this long for unsent data to leave, and then drop the connection."""
         try:
             if self._caught_up and not self.ended.done():
                 with suppress(TimeoutError, Outage):

@@ -56,10 +56,10 @@ class SealedChannel(Channel):
         super().__init__(connection, side, peer, notify)
         self._keyring = keyring
         self._handshakes = TokenBucket(100, 20)
-        """Apart from the peer's allowance, which forged stanzas must not use up."""
+        """Handshakes have their own allowance, so that forged stanzas cannot use up the peer's."""
         self._greeting: _Line | None = None
         self._pending: dict[bytes, _Line] = {}
-        """Anybody can begin one of these, so they are kept apart, where they cannot push an open session out."""
+        """Anybody can begin a handshake, so these are kept apart from open sessions and cannot displace one."""
         self._open: dict[bytes, _Line] = {}
         self._current: _Line | None = None
 
@@ -68,7 +68,10 @@ class SealedChannel(Channel):
         return self._current is not None
 
     def post(self, packet: Packet) -> int:
-        """Until there is a session it asks for one instead. The conversations then repeat themselves."""
+        """With no session yet, it sends a `hello` instead.
+
+        Once there is one, the conversations resend their messages.
+        """
         if (line := self._current) is None:
             return self._say_hello()
         parts = split(packet.thread, packet.body)

@@ -70,7 +70,7 @@ def class_order(index: Index) -> Ids:
 
 
 def without_deprecated(index: Index) -> Index:
-    """The index in which deprecated classes and properties have no members: itself, if that is so already."""
+    """The index with no members in deprecated classes and properties. If they have none, it is not copied."""
     current = np.array([iri not in index.deprecated for iri in index.classes], np.bool_)
     roles = {iri: pairs for iri, pairs in index.roles.items() if iri not in index.deprecated or not pairs.nnz}
     columns = {iri: own for iri, own in index.columns.items() if iri not in index.deprecated or not own}

@@ -51,7 +51,7 @@ def tally(words: Words) -> Ids:
 
 
 def overlaps(rows: Words, columns: Words) -> NDArray[np.int32]:
-    """How many bits each of `rows` shares with each of `columns`, whose words run downwards."""
+    """How many bits each of `rows` shares with each of `columns`. `columns` is transposed: a bitset to a column."""
     counts = np.zeros((len(rows), columns.shape[1]), np.int32)
     step = max(1, _WORDS_IN_CACHE // max(columns.size, 1))
     for first in range(0, len(rows), step):

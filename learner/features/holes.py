@@ -34,13 +34,20 @@ class Level(NamedTuple):
     role: Role | None = None
     """The role whose filler it is."""
     lift: Callable[[Words], Words] = lambda columns: columns
-    """From many versions of this level to the whole. Each has a column of bits, and each individual a row."""
+    """Turns the truth values of many versions of this level into those of the whole concept.
+
+    Each version has a column of bits, and each individual a row.
+    """
     pairs: int = 0
     """How many pairs `lift` has to follow."""
 
 
 class Hole(NamedTuple):
-    """A place in a concept. Its level covers `high` where the filling holds, and `low` where it does not."""
+    """A place in a concept, where a part could be replaced by a filling.
+
+    For an individual of which the filling holds, the level's truth value is in `high`. For any other it is in
+    `low`.
+    """
 
     part: Concept
     parent: type[Concept] | None
@@ -69,7 +76,7 @@ class Hole(NamedTuple):
         return transpose(self.level.lift(self.columns(fillings)), count)
 
     def outcomes(self) -> Bits:
-        """Three rows: what the whole covers as it is, with ⊤ in the hole, and with ⊥."""
+        """Three rows: what the whole concept covers as it is, with ⊤ in the hole, and with ⊥ in it."""
         frontier = self.level.frontier
         rows = to_words([self.filled(frontier.mask(self.part)), self.high, self.low], frontier.size)
         if self.is_outer:

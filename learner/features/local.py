@@ -28,7 +28,7 @@ def local_features(pool: Pool, frontier: Frontier, count: int) -> Iterator[Featu
 
 
 def _thresholds(scale: Scale, levels: Ids, frontier: Frontier, count: int) -> Features:
-    """Every cut if there are few; else those that part the labels best, and an even spread."""
+    """Every cut, if there are few. Otherwise those that best separate the labels, and some evenly spaced ones."""
     seen, places = np.unique(levels, return_inverse=True)
     cuts = np.arange(1 + (seen[0] == 0), len(seen))
     if len(cuts) > count:

@@ -36,7 +36,10 @@ def row_sizes(matrix: csr_array, rows: Ids) -> Ids:
 
 
 def spans(starts: NDArray[np.integer], ends: NDArray[np.integer]) -> tuple[Ids, Ids]:
-    """Each position from a start up to its end, as the number of its span (ascending) and the position."""
+    """Lists every position in the ranges from `starts` to `ends`, and the number of the range that each is in.
+
+    For example, starts [2, 7] and ends [4, 8] give the numbers [0, 0, 1] and the positions [2, 3, 7].
+    """
     sizes = ends - starts
     numbers = np.repeat(np.arange(len(sizes)), sizes)
     return numbers, np.arange(len(numbers)) + (ends - np.cumsum(sizes))[numbers]
@@ -83,7 +86,7 @@ class Hop:
         pairs, results = fillers[self.fillers], []
         for count in range(most):
             if count:
-                # Of each subject's pairs that are still counted, the first drops out.
+                # Clear each subject's first remaining pair. A subject with any pair left then has one more filler.
                 earlier = np.roll(pairs, 1, axis=0) & spread(ranks > 0)
                 for level in range(int(ranks.max(initial=0)).bit_length()):
                     later = np.flatnonzero(ranks > 1 << level)

@@ -105,7 +105,8 @@ class Scale:
         shapes = {(each.iri in self.datatypes, *(facet.operator for facet in each.facets)) for each in ranges}
         if shapes != {(True, self._operator())}:
             return None
-        # A coarser datatype's bound is rounded inwards, so the outermost one is where the cut is.
+        # A coarser datatype, such as a year among dates, has its bound rounded inwards. So the outermost bound is
+        # the one that marks the real cut.
         bounds = [_magnitude(each.facets[0].bound) for each in ranges]
         if self.rising:
             return bisect_left(self.literals, min(bounds), key=_magnitude) + 1
@@ -168,7 +169,7 @@ def _magnitude(literal: Literal) -> Any:
         return instant(literal)
     value = value_of(literal)
     if isinstance(value, float):
-        # As written, so that the float 0.1 and the decimal 0.1 are one level.
+        # Use the text as written, so that the float 0.1 and the decimal 0.1 are the same level.
         return Decimal(literal.lexical.strip()) if 0 < abs(value) < float("inf") else Decimal(value)
     return value
 
@@ -239,7 +240,7 @@ def interval_features(scale: Scale, frontier: Frontier) -> Iterator[Features]:
 def _spans(lean: Ids, places: Ids) -> Iterator[tuple[int, int]]:
     """For each label, two runs of values (maximum subarrays): the best overall, and the best with no error."""
     for own in (lean, -lean):
-        # Measured from the mean, or one label's greater number of values would decide.
+        # The first weights are centred on their mean. Otherwise the label with more values would dominate.
         for weights in (own * len(own) - own.sum(), np.where(own < 0, -np.abs(own).sum(), own)):
             running = np.append(0, np.cumsum(np.bincount(places, weights)))
             end = int((running - np.minimum.accumulate(running)).argmax())

@@ -39,7 +39,7 @@ class _Batch:
     words: Words
     recipes: list[Concept | tuple[Role, int, int]]
     open_costs: Ids
-    """Like `closed`, a column for the feature and one for its negation."""
+    """This and `closed` each have one column for the feature, and one for its negation."""
     closed: Bits
     alc: Bits
 
@@ -70,7 +70,10 @@ class Pool:
         self._lock = Lock()
 
     def ready(self, clock: Clock) -> bool:
-        """Builds what the clock allows. A stage takes a tick even if it is built, so that runs can be replayed."""
+        """Builds as much of the pool as time allows, and says whether it is finished.
+
+        A stage ticks the clock even if an earlier fit built it, so that a replay counts the same steps.
+        """
         stage = 0
         while not clock.tick():
             with self._lock:
@@ -195,7 +198,8 @@ class Pool:
             literals = self._distinct_on_range(role)
             offers.append(literals[(literals >= 2 * newest) & (literals != 1)])
             yield True
-        # Both polarities count, or ∀r.A would wait behind every ∃r.A. Roles take turns among equal costs.
+        # Rank a filler by the cheaper of itself and its negation. Otherwise ∀r.A, which is ¬∃r.¬A, would come after
+        # every ∃r.A. Among equal costs, the roles take turns.
         costs = [step_cost(role) + self._either_cost(own) for role, own in zip(self.roles, offers, strict=True)]
         turns = [own * _MOST_FEATURES + np.arange(len(own)) for own in costs]
         taken = np.zeros(sum(map(len, offers)), np.bool_)
@@ -229,7 +233,8 @@ class Pool:
             edges = csr_array((matrix.data, targets, matrix.indptr), shape=(self.index.size, len(range_)))[domain]
             counts = edges @ unpack_bits(classes[columns], len(range_)).T.astype(np.float32)
             most = counts.max(axis=0)
-            # Counts that all lie between two of the usual ones, such as 12 and 13, need a cut of their own.
+            # If individuals have, say, 12 or 13 fillers, none of the usual counts separates them, so add one that
+            # does.
             means = np.ceil(counts.sum(axis=0, dtype=np.float64) / np.maximum(np.count_nonzero(counts, axis=0), 1))
             for count in sorted({*_COUNTS, *map(int, means[means > 1])}):
                 if (attained := most >= count if count in _COUNTS else means == count).any():
@@ -251,7 +256,10 @@ class Pool:
         )
 
     def _add(self, batches: list[_Batch], room: int) -> None:
-        """Adds features, cheapest first. One is skipped if it and its negation each have as cheap a copy."""
+        """Adds features, cheapest first.
+
+        A feature is skipped if the pool already has its extension and that of its negation, each at no higher cost.
+        """
         open_costs = np.concatenate([batch.open_costs for batch in batches])
         closed = np.concatenate([batch.closed for batch in batches])
         costs = open_costs + CLOSED_WORLD * closed
@@ -260,7 +268,8 @@ class Pool:
         kept = np.zeros(len(costs), np.bool_)
         pairs = costs.tolist()
         recipes = [recipe for batch in batches for recipe in batch.recipes]
-        # A fit can turn ∃r.L into a count, but not the other way round, so counts make way when room is short.
+        # When room is short, counts are added last. A fit can still reach a count by editing ∃r.L, but it cannot
+        # get ∃r.L from a count.
         counted = np.array([isinstance(recipe, tuple) and recipe[1] > 1 for recipe in recipes])
         delay = _DELAY_OF_COUNTS * (len(recipes) > room)
         for feature in np.argsort(costs.min(axis=1) + delay * counted, kind="stable").tolist():

@@ -29,8 +29,8 @@ _CLASSES_PER_END = 24
 _TIED_RESTRICTIONS = 3
 _UNION_SEEDS = 3
 _BASES_FOR_LEARNED_ENDS = 2
-# The errors that a learned class may leave, as a share of the positives. Where a graph has gaps, some long class
-# always mends a good part of them, and means nothing.
+# Keep a learned class only if the errors that remain are at most this share of the positives. In a graph with
+# missing facts, some long and meaningless class can always fix a good part of the errors.
 _LEFT_BY_LEARNED_ENDS = 0.2
 
 
@@ -248,7 +248,8 @@ class PairSearch:
     ) -> None:
         intruders = base.covered & ~self._labels
         outside = [intruders & ~self._inside(base, 0), intruders & ~self._inside(base, 1) & self._ranges]
-        # An end that can shut out every negative alone is tried alone. Otherwise the two share the work.
+        # If a class at one end could exclude every negative, learn a class for that end only. Otherwise learn one
+        # for each end.
         plans = [(side,) for side in (0, 1) if not (outside[1 - side] & ~outside[side]).any()] or [(0, 1)]
         for plan in plans:
             covered = base.covered

@@ -139,7 +139,7 @@ class PairLearner(ABC):
 
 
 def _beyond_slips(ranked: list[PairCandidate], positives: int) -> list[PairCandidate]:
-    """Drops each candidate that beats a shorter one by so few errors that those may be wrong labels."""
+    """Drops a candidate if it fixes so few of a shorter one's errors that those may just be wrong labels."""
     least = min(MANY, math.ceil(positives / FEW_LABELS))
     fewest = np.full(MAX_LENGTH + 1, np.inf)
     lengths = {candidate: expression_length(candidate.relation) for candidate in ranked}

@@ -55,7 +55,7 @@ def askable(index: Index, kinds: Ids, labelled: Ids, unknown: Ids) -> Bits:
     """The unlabelled individuals, except those of a class or kind for which the teacher keeps saying "unknown"."""
     open_ = np.ones(index.named_count, np.bool_)
     if len(unknown):
-        # This many unknown answers for one class, and no label, would hardly happen by chance.
+        # If a class has this many unknown answers and no label, the teacher probably has none of its members.
         telling = max(_STRANGERS, round(math.log(0.01) / math.log(len(unknown) / (len(unknown) + len(labelled)))))
         known, strange = (np.bincount(kinds[ids], minlength=kinds.max() + 1) for ids in (labelled, unknown))
         open_ = ((known > 0) | (strange < telling))[kinds]
@@ -96,7 +96,8 @@ def _committee(problem: Problem, frontier: Frontier, definition: Concept, best: 
     scores = scoring.score(scoring.errors(verdicts), np.concatenate([batch.costs for batch in batches]))
     order = np.append(0, np.argsort(scores, kind="stable"))
     seats = order[firsts(fingerprints(verdicts)[order])[:_SEATS]]
-    # The definition votes with the score of the shortest rival that has the same verdicts.
+    # A shorter rival may give the same verdicts as the definition. The definition's vote then gets that rival's
+    # better score.
     scores[0] = scores[(verdicts == verdicts[0]).all(axis=1)].min()
     return verdicts[seats], scores[seats]
 

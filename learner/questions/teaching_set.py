@@ -12,8 +12,8 @@ from ..fits import Examples
 _WORDS = 2
 _WEIGHTS = (4, 2, 1)
 """How much a difference counts in an individual's own classes, one step away and two."""
-# The choice is among a random few for each place. The oddest members of all, and the nearest misses, are too
-# often the teacher's own mistakes.
+# Each example is the best of only this many random candidates. The most unusual members of the whole class, and the
+# nearest misses, are too often mistakes in the teacher's own data.
 _CHOICE_OF_MEMBERS, _CHOICE_OF_OTHERS = 2, 12
 
 _sketches: WeakKeyDictionary[Index, Words] = WeakKeyDictionary()

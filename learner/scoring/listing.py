@@ -1,4 +1,4 @@
-"""Finds definitions that describe the sample: they list the examples, or count how often a filler occurs."""
+"""Finds definitions that memorise the examples: they list them, or count how often a filler occurs."""
 
 from collections.abc import Iterator, Mapping
 
@@ -56,7 +56,7 @@ def is_valued(concept: Concept) -> bool:
 
 
 def several(examples: Bits) -> int:
-    """How many of these examples a value must decide. Two will do if there are only a handful."""
+    """How many examples a value must decide to be used in a definition. Two will do if there are only a handful."""
     count = int(examples.sum())
     return min(count, 2) if count < _HANDFUL else MANY
 

@@ -40,9 +40,9 @@ from .score import cost
 LEVEL = math.log(0.02)
 """A part beats luck if, on shuffled labels, at most this many candidates are expected to do as well."""
 _LEVEL_IF_ERRORLESS = math.log(0.05)
-"""A definition with no errors leaves no sign that the teacher makes slips."""
+"""The test is milder for a definition with no errors, since nothing then suggests that any label is wrong."""
 FEW_LABELS = 30
-"""Slips are rarer than one label in this many, so a part that mends as large a share is left to the score."""
+"""Skip the test against luck if a part fixes 1/30 of the labels. Wrong labels are rarer than that."""
 _VALUES_A_PROPERTY = 16
 
 
@@ -90,11 +90,12 @@ class _Part:
 
 
 def without_accident(problem: Problem, definition: Concept) -> Concept | None:
-    """The definition without its weakest part that luck could explain. None if it has no such part."""
+    """Removes the weakest of the parts that luck could explain. None if the definition has no such part."""
     least = LEVEL if len(problem.mistakes(definition)) else _LEVEL_IF_ERRORLESS
     rarer = min(len(problem.examples.positives), len(problem.examples.negatives)) or len(problem.labels)
     for part in sorted(_parts(problem, definition), key=lambda part: -part.log_chance):
-        # The larger the share of a small class that a part mends, the less likely it is that those were all slips.
+        # If a part fixes a large share of the rarer label's examples, they are unlikely all to be wrong labels. So
+        # that share replaces the level of the test, where it is larger.
         level = max(least, math.log(part.mended / rarer)) if part.mended > 1 else least
         if part.log_chance + log_choices(problem.index, part.hole.part) <= level:
             continue
@@ -120,7 +121,10 @@ def _parts(problem: Problem, definition: Concept) -> Iterator[_Part]:
 
 
 def _is_excused(problem: Problem, part: _Part, definition: Concept, pruned: Concept) -> bool:
-    """Whether it mends more labels than slips would explain, or questions can still put it to the test."""
+    """Whether to keep a part that luck could explain.
+
+    It stays if it fixes too many labels for all of them to be wrong, or if later questions can still test it.
+    """
     if part.mended * FEW_LABELS >= len(problem.labels):
         return True
     if not problem.tentative:

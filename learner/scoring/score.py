@@ -38,7 +38,7 @@ from ..features.bitsets import Mask, Words, pack_bits, tally, to_mask
 SYMBOL = 10
 JOIN = 25
 """A connective costs more than a symbol, because each further part is another chance to fit by luck."""
-# Small surcharges put each construct behind its plain rivals: ¬A behind ∃r.A, a value behind both.
+# Small surcharges make the plainer construct win a tie: ∃r.A beats ¬A, and both beat a value.
 CLOSED_WORLD = 11
 COUNT = 12
 INVERSE = 18
@@ -63,7 +63,10 @@ def step_cost(role: Role) -> int:
 
 @cache
 def _joins(operands: int) -> int:
-    """The order of the operands says nothing, so that each one past the fourth is cheaper to add than the last."""
+    """The cost of the connectives in a junction of this many operands.
+
+    Their order carries no information, so each operand past the fourth costs less to add than the one before.
+    """
     return sum(round(max(JOIN - _NAT * math.log(max(nth / 4, 1)), JOIN / 5)) for nth in range(2, operands + 1))
 
 
@@ -161,5 +164,9 @@ class Scoring:
         return np.add(self._losses.take(errors, mode="clip"), costs)
 
     def price(self, errors: int) -> int:
-        """What a search should pay to mend one of this many errors: more than it is worth, to see past plateaus."""
+        """The cost that a search may add to fix one of this many errors.
+
+        It is up to twice what the error adds to the score, so that the search can pass through steps that gain
+        nothing.
+        """
         return min(2 * int(self._prices.take(errors - 1, mode="clip")), DEAREST_ERROR)

@@ -34,7 +34,10 @@ def by_score(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
 
 
 def leader(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
-    """Of those with as many errors as the best: the definition being tuned, else the plainest for its score."""
+    """The winner among the candidates that make as many errors as the best one.
+
+    That is the definition being tuned, if it is among them, and otherwise the one with the lowest `standing`.
+    """
     best = min(candidates, key=attrgetter("score"))
     equals = [candidate for candidate in candidates if candidate.errors == best.errors]
     return min(equals, key=lambda each: (each.definition != problem.start, standing(problem, each)))
@@ -58,7 +61,7 @@ def _guarded(problem: Problem, definition: Concept) -> Concept | None:
         return None
     index, counts = problem.index, problem.frontier.class_counts
     labelled = counts(np.ones(len(problem.labels), np.bool_))
-    # A class that holds every example, such as Entity, does not make its other members familiar.
+    # Sharing a class with the examples means nothing if that class holds all of them, as Entity would.
     familiar = index.types[np.flatnonzero((labelled > 0) & (labelled < len(problem.labels)))].indices
     strangers = extension(index, definition)
     strangers[familiar] = strangers[problem.individuals] = strangers[index.named_count :] = False

@@ -92,7 +92,8 @@ class Beam:
     def _edits(self, parent: Candidate) -> Iterator[Edit]:
         total = cost(parent.definition)
         for hole in holes(parent.definition, self._problem.frontier, outer=True):
-            # To replace the whole is to start again, and with no errors there is nothing to add.
+            # Skip the edit that replaces the whole definition, which would only start the search again. If there
+            # are no errors, also skip the edits that add a feature.
             for edit in edits_at(hole, total)[hole.parent is None : None if parent.errors else 1]:
                 if edit.hole.high != edit.hole.low:
                     yield edit

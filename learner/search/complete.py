@@ -30,7 +30,7 @@ def by_complete_search(problem: Problem) -> Iterator[Proposal]:
 
 
 def _is_poor(problem: Problem, share: int) -> bool:
-    """Whether the best definition so far makes one error for each `share` examples of the rarer label."""
+    """Whether the best definition's errors are at least 1/`share` of the examples of the rarer label."""
     return share * problem.best.errors >= min(len(problem.examples.positives), len(problem.examples.negatives))
 
 

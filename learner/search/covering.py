@@ -70,7 +70,7 @@ def wide_union(problem: Problem) -> Concept | None:
     counts, left, order = problem.frontier.class_counts, problem.labels.copy(), problem.pool.class_order
     pure = order[counts(~left)[order] == 0]
     parts: list[Concept] = []
-    # With fewer positives to a class, the union would be a list of the examples.
+    # With fewer positives for each class, the union would only memorise the examples.
     while len(pure) and left.any() and len(parts) < problem.labels.sum() // MANY:
         gains = counts(left)[pure]
         if not gains.any() or problem.clock.expired:

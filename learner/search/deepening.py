@@ -46,7 +46,7 @@ def deeper(problem: Problem, definition: Concept) -> list[Concept]:
         plain = np.where(counting, closed + COUNT, np.tile(filler_costs + step_cost(role), most))
         negated = np.where(counting, closed + COUNT, np.roll(closed, count))
         for edit, errors in zip(edits, outer_errors(edits, disagreements, scoring), strict=True):
-            # A filling and its negation make as many errors together as ⊤ and ⊥ do.
+            # errors(F) + errors(¬F) = errors(⊤) + errors(⊥) for any filling F, so ¬F needs no evaluation.
             both = scoring.errors_of(edit.hole.high) + scoring.errors_of(edit.hole.low)
             for is_negated, own, costs in ((False, errors, plain), (True, both - errors, negated)):
                 rows = np.flatnonzero(own <= own.min() + 1)
@@ -62,7 +62,10 @@ def deeper(problem: Problem, definition: Concept) -> list[Concept]:
 
 
 def _edits(concept: Concept, problem: Problem) -> Iterator[Edit]:
-    """Those that add to the whole or replace a part: in the concept, and in its three cheapest parts alone."""
+    """The edits that add to the whole or replace a part.
+
+    They are made to the concept, and also to each of its three cheapest parts on its own.
+    """
     for whole in dict.fromkeys((concept, *sorted(leaves(concept), key=cost)[:3])):
         for hole in holes(whole, problem.frontier, outer=True):
             yield from edits_at(hole, cost(whole))[: 1 if hole.parent else None]

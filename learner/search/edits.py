@@ -50,13 +50,20 @@ class Edit(NamedTuple):
     cost: int
 
     def costs(self, features: Features) -> Ids:
-        """⊤ and ⊥, the only features cheaper than a symbol, vanish in a junction and take a connective along."""
+        """The cost with each feature in the hole.
+
+        C ⊓ ⊤ = C and C ⊔ ⊥ = C, so for ⊤ and ⊥ in a junction, refund the connective. They are the only features
+        that cost less than a symbol.
+        """
         vanishing = (features.costs < SYMBOL) & (self.hole.parent in (And, Or))
         return self.cost + np.where(vanishing, -JOIN, features.costs)
 
 
 def edits_at(hole: Hole, total: int) -> list[Edit]:
-    """For a concept that costs `total`. Inside A ⊓ B, turning A into A ⊓ F would repeat an edit of the whole."""
+    """The edits at a hole of a concept that costs `total`: replace the part, or join a feature to it.
+
+    Inside A ⊓ B, turning A into A ⊓ F is left out, since joining F to the whole gives the same.
+    """
     kinds = () if isinstance(hole.part, Top | Bottom) else (And, Or)
     joins = [Edit(hole.beside(kind), total + JOIN) for kind in kinds if kind is not hole.parent]
     return [Edit(hole, total - cost(hole.part)), *joins]
@@ -143,7 +150,10 @@ class Editor:
         return is_pooled and level.frontier.size > 0 and level.pairs <= _MOST_PAIRS
 
     def _fillers(self, level: Level) -> tuple[Features, Words]:
-        """The features to try inside a filler. The more pairs they must be evaluated on, the fewer there are."""
+        """The features to try inside a filler.
+
+        Each is evaluated on every pair, so with more pairs fewer are tried.
+        """
         frontier = level.frontier
         if frontier not in self._inner:
             assert level.role is not None

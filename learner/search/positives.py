@@ -53,7 +53,10 @@ def most_specific(problem: Problem) -> Concept:
 
 
 def _is_positive_fact(concept: Concept, positives: int) -> bool:
-    """Thresholds need a negative to place them, and so do claims about what is absent. Values need many holders."""
+    """Whether a feature may be used when there are no negatives.
+
+    Nothing then shows where a threshold belongs, or that a missing fact matters. A value needs many positives.
+    """
     return not needs_closed_world(concept) and not any(
         names_a_value(part) and (isinstance(part, DataSome) or positives < MANY) for part in subconcepts(concept)
     )

@@ -93,7 +93,7 @@ class Refiner:
             children = [child for parent in dict.fromkeys(parents) for child in self._children(parent)]
             self._recombine([best, *sorted(children, key=attrgetter("score"))])
             if best.score - problem.best.score < best.errors - _FEW_ERRORS:
-                # With many errors a little can always be gained, but it is not worth the time.
+                # A definition with many errors can always be improved a little, but that is not worth the time.
                 self._edited.add(problem.best.definition)
                 return
 

@@ -13,7 +13,10 @@ _CAUTIONS = (16, 1, 1 / 16)
 
 
 def shortlist(features: Features, scoring: Scoring) -> Features:
-    """The cheapest, and the best as conjuncts, alone and as disjuncts. `features` come cheapest first."""
+    """The features worth trying: the cheapest ones, and those that do best as a conjunct, alone or as a disjunct.
+
+    `features` must come cheapest first.
+    """
     room = int(np.clip(_CELLS // len(scoring.labels), _FEWEST, _MOST))
     if len(features) <= room:
         return features

@@ -37,7 +37,8 @@ def best_function(features: Features, labels: Bits, arity: int) -> tuple[int, Co
     cells = np.where(labels, 1, -1).astype(np.int8)[None, None]
     for column in sets.T:
         cells = np.concatenate([cells * bits[column], cells * ~bits[column]])
-    # In each cell, the positives less the negatives: with each last feature, and in all.
+    # For each cell, count the positives minus the negatives: among the examples that have each possible last
+    # feature, and, in the final column, among all.
     sums = cells.reshape(-1, len(labels)).astype(np.float32) @ np.vstack([bits, np.ones_like(labels)]).T.astype("f")
     margins = (np.abs(sums[:, :-1]) + np.abs(sums[:, -1:] - sums[:, :-1])).reshape(len(cells), -1).sum(axis=0)
     first, last = divmod(int(margins.argmax()), len(bits))
@@ -46,7 +47,10 @@ def best_function(features: Features, labels: Bits, arity: int) -> tuple[int, Co
 
 
 def _expansion(features: list[tuple[Concept, Bits]], labels: Bits, cell: Bits) -> Concept | None:
-    """Shannon's: (F ⊓ f₁) ⊔ (¬F ⊓ f₀). None stands for a cell with no example, where anything will do."""
+    """The Shannon expansion (F ⊓ f₁) ⊔ (¬F ⊓ f₀).
+
+    None stands for a cell with no example, where any value will do.
+    """
     if not cell.any():
         return None
     if not features:

@@ -27,7 +27,7 @@ def window(examples: Examples, mistakes: Ids | None = None) -> Examples:
 def through_windows(
     examples: Examples, first: Examples, solve: Callable[[Examples], T], mistakes_of: Callable[[T], Ids]
 ) -> Iterator[T]:
-    """Solutions, until one makes no mistake that its window did not show."""
+    """Solves for a growing sample of the examples, until a solution makes no mistake outside that sample."""
     shown = first
     for _ in range(_WINDOWS):
         yield (solution := solve(shown))

@@ -141,7 +141,11 @@ class Draws:
         return Tally(right + wrong, wrong, self._taken == len(self._shuffled))
 
     def next_batches(self, threshold: float) -> list[Talk[None]]:
-        """A batch for each side that has not passed or, once one cannot, for each that is not yet measured."""
+        """The next draws for precision and for recall.
+
+        While the audit can pass, each side draws until it has passed. Once it cannot, each side draws only enough
+        for a useful estimate.
+        """
         tallies = self.precision, self.recall
         wanted = [not tally.passes(threshold, risk_of(self.audit)) for tally in tallies]
         if any(tally.is_hopeless(threshold) for tally in compress(tallies, wanted)):

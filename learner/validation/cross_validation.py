@@ -73,7 +73,10 @@ def assess(
 
 
 def _is_too_small_to_doubt(definition: Concept, predicted: Bits, labels: Bits) -> bool:
-    """No test has any power on a handful of examples, so an exact fit stands unless the folds speak against it."""
+    """A handful of examples is too few for any test.
+
+    So a definition with no errors is accepted, unless it does badly on the held-out folds.
+    """
     if len(labels) > FEW_LABELS:
         return False
     is_one_part = not any(isinstance(part, And | Or) for part in subconcepts(definition))

@@ -87,11 +87,12 @@ class Inquiry(Rounds[D]):
             self.lookalikes = self._learner.lookalikes(self._evidence.examples, self._clock)
         return status
 
-    def _stands(self) -> bool:
-        """Whether an agreed definition keeps its members when it is fitted again, on all the labels.
+    def _refit_and_confirm(self) -> bool:
+        """Fits again on all the labels, adopts a better definition, and says whether the audit still holds.
 
-        It grew from a few labels, so a fresh fit may say the same more plainly, or drop a part that only explained
-        slips. A longer fit is not worth another audit.
+        The agreed definition grew from a few labels, so a fresh fit may say the same more plainly, or drop a part
+        that only explained wrong labels. One with other members needs another audit, so it is adopted only if it
+        is not longer.
         """
         assert self.fit is not None
         evidence, audit, size = self._evidence, self.audit, expression_length(self.fit.definition)
@@ -140,7 +141,8 @@ class Inquiry(Rounds[D]):
         while True:
             errors = self._refit().errors
             inexact_fits += errors > 0
-            # More labels only make an exact fit harder to find, so after a miss the aim is to measure this one.
+            # If the fit already has errors, more labels would not help to find an exact one. So stop looking for
+            # counterexamples, and have all its members checked to measure it.
             listing = (
                 self._oracle.check(self.covered, self.covered)
                 if errors
@@ -148,13 +150,13 @@ class Inquiry(Rounds[D]):
             )
             _, wrong = yield from self._round("listing", listing)
             settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
-            if settled and (errors or self._stands()):
+            if settled and (errors or self._refit_and_confirm()):
                 break
         self.audit = Audit.of_all(self._evidence, self.covered)
         return self._give_up() if self._evidence.errors(self.covered) else "agreed"
 
     def _question_and_audit(self) -> Talk[Status]:
-        """Until an audit passes, or its labels no longer lead to a definition with clearly fewer errors."""
+        """Audits and refits until an audit passes, or the new labels no longer lead to clearly fewer errors."""
         fit = self._refit()
         # A class that the learner has already, and that gets the first examples right, is only checked.
         needs_questions = fit.definition != self._start or fit.errors > 0
@@ -163,7 +165,7 @@ class Inquiry(Rounds[D]):
                 yield from self._question()
             yield from self._round("audit", self._draw(number))
             if self.audit and self.audit.passes(self._plan.threshold):
-                if number == MAX_AUDITS or self._stands():
+                if number == MAX_AUDITS or self._refit_and_confirm():
                     return "agreed"
                 continue
             errors = self._evidence.errors(self.covered)

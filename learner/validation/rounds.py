@@ -68,7 +68,11 @@ class Rounds(Generic[D]):
         return self._learner.fit(self._evidence.examples, self._rng, self._clock, start=start, exact=exact)
 
     def _best_fit(self) -> Fit[D]:
-        """Tuning searches less widely than a first fit does, so an audit's many labels get both."""
+        """The better of a tuned fit and a fresh one.
+
+        Tuning searches less widely, and after an audit there are enough new labels to make a fresh fit worth its
+        time.
+        """
         fresh = self._learner.fit(self._evidence.examples, self._rng, self._clock, exact=self._plan.threshold == 0)
         return min(self._next_fit(), fresh, key=attrgetter("score"))
 

@@ -66,10 +66,10 @@ class Induction:
         self._pool, self._clock, self._exact = problem.pool, problem.clock, problem.exact
         self._thorough = thorough
         self._work = _THOROUGH_WORK if thorough else _QUICK_WORK
-        """What is left, in steps of about one small matrix product. It is the same on every machine."""
+        """The remaining budget of work. A step is about one small matrix product, on any machine."""
 
     def cover(self, table: Table, starts: Sequence[Ids] = (), *, swapped: bool = False) -> Iterator[Concept]:
-        """D₁, D₂, …, each for positives that those before it left, while they pay."""
+        """Yields disjuncts D₁, D₂, …, each for the positives still missed, while they are worth their cost."""
         place = table.place
         left = np.ones(len(place.labels), np.bool_)
         while (left & place.labels).any() and not self._spend(0):
@@ -160,7 +160,11 @@ class Induction:
         return int(evidence.max()), common[: evidence.argmax() + 1]
 
     def _seeds(self, table: Table) -> list[int]:
-        """Typical positives, which are seldom mislabelled. Among fillers, all of one positive's."""
+        """The rows to generalise from.
+
+        At the top these are typical positives, which are seldom mislabelled. Inside a restriction they are all the
+        fillers of one positive.
+        """
         place = table.place
         positive = place.labels[place.owners]
         lean = np.where(positive, max(1, (~positive).sum()), -positive.sum()) @ table.holds.astype(np.float64)

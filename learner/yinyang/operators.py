@@ -113,7 +113,11 @@ class StrictInduction:
             yield "lcs", self._algebra.lcs(hypothesis, self._residual(partner, known))
 
     def _partners(self, hypothesis: Description, uncovered: Bits) -> list[int]:
-        """Three uncovered positives, from one that meets a middling share of the conjuncts to the nearest."""
+        """Up to three uncovered positives to take an lcs with.
+
+        Ranked by how many of the hypothesis's conjuncts they meet, they are the median, the one an eighth of the
+        way down, and the first.
+        """
         positions = np.flatnonzero(uncovered)
         met = np.sum([self._representatives.covers(part) for part in self._algebra.conjuncts(hypothesis)], axis=0)
         ranked = positions[np.argsort(-met[positions], kind="stable")]

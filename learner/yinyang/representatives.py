@@ -14,7 +14,8 @@ from .descriptions import Algebra, Description
 
 Colours = NDArray[np.uint64]
 
-# A hub is described by its first fillers of this many kinds for each ∃ that the description may keep.
+# A hub has too many fillers to describe. For each ∃ that the description may keep, it takes this many kinds of
+# filler, and the first filler of each kind.
 _KINDS_PER_EDGE = 3
 
 

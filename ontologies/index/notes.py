@@ -155,7 +155,8 @@ def unused_consequences(axioms: Axioms, model: Interpretation) -> Iterator[str]:
     inclusions = set(axioms.tbox.inclusions)
     for sub, sup in inclusions:
         if not isinstance(sup, Named) and sup not in required:
-            # An equivalence leaves nothing unused if every member already satisfies it.
+            # The other direction of a definition is used already. This direction adds something only if some member
+            # does not yet satisfy the definition.
             is_definition = (sup, sub) in inclusions
             if not is_definition or (extension(model, sub) & ~extension(model, sup)).any():
                 required.add(sup)

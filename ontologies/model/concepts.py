@@ -236,7 +236,7 @@ def negation(concept: Concept) -> Concept:
 
 
 def normal_form(concept: Concept) -> Concept:
-    """Negation normal form, with flat junctions and no count that ∃ or ∀ can say."""
+    """Negation normal form, with nested junctions flattened. A count becomes ∃ or ∀ where that means the same."""
     match concept:
         case Not(operand):
             return negation(operand)

@@ -32,7 +32,7 @@ def converted(syntax: str, base: str, content: bytes) -> tuple[dict[str, str], b
 
 
 def check_nesting(text: str, skipped: str, opening: str, closing: str) -> None:
-    """Refuse brackets nested past the limit, outside what the pattern `skipped` matches."""
+    """Refuse a text whose brackets are nested past the limit. Those in text that matches `skipped` do not count."""
     depth = 0
     for token in re.finditer(f"({opening})|({closing})|{skipped}", text):
         depth += (token[1] is not None) - (token[2] is not None)

@@ -55,7 +55,10 @@ def read(world: Any, ontologies: Iterable[Any]) -> Triples:
 
 
 def has_type(world: Any, ontologies: Iterable[Any], iri: str, kind: str) -> bool:
-    """Whether one of the ontologies states it. The public way makes a Python object, which a pun can prevent."""
+    """Whether one of the ontologies has this statement.
+
+    owlready2's public way to ask creates a Python object, which can fail for an IRI that names two kinds of thing.
+    """
     storid = "(SELECT storid FROM resources WHERE iri=?)"
     query = f"SELECT 1 FROM objs WHERE s={storid} AND p={storid} AND o={storid} AND {_within(ontologies)}"
     return world.graph.execute(query, (iri, TYPE, kind)).fetchone() is not None

@@ -46,7 +46,10 @@ class Rewriter:
         return sorted({p for p in properties if isinstance(p, Role)}), data
 
     def definitions(self, classes: list[str]) -> list[tuple[str, Concept]]:
-        """The sufficient conditions of these classes, except those like `Pizza and …` that add no new pizza."""
+        """The sufficient conditions of these classes.
+
+        One such as `Pizza and …` for Pizza is left out, since whatever meets it is a member already.
+        """
         wanted = set(classes)
         by_domain = {
             Some(narrower, TOP) for role in self.domain_paths(classes)[0] for narrower in self._below(role)

@@ -106,7 +106,10 @@ def _distinct(variable: str, lines: Lines) -> Lines:
 
 
 def _is_listable(concept: Concept) -> bool:
-    """Whether a graph pattern can bind its members. If not, one can bind those of its complement."""
+    """Whether a graph pattern can list the concept's members.
+
+    If not, a pattern can list those of its complement.
+    """
     match concept:
         case Top() | Only() | AtMost() | DataSome(count=0):
             return False
