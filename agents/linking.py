@@ -30,7 +30,7 @@ class LinkSummary(Linking):
 
 
 class LinkResult(Result[LinkSummary]):
-    """Of `link`."""
+    """The result of `link`."""
 
     _schema = LinkSummary
     _exports = (LINKS, DOUBTFUL)

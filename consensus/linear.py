@@ -36,8 +36,9 @@ def fit_correction(features: Floats, prior: Floats, correct: Bits, penalty: floa
 def from_confirmed(features: Floats, prior: Floats, confirmed: Bits) -> Floats:
     """New log-odds from some correct mappings and no wrong one, which is positive-unlabelled learning.
 
-    The confirmed mappings are taken as a sample of the correct ones, so a kind of candidate is the likelier
-    the more often it is confirmed. How much they cover is read off the candidates that the prior accepts.
+    The confirmed mappings are taken as a sample of the correct ones. So the more often a kind of candidate is
+    confirmed, the likelier it is. The size of that sample is estimated as the share that is confirmed among the
+    candidates that the prior accepts.
     """
     from scipy.optimize import minimize
 

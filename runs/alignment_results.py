@@ -31,7 +31,7 @@ _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql
 
 
 class AlignmentResult(Result[AlignmentSummary]):
-    """Of `align`. `kb` has a new class for each of the teacher's that has an equivalent.
+    """The result of `align`. `kb` has a new class for each of the teacher's that has an equivalent.
 
     >>> result = ostend.align("library.ttl", "shop.ttl", link="local-name")
     >>> result.to_frame().set_index("source_label").loc["writtenBy", "definition"]

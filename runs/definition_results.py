@@ -39,7 +39,7 @@ def check_explainable(kind: TermKind) -> None:
 
 
 class DefinitionResult(Result[LessonSummary]):
-    """Of `teach` and `learn`. The new class is in `kb`, and in the learner's owlready2 World.
+    """The result of `teach` and `learn`. The new class is in `kb`, and in the learner's owlready2 World.
 
     >>> result = ostend.teach("library.ttl", "shop.ttl", "Novel", link="local-name")
     >>> result.status, result.definition, result.quality.recall.estimate

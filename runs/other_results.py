@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class EvaluationResult(Result[Evaluation]):
-    """Of `evaluate`."""
+    """The result of `evaluate`."""
 
     _schema = Evaluation
 
@@ -36,7 +36,7 @@ class EvaluationResult(Result[Evaluation]):
 
 
 class ConsensusResult(Result[ConsensusSummary]):
-    """Of `merge`."""
+    """The result of `merge`."""
 
     _schema = ConsensusSummary
     _exports = ("alignment.*", "mappings.*", "*/alignment.*", "*/mappings.*", "model.json")
@@ -56,7 +56,7 @@ class ConsensusResult(Result[ConsensusSummary]):
 
 
 class TeacherResult(Result[TeacherSummary]):
-    """Of `ostend agent teacher`, which never sees a definition."""
+    """The result of `ostend agent teacher`, which never sees a definition."""
 
     _schema = TeacherSummary
 

@@ -63,7 +63,7 @@ class Result(dict[str, Any], Generic[S]):
 
     @cached_property
     def summary(self) -> S:
-        """The same record, typed."""
+        """The content of `result.json` as a typed model."""
         return self._schema.read(dict(self), (self.folder or Path()) / "result.json")  # pyright: ignore[reportReturnType]
 
     @cached_property

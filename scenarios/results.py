@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class ExperimentResult(Result[ExperimentSummary]):
-    """Of `experiment`. `files()` has its tables and figures."""
+    """The result of `experiment`. `files()` has its tables and figures."""
 
     _schema = ExperimentSummary
     _exports = (
@@ -32,7 +32,7 @@ class ExperimentResult(Result[ExperimentSummary]):
 
 
 class ScenarioResult(Result[ScenarioSummary]):
-    """Of a `scenario` with several steps. `steps` has each one's own result."""
+    """The result of a `scenario` with several steps. `steps` has each one's own result."""
 
     _schema = ScenarioSummary
 

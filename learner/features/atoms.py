@@ -112,9 +112,10 @@ def popular_roles(index: Index) -> dict[Role, Role]:
 
 
 def is_identifier(index: Index, property_: str) -> bool:
-    """Whether the values name their holders, so that their order means nothing.
+    """Whether the property is an identifier, so that the order of its values means nothing.
 
-    Either the property is called so, or it numbers many individuals one by one and is not called a rank.
+    It is one if its name says so. It is also one if it numbers many individuals one by one, unless its name says
+    that it is a rank.
     """
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", re.split(r"[#/:]", property_)[-1])
     words = [word.lower() for word in words]

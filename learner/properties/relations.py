@@ -89,10 +89,12 @@ class PairLearner(ABC):
         return Fit(best.relation, best.errors, best.steps, tuple(rivals), best.score)
 
     def _select(self, ranked: list[PairCandidate], scoring: Scoring, complete: bool, clock: Clock) -> PairCandidate:
-        """The best score, and then the fewest pairs.
+        """Prefers the best score, and then the fewest pairs.
 
-        A chain through a hub may claim a million pairs and have met few negatives, so its unlabelled pairs count
-        at the rate of its labelled ones. Without `complete` positives, that would outweigh the uncounted misses.
+        A chain through a hub may cover a million pairs, of which only a few are labelled. So its unlabelled pairs
+        are taken to be wrong as often as its labelled ones. That needs the positives to be `complete`. Otherwise
+        the pairs that a definition misses are not counted, and counting only its excess would favour narrow
+        definitions.
         """
         scores: dict[PairCandidate, int] = {}
         for each in ranked:

@@ -72,7 +72,8 @@ def edits_at(hole: Hole, total: int) -> list[Edit]:
 def outer_errors(edits: Sequence[Edit], disagreements: Words, scoring: Scoring) -> NDArray[np.int32]:
     """The errors of each edit outside the fillers with each feature, found without evaluating any of them.
 
-    Such a feature's own errors count where the hole is open, and the other examples are settled.
+    Where the hole decides an example, the edit is wrong exactly if the feature is. On the other examples it gives
+    the same answer whatever the feature.
     """
     opens = [(edit.hole.high ^ edit.hole.low) & scoring.labelled for edit in edits]
     settled = [

@@ -103,11 +103,12 @@ class Audit:
 
 
 def cannot_agree(groups: Sequence[tuple[int, int]], most_members: int, threshold: float) -> bool:
-    """Whether groups of (members, non-members) that every definition takes or leaves whole rule out agreement.
+    """Whether these groups of (members, non-members) prove that no definition can pass the audit.
 
-    Recall lets a definition leave out a few members. Even spending that allowance on the groups with the most
-    non-members for each member, and in fractions, it must take in more non-members than precision allows.
-    A group with no non-members holds members that no definition can cover.
+    A definition covers all of a group or none of it. The threshold on recall lets it leave out a few members. At
+    best it leaves out the groups with the most non-members for each member, counting fractions of a group. If the
+    rest still hold more non-members than precision allows, agreement is impossible. A group with no non-members
+    holds members that no definition can cover.
     """
     may_miss = threshold * most_members
     allowance = may_miss - sum(members for members, non_members in groups if not non_members)

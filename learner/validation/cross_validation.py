@@ -73,9 +73,9 @@ def assess(
 
 
 def _is_too_small_to_doubt(definition: Concept, predicted: Bits, labels: Bits) -> bool:
-    """A handful of examples is too few for any test.
+    """Whether a definition with no errors can be accepted on a handful of examples.
 
-    So a definition with no errors is accepted, unless it does badly on the held-out folds.
+    They are too few for any test, so it is accepted unless it does badly on the held-out folds.
     """
     if len(labels) > FEW_LABELS:
         return False

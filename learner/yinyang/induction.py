@@ -56,9 +56,10 @@ class Hypothesis:
 
 
 class Induction:
-    """One run. Unless the problem is exact, it leaves the errors that cost less than their repair would.
+    """One run of the tolerant YinYang.
 
-    A run that is not `thorough` has little work to spend, and follows only a seed that looks promising.
+    Unless the problem is exact, it leaves an error in place if fixing it would cost more than the error does. A run
+    that is not `thorough` has a small budget of work, and follows only a seed that looks promising.
     """
 
     def __init__(self, problem: Problem, *, thorough: bool) -> None:

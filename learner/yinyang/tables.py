@@ -102,9 +102,9 @@ class Table:
 
 
 def evidence(positives: Ids, negatives: Ids, all_positives: int, all_negatives: int) -> Ids:
-    """The log-likelihood ratio of covering so many of each, against chance, at a nat to the symbol.
+    """The log-likelihood ratio of covering this many positives and negatives, against chance.
 
-    It is negative if the negatives are covered more often.
+    One nat counts as one symbol of cost. It is negative if the negatives are covered more often.
     """
     x_log_x = _x_log_x(1 << (all_positives + all_negatives).bit_length())
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class SocietyResult(Result[SocietySummary]):
-    """Of `society`.
+    """The result of `society`.
 
     >>> result = ostend.society(world="library.ttl", words=["Novel"], agents=3, games=60, sample=0.8)
     >>> list(result.to_frame().columns[:2])
