@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..model.concepts import Concept, Role
+from ..model.literals import Literal
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
 from .columns import Column, value_columns
@@ -38,6 +39,12 @@ class Rules:
     """The data properties for which some individual has one value in two spellings."""
     mixed_zones: frozenset[str] = frozenset()
     """The data properties that have times both with and without a zone."""
+    annotated: tuple[tuple[str, str], ...] = ()
+    """Each undeclared property with a class or property that it describes, which makes that no individual."""
+    listed_members: tuple[tuple[str, str], ...] = ()
+    """Each class with a member that a query could not derive. The next two hold the same for properties."""
+    listed_links: tuple[tuple[str, str, str], ...] = ()
+    listed_values: tuple[tuple[str, str, Literal], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

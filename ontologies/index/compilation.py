@@ -22,6 +22,7 @@ from ..reasoning.hermit import with_entailments
 from ..reasoning.hierarchy import Hierarchy
 from . import Bits, Index, Rules
 from .columns import ValueTable
+from .listed_facts import with_listed_facts
 from .matrices import check_rows, from_pairs, from_rows, row, transitive_closure
 from .notes import (
     clashes,
@@ -101,6 +102,7 @@ def _compile(triples: Triples, typing: Typing) -> Compiled:
     )
     closed = Closure(axioms.tbox, hierarchy).close(asserted)
     model = closed.certain
+    rules = replace(_rules(axioms, model, typing), annotated=entities.annotated)
 
     index = Index(
         individuals=numbering.individuals,
@@ -114,7 +116,9 @@ def _compile(triples: Triples, typing: Typing) -> Compiled:
         aliases=numbering.aliases,
         closed_classes=frozenset(grown_classes(classes, closed.entailed, model)),
         deprecated=read_deprecated(triples),
-        rules=_rules(axioms, model, typing),
+        rules=with_listed_facts(
+            rules, axioms.tbox, asserted, model, numbering.individuals[: numbering.named_count]
+        ),
         tbox=axioms.tbox,
     )
     notes = [

@@ -51,6 +51,8 @@ class Entities:
     """Rows of an individual and its class, which may be anonymous."""
     links: dict[str, Ids]
     values: dict[str, Ids]
+    annotated: tuple[tuple[str, str], ...]
+    """Each property that is left out of `links` or `values` for some named subjects, with each of those."""
 
 
 def is_assertable(predicate: str) -> bool:
@@ -89,6 +91,8 @@ def find_entities(triples: Triples) -> Entities:
     list_types = types[:, 1] == triples.nodes.get(RDF + "List", -1)
     typed = triples.mask(types[~list_types, 0])
 
+    annotated: set[tuple[str, str]] = set()
+
     def facts(groups: dict[str, Ids]) -> dict[str, Ids]:
         kept = {}
         for predicate, rows in groups.items():
@@ -99,6 +103,9 @@ def find_entities(triples: Triples) -> Entities:
                 if not declared[node]:
                     excluded |= schema[rows[:, 0]] & ~typed[rows[:, 0]]
                 kept[predicate] = rows[~excluded]
+                if excluded.any() and not excluded.all():
+                    subjects = rows[excluded & ~triples.blanks[rows[:, 0]], 0].tolist()
+                    annotated.update((predicate, triples.names[subject]) for subject in subjects)
         return kept
 
     links, values = facts(triples.links_by_predicate), facts(triples.values_by_predicate)
@@ -133,6 +140,7 @@ def find_entities(triples: Triples) -> Entities:
         object_properties=(known_object | (properties & ~data)) & own,
         data_properties=data & own,
         annotation_properties=annotation,
+        annotated=tuple(sorted(annotated)),
         individuals=individuals,
         schema=schema | records,
         types=types[individuals[types[:, 0]] & (types[:, 1] != triples.nodes.get(OWL + "NamedIndividual", -1))],

@@ -6,7 +6,7 @@ depends on its own negation is left out. Nothing depends on the order of the axi
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -78,8 +78,10 @@ class Closed:
 
 
 class Closure:
-    def __init__(self, tbox: TBox, hierarchy: Hierarchy) -> None:
+    def __init__(self, tbox: TBox, hierarchy: Hierarchy, skipped: Container[Concept] = ()) -> None:
+        """`skipped` are restrictions that are to add no facts about their members."""
         self._tbox, self._hierarchy = tbox, hierarchy
+        self._consequences = {each: row for each, row in hierarchy.consequences.items() if each not in skipped}
         self._readers: dict[str, list[Concept]] = defaultdict(list)
         for condition in hierarchy.conditions:
             for name in set(_names_in(condition)):
@@ -130,7 +132,7 @@ class Closure:
             ]
             before = model.facts
             changed, due = self._apply_property_axioms(model, changed), set()
-            for concept, number in self._hierarchy.consequences.items():
+            for concept, number in self._consequences.items():
                 if len(members := row(model.types, number)):
                     if isinstance(concept, Only):  # ∀r.C(x), r(x, y) → C(y)
                         fillers = model.matrix(concept.role.inverted()) @ bits_of(members, model.size)

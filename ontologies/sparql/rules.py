@@ -72,9 +72,13 @@ class Rewriter:
         ]
         return [(iri, concept) for iri, concept in stated if adds_members(concept)] + pushed
 
+    def narrower(self, roles: Sequence[Role]) -> set[Role]:
+        """The roles, and all that are under them."""
+        return {narrower for role in roles for narrower in self._below(role)}
+
     def required_links(self, roles: Sequence[Role]) -> Iterator[tuple[Concept, HasValue | HasSelf, bool]]:
         """Each class whose members must have such a link, the restriction, and whether the link points at them."""
-        below = {narrower for role in roles for narrower in self._below(role)}
+        below = self.narrower(roles)
         for holder, required in self._requirements:
             if isinstance(required, HasValue | HasSelf):
                 if required.role in below:
@@ -103,9 +107,9 @@ class Rewriter:
 
     def path(self, *roles: Role, open_: frozenset[str] = frozenset()) -> str:
         """A property path for the pairs of any of the roles."""
-        stated = sorted({narrower for role in roles for narrower in self._below(role)})
+        stated = sorted(self.narrower(roles))
         repeated = [role for role in stated if role.iri in self._index.tbox.transitive]
-        covered = {narrower for role in repeated for narrower in self._below(role)}
+        covered = self.narrower(repeated)
         closures = [f"({self._step(self._below(role), open_)})+" for role in repeated]
         plain = [role for role in stated if role not in covered]
         return _either([*closures, *([self._step(plain, open_)] if plain else [])])

@@ -4,7 +4,7 @@ The queries use joins, UNION, MINUS and subqueries, but not EXISTS, on which eng
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, product
 
 from ..index.extensions import depends_on_closed_world
 from ..model.concepts import (
@@ -128,6 +128,9 @@ class _Query:
         self._rewriter = Rewriter(vocabulary.index, self.terms)
         self._numbers = count(1)
         self._open: dict[tuple[str, Concept], str] = {}
+        self._aliases: dict[int, list[str]] = {}
+        for iri, individual in vocabulary.index.aliases.items():
+            self._aliases.setdefault(individual, []).append(iri)
 
     def text(self, comments: Iterable[str], head: str, body: Lines) -> str:
         notes = list(comments)
@@ -178,11 +181,8 @@ class _Query:
                 y = self._fresh()
                 return _distinct(x, [*self._links(x, [role], y), f"FILTER(sameTerm({x}, {y}))"])
             case OneOf(individuals):
-                index = self.vocabulary.index
-                ids = {index.ids.get(iri) for iri in individuals}
-                names = {*individuals, *(iri for iri, individual in index.aliases.items() if individual in ids)}
-                names.update(index.individuals[individual] for individual in ids if individual is not None)
-                return [f"VALUES {x} {{ {' '.join(map(self.terms.iri, sorted(names)))} }}"]
+                names = dict.fromkeys(name for iri in sorted(individuals) for name in self._names(iri))
+                return [f"VALUES {x} {{ {' '.join(names)} }}"]
             case DataValue(iri, literal):
                 return self._members(DataSome(iri, DataOneOf((literal,))), x)
             case DataSome(iri, range_, number):
@@ -227,10 +227,33 @@ class _Query:
         earlier = self.terms.is_earlier_spelling(other, y, [column.space for column in index.columns[iri]])
         return _block("MINUS {", [*self._values(x, [iri], y), *self._values(x, [iri], other), f"FILTER({earlier})"])
 
+    def _names(self, individual: str) -> list[str]:
+        """Every IRI that owl:sameAs gives it, as written in the query."""
+        index = self.vocabulary.index
+        number = index.ids.get(individual)
+        others = [] if number is None else [index.individuals[number], *self._aliases.get(number, ())]
+        return list(map(self.terms.iri, sorted({individual, *others})))
+
+    def _not_annotated(self, x: str, properties: set[str]) -> Lines:
+        """Drop the classes and properties that these properties describe, since they are no individuals."""
+        described = sorted({subject for iri, subject in self.vocabulary.index.rules.annotated if iri in properties})
+        return [f"MINUS {{ VALUES {x} {{ {' '.join(map(self.terms.iri, described))} }} }}"] if described else []
+
     def _links(self, x: str, roles: Sequence[Role], y: str) -> Lines:
         index, triple = self.vocabulary.index, f"{x} {self._rewriter.path(*roles)} {y}"
         mixed = not index.columns.keys().isdisjoint(index.roles)
-        branches = [[f"{{ {triple} FILTER(!isLiteral({x}) && !isLiteral({y})) }}" if mixed else f"{triple} ."]]
+        stated = [f"{{ {triple} FILTER(!isLiteral({x}) && !isLiteral({y})) }}" if mixed else f"{triple} ."]
+        below = self._rewriter.narrower(roles)
+        for inverse, subject in ((False, x), (True, y)):
+            stated += self._not_annotated(subject, {role.iri for role in below if role.inverse == inverse})
+        listed = [
+            f"({other_name} {name})" if role.inverse else f"({name} {other_name})"
+            for iri, first, second in index.rules.listed_links
+            for role in roles
+            if role.iri == iri
+            for name, other_name in product(self._names(first), self._names(second))
+        ]
+        branches = [stated, _block(f"VALUES ({x} {y}) {{", listed)] if listed else [stated]
         for holder, required, inverse in self._rewriter.required_links(roles):
             member, other = (y, x) if inverse else (x, y)
             if lines := self._expanded(required.role.iri, holder, member):
@@ -241,7 +264,10 @@ class _Query:
         return _union(branches, x)
 
     def _values(self, x: str, iris: Sequence[str], y: str) -> Lines:
-        branches = [[f"{x} {self._rewriter.value_path(*iris)} {y} ."]]
+        branches = [[f"{x} {self._rewriter.value_path(*iris)} {y} .", *self._not_annotated(x, set(iris))]]
+        for iri, holder, value in self.vocabulary.index.rules.listed_values:
+            if iri in iris:
+                branches.append([*self._members(OneOf((holder,)), x), f"BIND({self.terms.literal(value)} AS {y})"])
         for holder, required in self._rewriter.required_values(iris):
             if lines := self._expanded(required.property, holder, x):
                 branches.append([*lines, f"BIND({self.terms.literal(required.literal)} AS {y})"])
@@ -259,7 +285,9 @@ class _Query:
         else:
             kind = self._fresh()
             branches = [[f"VALUES {kind} {{ {' '.join(map(name, classes))} }}", f"{x} {typed} {kind} ."]]
-        if own := rules.own_members.intersection(classes):
+        if own := rules.own_members.intersection(classes) | {
+            member for each, member in rules.listed_members if each == iri
+        }:
             branches.append(self._members(OneOf(tuple(own)), x))
         roles, data_properties = self._rewriter.domain_paths(classes)
         if roles:
@@ -294,7 +322,9 @@ class _Query:
             [f"{other} {name(OWL + 'hasValue')}|({listed}) {x}"],
         ]
         headers = f"MINUS {{ {x} a {name(OWL + 'Ontology')} }}"
-        return _distinct(x, [*_union(branches, x), headers, f"FILTER(!isLiteral({x}))"])
+        described = {subject for _, subject in index.rules.annotated}.difference(index.ids)
+        others = [f"MINUS {{ VALUES {x} {{ {' '.join(map(name, sorted(described)))} }} }}"] if described else []
+        return _distinct(x, [*_union(branches, x), headers, *others, f"FILTER(!isLiteral({x}))"])
 
     def _pairs(self, relation: Relation, x: str, y: str) -> Lines:
         match relation:

@@ -25,12 +25,25 @@ REQUIRED = """
 """
 
 
+UNSPELT = """
+:gnu a [ a owl:Restriction ; owl:onProperty :near ; owl:hasValue :rock ] ,
+    [ a owl:Restriction ; owl:onProperty :near ; owl:allValuesFrom :Plant ] ,
+    [ a owl:Restriction ; owl:onProperty :name ; owl:hasValue "Gnu" ] .
+:near a owl:TransitiveProperty .
+:Cat rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :near ; owl:hasValue :gnu ] .
+"""
+
+
 def opened(folder, text):
     (path := folder / "zoo.ttl").write_text(text)
     return load(path), store_of(path)
 
 
-@pytest.fixture(scope="module", params=["", SAME, REQUIRED], ids=["unique names", "owl:sameAs", "restrictions"])
+@pytest.fixture(
+    scope="module",
+    params=["", SAME, REQUIRED, UNSPELT + SAME],
+    ids=["unique names", "owl:sameAs", "restrictions", "listed facts"],
+)
 def zoo(request, tmp_path_factory):
     return opened(tmp_path_factory.mktemp("zoo"), ZOO + request.param)
 
@@ -120,6 +133,14 @@ def test_an_ill_typed_value_is_present_and_a_second_spelling_does_not_count(tmp_
     by_rdflib = [str(row.x) for row in rdflib.Graph().parse(data=UNTIDY).query(query)]
     for iris in (found, by_oxigraph, by_rdflib):
         assert "".join(sorted(iri[-1] for iri in iris)) == expected
+
+
+@pytest.mark.parametrize("text", ["source some rdfs:Literal", "seeAlso some Thing", "Thing", "not Plant"])
+def test_a_class_that_an_undeclared_property_describes_is_no_member(tmp_path, text):
+    kb, store = opened(tmp_path, ZOO + ':leo :source "a" ; :seeAlso :tom . :Cat :source "b" ; :seeAlso :tom .')
+    concept = parse(text, kb.vocabulary)
+    found = {row["x"].value for row in store.query(select_query(concept, kb.vocabulary))}
+    assert found == {kb.index.individuals[each] for each in members(kb.index, concept)}
 
 
 def test_a_construct_states_classes_and_properties(tmp_path):
