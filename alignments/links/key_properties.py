@@ -9,6 +9,7 @@ from itertools import islice, product
 import numpy as np
 
 from ...base.errors import InputError
+from ...base.values import placeholders
 from ...ontologies.model.iris import RDFS
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.values import loosened, normalised_value
@@ -106,8 +107,10 @@ def _combined(tables: Sequence[_KeyValues]) -> _KeyValues:
 
 def _values(vocabulary: Vocabulary, iri: str, loose: bool) -> _KeyValues:
     found: _KeyValues = defaultdict(list)
+    facts = list(_facts(vocabulary, iri))
+    missing = placeholders({text for text, _ in facts})
     for value, individual in dict.fromkeys(
-        (loosened(text) if loose else text, i) for text, i in _facts(vocabulary, iri)
+        (loosened(text) if loose else text, i) for text, i in facts if text not in missing
     ):
         if value:
             found[individual].append(value)

@@ -1,7 +1,6 @@
 """One spelling for values that two ontologies write differently."""
 
 import hashlib
-import html
 import math
 import re
 import unicodedata
@@ -9,6 +8,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from ...base.values import Number, folded
 from .literals import DATE_TIME, FLOAT, TIME, TIMES, YEAR, Literal, time_literal, value_of, value_space
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
@@ -30,9 +30,9 @@ def normalised_value(literal: Literal) -> str:
             case Decimal() | int() as number if space != TIME:
                 return _plain(Decimal(number))
             case _:
-                return _folded(literal.lexical)
+                return folded(literal.lexical)
     except (ValueError, OverflowError):
-        return _folded(literal.lexical)
+        return folded(literal.lexical)
 
 
 def loosened(text: str) -> str:
@@ -41,12 +41,7 @@ def loosened(text: str) -> str:
 
 
 def _plain(number: Decimal) -> str:
-    text = f"{number:f}" if number else "0"
-    return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", html.unescape(text)).casefold().split())
+    return str(Number(number))
 
 
 def value_code(literal: Literal, salt: str) -> int:
