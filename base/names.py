@@ -1,34 +1,108 @@
-"""Reading a name as words, and measuring how alike two names are."""
+"""Reading a name as words, in any script, and measuring how alike two names are."""
 
-import re
 import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 
+import regex
 from rapidfuzz.distance import Indel, Prefix
 
 Tokens = tuple[str, ...]
 Weights = Mapping[str, float]
 """How much each word counts. One that is not listed counts 1."""
 
+FUNCTION_WORDS = frozenset("a an and at by for has have in is of on or the to was with".split())  # noqa: SIM905
 _EVEN: Weights = {}
 _HEAD_WEIGHT = 1.5
 """The last word most often says what kind of thing a name stands for."""
 _MAX_LENGTH = 200
-_FUNCTION_WORDS = frozenset("a an and at by for has have in is of on or the to was with".split())  # noqa: SIM905
 _FUNCTION_WEIGHT = 0.15
 _CHANCE_SPELLING = 0.7
 
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]")
+_OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}еЕ])\p{Mn}+|[ـ\p{Cf}]")
+"""Marks that writers often leave out, and invisible characters. In other scripts a mark makes another word."""
+_TOKEN = regex.compile(
+    rf"""(?V1x)
+    (?P<number> (?:(?<![^\s(\[=<>])-)? \d+ (?:[.,]\d+)* ) (?:(?:st|nd|rd|th)\b)?
+    | \p{{Lu}}{{2,}}s(?!\p{{Ll}})                # the plural of an acronym: URLs
+    | \p{{Lu}}+(?!\p{{Ll}})\p{{M}}*              # capitals up to the next word: the PC of PCMember
+    | \p{{Lu}}?[\p{{Ll}}\p{{M}}]+
+    | [[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]+
+    | [[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Ll}}{_UNSPACED}]] [[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Ll}}{_UNSPACED}]]*
+    | (?<=[\d\p{{Lu}}(])-(?![^\s)/,;]) | (?<=\b\p{{Lu}}\p{{Ll}})-$   # a minus, and no hyphen: CD4-, (-), Rh-
+    | [\p{{Sm}}\p{{Sc}}%\#&--[|~]]
+    """
+)
+_POSSESSIVE = regex.compile(r"(?<=\p{L})['’]s\b")
+_THOUSANDS = regex.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN = {"x" * (number // 10) + _UNITS[number % 10]: str(number) for number in range(1, 40) if number != 10}
+"""X alone is more often a letter, as in chromosome X."""
+_SPELT = {
+    word: str(number)
+    for series in (
+        "one two three four five six seven eight nine ten eleven twelve",
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
+    )
+    for number, word in enumerate(series.split(), start=1)
+} | {"&": "and"}
+
 
 def words(name: str) -> Tokens:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name[:_MAX_LENGTH]) if not unicodedata.combining(c))
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain)
-    return tuple(re.findall(r"[^\W_]+", spaced.casefold()))
+    """Words in lower case, numbers and signs: "CD4+ TCells, type II" gives cd, 4, +, t, cells, type, 2.
+
+    In a script with no spaces, a whole run of letters is one word. `terms` splits those.
+    """
+    text = name[:_MAX_LENGTH]
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text).replace("−", "-").replace("–", "-")
+        text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", text))
+    found: list[str] = []
+    for match in _TOKEN.finditer(_POSSESSIVE.sub("", text)):
+        token = match[0]
+        word = token.casefold()
+        if number := match["number"]:
+            word = _number(number)
+        elif word in _ROMAN and (token.isupper() or token.islower()) and (found or (token.isupper() and token[1:])):
+            word = _ROMAN[word]
+        found.append(_SPELT.get(word, word))
+    return tuple(found)
+
+
+def _number(text: str) -> str:
+    """One spelling for 1,5 and 1.5, and for 1,000 and ١٠٠٠."""
+    if not text.isascii():
+        text = "".join(str(unicodedata.decimal(character, character)) for character in text)
+    text = text.replace(",", "" if _THOUSANDS.fullmatch(text) else ".")
+    if text.isdigit():
+        return text.lstrip("0") or "0"
+    return text.removesuffix(".0") if text.count(".") == 1 else text
+
+
+def terms(name: str) -> Tokens:
+    """Like `words`, but a run in a script with no spaces gives each pair of neighbouring letters."""
+    if name.isascii():
+        return words(name)
+    found: list[str] = []
+    for word in words(name):
+        letters = regex.findall(r"\X", word) if _UNSPACED_RUN.match(word) else [word]
+        found += map(str.__add__, letters, letters[1:]) if letters[1:] else letters
+    return tuple(found)
+
+
+def is_marker(word: str) -> bool:
+    """Whether a word is a number, a sign or a single letter. Such words tell like names apart."""
+    return not word[0].isalpha() or (len(word) == 1 and word.islower())
 
 
 def similarity(ours: Tokens, theirs: Tokens, our_weights: Weights = _EVEN, their_weights: Weights = _EVEN) -> float:
     """From 0 to 1, whatever the case, accents, separators and order of the words."""
     if not ours or not theirs:
+        return 0.0
+    our_markers, their_markers = (set(filter(is_marker, each)) for each in (ours, theirs))
+    if our_markers - their_markers and their_markers - our_markers:
         return 0.0
     if "".join(ours) == "".join(theirs):
         return 1.0
@@ -48,7 +122,7 @@ def found_among(ours: Tokens, theirs: Tokens, our_weights: Weights) -> tuple[flo
             for span in _expansions(word, second):
                 for at in (position,) if is_ours else span:
                     matches[at] = max(matches[at], 0.9)
-    weights = [_FUNCTION_WEIGHT if word in _FUNCTION_WORDS else our_weights.get(word, 1.0) for word in ours]
+    weights = [_FUNCTION_WEIGHT if word in FUNCTION_WORDS else our_weights.get(word, 1.0) for word in ours]
     weights[-1] *= _HEAD_WEIGHT
     return sum(match * weight for match, weight in zip(matches, weights, strict=True)), sum(weights)
 
