@@ -1,4 +1,4 @@
-"""What a teacher tells of its vocabulary: labels, named parents, disjointness, domains and ranges."""
+"""What a teacher tells of its vocabulary: names, definitions, named parents, disjointness, domains and ranges."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -16,6 +16,7 @@ from ..ontologies.model.concepts import (
     disjunction,
     disjuncts,
 )
+from ..ontologies.model.descriptions import Name
 from ..ontologies.model.literals import ANY_LITERAL, Datatype
 from ..ontologies.model.relations import ENTITIES, DataProperty, Entity, TermKind
 from ..ontologies.model.tbox import TBox
@@ -37,6 +38,19 @@ class OutlineEntry:
     """Each is a union of classes, and all of them hold."""
     ranges: tuple[tuple[str, ...], ...] = ()
     """The same, with datatypes for a data property."""
+    names: tuple[Name, ...] = ()
+    """The labels again, with their languages, and the synonyms."""
+    definitions: tuple[str, ...] = ()
+    is_deprecated: bool = False
+    replaced_by: tuple[str, ...] = ()
+    is_mentioned: bool = False
+    """Whether the ontology only uses it, and does not declare it."""
+    is_concept: bool = False
+    """Whether it is a SKOS concept, whose rows are SKOS mappings and no axioms."""
+    broader: tuple[str, ...] = ()
+    """A concept's broader concepts. Like the two below, they are evidence, and entail nothing."""
+    usual_domains: tuple[str, ...] = ()
+    usual_ranges: tuple[str, ...] = ()
 
     @property
     def entity(self) -> Entity:
@@ -47,7 +61,10 @@ Outline = tuple[OutlineEntry, ...]
 
 
 def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> Outline:
-    """Of every class and property, or of those in `only`, in which case no other is named."""
+    """Of every class and property, or of those in `only`, in which case no other is named.
+
+    A comment stands in for a missing definition only in a whole outline, since it may be a private remark.
+    """
     index = vocabulary.index
     kinds: dict[TermKind, Iterable[str]] = {
         "class": index.classes,
@@ -58,19 +75,33 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
     if only is not None:
         kept &= set(only)
     groups, ends = _groups(index.tbox, kept), _ends(index.tbox, index.superclasses, kept)
-    return tuple(
-        OutlineEntry(
+
+    def among_kept(iris: Iterable[str]) -> tuple[str, ...]:
+        return tuple(iri for iri in iris if iri in kept)
+
+    def entry(iri: str, kind: TermKind) -> OutlineEntry:
+        said = vocabulary.describe(iri)
+        domains, ranges = (tuple(sorted(ends.get((ENTITIES[kind](iri), end), ()))) for end in (False, True))
+        return OutlineEntry(
             iri,
             kind,
             vocabulary.labels.get(iri, ()),
             _nearest(iri, index.superclasses if kind == "class" else index.superproperties, kept),
             tuple(groups.get(iri, ())) if kind == "class" else (),
-            *(tuple(sorted(ends.get((ENTITIES[kind](iri), is_range), ()))) for is_range in (False, True)),
+            domains,
+            ranges,
+            said.names,
+            (said.definitions or (said.comments if only is None else ()))[:1],
+            is_deprecated=iri in index.deprecated,
+            replaced_by=among_kept(said.replaced_by),
+            is_mentioned=not said.is_declared,
+            is_concept=said.is_concept,
+            broader=among_kept(said.broader),
+            usual_domains=among_kept(said.usual_domains),
+            usual_ranges=among_kept(said.usual_ranges),
         )
-        for kind, iris in kinds.items()
-        for iri in iris
-        if iri in kept
-    )
+
+    return tuple(entry(iri, kind) for kind, iris in kinds.items() for iri in iris if iri in kept)
 
 
 def tbox_of(outline: Outline, others: TBox | None = None) -> TBox:

@@ -261,7 +261,7 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
     library.release()
     notes = [f"{source.path.name}: {note}" for source, header in headers.items() for note in header.notes]
     return KnowledgeBase(
-        Vocabulary(compiled.index, compiled.labels, dict(sorted(prefixes.items()))),
+        Vocabulary(compiled.index, compiled.labels, dict(sorted(prefixes.items())), compiled.descriptions),
         tuple(files.sources),
         tuple(map(files.iri, files.given)),
         options,
@@ -309,7 +309,7 @@ def _from_triples(
     compiled = compile_triples(triples, options, source.path, prefixes)
     notes = (f"the import {name} is not in the {description}, so its axioms are missing" for name in missing)
     return KnowledgeBase(
-        Vocabulary(compiled.index, compiled.labels, prefixes),
+        Vocabulary(compiled.index, compiled.labels, prefixes, compiled.descriptions),
         (source,),
         (iri,),
         options,

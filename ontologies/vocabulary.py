@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from ..base.errors import InputError
 from ..base.wording import excerpt, near_names, suggestion, with_article
 from .index import Index
+from .model.descriptions import Description
 from .model.iris import STANDARD_PREFIXES
 from .model.spelling import bracketed, is_bare_name, quoted, unquoted
 
@@ -115,18 +116,25 @@ class _NameTables:
 
 class Vocabulary:
     def __init__(
-        self, index: Index, labels: Mapping[str, tuple[str, ...]] = {}, prefixes: Mapping[str, str] = {}
+        self,
+        index: Index,
+        labels: Mapping[str, tuple[str, ...]] = {},
+        prefixes: Mapping[str, str] = {},
+        descriptions: Mapping[str, Description] = {},
     ) -> None:
         self.index = index
         self.labels = labels
         self.prefixes = prefixes
+        self._descriptions = descriptions
         self.namespaces = {name: iri for name, iri in prefixes.items() if _PREFIX.fullmatch(name)}
         self.namespaces |= STANDARD_PREFIXES
         self._unions: dict[tuple[EntityKind, ...], Collection[str]] = {}
 
     def with_classes(self, index: Index, labels: Mapping[str, tuple[str, ...]]) -> "Vocabulary":
         """For an index with the same individuals and other classes."""
-        grown = Vocabulary(index, {**self.labels, **labels} if labels else self.labels, self.prefixes)
+        grown = Vocabulary(
+            index, {**self.labels, **labels} if labels else self.labels, self.prefixes, self._descriptions
+        )
         vars(grown)["_individuals"] = self._individuals
         return grown
 
@@ -201,6 +209,11 @@ class Vocabulary:
         """A name for people, which need not be unique."""
         return next(iter(self.labels.get(iri, ())), None) or decoded(local_name(iri))
 
+    def describe(self, iri: str) -> Description:
+        """Names, definitions and replacements. An individual with no synonym has only labels, with no language."""
+        known = self._descriptions.get(iri)
+        return known or Description(tuple((text, "", "label") for text in self.labels.get(iri, ())))
+
     def find(self, text: str, kind: EntityKind) -> str:
         """The IRI meant by an IRI, `<IRI>`, prefixed name, local name or label."""
         return self.find_among(text, (kind,))
@@ -223,7 +236,9 @@ class Vocabulary:
         known = self._known(kinds)
         for reading in self._readings(text.strip(), self._names_of(kinds)):
             if found := [iri for iri in reading if iri in known]:
-                return sorted(found)
+                # A thesaurus's concept gives way to a class or property of the same name.
+                proper = [iri for iri in found if "individual" in kinds or not self.describe(iri).is_concept]
+                return sorted(proper or found)
         return []
 
     def names(self, kind: EntityKind) -> list[str]:

@@ -42,6 +42,16 @@ class OutlineEntry(Frozen):
     disjoint: tuple[UInt32, ...] = ()
     domains: tuple[tuple[str, ...], ...] = ()
     ranges: tuple[tuple[str, ...], ...] = ()
+    names: tuple[tuple[str, str, Literal["label", "exact", "related", "broad", "narrow"]], ...] = ()
+    """Each label and synonym, with its language and its scope."""
+    definitions: tuple[str, ...] = ()
+    is_deprecated: bool = False
+    replaced_by: tuple[str, ...] = ()
+    is_mentioned: bool = False
+    is_concept: bool = False
+    broader: tuple[str, ...] = ()
+    usual_domains: tuple[str, ...] = ()
+    usual_ranges: tuple[str, ...] = ()
 
 
 class Listing(Frozen):

@@ -26,6 +26,13 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
     listings: dict[str, Listing] = {}
     for listing in document.listings:  # An IRI that is both a class and a property is taken as the first.
         listings.setdefault(listing.entity.iri, listing)
+    # A property with no facts, such as a plain rdf:Property, may stand for either kind.
+    entries = {
+        (each.entity.iri, each.entity.kind): each.entity
+        for each in document.listings
+        if (first := listings[each.entity.iri]) is each or not (first.subjects or first.entity.kind == "class")
+        if first is each or not each.subjects
+    }
 
     try:
         axioms = tbox_from(document.axioms)
@@ -36,7 +43,7 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
         return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
 
     return TeacherSurvey(
-        outline=_self_contained([OutlineEntry(**dict(listing.entity)) for listing in listings.values()]),
+        outline=_self_contained([OutlineEntry(**dict(entry)) for entry in entries.values()]),
         shared=np.sort(shared.ids),
         members=lists("members"),
         holders=lists("holders"),
@@ -61,15 +68,15 @@ def _items(listing: Listing, shared: SharedNames) -> Ids:
 
 def _self_contained(entries: list[OutlineEntry]) -> Outline:
     """Drops references to entities that are not in the outline."""
-    kinds = {entry.iri: entry.kind for entry in entries}
+    known = {(entry.iri, entry.kind) for entry in entries}
 
     def of_classes(unions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
-        return tuple(union for union in unions if union and all(kinds.get(iri) == "class" for iri in union))
+        return tuple(union for union in unions if union and all((iri, "class") in known for iri in union))
 
     return tuple(
         replace(
             entry,
-            parents=tuple(iri for iri in entry.parents if kinds.get(iri) == entry.kind),
+            parents=tuple(iri for iri in entry.parents if (iri, entry.kind) in known),
             domains=of_classes(entry.domains),
             ranges=entry.ranges if entry.kind == "data-property" else of_classes(entry.ranges),
         )

@@ -1,7 +1,5 @@
 """A whole ontology, as the teacher tells it: the outline, and each entity's members among the shared."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from ...alignments.outline_axioms import axioms_among
@@ -52,7 +50,7 @@ class Surveyor:
         """
         syllabus = self._syllabus
         outline = syllabus.outline_among(self._with_members) if syllabus.needs_shared else syllabus.outline
-        found = [self._listing(OutlineEntry(**asdict(entry))) for entry in outline or ()]
+        found = [self._listing(OutlineEntry.model_validate(entry, from_attributes=True)) for entry in outline or ()]
         named = {entry.entity for entry in outline or ()}
         axioms = axioms_among(syllabus.index.tbox, named) if with_axioms and not syllabus.is_bare else []
         return Listings(listings=found, axioms=axioms, cut=self._is_cut)

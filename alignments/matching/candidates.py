@@ -1,6 +1,7 @@
 """A possible row of an alignment, before and after it is judged."""
 
 import hashlib
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -35,6 +36,8 @@ class CandidateRow:
     decision: Literal["accepted", "rejected", "written"] | None = None
     fallback: Expression | None = None
     """The target within the source's domain and range, to try if the target itself is incoherent."""
+    odds: tuple[tuple[str, float], ...] = ()
+    """The log odds that each part of the evidence adds, for a pair of names. Their sum gives the confidence."""
 
     @property
     def key(self) -> RowKey:
@@ -43,6 +46,12 @@ class CandidateRow:
     @property
     def id(self) -> str:
         return row_id(self.key)
+
+    def with_odds(self, part: str, log_odds: float) -> "CandidateRow":
+        """With more evidence, which moves the confidence."""
+        odds = self.confidence * math.exp(log_odds)
+        parts = (*self.odds, (part, log_odds)) if self.odds else ()
+        return replace(self, confidence=odds / (odds + 1 - self.confidence), odds=parts)
 
     def refused(self, reason: str) -> "CandidateRow":
         return replace(self, rejected=True, reason=reason)

@@ -44,6 +44,9 @@ USES = 2.0
 CLASHING_ENDS = -1.5
 DATATYPE = 0.7
 
+NEW_SUBSUMPTION = -1.0
+"""Once for a row that would put one of a side's classes under another."""
+
 FIRST_VOTE = 4.5
 FURTHER_VOTE = 1.0
 """Matchers mostly read the same names, so further votes add little."""

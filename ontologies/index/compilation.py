@@ -9,10 +9,11 @@ from scipy.sparse import csr_array
 
 from ...base.errors import InputError, located
 from ..model.concepts import Concept, DataSome, DataValue, Named, Or, Role, Some, Top, sort_key
+from ..model.descriptions import Description
 from ..model.literals import ANY_LITERAL, Datatype
 from ..model.relations import DataProperty
 from ..model.tbox import TBox
-from ..reading.annotations import read_deprecated, read_labels, read_records
+from ..reading.annotations import labels_among, read_deprecated, read_descriptions, read_names, read_records
 from ..reading.axioms import Axioms, read_axioms
 from ..reading.entities import Entities, find_entities
 from ..reading.triples import Triples
@@ -54,6 +55,7 @@ class Options:
 class Compiled:
     index: Index
     labels: dict[str, tuple[str, ...]]
+    descriptions: dict[str, Description]
     annotations: dict[str, dict[str, tuple[str, ...]]]
     notes: tuple[str, ...]
     unused_axioms: tuple[str, ...]
@@ -130,9 +132,9 @@ def _compile(triples: Triples, typing: Typing) -> Compiled:
         *paradoxes(classes, closed),
     ]
     unused = axioms.unused | set(unused_consequences(axioms, model))
-    return Compiled(
-        index, read_labels(triples, entities), read_records(triples), tuple(notes), tuple(sorted(unused))
-    )
+    names = read_names(triples, entities)
+    descriptions, records = read_descriptions(triples, entities, names), read_records(triples)
+    return Compiled(index, labels_among(names), descriptions, records, tuple(notes), tuple(sorted(unused)))
 
 
 def _counting(matrix: csr_array) -> csr_array:

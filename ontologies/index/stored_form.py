@@ -2,17 +2,21 @@
 
 import io
 import json
-from dataclasses import replace
+from dataclasses import fields, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..model.concepts import Concept, Named
+from ..model.descriptions import Description
 from ..model.literals import Literal
 from ..model.plain import from_plain, to_plain
 from . import Column, Index, Rules
 from .compilation import Compiled
+
+_description_fields = attrgetter(*(each.name for each in fields(Description)))
 
 
 def to_bytes(compiled: Compiled) -> bytes:
@@ -47,6 +51,7 @@ def to_bytes(compiled: Compiled) -> bytes:
         "concepts": [concept.iri if type(concept) is Named else to_plain(concept) for concept in concepts],
         "annotations": compiled.annotations,
         "labels": compiled.labels,
+        "descriptions": {iri: _description_fields(each) for iri, each in compiled.descriptions.items()},
         "notes": compiled.notes,
         "unused_axioms": compiled.unused_axioms,
         "lengths": [len(array) for array in arrays],
@@ -92,4 +97,10 @@ def from_bytes(content: bytes) -> Compiled:
     annotations = {
         iri: {name: tuple(texts) for name, texts in own.items()} for iri, own in stored["annotations"].items()
     }
-    return Compiled(index, labels, annotations, tuple(stored["notes"]), tuple(stored["unused_axioms"]))
+    descriptions = {
+        iri: Description(tuple(map(tuple, names)), *(tuple(v) if isinstance(v, list) else v for v in rest))  # pyright: ignore[reportArgumentType]
+        for iri, (names, *rest) in stored["descriptions"].items()
+    }
+    return Compiled(
+        index, labels, descriptions, annotations, tuple(stored["notes"]), tuple(stored["unused_axioms"])
+    )

@@ -9,6 +9,8 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SWRL = "http://www.w3.org/2003/11/swrl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
+SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+SCHEMA_ORG = ("http://schema.org/", "https://schema.org/")
 OSTEND = "urn:ostend:annotation#"
 """The namespace of what is recorded about a learned class."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..index import Bits, Ids
-from ..model.iris import FIRST, NIL, OWL, RDF, RDFS, REST, SWRL, TYPE, XSD, is_reserved
+from ..model.iris import FIRST, NIL, OWL, RDF, RDFS, REST, SCHEMA_ORG, SKOS, SWRL, TYPE, XSD, is_reserved
 from ..model.literals import ANY_LITERAL, LANG_STRING
 from .triples import Triples, reached
 
@@ -33,6 +33,11 @@ _BUILT_IN_DATATYPES = (
 )  # fmt: skip
 _BETWEEN_CLASSES = (RDFS + "subClassOf", OWL + "equivalentClass", OWL + "disjointWith", OWL + "complementOf")
 _BETWEEN_PROPERTIES = (RDFS + "subPropertyOf", OWL + "equivalentProperty")
+_SCHEMA_ORG_DATATYPES = [
+    namespace + name
+    for namespace in SCHEMA_ORG
+    for name in ("Text", "URL", "Number", "Integer", "Float", "Boolean", "Date", "DateTime", "Time")
+]
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,8 @@ class Entities:
     """Each mask has a bit for each node. A name used as two kinds of thing is in both."""
 
     classes: Bits
+    concepts: Bits
+    """SKOS concepts. They count as classes too, though with no members, so that thesauri can be aligned."""
     datatypes: Bits
     object_properties: Bits
     data_properties: Bits
@@ -53,6 +60,10 @@ class Entities:
     values: dict[str, Ids]
     annotated: tuple[tuple[str, str], ...]
     """Each property that is left out of `links` or `values` for some named subjects, with each of those."""
+
+    @property
+    def terms(self) -> Bits:
+        return self.classes | self.object_properties | self.data_properties
 
 
 def is_assertable(predicate: str) -> bool:
@@ -134,11 +145,15 @@ def find_entities(triples: Triples) -> Entities:
     data = reached(data, np.concatenate([related, related[:, ::-1]]), ~known_object)
     own = triples.mask([n for n in np.flatnonzero(properties | predicates) if is_assertable(triples.names[n])])
     own &= ~annotation & ~triples.blanks
+    may_link, may_hold_values = _plain_properties(triples, classes, known_object | data)
+    semantic = (triples.linked(SKOS + name) for name in ("broader", "narrower"))
+    concepts = triples.mask(triples.typed(SKOS + "Concept"), *semantic) & ~schema & ~triples.blanks
     return Entities(
-        classes=classes & ~triples.blanks,
+        classes=(classes | concepts) & ~triples.blanks,
+        concepts=concepts,
         datatypes=datatypes,
-        object_properties=(known_object | (properties & ~data)) & own,
-        data_properties=data & own,
+        object_properties=(known_object | (properties & ~data & may_link)) & own,
+        data_properties=(data | may_hold_values) & own,
         annotation_properties=annotation,
         annotated=tuple(sorted(annotated)),
         individuals=individuals,
@@ -147,6 +162,20 @@ def find_entities(triples: Triples) -> Entities:
         links=links,
         values=values,
     )
+
+
+def _plain_properties(triples: Triples, classes: Bits, settled: Bits) -> tuple[Bits, Bits]:
+    """Which properties may link individuals, and which may hold values.
+
+    A plain rdf:Property with no facts and no range may do both, unless schema.org's rangeIncludes says which.
+    """
+    plain = triples.mask(triples.typed(RDF + "Property")) & ~settled
+    ranges = triples.linked(RDFS + "range")
+    plain &= ~triples.mask(ranges[classes[ranges[:, 1]], 0], triples.linked(OWL + "onProperty")[:, 1])
+    usual = np.vstack([triples.linked(namespace + "rangeIncludes") for namespace in SCHEMA_ORG])
+    is_value = triples.named(*_SCHEMA_ORG_DATATYPES)[usual[:, 1]]
+    of_values, of_things = triples.mask(usual[is_value, 0]), triples.mask(usual[~is_value, 0])
+    return ~plain | of_things | ~of_values, plain & (of_values | ~of_things)
 
 
 def _listed(triples: Triples, heads: Ids) -> Bits:

@@ -37,7 +37,7 @@ def test_wikidata_has_classes_and_keeps_its_properties():
 
 def test_a_users_own_properties(tmp_path):
     path = write_turtle(tmp_path / "kb.ttl", THESAURUS)
-    assert load(path).index.classes == ()
+    assert load(path).index.types.nnz == 0
     assert names(load(path, subclass_properties=["skos:broader"]), "about some grain") == "a b"
     assert names(load(path, type_properties=[":about"], subclass_properties=["broader"]), "grain") == "a b"
 
@@ -58,7 +58,7 @@ def test_annotations_are_left_out_with_a_note_unless_named():
 
 def test_a_name_that_may_be_the_other_sides_gives_a_note(tmp_path):
     kb = load_turtle(tmp_path, THESAURUS, type_properties=["kind"], lenient_names=True)
-    assert (kb.notes, kb.index.classes) == (("no statement links two things with kind",), ())
+    assert (kb.notes, kb.index.types.nnz) == (("no statement links two things with kind",), 0)
 
 
 @pytest.mark.parametrize(
