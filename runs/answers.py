@@ -1,13 +1,17 @@
 """answers.jsonl: what judges have answered. Each answer is saved at once, and no question is put twice."""
 
+import inspect
 import json
+import warnings
 from collections import Counter
 from typing import Literal, get_args
 
 import numpy as np
 
+from ..base.code_digests import digest
 from ..base.errors import InputError, OstendError
 from ..base.judges import Judge, Labeller, Question, StopAsking, TakeBack
+from ..base.options import option
 from ..base.plugins import stored_name
 from ..base.records import Count, Record
 from ..base.wording import excerpt
@@ -33,6 +37,8 @@ class Answer(Record):
     answer: Literal["yes", "no", "skip", "undo"]
     by: str = "terminal"
     labeller: Labeller = "person"
+    code: str = ""
+    """A digest of the judge, if it is a plain function."""
     asked: bool = True
     """False for a member that the judge named of its own accord."""
 
@@ -69,6 +75,7 @@ class Answers:
             raise InputError(
                 f"a judge's labeller is one of {', '.join(get_args(Labeller))}, not {self._labeller!r}"
             )
+        self._code = digest(judge) if journal.path and inspect.isfunction(judge) else ""
         lines = journal.recover()
         if not lines:
             journal.append([_HEADER])
@@ -80,6 +87,12 @@ class Answers:
                     self._apply(Answer.model_validate_json(line))
                 except ValueError:
                     raise InputError(f"line {number} of {journal.path} is not an answer") from None
+        if any(each.by == self._name and each.code not in ("", self._code) for each in self.given.values()):
+            warnings.warn(
+                f"{self._name} has changed since it gave the answers in {journal.path}, and they still stand; "
+                f"to ask again, choose another {option('out')} folder",
+                stacklevel=1,
+            )
 
     def ask(self, question: Question) -> bool | None:
         """The stored answer, or else the judge's. It passes on StopAsking, and TakeBack once that is done."""
@@ -114,7 +127,12 @@ class Answers:
 
     def _add(self, subject: Subject, word: Literal["yes", "no", "skip", "undo"], *, asked: bool = True) -> None:
         line = Answer(
-            individual=" ".join(subject), answer=word, by=self._name, labeller=self._labeller, asked=asked
+            individual=" ".join(subject),
+            answer=word,
+            by=self._name,
+            labeller=self._labeller,
+            code=self._code,
+            asked=asked,
         )
         self._journal.append([json.dumps(line.to_json())])
         self._apply(line)

@@ -84,6 +84,14 @@ def test_a_failing_judge_is_named_and_loses_nothing(kb, tmp_path):
         ostend.teach(lambda _: 1 / 0, kb, "Accepted", out=tmp_path)
 
 
+def test_a_corrected_function_is_told_that_its_old_answers_stand(books, recwarn):
+    for shelf in ("fiction", "fiction", "verse"):
+        assert not recwarn
+        result = ostend.teach(lambda q, shelf=shelf: f"\n  shelf {shelf}" in q.text, "shop.ttl", "Kind", out="run")
+    assert result.definition == "shelf some FictionShelf"
+    assert "has changed since it gave the answers" in str(recwarn.pop().message)
+
+
 def test_undo_brings_the_question_back_and_cannot_tell_does_not(kb):
     judge = Scripted(True, TakeBack, None, stop_after=12)
     result = ostend.teach(judge, kb, "Accepted", positives=["x0"])

@@ -86,7 +86,7 @@ def test_stanzas_cross_pyjabber_and_give_the_result_of_the_memory_transport(in_m
         original(self, data)
 
     monkeypatch.setattr(Client, "data_received", record)
-    teach(OWNER, DIETICIAN, "HighQuality", Settings(seed=3, open_names=True), out=tmp_path)
+    teach(OWNER, DIETICIAN, "HighQuality", Settings(seed=3, open_names=True), transport="xmpp", out=tmp_path)
     found = re.finditer(rb"<(\w+:)?message\b.*?</(\w+:)?message>", b"".join(received.values()), re.DOTALL)
     check_stanzas([ElementTree.fromstring(match[0]) for match in found], tmp_path)
     assert (transcript(tmp_path), result(tmp_path)) == (transcript(in_memory), result(in_memory))
