@@ -23,6 +23,8 @@ class Loading(TypedDict, total=False):
     cache: bool
     type_properties: Sequence[str]
     subclass_properties: Sequence[str]
+    columns: Mapping[str, str] | None
+    encoding: str | None
 
 
 class Searching(TypedDict, total=False):

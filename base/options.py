@@ -4,7 +4,13 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_FLAGS = {"open_names": "open", "type_properties": "type-property", "rewrites": "rewrite", "changes": "set"}
+_FLAGS = {
+    "columns": "column",
+    "open_names": "open",
+    "type_properties": "type-property",
+    "rewrites": "rewrite",
+    "changes": "set",
+}
 """The flags that are not their keyword with hyphens."""
 _as_flags = False  # Not a context variable, since an agent's worker threads would not inherit that.
 

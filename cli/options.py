@@ -21,7 +21,8 @@ _GROUPS = {
     "Matching individuals": "link open_names least_shared most_shared allow_values",
     "Questions": "judge ask name threshold max_labels max_rounds examples questions",
     "Searching for definitions": "language time_limit method paper proposers selector exact",
-    "Loading": "file teacher_file learner_file reasoner type_properties subclass_properties fetch_imports cache",
+    "Loading": "file teacher_file learner_file columns encoding "
+    "reasoner type_properties subclass_properties fetch_imports cache",
     "Connecting": "transport jid server password_file ca_file "
     "peer fingerprint keys unsealed stay timeout connect_timeout",
     "Running": "out seed as_json help",
@@ -106,7 +107,26 @@ transport = click.option(
     default="xmpp",
     help="Talk through an embedded XMPP server (the default), or with no server.",
 )
+
+
+def _column_kinds(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    parts = [text.rpartition("=") for text in texts]
+    if not all(name for name, _, _ in parts):
+        raise click.BadParameter("write it as COLUMN=KIND, such as zip=text")
+    return {name: kind for name, _, kind in parts}
+
+
 loading = combined(
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        callback=_column_kinds,
+        metavar="COLUMN=KIND",
+        help="Take a table's column for a key, category, text, number, decimal-comma, date, day-first, "
+        "month-first or link:TABLE, or ignore it. Repeatable.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The encoding of a table's text, if it is guessed wrong."),
     click.option("--reasoner", type=choice("hermit"), help="Add what HermiT entails before learning. Needs Java."),
     click.option(
         "--type-property",
@@ -264,7 +284,7 @@ def settings_from(options: Mapping[str, Any]) -> "Settings":
 
 def loading_from(options: Mapping[str, Any]) -> dict[str, Any]:
     """The keyword arguments of `load`. A property that is named for two sides need only be on one."""
-    names = ("reasoner", "type_properties", "subclass_properties", "fetch_imports", "cache")
+    names = ("reasoner", "type_properties", "subclass_properties", "fetch_imports", "cache", "columns", "encoding")
     one_side = click.get_current_context().command.name in ("learn", "teacher", "learner")
     return {name: options[name] for name in names if name in options} | {"lenient_names": not one_side}
 

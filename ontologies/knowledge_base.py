@@ -17,7 +17,9 @@ import numpy as np
 from ..base.collector import without_garbage_collection
 from ..base.errors import InputError
 from ..base.files import Source
+from ..base.options import option
 from ..base.wording import counted
+from ..tables.sources import is_table
 from .index import Index
 from .index.cache import Cache, digest
 from .index.compilation import Compiled, Options, compile_triples
@@ -30,7 +32,7 @@ from .model.tbox import Definition
 from .reading.imports import CATALOG_NAMESPACE, ImportClosure
 from .reading.library import Library, ontology_header
 from .reading.triples import Triples, from_graph
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, local_name
 from .world import AgentWorld
 from .writing.owl import definition_statements, definitions_turtle
 from .writing.revisions import retired, without_definition
@@ -39,9 +41,12 @@ from .writing.turtle import turtle
 if TYPE_CHECKING:
     import owlready2
     from owlready2 import World
+    from pandas import DataFrame
     from rdflib import Graph
+    from sqlalchemy import Engine
 
-    Loadable = str | PathLike[str] | Sequence[str | PathLike[str]] | World | owlready2.Ontology | Graph
+    Tables = str | PathLike[str] | DataFrame | Engine
+    Loadable = Tables | Sequence[Tables] | World | owlready2.Ontology | Graph
 
 Ontology: TypeAlias = "KnowledgeBase | Loadable"
 
@@ -209,13 +214,18 @@ def load(
     cache: bool = True,
     type_properties: Sequence[str] = (),
     subclass_properties: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
     lenient_names: bool = False,
 ) -> KnowledgeBase:
-    """Read one side's files and their imports, or an owlready2 World or ontology, or an rdflib graph.
+    """Read one side's files and their imports, or an owlready2 World or ontology, an rdflib graph, or tables.
 
-    No connection is opened unless `fetch_imports` is set. `type_properties` and `subclass_properties` name
-    properties to read as rdf:type and rdfs:subClassOf too. One that the files do not use is an error, or only
-    a note with `lenient_names`, for callers that give both sides the same names.
+    [Tables](tables.md) are CSV, Excel, Parquet or SQLite files, DataFrames, or a database's URL or engine.
+    `notes` says what each column was taken for, and `columns` corrects that, as in `{"zip": "text"}`.
+
+    An ontology opens no connection unless `fetch_imports` is set. `type_properties` and `subclass_properties`
+    name properties to read as rdf:type and rdfs:subClassOf too. One that the files do not use is an error, or
+    only a note with `lenient_names`, for callers that give both sides the same names.
 
     >>> kb = ostend.load("shop.ttl")
     >>> kb
@@ -224,14 +234,21 @@ def load(
     'shelf some VerseShelf'
     """
     named = ((each,) if isinstance(each, str) else tuple(each) for each in (type_properties, subclass_properties))
-    options = Options(reasoner, *named, lenient_names=lenient_names)
-    if isinstance(paths, str | PathLike):
-        paths = [paths]
+    kinds = tuple(dict(columns or {}).items())
+    options = Options(reasoner, *named, lenient_names=lenient_names, columns=kinds, encoding=encoding)
+    if isinstance(paths, str | PathLike) or is_table(paths):
+        paths = [paths]  # pyright: ignore[reportAssignmentType]
     if not isinstance(paths, Iterable) or isinstance(paths, bytes) or hasattr(paths, "triples"):
         return _from_memory(paths, options)
     given: list[Any] = list(paths)
     if not given:
         raise InputError("no ontology file was given")
+    if any(map(is_table, given)):
+        if not all(map(is_table, given)):
+            raise InputError("one side is either tables or ontologies, and cannot mix the two")
+        return _from_tables(given, options)
+    if kinds and not lenient_names:
+        raise InputError(f"{option('columns')} is for tables, and this is an ontology")
     if not all(isinstance(path, str | PathLike) for path in given):
         raise InputError("several ontologies must all be files; give one World or graph that holds them instead")
     return _from_files(list(map(Path, given)), options, fetch_imports, Cache(cache))
@@ -274,6 +291,28 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
     )
 
 
+def _from_tables(given: Sequence[Any], options: Options) -> KnowledgeBase:
+    from ..tables.reading import read_tables  # Arrow is slow to import, and an ontology needs none of it.
+    from .index.tabular import compile_tables, statements
+
+    start = time.perf_counter()
+    tables, sources = read_tables(given, dict(options.columns), options.encoding, options.lenient_names)
+    compiled = compile_tables(tables)
+    assert compiled.index.tabular
+    prefixes = {local_name(iri): f"{iri}#" for iri in compiled.index.tabular.tables}
+    iri = next(iter(prefixes.values()))
+    return KnowledgeBase(
+        Vocabulary(compiled.index, compiled.labels, prefixes),
+        tuple(sources),
+        (iri,) * len(sources),
+        options,
+        compiled.notes,
+        time.perf_counter() - start,
+        compiled,
+        AgentWorld(lambda: [(iri, Triples.of(statements(compiled)), ())]),
+    )
+
+
 def _from_memory(given: object, options: Options) -> KnowledgeBase:
     from owlready2 import Ontology, World
     from rdflib import Graph
@@ -287,7 +326,8 @@ def _from_memory(given: object, options: Options) -> KnowledgeBase:
         kb = _from_triples(world.triples(), name, options, world.prefixes(), world if world.writable else None)
         return kb if isinstance(given, World) else replace(kb, ontology_iris=(given.base_iri.rstrip("#"),))
     raise InputError(
-        f"an ontology is a file, an owlready2 World or ontology, or an rdflib graph, not {type(given).__name__}"
+        "an ontology is a file, an owlready2 World or ontology, an rdflib graph, a DataFrame or a database, "
+        f"not {type(given).__name__}"
     )
 
 

@@ -17,7 +17,8 @@ from .manifest import Manifest
 
 def loading_of(options: Options, prefix: str = "") -> dict[str, Any]:
     """For run.json: how a knowledge base was loaded."""
-    return {prefix + name: value for name, value in asdict(options).items() if name != "lenient_names"}
+    given = asdict(options) | {"columns": dict(options.columns) or None}
+    return {prefix + name: value for name, value in given.items() if name != "lenient_names"}
 
 
 def files_of(side: str, kb: KnowledgeBase) -> dict[str, Sequence[Path | Source]]:

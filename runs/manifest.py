@@ -13,7 +13,17 @@ from ..base.records import Count, Record
 
 FORMAT = 1
 
-_DECIDING_PACKAGES = ("agents", "alignments", "learner", "linking", "ontologies", "protocols", "runs", "societies")
+_DECIDING_PACKAGES = (
+    "agents",
+    "alignments",
+    "learner",
+    "linking",
+    "ontologies",
+    "protocols",
+    "runs",
+    "societies",
+    "tables",
+)
 _FIRST_DEFAULTS = {
     "link": "iri", "examples": "chosen", "method": "default", "language": "full", "questions": "committee",
     "threshold": None, "max_labels": None, "max_rounds": 100, "time_limit": None,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,6 +15,9 @@ from ..model.relations import DataProperty
 from ..model.tbox import TBox
 from .columns import Column, value_columns
 from .matrices import Bits, Floats, Ids, bits_of, pack, row, unpack
+
+if TYPE_CHECKING:
+    from .tabular import Tabular
 
 __all__ = ["Bits", "Column", "Floats", "Ids", "Index", "Rules", "pack", "unpack", "value_columns"]
 
@@ -73,6 +76,8 @@ class Index:
     """The classes, properties and individuals that are marked as deprecated."""
     rules: Rules = Rules()
     tbox: TBox = field(default_factory=TBox)
+    tabular: "Tabular | None" = None
+    """The tables that it was built from, if any."""
 
     def with_classes(self, **changes: Any) -> "Index":
         """A copy with other classes. It shares the look-up tables for individuals and properties."""

@@ -24,7 +24,7 @@ class Column:
     """
 
     space: str
-    literals: tuple[Literal, ...]
+    literals: Sequence[Literal]
     subjects: Ids
     ranks: Ids
 

@@ -45,6 +45,9 @@ class Options:
     type_properties: tuple[str, ...] = ()
     subclass_properties: tuple[str, ...] = ()
     lenient_names: bool = False
+    columns: tuple[tuple[str, str], ...] = ()
+    """What some columns of a table are to be taken for."""
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         if self.reasoner not in (None, "hermit"):

@@ -13,6 +13,8 @@ SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
 SCHEMA_ORG = ("http://schema.org/", "https://schema.org/")
 OSTEND = "urn:ostend:annotation#"
 """The namespace of what is recorded about a learned class."""
+TABLE = "urn:ostend:table:"
+"""With a table's name, the class of its rows. Its columns follow a `#`, and their categories a further `=`."""
 
 STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
 RESERVED = STANDARD_PREFIXES | {"swrl": SWRL}
