@@ -1,5 +1,6 @@
 """Aligning two ontologies, with both agents in one process."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,6 +37,7 @@ def align(
     allow_values: bool = False,
     matchers: Sequence[Alignment | str | Path] = (),
     decisions: str | Path | None = None,
+    conservative: bool = False,
     observe: Observer | None = None,
     warn: Callable[[str], None] = lambda _: None,
 ) -> AlignmentResult:
@@ -48,6 +50,7 @@ def align(
         raise InputError(f"there is no file of decisions at {decisions}")
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
+        began = time.perf_counter()
         others = [_oriented(each, teacher, learner) for each in matchers]
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer_everything(
             properties=properties, allow_values=allow_values, outline="all", holders=True
@@ -58,6 +61,7 @@ def align(
         for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
             warn(note)
         identity = {"both_ways": both_ways} | ({"matchers": [each.digest for each in others]} if others else {})
+        identity |= {"conservative": True} if conservative else {}
         with local_session("align", teacher, learner, syllabus, met, out, converse, observe, **identity) as session:
             reverse = None
             if both_ways:
@@ -70,6 +74,7 @@ def align(
                     properties=properties,
                     allow_values=allow_values,
                     matchers=others,
+                    conservative=conservative,
                     observe=observe,
                 )
             folder, given = session.folder, Path(decisions) if decisions else None
@@ -89,9 +94,18 @@ def align(
                 heard,
                 teacher_iris=dict(zip(met.learner.ids.tolist(), iris, strict=True)),
                 notes=[*on_links, *on_matchers, *heard.notes],
+                seconds=max(heard.seconds, time.perf_counter() - began),
             )
             return conclude(
-                learner, heard, settings, folder, matchers=others, decisions=given, reverse=reverse, observe=observe
+                learner,
+                heard,
+                settings,
+                folder,
+                matchers=others,
+                decisions=given,
+                conservative=conservative,
+                reverse=reverse,
+                observe=observe,
             )
 
 

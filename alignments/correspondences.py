@@ -41,6 +41,8 @@ class Correspondence:
     """What it rests on, such as individuals or names."""
     predicate: str = ""
     """The IRI that its file gave as the relation, where no comparison means the same."""
+    skos_only: bool = field(default=False, repr=False)
+    """Whether it is a SKOS mapping, from which nothing follows in OWL."""
     target_label: str = field(default="", compare=False)
 
 

@@ -18,6 +18,7 @@ def homonyms(correspondences: Iterable[Correspondence], learner: Index) -> list[
         (iri, cell.source, cell.target, cell.comparison)
         for cell in correspondences
         if (iri := iri_of(cell.source)) and not isinstance(cell.source, str) and not isinstance(cell.target, str)
+        if not cell.skos_only
     ]
     relied_on = {name.iri for iri, _, target, _ in cells for name in signature(target) if name.iri != iri}
     found, shared = set(), set(entities_of(learner))

@@ -22,6 +22,7 @@ def align(
     properties: bool = True,
     matchers: Sequence[AnyAlignment] = (),
     decisions: str | Path | None = None,
+    conservative: bool = False,
     out: str | Path | None = None,
     observe: Observer | None = None,
     **settings: Unpack[AlignKeywords],
@@ -35,8 +36,9 @@ def align(
         properties: Align properties as well as classes.
         matchers: Other tools' alignments, to weigh as evidence.
         decisions: A file of decisions from an earlier review.
+        conservative: Refuse every row that would put one of a side's classes or properties under another.
         out: A folder to store the run in. The same call resumes it, or gives its result again.
-        observe: Is told of each of the teacher's entities in turn.
+        observe: Is told of each of the teacher's entities in turn, and then of each row as it is checked.
         **settings: See [Settings](settings.md).
 
     Examples:
@@ -60,5 +62,6 @@ def align(
                 given_alignment(each) for each in ([matchers] if isinstance(matchers, AnyAlignment) else matchers)
             ],
             decisions=decisions,
+            conservative=conservative,
             observe=observe,
         )

@@ -22,6 +22,7 @@ from . import options
     help="Weigh another matcher's alignment as evidence. Repeatable.",
 )
 @click.option("--decisions", type=options.PATH, metavar="FILE", help="Apply the decisions from `ostend review`.")
+@click.option("--conservative", is_flag=True, help="Refuse every row that adds a subsumption to either hierarchy.")
 @options.more_files
 @options.allow_values
 @options.combined(options.link, options.overlap_bounds, options.transport, options.threshold, options.max_labels)
@@ -55,6 +56,7 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
             allow_values=given["allow_values"],
             matchers=given["matchers"],
             decisions=given["decisions"],
+            conservative=given["conservative"],
             observe=observe,
             warn=lambda note: click.echo(f"Note: {note}", err=True),
         )

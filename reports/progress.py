@@ -50,15 +50,16 @@ def _round_line(round_: RoundEvent) -> Text:
 
 @contextmanager
 def live_lessons(*, quiet: bool = False) -> Iterator[Observer | None]:
-    """A bar over the classes and properties of an alignment."""
+    """A bar over the classes and properties of an alignment, and then over the check of its rows."""
     name = TextColumn("{task.description}", markup=False)
     with progress_bar(BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name, quiet=quiet) as bar:
-        task, done = bar.add_task("loading", total=None), 0
+        task, done, stage = bar.add_task("loading", total=None), 0, ""
 
         def observe(event: Mapping[str, Any]) -> None:
-            nonlocal done
-            if event["event"] == "lesson":
-                subject = printable(brief(event["iri"]))[:40]
+            nonlocal done, stage
+            if event["event"] in ("lesson", "coherence"):
+                done, stage = done * (event["event"] == stage), event["event"]
+                subject = "coherence of " * (stage == "coherence") + printable(brief(event["iri"]))[:40]
                 bar.update(task, total=done + event["remaining"] + 1, completed=done, description=subject)
                 done += 1
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _COLUMNS = (
     "id", "source", "source_label", "kind", "relation", "definition", "target", "confidence",
     "support", "precision", "recall", "evidence", "doubtful", "decision", "reason",
+    "skos_only", "subsumption_count",
 )  # fmt: skip
 _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
 
@@ -83,9 +84,14 @@ class AlignmentResult(Result[AlignmentSummary]):
         ]
         return frame(rows, columns)
 
-    def write(self, folder: RunFolder) -> None:
+    def write(self, folder: RunFolder, seconds: Callable[[], dict[str, float]] | None = None) -> None:
+        """`seconds` gives the timings. It is asked last, so that they include making the exports."""
+        files = self.files() if folder.path is not None else {}
+        if seconds:
+            self["seconds"] = seconds()
+            vars(self)["summary"] = self.summary.model_copy(update={"seconds": self["seconds"]})
         if folder.path is not None:
-            folder.finish(self, self.files(), obsolete=_OPTIONAL_FILES)
+            folder.finish(self, files, obsolete=_OPTIONAL_FILES)
 
     def _with_learned(self) -> KnowledgeBase:
         return with_equivalents(self.learner, self.alignment)
@@ -118,6 +124,7 @@ def correspondence_of(row: AlignmentRow, target: Expression) -> Correspondence:
         precision=row.precision,
         recall=row.recall,
         evidence=tuple(row.evidence),
+        skos_only=row.skos_only,
     )
 
 
@@ -128,6 +135,6 @@ def with_equivalents(kb: KnowledgeBase, alignment: Alignment) -> KnowledgeBase:
         )
         for cell in alignment.correspondences
         if cell.comparison is Comparison.EQUIVALENT and isinstance(cell.target, Concept)
-        if (iri := iri_of(cell.source))
+        if (iri := iri_of(cell.source)) and not cell.skos_only
     }
     return kb.define(definitions) if definitions else kb

@@ -16,6 +16,15 @@ class Case(Record):
     label: str
 
 
+class Subsumption(Record):
+    """In one side's ontology, `iri` would now be under `under`."""
+
+    side: Literal["teacher", "learner"]
+    iri: str
+    under: str
+    text: str
+
+
 class AlignmentRow(Record):
     """`relation` is how the teacher's `source` stands to the learner's `definition`."""
 
@@ -43,6 +52,11 @@ class AlignmentRow(Record):
     """Some that speak against this relation."""
     ties: list[str]
     closed_world: bool
+    skos_only: bool = False
+    """Whether it is a SKOS mapping and no axiom: it is between concepts, or the logic cannot hold it."""
+    subsumptions: list[Subsumption] = Field(default_factory=list)
+    """Some of those that it adds to the rows that were accepted before it."""
+    subsumption_count: Count = 0
     doubtful: bool = False
     decision: Literal["accepted", "rejected", "written"] | None = None
     reason: str = ""

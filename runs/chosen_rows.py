@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, cast
 
+from ..alignments.coherence.merge import Violation
 from ..alignments.correspondences import Alignment, Comparison, Correspondence
 from ..alignments.entities import iri_of
 from ..alignments.formats.exports import alignment_files
@@ -12,18 +13,19 @@ from ..alignments.matching.candidates import SURE, CandidateRow, RowKey, row_id
 from ..alignments.matching.decision_lines import time_text
 from ..alignments.matching.decisions import Decision, applied
 from ..alignments.matching.inputs import Matching
-from ..alignments.matching.selecting import CoherentRows
+from ..alignments.matching.selecting import UNCHECKED, CoherentRows, Pace
 from ..alignments.outline import OutlineEntry
 from ..alignments.overlap import NO_OVERLAP
 from ..base.collector import without_garbage_collection
 from ..base.options import option
+from ..base.wording import counted
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import depends_on_closed_world
 from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
 from ..ontologies.model.relations import expression_length
 from ..ontologies.notation import manchester
 from .alignment_results import correspondence_of
-from .alignment_schema import AlignmentRow, AlignmentSummary, Case, DecisionRecord
+from .alignment_schema import AlignmentRow, AlignmentSummary, Case, DecisionRecord, Subsumption
 from .findings import LISTED, item_name
 from .schema import Untaught
 
@@ -31,6 +33,7 @@ _EXAMPLES = 4
 _WORTH_A_LOOK = 0.15
 """The confidence from which a review asks about a rejected equivalence."""
 _HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has a comment on it and no axiom"
+_UNCHECKED = "{} ran out of time before the check for coherence, and stay out until `ostend review` checks them"
 
 
 class ChosenRows:
@@ -40,7 +43,11 @@ class ChosenRows:
     """
 
     def __init__(
-        self, matching: Matching, decisions: Sequence[Decision] = (), earlier: "ChosenRows | None" = None
+        self,
+        matching: Matching,
+        decisions: Sequence[Decision] = (),
+        earlier: "ChosenRows | None" = None,
+        pace: Pace | None = None,
     ) -> None:
         self.decisions = tuple(decisions)
         self._described: dict[CandidateRow, AlignmentRow] = earlier._described if earlier else {}
@@ -48,7 +55,15 @@ class ChosenRows:
         self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
         candidates, used = applied(matching.candidates, decisions), earlier._merge if earlier else None
         with without_garbage_collection():
-            selection = CoherentRows(candidates, self._extents, matching.teacher, used)
+            selection = CoherentRows(
+                candidates,
+                self._extents,
+                matching.teacher,
+                conservative=matching.conservative,
+                used=used,
+                pace=pace,
+            )
+        self._subsumptions, self._skos_only = selection.subsumptions, selection.skos_only
         self._merge, self._counted = selection.merge, selection.merge.counted()
         places = {entity: place for place, entity in enumerate(self._entries)}
         self.candidates = sorted(selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
@@ -78,7 +93,11 @@ class ChosenRows:
         rejected = [self._row(each) for each in self.candidates if each.rejected]
         tried = {row.source for row in rejected}
         aligned = {row.source for row in self._rows}
-        lasting = [note for note in run.notes if not note.endswith(_HOMONYM.partition("{}")[2])]
+        endings = tuple(each.partition("{}")[2] for each in (_HOMONYM, _UNCHECKED))
+        notes = [note for note in run.notes if not note.endswith(endings)]
+        notes += [_HOMONYM.format(iri) for iri in homonyms(self._cells, learner.index)]
+        if unchecked := sum(row.reason == UNCHECKED for row in rejected):
+            notes.append(_UNCHECKED.format(counted(unchecked, "row")))
         ties = {iri: learner.short(iri) for row in (*self._rows, *rejected) for iri in row.ties}
         return run.model_copy(
             update={
@@ -92,7 +111,8 @@ class ChosenRows:
                 "names": ties | {entry.iri: format_.label(entry.iri) for entry in self._entries.values()},
                 "decisions": [_record(each) for each in sorted(self.decisions, key=lambda each: each.time)],
                 "decisions_header": format_.header,
-                "notes": lasting + [_HOMONYM.format(iri) for iri in homonyms(self._cells, learner.index)],
+                "notes": notes,
+                "status": "budget" if unchecked else run.status,
             }
         )
 
@@ -102,14 +122,29 @@ class ChosenRows:
     def files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
         """The exports. `grown` is the learner's knowledge base with the new classes."""
         labels = {entry.iri: entry.labels[0] for entry in self._entries.values() if entry.labels}
-        counted, links = self._counted, self._matching.links()
-        exports = alignment_files(alignment, labels, self._extents.learner, counted=counted, links=links)
+        links = self._matching.links()
+        exports = alignment_files(alignment, labels, self._extents.learner, counted=self._counted, links=links)
         return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
 
     def _row(self, candidate: CandidateRow) -> AlignmentRow:
         if (row := self._described.get(candidate)) is None:
             row = self._described[candidate] = self._describe(candidate)
-        return row.model_copy(update={"doubtful": True}) if self._is_doubtful(candidate) else row
+        changes: dict[str, Any] = {"doubtful": True} if self._is_doubtful(candidate) else {}
+        if candidate.key in self._skos_only:
+            changes["skos_only"] = True
+        if not candidate.rejected and (added := self._subsumptions.get(candidate.key)):
+            changes |= {
+                "subsumptions": list(map(self._subsumption, added[:_EXAMPLES])),
+                "subsumption_count": len(added),
+            }
+        return row.model_copy(update=changes) if changes else row
+
+    def _subsumption(self, violation: Violation) -> Subsumption:
+        assert violation.parent is not None
+        label = self._extents.learner.label if violation.side else self._matching.decision_format.label
+        iri, under = violation.entity.iri, violation.parent.iri
+        side = "learner" if violation.side else "teacher"
+        return Subsumption(side=side, iri=iri, under=under, text=f"the {side}'s {label(iri)} ⊑ {label(under)}")
 
     def _describe(self, candidate: CandidateRow) -> AlignmentRow:
         source, comparison, target = candidate.key
@@ -147,13 +182,18 @@ class ChosenRows:
             counterexamples=in_turns[:LISTED] if is_tested else [],
             ties=list(candidate.ties),
             closed_world=depends_on_closed_world(learner.index, target),
+            skos_only=self._entries[source].is_concept or learner.describe(iri_of(target) or "").is_concept,
             decision=candidate.decision,
             reason=candidate.reason,
             sssom=self._matching.decision_format.cells(candidate.key),
         )
 
     def _is_doubtful(self, candidate: CandidateRow) -> bool:
-        if candidate.decision or (candidate.rejected and candidate.source == candidate.target):
+        if (
+            candidate.decision
+            or candidate.reason == UNCHECKED
+            or (candidate.rejected and candidate.source == candidate.target)
+        ):
             return False
         if not candidate.rejected:
             return candidate.confidence < SURE

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...alignments.correspondences import Alignment
+from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.inputs import SURVEY, Matching, extents_of
 from ...alignments.matching.matcher import propose_rows
+from ...alignments.matching.selecting import Pace
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import OutlineEntry, tbox_of
 from ...learner.clock import Clock
@@ -20,6 +22,10 @@ from ...runs.schema import Disclosed, LessonResult
 from ...runs.trace import Observer
 from ..settings import Settings
 from .review import Review
+
+_SEARCH_SHARE = 0.75
+"""Of a time limit. The rest is kept for the check for coherence, since only checked rows are exported."""
+_LEAST_CHECK_SECONDS = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +55,7 @@ def conclude(
     *,
     matchers: Sequence[Alignment] = (),
     decisions: Path | None = None,
+    conservative: bool = False,
     reverse: AlignmentResult | None = None,
     observe: Observer | None = None,
 ) -> AlignmentResult:
@@ -59,7 +66,8 @@ def conclude(
             observe({"event": "lesson", "iri": entry.iri, "kind": entry.kind, "remaining": remaining})
 
     began, survey, teacher = time.perf_counter(), heard.survey, heard.teacher
-    extents, clock = extents_of(survey, kb.vocabulary, heard.made_from), Clock(settings.time_limit)
+    limit = settings.time_limit
+    extents, clock = extents_of(survey, kb.vocabulary, heard.made_from), Clock(limit and _SEARCH_SHARE * limit)
     proposed = propose_rows(
         extents,
         clock,
@@ -75,10 +83,10 @@ def conclude(
         teacher.index.tbox if teacher else tbox_of(survey.outline, survey.axioms),
         proposed.candidates,
         [heard.teacher_iris[each] for each in survey.shared.tolist()] if heard.teacher_iris else (),
+        conservative,
     )
     on_cap = ["the teacher's cap on labels kept back some classes or properties"] * survey.is_cut
     ran_out = clock.expired or survey.withheld or survey.is_cut or (reverse and reverse.status == "budget")
-    seconds = {"load": heard.load_seconds, "learn": heard.seconds + time.perf_counter() - began}
     run = AlignmentSummary(
         status="budget" if ran_out else "aligned",
         teacher_ontology=teacher.ontology_iris[0] if teacher else "",
@@ -93,13 +101,36 @@ def conclude(
         reverse=reverse.summary if reverse else None,
         notes=[*heard.notes, *kb.notes, *proposed.notes, *on_cap],
         unused_axioms=list(kb.unused_axioms),
-        seconds={name: round(value, 3) for name, value in seconds.items()},
     )
     if folder.path is not None:
         folder.write({SURVEY: matching.to_text()})
-    review = Review.of(kb, matching, run, folder.path)
+    review = Review.of(kb, matching, run, folder.path, pace=_pace(limit, began, observe))
     if decisions:
         review.apply(decisions)
-    result = review.export_to(folder, reverse)
+
+    def seconds() -> dict[str, float]:
+        return {
+            "load": round(heard.load_seconds, 3),
+            "learn": round(heard.seconds + time.perf_counter() - began, 3),
+        }
+
+    result = review.export_to(folder, reverse, seconds)
     _ = result.kb  # The new classes arrive in the learner's World now.
     return result
+
+
+def _pace(limit: float | None, began: float, observe: Observer | None) -> Pace:
+    """However long the search took, the check gets its own share of the limit."""
+    deadline = None
+
+    def pace(row: CandidateRow, remaining: int) -> bool:
+        nonlocal deadline
+        if observe:
+            observe({"event": "coherence", "iri": row.source.iri, "remaining": remaining})
+        if limit is None:
+            return True
+        now = time.perf_counter()
+        deadline = deadline or max(began + limit, now + max((1 - _SEARCH_SHARE) * limit, _LEAST_CHECK_SECONDS))
+        return now < deadline
+
+    return pace

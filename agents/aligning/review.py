@@ -1,6 +1,6 @@
 """A person's review of a finished alignment. It needs no dialogue."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from ...alignments.correspondences import Comparison
 from ...alignments.matching.candidates import RowKey, row_id
 from ...alignments.matching.decisions import Decision, Intake, Verdict
 from ...alignments.matching.inputs import SURVEY, Matching
+from ...alignments.matching.selecting import Pace
 from ...base.errors import InputError
 from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
@@ -70,10 +71,12 @@ class Review:
         summary: AlignmentSummary,
         run: Path | None = None,
         decisions: Sequence[Decision] = (),
+        pace: Pace | None = None,
     ) -> Self:
         """Of an alignment that is at hand. With no `run` folder, decisions stay in memory."""
         review = cls.__new__(cls)
         review._start(kb, matching, summary, run, decisions)
+        review._pace = pace
         return review
 
     def _start(
@@ -88,6 +91,7 @@ class Review:
         self._log = DecisionLog(matching, run, decisions)
         self._keys = {row_id(each.key): each.key for each in (*matching.candidates, *self._log.current())}
         self._chosen: ChosenRows | None = None
+        self._pace: Pace | None = None
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
@@ -165,7 +169,12 @@ class Review:
                     outer.finish(outer.result | {"reverse": read_document(place / "result.json")})
         return result
 
-    def export_to(self, folder: RunFolder, reverse: AlignmentResult | None = None) -> AlignmentResult:
+    def export_to(
+        self,
+        folder: RunFolder,
+        reverse: AlignmentResult | None = None,
+        seconds: Callable[[], dict[str, float]] | None = None,
+    ) -> AlignmentResult:
         """For a caller that already holds the run's folder."""
         # Another review may have changed the other direction since this one began.
         stored = folder.result and folder.result.get("reverse")
@@ -173,7 +182,7 @@ class Review:
             self._summary = self._summary.model_copy(update={"reverse": AlignmentSummary.read(stored)})
         with self._log.held() if self.decisions else nullcontext():
             result = self.result(reverse)
-            result.write(folder)
+            result.write(folder, seconds)
         return result
 
     def _noted(self) -> AlignmentSummary:
@@ -183,7 +192,7 @@ class Review:
     def _current(self) -> ChosenRows:
         decisions = self._log.current()
         if self._chosen is None or self._chosen.decisions != decisions:
-            self._chosen = ChosenRows(self._matching, decisions, self._chosen)
+            self._chosen = ChosenRows(self._matching, decisions, self._chosen, self._pace)
             self._keys |= {each.id: each.key for each in self._chosen.candidates}
         return self._chosen
 

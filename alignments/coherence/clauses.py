@@ -1,7 +1,7 @@
 """Axioms as clauses over numbered atoms, as in a hypertableau. Each ontology's names are kept apart by its side."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from ...ontologies.model.concepts import (
@@ -41,8 +41,9 @@ from ...ontologies.model.literals import (
 )
 from ...ontologies.model.relations import DataProperty
 from ...ontologies.model.tbox import TBox
+from .trail import Trail
 
-THING = 0
+THING, NOTHING = 0, 1
 _DISJOINT_SPACES = (BOOLEAN, DATE_TIME, DECIMAL, DOUBLE, FLOAT, STRING)
 
 
@@ -55,13 +56,26 @@ class RoleRestriction(NamedTuple):
 
 
 class Clauses:
-    """`roll_back` removes all that was added since the last `commit`, and `rewind` all since the last `mark`."""
+    """Every change goes on the `trail`, which can undo it."""
 
     def __init__(self) -> None:
+        self.trail = Trail()
+        self.implications: dict[int, list[int]] = defaultdict(list)
+        """For an atom, those that it implies alone."""
         self.rules: dict[int, list[tuple[frozenset[int], tuple[int, ...]]]] = defaultdict(list)
         """Each (body, head), listed under one atom of its body. The whole body implies some atom of the head."""
-        self.groups: dict[int, list[int]] = defaultdict(list)
-        """For an atom, the numbers of its groups of pairwise disjoint atoms."""
+        self.covers: list[tuple[int, ...]] = []
+        """The disjunctions that hold of everything."""
+        self._opposites: dict[int, set[int]] = defaultdict(set)
+        self._groups: dict[int, list[frozenset[int]]] = defaultdict(list)
+        """For an atom, its groups of three or more pairwise disjoint atoms."""
+        self._fellow_premises: dict[int, set[int]] = defaultdict(set)
+        self._requiring: dict[int, list[int]] = defaultdict(list)
+        """For a role, the atoms of its `at_least` restrictions."""
+        self._limiting: dict[int, list[int]] = defaultdict(list)
+        """For a role, the atoms of its `only` and `at_most` restrictions."""
+        self.active: set[int] = {NOTHING}
+        """The atoms from which more may follow than their `implications`."""
         self.parents: dict[int, list[int]] = defaultdict(list)
         """Each role's asserted superproperties."""
         self._children: dict[int, list[int]] = defaultdict(list)
@@ -71,36 +85,46 @@ class Clauses:
         self.only: dict[int, RoleRestriction] = {}
         self.composite: set[int] = set()
         """The roles that are transitive or contain a chain."""
-        self.counted: dict[int, bool] = {}
+        self.counted: dict[int, None] = {}
         """The roles, without their direction, whose successors some restriction counts."""
-        self.requiring: dict[int, list[int]] = defaultdict(list)
-        """For a role, the atoms of its `at_least` restrictions."""
-        self.changed_atoms: set[int] = set()
+        self._new_implications: list[tuple[int, int]] = []
+        self._changed_atoms: set[int] = set()
         self.changed_roles: set[int] = set()
-        self._atoms: dict[Hashable, int] = {"thing": THING}
+        self._atoms: dict[Hashable, int] = {"thing": THING, "nothing": NOTHING}
         self._roles: dict[tuple[int, Role | DataProperty], int] = {}
-        self._defined: dict[Hashable, bool] = {}
+        self._defined: dict[Hashable, None] = {}
         self._above: dict[int, frozenset[int]] = {}
-        self._undo: list[Callable[[], object]] = []
-        self._committed: list[Callable[[], object]] = []
         self.disjoint(self._atom(space) for space in _DISJOINT_SPACES)
 
-    def commit(self) -> None:
-        self._committed += self._undo
-        self._undo.clear()
+    def take_changes(self) -> tuple[list[tuple[int, int]], set[int], set[int]]:
+        """Since the last call: the new implications, and the atoms and the roles of which more now follows."""
+        changes = self._new_implications, self._changed_atoms, self.changed_roles
+        self._new_implications, self._changed_atoms, self.changed_roles = [], set(), set()
+        return changes
 
-    def mark(self) -> None:
-        self._committed.clear()
+    def clash(self, atoms: set[int]) -> bool:
+        """Whether two of the atoms are disjoint."""
+        return any(not self._opposites[atom].isdisjoint(atoms) for atom in self._opposites.keys() & atoms) or any(
+            len(group & atoms) > 1 for atom in self._groups.keys() & atoms for group in self._groups[atom]
+        )
 
-    def rewind(self) -> None:
-        self._undo, self._committed = self._committed, []
-        self.roll_back()
+    def excluded_by(self, atoms: set[int]) -> set[int]:
+        """The other atoms that are disjoint from one of these."""
+        groups = (group for atom in self._groups.keys() & atoms for group in self._groups[atom])
+        return set[int]().union(*map(self._opposites.__getitem__, self._opposites.keys() & atoms), *groups) - atoms
 
-    def roll_back(self) -> None:
-        while self._undo:
-            self._undo.pop()()
-        self.changed_atoms.clear()
-        self.changed_roles.clear()
+    def combining_with(self, atoms: set[int]) -> set[int]:
+        """The other atoms from which more may follow together with these: by a rule, or through a successor."""
+        required = {role for atom in self.at_least.keys() & atoms for role in self.above(self.at_least[atom].role)}
+        limited = self.below(
+            table[atom].role for table in (self.only, self.at_most) for atom in table.keys() & atoms
+        )
+        found = set[int]().union(
+            *map(self._fellow_premises.__getitem__, self._fellow_premises.keys() & atoms),
+            *(self._limiting.get(role, ()) for role in required),
+            *(self._requiring.get(role, ()) for role in limited),
+        )
+        return found - atoms
 
     def add_tbox(self, side: int, tbox: TBox) -> None:
         for sub, sup in tbox.inclusions:
@@ -126,11 +150,11 @@ class Clauses:
 
     def include_role(self, sub: int, sup: int) -> None:
         for inverse in (0, 1):
-            self._append(self.parents[sub ^ inverse], sup ^ inverse)
-            self._append(self._children[sup ^ inverse], sub ^ inverse)
+            self.trail.append(self.parents[sub ^ inverse], sup ^ inverse)
+            self.trail.append(self._children[sup ^ inverse], sub ^ inverse)
         self.changed_roles.update((sub, sub ^ 1))
         self._forget_above(sub)
-        self._undo.append(lambda: self._forget_above(sub))
+        self.trail.record(self._forget_above, sub)
 
     def _forget_above(self, role: int) -> None:
         for each in self.below((role, role ^ 1)) if self._above else ():
@@ -145,20 +169,37 @@ class Clauses:
             self.include(side, start, other_side, Some(end, TOP))
 
     def add_domain(self, role: int, atom: int) -> None:
-        self._append(self.domains[role], atom)
+        self.trail.append(self.domains[role], atom)
         self.changed_roles.update((role, role ^ 1))
 
     def disjoint(self, atoms: Iterable[int]) -> None:
-        group = self._atom(object())
-        for atom in atoms:
-            self._append(self.groups[atom], group)
-            self.changed_atoms.add(atom)
+        group = frozenset(atoms)
+        for atom in group:
+            if len(group) == 2:
+                self.trail.add(self._opposites[atom], min(group - {atom}))
+            else:
+                self.trail.append(self._groups[atom], group)
+            self.trail.add(self.active, atom)
+        self._changed_atoms |= group
 
     def clause(self, body: Iterable[int], head: Iterable[int]) -> None:
-        conditions = frozenset(body) - {THING} or frozenset({THING})
-        key = min(conditions, key=lambda atom: (len(self.rules[atom]), atom))
-        self._append(self.rules[key], (conditions, tuple(head)))
-        self.changed_atoms.add(key)
+        conditions, cases = frozenset(body) - {THING} or frozenset({THING}), tuple(head) or (NOTHING,)
+        key = min(conditions, key=lambda atom: (len(self.rules.get(atom, ())), atom))
+        if len(conditions) == len(cases) == 1:
+            self.trail.append(self.implications[key], cases[0])
+            self._new_implications.append((key, cases[0]))
+        elif len(conditions) == 2 and cases == (NOTHING,):
+            self.disjoint(conditions)
+        else:
+            if key == THING:
+                self.trail.append(self.covers, cases)
+            else:
+                self.trail.append(self.rules[key], (conditions, cases))
+            for atom in conditions:
+                self.trail.add(self.active, atom)
+                for other in conditions - {atom}:
+                    self.trail.add(self._fellow_premises[atom], other)
+            self._changed_atoms.add(key)
 
     def role(self, side: int, property_: Role | DataProperty) -> int:
         if isinstance(property_, Role) and property_.inverse:
@@ -249,6 +290,8 @@ class Clauses:
                 body = [self.implied(side, part) for part in parts if part not in moved]
                 body += [self.implied(side, Some(p.role, p.filler)) for p in moved if isinstance(p, AtLeast)]
                 self.clause(body, [atom, *(self.implying(side, negation(part)) for part in moved)])
+                if moved:  # The same in Horn form, for a class that states those very parts. It needs no cases.
+                    self.clause([*body, *(self.implying(side, part) for part in moved)], [atom])
 
     def _include_holders(self, role: int, filler: int, atom: int) -> None:
         """∃r.F ⊑ A is F ⊑ ∀r⁻.A."""
@@ -273,33 +316,22 @@ class Clauses:
     def _restriction(self, table: dict[int, RoleRestriction], count: int, role: int, filler: int) -> int:
         restriction = RoleRestriction(count, role, filler)
         atom = self._atom((id(table), restriction))
-        if atom not in table:
-            self._set(table, atom, restriction)
-            if table is self.at_least:
-                self._append(self.requiring[role], atom)
+        if self.trail.put(table, atom, restriction):
+            self.trail.add(self.active, atom)
+            self.trail.append((self._requiring if table is self.at_least else self._limiting)[role], atom)
+            if table is self.at_most and filler != THING:
+                self.trail.add(self.active, filler)
             if table is self.at_most or (table is self.at_least and count > 1):
-                self._set(self.counted, role & ~1, True)
+                self.trail.put(self.counted, role & ~1)
         return atom
 
     def _atom(self, key: Hashable) -> int:
         if (atom := self._atoms.get(key)) is None:
-            self._set(self._atoms, key, atom := len(self._atoms))
+            self.trail.put(self._atoms, key, atom := len(self._atoms))
         return atom
 
     def _is_first(self, key: Hashable) -> bool:
-        if key in self._defined:
-            return False
-        self._set(self._defined, key, True)
-        return True
-
-    def _append(self, items: list, item: object) -> None:
-        items.append(item)
-        self._undo.append(items.pop)
-
-    def _set(self, table: dict, key: Hashable, value: object) -> None:
-        if key not in table:
-            table[key] = value
-            self._undo.append(lambda: table.pop(key))
+        return self.trail.put(self._defined, key)
 
 
 def _reachable(starts: Iterable[int], edges: Mapping[int, list[int]]) -> set[int]:

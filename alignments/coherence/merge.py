@@ -1,6 +1,7 @@
 """Two ontologies, joined by correspondences one at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal
@@ -11,9 +12,9 @@ from ...ontologies.model.relations import DataProperty, Entity, Expression, Rela
 from ...ontologies.model.tbox import TBox
 from ...ontologies.vocabulary import decoded, local_name
 from ..correspondences import Comparison
-from ..entities import entities_of, imported
+from ..entities import entities_of, imported, signature
 from ..property_axioms import ends, paths, upper_bound
-from .clauses import Clauses
+from .clauses import NOTHING, Clauses
 from .saturation import Context, Saturation
 
 Bridge = tuple[Expression, Comparison, Expression]
@@ -49,18 +50,30 @@ class Violation:
         return f"make {name} {'unsatisfiable' if self.kind == 'unsatisfiable' else 'both counted and transitive'}"
 
 
+@dataclass(frozen=True, slots=True)
+class Effects:
+    """Of one bridge. With no `refusal` it is admitted, and `subsumptions` are all that it adds."""
+
+    refusal: Violation | None
+    subsumptions: Sequence[Violation] = ()
+
+
 class Merge:
     """What each ontology entails alone, or with the `given` bridges, is no violation."""
 
     def __init__(self, first: Schema, second: Schema, given: Sequence[Bridge] = ()) -> None:
         clauses = self._clauses = Clauses()
-        self._saturation = Saturation(clauses)
         self._classes: tuple[dict[int, Entity], ...] = ({}, {})
         self._properties: tuple[dict[int, Entity], ...] = ({}, {})
         self._probes: dict[Context, tuple[int, Entity]] = {}
         """For each entity, an arbitrary member of it, or an individual that has the property."""
         for side, schema in enumerate((first, second)):
             clauses.add_tbox(side, schema.tbox)
+        for bridge in given:
+            self._state(*bridge)
+        clauses.take_changes()
+        self._saturation = Saturation(clauses, len(first.entities) + len(second.entities))
+        for side, schema in enumerate((first, second)):
             # Entities imported from the other side are not checked: a bridge is meant to place classes under them.
             taken = imported(schema.entities, (second, first)[side].entities)
             for entity in (each for each in schema.entities if each.iri not in taken):
@@ -69,53 +82,39 @@ class Merge:
                 else:
                     self._properties[side][role := clauses.role(side, entity)] = entity
                     atom = clauses.some(role)
-                self._probes[self._saturation.context([atom])] = side, entity
+                self._probes[self._saturation.context(atom)] = side, entity
         self._places = {role: place for place, role in enumerate(chain(*self._properties))}
-        for bridge in given:
-            self._state(*bridge)
-        self._settle()
-        self._own_counted = self._counted_composites()
-        self._take_as_given()
+        for _ in self._saturation.run():
+            pass
         self.given = given
-        self._start = self._saturation.saved(), self._own_atoms, self._own_roles
-        clauses.mark()
+        clauses.trail.start()
 
     def rewind(self) -> None:
-        """Remove every bridge but the given ones, which is much faster than merging the ontologies again."""
-        restore, self._own_atoms, self._own_roles = self._start
-        self._clauses.rewind()
-        restore()
+        """Remove every bridge but the given ones, which is faster than merging the ontologies again."""
+        self._saturation.undo_to(0)
 
-    def _take_as_given(self) -> None:
-        self._own_atoms = {context: context.atoms for context in self._probes if not context.is_empty}
-        self._own_roles = {role: self._clauses.above(role) for side in self._properties for role in side}
-
-    def admit(self, bridge: Bridge, *, conservative: bool = True, keep: bool = True) -> Violation | None:
-        """Add the bridge, or else give its first violation. New subsumptions count only if `conservative`.
+    def admit(self, bridge: Bridge, *, tolerated: float = 0, keep: bool = True) -> Effects:
+        """Add the bridge, unless it is incoherent or adds more than the `tolerated` number of subsumptions.
 
         Without `keep`, the bridge is only tried.
         """
-        self._state(*bridge)
-        changed = self._clauses.changed_roles
-        found = chain(
-            self._role_violations(self._clauses.below(changed)) if changed else (),
-            (violation for context in self._saturation.run() for violation in self._violations_at(context)),
-        )
-        violation = next((each for each in found if conservative or each.kind != "subsumption"), None)
-        if violation or not keep:
-            self._saturation.roll_back()
-            return violation
-        self._saturation.commit()
-        if not conservative:
-            self._take_as_given()
-        return None
+        start, refusal, subsumptions = len(self._clauses.trail), None, []
+        for violation in self._violations([bridge]):
+            if violation.parent:
+                subsumptions.append(violation)
+            if not violation.parent or len(subsumptions) > tolerated:
+                refusal = subsumptions[0] if violation.parent else violation
+                break
+        if refusal or not keep:
+            self._saturation.undo_to(start)
+        return Effects(refusal, subsumptions)
 
     def ancestors(self, side: int, entity: Entity) -> set[Entity]:
         """Of a class or a property in its own ontology, itself included."""
         if isinstance(entity, Role) and entity.inverse:
             return {Role(each.iri, inverse=True) for each in self.ancestors(side, entity.inverted())}
         if isinstance(entity, Named):
-            above = self._saturation.context([self._clauses.implying(side, entity)]).atoms
+            above = self._saturation.context(self._clauses.implying(side, entity)).atoms
             named = self._classes[side]
         else:
             above, named = self._clauses.above(self._clauses.role(side, entity)), self._properties[side]
@@ -123,18 +122,23 @@ class Merge:
 
     def impose(self, *bridges: Bridge) -> list[Violation]:
         """Add the bridges whatever follows, and give every violation."""
-        for bridge in bridges:
-            self._state(*bridge)
-        self._settle()
-        at_probes = [violation for context in self._probes for violation in self._violations_at(context)]
-        return [*at_probes, *self._role_violations(self._own_roles)]
+        found: dict[tuple[int, Entity], list[Violation]] = defaultdict(list)
+        for violation in self._violations(bridges):
+            found[violation.side, violation.entity].append(violation)
+        ordered = []
+        for probe in self._probes.values():
+            unsatisfiable = [each for each in found.get(probe, ()) if each.kind == "unsatisfiable"]
+            # An unsatisfiable class is under every other, which is not worth listing.
+            others = [each for each in found.get(probe, ()) if not unsatisfiable or each.kind == "counted"]
+            ordered += unsatisfiable + sorted(others, key=lambda each: each.parent.iri if each.parent else "")
+        return ordered
 
     def entails(self, source: Expression, comparison: Comparison, target: Expression) -> bool:
         """Whether an inclusion between two names already follows."""
         clauses = self._clauses
         (side, sub), (other, sup) = [(0, source), (1, target)][:: 1 if comparison is Comparison.NARROWER else -1]
         if isinstance(sub, Named) and isinstance(sup, Named):
-            return clauses.implying(other, sup) in self._saturation.context([clauses.implying(side, sub)]).atoms
+            return clauses.implying(other, sup) in self._saturation.context(clauses.implying(side, sub)).atoms
         if isinstance(sub, Role | DataProperty) and isinstance(sup, Role | DataProperty):
             return clauses.role(other, sup) in clauses.above(clauses.role(side, sub))
         return False
@@ -143,11 +147,6 @@ class Merge:
         """The first ontology's properties at or under one that is counted, where OWL 2 DL allows no chain."""
         under = self._clauses.below(role ^ inverse for role in self._clauses.counted for inverse in (0, 1))
         return frozenset(entity.iri for role, entity in self._properties[0].items() if role in under)
-
-    def _settle(self) -> None:
-        for _ in self._saturation.run():
-            pass
-        self._saturation.commit()
 
     def _state(self, source: Expression, comparison: Comparison, target: Expression) -> None:
         if isinstance(source, Concept) and isinstance(target, Concept):
@@ -178,26 +177,38 @@ class Merge:
                 elif isinstance(sup, Role) and len(roles) == len(steps):
                     clauses.include_ends(side, roles, other, sup)
 
-    def _violations_at(self, context: Context) -> Iterator[Violation]:
-        if context not in self._own_atoms:
-            return
-        side, entity = self._probes[context]
-        if context.is_empty:
-            yield Violation("unsatisfiable", side, entity)
-        elif isinstance(entity, Named):
-            for atom in sorted((context.atoms - self._own_atoms[context]) & self._classes[side].keys()):
-                yield Violation("subsumption", side, entity, self._classes[side][atom])
-
-    def _role_violations(self, roles: Iterable[int]) -> Iterator[Violation]:
-        """`roles` are those that may have gained a superproperty."""
+    def _violations(self, bridges: Sequence[Bridge]) -> Iterator[Violation]:
+        """Add the bridges, and yield each new violation as it is found."""
+        clauses, counted = self._clauses, self._counted_composites()
+        roles = {
+            clauses.role(side, name)
+            for source, _, target in bridges
+            for side, end in enumerate((source, target))
+            if isinstance(end, Relation)
+            for name in signature(end)
+            if not isinstance(name, Named)
+        }
+        below = clauses.below(role ^ inverse for role in roles for inverse in (0, 1)) & self._places.keys()
+        before = {role: clauses.above(role) for role in sorted(below, key=self._places.__getitem__)}
+        for bridge in bridges:
+            self._state(*bridge)
+        newly_counted = sorted(self._counted_composites() - counted)
         for side, properties in enumerate(self._properties):
-            for role in sorted(properties.keys() & roles, key=self._places.__getitem__):
-                for parent in sorted((self._clauses.above(role) - self._own_roles[role]) & properties.keys()):
+            yield from (
+                Violation("counted", side, properties[role]) for role in newly_counted if role in properties
+            )
+            for role in filter(properties.__contains__, before):
+                for parent in sorted(properties.keys() & (clauses.above(role) - before[role])):
                     yield Violation("subsumption", side, properties[role], properties[parent])
-        for role in sorted(self._counted_composites() - self._own_counted):
-            for side, properties in enumerate(self._properties):
-                if role in properties:
-                    yield Violation("counted", side, properties[role])
+        for context, gained in self._saturation.run():
+            if context not in self._probes:
+                continue
+            side, entity = self._probes[context]
+            if NOTHING in gained:
+                yield Violation("unsatisfiable", side, entity)
+            elif isinstance(entity, Named):
+                for atom in sorted(self._classes[side].keys() & gained):
+                    yield Violation("subsumption", side, entity, self._classes[side][atom])
 
     def _counted_composites(self) -> set[int]:
         """OWL 2 DL forbids counting a property that is transitive or contains a chain, and reasoners refuse it."""

@@ -1,5 +1,6 @@
 """Checking and repairing any alignment of two ontologies."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
@@ -42,7 +43,8 @@ def bridges_of(cells: Iterable[Correspondence], first: Schema, second: Schema) -
     for cell in cells:
         sources, targets = readings(cell.source, known[0]), readings(cell.target, known[1])
         typed = [(sources[kind], cell.comparison, targets[kind]) for kind in sources if kind in targets]
-        bridges.append(typed[0] if typed and cell.comparison in _LOGICAL and not cell.refuted else None)
+        is_axiom = cell.comparison in _LOGICAL and not cell.refuted and not cell.skos_only
+        bridges.append(typed[0] if typed and is_axiom else None)
     return bridges
 
 
@@ -66,8 +68,8 @@ def repair(
     order = sorted(bridges, key=lambda place: -cells[place].confidence)
     late = outweighed(merge, {bridges[place]: cells[place].confidence for place in order if place not in trusted})
     order.sort(key=lambda at: (at not in trusted, not isinstance(bridges[at][0], Named), bridges[at] in late))
-    found = {place: merge.admit(bridges[place], conservative=place not in trusted) for place in order}
-    return {place: violation for place, violation in found.items() if violation}
+    found = {place: merge.admit(bridges[place], tolerated=math.inf if place in trusted else 0) for place in order}
+    return {place: effects.refusal for place, effects in found.items() if effects.refusal}
 
 
 def outweighed(merge: Merge, weights: Mapping[Bridge, float]) -> set[Bridge]:

@@ -44,7 +44,7 @@ def alignment_files(
         "alignment.edoal": _edoal(alignment, cells),
         "alignment.rdf": alignment_xml(replace(alignment, correspondences=simple)),
         **_sssom(alignment, cells, teacher_labels, learner),
-        **_queries(cells, learner, links),
+        **_queries([each for each in cells if not each[2].skos_only], learner, links),
     }
 
 

@@ -23,6 +23,7 @@ def extension_fields(correspondence: Correspondence) -> dict[str, str]:
         "evidence": _joined(correspondence.evidence),
         "counterexamples": _joined(correspondence.counterexamples),
         "closedWorld": "true" if correspondence.closed_world else "",
+        "skosOnly": "true" if correspondence.skos_only else "",
     }
     return {name: text for name, text in fields.items() if text}
 
@@ -40,6 +41,7 @@ def with_extension_fields(correspondence: Correspondence, fields: Mapping[str, s
         evidence=_split(fields.get("evidence", "")),
         counterexamples=_split(fields.get("counterexamples", "")),
         closed_world=fields.get("closedWorld") == "true",
+        skos_only=fields.get("skosOnly") == "true",
     )
 
 

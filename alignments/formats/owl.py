@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from ...ontologies.index import Index
 from ...ontologies.model.concepts import AtLeast, AtMost, Concept, HasSelf, Named, Role, subconcepts
-from ...ontologies.model.iris import OWL, RDFS, TYPE
+from ...ontologies.model.iris import OWL, RDFS, SKOS, TYPE, legal_iri
 from ...ontologies.model.literals import BOOLEAN, DOUBLE, INTEGER, STRING, Literal
 from ...ontologies.model.relations import DataProperty, Entity, Expression, Relation, end_classes
 from ...ontologies.notation import manchester
@@ -12,11 +12,17 @@ from ...ontologies.reading.triples import Term
 from ...ontologies.vocabulary import Vocabulary
 from ...ontologies.writing.owl import CLOSED_WORLD_COMMENT, OwlDocument, has_owl_datatypes
 from ..correspondences import Comparison, Correspondence
+from ..entities import iri_of
 from ..homonyms import homonyms
 from ..property_axioms import ends, paths, upper_bound
 from .extensions import EXTENSIONS
 
 _AXIOM_PARTS = OWL + "annotatedSource", OWL + "annotatedProperty", OWL + "annotatedTarget"
+_SKOS_MAPPINGS = {
+    Comparison.EQUIVALENT: SKOS + "exactMatch",
+    Comparison.NARROWER: SKOS + "broadMatch",  # SKOS says what the object is.
+    Comparison.BROADER: SKOS + "narrowMatch",
+}
 
 TypedCell = tuple[Entity, Expression, Correspondence]
 Triple = tuple[str, str, str]
@@ -75,6 +81,9 @@ class _Writer:
         }
 
     def write(self, source: Entity, target: Expression, cell: Correspondence, label: str | None) -> None:
+        if cell.skos_only:
+            self._write_mapping(source, target, cell, label)
+            return
         document = self.document
         subject = document.concept(source) if isinstance(source, Named) else document.property(source)
         if label:
@@ -105,6 +114,20 @@ class _Writer:
             )
             evidence = f" {evidence_text(cell)}" if self.evidence else ""
             document.add(subject, RDFS + "comment", Literal(f"{said}. {rest}{evidence}"))
+
+    def _write_mapping(self, source: Entity, target: Expression, cell: Correspondence, label: str | None) -> None:
+        """An annotation, which no reasoner reads. It declares neither end, since a concept is no class."""
+        document, subject = self.document, legal_iri(source.iri)
+        document.bind("skos", SKOS)
+        if label:
+            document.add(subject, RDFS + "label", Literal(label))
+        if iri := iri_of(target):
+            predicate = document.declared(_SKOS_MAPPINGS[cell.comparison], OWL + "AnnotationProperty")
+            document.add(subject, predicate, legal_iri(iri))
+            self._annotate((subject, predicate, legal_iri(iri)), cell)
+        else:
+            said = statement("This", cell, manchester(target, self.learner))
+            document.add(subject, RDFS + "comment", Literal(f"{said}. No axiom says so. {evidence_text(cell)}"))
 
     def _counts_composite(self, target: Expression) -> bool:
         parts = (part for concept in end_classes(target) for part in subconcepts(concept))

@@ -136,6 +136,8 @@ def _curie(iri: str, prefixes: Mapping[str, str]) -> str:
 def _predicate(cell: Correspondence) -> str:
     """OWL's predicates where the kind of entity is known, and otherwise those of SKOS."""
     match cell.source, cell.comparison:
+        case _ if cell.skos_only:
+            return _PREDICATES[cell.comparison]
         case Named(), Comparison.EQUIVALENT:
             return "owl:equivalentClass"
         case Role() | DataProperty(), Comparison.EQUIVALENT:

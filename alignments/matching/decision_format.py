@@ -34,7 +34,8 @@ class DecisionFormat:
         self.header = header_under(metadata_block(self._prefixes, "urn:ostend:decisions"))
 
     def label(self, source: str) -> str:
-        return next(iter(self._sources[source].labels), None) or decoded(local_name(source))
+        labels = self._sources[source].labels if source in self._sources else ()
+        return next(iter(labels), None) or decoded(local_name(source))
 
     def cells(self, key: RowKey) -> dict[str, str]:
         """Those that name the row, whatever is decided about it."""

@@ -47,6 +47,8 @@ class _SurveyFile(Record):
     withheld: list[str]
     salt: str
     candidates: list[dict[str, Any]]
+    conservative: bool = True
+    """A file that does not say is from a release that allowed no new subsumption."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +59,10 @@ class Matching:
     candidates: Sequence[CandidateRow]
     teacher_iris: Sequence[str] = ()
     """The teacher's IRI for each shared individual, in their order, if the learner knows them."""
+    conservative: bool = False
+    """Whether a row that adds a subsumption is refused."""
 
-    @property
+    @cached_property
     def teacher(self) -> Schema:
         named = [entry.entity for entry in self.extents.survey.outline]
         return Schema([*named, *unnamed_in(self.axioms)], self.axioms)
@@ -99,6 +103,7 @@ class Matching:
             withheld=sorted(survey.withheld),
             salt=survey.salt,
             candidates=[_plain(candidate) for candidate in self.candidates],
+            conservative=self.conservative,
         )
         return json.dumps(stored.to_json(), separators=(",", ":")) + "\n"
 
@@ -136,4 +141,5 @@ def _matching(stored: _SurveyFile, learner: Vocabulary) -> Matching:
     candidates = [CandidateRow(comparison=Comparison(each.pop("comparison")), **each) for each in values]
     made_from = {iri: shared[places] for iri, places in stored.made_from.items()}
     teacher_iris = [stored.teacher_iris[place] for place in np.argsort(shared)] if stored.teacher_iris else []
-    return Matching(extents_of(survey, learner, made_from), from_plain(stored.axioms), candidates, teacher_iris)
+    extents = extents_of(survey, learner, made_from)
+    return Matching(extents, from_plain(stored.axioms), candidates, teacher_iris, stored.conservative)

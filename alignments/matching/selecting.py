@@ -1,19 +1,25 @@
-"""Which candidates stand together: none makes a class unsatisfiable or rearranges a side's hierarchy."""
+"""Which candidates stand together. None makes a class unsatisfiable, and new subsumptions count against a row."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ...ontologies.model.concepts import Named, Or, disjunction
 from ...ontologies.model.relations import Entity, Expression, Union
-from ..coherence.merge import Bridge, Merge, Schema
+from ..coherence.merge import Bridge, Merge, Schema, Violation
 from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
-from .candidates import LIKELY, SURE, CandidateRow
+from .candidates import LIKELY, SURE, CandidateRow, RowKey
 from .extents import Extents
 from .noise import HANDFUL
+from .weights import NEW_SUBSUMPTION
 
 SIDES = ("the teacher's", "the learner's")
+UNCHECKED = "the time limit passed before its coherence was checked"
+Pace = Callable[[CandidateRow, int], bool]
+"""Is told each row before it is checked, and how many remain after it. It says whether there is time to go on."""
+
 _WEAKENED = 0.8
 """The share of its confidence that an equivalence keeps when it is weakened to an inclusion."""
 _TIGHT = 0.9
@@ -23,12 +29,25 @@ _TIGHT = 0.9
 class CoherentRows:
     """Accepts rows in turn: a person's decisions, then classes, named properties, other expressions and bounds.
 
-    Within each group the order is by confidence. `used` is the merge of an earlier choice, to work in again.
+    Within each group the order is by confidence. If `conservative`, only a person's row may add a subsumption.
+    `used` is the merge of an earlier choice, to work in again.
     """
 
     def __init__(
-        self, candidates: Sequence[CandidateRow], extents: Extents, teacher: Schema, used: Merge | None = None
+        self,
+        candidates: Sequence[CandidateRow],
+        extents: Extents,
+        teacher: Schema,
+        *,
+        conservative: bool = False,
+        used: Merge | None = None,
+        pace: Pace | None = None,
     ) -> None:
+        self.subsumptions: dict[RowKey, Sequence[Violation]] = {}
+        """For an accepted row, those that it adds to the rows before it."""
+        self.skos_only: set[RowKey] = set()
+        """The rows that a person accepted, and that the logic cannot hold."""
+        self._conservative, self._pace = conservative, pace
         self._extents = extents
         standing = [each for each in candidates if not each.rejected and each.decision != "rejected"]
         self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing], used)
@@ -45,21 +64,25 @@ class CoherentRows:
         superseded = "a reviewer gave another equivalent"
         self.rows += [each.refused(superseded) for each in open_ if each.source in self._defined]
         open_ = sorted((each for each in open_ if each.source not in self._defined), key=_priority)
+        self._remaining = len(open_)
         self._admit_equivalences([each for each in open_ if each.comparison is Comparison.EQUIVALENT])
         self._admit_bounds([each for each in open_ if each.comparison is not Comparison.EQUIVALENT])
         denied = "a reviewer rejected it"
         self.rows = [row.refused(denied) if row.decision == "rejected" else row for row in self.rows]
 
     def _admit_equivalences(self, candidates: Sequence[CandidateRow]) -> None:
+        late = self._outweighed(candidates) if self._conservative else set()
+        rows = [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
+        self.rows += rows
+        failed = [row for row in rows if row.rejected and row.reason != UNCHECKED and row.source != row.target]
+        self.rows += [weak for row in failed for weak in self._weakened(row)]
+
+    def _outweighed(self, candidates: Sequence[CandidateRow]) -> set[Bridge]:
         weights: dict[Bridge, float] = {each.key: each.confidence for each in candidates}
         late = outweighed(self.merge, weights)
         if late and (void := {each.key for each in candidates if each.decision == "rejected"} - late):
             late = outweighed(self.merge, {key: weight for key, weight in weights.items() if key not in void})
-        rows = [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
-        wanted = [row for row in self.rows if row.decision == "accepted" and row.source not in self._defined]
-        self.rows += rows
-        failed = [row for row in rows + wanted if row.rejected and row.comparison is Comparison.EQUIVALENT]
-        self.rows += [weak for row in failed if row.source != row.target for weak in self._weakened(row)]
+        return late
 
     def _admit_bounds(self, bounds: Sequence[CandidateRow]) -> None:
         trivial = {each.key for each in bounds if self._is_trivial(each)}
@@ -69,24 +92,39 @@ class CoherentRows:
         ]
 
     def _decided(self, candidate: CandidateRow) -> CandidateRow:
-        """A person may know of a subsumption that an ontology leaves out, but nothing excuses a contradiction."""
+        """A person may know of a subsumption that an ontology leaves out, but no axiom may be a contradiction."""
         is_equivalence = candidate.comparison is Comparison.EQUIVALENT
         if is_equivalence and candidate.source in self._defined:
             return candidate.refused("a later decision gives another equivalent")
-        if change := self.merge.admit(candidate.key):
-            if fault := self.merge.admit(candidate.key, conservative=False):
-                return candidate.refused(f"it would {fault.effect(SIDES)}")
-            candidate = replace(candidate, reason=f"it stands by decision, though it will {change.effect(SIDES)}")
+        effects = self.merge.admit(candidate.key, tolerated=math.inf)
+        if effects.refusal:
+            self.skos_only.add(candidate.key)
+            why = f"it is only a SKOS mapping, since an axiom would {effects.refusal.effect(SIDES)}"
+            candidate = replace(candidate, reason=why)
+        else:
+            self.subsumptions[candidate.key] = effects.subsumptions
         if is_equivalence:
             self._defined.add(candidate.source)
         return candidate
 
     def _admitted(self, candidate: CandidateRow) -> CandidateRow:
-        if violation := self.merge.admit(candidate.key, keep=candidate.decision != "rejected"):
-            return candidate.refused(f"it would {violation.effect(SIDES)}")
-        if candidate.source == candidate.target and self._is_borrowed(candidate):
-            return candidate.refused("both ontologies borrow this name, so it needs no row")
-        return candidate
+        self._remaining -= 1
+        if self._pace and not self._pace(candidate, self._remaining):
+            return candidate.refused(UNCHECKED)
+        row = self._checked(candidate)
+        if not row.rejected and row.source == row.target and self._is_borrowed(row):
+            return row.refused("both ontologies borrow this name, so it needs no row")
+        return row
+
+    def _checked(self, candidate: CandidateRow) -> CandidateRow:
+        tolerated = 0 if self._conservative else _tolerated(candidate.confidence)
+        effects = self.merge.admit(candidate.key, tolerated=tolerated, keep=candidate.decision != "rejected")
+        if effects.refusal:
+            return candidate.refused(f"it would {effects.refusal.effect(SIDES)}")
+        if not effects.subsumptions:
+            return candidate
+        self.subsumptions[candidate.key] = effects.subsumptions
+        return candidate.with_odds("subsumptions", NEW_SUBSUMPTION * (1 + math.log10(len(effects.subsumptions))))
 
     def _is_borrowed(self, candidate: CandidateRow) -> bool:
         """Whether the name is from a third vocabulary, and no shared members show that both sides use it alike."""
@@ -114,8 +152,11 @@ class CoherentRows:
         for option in options:
             if option.key in self._keys:
                 break
-            if option.confidence >= LIKELY and not self.merge.admit(option.key):
-                return [replace(option, rejected=False, reason=f"as a plain equivalence {row.reason}")]
+            if self._pace and not self._pace(option, self._remaining):
+                break
+            option = replace(option, rejected=False, reason=f"as a plain equivalence {row.reason}")
+            if option.confidence >= LIKELY and not (option := self._checked(option)).rejected:
+                return [option]
         return []
 
     def _is_trivial(self, bound: CandidateRow) -> bool:
@@ -124,6 +165,14 @@ class CoherentRows:
             return False
         both, first, second = self._extents.overlap(bound.source, bound.target).counts
         return not both or both < _TIGHT * (both + first + second)
+
+
+def _tolerated(confidence: float) -> float:
+    """How many new subsumptions leave a row likely. The first counts once against it, and so does each tenfold."""
+    if confidence >= 1 or NEW_SUBSUMPTION >= 0:
+        return math.inf
+    spare = math.log(max(confidence, LIKELY) / (1 - confidence) * (1 - LIKELY) / LIKELY)
+    return 10 ** min(spare / -NEW_SUBSUMPTION - 1, 9)
 
 
 def _all_but_one(union: Or | Union) -> Iterator[Expression]:

@@ -79,6 +79,7 @@ def show_rows(screen: Console, result: AlignmentSummary) -> None:
         for row in rejected[:REJECTED_SHOWN]:
             screen.print(Text.assemble("  ", statement(row, name), plain(f": {row.reason}", "dim")))
         screen.print()
+    _show_subsumptions(screen, result.correspondences, name)
     by_reason = defaultdict(list)
     for entity in result.untaught:
         by_reason[entity.reason].append(name(entity.iri))
@@ -87,14 +88,29 @@ def show_rows(screen: Console, result: AlignmentSummary) -> None:
         screen.print(Text.assemble(plain(f"Not aligned ({reason}): ", "dim"), plain(listed)))
     equivalences = sum(row.relation == "equivalent" for row in result.correspondences)
     bounds = counted(len(result.correspondences) - equivalences, "narrower or broader expression")
+    seconds = sum(result.seconds.values())
     shared = "" if result.shared is None else f", on {counted(result.shared, 'shared individual')}"
     screen.print(
         Text.assemble(
             plain(result.status, "bold green" if result.status == "aligned" else "bold yellow"),
-            f": {counted(equivalences, 'equivalence')} and {bounds} in {result.learn_seconds:.1f} s{shared}",
+            f": {counted(equivalences, 'equivalence')} and {bounds} in {seconds:.1f} s{shared}",
             f"; disclosed {disclosure_text(result.disclosed)}",
         )
     )
+
+
+def _show_subsumptions(screen: Console, rows: Sequence[AlignmentRow], name: Callable[[str], str]) -> None:
+    adding = sorted((row for row in rows if row.subsumption_count), key=lambda row: -row.subsumption_count)
+    if adding:
+        total = counted(sum(row.subsumption_count for row in adding), "new subsumption")
+        screen.print(f"{total}, from {counted(len(adding), 'row')} (--conservative allows none):", style="bold")
+        for row in adding[:CASES_SHOWN]:
+            screen.print(Text.assemble("  ", statement(row, name), plain(f": {_subsumptions(row, 2)}", "dim")))
+        screen.print()
+
+
+def _subsumptions(row: AlignmentRow, most: int = CASES_SHOWN) -> str:
+    return some_of([each.text for each in row.subsumptions[:most]], row.subsumption_count, "; ")
 
 
 def _table(screen: Console, rows: Sequence[AlignmentRow], name: Callable[[str], str]) -> Table:
@@ -133,6 +149,7 @@ def row_facts(row: AlignmentRow, name: Callable[[str], str]) -> Iterator[tuple[s
     yield "rests on", ", ".join(row.evidence)
     for position, term in enumerate(terms_of(row)):
         yield "" if position else "where", f"{term}: {TERMS[term]}"
+    yield "also implies", _subsumptions(row)
     yield "ties with", ", ".join(map(name, row.ties))
     yield "in both", _cases(row.examples, row.support)
     yield "teacher's only", _cases(row.teacher_only, row.teacher_only_count)

@@ -45,6 +45,7 @@ def test_equivalences_bounds_ties_and_the_untaught(pets, threshold):
         ("Dog", "equivalent"): "Hound",
         ("Human", "equivalent"): "Person",
         ("Kitten", "broader"): "Newborn",
+        ("Kitten", "narrower"): "Cats",
         ("owner", "equivalent"): "inverse keeps",
     }
     assert {case["iri"] for case in found["Kitten", "broader"]["teacher_only"]} == iris(range(9, 14))

@@ -220,7 +220,7 @@ def test_a_refused_union_is_a_bound_without_the_part_that_clashes(tmp_path):
         common + each(range(20), "i:p{n} :belongsTo i:t{n} . i:q{n} :belongsTo i:u{n} ."),
         common + each(range(20), "i:q{n} :party i:u{n} ."),
     )
-    rows = said(aligned(sides).correspondences)
+    rows = said(aligned(sides, conservative=True).correspondences)
     assert rows.keys() == {"playsFor = playsFor", "belongsTo > party"}
     assert "playsFor under belongsTo" in rows["belongsTo > party"].reason
 

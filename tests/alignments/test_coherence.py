@@ -94,7 +94,7 @@ def test_a_refused_claim_leaves_no_trace(tmp_path, seed):
     merge = Merge(*schemas)
     for cell in same("rABCDsEFGH"):
         claim = cell.source, Comparison.EQUIVALENT, cell.target
-        is_refused = merge.admit(claim) is not None
+        is_refused = merge.admit(claim).refusal is not None
         assert is_refused == bool(Merge(*schemas).impose(*admitted, claim))
         admitted += [] if is_refused else [claim]
 
@@ -118,7 +118,7 @@ def test_hermit_finds_the_same_violations_in_random_ontologies(tmp_path):
 @pytest.mark.slow
 def test_hermit_finds_nothing_wrong_with_a_real_alignment(data, tmp_path):
     paths = [data / f"populated-conference/{name}_eswc.ttl" for name in ("ekaw", "cmt")]
-    result = align(*paths, Settings(link="local-name"), transport="memory")
+    result = align(*paths, Settings(link="local-name"), transport="memory", conservative=True)
     files = [without_facts(path, tmp_path / f"{path.stem}.owl") for path in paths]
     assert hermit_violations(*files, result.files()["alignment.ttl"], tmp_path) == (set(), set())
     assert len(result.alignment.correspondences) > 15
@@ -127,10 +127,14 @@ def test_hermit_finds_nothing_wrong_with_a_real_alignment(data, tmp_path):
     assert not [row for row in result.summary.correspondences if "Conflict" in row.definition]
 
 
-def test_a_root_gives_way_to_its_children_when_the_other_side_is_flat(tmp_path):
+def test_new_subsumptions_are_reported_and_refused_only_if_conservative(tmp_path):
     members = each(range(30), "i:c{n} a :Cat, :Animal . i:d{n} a :Dog, :Animal .")
     sides = pair(tmp_path, members + ":Cat rdfs:subClassOf :Animal . :Dog rdfs:subClassOf :Animal .", members)
-    summary = align(*sides, transport="memory").summary
+    result = align(*sides, transport="memory").summary
+    assert [row.relation for row in result.correspondences] == ["equivalent"] * 3
+    added = {each.text for row in result.correspondences for each in row.subsumptions}
+    assert added == {"the learner's Cat ⊑ Animal", "the learner's Dog ⊑ Animal"}
+    summary = align(*sides, transport="memory", conservative=True).summary
     rows = {(local_name(row.source), row.relation) for row in summary.correspondences}
     assert rows == {("Cat", "equivalent"), ("Dog", "equivalent"), ("Animal", "broader")}
     assert "under Animal" in summary.rejected[0].reason

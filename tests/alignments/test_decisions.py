@@ -7,6 +7,7 @@ import rdflib
 from ostend.agents import Settings, align
 from ostend.agents.aligning.review import Review
 from ostend.alignments import read_alignment
+from ostend.alignments.coherence.repair import violations
 from ostend.base.errors import InputError
 from support.dialogues import LEARNER, TEACHER, each, pair
 
@@ -79,15 +80,22 @@ def test_answers_are_saved_at_once_and_reach_every_export(run):
     assert not list(run.glob("queries/*Person*"))
 
 
-def test_a_decision_displaces_a_row_but_not_another_decision(run):
+def test_a_decision_displaces_a_row_and_makes_an_earlier_one_a_skos_mapping(run, sides):
     review = Review(run)
     paper = rows(review.document())["Paper", "equivalent", "Contribution"]["id"]
     review.accept(rows(review.document(), "rejected")["Document", "equivalent", "Contribution"]["id"])
     assert "it would" in rows(review.document(), "rejected")["Paper", "equivalent", "Contribution"]["reason"]
     review.accept(paper)
     assert ("Paper", "equivalent", "Contribution") in rows(review.document())
-    refused = rows(review.document(), "rejected")["Document", "equivalent", "Contribution"]
-    assert refused["decision"] == "accepted" and "Review unsatisfiable" in refused["reason"]
+    kept = rows(review.document())["Document", "equivalent", "Contribution"]
+    assert kept["skos_only"] and "Review unsatisfiable" in kept["reason"]
+    graph = rdflib.Graph().parse(run / "alignment.ttl")
+    assert [str(each) for each in graph.subjects(rdflib.SKOS.exactMatch)] == [TEACHER + "Document"]
+    assert not list(graph.objects(rdflib.URIRef(TEACHER + "Document"), rdflib.OWL.equivalentClass))
+    assert "Document\tskos:exactMatch" in (run / "mappings.sssom.tsv").read_text()
+    assert "Document" not in (run / "translate.sparql").read_text() + (run / "ontology.ttl").read_text()
+    for name in ("alignment.rdf", "mappings.sssom.tsv"):
+        assert violations(read_alignment(run / name).correspondences, *(side.index for side in sides)) == []
 
 
 def test_decisions_carry_to_a_later_run(sides, run, tmp_path):

@@ -181,7 +181,7 @@ def test_rejecting_a_left_out_equivalence_keeps_the_row_that_stands_in_for_it(tm
     teacher = ":Member rdfs:subClassOf :Reviewer ." + each(range(20), "i:x{n} a :Member .")
     learner = each(range(20), "i:x{n} a :Member .") + each(range(1, 40), "i:x{n} a :Reviewer .")
     sides = pair(tmp_path, teacher + each(range(20, 40), "i:x{n} a :Reviewer ."), learner)
-    align(*sides, transport="memory", out=tmp_path / "run")
+    align(*sides, transport="memory", out=tmp_path / "run", conservative=True)
     review = Review(tmp_path / "run")
     before = review.document()
     [weaker] = [row for row in before["correspondences"] if row["reason"].startswith("as a plain equivalence")]
