@@ -115,7 +115,8 @@ def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) ->
         if result.named:
             names = [brief(iri) for iri in result.named[:SHOWN]]
             screen.print(plain(f"They are {some_of(names, len(result.named))}."))
-    is_survey = result.outlined or not result.named  # A lesson always names its subject.
+    # A lesson always names its subject. Older results do not list what was named.
+    is_survey = result.outlined or document.get("named") == []
     if is_survey and (kept := [lesson.title for lesson in result.lessons if lesson.status == "budget"]):
         screen.print(plain(f"Kept back the members of {some_of(kept[:SHOWN], len(kept))}.", "yellow"))
     for lesson in result.lessons:
