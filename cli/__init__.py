@@ -37,7 +37,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="Exit codes: 0 success; 3 no agreement (budget, stalled, inexpressible); 2 bad input; 1 other failures.",
+    epilog="Exit codes: 0 success; 3 no agreement (approximate, budget, stalled, inexpressible); 2 bad input; "
+    "1 other failures.",
 )
 @click.version_option(package_name="ostend", prog_name="ostend")
 @click.pass_context

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path, readable=False)  # The readers say what is wrong with a file, in one line.
-UNFINISHED = ("budget", "stalled", "inexpressible")
+UNFINISHED = ("approximate", "budget", "stalled", "inexpressible")
 
 
 _GROUPS = {

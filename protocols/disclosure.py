@@ -25,7 +25,7 @@ from .messages import (
 from .payloads import Listings, assembled
 
 Totals = dict[str, int | None]
-"""The `teacher`'s labels, those `implied` by its complete lists, and the `learner`'s guesses."""
+"""The `teacher`'s labels, those `implied` by its complete lists and cuts, and the `learner`'s guesses."""
 
 
 @dataclass(slots=True)
@@ -38,6 +38,8 @@ class LessonDisclosure:
     outcome: Outcome | None = None
     complete: bool = False
     """Whether the teacher has said that there are no other members."""
+    passed_over: int = 0
+    """How many names its draws in a common order have shown not to be members."""
     checked: int = 0
     """How many guesses the teacher checked."""
     wrong: int = 0
@@ -56,8 +58,9 @@ class LessonDisclosure:
         match content, previous:
             case Examples(members=members, non_members=non_members), _:
                 self.labels |= dict.fromkeys(non_members, False) | dict.fromkeys(members, True)
-            case Sample(members=members), _:
+            case Sample(members=members, implied=implied), _:
                 self.labels |= dict.fromkeys(members, True)
+                self.passed_over += implied
             case Proposal(), _:
                 self.guessed.update(names_in(content))
             case Validation(), Proposal(members=members) as proposal:
@@ -108,7 +111,9 @@ class Disclosure:
 
     def totals_of(self, lesson: LessonDisclosure) -> Totals:
         """Each distinct name counts once."""
-        implied = self._left_out(1 + (lesson.kind == "property"), lesson.settled) if lesson.complete else 0
+        implied = self._left_out(1 + (lesson.kind == "property"), lesson.settled)
+        if not lesson.complete:
+            implied = lesson.passed_over if implied is None else min(lesson.passed_over, implied)
         return {"teacher": len(lesson.labels), "learner": len(lesson.guessed), "implied": implied}
 
     def implied_by_listing(self, entity: tuple[str, LessonKind]) -> int | None:

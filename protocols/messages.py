@@ -1,6 +1,7 @@
 """Everything that can cross the wire. Messages are frozen, and checked when they are built."""
 
 import base64
+from operator import not_
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -29,6 +30,9 @@ WireCount = Annotated[int, Field(ge=0, le=2**31)]
 Wanted = Annotated[int, Field(ge=1, le=2**31)]
 ReasonText = Annotated[str, Field(max_length=MAX_REASON_LENGTH)]
 Salt = Annotated[str, Field(pattern=r"^[0-9a-f]{0,64}$")]
+OrderShare = Annotated[str, Field(pattern=r"^([0-9a-f]{32})?$", exclude_if=not_)]
+"""One side's part in a common order. It is left out if empty, since version 1 does not have it."""
+Implied = Annotated[int, Field(ge=0, le=MAX_KEYS**2, exclude_if=not_)]
 Total = Annotated[int, Field(ge=0, le=MAX_KEYS)]
 
 
@@ -170,19 +174,28 @@ class MoreExamples(Frozen):
 
 
 class SampleRequest(Frozen):
-    """Asks for uniform draws from all the teacher's members. A new `audit` number starts a new shuffle."""
+    """Asks for uniform draws from all the teacher's members. A new `audit` number starts a new shuffle.
+
+    With a `share`, the learner asks for that shuffle to be a common order.
+    """
 
     type: Literal["sample-request"] = "sample-request"
     audit: WireCount
     count: Wanted
+    share: OrderShare = ""
 
 
 class Sample(Frozen):
-    """The next members of the shuffle, in order. `exhausted` says that none are left."""
+    """The next members of the shuffle, in order. `exhausted` says that none are left.
+
+    With a `share`, they come in the common order, and so imply that `implied` more names are not members.
+    """
 
     type: Literal["sample"] = "sample"
     members: Names = ()
     exhausted: bool = False
+    share: OrderShare = ""
+    implied: Implied = 0
 
 
 class Proposal(_Labelled):
@@ -210,7 +223,7 @@ class Outcome(Frozen):
     """Ends a lesson or a survey. The status is the learner's claim."""
 
     type: Literal["outcome"] = "outcome"
-    status: Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared", "surveyed"]
+    status: Literal["agreed", "known", "approximate", "budget", "stalled", "inexpressible", "unshared", "surveyed"]
     labels: WireCount
     rounds: WireCount
 
@@ -268,7 +281,7 @@ def performative_of(content: Content) -> Performative:
         case Validation(wrong=wrong):
             return "reject-proposal" if wrong else "accept-proposal"
         case Outcome(status=status):
-            return "inform" if status in ("agreed", "known", "surveyed") else "failure"
+            return "inform" if status in ("agreed", "known", "approximate", "surveyed") else "failure"
         case Refusal():
             return "refuse"
         case NotUnderstood() | Cancel():
@@ -296,6 +309,11 @@ class Message(Frozen):
             raise ValueError(f"the performative of this {self.content.type} must be {expected}")
         if self.version == 1 and not isinstance(self.content, _FirstVersion):
             raise ValueError(f"version 1 has no {self.content.type}")
+        match self.content:
+            case SampleRequest(share=share) | Sample(share=share) if share and self.version == 1:
+                raise ValueError("version 1 has no common order")
+            case Outcome(status="approximate") if self.version == 1:
+                raise ValueError("version 1 has no status approximate")
         return self
 
 

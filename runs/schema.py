@@ -7,7 +7,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from ..base.errors import InputError
 from ..base.records import Count, Record, Share
-from ..learner.validation.audit import Audit, Disagreement, Tally, risk_of
+from ..learner.validation.audit import Audit, Disagreement, Tally
 from ..learner.validation.cross_validation import Assessment
 from ..learner.validation.loop import Status
 from ..learner.validation.similarity import Neighbour
@@ -32,14 +32,14 @@ class Proportion(Record):
     exact: bool
 
     @classmethod
-    def of(cls, tally: Tally, risk: float | None = None) -> Self:
-        estimate, bound = tally.estimate, risk and tally.lower_bound(risk)
+    def of(cls, tally: Tally, bound: float | None = None) -> Self:
+        estimate = tally.estimate
         return cls(
             estimate=estimate and round(estimate, 6),
             lower_bound=bound and round(bound, 6),
             draws=tally.draws,
             errors=tally.errors,
-            exact=risk is not None and tally.exact,
+            exact=bound is not None and tally.exact,
         )
 
     @property
@@ -62,8 +62,7 @@ class Quality(Record):
 
     @classmethod
     def of_audit(cls, audit: Audit, **more: Any) -> Self:
-        risk = risk_of(audit.number)
-        precision, recall = Proportion.of(audit.precision, risk), Proportion.of(audit.recall, risk)
+        precision, recall = map(Proportion.of, (audit.precision, audit.recall), audit.lower_bounds)
         return cls(basis="audit", precision=precision, recall=recall, **more)
 
     @classmethod

@@ -20,7 +20,7 @@ from .checks import ExpectedDefinitions, ExpectedMembers, score_alignment, score
 from .results import ScenarioResult
 from .schema import Checks, ScenarioSummary
 
-_FELL_SHORT = ("budget", "stalled", "inexpressible")
+_FELL_SHORT = ("approximate", "budget", "stalled", "inexpressible")
 
 
 class Ontologies:

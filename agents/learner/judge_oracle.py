@@ -27,6 +27,8 @@ STOPPED = "the judge stopped"
 class JudgeOracle:
     """Stored answers are taken in as the inquiry comes to them, so a resumed lesson goes on where it stopped."""
 
+    has_common_order = True
+
     def __init__(
         self,
         answers: Answers,
@@ -54,6 +56,7 @@ class JudgeOracle:
         self._first_fit: Fit[Concept] | None = None
         """A fit to the opening labels, used until the inquiry has a definition of its own."""
         self._audit: int | None = None
+        self._order = NO_ITEMS
         self._undrawn: Iterator[int] = iter(())
         self._has_caught_up = False
 
@@ -92,13 +95,17 @@ class JudgeOracle:
         """The members among individuals that come in a random order are uniform draws from the class."""
         yield from ()
         if audit != self._audit:
-            self._audit, self._undrawn = audit, iter(self._rng.permutation(self._index.named_count).tolist())
+            self._audit, self._order = audit, self._rng.permutation(self._index.named_count)
+            self._undrawn = iter(self._order.tolist())
         drawn: list[int] = []
         while len(drawn) < count and (individual := next(self._undrawn, None)) is not None:
             self._label(individual)
             if contains(self.evidence.positives, np.array([individual]))[0]:
                 drawn.append(individual)
         return np.array(drawn, np.int64)
+
+    def arranged(self, items: Ids) -> Ids:
+        return self._order[contains(items, self._order)]
 
     def _is_open(self, individual: int) -> bool:
         return bool(self.evidence.is_open(np.array([individual]))[0])

@@ -28,6 +28,7 @@ from ...protocols.messages import (
 )
 from ..session.ledger import Allowance, Ledger
 from ..session.naming import NameTable, Naming
+from ..session.order import CommonOrder, new_share
 from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)
@@ -61,6 +62,10 @@ class Sharing:
             in_the_open = np.where(self.unshared, -1, np.arange(count))
             representatives = names.representatives(count) if isinstance(names, SharedNames) else in_the_open
             self._allowance = Allowance(ledger, index, representatives)
+
+    @property
+    def is_capped(self) -> bool:
+        return self._allowance is not None
 
     @property
     def is_past_cap(self) -> bool:
@@ -102,7 +107,16 @@ class RemoteTeacher:
         self._covered = NO_ITEMS
         """The members of the definition that was last checked."""
         self._audit: int | None = None
-        self._undrawn = NO_ITEMS
+        self._shuffled = self._undrawn = NO_ITEMS
+        """The order of the learner's own draws among all individuals, and what is left of it."""
+        self._share = ""
+        self._order: CommonOrder | None = None
+        self._cuts: dict[int, tuple[CommonOrder, np.uint64]] = {}
+        """For each audit, its common order and the rank up to which the teacher has named every member."""
+        # Agreeing up to a cut would reveal a guess about everybody before it, which is more than a sample does.
+        self.has_common_order = (
+            isinstance(sharing.names, SharedNames) and not sharing.is_capped and offer.kind != "data-property"
+        )
         self._iri = offer.iri
         self.evidence = evidence
         self._kind: LessonKind = offer.kind
@@ -142,22 +156,46 @@ class RemoteTeacher:
         count = min(count, self.evidence.allowance(), MAX_COUNT)
         if self._sharing.is_past_cap:
             raise OutOfBudget(_GUESSES_SPENT)
+        if not self._opened:
+            self._opened = True
+            yield from _exchange(Reply(known=self._known, count=0), Examples)
+        if audit != self._audit:
+            self._audit, self._order, self._shuffled = audit, None, NO_ITEMS
+            self._share = new_share(self._rng) if audit and self.has_common_order else ""
         if self._picks_members:
             try:
-                answer = yield from _exchange(SampleRequest(audit=audit, count=count), Sample)
+                answer = yield from _exchange(SampleRequest(audit=audit, count=count, share=self._share), Sample)
                 drawn = _owned(answer.members, self._naming)
                 self._record(drawn, NO_ITEMS, answer.exhausted)
+                if self._share and answer.share and len(drawn):
+                    self._cut(audit, answer.share, drawn)
                 return drawn
             except _AskInstead:
                 if self._kind != "class":  # Hardly any pair that is drawn at random is a member.
                     raise
                 self._picks_members = False
-        return (yield from self._draw(audit, count))
+        return (yield from self._draw(count))
 
-    def _draw(self, audit: int, count: int) -> Talk[Ids]:
+    def arranged(self, items: Ids) -> Ids:
+        self._settle(items)
+        if self._order is not None:
+            return self._order.arranged(items, pairs=self._kind == "property")
+        if len(self._shuffled):
+            return self._shuffled[contains(items, self._shuffled)]
+        return self._rng.permutation(items)
+
+    def _cut(self, audit: int, share: str, drawn: Ids) -> None:
+        """Whatever comes before the last of these draws, and was not drawn, is not a member."""
+        assert isinstance(shared := self._sharing.names, SharedNames)
+        self._order = self._order or CommonOrder(shared, share, self._share)
+        self._cuts[audit] = self._order, self._order.ranks(drawn, pairs=self._kind == "property").max()
+        if self._kind == "class":  # Pairs are too many, so they are settled when they come up.
+            self._settle(shared.ids)
+
+    def _draw(self, count: int) -> Talk[Ids]:
         """The members among individuals that are drawn uniformly are a uniform sample of the teacher's members."""
-        if audit != self._audit:
-            self._audit, self._undrawn = audit, self._rng.permutation(np.flatnonzero(~self._sharing.unshared))
+        if not len(self._shuffled):
+            self._shuffled = self._undrawn = self._rng.permutation(np.flatnonzero(~self._sharing.unshared))
         drawn, self._undrawn = np.split(self._undrawn, [min(count, MAX_QUESTIONS_UNDER_A_CAP)])
         yield from self.check(drawn, self._covered)
         self._record(NO_ITEMS, NO_ITEMS, not len(self._undrawn))
@@ -230,11 +268,14 @@ class RemoteTeacher:
         return dict(islice(page.items(), granted))
 
     def _settle(self, items: Ids) -> Ids:
-        """Record the unshared items, and those that a complete list leaves out. Returns the ones to ask about."""
+        """Record the unshared items, and those that a complete list or a cut leaves out. Returns the others."""
         items = items[self.evidence.is_open(items)]
         ends, unshared = self._ends(items), self._is_unshared(items)
         shared = np.all([self._sharing.shared[end] for end in ends], axis=0) & ~unshared
-        implied = shared & self.evidence.complete
+        implied = np.full(len(items), self.evidence.complete)
+        for order, rank in self._cuts.values():
+            implied |= order.ranks(items, pairs=self._kind == "property") <= rank
+        implied &= shared
         self.evidence.record_unknown(items[unshared])
         self.evidence.record(negatives=items[implied], told=False)
         return items[~unshared & ~implied]

@@ -146,7 +146,9 @@ class LearnerRole:
             self._trace.add(LessonEnd(iri=offer.iri, status=finding.status, definition=finding.definition))
             self.seconds = time.perf_counter() - began
             if sharing.may_tell_outcome(offer, finding.evidence):
-                offer = yield Outcome(status=finding.status, labels=finding.labels, rounds=finding.rounds)
+                is_too_new = finding.status == "approximate" and conversation.version == 1
+                status = "stalled" if is_too_new else finding.status
+                offer = yield Outcome(status=status, labels=finding.labels, rounds=finding.rounds)
             else:
                 offer = yield Outcome(status="budget", labels=finding.labels, rounds=0)
 

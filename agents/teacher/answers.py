@@ -7,7 +7,7 @@ import numpy as np
 
 from ...learner.questions.teaching_set import opening
 from ...learner.validation.evidence import NO_ITEMS, contains
-from ...ontologies.index import unpack
+from ...ontologies.index import Ids, unpack
 from ...protocols.codec import MAX_NAMES_A_PAGE, PAGE_BYTES, wire_size
 from ...protocols.messages import (
     Content,
@@ -23,6 +23,7 @@ from ...protocols.messages import (
     Validation,
 )
 from ..session.naming import Naming
+from ..session.order import CommonOrder, new_share, pairs_up_to
 from ..session.shared import SharedNames
 from .syllabus import Lesson, Syllabus
 
@@ -47,6 +48,10 @@ class _Supply:
         sizes = accumulate(wire_size(name) for _, name in self._ahead[:count])
         return self._ahead[: len(list(takewhile(lambda size: size <= PAGE_BYTES, sizes)))]
 
+    def peek(self, count: int) -> list[int]:
+        """The items of the next `count` names, of those that the last page considered."""
+        return [item for item, _ in self._ahead[:count]]
+
     def drop(self, count: int) -> None:
         del self._ahead[:count]
 
@@ -63,9 +68,17 @@ class Responder:
             representatives = shared.representatives(len(syllabus.known))
             self._lesson, self._naming = lesson.as_shared(representatives), Naming(shared, lesson.kind)
             self._known = representatives == np.arange(len(representatives))
+        self._shared = shared
         self._examples: _Supply | None = None
         self._sample = _Supply((), self._naming)
-        self._audit: int | None = None
+        self._audit: tuple[int, str] | None = None
+        self._share = ""
+        self._order: CommonOrder | None = None
+        self._ahead = NO_ITEMS
+        """In a common order, the individuals that come after the last draw."""
+        self._pairs_passed = 0
+        self._labelled: set[int] = set()
+        """The items whose label has been stated or implied."""
         self._named: set[int] = set()
         """The members that have been given as examples."""
 
@@ -77,18 +90,53 @@ class Responder:
                 return Examples(exhausted=True)  # Non-members alone would teach nothing.
             case Reply(count=count) | MoreExamples(count=count):
                 return self._give_examples(count)
-            case SampleRequest(audit=audit, count=count):
-                if audit != self._audit:
-                    self._audit = audit
-                    self._sample = _Supply(map(int, self._rng.permutation(self._lesson.members)), self._naming)
-                given = self._give(self._sample, count)
-                if given is None:
-                    return CAP_REACHED
-                return Sample(members=tuple(name for _, name in given), exhausted=not self._sample.page(1))
+            case SampleRequest():
+                if (request.audit, request.share) != self._audit:
+                    self._shuffle(request)
+                return self._draw(request.count)
             case Proposal():
                 return self._validate(request)
             case _:
                 raise AssertionError(f"the state table let {request.type} through")
+
+    def _is_in_common_order(self, request: SampleRequest) -> bool:
+        return bool(request.share) and self._shared is not None and self._lesson.kind != "data-property"
+
+    def _shuffle(self, request: SampleRequest) -> None:
+        self._audit, self._share, self._order = (request.audit, request.share), "", None
+        members, in_pairs = self._lesson.members, self._lesson.kind == "property"
+        if self._shared is not None and self._is_in_common_order(request):
+            self._share, self._pairs_passed = new_share(self._rng), 0
+            self._order = CommonOrder(self._shared, self._share, request.share)
+            self._ahead = NO_ITEMS if in_pairs else self._order.arranged(self._shared.ids)
+        shuffled = self._order.arranged(members, pairs=in_pairs) if self._order else self._rng.permutation(members)
+        self._sample = _Supply(map(int, shuffled), self._naming)
+
+    def _draw(self, count: int) -> Content:
+        given = self._give(self._sample, count)
+        return CAP_REACHED if given is None else self._sample_of(given, exhausted=not self._sample.page(1))
+
+    def _sample_of(self, given: list[tuple[int, Name]], *, exhausted: bool) -> Sample:
+        implied = self._pass_over(given) if given else 0
+        names = tuple(name for _, name in given)
+        return Sample(members=names, exhausted=exhausted, share=self._share, implied=implied)
+
+    def _pass_over(self, given: list[tuple[int, Name]]) -> int:
+        """How many labels follow from these being the next members of a common order."""
+        if self._order is None or self._shared is None:
+            return 0
+        last, before = given[-1][0], len(self._labelled)
+        if self._lesson.kind == "property":
+            rank, earlier = int(self._order.ranks(np.array([last]), pairs=True)[0]), self._pairs_passed
+            self._pairs_passed = pairs_up_to(rank, len(self._shared))
+            return max(self._pairs_passed - earlier - len(given), 0)
+        passed = self._up_to(last)
+        self._ahead = self._ahead[len(passed) :]
+        self._labelled.update(passed.tolist())
+        return len(self._labelled) - before
+
+    def _up_to(self, member: int) -> Ids:
+        return self._ahead[: int((self._ahead == member).argmax()) + 1]
 
     def _in_teaching_order(self, count: int) -> Iterator[int]:
         """Members and non-members in turn: the chosen ones first, then the rest at random."""
@@ -131,8 +179,13 @@ class Responder:
         """None when the cap allows none of them."""
         page = supply.page(count)
         granted = self._grant([item for item, _ in page], self._lesson.kind)
-        supply.drop(granted)
-        return page[:granted] if granted or not page else None
+        return self._take(supply, granted) if granted or not page else None
+
+    def _take(self, supply: _Supply, count: int) -> list[tuple[int, Name]]:
+        given = supply.page(count)
+        supply.drop(count)
+        self._labelled.update(item for item, _ in given)
+        return given
 
     def _validate(self, proposal: Proposal) -> Content:
         lesson, known = self._lesson, self._known
@@ -148,6 +201,7 @@ class Responder:
         items = list(found.values())
         if self._grant(items, "property" if lesson.kind == "property" else "class", whole=True) < len(items):
             return CAP_REACHED
+        self._labelled.update(items)
         truths = contains(members, np.array(items, dtype=np.int64)).tolist()
         return Validation(
             wrong=tuple(name for name, truth in zip(found, truths, strict=True) if truth != guesses[name]),

@@ -1,7 +1,8 @@
 """A teacher under a cap, which pays for each label before it looks at it.
 
 Choosing good examples, drawing a member, or saying that none is left would all tell something of labels that were
-not counted. So it answers only requests whose cost is known without looking.
+not counted. So it answers only requests whose cost is known without looking, and draws members only in a
+common order, where it can pay for everybody on the way.
 """
 
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...ontologies.index import unpack
+from ...protocols.codec import MAX_NAMES_A_PAGE
 from ...protocols.messages import (
     ASK_INSTEAD,
     Content,
@@ -54,11 +56,27 @@ class CappedResponder(Responder):
         is_class = self._lesson.kind == "class"
         if is_class and not isinstance(request, SampleRequest):
             return self._give_examples(request.count)
+        if is_class and isinstance(request, SampleRequest) and self._is_in_common_order(request):
+            return super().answer(request)
         if not is_class or request.count >= self._known.sum():
             self._has_paid = pay_for_list(self._allowance, self._lesson)
         if self._has_paid:
             return super().answer(request)
         return CAP_REACHED if self._lesson.kind == "data-property" else Refusal(reason=ASK_INSTEAD)
+
+    def _draw(self, count: int) -> Content:
+        """Goes along the order until it has enough members, or the cap ends. Nothing past that point matters."""
+        if self._has_paid:
+            return super()._draw(count)
+        page = self._sample.page(count)
+        # Where a long name ends the page, that member has been looked at too.
+        wanted = min(count, MAX_NAMES_A_PAGE, len(page) + 1)
+        is_full = len(looked_at := self._sample.peek(wanted)) == wanted
+        way = self._up_to(looked_at[-1]) if is_full else self._ahead
+        paid = way[: self._grant(way.tolist(), "class")]
+        given = self._take(self._sample, int(np.isin([item for item, _ in page], paid).sum()))
+        exhausted = not is_full and len(paid) == len(way)
+        return self._sample_of(given, exhausted=exhausted) if given or exhausted else CAP_REACHED
 
     def _in_teaching_order(self, count: int) -> Iterator[int]:
         if self._has_paid:

@@ -20,6 +20,7 @@ from ..problem import Candidate, Problem, Proposal
 from ..scoring.listing import is_valued, leaves
 from ..scoring.score import NOT_OPEN_WORLD, SYMBOL, cost, plainness
 from ..scoring.selector import leader
+from .alternatives import alternatives
 from .beam import Beam
 from .covering import coverings, wide_union
 from .deepening import deeper
@@ -35,6 +36,8 @@ _FEW_ERRORS = 4
 _MOST_OPENINGS = 12
 _DEEPENINGS = 2
 _GOOD_SCORE = 10 * SYMBOL
+_LONG = 60 * SYMBOL
+"""A definition with many alternatives cannot score better than this."""
 
 
 def by_beam(problem: Problem) -> Iterable[Proposal]:
@@ -55,6 +58,9 @@ def by_polishing(problem: Problem) -> Iterator[Proposal]:
         refiner.seek_plainer()
         if problem.best.errors and (union := wide_union(problem)):
             yield Proposal(union, "union")
+        for dual in (False, True):
+            if problem.best.score > _LONG and (cover := alternatives(problem, refiner.shortlist, dual=dual)):
+                yield Proposal(cover, "alternatives")
 
 
 def centre(problem: Problem, candidate: Candidate) -> Candidate:

@@ -12,12 +12,12 @@ _CAUTIONS = (16, 1, 1 / 16)
 """How much more it counts to keep positives than to shut out negatives: for a conjunct, a whole, a disjunct."""
 
 
-def shortlist(features: Features, scoring: Scoring) -> Features:
+def shortlist(features: Features, scoring: Scoring, room: int | None = None) -> Features:
     """The features worth trying: the cheapest ones, and those that do best as a conjunct, alone or as a disjunct.
 
     `features` must come cheapest first.
     """
-    room = int(np.clip(_CELLS // len(scoring.labels), _FEWEST, _MOST))
+    room = room or int(np.clip(_CELLS // len(scoring.labels), _FEWEST, _MOST))
     if len(features) <= room:
         return features
     kept = np.arange(len(features)) < room // 3

@@ -23,7 +23,7 @@ class Evidence:
     def __init__(self, clock: Clock, max_labels: int | None = None) -> None:
         self.positives = self.negatives = self.unknown = NO_ITEMS
         self.told = 0
-        """How many of the labels were given outright, not implied by a complete list of members."""
+        """How many of the labels were given outright, not implied by a complete list or by a cut."""
         self.complete = False
         """Whether every shared member is among the positives."""
         self._clock = clock
@@ -42,13 +42,18 @@ class Evidence:
         """They change whenever a label does."""
         return len(self.positives), len(self.negatives)
 
+    @property
+    def left(self) -> int:
+        """Of the label budget."""
+        return self._max_labels - self.told
+
     def allowance(self) -> int:
         """How many labels the next request may bring."""
         if self._clock.tick():
             raise OutOfBudget("the time limit was reached")
         if self.told >= self._max_labels:
             raise OutOfBudget(f"the label budget of {self._max_labels} is spent")
-        return self._max_labels - self.told
+        return self.left
 
     def is_open(self, items: Ids) -> Bits:
         """Which items have not been answered."""
@@ -88,6 +93,8 @@ class Oracle(Protocol):
     """The teacher, as the learner sees it. Each call records what it hears, and may raise OutOfBudget."""
 
     evidence: Evidence
+    has_common_order: bool
+    """Whether it expects both samples of an audit to be drawn in one order."""
 
     def examples(self, count: int) -> Talk[None]:
         """Up to `count` examples of the teacher's choice, of which the learner may own few."""
@@ -99,6 +106,10 @@ class Oracle(Protocol):
 
     def sample(self, audit: int, count: int) -> Talk[Ids]:
         """Those of the next `count` or fewer draws of this audit that the learner has."""
+        ...
+
+    def arranged(self, items: Ids) -> Ids:
+        """The items in a random order: that of the last sample, if the learner knows it."""
         ...
 
 

@@ -10,24 +10,35 @@ from ...ontologies.index import Ids
 from ...ontologies.model.relations import expression_length
 from ..clock import Clock
 from ..fits import NO_ITEMS, D, Examples, Fit, Learner, Step
-from .audit import MAX_AUDITS, Audit, Draws, ask_at_random, cannot_agree, list_members, refute
+from .approximation import WORTHWHILE, closest, f1_on, is_good, may_agree
+from .audit import (
+    DRAWS_A_BATCH,
+    DRAWS_TO_MEASURE,
+    FIRST_MEASUREMENT,
+    MAX_AUDITS,
+    Audit,
+    Draws,
+    ask_at_random,
+    cannot_agree,
+    list_members,
+    refute,
+)
 from .evidence import Evidence, Oracle, OutOfBudget, Talk, contains
 from .rounds import Plan, Round, Rounds
 from .ties import ties
 
-Status = Literal["agreed", "known", "budget", "stalled", "inexpressible", "unshared"]
+Status = Literal["agreed", "known", "approximate", "budget", "stalled", "inexpressible", "unshared"]
 
 OPENING_EXAMPLES = 10
 ENOUGH_POSITIVES = 3
 QUESTIONS_A_ROUND = 5
 MAX_QUESTION_ROUNDS = 15
 """Between two audits. Noisy labels can keep a committee split for ever."""
-STEADY_ROUNDS = 5
+STEADY_ROUNDS = 2
 MAX_INEXACT_FITS = 6
-POOR_RECALL = 0.7
-MAX_WIDENINGS = 3
-THINNING = 3
-"""With only one in this many non-members kept, a fit takes in any group that is a quarter members."""
+CLEAN_AUDIT = 60
+"""About the fewest labels that an audit takes."""
+MAX_MEASUREMENTS = 4
 
 
 class Inquiry(Rounds[D]):
@@ -55,6 +66,7 @@ class Inquiry(Rounds[D]):
         self.reason = ""
         self.lookalikes: list[Examples] = []
         self.ties: list[D] = []
+        self._audits = 0
         self._oracle, self._universe, self._names, self._prefer = oracle, universe, names, prefer
 
     @property
@@ -63,23 +75,22 @@ class Inquiry(Rounds[D]):
 
     def run(self) -> Talk[Status]:
         try:
-            yield from self._open()
+            is_confirmed = yield from self._open()
             if not len(self._evidence.positives):
                 return "unshared"
-            if self._plan.paper:
+            if is_confirmed:
+                status = "agreed"
+            elif self._plan.paper:
                 status = yield from self._follow_paper()
             elif self._plan.threshold == 0:
                 status = yield from self._check_everything()
             else:
                 status = yield from self._question_and_audit()
-            if status != "agreed" and self._plan.approximates:
-                yield from self._widen()
-                if self.audit and self.audit.passes(self._plan.threshold):
-                    status, self.reason = "agreed", ""
         except OutOfBudget as spent:
             status, self.reason = "budget", str(spent)
             if len(self._evidence.positives) and not (self.fit and self._clock.expired):
-                self._adopt(self._next_fit())
+                fit = self._next_fit()
+                self._adopt(self._closest(fit) if self._audits and self._plan.approximates else fit)
         self._break_ties()
         if self._unreported:
             self._report("last fit", 0, NO_ITEMS)
@@ -115,12 +126,22 @@ class Inquiry(Rounds[D]):
             fit, self.audit = self._adopt(replace(fit, definition=tied[0], steps=(Step("tie", tied[0]),))), audit
         self.ties = [name for name in tied if name != fit.definition]
 
-    def _open(self) -> Talk[None]:
-        count = OPENING_EXAMPLES
+    def _open(self) -> Talk[bool]:
+        """Gets the first labels. A class that is taught again is audited at once; this says whether it passed."""
+        plan, count = self._plan, OPENING_EXAMPLES
+        is_auditable = plan.threshold > 0 and not plan.paper and self._oracle.has_common_order
+        is_class = self._universe is not None
+        if self._start and is_class and is_auditable and self._evidence.left >= 2 * CLEAN_AUDIT:
+            self._adopt(Fit(self._start, 0, (Step("start", self._start),)))
+            if len(self.covered):
+                yield from self._round("audit", self._draw(least=0))
+                if self.audit and self.audit.passes(plan.threshold):
+                    return True
         yield from self._oracle.examples(count)
         while len(self._evidence.positives) < ENOUGH_POSITIVES and not self._evidence.complete:
             yield from self._oracle.examples(count)
             count = min(2 * count, 2**20)
+        return False
 
     def _follow_paper(self) -> Talk[Status]:
         """Random batches, until one of them disagrees no more than the threshold."""
@@ -152,65 +173,79 @@ class Inquiry(Rounds[D]):
             settled = wrong <= errors // 4 or (errors and inexact_fits >= MAX_INEXACT_FITS)
             if settled and (errors or self._refit_and_confirm()):
                 break
+        if self._plan.approximates and self._evidence.errors(self.covered):
+            self._adopt(self._closest(self._refit()))
+            if self._evidence.is_open(self.covered).any():
+                yield from self._round("listing", self._oracle.check(self.covered, self.covered))
         self.audit = Audit.of_all(self._evidence, self.covered)
         return self._give_up() if self._evidence.errors(self.covered) else "agreed"
 
     def _question_and_audit(self) -> Talk[Status]:
-        """Audits and refits until an audit passes, or the new labels no longer lead to clearly fewer errors."""
-        fit = self._refit()
+        """Audits and refits until an audit passes, or more labels no longer pay.
+
+        A definition that may agree is questioned and audited. One that makes too many errors for that is replaced
+        by the one with the best F1, and measured on a larger sample, from which the next fit learns.
+        """
+        plan, fit = self._plan, self._refit()
         # A class that the learner has already, and that gets the first examples right, is only checked.
         needs_questions = fit.definition != self._start or fit.errors > 0
-        for number in range(1, MAX_AUDITS + 1):
-            if needs_questions:
-                yield from self._question()
-            yield from self._round("audit", self._draw(number))
-            if self.audit and self.audit.passes(self._plan.threshold):
-                if number == MAX_AUDITS or self._refit_and_confirm():
+        is_promising, measurements, is_inexpressible = True, 0, False
+        while True:
+            if is_promising:
+                if needs_questions:
+                    yield from self._question()
+                # A failed audit need not give a useful estimate, if a measurement can follow it.
+                least = DRAWS_A_BATCH * (self._audits + 1) if plan.approximates else DRAWS_TO_MEASURE
+                yield from self._round("audit", self._draw(least=min(least, DRAWS_TO_MEASURE)))
+            else:
+                measurements += 1
+                yield from self._round("audit", self._measure(measurements))
+            assert self.audit is not None
+            is_last, needs_questions = self._audits >= MAX_AUDITS or measurements == MAX_MEASUREMENTS, True
+            if self.audit.passes(plan.threshold):
+                if is_last or self._refit_and_confirm():
                     return "agreed"
+                is_promising = True
                 continue
-            errors = self._evidence.errors(self.covered)
-            if number == MAX_AUDITS or (better := self._best_fit()).errors >= 0.9 * errors:
+            if is_last:
+                break
+            better = self._best_fit()
+            is_promising = better.errors < 0.9 * self._evidence.errors(self.covered)
+            if plan.approximates:
+                is_promising &= may_agree(self._evidence, self._learner.members(better.definition), plan.threshold)
+            if is_promising:
+                self._adopt(better)
+                continue
+            if not plan.approximates:
+                break
+            is_inexpressible = is_inexpressible or (not measurements and self._is_inexpressible())
+            better = self._closest(better)
+            if self.audit.is_tight and not self._pays(better):
                 break
             self._adopt(better)
-            needs_questions = True
+        universe = (
+            None if self._universe is None else self._universe[~contains(self._evidence.unknown, self._universe)]
+        )
+        if plan.approximates and not is_inexpressible and is_good(self.audit, self.covered, universe):
+            self.reason = f"F1 is {self.audit.f1:.3f}, and more labels no longer led to a better definition"
+            return "approximate"
         return self._give_up()
 
-    def _widen(self) -> Talk[None]:
-        """Tries wider definitions, since the one with the fewest errors may cover only a corner of the class."""
-        evidence, narrow = self._evidence, self.covered
-        if self.audit is None or (self.audit.recall.estimate or 0) >= POOR_RECALL:
-            return
-        tried: list[D] = []
-        for number in range(self.audit.number + 1, self.audit.number + 1 + MAX_WIDENINGS):
-            thinned = np.sort(self._rng.permutation(evidence.negatives)[::THINNING])
-            wider = self._learner.fit(Examples(evidence.positives, thinned), self._rng, self._clock)
-            covered = self._learner.members(wider.definition)
-            if wider.definition in tried or len(evidence.missed(covered)) >= len(evidence.missed(narrow)):
-                return
-            tried.append(wider.definition)
-            yield from self._adopt_if_closer(replace(wider, errors=evidence.errors(covered)), number)
+    def _closest(self, fit: Fit[D]) -> Fit[D]:
+        rivals = [fit] if self.fit is None else [self.fit, fit]
+        return closest(self._learner, self._evidence, rivals, self._rng, self._clock)
 
-    def _adopt_if_closer(self, rival: Fit[D], number: int) -> Talk[None]:
-        """Measures the rival in an audit of this number, and keeps it if its F1 is higher."""
-        fit, audit, is_closer = self.fit, self.audit, False
-        assert fit is not None and audit is not None
-        self._adopt(rival)
-        try:
-            if self._plan.threshold == 0:
-                yield from self._round("listing", self._oracle.check(self.covered, self.covered))
-                self.audit = Audit.of_all(self._evidence, self.covered)
-            else:
-                yield from self._round("audit", self._draw(number))
-            is_closer = self.audit is not None and self.audit.f1 > audit.f1
-        finally:
-            if not is_closer:
-                self._adopt(replace(fit, steps=(Step("start", fit.definition),)))
-                self.audit = audit
+    def _pays(self, rival: Fit[D]) -> bool:
+        """Whether it is better by enough to be worth another measurement, which is free once the list is complete."""
+        gain = f1_on(self._evidence, self._learner.members(rival.definition)) - f1_on(self._evidence, self.covered)
+        return gain > (0 if self._evidence.complete else WORTHWHILE)
 
     def _question(self) -> Talk[None]:
         steady = 0
         for _ in range(MAX_QUESTION_ROUNDS):
             fit, evidence = self._refit(), self._evidence
+            if self._plan.approximates and fit.errors > QUESTIONS_A_ROUND and evidence.left >= CLEAN_AUDIT:
+                return  # Rivals dispute noisy labels for ever, and random draws then teach more.
             items = self._learner.questions(
                 fit, evidence.examples, evidence.unknown, QUESTIONS_A_ROUND, self._rng, self._clock
             )
@@ -218,17 +253,30 @@ class Inquiry(Rounds[D]):
                 return
             _, wrong = yield from self._round("questions", self._oracle.check(items, self.covered))
             steady = 0 if wrong else steady + 1
-            if steady >= STEADY_ROUNDS:
+            # Labels that cannot pay for an audit are better spent on questions.
+            if steady >= STEADY_ROUNDS and evidence.left >= CLEAN_AUDIT:
                 break
         self._refit()
 
-    def _draw(self, number: int) -> Talk[None]:
-        """Samples until both sides pass, or one cannot."""
-        draws = Draws(self._oracle, number, self.covered, self._rng)
-        while batches := draws.next_batches(self._plan.threshold):
-            for batch in batches:
-                yield from batch
-                self.audit = Audit(number, draws.precision, draws.recall)
+    def _draw(self, *, least: int) -> Talk[None]:
+        """Samples until both sides pass, or one cannot and each has `least` draws."""
+        self._audits += 1
+        draws = Draws(self._oracle, self._audits, self.covered, self._rng)
+        while batch := draws.next_batch(self._plan.threshold, least):
+            yield from batch
+            self.audit = Audit(self._audits, draws.precision(), draws.recall)
+
+    def _measure(self, measurement: int) -> Talk[None]:
+        """An audit with a planned number of draws, which gives tighter bounds."""
+        self._audits += 1
+        draws, count = (
+            Draws(self._oracle, self._audits, self.covered, self._rng),
+            FIRST_MEASUREMENT << measurement - 1,
+        )
+        while batch := draws.next_planned(count):
+            yield from batch
+            self.audit = Audit(self._audits, draws.precision(), draws.recall)
+        self.audit = Audit(self._audits, draws.precision(count), draws.recall, measurement)
 
     def _is_inexpressible(self) -> bool:
         evidence = self._evidence

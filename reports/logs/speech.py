@@ -21,6 +21,7 @@ _OUTCOMES = {
     "agreed": "We agree",
     "known": "It is what I already had under that name",
     "budget": "I must stop, as a budget has run out",
+    "approximate": "I can come close to it, but no closer",
     "stalled": "I give up, as more labels no longer help",
     "inexpressible": "My vocabulary cannot express it",
     "unshared": "I have none of its members",
@@ -115,10 +116,11 @@ def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> st
             return f"I have too few of those members. Send me {count:,} more."
         case wire.SampleRequest(count=count) if count >= _MORE_THAN_FITS:
             return "Name as many of your members as fit in a message."
-        case wire.SampleRequest(count=count):
-            return f"Draw up to {count:,} of your members at random."
-        case wire.Sample(exhausted=exhausted):
-            return f"I drew {counted(size, 'member')}." + exhausted * " None are left."
+        case wire.SampleRequest(count=count, share=share):
+            return f"Draw up to {count:,} of your members {'in our common order' if share else 'at random'}."
+        case wire.Sample(exhausted=exhausted, implied=implied):
+            passed = f", and passed over {counted(implied, 'non-member')}" if implied else ""
+            return f"I drew {counted(size, 'member')}{passed}." + exhausted * " None are left."
         case wire.Proposal():
             return f"Check {counted(size, 'guess', 'guesses')} of mine."
         case wire.Validation(wrong=wrong, unknown=unknown):

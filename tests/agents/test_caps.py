@@ -118,14 +118,13 @@ def test_no_order_of_requests_gets_round_the_cap(tmp_path, seed):
             name, other = (SHARED + rng.choice(PEOPLE) for _ in range(2))
             guess = Proposal(members=((name, other) if subject == "p" else name,))
             count = rng.choice([1, 1, 2, 1000])
-            return rng.choice(
-                [guess, MoreExamples(count=count), SampleRequest(audit=rng.randrange(3), count=count)]
-            )
+            draws = [SampleRequest(audit=rng.randrange(3), count=count, share=share) for share in ("", "0" * 32)]
+            return rng.choice([guess, MoreExamples(count=count), *draws])
 
         requests = [Reply(known=False, count=1), *(request() for _ in range(15))]
         requests.append(Outcome(status="budget", labels=0, rounds=0))
         said = [party.last_sent]
-        said += [party.receive(Message.of(2 * n + 1, "learner", each)) for n, each in enumerate(requests)]
+        said += [party.receive(Message.of(2 * n + 1, "learner", each, 3)) for n, each in enumerate(requests)]
         return said, party.conversation.disclosure.totals
 
     (said, totals), (other, _), _ = worlds(random.Random(seed), run, tmp_path, cap)
@@ -164,13 +163,14 @@ def test_individuals_that_a_peer_declares_the_same_are_each_counted(tmp_path):
     assert Allowance(ledger, teacher.index, np.array([0, 0, 0, 3])).grant("urn:c", "class", [0, 3]) == 1
 
 
-def test_a_capped_teacher_is_audited_by_the_learners_own_draws(tmp_path):
+def test_a_capped_teacher_pays_for_everybody_up_to_the_cut(tmp_path):
     ledger = Ledger(500, tmp_path / "labels.txt")
     agents = Agents(tmp_path, papers(tmp_path, 3000), "Accepted", labels=ledger).talk()
     [finding] = agents.learning.findings()
     assert (finding.status, finding.definition) == ("agreed", "decision some Yes")
     assert finding.audit.recall.draws >= 80
-    assert finding.disclosed["teacher"] == ledger.spent
+    assert finding.disclosed["teacher"] + finding.disclosed["implied"] == ledger.spent
+    assert finding.labels < 100
 
 
 @pytest.mark.parametrize(("subject", "definition"), [("Rare", "Raro"), ("knows", "conosce")])

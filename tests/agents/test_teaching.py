@@ -150,7 +150,7 @@ def test_rounds_and_time_run_out_with_a_definition_written(tmp_path, limit):
     assert (tmp_path / "run/definition.ttl").exists()
 
 
-@pytest.mark.parametrize(("flips", "statuses"), [(5, {"agreed"}), (200, {"stalled", "inexpressible"})])
+@pytest.mark.parametrize(("flips", "statuses"), [(5, {"agreed"}), (200, {"approximate"})])
 def test_a_noisy_teacher_is_agreed_with_only_under_the_threshold(tmp_path, flips, statuses):
     teacher, learner = papers(tmp_path, 1500)
     accepted = members(teacher.index, parse("Accepted", teacher.vocabulary))

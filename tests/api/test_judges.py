@@ -55,7 +55,7 @@ def test_the_audit_finds_members_that_the_vocabulary_cannot_reach(kb):
         return number % 3 == 0 or number % 10 == 1
 
     result = ostend.teach(judge, kb, "Accepted")
-    assert result.status in ("stalled", "inexpressible") and result.quality.recall.estimate < 0.95
+    assert result.status in ("approximate", "inexpressible") and result.quality.recall.estimate < 0.95
 
 
 def test_any_sittings_by_any_judges_equal_one(kb, tmp_path):

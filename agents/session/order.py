@@ -1,0 +1,50 @@
+"""A random order of the shared individuals, or of their pairs, that both sides work out from a share of each.
+
+docs/protocol.md specifies it.
+"""
+
+import hashlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...ontologies.index import Ids, unpack
+from .shared import SharedNames
+
+Ranks = NDArray[np.uint64]
+
+
+def new_share(rng: np.random.Generator) -> str:
+    return rng.bytes(16).hex()
+
+
+class CommonOrder:
+    def __init__(self, shared: SharedNames, teachers_share: str, learners_share: str) -> None:
+        digest = hashlib.sha256(f"ostend-3 order {teachers_share} {learners_share}".encode()).digest()
+        self._keys = np.frombuffer(digest, ">u8").astype(np.uint64)
+        self._shared = shared
+
+    def ranks(self, items: Ids, *, pairs: bool = False) -> Ranks:
+        """The lowest comes first. No two shared items have the same rank, and that of any other means nothing."""
+        first, second = unpack(items) if pairs else (np.zeros_like(items), items)
+        numbers = self._shared.places(second).astype(np.uint64)
+        if pairs:
+            numbers += self._shared.places(first).astype(np.uint64) << np.uint64(32)
+        for key in self._keys[:2]:
+            numbers = _mixed(numbers ^ key)
+        return numbers
+
+    def arranged(self, items: Ids, *, pairs: bool = False) -> Ids:
+        return items[np.argsort(self.ranks(items, pairs=pairs), kind="stable")]
+
+
+def pairs_up_to(rank: int, individuals: int) -> int:
+    """How many pairs are expected to have at most this rank. There are too many to count them."""
+    return (rank + 1) * individuals**2 >> 64
+
+
+def _mixed(numbers: Ranks) -> Ranks:
+    """The output function of SplitMix64, which is one to one."""
+    numbers = (numbers ^ numbers >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    numbers = (numbers ^ numbers >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return numbers ^ numbers >> np.uint64(31)
