@@ -8,15 +8,17 @@ import numpy as np
 
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Concept, conjunction, disjunction
-from ..features.atoms import MANY
 from ..features.batches import Features
 from ..features.bitsets import Words, lowest, overlaps, tally
 from ..problem import Problem
 from ..scoring.score import JOIN, SYMBOL
 from .shortlist import shortlist
 
-_FEATURES, _MOST_WORDS = 80, 1 << 21
+_FEATURES, _MOST_WORDS = 80, 1 << 20
 _MOST_RULES, _MOST_CANDIDATES = 64, 4096
+_LEAST_HITS = 5
+_MOST_STRAYS_A_HIT = 4
+"""A pair that lets in more is seldom made pure by a third feature."""
 _STRAY = 8
 """A rule must cover this many wanted examples for each other one that it lets in."""
 _EXAMPLE = 3 * SYMBOL
@@ -35,7 +37,8 @@ def alternatives(problem: Problem, features: Features, *, dual: bool) -> Concept
     is_new = np.diff(rules, prepend=-1) != 0
     costs = ((features.costs[rules] + JOIN) * is_new).sum(axis=1) + tally(covers & unwanted) * 2 * _EXAMPLE
     chosen = _cover(covers & wanted, costs)
-    if len(chosen) < 2:
+    missed = int(tally(wanted & ~np.bitwise_or.reduce(covers[chosen])))
+    if len(chosen) < 2 or problem.scoring.score(missed, int(costs[chosen].sum()) // 2) >= problem.best.score:
         return None
     outer, inner = (disjunction, conjunction)[:: -1 if dual else 1]
     return outer([inner(map(features.concept, rule)) for rule in rules[chosen].tolist()])
@@ -46,12 +49,12 @@ def _pure_rules(words: Words, wanted: Words, unwanted: Words) -> Ids:
     pairs = np.transpose(np.triu_indices(len(words)))
     covers = words[pairs[:, 0]] & words[pairs[:, 1]]
     hits, strays = tally(covers & wanted), tally(covers & unwanted)
-    kept = np.flatnonzero(hits >= MANY)
+    kept = np.flatnonzero((hits >= _LEAST_HITS) & (strays <= hits * _MOST_STRAYS_A_HIT))
     kept = kept[lowest((np.sqrt(strays) - 2 * np.sqrt(hits))[kept], _MOST_WORDS // words.size)]
     columns, pairs, covers = np.ascontiguousarray(words.T), pairs[kept], covers[kept]
     hits, strays = overlaps(covers & wanted, columns), overlaps(covers & unwanted, columns)
     worth = hits.astype(np.int64) - _STRAY * strays.astype(np.int64)
-    pair, third = np.nonzero((worth >= MANY) & (np.arange(len(words)) >= pairs[:, 1:]))
+    pair, third = np.nonzero((worth >= _LEAST_HITS) & (np.arange(len(words)) >= pairs[:, 1:]))
     best = lowest(-worth[pair, third], _MOST_CANDIDATES)
     return np.column_stack([pairs[pair[best]], third[best]])
 

@@ -189,7 +189,7 @@ class Inquiry(Rounds[D]):
         plan, fit = self._plan, self._refit()
         # A class that the learner has already, and that gets the first examples right, is only checked.
         needs_questions = fit.definition != self._start or fit.errors > 0
-        is_promising, measurements, is_inexpressible = True, 0, False
+        is_promising, measurements = True, 0
         while True:
             if is_promising:
                 if needs_questions:
@@ -218,18 +218,22 @@ class Inquiry(Rounds[D]):
                 continue
             if not plan.approximates:
                 break
-            is_inexpressible = is_inexpressible or (not measurements and self._is_inexpressible())
             better = self._closest(better)
             if self.audit.is_tight and not self._pays(better):
                 break
             self._adopt(better)
-        universe = (
-            None if self._universe is None else self._universe[~contains(self._evidence.unknown, self._universe)]
-        )
-        if plan.approximates and not is_inexpressible and is_good(self.audit, self.covered, universe):
-            self.reason = f"F1 is {self.audit.f1:.3f}, and more labels no longer led to a better definition"
-            return "approximate"
-        return self._give_up()
+        return self._approximate() if plan.approximates else self._give_up()
+
+    def _approximate(self) -> Status:
+        """Of a small class, a proof that no definition can agree says more than the figures do."""
+        assert self.audit is not None
+        evidence, universe = self._evidence, self._universe
+        shared = None if universe is None else universe[~contains(evidence.unknown, universe)]
+        is_small = evidence.complete and len(evidence.positives) <= FIRST_MEASUREMENT
+        if not is_good(self.audit, self.covered, shared) or (is_small and self._is_inexpressible()):
+            return self._give_up()
+        self.reason = f"F1 is {self.audit.f1:.3f}, and more labels no longer led to a better definition"
+        return "approximate"
 
     def _closest(self, fit: Fit[D]) -> Fit[D]:
         rivals = [fit] if self.fit is None else [self.fit, fit]

@@ -246,7 +246,7 @@ def test_matches_that_unpack_to_more_than_the_keys_could_need_are_refused_unread
 
 def test_a_message_that_would_be_too_long_for_the_transcript_is_refused(tmp_path):
     agents = Agents(tmp_path, papers(tmp_path), "Accepted")
-    seq = agents.until("proposal", "learner").seq
+    seq = agents.until("sample-request", "learner").seq
     long = Message.of(seq, "learner", Proposal(members=tuple(f"{n}{'é' * 1000}" for n in range(50))))
     with pytest.raises(PeerFault, match="larger than the limit"):
         agents.teacher.receive(decode(long.model_dump_json()))
@@ -299,7 +299,7 @@ def test_the_learners_cap_on_guesses_holds_across_conversations(tmp_path):
 
 
 def test_the_teacher_keeps_what_it_saw_beside_the_learners_claim(tmp_path):
-    agents = Agents(tmp_path, papers(tmp_path, 600), "Accepted").talk()
+    agents = Agents(tmp_path, papers(tmp_path, 600), "Accepted", Settings(questions="random")).talk()
     [taught] = agents.teaching.summary().lessons
     said = [message["content"] for message in lines(tmp_path / "teacher/dialogue.jsonl")]
     assert taught.status == "agreed"

@@ -189,8 +189,8 @@ def test_the_teachers_cap_holds_across_lessons_and_restarts(tmp_path):
 
     first = labels("Accepted", Journal(tmp_path / "dialogue.jsonl"))
     second = labels("Paper")
-    assert 30 <= first <= 50
-    assert first + second == 50
+    assert 10 < first < 50  # The rest went on the non-members that its draws passed over.
+    assert first + second <= Ledger(50, tmp_path / "ledger").spent == 50
     # Saying the same again discloses nothing new, so a replay of the first lesson still matches.
     resumed = parties(*kbs, Ledger(50, tmp_path / "ledger"), transcript=Journal(tmp_path / "dialogue.jsonl"))[0]
     resumed.begin()

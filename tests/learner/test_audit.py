@@ -20,13 +20,13 @@ def most_errors_that_pass(draws):
     return errors
 
 
-def chance_of_passing(population, wrong, most_draws=600):
+def chance_of_passing(population, wrong, most_draws=600, passes=lambda draws, errors: False):
     """Exactly, when drawing without replacement and looking after every draw."""
     alive, passed = np.array([1.0]), 0.0
     for drawn in range(min(population, most_draws)):
         next_is_wrong = np.clip((wrong - np.arange(drawn + 1)) / (population - drawn), 0, 1)
         alive = np.append(alive * (1 - next_is_wrong), 0) + np.append(0, alive * next_is_wrong)
-        passing = most_errors_that_pass(drawn + 1) + 1
+        passing = max(most_errors_that_pass(drawn + 1) + 1, passes(drawn + 1, 0))
         passed += alive[:passing].sum()
         alive[:passing] = 0
     return passed
@@ -79,3 +79,13 @@ def test_inexpressible_is_claimed_only_if_no_choice_of_groups_agrees(groups, oth
     assert not (possible and cannot_agree(groups, members, threshold))
     if threshold == 0:
         assert cannot_agree(groups, members, threshold) == bool(groups)
+
+
+@pytest.mark.parametrize("right", [70, 100, 181, 400, 3000])
+def test_knowing_how_many_can_be_right_shortens_a_clean_audit_within_its_risk(right):
+    def passes(draws, errors):
+        return rules_out(THRESHOLD, draws, errors, risk_of(1), right)
+
+    wrong = math.floor(THRESHOLD * right / (1 - THRESHOLD)) + 1
+    assert chance_of_passing(right + wrong, wrong, passes=passes) <= risk_of(1)
+    assert passes(71, 0)
