@@ -186,7 +186,8 @@ class RemoteTeacher:
 
     def _cut(self, audit: int, share: str, drawn: Ids) -> None:
         """Whatever comes before the last of these draws, and was not drawn, is not a member."""
-        assert isinstance(shared := self._sharing.names, SharedNames)
+        shared = self._sharing.names
+        assert isinstance(shared, SharedNames)
         self._order = self._order or CommonOrder(shared, share, self._share)
         self._cuts[audit] = self._order, self._order.ranks(drawn, pairs=self._kind == "property").max()
         if self._kind == "class":  # Pairs are too many, so they are settled when they come up.

@@ -240,7 +240,7 @@ class Inquiry(Rounds[D]):
         return closest(self._learner, self._evidence, rivals, self._rng, self._clock)
 
     def _pays(self, rival: Fit[D]) -> bool:
-        """Whether it is better by enough to be worth another measurement, which is free once the list is complete."""
+        """Whether it gains enough to be worth another measurement, which is free once the list is complete."""
         gain = f1_on(self._evidence, self._learner.members(rival.definition)) - f1_on(self._evidence, self.covered)
         return gain > (0 if self._evidence.complete else WORTHWHILE)
 
