@@ -16,6 +16,8 @@ from .runs.other_results import ConsensusResult, EvaluationResult
 from .runs.results import Result
 from .scenarios.results import ExperimentResult, ScenarioResult
 from .simulating import experiment, scenario, society
+from .societies.checks import check_member
+from .societies.member import Labels, Member
 from .societies.results.result import SocietyResult
 from .teaching import learn, teach
 from .version import __version__
@@ -30,7 +32,9 @@ __all__ = [
     "InputError",
     "Judge",
     "KnowledgeBase",
+    "Labels",
     "LinkResult",
+    "Member",
     "OstendError",
     "Question",
     "Result",
@@ -41,6 +45,7 @@ __all__ = [
     "TerminalJudge",
     "__version__",
     "align",
+    "check_member",
     "evaluate",
     "experiment",
     "learn",

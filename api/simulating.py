@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from .agents.settings import Transport
 from .keywords import Loading, ScenarioKeywords, loading_in, settings_of, takes
+from .reports.interactive.judge import TerminalJudge
 from .runs.results import Result
 from .scenarios.experiments.sweep import run_experiment
 from .scenarios.results import ExperimentResult
@@ -13,8 +14,11 @@ from .scenarios.running import run_scenario
 from .societies.results.result import SocietyResult
 from .societies.running import run_society
 from .societies.schema import GameObserver
-from .societies.spec import Spec
+from .societies.spec import Spec, read_spec
 from .societies.toml_files import validated
+
+if TYPE_CHECKING:
+    from .agents.xmpp.calls import Login
 
 
 def society(
@@ -24,6 +28,7 @@ def society(
     transport: Transport = "memory",
     out: str | Path | None = None,
     observe: GameObserver | None = None,
+    login: Mapping[str, Any] | None = None,
     **keys: Any,
 ) -> SocietyResult:
     """Simulate many agents that play games and teach each other their words.
@@ -34,8 +39,10 @@ def society(
         transport: "memory" or "xmpp". The result is the same.
         out: A folder to store the run in. The same call resumes it, or gives its result again.
         observe: Is told the game, the last game and the latest measures, as the run goes.
-        **keys: Any [key of the file](societies.md), and any setting for loading. A measure or a rule may be
-            a function.
+        login: The XMPP account from which to call [members that run apart](societies.md#members-that-run-apart):
+            `jid` and `password`, and any of `server`, `ca_file`, `keys`, `fingerprints` and `timeout`.
+        **keys: Any [key of the file](societies.md), and any setting for loading. A measure, a rule or a judge may
+            be a function, and a `member` may be a class.
 
     Examples:
         >>> def crowd(society):
@@ -46,9 +53,36 @@ def society(
     """
     changes = {key: value for key, value in keys.items() if key not in Loading.__annotations__}
     described, changes = (validated(Spec, changes, "the society"), {}) if spec is None else (spec, changes)
+    jids = (described if isinstance(described, Spec) else read_spec(described, changes)).jids
     return run_society(
-        described, seed=seed, changes=changes, transport=transport, out=out, observe=observe, **loading_in(keys)
+        described,
+        seed=seed,
+        changes=changes,
+        transport=transport,
+        login=_login(jids, **login) if login is not None and jids else None,
+        judges={"terminal": TerminalJudge()},
+        out=out,
+        observe=observe,
+        **loading_in(keys),
     )
+
+
+def _login(
+    peers: list[str],
+    /,
+    jid: str,
+    password: str,
+    server: str | None = None,
+    ca_file: str | Path | None = None,
+    keys: str | Path | None = None,
+    fingerprints: Mapping[str, str] = {},
+    timeout: float = 120,
+) -> "Login":
+    from .agents.xmpp.accounts import account
+    from .agents.xmpp.calls import Login
+
+    own = account(jid, password, server, Path(ca_file) if ca_file else None)
+    return Login.of(own, peers, Path(keys) if keys else None, map("=".join, fingerprints.items()), timeout)
 
 
 @takes(ScenarioKeywords)

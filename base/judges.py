@@ -25,6 +25,8 @@ class Question:
     """What ostend expects. It is not on the card, so that it cannot sway a judge that reads only the text."""
     basis: str = ""
     """What the guess rests on, such as the definition so far. It is not on the card either."""
+    word: str = ""
+    """In a society, the word that the question is about."""
 
 
 Judge = Callable[[Question], bool | None]

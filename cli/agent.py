@@ -1,20 +1,18 @@
 import math
 import os
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
-from click.core import ParameterSource
 
-from . import options
+from . import member, options
+from .accounts import account_from, keys_folder, load_own, login_options, own_files
 
 if TYPE_CHECKING:
     from ..agents.session.ledger import Ledger
-    from ..agents.xmpp.accounts import Account
 
 OpenSession = Callable[[str, Path | None], AbstractContextManager[Any]]
 
@@ -30,42 +28,11 @@ def _seconds(_: click.Context, parameter: click.Parameter, value: float) -> floa
     return value or math.inf
 
 
-_ontology = options.combined(
-    click.argument("ontology", type=options.PATH, envvar="OSTEND_ONTOLOGY"),
-    click.option(
-        "--file", type=options.PATH, multiple=True, metavar="FILE", help="A further file of this agent's."
-    ),
-)
-
-
-def _login(*, required: bool) -> Callable[[Any], Any]:
-    def option(name: str, **more: Any) -> Callable[[Any], Any]:
-        return click.option(f"--{name}", envvar=f"OSTEND_{name}".upper().replace("-", "_"), **more)
-
-    return options.combined(
-        option("jid", required=required, metavar="JID", help="The XMPP account to use, as name@domain."),
-        option(
-            "server", metavar="HOST[:PORT]", help="Where to connect. Default: as DNS says for the JID's domain."
-        ),
-        option("password-file", type=options.PATH, metavar="FILE", help="Its first line is the password."),
-        option("ca-file", type=options.PATH, metavar="FILE", help="Trust this authority, not the system's."),
-    )
-
-
-login = _login(required=False)
-"""For a command that uses the embedded server unless it is given an account. See `account_from`."""
-_keys = click.option(
-    "--keys",
-    type=options.PATH,
-    envvar="OSTEND_KEYS",
-    metavar="DIR",
-    help="Where this agent's key and its peers' fingerprints are kept. Default: the user's state folder.",
-)
 _ledger_folder = click.option(
     "--ledger", type=options.PATH, metavar="DIR", help="Where the cap keeps count across restarts."
 )
 _network = options.combined(
-    _login(required=True),
+    login_options(required=True),
     click.option(
         "--peer",
         required=True,
@@ -79,7 +46,7 @@ _network = options.combined(
         metavar="[JID=]HEX",
         help="The key that a peer must have. Default: the one that it showed first.",
     ),
-    _keys,
+    keys_folder,
     click.option("--unsealed", is_flag=True, help="Talk in plain text, which the server can read and forge."),
     click.option(
         "--stay", is_flag=True, help="Stay up, and hold every dialogue that a peer asks for. Needs --out."
@@ -103,7 +70,7 @@ _network = options.combined(
 
 @click.group("agent", short_help="Run one agent, on any XMPP server.")
 def command() -> None:
-    """Run a teacher or a learner on its own, on any XMPP server. The two may start in either order.
+    """Run a teacher, a learner or a society's member on its own, on any XMPP server. They may start in any order.
 
     \b
     Example, on two machines, each with its own OSTEND_PASSWORD:
@@ -113,7 +80,7 @@ def command() -> None:
 
 
 @command.command(cls=options.Command, epilog=_EPILOG)
-@_ontology
+@own_files
 @click.argument("subjects", metavar="[CLASS]...", nargs=-1)
 @_network
 @click.option(
@@ -145,7 +112,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 
     def prepare(several: bool) -> OpenSession:
         settings = options.settings_from(given)
-        kb = _load(given)
+        kb = load_own(given)
         syllabus = Syllabus(kb, settings)
         for subject in subjects or filter(None, [os.environ.get("OSTEND_CLASS", "").strip()]):
             syllabus.offer(subject, allow_values=given["allow_values"])
@@ -165,7 +132,7 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
 
 
 @command.command(cls=options.Command, epilog=_EPILOG)
-@_ontology
+@own_files
 @_network
 @click.option(
     "--guess-cap", type=click.IntRange(1), metavar="N", help="Show each peer at most N guesses, over all dialogues."
@@ -183,7 +150,7 @@ def learner(**given: Any) -> None:
     def prepare(several: bool) -> OpenSession:
         settings = options.settings_from(given)
         observe = click.get_current_context().with_resource(live_rounds(quiet=several or given["as_json"]))
-        kb = _load(given).standalone() if given["copy_ontology"] else _load(given)
+        kb = load_own(given).standalone() if given["copy_ontology"] else load_own(given)
         with learner_session(kb, settings, None):  # A bad --link shows now, and not when the first teacher calls.
             memory = Memory(kb, given["out"] if several else None)
         return lambda peer, folder: learner_session(
@@ -202,7 +169,7 @@ def learner(**given: Any) -> None:
 
 @command.command()
 @click.option("--jid", required=True, envvar="OSTEND_JID", metavar="JID", help="The agent's account.")
-@_keys
+@keys_folder
 def key(jid: str, keys: Path | None) -> None:
     """Print the fingerprint of an agent's key, for its peers' --fingerprint. The key is made on first use."""
     from ..agents.xmpp.accounts import bare_jid
@@ -210,6 +177,8 @@ def key(jid: str, keys: Path | None) -> None:
 
     click.echo(Keyring(bare_jid(jid), keys).fingerprint)
 
+
+command.add_command(member.command)
 
 for _parameter in (*teacher.params, *learner.params):
     # OSTEND_CACHE already names the cache's folder.
@@ -257,22 +226,6 @@ def _run(
             raise click.exceptions.Exit(3)
 
 
-def account_from(given: dict[str, Any]) -> "Account | None":
-    from ..agents.xmpp.accounts import account
-    from ..base.errors import InputError
-
-    if given["jid"] is not None:
-        return account(given["jid"], _password(given), given["server"], given["ca_file"])
-    if given["server"] and not is_exported("server"):
-        raise InputError("--server needs --jid, the account to log in with")
-    return None
-
-
-def is_exported(option: str) -> bool:
-    """Whether the value comes from the environment, where it may be meant for `ostend agent` alone."""
-    return click.get_current_context().get_parameter_source(option) is ParameterSource.ENVIRONMENT
-
-
 def _meeting_view(peer: str, several: bool) -> Callable[[int, int, int | None], None]:
     from ..reports.agents import MeetingView
 
@@ -292,24 +245,3 @@ def _ledger(given: dict[str, Any], peer: str, cap: int | None, name: str) -> "Le
 
     own = peer_folder(given["ledger"] or user_state_path("ostend") / "ledgers", bare_jid(given["jid"]))
     return Ledger(cap, peer_folder(own, peer) / name) if cap else None
-
-
-def _load(given: dict[str, Any]) -> Any:
-    from ..ontologies.knowledge_base import load
-
-    return load([given["ontology"], *given["file"]], **options.loading_from(given))
-
-
-def _password(given: dict[str, Any]) -> str:
-    from ..base.errors import InputError
-    from ..base.files import read_text
-
-    password = os.environ.pop("OSTEND_PASSWORD", None)  # So that no child, such as a reasoner, inherits it.
-    file: Path | None = given["password_file"]
-    if file is not None:
-        return read_text(file).partition("\n")[0]
-    if password is not None:
-        return password
-    if not sys.stdin.isatty():
-        raise InputError("no password was given; set OSTEND_PASSWORD or give --password-file")
-    return click.prompt(f"Password of {given['jid']}", hide_input=True, err=True)

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from . import options
-from .agent import account_from, is_exported, login
+from .accounts import account_from, is_exported, login
+from .member import login_from, sealing
 
 
 def _changes(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, Any]:
@@ -38,7 +39,9 @@ changes = click.option(
     type=options.choice("xmpp", "memory"),
     help="With no server (the default, without --jid), or as SPADE agents over XMPP. The result is the same.",
 )
-@options.combined(login, options.loading, options.output)
+@options.combined(
+    login, sealing("A member that runs apart and is silent leaves", 120.0), options.loading, options.output
+)
 def command(spec: Path, **given: Any) -> None:
     """Run the society that SPEC.toml describes. The least that it holds:
 
@@ -53,20 +56,27 @@ def command(spec: Path, **given: Any) -> None:
       ostend society zoo.toml --out runs/zoo
       ostend society zoo.toml --set liars=4 --set network=small-world
     """
+    from ..reports.interactive.judge import TerminalJudge
     from ..reports.progress import live_society
     from ..reports.results.society import show_society
     from ..societies.running import run_society
+    from ..societies.spec import read_spec
 
+    described = read_spec(spec, given["changes"])
     names_a_server = any(given[option] and not is_exported(option) for option in ("jid", "server"))
     transport = given["transport"] or ("xmpp" if names_a_server else "memory")
-    account = account_from(given) if transport == "xmpp" else None
-    with live_society(quiet=given["as_json"]) as observe:
+    convener = login_from(given, described.jids) if described.jids and given["jid"] else None
+    account = account_from(given) if transport == "xmpp" and not described.jids else None
+    asks_a_person = any(group.judge == "terminal" for group in described.groups)
+    with live_society(quiet=given["as_json"] or asks_a_person) as observe:
         result = run_society(
             spec,
             seed=given["seed"],
             changes=given["changes"],
             transport=transport,
             account=account,
+            login=convener,
+            judges={"terminal": TerminalJudge()},
             out=given["out"],
             observe=observe,
             **options.loading_from(given),

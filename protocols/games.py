@@ -9,6 +9,8 @@ from .codec import malformed
 from .messages import Frozen, Key, Message, WireCount
 
 VERSION = 1
+UNNAMED = "_:unshared"
+"""Between members that run apart, a claim names this in place of an individual that the hearer does not have."""
 
 
 class Report(Frozen):
@@ -41,7 +43,8 @@ class Verdict(Frozen):
 
     type: Literal["verdict"] = "verdict"
     answer: Literal["yes", "no", "teach", "unshared"]
-    """`teach` is a no that asks for a lesson. `unshared` says that the hearer does not have the individual."""
+    """`teach` is a no that asks for a lesson. `unshared` says that the hearer does not have the individual, or
+    is a judge that cannot tell."""
     reports: tuple[Report, ...] = ()
 
 

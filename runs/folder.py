@@ -58,7 +58,7 @@ def to_json(document: Mapping[str, Any]) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
 
 
-def read_document(path: Path, **decoding: Any) -> dict[str, Any]:
+def read_document(path: Path, *, latest: int = FORMAT, **decoding: Any) -> dict[str, Any]:
     """One of ostend's JSON files, in a format that this version reads."""
     try:
         document = json.loads(read_text(path), **decoding)
@@ -66,8 +66,8 @@ def read_document(path: Path, **decoding: Any) -> dict[str, Any]:
         raise InputError(f"{path} is not valid JSON: {error}") from error
     if not isinstance(document, dict) or "format" not in document:
         raise InputError(f"{path} was not written by ostend")
-    if document["format"] != FORMAT:
-        raise InputError(f"{path} has format {document['format']!r}, and this version of ostend reads {FORMAT}")
+    if document["format"] not in range(1, latest + 1):
+        raise InputError(f"{path} has format {document['format']!r}, and this version of ostend reads {latest}")
     return document
 
 

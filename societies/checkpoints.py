@@ -4,17 +4,19 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from ..base.errors import InputError
 from ..base.files import writing
 from ..base.records import Count, Record
+from ..ontologies.model.plain import from_plain
 from ..protocols.errors import PeerFault
 from ..protocols.games import decode
 from ..runs.folder import TRACE, TRANSCRIPT, read_document
-from .learning.lexicon import LexicalEntry
+from .member import MemberError
+from .player import Silent
 from .schema import Measurements, SocietyEvent
 from .society import Society
 
@@ -22,14 +24,8 @@ CHECKPOINT = "checkpoint.json"
 _OPENINGS = (b'{"version":', b'{"event":"')
 
 
-class _SavedAgent(Record):
-    labels: Count
-    lessons: Count
-    words: dict[str, LexicalEntry]
-
-
 class Checkpoint(Record):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     game: Count
     sizes: dict[str, Count]
     """How long each log was, in bytes. What came after is played again."""
@@ -38,7 +34,11 @@ class Checkpoint(Record):
     outcomes: list[bool]
     departed: dict[str, Count]
     random: list[int]
-    agents: dict[str, _SavedAgent]
+    agents: dict[str, Any]
+    """The state of each agent that is present."""
+    neighbours: dict[str, list[str]] | None = None
+    """Kept only where members run apart, since one that falls silent changes the planned network."""
+    losses: list[str] = Field(default_factory=list)
 
 
 def saved(society: Society, sizes: dict[str, int], curves: list[Measurements], seconds: float) -> str:
@@ -50,32 +50,45 @@ def saved(society: Society, sizes: dict[str, int], curves: list[Measurements], s
         outcomes=list(society.outcomes),
         departed=society.departed,
         random=list(society.rng.getstate()[1]),
-        agents={
-            name: _SavedAgent(labels=agent.labels_heard, lessons=agent.lessons_taken, words=agent.lexicon.entries)
-            for name, agent in society.agents.items()
-        },
+        agents={name: player.state() for name, player in society.players.items()},
+        neighbours=society.neighbours if society.is_apart else None,
+        losses=society.losses,
     ).model_dump_json()
 
 
 def restore(society: Society, path: Path) -> Checkpoint:
     """Bring a society that has not begun to where the checkpoint was made."""
-    document = read_document(path)
+    document, silent = read_document(path, latest=2), list[str]()
     try:
         checkpoint = Checkpoint.model_validate(document)
-        society.skip_to(checkpoint.game)
+        society.skip_to(checkpoint.game, checkpoint.agents)
         society.outcomes.extend(checkpoint.outcomes)
-        society.departed = checkpoint.departed
+        society.departed, society.losses = checkpoint.departed, checkpoint.losses
+        society.neighbours = checkpoint.neighbours or society.neighbours
         society.rng.setstate((3, tuple(checkpoint.random), None))
-        for name, agent in society.agents.items():
-            state = checkpoint.agents[name]
-            agent.labels_heard, agent.lessons_taken = state.labels, state.lessons
-            agent.restore(state.words)
-            society.meanings[name] = {
-                word: society.covered(agent, entry.definition) for word, entry in state.words.items()
-            }
+        for name, state in checkpoint.agents.items():
+            try:
+                society.players[name].restore(state if checkpoint.format > 1 else _migrated(society, name, state))
+            except Silent:
+                silent.append(name)
+    except MemberError as error:
+        raise InputError(f"{path} is damaged, or {error}; delete it, and the run starts again") from None
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         raise InputError(f"{path} is damaged; delete it, and the run starts again") from None
+    society.events.clear()  # The trace has them already.
+    for name in silent:
+        society.lose(name)
     return checkpoint
+
+
+def _migrated(society: Society, name: str, state: dict[str, Any]) -> dict[str, Any]:
+    """In format 1 every agent was ostend's own, and its lexicon also held what a player now keeps."""
+    view, words = society.agents[name].seat.view, {}
+    for word, entry in state["words"].items():
+        words[word] = {"hops": entry["hops"], "told": entry.pop("told")}
+        if entry["own"]:
+            words[word] |= {"seen": entry["seen"], "alone": view.extension(from_plain(entry["alone"]))}
+    return state | {"words": words, "member": state["words"]}
 
 
 def rewind_logs(folder: Path, sizes: Mapping[str, int]) -> None:
@@ -84,7 +97,7 @@ def rewind_logs(folder: Path, sizes: Mapping[str, int]) -> None:
 
     def is_event(line: bytes) -> bool:
         event = events.validate_json(line)
-        return event.model_dump_json(exclude=set(event.model_extra or ())).encode() == line
+        return event.model_dump_json(exclude=set(event.model_extra or ()), exclude_unset=True).encode() == line
 
     for name, is_entry in ((TRANSCRIPT, decode), (TRACE, is_event)):
         with writing(log := folder / name):

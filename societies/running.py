@@ -1,8 +1,8 @@
 """Running a society from its file to its result, or on from where it stopped."""
 
 import time
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +10,16 @@ from ..agents.settings import Transport
 from ..base import plugins
 from ..base.errors import InputError, located
 from ..base.files import write_atomically
-from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
+from ..base.judges import Judge
+from ..base.wording import printable
+from ..ontologies.knowledge_base import Source
+from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim, read_manifest, write_record
 from . import checkpoints
-from .environment.world import World
+from .apart.convener import Convener, convened
+from .environment.world import World, load_ontologies
+from .member import MemberError
+from .parts import load_parts
+from .player import Silent
 from .results.measures import Measures
 from .results.outputs import Outputs
 from .results.result import SocietyResult
@@ -22,10 +29,12 @@ from .spec import Spec, read_spec
 
 if TYPE_CHECKING:
     from ..agents.xmpp.accounts import Account
+    from ..agents.xmpp.calls import Login
 
+FAULT = "member-fault.txt"
 CHECKPOINT_SECONDS = 5.0
 PLAYING_TO_SAVING = 20
-"""The least ratio of their times, so a large society saves less often."""
+"""A run plays for at least this many times as long as its last checkpoint took, so a large society saves seldom."""
 _GAMES_A_FLUSH = 1000
 
 
@@ -36,6 +45,8 @@ def run_society(
     changes: Mapping[str, Any] = {},
     transport: Transport = "memory",
     account: "Account | None" = None,
+    login: "Login | None" = None,
+    judges: Mapping[str, Judge] = {},
     out: str | Path | None = None,
     observe: GameObserver | None = None,
     locate: Callable[[str], Path] | None = None,
@@ -43,26 +54,68 @@ def run_society(
 ) -> SocietyResult:
     """Run the society of a file, with `changes` to the keys at its top.
 
-    `locate` finds the files that it names. By default they are looked for from its own folder.
+    `locate` finds the files that it names. By default they are looked for from its own folder. `account` is for
+    the transport "xmpp", and `login` for reaching members that run apart. `judges` can be named in the file.
     """
     began = time.perf_counter()
     place, base = ("the society", Path()) if isinstance(spec, Spec) else (spec, Path(spec).parent)
     spec = spec.changed(changes) if isinstance(spec, Spec) else read_spec(spec, changes)
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}")
-    with _wire(transport, account) as wire:
+    if spec.jids and login is None:
+        raise InputError(
+            f"{place}: members run apart, so the society needs an XMPP account: --jid, or `login` in Python"
+        )
+    with ExitStack() as stack:
+        wire = stack.enter_context(_wire("memory" if spec.jids else transport, account))
         with located(place):
-            world = World(spec, seed, locate or base.joinpath, **loading)
-            society = Society(world, wire)
-            measures = Measures(society)
-        inputs = {"ontology": [file for source in world.distinct_sources for file in source.kb.sources]}
-        defaults = {name: field.default for name, field in Spec.model_fields.items() if not field.is_required()}
-        settings = defaults | spec.table | {"reasoner": loading.get("reasoner")}
-        settings = plugins.stored_settings(settings, spec.parts.values())
-        with claim(out, "society", settings, inputs, seed, defaults) as folder:
-            if folder.result is not None:
-                return SocietyResult(folder.result, folder.path)
-            return _Simulation(society, measures, folder, observe or (lambda *_: None), began).finish()
+            parts = load_parts(spec, judges)
+            ontologies = load_ontologies(spec, locate or base.joinpath, **loading)
+
+        def measured(convener: Convener | None) -> Measures:
+            with located(place):
+                world = World(spec, seed, ontologies, convener and convener.outside)
+                return Measures(Society(world, parts, wire, convener))
+
+        # A bad file is refused before the folder is made, and a wrong folder before any member is called.
+        measures = None if spec.jids else measured(None)
+        files = [file for source in dict.fromkeys(ontologies.values()) for file in source.kb.sources]
+        folder = stack.enter_context(_claimed(out, spec, seed, files, loading.get("reasoner")))
+        if folder.result is not None:
+            return SocietyResult(folder.result, folder.path)
+        if measures is None:
+            assert login
+            convener = stack.enter_context(convened(spec, seed, ontologies, login, folder.path))
+            measures = measured(convener)
+            convener.keep(folder.path)
+        return _Simulation(measures.society, measures, folder, observe or (lambda *_: None), began).finish()
+
+
+@contextmanager
+def _claimed(
+    out: str | Path | None, spec: Spec, seed: int, files: list[Source], reasoner: str | None
+) -> Iterator[RunFolder]:
+    """A folder refuses a member whose code has changed, unless a member's fault stopped the run.
+
+    That lets its author mend the member and go on. The file FAULT marks such a run.
+    """
+    defaults = {name: field.default for name, field in Spec.model_fields.items() if not field.is_required()}
+    settings = plugins.stored_settings(defaults | spec.table | {"reasoner": reasoner}, spec.parts.values())
+    code = plugins.stored_settings({}, dict.fromkeys(spec.members)).get("plugin_code", [])
+    is_mended = out is not None and Path(out, FAULT).exists() and Path(out, "run.json").exists()
+    settings["member_code"] = read_manifest(Path(out or "")).settings.get("member_code", []) if is_mended else code
+    with claim(out, "society", settings, {"ontology": files}, seed, defaults | {"member_code": []}) as folder:
+        if is_mended and folder.path is not None:
+            manifest = read_manifest(folder.path)
+            manifest.settings["member_code"] = code
+            write_record(folder.path / "run.json", manifest)
+            (folder.path / FAULT).unlink()
+        try:
+            yield folder
+        except MemberError as error:
+            if folder.path is not None:
+                write_atomically(folder.path / FAULT, f"{printable(str(error))}\n")
+            raise
 
 
 def _wire(transport: Transport, account: "Account | None") -> AbstractContextManager[Wire | None]:
@@ -84,7 +137,7 @@ class _Simulation:
         self._curves: list[Measurements] = []
         self._next_checkpoint = time.perf_counter() + CHECKPOINT_SECONDS
         if folder.path is not None:
-            society.messages = []
+            society.messages, society.folder = [], folder.path
             self._resume(folder.path)
 
     def finish(self) -> SocietyResult:
@@ -98,8 +151,8 @@ class _Simulation:
             if society.game % spec.interval == 0 or society.game == spec.games:
                 self._measure()
             self._flush()
-        self._flush()
         outputs = Outputs(society, self._measures.scorer)
+        self._flush()
         if self._folder.path is not None:
             self._folder.write(outputs.files())
         summary = outputs.result(self._curves, time.perf_counter() - self._began)
@@ -123,10 +176,14 @@ class _Simulation:
         society.events.clear()
         if path is not None and (now := time.perf_counter()) >= self._next_checkpoint:
             sizes = {name: (path / name).stat().st_size for name in (TRANSCRIPT, TRACE)}
-            state = checkpoints.saved(society, sizes, self._curves, now - self._began)
+            try:
+                state = checkpoints.saved(society, sizes, self._curves, now - self._began)
+            except Silent as silent:
+                society.lose(silent.name)
+                return self._flush()
             write_atomically(path / checkpoints.CHECKPOINT, state)
             self._next_checkpoint = now + max(CHECKPOINT_SECONDS, PLAYING_TO_SAVING * (time.perf_counter() - now))
-        self._observe(society.game, society.world.spec.games, self._curves[-1])
+        return self._observe(society.game, society.world.spec.games, self._curves[-1])
 
     def _resume(self, path: Path) -> None:
         sizes: Mapping[str, int] = {}

@@ -30,7 +30,9 @@ MAX_AGENTS = 10_000
 """In a whole run, with those that join."""
 MAX_GAMES = 10**8
 MAX_MEASUREMENTS = 10_000
-PART_KEYS = ("game", "repair", "proposers", "selector", "questions", "measures")
+PART_KEYS = ("game", "repair", "proposers", "selector", "questions", "measures", "member")
+
+_NOT_APART = ("files", "count", "member", "judge", "meanings")
 
 PositiveShare = Annotated[float, Field(gt=0, le=1)]
 Headcount = Annotated[int, Field(ge=0, le=MAX_AGENTS)]
@@ -57,6 +59,13 @@ class Traits(Section):
     individuals: PositiveShare = 1.0
     noise: Annotated[float, Field(ge=0, lt=0.5)] = 0.0
     noise_at: Annotated[Literal["random", "boundary"], BeforeValidator(folded)] = "random"
+    member: Annotated[OneOrMore[PartSetting], Field(min_length=1)] = ["ostend"]
+    """Several kinds are dealt to the agents in turn."""
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The keys that were given, with functions and classes as they are."""
+        return {key: getattr(self, key) for key in type(self).model_fields if key in self.model_fields_set}
 
 
 class AgentGroup(Traits):
@@ -66,6 +75,27 @@ class AgentGroup(Traits):
     words: OneOrMore[Word] | None = None
     meanings: dict[Word, str] = {}
     lying: Share = 0.0
+    judge: PartSetting | None = None
+    ask: Annotated[int, Field(ge=1)] | None = None
+    jids: OneOrMore[str] = []
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        excluded = {"jids": _NOT_APART, "judge": ("member", "sample", "noise", "meanings", "words")}
+        for key, others in excluded.items():
+            if getattr(self, key) and (clash := [other for other in others if other in self.model_fields_set]):
+                where = "; the member's own command chooses what it is and has" * (key == "jids")
+                raise ValueError(f"{clash[0]} does not go with {key}{where}")
+        if self.ask and not self.judge:
+            raise ValueError("ask needs a judge")
+        return self
+
+    def one_for_each_jid(self) -> list["AgentGroup"]:
+        """Members that run apart have files of their own, so each is a group."""
+        if len(self.jids) < 2:
+            return [self]
+        numbered = enumerate(self.jids, start=1)
+        return [self.model_copy(update={"name": self.numbered(n), "jids": [jid]}) for n, jid in numbered]
 
     @property
     def names(self) -> list[str]:
@@ -144,7 +174,7 @@ class Spec(Traits, TomlFile):
             raise ValueError(f"liars: {self.liars} is more than the {self.agents} agents")
         if self.edges and self.network != "complete":
             raise ValueError("network: give a kind of network or edges, not both")
-        if not self.world and (self.agents or not all(group.files for group in self.groups)):
+        if not self.world and (self.agents or not all(group.files or group.jids for group in self.groups)):
             raise ValueError("world is missing")
         if self.world and not self.named_words:
             raise ValueError("words is missing")
@@ -155,6 +185,7 @@ class Spec(Traits, TomlFile):
         self._check_population()
         self._check_edges()
         self._check_changes()
+        self._check_apart()
         return self
 
     def _check_population(self) -> None:
@@ -168,6 +199,8 @@ class Spec(Traits, TomlFile):
             raise ValueError(f"{keys}: a run may have at most {MAX_AGENTS:,} agents in all")
         if not any(group.sample for group in groups):
             raise ValueError("sample: no agent sees anything, so none has a word to say")
+        if self.generations > 1 and any(group.judge or group.jids for group in groups):
+            raise ValueError("generations: a judge or a member that runs apart can have no successor")
         names = [name for group in groups for name in group.names]
         for kind, listed in (("groups", [group.name for group in groups]), ("agents", names)):
             if len({name.lower() for name in listed}) < len(listed):
@@ -195,6 +228,29 @@ class Spec(Traits, TomlFile):
             if change.group is not None and change.group not in groups:
                 raise ValueError(f"changes {number}, group: no group is named {excerpt(change.group)}")
 
+    def _check_apart(self) -> None:
+        """A member that runs apart evaluates no expression and imports no code that another process names."""
+        if not (jids := [jid.strip().lower() for jid in self.jids]):
+            return
+        if len(set(jids)) < len(jids):
+            raise ValueError("groups, jids: two members have the same JID")
+        for key in ("about", "proposers", "selector", "questions"):
+            if getattr(self, key) != Spec.model_fields[key].default:
+                raise ValueError(f"{key} cannot be set where members run apart")
+        if self.repair not in ("witness", "label", "none"):
+            raise ValueError("repair: members that run apart take only the built-in rules")
+        if any(group.individuals < 1 for group in self.population):
+            raise ValueError("individuals must be 1 where members run apart")
+
+    @property
+    def jids(self) -> list[str]:
+        return [jid for group in self.groups for jid in group.jids]
+
+    @property
+    def members(self) -> list[Any]:
+        """The kinds of member that the groups name."""
+        return [part for group in self.population if not group.jids for part in group.member]
+
     @property
     def named_words(self) -> list[str]:
         of_groups = (word for group in self.groups for word in (*(group.words or ()), *group.meanings))
@@ -206,13 +262,16 @@ class Spec(Traits, TomlFile):
         shared = {key: getattr(self, key) for key in Traits.model_fields if key in self.model_fields_set}
         plain = [("a", self.agents - self.liars, 0.0), ("liar", self.liars, self.lying)]
         groups = [
-            *self.groups,
+            *(each for group in self.groups for each in group.one_for_each_jid()),
             *(AgentGroup(name=name, count=count, lying=lying) for name, count, lying in plain if count),
         ]
         return [
-            # An agent with files of its own sees all that they say, unless told otherwise.
+            # An agent with files of its own sees all that they say, unless told otherwise. A judge sees none.
             group.model_copy(
-                update=({"sample": 1.0} if group.files else {}) | shared | group.model_dump(exclude_unset=True)
+                update=({"sample": 1.0} if group.files or group.jids else {})
+                | shared
+                | group.given
+                | ({"sample": 0.0} if group.judge else {})
             )
             for group in groups
         ]
@@ -229,13 +288,18 @@ class Spec(Traits, TomlFile):
 
     @property
     def parts(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in PART_KEYS}
+        """All but the members."""
+        return {key: getattr(self, key) for key in PART_KEYS if key != "member"}
 
     @property
     def table(self) -> dict[str, Any]:
         """The keys that were given. Functions stay as they are."""
-        parts = {key: part for key, part in self.parts.items() if key in self.model_fields_set}
-        return self.model_dump(exclude_unset=True, exclude=set(PART_KEYS)) | parts
+        table = self.given
+        if "groups" in table:
+            table["groups"] = [group.given for group in self.groups]
+        if "changes" in table:
+            table["changes"] = [change.model_dump(exclude_unset=True) for change in self.changes]
+        return table
 
     def changed(self, changes: Mapping[str, Any], place: object = "the society") -> "Spec":
         """With other values for some keys at the top of the file."""

@@ -18,6 +18,28 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+class LoopThread:
+    """A context manager with an event loop in the background, for callers that block."""
+
+    def __enter__(self) -> Self:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="ostend-xmpp", daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def wait(self, work: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
+        future = asyncio.run_coroutine_threadsafe(work(*arguments), self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+
 class Network:
     """A context manager. Each name is one agent, which logs in when it is first named.
 
@@ -34,12 +56,7 @@ class Network:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._server = None if self._account else stack.enter_context(EmbeddedServer())
-            self._loop = asyncio.new_event_loop()
-            stack.callback(self._loop.close)
-            thread = threading.Thread(target=self._loop.run_forever, name="ostend-xmpp", daemon=True)
-            thread.start()
-            stack.callback(thread.join)
-            stack.callback(self._loop.call_soon_threadsafe, self._loop.stop)
+            self._loop = stack.enter_context(LoopThread())
             stack.callback(lambda: [self.leave(name) for name in list(self._agents)])
             self._stack = stack.pop_all()
         return self
@@ -82,12 +99,9 @@ class Network:
         raise OstendError(f"the XMPP server at {sender.account.server} does not pass messages on")
 
     def _wait(self, work: Callable[..., Coroutine[Any, Any, T]], *arguments: object) -> T:
-        future = asyncio.run_coroutine_threadsafe(work(*arguments), self._loop)
         try:
-            return future.result()
+            return self._loop.wait(work, *arguments)
         except OstendError:
             if self._server:
                 self._server.check()
             raise
-        finally:
-            future.cancel()

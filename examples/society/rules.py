@@ -2,15 +2,13 @@
 
 from random import Random
 
-from ostend.ontologies.model.concepts import length
 from ostend.societies.rules import Dispute, Speaker, Witness
 from ostend.societies.society import Society
 
 
 def longest(society: Society) -> int:
-    """The length of the longest definition that any agent holds."""
-    entries = (entry for agent in society.agents.values() for entry in agent.lexicon.entries.values())
-    return max((length(entry.definition) for entry in entries), default=0)
+    """The length of the longest class expression that any agent holds. It works for any kind of member."""
+    return max((each.length or 0 for own in society.definitions.values() for each in own.values()), default=0)
 
 
 def by_frequency(speaker: Speaker, rng: Random) -> tuple[str, int] | None:

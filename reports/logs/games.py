@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from ...base.errors import InputError
-from ...protocols.games import Claim, Envelope, Report, Teaching, Testimony, Verdict, decode
+from ...protocols.games import UNNAMED, Claim, Envelope, Report, Teaching, Testimony, Verdict, decode
 from ...runs.folder import TRACE, TRANSCRIPT
 from ...runs.journal import MAX_JOURNAL_BYTES
 from ...societies import schema
@@ -20,7 +20,7 @@ ANSWERS = {
     "yes": "I agree.",
     "no": "I disagree.",
     "teach": "Teach me that word.",
-    "unshared": "I do not have that individual.",
+    "unshared": "I cannot tell, or do not have that individual.",
 }
 
 
@@ -59,7 +59,7 @@ class Exchange:
             sender = envelope.sender
             match envelope.content:
                 case Claim(word=word, individual=individual, holds=holds):
-                    yield sender, Speech(f"{short_name(individual)} is {'' if holds else 'not '}{word}.")
+                    yield sender, Speech(f"{claimed_name(individual)} is {'' if holds else 'not '}{word}.")
                 case Verdict(answer=answer, reports=reports):
                     yield sender, Speech(ANSWERS[answer])
                     yield from ((sender, _report_speech(sender, report)) for report in reports)
@@ -68,6 +68,10 @@ class Exchange:
                 case Teaching(message=message):
                     speech, previous = speech_of(message, previous, {}), message
                     yield sender, replace(speech, groups=tuple(g for g in speech.groups if g.tone != "right"))
+
+
+def claimed_name(individual: str) -> str:
+    return "An individual that you lack" if individual == UNNAMED else short_name(individual)
 
 
 def _report_speech(teller: str, report: Report) -> Speech:

@@ -18,7 +18,12 @@ from .tail import POLL_SECONDS
 
 _LONGEST_GAME = 6
 """Of an exchange with more lines, which is a lesson, only the start and the outcome are shown."""
-_CAUSES = {"sight": "from what it sees", "repair": "after a game with {}", "lesson": "after a lesson from {}"}
+_CAUSES = {
+    "sight": "from what it sees",
+    "repair": "after a game with {}",
+    "lesson": "after a lesson from {}",
+    "answer": "in answer to {}",
+}
 
 
 def show_games(run: StoredRun, selection: LogFilter, *, follow: bool, full: bool) -> None:
@@ -109,8 +114,12 @@ def _lines(happening: Happening, *, full: bool) -> Iterator[Text]:
             why = _CAUSES[happening.cause].format(happening.peer)
             yield heading + plain(f"{agent} takes {word}, {why}, as ") + plain(happening.definition, "cyan")
         case schema.Drifted(word=word, meaning=meaning):
-            yield heading + plain(f"{word} now means {meaning}", "yellow")
+            yield heading + plain(f"{word} now means {meaning}, for {_groups(happening.groups)}", "yellow")
         case schema.Joined(agent=agent, elder=elder):
             yield heading + plain(f"{agent} joins" + (f", to succeed {elder}" if elder else ""), "yellow")
         case schema.Left(agent=agent):
-            yield heading + plain(f"{agent} leaves", "yellow")
+            yield heading + plain(f"{agent} {'falls silent, and ' * happening.silent}leaves", "yellow")
+
+
+def _groups(names: Sequence[str]) -> str:
+    return f"the group{'s' * (len(names) > 1)} {', '.join(names)}"

@@ -8,13 +8,23 @@ from typing import Any
 
 from rich.table import Table
 
-from ...societies.schema import Measurements, SocietySummary
+from ...societies.schema import Measurements, SocietySummary, WordUsage
 from ..terminal import console, counted, plain, print_closing, print_table, some_of
 
 _SHOWN_WORDS = 30
 _SHOWN_MEANINGS = 2
 _SHOWN_DISSENTERS = 12
-_HEADLINES = ("success", "f1", "f1_alone", "f1_pooled", "agents", "labels", "lessons", "converged_at")
+_HEADLINES = (
+    "success",
+    "f1",
+    "f1_alone",
+    "f1_pooled",
+    "agents",
+    "labels",
+    "lessons",
+    "converged_at",
+    "converged_labels",
+)
 
 
 def _share(value: float | None) -> str:
@@ -52,7 +62,8 @@ def show_society(document: Mapping[str, Any], out: Path | None) -> None:
     for word in result.words[:_SHOWN_WORDS]:
         for rank, sense in enumerate(word.meanings[:_SHOWN_MEANINGS]):
             heading = ("", "") if rank else (plain(word.word), _share(word.f1))
-            words.add_row(*heading, str(len(sense.agents)), plain(sense.definition, "cyan"))
+            whose = f"  as {sense.by} puts it" if sense.by and len(sense.agents) > 1 else ""
+            words.add_row(*heading, str(len(sense.agents)), plain(sense.definition, "cyan") + plain(whose, "dim"))
         if rest := word.meanings[_SHOWN_MEANINGS:]:
             agents = sum(len(sense.agents) for sense in rest)
             words.add_row("", "", str(agents), plain(counted(len(rest), "other meaning"), "dim"))
@@ -62,6 +73,15 @@ def show_society(document: Mapping[str, Any], out: Path | None) -> None:
     print_closing(screen, result.notes, None)
     if out is not None:
         screen.print(plain(f"Written to {out}. See it with: ostend log html {quote(str(out))}"))
+
+
+def show_member(usage: Mapping[str, WordUsage], out: Path | None) -> None:
+    """What a member that ran apart has come to mean."""
+    screen, words = console(), Table("Word", "Taught by", "Meaning", box=None, pad_edge=False)
+    for word, own in usage.items():
+        words.add_row(plain(word), plain(", ".join(own.teachers)), plain(own.definition, "cyan"))
+    print_table(screen, words)
+    print_closing(screen, [], out)
 
 
 def _dissent(result: SocietySummary) -> str:

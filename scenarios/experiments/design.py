@@ -152,7 +152,9 @@ class Design(TomlFile):
 
     @property
     def parts(self) -> list[Any]:
-        return [levels for name, levels in self.factors.items() if name in PART_KEYS]
+        groups = (group for level in self.sweep.get("groups", ()) if isinstance(level, list) for group in level)
+        members = [group.get("member") for group in groups if isinstance(group, dict)]
+        return [levels for name, levels in self.factors.items() if name in PART_KEYS] + members
 
     @property
     def presentation(self) -> Presentation:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ...base.errors import InputError, located
+from ...societies.parts import load_parts
 from ...societies.running import run_society
-from ...societies.society import load_parts
 from ...societies.spec import Spec, read_spec
 from ..catalogue import SHIPPED, locate, open_scenario
 from .design import Condition, Design
@@ -46,6 +46,8 @@ def societies_of(design: Design, base: Path, announce: Callable[[str], None]) ->
         for condition in design.conditions():
             changed = spec.changed(condition, place := f"{name} under [sweep]")
             with located(place):
+                if changed.jids:
+                    raise InputError("an experiment cannot run members apart; give their groups files")
                 load_parts(changed)
             named.update(changed.world, *(group.files for group in changed.groups))
         paths = {file: find(file).resolve() for file in sorted(named)}

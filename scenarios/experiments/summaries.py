@@ -81,7 +81,7 @@ def _counts(finals: list[TableRow], threshold: float) -> TableRow:
 def comparison_rows(design: Design, cells: Cells) -> list[TableRow]:
     """Each level of a factor against its first level, all else being equal, with runs paired by class and seed."""
     rows = []
-    for measure in dict.fromkeys((design.main_measure, "labels")):
+    for measure in dict.fromkeys((design.main_measure, "labels", *["converged_labels"] * bool(design.society))):
         own = list(_comparisons(design, cells, measure))
         # Holm's correction: the smallest p is multiplied by the number of tests, the next by one less, and so on.
         highest = 0.0

@@ -57,7 +57,9 @@ def run_experiment(
     trials = _trials(design, problems, seed)
     settings = {key: value for key, value in design if key not in ("format", "title", "description", *PRESENTATION)}
     societies = (problem.spec for problem in problems.values() if isinstance(problem, SocietyProblem))
-    settings = plugins.stored_settings(settings, [*design.parts, *(society.parts for society in societies)])
+    settings = plugins.stored_settings(
+        settings, [*design.parts, *([each.parts, each.members] for each in societies)]
+    )
     defaults = {name: Design.model_fields[name].default for name in (*DIALOGUE_FACTORS, "society", "sweep")}
     # A list, because the order of a society's keys numbers the runs, and equal dicts may differ in order.
     settings["sweep"], defaults["sweep"] = list(settings["sweep"].items()), []

@@ -11,7 +11,7 @@ from ...base.errors import InputError, located
 from ...base.wording import excerpt
 from .. import schema
 from ..spec import Change, Spec
-from .world import World
+from .world import World, meaning_in
 
 
 def _founding_network(spec: Spec, names: list[str], rng: Random) -> "nx.Graph[str]":
@@ -68,16 +68,18 @@ class _Planner:
             text = change.meaning[turn % len(change.meaning)]
             groups = [
                 name
-                for name in world.groups
+                for name in world.ontologies
                 if change.group in (None, name) and change.word in world.meanings[name]
             ]
+            if change.group and world.groups[change.group].jids:
+                raise InputError(f"word: {change.group} runs apart, so only its own files say what its words mean")
             if not groups:
                 raise InputError(
                     f"word: no agent{' of that group' * bool(change.group)} sees {excerpt(change.word)}"
                 )
             with located("meaning"):
                 for name in groups if turn < len(change.meaning) else ():
-                    world.meaning(world.sources[name], text)
+                    meaning_in(world.ontologies[name], text)
             yield schema.Drifted(game=game, word=change.word, meaning=text, groups=groups)
         for _ in range(change.join):
             yield self._join(change.group or ("a" if "a" in world.groups else next(iter(world.groups))), game)
@@ -94,6 +96,8 @@ class _Planner:
 
     def _join(self, group_name: str, game: int, elder: str | None = None) -> schema.Joined:
         group, name = self._world.groups[group_name], ""
+        if group.jids:
+            raise InputError(f"join: {group_name} runs apart, so no agent can join that group")
         while not name or name.lower() in self._taken:
             self._numbers[group_name] += 1
             name = group.numbered(self._numbers[group_name])

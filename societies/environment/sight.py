@@ -6,7 +6,7 @@ from scipy.sparse import csr_array, vstack
 from ...ontologies.index import Bits, Ids
 from ..spec import AgentGroup
 from .views import AgentView
-from .world import Meaning, generator
+from .world import Meaning, SourceOntology, generator
 
 _COMPARED = 500
 """How many individuals from the other side of the boundary a distance is measured to."""
@@ -24,8 +24,11 @@ def observations(
     if group.noise:
         rng = generator(seed, "noise", agent, word)
         if group.noise_at == "boundary":
-            # A coin decides the labels nearest the boundary, so it takes twice the rate of those.
-            nearest = np.lexsort((rng.random(len(seen)), _margins(meaning, origins, rng)))
+            source = meaning.source
+            assert isinstance(source, SourceOntology)
+            # A coin decides each label near the boundary, and is wrong half of the time. So for a rate of 10%, the
+            # nearest 20% get a coin.
+            nearest = np.lexsort((rng.random(len(seen)), _margins(source, meaning, origins, rng)))
             wrong = np.zeros(len(seen), dtype=np.bool_)
             wrong[nearest] = (rng.random(len(seen)) < 0.5) & (
                 np.arange(len(seen)) + 0.5 < 2 * group.noise * len(seen)
@@ -41,12 +44,12 @@ def lies(seed: int, agent: str, group: AgentGroup, view: AgentView, word: str) -
     return (generator(seed, "lies", agent, word).random(len(view.scope.names)) < group.lying) & view.scope.topics
 
 
-def _margins(meaning: Meaning, individuals: Ids, rng: np.random.Generator) -> np.ndarray:
+def _margins(source: SourceOntology, meaning: Meaning, individuals: Ids, rng: np.random.Generator) -> np.ndarray:
     """In how many features each individual differs from the nearest one with the other label.
 
     The features are its classes, the classes of its fillers, and which side of the median each value lies on.
     """
-    source, index = meaning.source, meaning.source.kb.index
+    index = source.kb.index
     types = csr_array(index.types[[row for iri, row in index.class_rows.items() if iri not in source.hidden]])
     rows = [types, *(csr_array(types @ links.T) for links in index.roles.values())]
     for column in (column for each in index.columns.values() for column in each if len(column.ranks)):

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ...ontologies.cards import Cards
 from ...ontologies.index import Bits, Column, Ids, Index
 from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import Concept
 from ...ontologies.model.plain import from_plain, to_plain
 from ...ontologies.vocabulary import Vocabulary
+from .features import features_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +110,21 @@ class AgentView:
 
     def extension(self, concept: Concept) -> Bits:
         """Over the individuals of the whole source, held-out ones included."""
+        return self.lifted(extension(self.vocabulary.index, concept))
+
+    def lifted(self, own: Bits) -> Bits:
+        """Bits over the agent's own ids, as bits over its source's."""
         bits = np.empty(len(self.scope.origins), dtype=np.bool_)
-        bits[self.scope.origins] = extension(self.vocabulary.index, concept)
+        bits[self.scope.origins] = own
         return bits
+
+    @cached_property
+    def features(self) -> list[frozenset[str]]:
+        return features_of(self.vocabulary)
+
+    @cached_property
+    def cards(self) -> Cards:
+        return Cards(self.vocabulary)
 
     def in_source_terms(self, concept: Concept) -> Concept:
         """The same definition, with the source's IRIs in place of the agent's own."""

@@ -18,11 +18,10 @@ from ...ontologies.index.extensions import extension
 from ...ontologies.model.concepts import BOTTOM, Concept
 from ...ontologies.model.plain import from_plain, to_plain
 from ..environment.views import AgentView
+from ..member import UNTAUGHT
 from . import trust
 from .trust import HeardLabels, Labelling, Witness
 
-UNTAUGHT = 2**20
-"""The hops of a word that an agent has heard of, but neither seen nor learned."""
 _CERTAIN = 1e6
 """The weight of an agent's own labels if it makes no mistakes."""
 _PATIENCE = 4
@@ -56,8 +55,6 @@ class LexicalEntry:
     apart: list[str] = field(default_factory=list)
     """The witnesses that seem to mean something else."""
     teachers: list[str] = field(default_factory=list)
-    told: dict[str, list[int]] = field(default_factory=dict)
-    """For each peer, a hash of each report that it has been given."""
     errors: int = 0
     """On the labels that the definition was last fitted to."""
     fitted: int = 0
@@ -78,13 +75,19 @@ class Lexicon:
         self._reputation: dict[str, float] | None = None
         self._camps: dict[str, tuple[list[Witness], Labelling]] = {}
 
+    def entry(self, word: str) -> LexicalEntry:
+        """A word that the agent has not met before gets an empty one."""
+        if word not in self.entries:
+            self.entries[word] = LexicalEntry()
+        return self.entries[word]
+
     def see(self, word: str, labels: Labelling, game: int, start: Concept | None) -> None:
         """Take labels that the agent saw. `start` is its own class for the word, if it has one."""
-        entry = self.entries.setdefault(word, LexicalEntry())
+        entry = self.entry(word)
         if entry.own and labels != entry.own:
             self._forget(entry, game)
         is_new = labels != entry.own
-        entry.own, entry.seen, entry.told = labels, game, {}
+        entry.own, entry.seen = labels, game
         entry.hops = 0 if len(labels) == self._view.scope.topics.sum() else 1
         for account in entry.accounts:
             account.check(labels)
@@ -96,7 +99,7 @@ class Lexicon:
 
     def hear(self, word: str, account: HeardLabels, changed: int = 0) -> None:
         """Keep labels that a peer passed on, in place of the accounts of that witness that they supersede."""
-        entry = self.entries.setdefault(word, LexicalEntry())
+        entry = self.entry(word)
         if account.seen < entry.changed or account.source == self._owner:
             return
         if not account.is_direct and not self.believes(account.teller):
@@ -147,7 +150,7 @@ class Lexicon:
     def camp(self, word: str) -> tuple[list[Witness], Labelling]:
         """The witnesses that the agent goes by, and the labels that they vote for."""
         if word not in self._camps:
-            apart = self.entries[word].apart
+            apart = self.entry(word).apart
             camp = [witness for witness in self._credible(word) if witness.name not in apart]
             self._camps[word] = camp, trust.vote(camp)
         return self._camps[word]
@@ -179,19 +182,21 @@ class Lexicon:
             self._note_fresh_fit(entry, labels)
 
     def members(self, word: str) -> Bits:
-        entry = self.entries[word]
+        entry = self.entry(word)
         covered = self.covered(entry.definition)
         covered[entry.exceptions] ^= True
         return covered
 
-    def note_exceptions(self, word: str) -> bool:
-        """Update the exceptions, and give whether they changed. Others' labels become exceptions only once repairs
-        stop helping: any sooner, they would prevent the failed games that mend a poor definition."""
+    def note_exceptions(self, word: str) -> None:
+        """Update the individuals on which the agent goes by a label, against its definition.
+
+        Others' labels become exceptions only once repairs have stopped helping. Any sooner, they would prevent the
+        failed games that mend a poor definition.
+        """
         entry = self.entries[word]
-        says, before = self.covered(entry.definition).tobytes(), entry.exceptions
+        says = self.covered(entry.definition).tobytes()
         wrong = (at for at, label in self.camp(word)[1].items() if says[at] != label)
         entry.exceptions = sorted(at for at in wrong if at in entry.own or entry.fruitless >= _PATIENCE)
-        return entry.exceptions != before
 
     def _count_errors(self, word: str) -> None:
         self.entries[word].errors = self._errors(self.camp(word)[0], self.entries[word].definition)

@@ -74,6 +74,8 @@ class Witness:
     labels: Labelling
     seen: int = 0
     hearsay: bool = False
+    changed: int = 0
+    """The game at which the word's meaning last changed, as far as the teller knows."""
 
 
 def reputations(accounts: Iterable[HeardLabels]) -> dict[str, float]:

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...learner import ClassLearner
 from ...ontologies.index import Bits
-from ...ontologies.model.concepts import BOTTOM, Concept
 from ..environment.views import AgentView
 from ..environment.world import Meaning, SourceOntology
-from ..learning.agent import Agent, learner_for
+from ..learning.agent import learner_for
 from ..learning.lexicon import fit
 from ..learning.trust import Labelling, Witness, vote
+from ..player import Participant, Player
 from ..society import Society
 
 
@@ -31,43 +31,47 @@ class Scorer:
         self._held = np.flatnonzero(society.world.held_out)
         self._truths: dict[Meaning, tuple[int, int]] = {}
         self._pools: dict[SourceOntology, tuple[AgentView, ClassLearner]] = {}
-        self._pooled: dict[tuple[SourceOntology, str], tuple[Labelling, int]] = {}
-        self._alone: dict[tuple[str, str], tuple[Concept, int]] = {}
+        self._pooled: dict[tuple[SourceOntology, str], tuple[list[Witness], Labelling, int]] = {}
+        self._masks: dict[tuple[bool, str, str], tuple[Bits, int]] = {}
         self._has = {
-            source: self._mask(society.world.public(source, source.topics))
-            for source in self._world.distinct_sources
+            source: self._mask(self._world.public(source, source.topics)) for source in self._world.sources.values()
         }
 
-    def society(self, agents: Iterable[Agent] | None = None, words: Sequence[str] = ()) -> float | None:
-        def predicted(agent: Agent, word: str) -> int:
-            covered = self._society.meanings[agent.name].get(word)
-            return 0 if covered is None else self._mask(covered)
+    def society(self, players: Iterable[Participant] | None = None, words: Sequence[str] = ()) -> float | None:
+        def predicted(player: Participant, word: str) -> int:
+            revision = self._society.definitions[player.name].get(word)
+            return self._calls(player, word, revision and revision.covered, is_alone=False)
 
-        return self._f1(predicted, agents, words)
+        return self._f1(predicted, players, words)
 
     def alone(self) -> float | None:
-        """Of the definitions that the agents' own samples gave."""
-
-        def predicted(agent: Agent, word: str) -> int:
-            entry, key = agent.lexicon.entries.get(word), (agent.name, word)
-            definition = entry.alone if entry else BOTTOM
-            if key not in self._alone or self._alone[key][0] is not definition:
-                self._alone[key] = definition, self._mask(self._society.covered(agent, definition))
-            return self._alone[key][1]
-
-        return self._f1(predicted)
+        """Of the meanings that the agents' own samples gave."""
+        return self._f1(lambda player, word: self._calls(player, word, player.alone.get(word), is_alone=True))
 
     def pooled(self) -> float | None:
-        """One learner with the whole vocabulary, given the majority of what all the agents present saw."""
+        """One learner with the whole vocabulary, given the majority of what all the agents present saw.
+
+        There is none where members run apart, since nobody has their files.
+        """
         found: dict[tuple[SourceOntology, str], int] = {}
 
-        def predicted(agent: Agent, word: str) -> int:
-            key = self._world.sources[agent.group.name], word
+        def predicted(player: Participant, word: str) -> int:
+            key = self._world.ontologies[player.group.name], word
             if key not in found:
                 found[key] = self._fit_pooled(*key)
             return found[key]
 
-        return self._f1(predicted)
+        return None if self._society.is_apart else self._f1(predicted)
+
+    def _calls(self, player: Participant, word: str, covered: Bits | None, *, is_alone: bool) -> int:
+        """The held-out individuals among `covered`, which runs over the player's source."""
+        if covered is None:
+            return 0
+        key = is_alone, player.name, word
+        if key not in self._masks or self._masks[key][0] is not covered:
+            public = self._world.public(self._world.sources[player.group.name], covered)
+            self._masks[key] = covered, self._mask(public)
+        return self._masks[key][1]
 
     def _fit_pooled(self, source: SourceOntology, word: str) -> int:
         world = self._world
@@ -76,32 +80,35 @@ class Scorer:
             self._pools[source] = view, learner_for(view.vocabulary.index, self._society.settings)
         view, learner = self._pools[source]
         ids, seen = view.scope.ids, []
-        for agent in self._society.agents.values():
-            if entry := agent.lexicon.entries.get(word):
-                own, names = entry.own, agent.view.scope.names
-                if agent.view.scope is not view.scope:
+        for player in self._society.players.values():
+            if isinstance(player, Player) and (own := player.seat.seen.get(word)):
+                names = player.view.scope.names
+                if player.view.scope is not view.scope:
                     own = {ids[names[at]]: label for at, label in own.items() if names[at] in ids}
-                seen.append(Witness(agent.name, 1.0, own))
-        voted = vote(seen)
-        if (source, word) not in self._pooled or self._pooled[source, word][0] != voted:
-            covered = world.public(source, view.extension(fit(learner, voted, world.seed)))
-            self._pooled[source, word] = voted, self._mask(covered)
-        return self._pooled[source, word][1]
+                seen.append(Witness(player.name, 1.0, own))
+        before = self._pooled.get((source, word))
+        voted = before[1] if before and before[0] == seen else vote(seen)
+        if before and before[1] == voted:
+            mask = before[2]
+        else:
+            mask = self._mask(world.public(source, view.extension(fit(learner, voted, world.seed))))
+        self._pooled[source, word] = seen, voted, mask
+        return mask
 
     def _f1(
         self,
-        predicted: Callable[[Agent, str], int],
-        agents: Iterable[Agent] | None = None,
+        predicted: Callable[[Participant, str], int],
+        players: Iterable[Participant] | None = None,
         words: Sequence[str] = (),
     ) -> float | None:
         scores, answers = [], {}
-        for agent in self._society.honest_agents() if agents is None else agents:
-            if (group := agent.group.name) not in answers:
+        for player in self._society.scored_players() if players is None else players:
+            if (group := player.group.name) not in answers:
                 answers[group] = {word: self._right_answers(group, word) for word in words or self._world.words}
             right = wrong = 0
             for word, candidates in answers[group].items():
                 if candidates:
-                    calls = predicted(agent, word)
+                    calls = predicted(player, word)
                     errors, hits = min(
                         (((calls & known) ^ members).bit_count(), (calls & members).bit_count())
                         for members, known in candidates

@@ -6,7 +6,7 @@ from ostend.societies import running
 from ostend.societies.running import run_society
 from support.dialogues import lines
 from support.runs import command, contents
-from support.societies import beliefs, play, society_file
+from support.societies import beliefs, comparable, play, society_file
 
 EVENTFUL = {
     "agents": 4,
@@ -45,12 +45,6 @@ def test_generations_keep_what_their_elders_knew(tmp_path):
     assert [agent["name"] for agent in result["agents"]] == ["kin7", "kin8", "kin9"]
     assert [belief["teachers"] for belief in beliefs(result, "Sweet").values()] == [["kin4"], ["kin5"], ["kin6"]]
     assert result["f1"]["society"] == 1
-
-
-def comparable(folder):
-    files = contents(folder)
-    result = [line for line in files.pop("result.json").splitlines() if b'"seconds"' not in line]
-    return {name: content for name, content in files.items() if name != ".checksums"}, result
 
 
 @pytest.fixture(scope="module")

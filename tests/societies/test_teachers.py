@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ostend.societies.environment.sight import observations
-from ostend.societies.environment.world import World
+from ostend.societies.environment.world import World, load_ontologies
 from ostend.societies.spec import read_spec
 from support.societies import TRUTH, beliefs, play, society_file, with_trait
 
@@ -72,7 +72,7 @@ def test_noise_near_the_boundary_falls_on_near_misses(tmp_path):
     def mistakes(noise_at):
         meanings = {"Rare": "Red and Soft and Large"}
         spec = read_spec(society_file(tmp_path, meanings=meanings, sample=1, noise=0.1, noise_at=noise_at))
-        world = World(spec, 0, tmp_path.joinpath)
+        world = World(spec, 0, load_ontologies(spec, tmp_path.joinpath))
         group, meaning = world.groups["a"], world.meanings["a"]["Rare"]
         view = world.view(group, "a1")
         seen = observations(0, "a1", group, view, "Rare", meaning)

@@ -5,6 +5,8 @@ from random import Random
 
 from ostend.societies.running import run_society
 
+from .runs import contents
+
 WORLD = "http://example.org/orchard#"
 TRAITS = ("Red", "Soft", "Large", "Sour", "Round", "Waxy", "Early", "Wild")
 _rng = Random(1)
@@ -52,3 +54,9 @@ def play(folder, **keys):
 
 def beliefs(result, word):
     return {agent["name"]: agent["words"].get(word) for agent in result["agents"]}
+
+
+def comparable(folder):
+    files = contents(folder)
+    result = [line for line in files.pop("result.json").splitlines() if b'"seconds"' not in line]
+    return {name: content for name, content in files.items() if name != ".checksums"}, result
