@@ -17,7 +17,7 @@ from ..runs.alignment_results import AlignmentResult
 from ..runs.folder import REVERSE
 from ..runs.trace import Observer
 from .aligning.concluding import conclude
-from .aligning.review import Review, stored_alignment
+from .aligning.review import Review, earlier_alignment, stored_alignment
 from .api import Carrier, carrier, linked, local_session
 from .settings import DEFAULTS, Settings, Transport
 from .teacher.syllabus import Syllabus
@@ -37,17 +37,20 @@ def align(
     allow_values: bool = False,
     matchers: Sequence[Alignment | str | Path] = (),
     decisions: str | Path | None = None,
+    since: str | Path | None = None,
     conservative: bool = False,
     observe: Observer | None = None,
     warn: Callable[[str], None] = lambda _: None,
 ) -> AlignmentResult:
     """Find the counterpart of each of the teacher's classes and properties. With `both_ways`, the roles then swap.
 
-    `matchers` are other tools' alignments, to weigh as evidence. `decisions` is the file from a review.
+    `matchers` are other tools' alignments, to weigh as evidence. `decisions` is the file from a review, and
+    `since` the folder of a run on earlier releases.
     `warn` is told, before any work, if the link shares few individuals.
     """
     if decisions is not None and not Path(decisions).is_file():
         raise InputError(f"there is no file of decisions at {decisions}")
+    earlier = earlier_alignment(Path(since)) if since is not None else None
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
         began = time.perf_counter()
@@ -74,14 +77,19 @@ def align(
                     properties=properties,
                     allow_values=allow_values,
                     matchers=others,
+                    since=Path(since) / REVERSE if since and earlier and earlier.reverse else None,
                     conservative=conservative,
                     observe=observe,
                 )
             folder, given = session.folder, Path(decisions) if decisions else None
             if folder.result is not None and folder.path:
                 # The file of decisions may have been edited by hand, or by a review that was stopped.
-                if given or (folder.path / DECISIONS).exists():
-                    review = Review(folder.path, given, learner)
+                if given or since or (folder.path / DECISIONS).exists():
+                    review = Review(folder.path, learner=learner)
+                    if since:
+                        review.carry_over(since)
+                    if given:
+                        review.apply(given)
                     if not review.is_exported:
                         return review.export_to(folder, reverse)
                 return stored_alignment(folder.result, folder.path, lambda: learner, reverse)
@@ -103,6 +111,7 @@ def align(
                 folder,
                 matchers=others,
                 decisions=given,
+                since=Path(since) if since else None,
                 conservative=conservative,
                 reverse=reverse,
                 observe=observe,

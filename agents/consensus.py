@@ -74,7 +74,6 @@ def run_merge(
     labels: Path | None = None,
     ask: int = 0,
     oracle: Path | None = None,
-    respondent: Callable[[asking.Question], asking.Reply] | None = None,
     judge: Judge | None = None,
     model: Path | None = None,
     recipe: Recipe = DEFAULT,
@@ -84,11 +83,11 @@ def run_merge(
     out: Path | None = None,
     seed: int = 0,
 ) -> ConsensusResult:
-    """`ask` puts its questions to the `oracle` file, `respondent` or `judge`. `reference` only scores."""
+    """`ask` puts its questions to the `oracle` file or the `judge`. `reference` only scores."""
     merging.check_choices(votes, bool(labels or ask), model is not None, recipe)
     if oracle and not ask:
         raise InputError(f"{option('oracle')} answers questions; say how many, as in {option('ask', 100)}")
-    if ask and not (oracle or respondent or judge):
+    if ask and not (oracle or judge):
         raise InputError("questions need an oracle file or a judge")
     if labels or ask or model:
         require_extra()
@@ -110,11 +109,7 @@ def run_merge(
         if folder.result is not None and not ask:
             return ConsensusResult(folder.result, folder.path)
         on_answers = {}
-        answerer = (
-            run.labels.get("oracle")
-            or respondent
-            or (judge and _respondent(Answers(folder.journal(JUDGED), judge)))
-        )
+        answerer = run.labels.get("oracle") or (judge and _respondent(Answers(folder.journal(JUDGED), judge)))
         if ask and answerer:
             place = folder.path and folder.path / ANSWERS
             answers = asking.ask(table, ask, answerer, labels=given, model=saved, path=place, seed=seed)
@@ -185,7 +180,13 @@ def _respondent(answers: Answers) -> Callable[[asking.Question], asking.Reply]:
     def reply(question: asking.Question) -> asking.Reply:
         pair = source, target = question.candidate.source, question.candidate.target
         relation = question.candidate.comparison.value
-        lines = (f"Is {local_name(source)} {relation} {local_name(target)} right?", f"<{source}>", f"<{target}>")
+        place = f"{question.number} of {question.count}"
+        answers.given.pop(pair, None)  # It is asked twice only if somebody has deleted it from answers.tsv.
+        lines = (
+            f"{place}: is {local_name(source)} {relation} {local_name(target)} right?",
+            f"<{source}>",
+            f"<{target}>",
+        )
         voters = f"proposed by {', '.join(question.candidate.voters)}"
         try:
             truth = answers.ask(Question(pair, "\n  ".join((*lines, voters)), question.probability >= 0.5))

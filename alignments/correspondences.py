@@ -43,6 +43,8 @@ class Correspondence:
     """The IRI that its file gave as the relation, where no comparison means the same."""
     skos_only: bool = field(default=False, repr=False)
     """Whether it is a SKOS mapping, from which nothing follows in OWL."""
+    decided_by: str = field(default="", repr=False)
+    """The judge who accepted it."""
     target_label: str = field(default="", compare=False)
 
 

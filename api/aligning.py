@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Unpack
 
 from .agents import alignment
+from .agents.aligning.asking import check_questions, with_answers
 from .agents.api import carrier
+from .base.judges import Judge
 from .evaluating import AnyAlignment, given_alignment
 from .keywords import AlignKeywords, loaded, settings_of, takes
 from .ontologies.knowledge_base import Ontology
@@ -22,7 +24,10 @@ def align(
     properties: bool = True,
     matchers: Sequence[AnyAlignment] = (),
     decisions: str | Path | None = None,
+    since: str | Path | None = None,
     conservative: bool = False,
+    judge: Judge | None = None,
+    ask: int | None = None,
     out: str | Path | None = None,
     observe: Observer | None = None,
     **settings: Unpack[AlignKeywords],
@@ -36,7 +41,11 @@ def align(
         properties: Align properties as well as classes.
         matchers: Other tools' alignments, to weigh as evidence.
         decisions: A file of decisions from an earlier review.
+        since: A run on earlier releases of the ontologies. Its decisions carry over, and the result's `since` and
+            `stale` say what changed.
         conservative: Refuse every row that would put one of a side's classes or properties under another.
+        judge: It answers about the rows that matter most, and the others are weighed again after each answer.
+        ask: How many questions to put to it, if not 20.
         out: A folder to store the run in. The same call resumes it, or gives its result again.
         observe: Is told of each of the teacher's entities in turn, and then of each row as it is checked.
         **settings: See [Settings](settings.md).
@@ -47,9 +56,10 @@ def align(
         ['Book', 'equivalent', 'Product']
     """
     chosen = settings_of(settings)
+    check_questions(judge, ask)
     with carrier(settings.get("transport", "memory")) as converse:
         theirs, ours = loaded(settings, teacher, learner)
-        return alignment.align(
+        result = alignment.align(
             theirs,
             ours,
             chosen,
@@ -62,6 +72,8 @@ def align(
                 given_alignment(each) for each in ([matchers] if isinstance(matchers, AnyAlignment) else matchers)
             ],
             decisions=decisions,
+            since=since,
             conservative=conservative,
             observe=observe,
         )
+    return with_answers(result, judge, ask)

@@ -16,7 +16,7 @@ def merge(
     votes: int | Literal["majority"] | None = None,
     labels: str | Path | None = None,
     judge: Judge | None = None,
-    ask: int = 0,
+    ask: int | None = None,
     model: str | Path | None = None,
     reference: str | Path | None = None,
     rewrites: Mapping[str, str] = {},
@@ -44,7 +44,7 @@ def merge(
         >>> ostend.merge(["names.rdf", "members.rdf"], votes=2).to_frame()["accepted"].all()
         np.True_
     """
-    if (judge is None) != (ask == 0):
+    if (judge is None) != (not ask):
         raise UnusedKeyword("judge= and ask= go together: who answers, and how many questions")
 
     def path(given: str | Path | None) -> Path | None:
@@ -54,7 +54,7 @@ def merge(
         [Path(matchers)] if isinstance(matchers, str | Path) else list(map(Path, matchers)),
         votes=votes,
         labels=path(labels),
-        ask=ask,
+        ask=ask or 0,
         judge=judge,
         model=path(model),
         reference=path(reference),

@@ -22,7 +22,14 @@ from . import options
     help="Weigh another matcher's alignment as evidence. Repeatable.",
 )
 @click.option("--decisions", type=options.PATH, metavar="FILE", help="Apply the decisions from `ostend review`.")
+@click.option(
+    "--since",
+    type=options.PATH,
+    metavar="RUN",
+    help="Carry over an earlier run's decisions, and show what changed. Exits with 3 if any is stale.",
+)
 @click.option("--conservative", is_flag=True, help="Refuse every row that adds a subsumption to either hierarchy.")
+@options.judge
 @options.more_files
 @options.allow_values
 @options.combined(options.link, options.overlap_bounds, options.transport, options.threshold, options.max_labels)
@@ -37,12 +44,18 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
     Example:
       ostend align ekaw.ttl cmt.ttl --link local-name --out runs/ekaw-cmt
     """
+    from ..agents.aligning.asking import with_answers
     from ..agents.alignment import align
     from ..agents.api import carrier
     from ..ontologies.knowledge_base import loaded
+    from ..reports.interactive.judge import TerminalJudge
     from ..reports.progress import live_lessons
     from ..reports.results.dialogues import show_alignment
 
+    ask = given.pop("ask")
+    judge = given.pop("judge") or (TerminalJudge() if ask else None)
+    if getattr(judge, "labeller", "") == "person" and not given["out"]:
+        raise click.UsageError("your answers are saved at once, so they need --out DIR")
     settings = options.settings_from(given)
     with carrier(given["transport"]) as converse, live_lessons(quiet=given["as_json"]) as observe:
         result = align(
@@ -56,8 +69,12 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
             allow_values=given["allow_values"],
             matchers=given["matchers"],
             decisions=given["decisions"],
+            since=given["since"],
             conservative=given["conservative"],
             observe=observe,
             warn=lambda note: click.echo(f"Note: {note}", err=True),
         )
+    result = with_answers(result, judge, ask)
     options.finish(result, given["as_json"], lambda: show_alignment(result, given["out"]))
+    if given["since"] and any(each and each.summary.stale for each in (result, result.reverse)):
+        raise click.exceptions.Exit(3)

@@ -64,8 +64,8 @@ def command() -> None:
 @click.option(
     "--labels", type=options.PATH, metavar="FILE", help="Learn from this partial reference or yes/no table."
 )
-@click.option("--ask", type=click.IntRange(1), metavar="N", help="Ask about the N most useful mappings.")
-@_reference_option("--oracle", "Take the answers from this reference, not from the terminal.")
+@options.judge
+@_reference_option("--oracle", "Take the answers from this reference, not from a judge.")
 @click.option("--model", type=options.PATH, help="Use a model that `train` saved: its folder or its file.")
 @click.option(
     "--agents",
@@ -90,10 +90,12 @@ def merge(**given: Any) -> None:
       ostend consensus merge systems/*.rdf --agents cmt.ttl ekaw.ttl --link local-name
     """
     from ..agents.consensus import AgentCheck, run_merge
-    from ..reports.interactive.consensus import TerminalRespondent
+    from ..reports.interactive.judge import TerminalJudge
 
-    asks_user = given["ask"] and not given["oracle"]
-    if asks_user and not given["out"]:
+    if given["judge"] and (given["oracle"] or not given["ask"]):
+        raise click.UsageError("--judge needs --ask N, and takes the place of --oracle")
+    judge = given["judge"] or (TerminalJudge() if given["ask"] and not given["oracle"] else None)
+    if getattr(judge, "labeller", "") == "person" and not given["out"]:
         raise click.UsageError("--ask saves each answer at once, so it needs --out DIR")
     if not given["agents"] and (given["overlap"] is not None or given["link"] != "iri"):
         raise click.UsageError("--link and --overlap need --agents ONTOLOGY1 ONTOLOGY2")
@@ -109,7 +111,7 @@ def merge(**given: Any) -> None:
         **_shared(given),
         **{name: given[name] for name in ("votes", "labels", "oracle", "model")},
         ask=given["ask"] or 0,
-        respondent=TerminalRespondent(given["out"]) if asks_user else None,
+        judge=judge,
         agents=agents,
     )
     _finish(result, given)

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,9 +20,17 @@ from . import options
 )
 @click.option("--out", type=options.PATH, metavar="DIR", help="Review a copy of RUN in this folder.")
 @click.option("--seed", type=int, metavar="N", expose_value=False, help="A review draws nothing at random.")
+@options.judge
 @options.as_json
 def command(
-    run: Path, decisions: Path | None, everything: bool, learner: tuple[Path, ...], out: Path | None, as_json: bool
+    run: Path,
+    decisions: Path | None,
+    everything: bool,
+    learner: tuple[Path, ...],
+    out: Path | None,
+    as_json: bool,
+    judge: Any,
+    ask: int | None,
 ) -> None:
     """Show the doubtful rows of the alignment in RUN, take your decision on each, and write the exports again.
 
@@ -30,9 +39,10 @@ def command(
     \b
     Examples:
       ostend review runs/ekaw-cmt
+      ostend review runs/ekaw-cmt --judge my_judges:model --ask 20
       ostend review runs/ekaw-cmt --decisions ~/Downloads/decisions.sssom.tsv
     """
     from ..reports.interactive.review import review
 
-    document, show = review(run, decisions, learner, out, everything=everything)
+    document, show = review(run, decisions, learner, out, everything=everything, judge=judge, ask=ask)
     options.finish(document, as_json, show)

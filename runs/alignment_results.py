@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _COLUMNS = (
     "id", "source", "source_label", "kind", "relation", "definition", "target", "confidence",
     "support", "precision", "recall", "evidence", "doubtful", "decision", "reason",
-    "skos_only", "subsumption_count",
+    "decided_by", "priority", "skos_only", "subsumption_count",
 )  # fmt: skip
 _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
 
@@ -100,6 +100,7 @@ class AlignmentResult(Result[AlignmentSummary]):
         summary = self.summary
         doubtful = sum(row.doubtful for row in (*summary.correspondences, *summary.rejected))
         rows = counted(len(summary.correspondences), "row")
+        rows += f", {counted(len(summary.stale), 'stale decision')}" * bool(summary.stale)
         return f"{summary.status}: {rows}, {doubtful:,} to review, {len(summary.untaught):,} without a counterpart"
 
     def _preview(self) -> "DataFrame":
@@ -125,6 +126,7 @@ def correspondence_of(row: AlignmentRow, target: Expression) -> Correspondence:
         recall=row.recall,
         evidence=tuple(row.evidence),
         skos_only=row.skos_only,
+        decided_by=row.decided_by,
     )
 
 

@@ -4,8 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from ..base.judges import Labeller
 from ..base.records import Count, Record, Share
 from ..protocols.messages import LessonKind
+from .answers import AnswersBy
 from .schema import Disclosed, LessonResult, RunSummary, Untaught
 
 
@@ -14,6 +16,16 @@ class Case(Record):
 
     iri: str
     label: str
+
+
+class Term(Record):
+    """What an ontology says of one end of a row."""
+
+    labels: list[str]
+    definition: str = ""
+    parents: list[str] = Field(default_factory=list)
+    domains: list[str] = Field(default_factory=list)
+    ranges: list[str] = Field(default_factory=list)
 
 
 class Subsumption(Record):
@@ -36,6 +48,8 @@ class AlignmentRow(Record):
     definition: str
     target: str | None = None
     """The IRI, if the definition is one name."""
+    source_term: Term | None = None
+    target_term: Term | None = None
     length: Count
     confidence: float
     support: Count
@@ -58,7 +72,11 @@ class AlignmentRow(Record):
     """Some of those that it adds to the rows that were accepted before it."""
     subsumption_count: Count = 0
     doubtful: bool = False
+    priority: float = 0
+    """How much an answer about it is expected to change the alignment. A review asks about the highest first."""
     decision: Literal["accepted", "rejected", "written"] | None = None
+    decided_by: str = ""
+    """The judge whose answer the decision is."""
     reason: str = ""
     """Why the row is rejected, or is not an equivalence."""
     sssom: dict[str, str] = Field(default_factory=dict)
@@ -73,6 +91,40 @@ class DecisionRecord(Record):
     time: str
     dated_by: str = ""
     """If its line gave no time, an id of the file whose time it took."""
+    by: str = ""
+    labeller: Labeller = "person"
+
+
+class RowName(Record):
+    """A row by what it says. It may be one that the alignment does not have."""
+
+    id: str
+    source: str
+    source_label: str
+    relation: Literal["equivalent", "narrower", "broader"]
+    definition: str
+    target: str | None = None
+
+
+class StaleDecision(RowName):
+    """It names a `term` that is obsolete or gone, and so decides nothing."""
+
+    verdict: Literal["accepted", "rejected"]
+    side: Literal["teacher", "learner"]
+    term: str
+    cause: Literal["obsolete", "gone"]
+    replaced_by: list[str]
+    """The IRIs that the ontology names as the term's replacements."""
+    proposed: list[RowName]
+    """The rows that may stand in its place. A decision on one of them settles it."""
+
+
+class Since(Record):
+    """How the accepted rows differ from those of an earlier run."""
+
+    run: str
+    came: list[RowName]
+    went: list[RowName]
 
 
 class AlignmentSummary(RunSummary):
@@ -93,6 +145,9 @@ class AlignmentSummary(RunSummary):
     decisions: list[DecisionRecord] = Field(default_factory=list)
     """Oldest first, with those that later ones replaced."""
     decisions_header: str = ""
+    judges: list[AnswersBy] = Field(default_factory=list)
+    stale: list[StaleDecision] = Field(default_factory=list)
+    since: Since | None = None
     labels: Count
     disclosed: Disclosed
     reverse: "AlignmentSummary | None" = None

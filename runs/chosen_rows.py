@@ -1,6 +1,7 @@
 """The rows of an alignment, as result.json has them, once a person's decisions are applied."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, cast
 
@@ -9,27 +10,43 @@ from ..alignments.correspondences import Alignment, Comparison, Correspondence
 from ..alignments.entities import iri_of
 from ..alignments.formats.exports import alignment_files
 from ..alignments.homonyms import homonyms
+from ..alignments.matching.answer_model import expected_changes
 from ..alignments.matching.candidates import SURE, CandidateRow, RowKey, row_id
 from ..alignments.matching.decision_lines import time_text
-from ..alignments.matching.decisions import Decision, applied
+from ..alignments.matching.decisions import Decision, latest
 from ..alignments.matching.inputs import Matching
 from ..alignments.matching.selecting import UNCHECKED, CoherentRows, Pace
+from ..alignments.matching.stale import Stale
 from ..alignments.outline import OutlineEntry
 from ..alignments.overlap import NO_OVERLAP
 from ..base.collector import without_garbage_collection
+from ..base.judges import Labeller
 from ..base.options import option
 from ..base.wording import counted
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import depends_on_closed_world
 from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
-from ..ontologies.model.relations import expression_length
+from ..ontologies.model.relations import ENTITIES, Entity, Restricted, TermKind, expression_length
 from ..ontologies.notation import manchester
 from .alignment_results import correspondence_of
-from .alignment_schema import AlignmentRow, AlignmentSummary, Case, DecisionRecord, Subsumption
+from .alignment_schema import (
+    AlignmentRow,
+    AlignmentSummary,
+    Case,
+    DecisionRecord,
+    RowName,
+    Since,
+    StaleDecision,
+    Subsumption,
+    Term,
+)
+from .answers import AnswersBy
 from .findings import LISTED, item_name
+from .row_cards import term_of
 from .schema import Untaught
 
 _EXAMPLES = 4
+_KINDS: dict[type[Entity], TermKind] = {entity: kind for kind, entity in ENTITIES.items()}
 _WORTH_A_LOOK = 0.15
 """The confidence from which a review asks about a rejected equivalence."""
 _HOMONYM = "the two ontologies use {} in different senses, so alignment.ttl has a comment on it and no axiom"
@@ -50,29 +67,35 @@ class ChosenRows:
         pace: Pace | None = None,
     ) -> None:
         self.decisions = tuple(decisions)
-        self._described: dict[CandidateRow, AlignmentRow] = earlier._described if earlier else {}
+        self._described: dict[RowKey, AlignmentRow] = earlier._described if earlier else {}
+        self._standing = latest(decisions)
         self._matching, self._extents = matching, matching.extents
         self._entries = {entry.entity: entry for entry in self._extents.survey.outline}
-        candidates, used = applied(matching.candidates, decisions), earlier._merge if earlier else None
+        candidates, self._stale = matching.decided(decisions)
+        self._successors = {key for each in self._stale for key in each.successors}
         with without_garbage_collection():
             selection = CoherentRows(
                 candidates,
                 self._extents,
                 matching.teacher,
                 conservative=matching.conservative,
-                used=used,
+                joint=matching.answer_model.joint,
+                used=earlier._merge if earlier else None,
                 pace=pace,
             )
         self._subsumptions, self._skos_only = selection.subsumptions, selection.skos_only
         self._merge, self._counted = selection.merge, selection.merge.counted()
         places = {entity: place for place, entity in enumerate(self._entries)}
         self.candidates = sorted(selection.rows, key=lambda c: (places[c.source], -c.confidence, c.id))
+        self.work = selection.merge.work
+        self._passed = {each.key for each in candidates if not each.rejected}
+        self._priorities = self.priorities(self.candidates)
         self._accepted = [each for each in self.candidates if not each.rejected]
         self._defined = {each.source for each in self._accepted if each.comparison is Comparison.EQUIVALENT}
 
     @cached_property
     def _rows(self) -> list[AlignmentRow]:
-        return [self._row(each) for each in self._accepted]
+        return [self.row_of(each) for each in self._accepted]
 
     @cached_property
     def _cells(self) -> tuple[Correspondence, ...]:
@@ -80,8 +103,27 @@ class ChosenRows:
             correspondence_of(row, each.target) for row, each in zip(self._rows, self._accepted, strict=True)
         )
 
+    def as_checked(self, candidates: Sequence[CandidateRow]) -> list[CandidateRow]:
+        """Later candidates, with the refusals of this check for coherence in place of a new one."""
+        checked = {each.key: each for each in self.candidates if each.key in self._passed}
+        return [
+            row.refused(old.reason) if not row.decision and (old := checked.get(row.key)) and old.rejected else row
+            for row in candidates
+        ]
+
+    def priorities(self, candidates: Sequence[CandidateRow]) -> dict[RowKey, float]:
+        """A row that may replace a stale decision comes before all others."""
+        changes = expected_changes(candidates)
+        return changes | {
+            each.key: 1.0 for each in candidates if each.key in self._successors and not each.decision
+        }
+
     def row(self, key: RowKey) -> AlignmentRow:
-        return self._row(self._by_key.get(key) or CandidateRow(*key, 0.0, rejected=True))
+        if self._matching.releases.lost(key):
+            name = self._name(key, self._standing[key].labels if key in self._standing else ("", ""))
+            nothing = {"length": 0, "confidence": 0, "support": 0, "counterexamples": [], "ties": []}
+            return AlignmentRow(**dict(name), kind=_KINDS[type(key[0])], closed_world=False, **nothing)
+        return self.row_of(self._by_key.get(key) or CandidateRow(*key, 0.0, rejected=True))
 
     @cached_property
     def _by_key(self) -> dict[RowKey, CandidateRow]:
@@ -90,7 +132,7 @@ class ChosenRows:
     def summary(self, run: AlignmentSummary) -> AlignmentSummary:
         """`run` with these rows in place of its own."""
         learner, format_ = self._extents.learner, self._matching.decision_format
-        rejected = [self._row(each) for each in self.candidates if each.rejected]
+        rejected = [self.row_of(each) for each in self.candidates if each.rejected]
         tried = {row.source for row in rejected}
         aligned = {row.source for row in self._rows}
         endings = tuple(each.partition("{}")[2] for each in (_HOMONYM, _UNCHECKED))
@@ -111,6 +153,9 @@ class ChosenRows:
                 "names": ties | {entry.iri: format_.label(entry.iri) for entry in self._entries.values()},
                 "decisions": [_record(each) for each in sorted(self.decisions, key=lambda each: each.time)],
                 "decisions_header": format_.header,
+                "judges": _judges(self._standing.values()),
+                "stale": list(map(self._stale_decision, self._stale)),
+                "since": run.since and _since(run, run.since, self._rows),
                 "notes": notes,
                 "status": "budget" if unchecked else run.status,
             }
@@ -126,10 +171,20 @@ class ChosenRows:
         exports = alignment_files(alignment, labels, self._extents.learner, counted=self._counted, links=links)
         return exports | {"ontology.ttl": ontology_turtle(grown), "catalog-v001.xml": catalog(grown)}
 
-    def _row(self, candidate: CandidateRow) -> AlignmentRow:
-        if (row := self._described.get(candidate)) is None:
-            row = self._described[candidate] = self._describe(candidate)
-        changes: dict[str, Any] = {"doubtful": True} if self._is_doubtful(candidate) else {}
+    def row_of(self, candidate: CandidateRow) -> AlignmentRow:
+        key = candidate.key
+        if (row := self._described.get(key)) is None:
+            row = self._described[key] = self._describe(candidate)
+        changes: dict[str, Any] = {
+            "confidence": round(candidate.confidence, 4),
+            "evidence": list(candidate.evidence),
+            "ties": list(candidate.ties),
+            "doubtful": self.is_doubtful(candidate),
+            "priority": round(self._priorities.get(key, 0), 4),
+            "decision": candidate.decision,
+            "decided_by": self._standing[key].by if candidate.decision else "",
+            "reason": candidate.reason,
+        }
         if candidate.key in self._skos_only:
             changes["skos_only"] = True
         if not candidate.rejected and (added := self._subsumptions.get(candidate.key)):
@@ -137,7 +192,37 @@ class ChosenRows:
                 "subsumptions": list(map(self._subsumption, added[:_EXAMPLES])),
                 "subsumption_count": len(added),
             }
-        return row.model_copy(update=changes) if changes else row
+        return row.model_copy(update=changes)
+
+    def _name(self, key: RowKey, labels: tuple[str, str] = ("", "")) -> RowName:
+        """`labels` stand in for those of terms that are gone."""
+        source, comparison, target = key
+        gone = {term.side for term in self._matching.releases.lost(key) if term.is_gone}
+        return RowName(
+            id=row_id(key),
+            source=source.iri,
+            source_label=(0 in gone and labels[0]) or self._matching.decision_format.label(source.iri),
+            relation=cast(Any, comparison.name.lower()),
+            definition=(1 in gone and labels[1]) or manchester(target, self._extents.learner),
+            target=iri_of(target),
+        )
+
+    def _stale_decision(self, stale: Stale) -> StaleDecision:
+        decision, term = stale.decision, stale.term
+        return StaleDecision(
+            **dict(self._name(decision.key, decision.labels)),
+            verdict="accepted" if decision.verdict == "accepted" else "rejected",
+            side="learner" if term.side else "teacher",
+            term=term.entity.iri,
+            cause="gone" if term.is_gone else "obsolete",
+            replaced_by=[each.iri for each in term.replacements],
+            proposed=list(map(self._name, stale.successors)),
+        )
+
+    def _target_term(self, candidate: CandidateRow) -> Term | None:
+        name = candidate.target.relation if isinstance(candidate.target, Restricted) else candidate.target
+        entry = self._matching.learner_entries.get(type(name)(name.iri)) if isinstance(name, Entity) else None
+        return entry and term_of(entry, self._extents.learner.label)
 
     def _subsumption(self, violation: Violation) -> Subsumption:
         assert violation.parent is not None
@@ -147,6 +232,7 @@ class ChosenRows:
         return Subsumption(side=side, iri=iri, under=under, text=f"the {side}'s {label(iri)} ⊑ {label(under)}")
 
     def _describe(self, candidate: CandidateRow) -> AlignmentRow:
+        """What no decision changes."""
         source, comparison, target = candidate.key
         learner, kind = self._extents.learner, self._entries[source].kind
         # Knowing only which individuals have a value neither confirms nor refutes a row about the values.
@@ -168,33 +254,34 @@ class ChosenRows:
             relation=cast(Any, comparison.name.lower()),
             definition=manchester(target, learner),
             target=iri_of(target),
+            source_term=term_of(self._entries[source], self._matching.decision_format.label),
+            target_term=self._target_term(candidate),
             length=expression_length(target),
-            confidence=round(candidate.confidence, 4),
+            confidence=0,
             support=len(overlap.both),
             precision=round(overlap.precision or 0, 4) if is_tested else None,
             recall=round(overlap.recall or 0, 4) if is_tested else None,
-            evidence=list(candidate.evidence),
             examples=cases(overlap.both[:_EXAMPLES]),
             teacher_only=teacher_only,
             learner_only=learner_only,
             teacher_only_count=len(overlap.teacher_only),
             learner_only_count=len(overlap.learner_only),
             counterexamples=in_turns[:LISTED] if is_tested else [],
-            ties=list(candidate.ties),
+            ties=[],
             closed_world=depends_on_closed_world(learner.index, target),
             skos_only=self._entries[source].is_concept or learner.describe(iri_of(target) or "").is_concept,
-            decision=candidate.decision,
-            reason=candidate.reason,
             sssom=self._matching.decision_format.cells(candidate.key),
         )
 
-    def _is_doubtful(self, candidate: CandidateRow) -> bool:
+    def is_doubtful(self, candidate: CandidateRow) -> bool:
         if (
             candidate.decision
             or candidate.reason == UNCHECKED
             or (candidate.rejected and candidate.source == candidate.target)
         ):
             return False
+        if candidate.key in self._successors:
+            return True
         if not candidate.rejected:
             return candidate.confidence < SURE
         is_open = candidate.comparison is Comparison.EQUIVALENT and candidate.source not in self._defined
@@ -220,4 +307,31 @@ def _record(decision: Decision) -> DecisionRecord:
         verdict=decision.verdict,
         time=time_text(decision.time),
         dated_by=decision.dated_by,
+        by=decision.by,
+        labeller=decision.labeller,
+    )
+
+
+def _judges(decisions: Iterable[Decision]) -> list[AnswersBy]:
+    counts = Counter[tuple[str, Labeller]]((each.by, each.labeller) for each in decisions if each.by)
+    return [AnswersBy(by=by, labeller=labeller, count=count) for (by, labeller), count in counts.items()]
+
+
+def row_name(row: AlignmentRow | RowName) -> RowName:
+    return RowName(**{name: getattr(row, name) for name in RowName.model_fields})
+
+
+def _since(run: AlignmentSummary, since: Since, rows: Sequence[AlignmentRow]) -> Since:
+    """The earlier run's rows are those of `run`, with its changes undone."""
+
+    def said(row: AlignmentRow | RowName) -> tuple[str, ...]:
+        return row.source, row.relation, row.target or row.definition
+
+    came = set(map(said, since.came))
+    earlier = {said(row): row for row in (*since.went, *run.correspondences) if said(row) not in came}
+    now = {said(row): row for row in rows}
+    return Since(
+        run=since.run,
+        came=[row_name(now[key]) for key in sorted(now.keys() - earlier.keys())],
+        went=[row_name(earlier[key]) for key in sorted(earlier.keys() - now.keys())],
     )

@@ -12,6 +12,7 @@ from ..alignments.matching.decisions import Decision, Intake, Verdict, intake, n
 from ..alignments.matching.inputs import Matching
 from ..base.errors import InputError
 from ..base.files import reading, write_atomically
+from ..base.judges import Labeller
 from ..base.options import option
 from .folder import PATIENCE, REVERSE, locked, retire
 
@@ -26,6 +27,8 @@ class DecisionLog:
     """`decisions` are those so far, for an alignment that has no `run` folder."""
 
     def __init__(self, matching: Matching, run: Path | None = None, decisions: Sequence[Decision] = ()) -> None:
+        self.has_earlier_releases = False
+        """Whether a line about an unknown term is a stale decision, and not a mistake."""
         self._format, self._run = matching.decision_format, run
         self._known = [target for each in matching.candidates for target in (each.target, each.fallback) if target]
         self._decisions = tuple(decisions)
@@ -41,21 +44,24 @@ class DecisionLog:
         """Every decision so far, with any that another review or an editor has added to the file."""
         if self._run and (content := _content(self._run / DECISIONS)) != self._content:
             decisions, self._own_notes = self._format.decisions(
-                self._own_lines(self._run), self._run / DECISIONS, self._known
+                self._own_lines(self._run), self._run / DECISIONS, self._known, with_gone=self.has_earlier_releases
             )
             self._decisions, self._content = tuple(decisions), content
         return self._decisions
 
-    def decide(self, key: RowKey, verdict: Verdict) -> None:
+    def decide(self, key: RowKey, verdict: Verdict, by: str = "", labeller: Labeller = "person") -> None:
         with self.held():
-            self._add([Decision(key, verdict, next_time(self.current()))])
+            labels = next((each.labels for each in self.current() if each.key == key), ("", ""))
+            self._add([Decision(key, verdict, next_time(self.current()), "", by, labeller, labels)])
 
     def take_in(self, path: Path) -> Intake:
         """Add those of another file's decisions that are later than the run's own."""
         file = DecisionLines.read(path)
         if self._format.is_reversed(file):
             raise InputError(f"{path} is for the other direction of this alignment; {self._other_way(path)}")
-        given, self._given_notes = self._format.decisions(file, path, self._known)
+        given, self._given_notes = self._format.decisions(
+            file, path, self._known, with_gone=self.has_earlier_releases
+        )
         with self.held():
             found = intake(self.current(), given)
             self._add([decision for decision, _ in found.taken])

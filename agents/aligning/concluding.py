@@ -55,6 +55,7 @@ def conclude(
     *,
     matchers: Sequence[Alignment] = (),
     decisions: Path | None = None,
+    since: Path | None = None,
     conservative: bool = False,
     reverse: AlignmentResult | None = None,
     observe: Observer | None = None,
@@ -105,6 +106,8 @@ def conclude(
     if folder.path is not None:
         folder.write({SURVEY: matching.to_text()})
     review = Review.of(kb, matching, run, folder.path, pace=_pace(limit, began, observe))
+    if since:
+        review.carry_over(since)
     if decisions:
         review.apply(decisions)
 

@@ -1,6 +1,6 @@
 """A person's review of a finished alignment. It needs no dialogue."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -8,22 +8,27 @@ from typing import Any, Self
 
 from ...alignments.correspondences import Comparison
 from ...alignments.matching.candidates import RowKey, row_id
+from ...alignments.matching.decision_format import DECISIONS
 from ...alignments.matching.decisions import Decision, Intake, Verdict
 from ...alignments.matching.inputs import SURVEY, Matching
 from ...alignments.matching.selecting import Pace
 from ...base.errors import InputError
+from ...base.judges import Judge, Labeller
 from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
-from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
-from ...runs.chosen_rows import ChosenRows
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, Since
+from ...runs.chosen_rows import ChosenRows, row_name
 from ...runs.decision_log import DecisionLog
-from ...runs.folder import OUTDATED, PATIENCE, REVERSE, RunFolder, read_document, read_manifest, reopen
+from ...runs.folder import OUTDATED, PATIENCE, REVERSE, RunFolder, read_document, read_manifest, read_record, reopen
 from ...runs.inputs import recorded_learner
 from ...runs.results import Learner
+from .asking import USUAL_QUESTIONS, ask_judge, check_questions
 
 EXPORTED_AT_ONCE = 150
 """Up to this many rows, the exports are written again after every answer. More would keep a person waiting."""
+_QUICK_WORK = 5000
+"""Nor are they if the check for coherence takes more steps than this."""
 
 
 class Review:
@@ -88,7 +93,9 @@ class Review:
         decisions: Sequence[Decision] = (),
     ) -> None:
         self._kb, self._matching, self._summary, self._run = kb, matching, summary, run
+        self._stored = summary
         self._log = DecisionLog(matching, run, decisions)
+        self._log.has_earlier_releases = summary.since is not None
         self._keys = {row_id(each.key): each.key for each in (*matching.candidates, *self._log.current())}
         self._chosen: ChosenRows | None = None
         self._pace: Pace | None = None
@@ -125,32 +132,82 @@ class Review:
     def is_exported(self) -> bool:
         """Whether the stored result has the decisions as they now are."""
 
-        def decided(summary: AlignmentSummary) -> set[tuple[str, str]]:
-            return {(row.id, row.decision) for row in (*summary.correspondences, *summary.rejected) if row.decision}
+        def decided(summary: AlignmentSummary) -> object:
+            rows = {(row.id, row.decision) for row in (*summary.correspondences, *summary.rejected) if row.decision}
+            return rows, summary.stale, summary.since
 
         is_outdated = self._run is not None and (self._run / OUTDATED).exists()
-        return not is_outdated and decided(self._summary) == decided(self.summary())
+        return not is_outdated and decided(self._stored) == decided(self.summary())
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether choosing the rows again is quick enough to do after every answer."""
+        is_small = len(self._stored.correspondences) <= EXPORTED_AT_ONCE
+        return is_small and (self._chosen is None or self._chosen.work <= _QUICK_WORK)
 
     def row(self, key: RowKey) -> AlignmentRow:
         """The row that a decision is about, even if the alignment no longer lists it."""
         return self._current().row(key)
 
-    def accept(self, row: str) -> None:
-        """`row` is a row's id."""
-        self._decide(self._key(row), "accepted")
+    def accept(self, row: str, *, by: str = "") -> None:
+        """`row` is a row's id. `by` names the person, if the row was put to them as a question."""
+        if self._matching.releases.lost(key := self._key(row)):
+            raise InputError(f"the row {row} names a term that is obsolete or gone; decide on its replacement")
+        self._decide(key, "accepted", by)
 
-    def reject(self, row: str) -> None:
-        self._decide(self._key(row), "rejected")
+    def reject(self, row: str, *, by: str = "") -> None:
+        """A stale decision is withdrawn, since its row can never return."""
+        key = self._key(row)
+        self._decide(key, "withdrawn" if self._matching.releases.lost(key) else "rejected", by)
 
     def withdraw(self, row: str) -> None:
         """Take back the decision on a row, which is then judged as if nobody had reviewed it."""
         self._decide(self._key(row), "withdrawn")
+
+    def ask(self, judge: Judge, count: int = USUAL_QUESTIONS) -> None:
+        """Put up to `count` rows to the judge, each time the one whose answer should change the most.
+
+        Each answer is a decision in the judge's name, and is saved at once. Call `export` afterwards.
+        """
+        check_questions(judge, count)
+        ask_judge(self, judge, count)
+
+    def questions(self, *, only_doubtful: bool = False) -> Iterator[tuple[RowKey, AlignmentRow, bool]]:
+        """The undecided rows, the most useful first, each with whether it is in the alignment.
+
+        Unless the review `is_quick`, it takes the last check for coherence to hold still.
+        """
+        if self._chosen is None or self.is_quick:
+            chosen = self._current()
+            rows = chosen.candidates
+        else:
+            chosen = self._chosen
+            rows = chosen.as_checked(self._matching.decided(self.decisions)[0])
+        priorities = chosen.priorities(rows)
+        for row in sorted(rows, key=lambda row: -round(priorities[row.key], 4)):
+            if chosen.is_doubtful(row) if only_doubtful else priorities[row.key] > 0:
+                self._keys[row.id] = row.key
+                yield row.key, chosen.row_of(row), not row.rejected
+
+    def record(self, key: RowKey, verdict: Verdict, by: str = "", labeller: Labeller = "person") -> None:
+        """Save a decision, and write no export."""
+        self._log.decide(key, verdict, by, labeller)
+
+    def carry_over(self, run: str | Path) -> None:
+        """Take in the decisions of a run on earlier releases of the ontologies, and compare the rows with its."""
+        since = Since(run=str(run), came=[], went=list(map(row_name, earlier_alignment(Path(run)).correspondences)))
+        self._summary = self._summary.model_copy(update={"since": since, "correspondences": []})
+        self._log.has_earlier_releases = True
+        if (Path(run) / DECISIONS).exists():
+            self.apply(Path(run) / DECISIONS)
 
     def write(self, source: str, relation: str, expression: str) -> None:
         """Say that the teacher's entity is equivalent to a Manchester expression, or narrower or broader."""
         if relation not in ("equivalent", "narrower", "broader"):
             raise InputError(f"the relation must be equivalent, narrower or broader, not {relation!r}")
         key = self._matching.decision_format.typed(source, Comparison[relation.upper()], expression)
+        if lost := self._matching.releases.lost(key):
+            raise InputError(f"{lost[0].entity.iri} is obsolete, so no row may name it")
         self._decide(key, "accepted")
 
     def apply(self, decisions: str | Path) -> Intake:
@@ -194,6 +251,7 @@ class Review:
         if self._chosen is None or self._chosen.decisions != decisions:
             self._chosen = ChosenRows(self._matching, decisions, self._chosen, self._pace)
             self._keys |= {each.id: each.key for each in self._chosen.candidates}
+            self._keys |= {row_id(each.key): each.key for each in decisions}
         return self._chosen
 
     def _key(self, row: str) -> RowKey:
@@ -203,11 +261,17 @@ class Review:
             raise InputError(f"{self._run or 'the alignment'} has no row with the id {row}")
         return self._keys[row]
 
-    def _decide(self, key: RowKey, verdict: Verdict) -> None:
-        self._log.decide(key, verdict)
-        if self._run and len(self._summary.correspondences) <= EXPORTED_AT_ONCE:
+    def _decide(self, key: RowKey, verdict: Verdict, by: str = "") -> None:
+        self.record(key, verdict, by)
+        if self._run and self.is_quick:
             with suppress(InputError):  # An edited export must not end the review. The last `export` reports it.
                 self.export()
+
+
+def earlier_alignment(run: Path) -> AlignmentSummary:
+    if not (run / "result.json").is_file() or read_document(run / "result.json").get("command") != "align":
+        raise InputError(f"{option('since')} needs the folder that an earlier `align` wrote, and {run} is not one")
+    return read_record(AlignmentSummary, run / "result.json")
 
 
 def stored_alignment(

@@ -88,10 +88,17 @@ class Merge:
             pass
         self.given = given
         clauses.trail.start()
+        self.rewind()
+
+    @property
+    def work(self) -> int:
+        """The steps of reasoning that the present bridges took."""
+        return self._saturation.work
 
     def rewind(self) -> None:
         """Remove every bridge but the given ones, which is faster than merging the ontologies again."""
         self._saturation.undo_to(0)
+        self._saturation.work = 0
 
     def admit(self, bridge: Bridge, *, tolerated: float = 0, keep: bool = True) -> Effects:
         """Add the bridge, unless it is incoherent or adds more than the `tolerated` number of subsumptions.

@@ -73,6 +73,8 @@ class Saturation:
         self._waiting: set[Context] = set()
         self._to_split: list[OrderedDict[Context, list[_Disjunction]]] = [OrderedDict() for _ in (0, *_DEPTHS)]
         """By depth, the contexts with open disjunctions."""
+        self.work = 0
+        """How many steps it has taken, which says how long the same would take again."""
         self._thing = self.context(THING)
 
     def context(self, atom: int) -> Context:
@@ -96,7 +98,8 @@ class Saturation:
         self._take_in_changes()
         self._known.clear()
         active = self._clauses.active
-        while self._to_pass_on or self._work():
+        while self._to_pass_on or self._reason():
+            self.work += 1
             if not self._to_pass_on:
                 continue
             gained = self._gains.pop(context := self._to_pass_on.popleft())
@@ -116,7 +119,7 @@ class Saturation:
         self._clauses.take_changes()
         self._trail.undo_to(length)
 
-    def _work(self) -> bool:
+    def _reason(self) -> bool:
         """Examine one context, or else try the cases of one, the deepest first. False if nothing is left."""
         if self._to_examine:
             self._waiting.remove(context := self._to_examine.popleft())

@@ -7,8 +7,8 @@ from ...base.errors import InputError
 from ...base.tables import inert, unguarded
 from ...base.wording import near_names, suggestion
 from ...ontologies.manchester import parse_expression
-from ...ontologies.model.concepts import Role
-from ...ontologies.model.relations import Expression
+from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.relations import Entity, Expression
 from ...ontologies.notation import manchester
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Comparison, Correspondence
@@ -21,6 +21,7 @@ from .decisions import Decision
 
 DECISIONS = "decisions.sssom.tsv"
 JUSTIFICATION = "semapv:ManualMappingCuration"
+_NOT_MANUAL = "semapv:MappingReview"
 _COMPARISONS = (Comparison.EQUIVALENT, Comparison.NARROWER, Comparison.BROADER)
 
 
@@ -37,13 +38,13 @@ class DecisionFormat:
         labels = self._sources[source].labels if source in self._sources else ()
         return next(iter(labels), None) or decoded(local_name(source))
 
-    def cells(self, key: RowKey) -> dict[str, str]:
+    def cells(self, key: RowKey, prefixes: Mapping[str, str] | None = None) -> dict[str, str]:
         """Those that name the row, whatever is decided about it."""
         source, comparison, target = key
         iri = iri_of(target) or minted_iri(target)
         text = self._learner.label(iri) if iri_of(target) else manchester(target, self._learner)
         labels = {source.iri: self.label(source.iri), iri: text}
-        row = sssom_row(Correspondence(source, iri, comparison), JUSTIFICATION, labels, self._prefixes)
+        row = sssom_row(Correspondence(source, iri, comparison), JUSTIFICATION, labels, prefixes or self._prefixes)
         return {column: row[column] for column in COLUMNS if column not in ("reviewer_agreement", "other")}
 
     def typed(self, source: str, comparison: Comparison, text: str) -> RowKey:
@@ -84,15 +85,21 @@ class DecisionFormat:
         return (False, True) in ways and (True, False) not in ways
 
     def decisions(
-        self, file: DecisionLines, path: Path, known: Iterable[Expression] = ()
+        self, file: DecisionLines, path: Path, known: Iterable[Expression] = (), *, with_gone: bool = False
     ) -> tuple[list[Decision], list[str]]:
-        """The decisions, and notes on rows that do not apply. `known` expressions are recognised by their ids."""
+        """The decisions, and notes on rows that do not apply. `known` expressions are recognised by their ids.
+
+        `with_gone` is for a file from an earlier release of the same ontologies, whose terms may since have gone.
+        """
         minted = {minted_iri(each): each for each in known if not iri_of(each)} if file.lines else {}
         decisions, skipped = [], []
         for line in file.lines:
             for cell in line.row.mappings:
-                if line.verdict and (key := self._key(line, cell, minted, path)):
-                    decisions.append(Decision(key, line.verdict, line.time, line.dated_by))
+                if line.verdict and (key := self._key(line, cell, minted, path, with_gone)):
+                    labels = unguarded(line.row.cells.get("subject_label", "")), unguarded(cell.target_label)
+                    decisions.append(
+                        Decision(key, line.verdict, line.time, line.dated_by, line.by, line.labeller, labels)
+                    )
                 elif line.verdict != "withdrawn":
                     skipped.append(f"{cell.source} {cell.comparison} {cell.target}")
         notes = [f"{path.name}: {note}" for note in file.table.notes]
@@ -104,15 +111,23 @@ class DecisionFormat:
         return decisions, notes
 
     def _key(
-        self, line: DecisionLine, cell: Correspondence, minted: Mapping[str, Expression], path: Path
+        self,
+        line: DecisionLine,
+        cell: Correspondence,
+        minted: Mapping[str, Expression],
+        path: Path,
+        with_gone: bool,
     ) -> RowKey | None:
         source, target = str(cell.source), str(cell.target)
-        if source not in self._sources or line.comparison is None or line.comparison not in _COMPARISONS:
+        if line.comparison is None or line.comparison not in _COMPARISONS:
             return None
+        if source not in self._sources:
+            kind = next((kind for kind in KIND_NAMES if kind(target) in self._targets), Named)
+            return (kind(source), line.comparison, kind(target)) if with_gone else None
         entity = self._sources[source].entity
+        name = type(entity)(target)
         if not target.startswith(MINTED_EXPRESSION):
-            name = type(entity)(target)
-            return (entity, line.comparison, name) if name in self._targets else None
+            return (entity, line.comparison, name) if with_gone or name in self._targets else None
         # A person may have edited the label, so it wins over the id. If they have not, it need not be parsed.
         known = minted.get(target)
         if known is not None and cell.target_label in ("", inert(manchester(known, self._learner))):
@@ -120,6 +135,8 @@ class DecisionFormat:
         try:
             return self.typed(source, line.comparison, unguarded(cell.target_label))
         except InputError as error:
+            if with_gone and line.states_time and target != MINTED_EXPRESSION + "typed":
+                return entity, line.comparison, name  # ostend wrote it, so it was once right.
             if line.verdict == "withdrawn":  # The page cannot check an expression, so this takes back a typo.
                 return None
             place = f"{path}, line {line.row.span.stop}, the row for {self.label(source)}"
@@ -127,13 +144,21 @@ class DecisionFormat:
 
     def extended(self, file: DecisionLines, decisions: Sequence[Decision]) -> str:
         """The file's text with a line for each decision."""
-        rows = [
-            self.cells(decision.key)
-            | {
-                "predicate_modifier": "Not" * (decision.verdict == "rejected"),
-                "reviewer_agreement": "0.0" * (decision.verdict == "withdrawn"),  # SSSOM's way to say "not sure".
-                "other": stamp(decision.verdict, decision.time, decision.dated_by),
-            }
-            for decision in decisions
-        ]
-        return file.extended(rows, {prefix: iri for iri, prefix in self._prefixes.items()})
+        named = (iri for each in decisions for iri in (each.key[0].iri, iri_of(each.key[2])) if iri)
+        prefixes = prefixes_for([MINTED_EXPRESSION + "typed", *named])
+        rows = [self._line(decision, prefixes) for decision in decisions]
+        return file.extended(rows, {prefix: iri for iri, prefix in prefixes.items()})
+
+    def _line(self, decision: Decision, prefixes: Mapping[str, str]) -> dict[str, str]:
+        source, _, target = decision.key
+        cells = self.cells(decision.key, prefixes) | {
+            "predicate_modifier": "Not" * (decision.verdict == "rejected"),
+            "mapping_justification": JUSTIFICATION if decision.labeller == "person" else _NOT_MANUAL,
+            "reviewer_agreement": "0.0" * (decision.verdict == "withdrawn"),  # SSSOM's way to say "not sure".
+            "other": stamp(decision.verdict, decision.time, decision.dated_by, decision.by, decision.labeller),
+        }
+        if source.iri not in self._sources:
+            cells["subject_label"] = inert(decision.labels[0])
+        if isinstance(target, Entity) and iri_of(target) and target not in self._targets:
+            cells["object_label"] = inert(decision.labels[1])
+        return cells

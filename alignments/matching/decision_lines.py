@@ -1,7 +1,8 @@
 """The lines of a file of decisions, and their times, whichever ontologies they are about.
 
 SSSOM's dates have no time of day, so the time stands under `other`, as `rejected=2026-05-04T09:30:00.000Z`.
-Naming the verdict there shows when a person has changed the line since, which voids the time.
+Naming the verdict there shows when a person has changed the line since, which voids the time
+and the name of any judge.
 """
 
 import hashlib
@@ -12,9 +13,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from ...base.errors import InputError
 from ...base.files import read_text, reading
+from ...base.judges import Labeller
 from ...base.tables import table_text
 from ..correspondences import Comparison
 from ..formats.answers import comparison_of
@@ -31,6 +34,7 @@ _VERSION = re.compile(r"decisions_format=(\d{1,9})")
 _VERDICTS = ("accepted", "rejected", "withdrawn")
 _EPOCH, _MILLISECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(milliseconds=1)
 _LAST_YEAR = 9000
+_ANSWERS: dict[Labeller, str] = {"model": "model-labelled", "function": "computed"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,8 @@ class DecisionLine:
     time: int = 0
     dated_by: str = ""
     states_time: bool = False
+    by: str = ""
+    labeller: Labeller = "person"
 
 
 def header_under(metadata: str) -> str:
@@ -54,8 +60,10 @@ def time_text(milliseconds: int) -> str:
     return (_EPOCH + milliseconds * _MILLISECOND).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def stamp(verdict: str, milliseconds: int, dated_by: str = "") -> str:
-    return f"{verdict}={time_text(milliseconds)}" + f"|dated_by={dated_by}" * bool(dated_by)
+def stamp(verdict: str, milliseconds: int, dated_by: str = "", by: str = "", labeller: Labeller = "person") -> str:
+    fields = {verdict: time_text(milliseconds), "dated_by": dated_by, "by": quote(by, safe=":", errors="replace")}
+    fields["answer"] = _ANSWERS.get(labeller, "")
+    return "|".join(f"{name}={text}" for name, text in fields.items() if text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +100,8 @@ class DecisionLines:
             if line.verdict and not line.states_time:
                 cells = [*line.row.written, *[""] * len(columns)][: len(columns)]
                 fields = cells[at := columns.index("other")].split("|")
-                kept = [each for each in fields if each.partition("=")[0] not in ("", "dated_by", *_VERDICTS)]
+                own = ("", "dated_by", "by", "answer", *_VERDICTS)
+                kept = [each for each in fields if each.partition("=")[0] not in own]
                 cells[at] = "|".join([*kept, stamp(line.verdict, line.time, line.dated_by)])
                 text[line.row.span] = [table_text([cells], header.delimiter).removesuffix("\n")]
         prefixes = _Prefixes(self.table, namespaces)
@@ -146,7 +155,9 @@ def _line(row: SssomRow, path: Path) -> DecisionLine:
             f"{path}, line {row.span.stop}: {fields[verdict][:40]!r} is not a time such as 2026-05-04T09:30:00Z"
         )
     milliseconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
-    return DecisionLine(row, comparison, verdict, milliseconds, fields.get("dated_by", ""), states_time=True)
+    labellers: dict[str | None, Labeller] = {text: labeller for labeller, text in _ANSWERS.items()}
+    judge = unquote(fields.get("by", "")), labellers.get(fields.get("answer"), "person")
+    return DecisionLine(row, comparison, verdict, milliseconds, fields.get("dated_by", ""), True, *judge)
 
 
 def _dated(lines: Sequence[DecisionLine], saved: int, file_id: str) -> list[DecisionLine]:

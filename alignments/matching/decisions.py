@@ -1,13 +1,17 @@
 """What a person decided about an alignment's rows. On each row the latest decision stands."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ...base.judges import Labeller
 from .candidates import CandidateRow, RowKey
 
 Verdict = Literal["accepted", "rejected", "withdrawn"]
+_EVIDENCE: dict[Labeller, str] = {"person": "reviewer", "model": "model-labelled", "function": "judge"}
+DECIDED = frozenset(_EVIDENCE.values())
+"""The kinds of evidence that a decision gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +22,15 @@ class Decision:
     """In milliseconds since 1970."""
     dated_by: str = ""
     """If its line gave no time, an id of the file whose time it took."""
+    by: str = ""
+    """The judge who was asked. It is empty where a person picked the row."""
+    labeller: Labeller = "person"
+    labels: tuple[str, str] = field(default=("", ""), compare=False)
+    """As its line gave them, for a term that is gone."""
+
+    @property
+    def evidence(self) -> str:
+        return _EVIDENCE[self.labeller]
 
 
 def next_time(decisions: Iterable[Decision]) -> int:
@@ -34,18 +47,18 @@ def latest(decisions: Iterable[Decision]) -> dict[RowKey, Decision]:
     return found
 
 
-def applied(candidates: Sequence[CandidateRow], decisions: Sequence[Decision]) -> list[CandidateRow]:
+def applied(candidates: Sequence[CandidateRow], standing: Mapping[RowKey, Decision]) -> list[CandidateRow]:
     """The candidates, with the decided ones last, oldest first.
 
     A row that a person rejected is marked, and otherwise left as it was proposed.
     """
     rows = {candidate.key: candidate for candidate in candidates}
     pairs = {(each.source, each.target) for each in candidates}
-    for key, decision in latest(decisions).items():
+    for key, decision in standing.items():
         if decision.verdict == "withdrawn":
             continue
         row = rows.pop(key, None) or CandidateRow(*key, 0.0, rejected=True)
-        row = replace(row, evidence=(*row.evidence, "reviewer"), decision="rejected")
+        row = replace(row, evidence=(*row.evidence, decision.evidence), decision="rejected")
         if decision.verdict == "accepted":
             kind = "accepted" if (row.source, row.target) in pairs else "written"
             row = replace(row, confidence=1.0, rejected=False, reason="", decision=kind)

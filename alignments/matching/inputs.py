@@ -14,16 +14,20 @@ from ...base.files import read_text
 from ...base.records import Record
 from ...ontologies.index import Ids, pack, unpack
 from ...ontologies.model.plain import from_plain, to_plain
+from ...ontologies.model.relations import Entity
 from ...ontologies.model.tbox import TBox
 from ...ontologies.model.values import value_code
 from ...ontologies.vocabulary import Vocabulary
 from ..coherence.merge import Schema
 from ..correspondences import Comparison
-from ..outline import OutlineEntry
+from ..outline import OutlineEntry, outline_of
 from ..outline_axioms import unnamed_in
+from .answer_model import AnswerModel
 from .candidates import CandidateRow
 from .decision_format import DecisionFormat
+from .decisions import Decision, applied, latest
 from .extents import Extents
+from .stale import Releases, Stale, with_successors
 from .survey import TeacherSurvey
 
 SURVEY = "survey.json"
@@ -70,6 +74,25 @@ class Matching:
     @cached_property
     def decision_format(self) -> DecisionFormat:
         return DecisionFormat(self.extents.survey.outline, self.extents.learner)
+
+    @cached_property
+    def learner_entries(self) -> dict[Entity, OutlineEntry]:
+        return {entry.entity: entry for entry in outline_of(self.extents.learner)}
+
+    @cached_property
+    def answer_model(self) -> AnswerModel:
+        return AnswerModel(
+            self.candidates, lambda: (self.extents.survey.outline, tuple(self.learner_entries.values()))
+        )
+
+    @cached_property
+    def releases(self) -> Releases:
+        return Releases(self.extents.survey.outline, self.extents.learner)
+
+    def decided(self, decisions: Sequence[Decision]) -> tuple[list[CandidateRow], list[Stale]]:
+        """The candidates in the light of the decisions, before any check for coherence; and the stale decisions."""
+        standing, stale = self.releases.sorted_out(latest(decisions), self.candidates) if decisions else ({}, [])
+        return applied(with_successors(self.answer_model.reweighed(standing), stale), standing), stale
 
     def links(self) -> list[tuple[str, str]]:
         """Each IRI of a shared individual, with the teacher's, where they differ."""

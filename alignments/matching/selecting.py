@@ -1,7 +1,7 @@
 """Which candidates stand together. None makes a class unsatisfiable, and new subsumptions count against a row."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 
 from ...ontologies.model.concepts import Named, Or, disjunction
@@ -11,6 +11,7 @@ from ..coherence.repair import merged, outweighed
 from ..correspondences import Comparison
 from ..entities import main_namespace, namespace
 from .candidates import LIKELY, SURE, CandidateRow, RowKey
+from .decisions import DECIDED
 from .extents import Extents
 from .noise import HANDFUL
 from .weights import NEW_SUBSUMPTION
@@ -30,7 +31,8 @@ class CoherentRows:
     """Accepts rows in turn: a person's decisions, then classes, named properties, other expressions and bounds.
 
     Within each group the order is by confidence. If `conservative`, only a person's row may add a subsumption.
-    `used` is the merge of an earlier choice, to work in again.
+    An entity has one decided equivalent, unless its rows are `joint`. `used` is the merge of an earlier choice, to
+    work in again.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class CoherentRows:
         teacher: Schema,
         *,
         conservative: bool = False,
+        joint: Set[RowKey] = frozenset(),
         used: Merge | None = None,
         pace: Pace | None = None,
     ) -> None:
@@ -53,7 +56,8 @@ class CoherentRows:
         self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing], used)
         self._own_namespace = main_namespace(teacher.entities)
         self._keys = {each.key for each in candidates}
-        self._defined: set[Entity] = set()
+        self._defined: dict[Entity, RowKey] = {}
+        self._joint = joint
         # Where two decisions conflict, the later one wins.
         decided = [self._decided(each) for each in reversed(standing) if each.decision]
         self.rows = [each for each in candidates if each.rejected] + decided
@@ -62,8 +66,8 @@ class CoherentRows:
         # been standing in for it, and the person said nothing against that one.
         open_ = [each for each in candidates if not each.rejected and each.decision in (None, "rejected")]
         superseded = "a reviewer gave another equivalent"
-        self.rows += [each.refused(superseded) for each in open_ if each.source in self._defined]
-        open_ = sorted((each for each in open_ if each.source not in self._defined), key=_priority)
+        self.rows += [each.refused(superseded) for each in open_ if self._is_superseded(each)]
+        open_ = sorted((each for each in open_ if not self._is_superseded(each)), key=_priority)
         self._remaining = len(open_)
         self._admit_equivalences([each for each in open_ if each.comparison is Comparison.EQUIVALENT])
         self._admit_bounds([each for each in open_ if each.comparison is not Comparison.EQUIVALENT])
@@ -94,7 +98,7 @@ class CoherentRows:
     def _decided(self, candidate: CandidateRow) -> CandidateRow:
         """A person may know of a subsumption that an ontology leaves out, but no axiom may be a contradiction."""
         is_equivalence = candidate.comparison is Comparison.EQUIVALENT
-        if is_equivalence and candidate.source in self._defined:
+        if is_equivalence and self._is_superseded(candidate):
             return candidate.refused("a later decision gives another equivalent")
         effects = self.merge.admit(candidate.key, tolerated=math.inf)
         if effects.refusal:
@@ -104,8 +108,12 @@ class CoherentRows:
         else:
             self.subsumptions[candidate.key] = effects.subsumptions
         if is_equivalence:
-            self._defined.add(candidate.source)
+            self._defined.setdefault(candidate.source, candidate.key)
         return candidate
+
+    def _is_superseded(self, candidate: CandidateRow) -> bool:
+        decided = self._defined.get(candidate.source)
+        return decided is not None and not {decided, candidate.key} <= self._joint
 
     def _admitted(self, candidate: CandidateRow) -> CandidateRow:
         self._remaining -= 1
@@ -134,7 +142,7 @@ class CoherentRows:
 
     def _weakened(self, row: CandidateRow) -> list[CandidateRow]:
         """The strongest coherent row that can replace an incoherent equivalence, if there is one."""
-        row = replace(row, decision=None, evidence=tuple(kind for kind in row.evidence if kind != "reviewer"))
+        row = replace(row, decision=None, evidence=tuple(kind for kind in row.evidence if kind not in DECIDED))
         both, first, second = self._extents.overlap(row.source, row.target).counts
         options = [replace(row, target=row.fallback, ties=())] if row.fallback else []
         if isinstance(row.target, Entity) and (both > HANDFUL or "names" in row.evidence):

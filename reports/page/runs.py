@@ -23,8 +23,9 @@ from .lessons import exchanges_view, heading_view, lesson_view, offer_of
 
 _ROW_FIELDS = {
     "id", "relation", "definition", "confidence", "support", "precision", "recall", "evidence", "closed_world",
-    "doubtful", "decision", "reason", "sssom",
+    "doubtful", "priority", "decision", "decided_by", "reason", "sssom",
 }  # fmt: skip
+_CARD_FIELDS = {"source_term", "target_term", "subsumptions", "subsumption_count"}
 
 
 def contents_of(run: StoredRun) -> Contents:
@@ -101,15 +102,16 @@ def _alignment_view(
         return names | {"number": numbers[iri], "anchor": anchor}
 
     for position, row in enumerate((*alignment.correspondences, *alignment.rejected)):
-        cases = contents.lessons[subject(row.source)["number"]].setdefault("cases", {})
-        cases[position] = _cases_view(row, contents.names)
+        view = contents.lessons[subject(row.source)["number"]]
+        view.setdefault("cases", {})[position] = _cases_view(row, contents.names)
+        view.setdefault("cards", {})[position] = row.model_dump(include=_CARD_FIELDS)
         rows.append(
             row.model_dump(include=_ROW_FIELDS)
             | subject(row.source)
             | {"position": position, "accepted": position < len(alignment.correspondences)}
             | {"kind": KINDS[row.kind], "ties": list(map(name, row.ties)), "terms": terms_of(row)}
         )
-    return alignment.model_dump(include={"status", "shared", "labels", "decisions"}) | {
+    return alignment.model_dump(include={"status", "shared", "labels", "decisions", "stale"}) | {
         "rows": rows,
         "untaught": [row.to_json() | subject(row.iri) for row in alignment.untaught],
         "header": header_under(stored.metadata) if stored else "",

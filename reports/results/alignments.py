@@ -9,20 +9,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, Case
+from ...alignments.entities import MINTED_EXPRESSION
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, RowName, Since
+from ...runs.row_cards import CASES_SHOWN, STANDINGS, member_facts, term_facts
 from ..logs.runs import UNEXPORTED
 from ..terminal import brief, counted, disclosure_text, fixed, plain, print_table, some_of
 
 SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}
-STANDINGS = {
-    "equivalent": "the same as",
-    "narrower": "narrower than",
-    "broader": "broader than",
-    "overlapping": "overlaps",
-}
 NAMES_SHOWN = 8
 REJECTED_SHOWN = 10
-CASES_SHOWN = 5
+CHANGES_SHOWN = 40
 TERMS = {
     "r from A": "those pairs of r that start at an A",
     "r to B": "those pairs of r that end at a B",
@@ -56,15 +52,58 @@ def namer(result: AlignmentSummary) -> Callable[[str], str]:
 
 
 def to_review(result: AlignmentSummary) -> list[AlignmentRow]:
-    """The doubtful rows that nobody has decided yet, the likeliest first."""
+    """The doubtful rows that nobody has decided yet, first those whose answers should change the most."""
     rows = [row for row in (*result.correspondences, *result.rejected) if row.doubtful and not row.decision]
-    return sorted(rows, key=lambda row: -row.confidence)
+    return sorted(rows, key=lambda row: (-row.priority, -row.confidence))
 
 
 def show_rows(screen: Console, result: AlignmentSummary) -> None:
     name = namer(result)
     for warning in warnings_among(result.notes):
         screen.print(plain(f"Warning: {warning}", "yellow"))
+    if result.since:
+        _show_since(screen, result.since, len(result.correspondences))
+    else:
+        _show_all(screen, result, name)
+    show_stale(screen, result)
+    _show_outcome(screen, result)
+
+
+def show_stale(screen: Console, result: AlignmentSummary) -> None:
+    if result.stale:
+        screen.print(f"{counted(len(result.stale), 'stale decision')}, not applied:", style="bold yellow")
+    for each in result.stale:
+        term = "expression" if each.term.startswith(MINTED_EXPRESSION) else brief(each.term)
+        cause = f"the {each.side}'s {term} is {each.cause}"
+        cause += f", replaced by {', '.join(map(brief, each.replaced_by))}" * bool(each.replaced_by)
+        screen.print(Text.assemble(f"  {each.verdict:<10}", _said(each), plain(f"  ({cause})", "dim")))
+        for row in each.proposed:
+            screen.print(Text.assemble(f"  {'proposed':<10}", _said(row)))
+
+
+def _show_since(screen: Console, since: Since, rows: int) -> None:
+    same = counted(rows - len(since.came), "row")
+    screen.print(
+        plain(f"Since {since.run}: {len(since.came):,} came, {len(since.went):,} went, {same} unchanged.", "bold")
+    )
+    changed = sorted(
+        [*(("went", row) for row in since.went), *(("came", row) for row in since.came)],
+        key=lambda each: each[1].source,
+    )
+    for heading, row in changed[:CHANGES_SHOWN]:
+        named = f"  ({brief(row.source)}, {brief(row.target)})" if row.target else ""
+        screen.print(Text.assemble(f"  {heading:<10}", _said(row), plain(named, "dim")))
+    if len(changed) > CHANGES_SHOWN:
+        screen.print(
+            f"  and {len(changed) - CHANGES_SHOWN:,} more; --json gives them all, under `since`", style="dim"
+        )
+
+
+def _said(row: RowName) -> Text:
+    return statement(row, lambda _: row.source_label)
+
+
+def _show_all(screen: Console, result: AlignmentSummary, name: Callable[[str], str]) -> None:
     if result.correspondences:
         print_table(screen, _table(screen, result.correspondences, name))
         used = {term for row in result.correspondences for term in terms_of(row)}
@@ -86,6 +125,11 @@ def show_rows(screen: Console, result: AlignmentSummary) -> None:
     for reason, names in by_reason.items():
         listed = some_of(names[:NAMES_SHOWN], len(names))
         screen.print(Text.assemble(plain(f"Not aligned ({reason}): ", "dim"), plain(listed)))
+
+
+def _show_outcome(screen: Console, result: AlignmentSummary) -> None:
+    if result.judges:
+        screen.print(plain(f"Answers: {', '.join(each.text for each in result.judges)}.", "dim"))
     equivalences = sum(row.relation == "equivalent" for row in result.correspondences)
     bounds = counted(len(result.correspondences) - equivalences, "narrower or broader expression")
     seconds = sum(result.seconds.values())
@@ -129,12 +173,12 @@ def _table(screen: Console, rows: Sequence[AlignmentRow], name: Callable[[str], 
             Text.assemble(plain(row.definition, "cyan" if row.relation == "equivalent" else ""), ties),
             f"{row.support:,}",
             *("" if share is None else fixed(share) for share in (row.precision, row.recall, row.confidence)),
-            plain(", ".join(row.evidence)),
+            plain(", ".join(row.evidence) + "; SKOS only" * (row.skos_only and bool(row.reason))),
         )
     return table
 
 
-def statement(row: AlignmentRow, name: Callable[[str], str]) -> Text:
+def statement(row: AlignmentRow | RowName, name: Callable[[str], str]) -> Text:
     return Text.assemble(
         plain(name(row.source), "bold"), f" {SYMBOLS[row.relation]} ", plain(row.definition, "cyan")
     )
@@ -144,6 +188,7 @@ def row_facts(row: AlignmentRow, name: Callable[[str], str]) -> Iterator[tuple[s
     """All that a person needs to judge a row."""
     standing = STANDINGS[row.relation]
     yield "says", f"the teacher's {name(row.source)} is {standing} the learner's {row.definition}"
+    yield from term_facts(row)
     shares = {"confidence": row.confidence, "precision": row.precision, "recall": row.recall}
     yield "scores", ", ".join(f"{title} {fixed(share)}" for title, share in shares.items() if share is not None)
     yield "rests on", ", ".join(row.evidence)
@@ -151,10 +196,4 @@ def row_facts(row: AlignmentRow, name: Callable[[str], str]) -> Iterator[tuple[s
         yield "" if position else "where", f"{term}: {TERMS[term]}"
     yield "also implies", _subsumptions(row)
     yield "ties with", ", ".join(map(name, row.ties))
-    yield "in both", _cases(row.examples, row.support)
-    yield "teacher's only", _cases(row.teacher_only, row.teacher_only_count)
-    yield "learner's only", _cases(row.learner_only, row.learner_only_count)
-
-
-def _cases(cases: Sequence[Case], count: int) -> str:
-    return some_of([case.label or brief(case.iri) for case in cases[:CASES_SHOWN]], count, "; ")
+    yield from member_facts(row)

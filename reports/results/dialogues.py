@@ -8,6 +8,7 @@ from typing import Any
 from rich.text import Text
 
 from ...runs.alignment_schema import AlignmentSummary
+from ...runs.row_cards import STANDINGS
 from ...runs.schema import CrossValidation, Disclosed, LessonSummary, Seen, TeacherSummary
 from ..terminal import (
     brief,
@@ -21,7 +22,7 @@ from ..terminal import (
     print_facts,
     some_of,
 )
-from .alignments import STANDINGS, show_rows, to_review
+from .alignments import show_rows, to_review
 
 FEW_INDIVIDUALS = 10
 SHOWN = 3

@@ -50,6 +50,12 @@ function alignmentPage(run, directions) {
   );
 }
 
+function staleNote(stale) {
+  const said = (row) => `${row.source_label} ${SYMBOLS[row.relation]} ${row.definition}`;
+  const proposed = stale.proposed.length ? ` Decide on ${stale.proposed.map(said).join(" or ")} instead.` : "";
+  return note(`Stale: ${said(stale)} was ${stale.verdict}, and the ${stale.side}'s term is ${stale.cause}.${proposed}`);
+}
+
 function overviewCard(run, review) {
   const { alignment, lessons } = run;
   const rows = (test) => alignment && number(alignment.rows.filter(test).length);
@@ -70,6 +76,7 @@ function overviewCard(run, review) {
     ]),
     (doubtful > 0 || alignment?.rows.some((row) => row.decision)) &&
       html("p", html("a", { href: review }, `Review ${doubtful ? counted(doubtful, "doubtful row") : "again"}`)),
+    alignment?.stale.map(staleNote),
     alignment?.header && saveBar(run),
     !run.has_trace && note("This is the teacher's side, which never sees a definition."),
     run.timed_out && note("The time limit was reached."),
@@ -149,6 +156,21 @@ function relationsCard(run, subject) {
   );
 }
 
+// What an ontology says of one end of a row. An expression has no such term.
+function termView(side, term) {
+  const line = (heading, items) => items.length > 0 && html("p.detail", `${heading} ${items.join("; ")}`);
+  return (
+    term &&
+    html(
+      "div.term",
+      html("h4", side),
+      html("p", html("b", term.labels.join("; "))),
+      term.definition && html("p", term.definition),
+      [line("Under", term.parents), line("From", term.domains), line("To", term.ranges)],
+    )
+  );
+}
+
 // One row with both its sides, what it rests on, and the individuals for and against it.
 function relationItem(run, row, ...more) {
   const group = ([heading, count, against, names]) => {
@@ -160,6 +182,9 @@ function relationItem(run, row, ...more) {
       html("ul.chips", names.map(draw)),
     );
   };
+  const { source_term, target_term, subsumptions, subsumption_count } = stored(`data-${row.number}`).cards[row.position];
+  const unlisted = subsumption_count - subsumptions.length;
+  const implied = subsumptions.map((each) => each.text).join("; ") + (unlisted ? ` and ${number(unlisted)} more` : "");
   const statement = `${row.title} ${SYMBOLS[row.relation]} ${row.definition}`;
   return html(
     "li",
@@ -173,6 +198,7 @@ function relationItem(run, row, ...more) {
       ".",
     ),
     row.reason && note(`${row.accepted ? "Note" : "Why it is left out"}: ${row.reason}`),
+    html("div.cases", termView("The teacher's", source_term), termView("The learner's", target_term)),
     pairs("dl.measures", [
       ["confidence", row.confidence.toFixed(2)],
       ["support", number(row.support)],
@@ -180,6 +206,7 @@ function relationItem(run, row, ...more) {
       ["recall", row.recall?.toFixed(2)],
       ["rests on", row.evidence.join(", ")],
       ["ties with", row.ties.join(", ")],
+      ["also implies", implied],
     ]),
     glossary(run, [row]),
     html("div.cases", stored(`data-${row.number}`).cases[row.position].map(group)),

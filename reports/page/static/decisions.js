@@ -2,6 +2,7 @@
 // Each has a time, and on each row the latest stands, here as in `ostend review`.
 
 const PREDICATES = { equivalent: "skos:exactMatch", narrower: "skos:broadMatch", broader: "skos:narrowMatch" };
+const ANSWERS = { model: "model-labelled", function: "computed" };
 
 // Every item has a key of its own in the browser's storage, so one tab never overwrites what another decided.
 // A browser may refuse storage to a file. The items then last until the page is closed.
@@ -119,12 +120,13 @@ function takeForSaving(run) {
   states.delete(run);
   const quoted = (cell) => (/["\t\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const columns = run.alignment.header.trimEnd().split("\n").at(-1).split("\t");
-  function line({ sssom, verdict, time, dated_by }) {
+  function line({ sssom, verdict, time, dated_by, by, labeller = "person" }) {
     const stamp = [time && `${verdict}=${new Date(time).toISOString()}`, dated_by && `dated_by=${dated_by}`];
+    stamp.push(by && `by=${encodeURIComponent(by)}`, ANSWERS[labeller] && `answer=${ANSWERS[labeller]}`);
     const cells = {
       ...sssom,
       predicate_modifier: verdict === "rejected" ? "Not" : "",
-      mapping_justification: "semapv:ManualMappingCuration",
+      mapping_justification: labeller === "person" ? "semapv:ManualMappingCuration" : "semapv:MappingReview",
       reviewer_agreement: verdict === "withdrawn" ? "0.0" : "",
       other: stamp.filter(Boolean).join("|"),
     };

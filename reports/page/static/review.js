@@ -30,7 +30,9 @@ function actionButton(selector, title, action) {
 
 function stageChip(run, id, verdict) {
   const stage = stageOf(run, id);
-  return chip(`${verdict} by you · ${STAGES[stage]}`, stage === "applied" ? "plain" : "pending");
+  const { by, labeller } = decisionOn(run, id) ?? {};
+  const who = !by || by === "terminal" ? "you" : `${by}${labeller === "model" ? " (model-labelled)" : ""}`;
+  return chip(`${verdict} by ${who} · ${STAGES[stage]}`, stage === "applied" ? "plain" : "pending");
 }
 
 function decisionChip(run, row) {
@@ -136,8 +138,8 @@ function saveBar(run) {
 }
 
 function reviewPage(run, back) {
-  const likeliest = (a, b) => b.confidence - a.confidence;
-  const rows = run.alignment.rows.filter((row) => row.doubtful).sort(likeliest);
+  const mostUseful = (a, b) => b.priority - a.priority || b.confidence - a.confidence;
+  const rows = run.alignment.rows.filter((row) => row.doubtful).sort(mostUseful);
   const decided = run.alignment.rows.filter((row) => row.decision);
   const draw = (row) => relationItem(run, row, expressionForm(run, row, row.id));
   const progress = following(html("p.subtitle", { role: "status" }), (line) => {
