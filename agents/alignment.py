@@ -9,6 +9,8 @@ from ..alignments.correspondences import Alignment
 from ..alignments.formats.reading import loaded_alignment
 from ..alignments.links import Link, link_advice
 from ..alignments.matching.decision_format import DECISIONS
+from ..alignments.matching.evidence import Evidence
+from ..alignments.matching.further_evidence import FurtherEvidence
 from ..alignments.orientation import orient
 from ..base.errors import InputError
 from ..base.options import option
@@ -36,6 +38,9 @@ def align(
     properties: bool = True,
     allow_values: bool = False,
     matchers: Sequence[Alignment | str | Path] = (),
+    embeddings: bool | str = False,
+    background: Sequence[Ontology] = (),
+    evidence: Sequence[type[Evidence] | str] = (),
     decisions: str | Path | None = None,
     since: str | Path | None = None,
     conservative: bool = False,
@@ -54,6 +59,8 @@ def align(
     with carrier(transport) as converse:
         teacher, learner = loaded(teacher), loaded(learner)
         began = time.perf_counter()
+        further = FurtherEvidence(embeddings, list(map(loaded, background)), evidence)
+        parts = further.parts()
         others = [_oriented(each, teacher, learner) for each in matchers]
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer_everything(
             properties=properties, allow_values=allow_values, outline="all", holders=True
@@ -64,6 +71,7 @@ def align(
         for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
             warn(note)
         identity = {"both_ways": both_ways} | ({"matchers": [each.digest for each in others]} if others else {})
+        identity |= further.identity
         identity |= {"conservative": True} if conservative else {}
         with local_session("align", teacher, learner, syllabus, met, out, converse, observe, **identity) as session:
             reverse = None
@@ -78,6 +86,9 @@ def align(
                     allow_values=allow_values,
                     matchers=others,
                     since=Path(since) / REVERSE if since and earlier and earlier.reverse else None,
+                    embeddings=embeddings,
+                    background=further.background,
+                    evidence=evidence,
                     conservative=conservative,
                     observe=observe,
                 )
@@ -110,6 +121,7 @@ def align(
                 settings,
                 folder,
                 matchers=others,
+                evidence=parts,
                 decisions=given,
                 since=Path(since) if since else None,
                 conservative=conservative,

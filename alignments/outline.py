@@ -48,7 +48,8 @@ class OutlineEntry:
     is_concept: bool = False
     """Whether it is a SKOS concept, whose rows are SKOS mappings and no axioms."""
     broader: tuple[str, ...] = ()
-    """A concept's broader concepts. Like the two below, they are evidence, and entail nothing."""
+    """A concept's broader concepts, or B where a class is within ∃r.B, as a part is. Like the next two, it is only
+    evidence."""
     usual_domains: tuple[str, ...] = ()
     usual_ranges: tuple[str, ...] = ()
 
@@ -75,6 +76,10 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
     if only is not None:
         kept &= set(only)
     groups, ends = _groups(index.tbox, kept), _ends(index.tbox, index.superclasses, kept)
+    fillers = defaultdict(set)
+    for sub, sup in index.tbox.inclusions:
+        if isinstance(sub, Named) and isinstance(sup, Some) and isinstance(sup.filler, Named):
+            fillers[sub.iri].add(sup.filler.iri)
 
     def among_kept(iris: Iterable[str]) -> tuple[str, ...]:
         return tuple(iri for iri in iris if iri in kept)
@@ -96,7 +101,7 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
             replaced_by=among_kept(said.replaced_by),
             is_mentioned=not said.is_declared,
             is_concept=said.is_concept,
-            broader=among_kept(said.broader),
+            broader=among_kept(said.broader or sorted(fillers.get(iri, ()))),
             usual_domains=among_kept(said.usual_domains),
             usual_ranges=among_kept(said.usual_ranges),
         )

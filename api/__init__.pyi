@@ -1,6 +1,7 @@
 from .agents.aligning.review import Review
 from .agents.linking import LinkResult
 from .aligning import align
+from .alignments.matching.evidence import Evidence
 from .base.errors import InputError, OstendError
 from .base.judges import Judge, Question, StopAsking
 from .estimator import ConceptClassifier
@@ -28,6 +29,7 @@ __all__ = [
     "ConsensusResult",
     "DefinitionResult",
     "EvaluationResult",
+    "Evidence",
     "ExperimentResult",
     "InputError",
     "Judge",

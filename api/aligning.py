@@ -7,6 +7,7 @@ from typing import Unpack
 from .agents import alignment
 from .agents.aligning.asking import check_questions, with_answers
 from .agents.api import carrier
+from .alignments.matching.evidence import Evidence
 from .base.judges import Judge
 from .evaluating import AnyAlignment, given_alignment
 from .keywords import AlignKeywords, loaded, settings_of, takes
@@ -23,6 +24,9 @@ def align(
     both_ways: bool = False,
     properties: bool = True,
     matchers: Sequence[AnyAlignment] = (),
+    embeddings: bool | str = False,
+    background: "Ontology | Sequence[Ontology]" = (),
+    evidence: Sequence[type[Evidence] | str] = (),
     decisions: str | Path | None = None,
     since: str | Path | None = None,
     conservative: bool = False,
@@ -40,6 +44,10 @@ def align(
         both_ways: Then swap the roles. The result's `reverse` has that direction.
         properties: Align properties as well as classes.
         matchers: Other tools' alignments, to weigh as evidence.
+        embeddings: Also compare labels by meaning, across languages. It needs the `embeddings` extra. True uses the
+            default model, and a text names another, or its folder.
+        background: A third ontology, or a list of them, whose synonyms bridge the two.
+        evidence: Subclasses of `ostend.Evidence`, to weigh beside the built-in parts.
         decisions: A file of decisions from an earlier review.
         since: A run on earlier releases of the ontologies. Its decisions carry over, and the result's `since` and
             `stale` say what changed.
@@ -71,6 +79,9 @@ def align(
             matchers=[
                 given_alignment(each) for each in ([matchers] if isinstance(matchers, AnyAlignment) else matchers)
             ],
+            embeddings=embeddings,
+            background=background if isinstance(background, list | tuple) else [background],
+            evidence=evidence,
             decisions=decisions,
             since=since,
             conservative=conservative,

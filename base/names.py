@@ -19,8 +19,8 @@ _MAX_LENGTH = 200
 _FUNCTION_WEIGHT = 0.15
 _CHANCE_SPELLING = 0.7
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_RUN = regex.compile(rf"[{UNSPACED}]")
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}еЕ])\p{Mn}+|[ـ\p{Cf}]")
 """Marks that writers often leave out, and invisible characters. In other scripts a mark makes another word."""
 _TOKEN = regex.compile(
@@ -29,8 +29,8 @@ _TOKEN = regex.compile(
     | \p{{Lu}}{{2,}}s(?!\p{{Ll}})                # the plural of an acronym: URLs
     | \p{{Lu}}+(?!\p{{Ll}})\p{{M}}*              # capitals up to the next word: the PC of PCMember
     | \p{{Lu}}?[\p{{Ll}}\p{{M}}]+
-    | [[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]+
-    | [[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Ll}}{_UNSPACED}]] [[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Ll}}{_UNSPACED}]]*
+    | [[{UNSPACED}]&&[\p{{L}}\p{{M}}]]+
+    | [[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Ll}}{UNSPACED}]] [[\p{{L}}\p{{M}}]--[\p{{Lu}}\p{{Ll}}{UNSPACED}]]*
     | (?<=[\d\p{{Lu}}(])-(?![^\s)/,;]) | (?<=\b\p{{Lu}}\p{{Ll}})-$   # a minus, and no hyphen: CD4-, (-), Rh-
     | [\p{{Sm}}\p{{Sc}}%\#&--[|~]]
     """

@@ -21,6 +21,22 @@ from . import options
     metavar="ALIGNMENT",
     help="Weigh another matcher's alignment as evidence. Repeatable.",
 )
+@click.option(
+    "--embeddings",
+    is_flag=True,
+    help="Also compare labels by meaning, across languages. It needs the `embeddings` extra.",
+)
+@click.option("--embedding-model", metavar="NAME", help="Do that with another model, by its name or its folder.")
+@click.option(
+    "--background",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A third ontology, whose synonyms bridge the two. Repeatable.",
+)
+@click.option(
+    "--evidence", multiple=True, metavar="MODULE:NAME", help="Weigh your own ostend.Evidence. Repeatable."
+)
 @click.option("--decisions", type=options.PATH, metavar="FILE", help="Apply the decisions from `ostend review`.")
 @click.option(
     "--since",
@@ -68,6 +84,9 @@ def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **g
             properties=properties,
             allow_values=given["allow_values"],
             matchers=given["matchers"],
+            embeddings=given["embedding_model"] or given["embeddings"],
+            background=given["background"],
+            evidence=given["evidence"],
             decisions=given["decisions"],
             since=given["since"],
             conservative=given["conservative"],

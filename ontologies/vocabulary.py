@@ -52,7 +52,7 @@ def _loose(name: str) -> str:
     return " ".join(decoded(name).casefold().replace("_", " ").split())
 
 
-def _is_opaque(name: str, label: str) -> bool:
+def is_opaque(name: str, label: str) -> bool:
     """Whether a name is a code, such as Q5 or DOID_1612, and not another way to write its label."""
     name, label = decoded(name), _loose(label)
     numbers = re.findall(r"\d+", name)
@@ -177,7 +177,7 @@ class Vocabulary:
             return self.prefixed(iri)
         local, labels = local_name(iri), names.labels.get(iri)
         unique = names.by_local_name[local] == (iri,)
-        if labels and _is_opaque(local, labels[0]):
+        if labels and is_opaque(local, labels[0]):
             # Where others have the same label, the code goes beside it.
             for text in (labels[0], f"{labels[0]} ({local if unique else iri})"):
                 if names.labelled(text) == (iri,):

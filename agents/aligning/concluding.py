@@ -9,6 +9,7 @@ from ...alignments.correspondences import Alignment
 from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.inputs import SURVEY, Matching, extents_of
 from ...alignments.matching.matcher import propose_rows
+from ...alignments.matching.pairs import MakePart
 from ...alignments.matching.selecting import Pace
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import OutlineEntry, tbox_of
@@ -54,6 +55,7 @@ def conclude(
     folder: RunFolder,
     *,
     matchers: Sequence[Alignment] = (),
+    evidence: Sequence[MakePart] = (),
     decisions: Path | None = None,
     since: Path | None = None,
     conservative: bool = False,
@@ -77,6 +79,7 @@ def conclude(
         parts=settings.parts,
         threshold=settings.threshold,
         matchers=matchers,
+        evidence=evidence,
         progress=progress,
     )
     matching = Matching(

@@ -25,7 +25,8 @@ _MOST_OPERANDS = 6
 _LEAST_PART = 0.02
 """The share of the entity that each further operand of a union must add."""
 _LOOSEST = 0.4
-"""An upper bound says too little if the entity fills less than this share of it."""
+"""An expression or a property is too wide a bound if the entity fills less than this share of it."""
+_LUCK = 0.001
 _INCOMPLETE = 0.05
 """From this much noise, a fact that one graph lacks is taken as unknown, not as false."""
 _UNTESTED = 0.6
@@ -141,7 +142,7 @@ class Bounds:
         bound = self._expressions.weighed(source, comparison, target, overlap, against)
         if (cases := independent_cases(target, overlap)) <= HANDFUL:
             return bound.refused(f"it rests on only {cases} case{'s' * (cases != 1)}")
-        if is_upper and second and (both < _LOOSEST * (both + second) or self._is_root(target)):
+        if is_upper and second and self._says_little(target, both, second):
             return bound.refused("the bound is so wide that it says little")
         return bound
 
@@ -171,20 +172,19 @@ class Bounds:
         holds, fills = bool(noise.contains(both, first)), bool(noise.contains(both, second))
         return holds != fills and holds == (comparison is Comparison.NARROWER)
 
-    def _is_root(self, target: Expression) -> bool:
-        """A top class with subclasses, such as Person."""
-        number = self._learner.numbers.get(target) if isinstance(target, Named) else None
-        return (
-            number is not None and not self._learner.ancestors(number) and self._learner.lineage[[number]].nnz > 1
-        )
+    def _says_little(self, target: Expression, both: int, second: int) -> bool:
+        """A named class is a useful bound however much wider it is, unless so many are in it that luck would do."""
+        if isinstance(target, Named):
+            return ((both + second) / len(self._extents.survey.shared)) ** both > _LUCK
+        return both < _LOOSEST * (both + second)
 
     def _overlap(self, source: int, target: Expression) -> Overlap:
         return self._extents.overlap(self._teacher.entities[source], target)
 
     def _overlapping(self, source: int) -> tuple[Ids, Ids, Ids, Ids]:
         """The learner's entities that share members with this one, and the counts of their overlaps."""
-        scorer = self._named.scorer
-        targets = row(scorer.overlaps, source).astype(np.int64)
-        both, first, second = scorer.counts(np.full(len(targets), source), targets).astype(np.int64)
+        members = self._named.scorer.members
+        targets = row(members.overlaps, source).astype(np.int64)
+        both, first, second = members.counts(np.full(len(targets), source), targets).astype(np.int64)
         kept = both > 0
         return targets[kept], both[kept], first[kept], second[kept]

@@ -8,7 +8,8 @@ from typing import Literal
 from ...ontologies.model.relations import Entity, Expression
 from ..correspondences import Comparison
 
-EvidenceKind = Literal["individuals", "values", "holders", "names", "outline", "matchers", "reviewer"]
+EvidenceKind = str
+"""individuals, values, holders, reviewer, or the name of another part of the evidence."""
 RowKey = tuple[Entity, Comparison, Expression]
 """What a row says: the teacher's entity, a relation, and the learner's expression."""
 

@@ -15,11 +15,12 @@ from ...ontologies.vocabulary import decoded, local_name
 from ..entities import signature
 from ..outline import OutlineEntry, outline_of
 from .extents import Extents
-from .names import NameIndex
+from .name_tables import NameTable
 from .sparse import incidence, overlaps
 
 KINDS: tuple[TermKind, ...] = tuple(ENTITIES)
 _MOST_PARTS = 4
+_BRANCH = 4
 _NEARLY_ALL = 0.9
 
 
@@ -32,10 +33,12 @@ class EntityTable:
         self.kinds = np.array([KINDS.index(entry.kind) for entry in entries], np.int64)
         self.sizes = np.array([len(items) for items in members], np.float64)
         self.inverted = np.array([isinstance(each, Role) and each.inverse for each in entities], np.bool_)
-        self.names = NameIndex(entries)
+        self.names = NameTable(entries)
         self.parents = self._links([(entry.kind, entry.parents) for entry in entries])
-        self.domains = self._links([("class", sum(entry.domains, ())) for entry in entries])
-        self.ranges = self._links([("class", sum(entry.ranges, ())) for entry in entries])
+        self.broader = self._links([(entry.kind, entry.parents + entry.broader) for entry in entries])
+        """Parents, broader concepts and wholes."""
+        self.domains = self._links([("class", sum(entry.domains, entry.usual_domains)) for entry in entries])
+        self.ranges = self._links([("class", sum(entry.ranges, entry.usual_ranges)) for entry in entries])
 
     @staticmethod
     def of_teacher(extents: Extents) -> "EntityTable":
@@ -82,6 +85,14 @@ class EntityTable:
     @cached_property
     def above(self) -> csr_array:
         return csr_array(transitive_closure(csr_array(self.parents.astype(np.bool_))).astype(np.float64))
+
+    @cached_property
+    def branches(self) -> csr_array:
+        """Ones between an entity and those that are up to `_BRANCH` steps broader."""
+        reached = self.broader
+        for _ in range(_BRANCH - 1):
+            reached = csr_array(self.broader + reached @ self.broader).minimum(1)
+        return reached
 
     @cached_property
     def lineage(self) -> csr_array:

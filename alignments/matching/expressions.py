@@ -16,8 +16,8 @@ from ..correspondences import Comparison
 from ..overlap import Overlap
 from . import weights
 from .candidates import LIKELY, CandidateRow, EvidenceKind
+from .evidence.names import ALIKE
 from .named import NamedMatches
-from .names import ALIKE
 from .noise import Noise
 
 FindExpressions = Callable[[Entity, Ids, Noise], Sequence[Expression]]
@@ -110,7 +110,8 @@ class Expressions:
             + weights.RELATION * isinstance(target, Relation)
             + noise.agreement(cases)
             + noise.disagreement(len(overlap.both), against)
-            + named.scorer.from_names(similarity, composed)
+            + weights.MENTIONED * similarity**3
+            + named.scorer.expectations.against_unlike(similarity, composed)
             + weights.SUGGESTED_EXPRESSION * is_suggested
             + weights.CLOSED_WORLD * depends_on_closed_world(named.extents.learner.index, target)
             + weights.SYMBOL * _complexity(target)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...base.embeddings import INSTALL
+from ...base.options import option
 from ...learner.clock import Clock
 from ...learner.fits import Language, Method
 from ...learner.parts import Parts
@@ -13,6 +15,7 @@ from ..outline import OutlineEntry
 from .candidates import CandidateRow
 from .entity_tables import KINDS
 from .extents import Extents
+from .pairs import MakePart
 from .proposing import RowProposer
 from .search import ExpressionSearch
 
@@ -34,10 +37,13 @@ def propose_rows(
     parts: Parts,
     threshold: float | None = None,
     matchers: Sequence[Alignment] = (),
+    evidence: Sequence[MakePart] = (),
     progress: Callable[[OutlineEntry, int], None] = lambda *_: None,
 ) -> Proposed:
     """`progress` is told each of the teacher's entities in turn, and how many remain after it."""
-    proposer = RowProposer(extents, threshold=threshold, matchers=matchers, inverses=language != "alc")
+    proposer = RowProposer(
+        extents, threshold=threshold, matchers=matchers, evidence=evidence, inverses=language != "alc"
+    )
     search, teacher, candidates = ExpressionSearch(extents, clock, language, method, parts), proposer.teacher, []
     # The largest entities go first, in case the search runs out of time or stops after many failures.
     for done, number in enumerate(np.argsort(-teacher.sizes, kind="stable").tolist(), start=1):
@@ -47,5 +53,10 @@ def propose_rows(
         f"most searches for an expression failed, so the {search.skipped:,} smallest unmatched entities got only "
         "names and unions of names; `teach` searches for any one of them"
     ] * bool(search.skipped)
+    if languages := proposer.unbridged_languages:
+        notes.append(
+            f"the teacher's names are mostly in {languages[0]} and the learner's in {languages[1]}; to compare "
+            f"them by meaning, align with {option('embeddings', True)}, which needs `{INSTALL}`"
+        )
     noise = {kind: round(each.rate, 4) for kind, each in zip(KINDS, proposer.noise, strict=True)}
     return Proposed(candidates, noise, notes)

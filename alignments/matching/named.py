@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import logit
 
 from ...ontologies.model.concepts import TOP, Concept, Named, Role, disjunction
 from ...ontologies.model.relations import DataProperty, Restricted
 from ..correspondences import Comparison
 from .candidates import LIKELY, CandidateRow, EvidenceKind
-from .names import ALIKE
+from .evidence.names import ALIKE
 from .noise import HANDFUL, Noise
-from .pairs import NOTABLE_OUTLINE, PairScorer
+from .pairs import NOTABLE, PairScorer
 
 _LISTED = 3
-_WORTH_LISTING = 0.1
+_WORTH_LISTING = 0.02
 _NEARLY_EQUAL_NAMES = 0.8
 _EXCUSED = 0.08
 """The share of counterexamples that equal names excuse."""
@@ -37,14 +38,31 @@ class NamedMatches:
         """For each source with a likely counterpart, that pair."""
         self.owners: dict[int, int] = {}
         """For each of those counterparts, its source."""
+        self._further: set[int] = set()
+        """The pairs that are accepted although one end has a likelier counterpart."""
+        self._best_for_target: dict[int, int] = {}
         for at in np.argsort(-pairs.probability.round(6), kind="stable").tolist():
             source, target = int(pairs.sources[at]), int(pairs.targets[at])
             self.ranked[source].append(at)
-            if pairs.probability[at] >= LIKELY and source not in self.chosen and target not in self.owners:
+            self._best_for_target.setdefault(target, at)
+            if pairs.probability[at] < LIKELY:
+                continue
+            if source not in self.chosen and target not in self.owners:
                 self.chosen[source], self.owners[target] = at, source
+            elif pairs.has_own_name[at]:
+                self._further.add(at)
+                self.chosen.setdefault(source, at)
+                self.owners.setdefault(target, source)
+
+    @property
+    def accepted(self) -> list[int]:
+        return sorted({*self.chosen.values(), *self._further})
+
+    def confidence(self, at: int) -> float:
+        return self.noise(int(self.pairs.sources[at])).tempered(float(self.pairs.probability[at]), LIKELY)
 
     def noise(self, source: int) -> Noise:
-        return self.scorer.noise[self.teacher.kinds[source]]
+        return self.scorer.members.noise[self.teacher.kinds[source]]
 
     def by_holders(self, source: int) -> bool:
         return self.extents.by_holders(self.teacher.entities[source])
@@ -71,35 +89,39 @@ class NamedMatches:
         )
 
     def candidates(self, source: int) -> Iterator[CandidateRow]:
-        """The chosen one first, if there is one, and then a few rejected ones."""
+        """The chosen one first, if there is one. The rejected ones are those that a review might ask about."""
         pairs, chosen, exact = self.pairs, self.chosen.get(source), self.exact(source)
+        votes = pairs.odds.get("matchers")
         notable = [
             at
             for at in sorted(self.ranked[source], key=lambda at: at != chosen)
             if pairs.probability[at] >= _WORTH_LISTING
-            or pairs.votes[at] > 0
+            or (votes is not None and votes[at] > 0)
             or (chosen is None and (pairs.names[at] > _NEARLY_EQUAL_NAMES or at in exact))
         ]
-        for at in notable[:_LISTED]:
-            ties = [pairs.targets[other] for other in exact if other != at and at in exact]
-            grounds: dict[EvidenceKind, bool] = {
-                self.member_evidence(source): pairs.both[at] > 0,
-                "names": pairs.names[at] > ALIKE,
-                "outline": pairs.outline[at] > NOTABLE_OUTLINE,
-                "matchers": pairs.votes[at] > 0,
-            }
-            candidate = CandidateRow(
-                self.teacher.entities[source],
-                Comparison.EQUIVALENT,
-                self.learner.entities[pairs.targets[at]],
-                self.noise(source).tempered(float(pairs.probability[at]), LIKELY),
-                tuple(name for name, holds in grounds.items() if holds),
-                tuple(self.learner.entities[tie].iri for tie in ties if not self.learner.inverted[tie]),
-            )
-            if at == chosen:
-                yield self._within_ends(source, int(pairs.targets[at]), candidate)
-            else:
-                yield candidate.refused(self._why_not(source, at))
+        for place, at in enumerate(notable):
+            if at == chosen or at in self._further:
+                yield self._within_ends(source, int(pairs.targets[at]), self._row(source, at, exact))
+            elif place < _LISTED or self._best_for_target[int(pairs.targets[at])] == at:
+                yield self._row(source, at, exact).refused(self._why_not(source, at))
+
+    def _row(self, source: int, at: int, exact: list[int]) -> CandidateRow:
+        pairs, confidence = self.pairs, self.confidence(at)
+        ties = [pairs.targets[other] for other in exact if other != at] if at in exact else []
+        odds = {part: round(value, 2) for part, values in pairs.odds.items() if (value := float(values[at]))}
+        grounds = {self.member_evidence(source): pairs.both[at] > 0, "names": pairs.names[at] > ALIKE}
+        grounds |= {part.name: odds.get(part.name, 0) > NOTABLE for part in self.scorer.grounds}
+        # The rest is what rival pairs take, and the allowance for evidence that is not independent.
+        odds["rivals"] = round(float(logit(min(max(confidence, 1e-9), 1 - 1e-9))) - sum(odds.values()), 2)
+        return CandidateRow(
+            self.teacher.entities[source],
+            Comparison.EQUIVALENT,
+            self.learner.entities[pairs.targets[at]],
+            confidence,
+            tuple(name for name, holds in grounds.items() if holds),
+            tuple(self.learner.entities[tie].iri for tie in ties if not self.learner.inverted[tie]),
+            odds=tuple(odds.items()),
+        )
 
     def _why_not(self, source: int, at: int) -> str:
         pairs = self.pairs

@@ -7,11 +7,12 @@ from ..correspondences import Alignment
 from .bounds import Bounds
 from .candidates import CandidateRow
 from .entity_tables import EntityTable
+from .evidence.matchers import Suggestions
+from .evidence.meanings import Meanings
 from .expressions import Expressions, FindExpressions
 from .extents import Extents
-from .matchers import Suggestions
 from .named import NamedMatches
-from .pairs import PairScorer
+from .pairs import MakePart, PairScorer
 
 _PLAIN = 4
 """The longest expression that may displace a name."""
@@ -26,18 +27,23 @@ class RowProposer:
         *,
         threshold: float | None = None,
         matchers: Sequence[Alignment] = (),
+        evidence: Sequence[MakePart] = (),
         inverses: bool = True,
     ) -> None:
         self.teacher, learner = EntityTable.of_teacher(extents), EntityTable.of_learner(extents, inverses=inverses)
-        self._suggestions = Suggestions(matchers, self.teacher, learner)
-        scorer = PairScorer(extents, self.teacher, learner, threshold, self._suggestions.votes)
-        self.noise = scorer.noise
+        self._suggestions = Suggestions(self.teacher, learner, matchers)
+        further = [*evidence, *[lambda _: self._suggestions] * bool(matchers)]
+        scorer = PairScorer(extents, self.teacher, learner, threshold, further)
+        self.noise = scorer.members.noise
+        has_model = any(isinstance(part, Meanings) for part in scorer.parts)
+        self.unbridged_languages = None if has_model else scorer.names.differing_languages()
+        """The two sides' languages, if they differ and no model compares them."""
         self._named = NamedMatches(scorer)
         self._expressions = Expressions(self._named, self._suggestions.expressions)
         self._bounds = Bounds(self._named, self._expressions)
 
     def candidates(self, source: int, search: FindExpressions) -> list[CandidateRow]:
-        """For the teacher's entity with this number. At most one equivalence is not yet rejected."""
+        """For the teacher's entity with this number."""
         found = list(self._named.candidates(source))
         if not self._named.is_settled(source):
             found = self._with_expressions(source, search, found)

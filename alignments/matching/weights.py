@@ -1,12 +1,59 @@
 """What each kind of evidence adds to a row's log odds. docs/benchmarks.md says which data they were chosen on."""
 
-NAMED_PAIR = -3.7
-"""Before any evidence, where half of all entities have a counterpart."""
-PRIOR = 1.4
-"""Times the log odds that an entity has a counterpart."""
-INVERSE = -0.7
-DEPRECATED = -3.0
-SAME_IRI = 2.0
+PRIOR = {
+    "pair": -2.0,
+    "share": 0.6,
+    "property": -2.2,
+    "shown": -1.6,
+    "other kind": -3.0,
+    "same IRI": 2.0,
+    "unlike": -5.4,
+    "unlike without members": -3.3,
+    "composed": -4.0,
+    "named part": -10.0,
+}
+NAMES = {
+    "equal": 0.9,
+    "words": 3.1,
+    "letters": 2.0,
+    "implied": 1.4,
+    "abbreviated": 3.0,
+    "optional": 1.3,
+    "disputed": -2.8,
+    "usual rate": 2.2,
+    "synonym": -1.0,
+    "foreign": -1.0,
+    "opposed": -6.0,
+    "numbered": -2.2,
+    "replaced": -2.9,
+    "extended": -1.8,
+    "contrasted": -1.9,
+    "miswritten": -3.0,
+}
+OUTLINE = {
+    "parents": 1.9,
+    "children": 2.1,
+    "apart": -0.6,
+    "ends": 3.2,
+    "uses": 2.0,
+    "other ends": -2.0,
+    "datatype": 0.7,
+}
+MEMBERS = {
+    "overlap": 1.0,
+    "holders": 0.5,
+    "unpopulated": -0.6,
+    "inverse": -0.7,
+    "lone member": -1.5,
+    "outranked": -1.5,
+}
+EMBEDDINGS = {
+    "translation": 4.1,
+    "translation's lead": 1.9,
+    "paraphrase": 2.2,
+}
+BACKGROUND = {"bridged": 6.0}
+FURTHER_COUNTERPART = -2.0
 
 FIRST_MEMBER = 5.0
 MORE_MEMBERS = 1.35
@@ -18,31 +65,6 @@ EXCESS_ERRORS = -10.0
 """Times about the square root of the share of errors that the noise does not explain."""
 ALL_ERRORS = -15.0
 """Times the share of errors. It ranks the pairs that are all within the noise."""
-UNPOPULATED = -0.6
-"""If one side has no shared members, times the logarithm of the other's."""
-OTHER_MEMBERS = -1.5
-"""For one common member, if the learner's class has others that the teacher could not judge."""
-OUTRANKED = -1.5
-HOLDERS = 0.5
-"""Where values are not compared, having a value counts for this share of what membership does."""
-
-EQUAL_NAMES = 7.5
-"""Times the cube of the names' similarity."""
-UNLIKE_NAMES = -5.4
-"""Times the share of other matches whose names are alike."""
-COMPOSED = -4.0
-"""Added to UNLIKE_NAMES if just one of the two properties has the same pairs as a union of others."""
-NAMED_PART = -10.0
-"""If, moreover, the other property is named like one part of that union."""
-
-HIERARCHY = 2.5
-"""For matching parents, and again for matching children."""
-ENDS = 1.5
-"""For matching domains, and again for ranges."""
-USES = 2.0
-"""For two classes that are the domains, or the ranges, of matching properties."""
-CLASHING_ENDS = -1.5
-DATATYPE = 0.7
 
 NEW_SUBSUMPTION = -1.0
 """Once for a row that would put one of a side's classes under another."""
@@ -55,6 +77,8 @@ DENIAL = -4.0
 SUGGESTED_EXPRESSION = 2.0
 
 EXPRESSION = -2.2
+MENTIONED = 7.5
+"""Times the cube of how much of a name recurs among an expression's parts."""
 RELATION = 1.2
 """Sets of pairs coincide less often than sets of individuals."""
 SYMBOL = -0.35

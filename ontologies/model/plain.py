@@ -16,7 +16,7 @@ _TYPES = {
 
 
 def to_plain(value: Any) -> Any:
-    if isinstance(value, str | int):
+    if isinstance(value, str | int | float):
         return value
     if isinstance(value, tuple):
         return ["tuple", *map(to_plain, value)]

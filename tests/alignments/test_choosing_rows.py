@@ -4,8 +4,7 @@ import pytest
 
 from ostend.agents import Settings, align
 from ostend.alignments import Alignment, Comparison, Correspondence
-from ostend.alignments.matching.names import NameIndex
-from ostend.alignments.outline import OutlineEntry, outline_of, tbox_of
+from ostend.alignments.outline import outline_of, tbox_of
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.vocabulary import local_name
 from support.dialogues import LEARNER, TEACHER, each, iris, pair, write
@@ -184,22 +183,6 @@ def test_classes_taken_from_the_other_ontology_are_not_a_sides_own(tmp_path):
     )
     targets = {row.target for row in aligned(sides).correspondences if row.relation == "equivalent"}
     assert targets == {LEARNER + name for name in ("Paper", "Document", "Person")}
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "least", "most"),
-    [
-        ("BookStore", "bookstore", 1, 1),
-        ("%C3%89diteur", "editeur", 1, 1),
-        ("Chair_PC", "ProgramCommitteeChair", 0.85, 0.97),
-        ("Organisation", "Organization", 0.9, 0.97),
-        ("Review", "Reviewer", 0.6, 0.85),
-        ("Q1234", "Q1235", 0, 0),
-    ],
-)
-def test_similarity_of_names(first, second, least, most):
-    ours, theirs = (NameIndex([OutlineEntry(TEACHER + name, "class")]) for name in (first, second))
-    assert least <= ours.similarity(0, theirs, 0) <= most
 
 
 def test_a_partial_outline_names_nothing_that_is_left_out(tmp_path):

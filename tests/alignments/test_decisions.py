@@ -84,7 +84,7 @@ def test_a_decision_displaces_a_row_and_makes_an_earlier_one_a_skos_mapping(run,
     review = Review(run)
     paper = rows(review.document())["Paper", "equivalent", "Contribution"]["id"]
     review.accept(rows(review.document(), "rejected")["Document", "equivalent", "Contribution"]["id"])
-    assert "it would" in rows(review.document(), "rejected")["Paper", "equivalent", "Contribution"]["reason"]
+    assert "a rival" in rows(review.document(), "rejected")["Paper", "equivalent", "Contribution"]["reason"]
     review.accept(paper)
     assert ("Paper", "equivalent", "Contribution") in rows(review.document())
     kept = rows(review.document())["Document", "equivalent", "Contribution"]

@@ -1,19 +1,28 @@
 """Other matchers' alignments, as evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from ...ontologies.model.relations import Entity, Expression
-from ..correspondences import Alignment, Comparison, Correspondence
-from ..entities import iri_of, readings
-from . import weights
-from .entity_tables import EntityTable
+import numpy as np
+from scipy.sparse import csr_array
+
+from ....ontologies.index import Floats, Ids
+from ....ontologies.model.relations import Entity, Expression
+from ...correspondences import Alignment, Comparison, Correspondence
+from ...entities import iri_of, readings
+from .. import weights
+from ..entity_tables import EntityTable
+from ..sparse import entries
+from . import Evidence, Pairs
 
 
-class Suggestions:
+class Suggestions(Evidence):
     """The alignments run from the teacher's entities to the learner's. Cells about anything else are ignored."""
 
-    def __init__(self, matchers: Sequence[Alignment], teacher: EntityTable, learner: EntityTable) -> None:
+    name, weights = "matchers", {"votes": 1.0}
+
+    def __init__(self, teacher: EntityTable, learner: EntityTable, matchers: Sequence[Alignment]) -> None:
+        super().__init__(teacher, learner)
         self.expressions: dict[int, list[Expression]] = defaultdict(list)
         self.bounds: dict[int, list[tuple[Comparison, Expression]]] = defaultdict(list)
         voters: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
@@ -28,7 +37,15 @@ class Suggestions:
                         self.expressions[source].append(target)
                     elif cell.comparison in (Comparison.NARROWER, Comparison.BROADER) and not cell.refuted:
                         self.bounds[source].append((cell.comparison, target))
-        self.votes = {pair: _log_odds(list(votes.values()), len(matchers)) for pair, votes in voters.items()}
+        self._voted = np.array(list(voters), np.int64).reshape(-1, 2).T
+        odds = [_log_odds(list(votes.values()), len(matchers)) for votes in voters.values()]
+        self._votes = csr_array((np.array(odds), tuple(self._voted)), shape=(len(teacher), len(learner)))
+
+    def candidates(self, matched: csr_array) -> tuple[Ids, Ids]:
+        return self._voted[0], self._voted[1]
+
+    def measures(self, pairs: Pairs) -> Mapping[str, Floats]:
+        return {"votes": entries(self._votes, pairs.sources, pairs.targets)}
 
 
 def _readings(cell: Correspondence, teacher: EntityTable, learner: EntityTable) -> Iterator[tuple[int, Expression]]:
