@@ -21,7 +21,8 @@ from ..runs.findings import Finding
 from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from ..runs.inputs import files_of, loading_of
 from ..runs.memory import recall
-from ..runs.schema import Disclosed, TeacherSummary
+from ..runs.other_results import TeacherResult
+from ..runs.schema import Disclosed
 from ..runs.trace import Observer, Trace
 from .learner.role import LearnerRole
 from .learner.survey import survey_of_lessons
@@ -229,14 +230,14 @@ class TeacherSession(Session):
     kb: KnowledgeBase
     role: TeacherRole
 
-    def finish(self) -> TeacherSummary:
+    def finish(self) -> TeacherResult:
         if self.folder.result is not None:
-            return TeacherSummary.read(self.folder.result)
+            return TeacherResult(self.folder.result, self.folder.path)
         summary = self.role.summary(self.kb.notes)
         self._require_shared_members((lesson.status for lesson in summary.lessons), self.role.syllabus.link)
         self._write_disclosure()
         self.folder.finish(summary.to_json())
-        return summary
+        return TeacherResult(summary, self.folder.path)
 
 
 @contextmanager
