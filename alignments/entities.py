@@ -21,6 +21,7 @@ from ..ontologies.model.concepts import (
 from ..ontologies.model.relations import (
     ENTITIES,
     Chain,
+    Computed,
     DataProperty,
     Entity,
     Expression,
@@ -95,7 +96,7 @@ def signature(expression: Expression) -> Iterator[Entity]:
     match expression:
         case Role(iri) | DataProperty(iri):
             yield type(expression)(iri)
-        case Chain(inner) | Union(inner):
+        case Chain(inner) | Union(inner) | Computed(operands=inner):
             yield from (name for part in inner for name in signature(part))
         case Restricted(inner, domain, range_):
             yield from (name for part in (inner, domain, range_) for name in signature(part))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from ..ontologies.model.concepts import TOP, Concept, Role
-from ..ontologies.model.relations import Chain, DataProperty, Relation, Restricted, Union
+from ..ontologies.model.relations import Chain, Computed, DataProperty, Relation, Restricted, Union
 
 
 def upper_bound(relation: Relation) -> Role | DataProperty | None:
@@ -22,7 +22,7 @@ def ends(relation: Relation) -> Iterator[tuple[bool, Concept]]:
 
 
 def paths(relation: Relation) -> list[tuple[Role | DataProperty, ...] | None]:
-    """The relation as a union of chains. None stands for one with a restricted end."""
+    """The relation as a union of chains. None stands for one with a restricted end, or for a formula."""
     match relation:
         case Role() | DataProperty():
             return [(relation,)]
@@ -31,5 +31,7 @@ def paths(relation: Relation) -> list[tuple[Role | DataProperty, ...] | None]:
         case Chain(steps):
             choices = product(*map(paths, steps))
             return [tuple(s for path in paths if path for s in path) if all(paths) else None for paths in choices]
+        case Computed():
+            return [None]
         case Restricted():
             return paths(relation.relation) if relation.domain == relation.range == TOP else [None]

@@ -27,9 +27,11 @@ from .model.concepts import (
     Role,
     Some,
 )
+from .model.formulas import USAGE, is_well_formed
 from .model.iris import NOTHING, THING
-from .model.literals import ANY_LITERAL, DataNot, Datatype
-from .model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
+from .model.literals import ANY_LITERAL, STRING, DataNot, Datatype, Facet, Literal, is_ordered, is_valid, value_space
+from .model.relations import Chain, Computed, DataProperty, Expression, Relation, Restricted, Union, relates_values
+from .model.spelling import unquoted
 from .notation import value_spaces
 from .reading.manchester_data import DataReader, fault
 from .reading.manchester_tree import MAX_CHARACTERS, Misread, syntax_tree
@@ -89,7 +91,7 @@ class _TreeReader:
         first = tree
         while first.data == "disjunction":
             first = first.children[0]
-        if first.data in ("chain", "inverse", "with_domain", "with_range", "with_ends"):
+        if first.data in ("call", "chain", "inverse", "with_domain", "with_range", "with_ends"):
             return self.relation(tree)
         if first.data == "name" and self.vocabulary.matches(str(first.children[0]), _PROPERTIES):
             return _either(lambda: self.concept(tree), lambda: self.relation(tree))
@@ -112,6 +114,14 @@ class _TreeReader:
                 return HasSelf(self._role(children[0]))
             case "quantified" | "counted" | "has_value":
                 return self._restriction(tree)
+            case "emptiness":
+                filled = DataSome(self._find(children[0], ("data property",)), Datatype(ANY_LITERAL))
+                return filled if "not" in children[1].lower() else Not(filled)
+            case "compared":
+                return self._comparison(self._find(children[0], ("data property",)), children[1], children[2])
+            case "equated":
+                name = children[0].rstrip("!=")
+                return self._comparison(self.vocabulary.find(name, "data property"), children[0][len(name) :], children[1])
             case _:
                 raise fault(tree, "expected a class expression")
 
@@ -122,6 +132,8 @@ class _TreeReader:
                 return self._property_for(self._find(tree, _PROPERTIES))
             case "inverse":
                 return self._role(tree)
+            case "call":
+                return self._formula(tree)
             case "chain":
                 steps = tuple(map(self.relation, children))
                 if any(map(relates_values, steps[:-1])):
@@ -142,6 +154,44 @@ class _TreeReader:
                 return Restricted(inner, domain, self.concept(children[-1]))
             case _:
                 raise fault(tree, "expected a property")
+
+    def _comparison(self, iri: str, operator: str, value: Tree) -> Concept:
+        """The value is read as whatever the property's values are, with quotes or without."""
+        index, token = self.vocabulary.index, str(value.children[0])
+        text = unquoted(token) if token[0] in "\"'" else token
+        datatypes = [column.literals[0].datatype for column in index.values(iri)] or [STRING]
+        readings = [Literal(text, each) for datatype in datatypes for each in (datatype, value_space(datatype))]
+        if (literal := next(filter(is_valid, readings), None)) is None:
+            raise fault(value, f"{excerpt(text)} is not a valid {self.vocabulary.prefixed(datatypes[0])}")
+        if operator not in ("=", "!=", "≠"):
+            if not is_ordered(space := value_space(literal.datatype)):
+                raise fault(value, f"the values of {self.vocabulary.short(iri)} have no order")
+            facet = Facet({"≤": "<=", "≥": ">="}.get(operator, str(operator)), literal)
+            return DataSome(iri, Datatype(literal.datatype if literal.datatype in datatypes[:1] and index.tabular else space, (facet,)))
+        categories = index.tabular.categories if index.tabular else {}
+        own = {name: each for each, (column, name) in categories.items() if column == iri}
+        found = [each for name, each in own.items() if name == text] or [
+            each for name, each in own.items() if name.casefold() == text.casefold()
+        ]
+        equal = Named(found[0]) if found else DataValue(iri, literal)
+        return equal if operator == "=" else Not(equal)
+
+    def _formula(self, tree: Tree) -> Computed:
+        function, arguments = str(tree.children[0])[:-1], list[Relation | str]()
+        children: list[Any] = tree.children[1:]
+        for child in children:
+            if child.data == "literal":
+                arguments.append(unquoted(child.children[0]))
+            elif self.data.is_bare_value(child):
+                arguments.append(str(child.children[0]))
+            elif relates_values(relation := self.relation(child)):
+                arguments.append(relation)
+            else:
+                raise fault(child, "a formula takes data properties")
+        if not is_well_formed(formula := Computed(function, tuple(arguments))):
+            hint = f"; write it as in {USAGE[function]}" if function in USAGE else ""
+            raise fault(tree, f"{function} cannot take these arguments{hint}")
+        return formula
 
     def _restriction(self, tree: Tree) -> Concept:
         head: Any = tree.children[0]

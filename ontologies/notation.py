@@ -23,7 +23,10 @@ from .model.concepts import (
     Some,
     Top,
 )
+from .model.formulas import code_list, constant_kind
 from .model.literals import (
+    ANY_LITERAL,
+    INTEGER,
     DOUBLE,
     FLOAT,
     STRING,
@@ -37,8 +40,8 @@ from .model.literals import (
     is_valid,
     value_space,
 )
-from .model.relations import Chain, DataProperty, Expression, Restricted, Union
-from .model.spelling import bare_literal, quoted
+from .model.relations import Chain, Computed, DataProperty, Expression, Restricted, Union
+from .model.spelling import bare_literal, is_bare_name, quoted
 from .vocabulary import Vocabulary
 
 Printable = Expression | DataRange
@@ -79,8 +82,19 @@ class _Manchester:
         self.spaces = spaces
 
     def text(self, expression: Printable) -> str:
-        vocabulary, name, text, enclosed = self.vocabulary, self.vocabulary.short, self.text, self.enclosed
+        vocabulary, name, text, enclosed = self.vocabulary, self.name, self.text, self.enclosed
+        if comparisons := self.comparisons(expression):
+            return " and ".join(comparisons)
         match expression:
+            case Computed("recode" | "respell" as function):
+                codes = (" -> ".join(quoted(each, '"') for each in pair) for pair in code_list(expression).items())
+                return f"{function}({text(expression.operands[0])}, {', '.join(codes)})"
+            case Computed(function, arguments):
+                parts = (
+                    text(each) if not isinstance(each, str) else quoted(each, '"') if constant_kind(function, place) in "tc" else each
+                    for place, each in enumerate(arguments)
+                )
+                return f"{function}({', '.join(parts)})"
             case Top():
                 return "owl:Thing"
             case Bottom():
@@ -102,7 +116,7 @@ class _Manchester:
             case Not(operand) | DataNot(operand):
                 return f"not {enclosed(operand)}"
             case And(operands) | DataAnd(operands):
-                return " and ".join(map(self.operand, operands))
+                return " and ".join(text(each) if self.comparisons(each) else self.operand(each) for each in operands)
             case Or(operands) | DataOr(operands) | Union(operands):
                 return " or ".join(map(self.operand, operands))
             case Some(role, filler):
@@ -138,15 +152,49 @@ class _Manchester:
             case _:
                 assert_never(expression)
 
+    def name(self, iri: str, *, individual: bool = False) -> str:
+        """A column whose heading is no plain word goes by that heading, in quotes."""
+        short, vocabulary = self.vocabulary.short(iri, individual=individual), self.vocabulary
+        if vocabulary.index.tabular and not individual and not (is_bare_name(short) and "%" not in short):
+            heading = quoted(vocabulary.label(iri), "'")
+            if vocabulary.matches(heading, ("class", "object property", "data property")) == [iri]:
+                return heading
+        return short
+
+    def comparisons(self, expression: Printable) -> list[str]:
+        """A condition on a table's column, as in `fuel = "Coal"`. A range is two of them."""
+        if (tabular := self.vocabulary.index.tabular) is None:
+            return []
+
+        def compared(property_: str, operator: str, value: str) -> list[str]:
+            is_bare = tabular.fields[property_][1].type != "text"
+            return [" ".join((self.name(property_), operator, value if is_bare else quoted(value, '"')))]
+
+        inner, negated = (expression.operand, True) if isinstance(expression, Not) else (expression, False)
+        match inner:
+            case Named(iri) if iri in tabular.categories:
+                return compared(tabular.categories[iri][0], "!=" if negated else "=", tabular.categories[iri][1])
+            case DataValue(property_, literal) if value_space(literal.datatype) in value_spaces(self.vocabulary, property_):
+                return compared(property_, "!=" if negated else "=", literal.lexical)
+            case DataSome(property_, Datatype(iri, ()), 1) if iri == ANY_LITERAL:
+                return [f"{self.name(property_)} is {'empty' if negated else 'not empty'}"]
+            case DataSome(property_, Datatype(iri, facets), 1) if not negated and value_space(iri) in value_spaces(self.vocabulary, property_):
+                is_whole = tabular.fields[property_][1].type == "integer"
+                if iri == value_space(iri) != STRING or (iri == INTEGER and is_whole):
+                    return [compared(property_, each.operator, each.bound.lexical)[0] for each in facets]
+        return []
+
     def values(self, property_: str, range_: DataRange) -> str:
         return _Manchester(self.vocabulary, value_spaces(self.vocabulary, property_)).enclosed(range_)
 
     def enclosed(self, expression: Printable) -> str:
-        return self.text(expression) if _is_atom(expression) else f"({self.text(expression)})"
+        is_atom = _is_atom(expression) and not self.comparisons(expression)
+        return self.text(expression) if is_atom else f"({self.text(expression)})"
 
     def operand(self, expression: Printable) -> str:
         negated_atom = isinstance(expression, Not | DataNot) and _is_atom(expression.operand)
-        return self.text(expression) if negated_atom else self.enclosed(expression)
+        is_bare = negated_atom or len(self.comparisons(expression)) == 1
+        return self.text(expression) if is_bare else self.enclosed(expression)
 
 
 def _is_atom(expression: Printable) -> bool:
@@ -199,7 +247,7 @@ class _DescriptionLogic:
             case Datatype(iri, facets) if facets:
                 bounds = ", ".join(f"{facet.operator} {printable(facet.bound.lexical)}" for facet in facets)
                 return f"{vocabulary.prefixed(iri)}[{bounds}]"
-            case Named() | DataProperty() | OneOf() | Datatype() | DataOneOf():
+            case Named() | DataProperty() | Computed() | OneOf() | Datatype() | DataOneOf():
                 return manchester(expression, vocabulary)
 
     def enclosed(self, expression: Printable) -> str:

@@ -36,6 +36,7 @@ from ...ontologies.model.literals import (
 )
 from ...ontologies.model.relations import (
     Chain,
+    Computed,
     DataProperty,
     Expression,
     Relation,
@@ -132,6 +133,8 @@ def _relation(relation: Relation) -> Element:
             return _named(tag, iri)
         case Chain(steps):
             return _built(tag, "compose", map(_relation, steps))
+        case Computed():
+            raise ValueError("EDOAL has no functions of its own")
         case Union(operands):
             return _built(tag, "or", map(_relation, operands))
         case Restricted(inner, domain, range_):

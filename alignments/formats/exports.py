@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ...ontologies.index.extensions import depends_on_closed_world
-from ...ontologies.model.relations import Entity, Expression
+from ...ontologies.model.formulas import unformatted
+from ...ontologies.model.relations import Computed, Entity, Expression
 from ...ontologies.notation import manchester
 from ...ontologies.sparql.translation import construct_query, select_query
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
@@ -37,6 +38,11 @@ def alignment_files(
         for cell in alignment.correspondences
         if cell.comparison in _KINDS and not cell.refuted
     ]
+    queries = _queries([each for each in cells if not each[2].skos_only], learner, links)
+    # To the formats that relate names, a property is the same one however its values are rounded or spelt.
+    for place, (source, target, cell) in enumerate(cells):
+        if isinstance(target, Computed):
+            cells[place] = source, unformatted(target), replace(cell, target=unformatted(target))
     alignment = replace(alignment, correspondences=tuple(cell for _, _, cell in cells))
     simple = tuple(cell for _, target, cell in cells if iri_of(target))
     return {
@@ -44,7 +50,7 @@ def alignment_files(
         "alignment.edoal": _edoal(alignment, cells),
         "alignment.rdf": alignment_xml(replace(alignment, correspondences=simple)),
         **_sssom(alignment, cells, teacher_labels, learner),
-        **_queries([each for each in cells if not each[2].skos_only], learner, links),
+        **queries,
     }
 
 
@@ -66,7 +72,7 @@ def _edoal(alignment: Alignment, cells: list[TypedCell]) -> str:
         kept.append(cell)
     text = alignment_xml(replace(alignment, correspondences=tuple(kept)), edoal=True)
     if left_out := len(cells) - len(kept):
-        text += f"<!-- Correspondences left out, as EDOAL cannot bound the length of a text: {left_out} -->\n"
+        text += f"<!-- Correspondences left out, as EDOAL has no formulas or lengths of text: {left_out} -->\n"
     return text
 
 

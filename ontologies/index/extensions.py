@@ -43,7 +43,7 @@ from ..model.literals import (
     value_of,
     value_space,
 )
-from ..model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, end_classes
+from ..model.relations import Chain, Computed, DataProperty, Expression, Relation, Restricted, Union, end_classes
 from . import Bits, Column, Ids, Index, pack
 from .matrices import bits_of, row
 
@@ -168,7 +168,7 @@ def relation_matrix(index: Index, relation: Relation) -> csr_array:
         case Restricted(inner, domain, range_):
             first, second = (diags_array(extension(index, end).astype(np.float32)) for end in (domain, range_))
             return csr_array(first @ relation_matrix(index, inner) @ second)
-        case DataProperty():
+        case DataProperty() | Computed():
             return csr_array((index.size, index.size), dtype=np.float32)
 
 
@@ -184,8 +184,9 @@ def value_pairs(index: Index, relation: Relation) -> set[tuple[int, Literal]]:
     match relation:
         case DataProperty(iri):
             return {
-                (subject, column.literals[rank])
+                (subject, literals[rank])
                 for column in index.values(iri)
+                for literals in [tuple(column.literals)]
                 for subject, rank in zip(column.subjects.tolist(), column.ranks.tolist(), strict=True)
             }
         case Chain(steps):
@@ -200,6 +201,10 @@ def value_pairs(index: Index, relation: Relation) -> set[tuple[int, Literal]]:
         case Restricted(inner, domain):
             allowed = extension(index, domain)
             return {pair for pair in value_pairs(index, inner) if allowed[pair[0]]}
+        case Computed():
+            from .formulas import computed_pairs  # It imports Arrow, which is slow.
+
+            return computed_pairs(index, relation)
         case Role():
             return set()
 

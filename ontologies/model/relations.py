@@ -36,7 +36,20 @@ class Restricted:
     range: Concept = TOP
 
 
-Relation = Role | DataProperty | Chain | Union | Restricted
+@dataclass(frozen=True, slots=True)
+class Computed:
+    """Each individual with the value of a formula, such as `round(latitude, 3)`. `formulas` lists the functions."""
+
+    function: str
+    arguments: tuple["Relation | str", ...]
+    """A constant is text, even if it is a number."""
+
+    @property
+    def operands(self) -> tuple["Relation", ...]:
+        return tuple(each for each in self.arguments if not isinstance(each, str))
+
+
+Relation = Role | DataProperty | Chain | Union | Restricted | Computed
 Expression = Concept | Relation
 
 Entity = Named | Role | DataProperty
@@ -49,6 +62,8 @@ def relates_values(relation: Relation) -> bool:
     match relation:
         case Role() | DataProperty():
             return isinstance(relation, DataProperty)
+        case Computed():
+            return True
         case Chain(inner) | Union(inner):
             return relates_values(inner[-1])
         case Restricted(inner):
@@ -60,7 +75,7 @@ def end_classes(expression: Expression) -> tuple[Concept, ...]:
     match expression:
         case Role() | DataProperty():
             return ()
-        case Chain(inner) | Union(inner):
+        case Chain(inner) | Union(inner) | Computed(operands=inner):
             return tuple(end for part in inner for end in end_classes(part))
         case Restricted(inner, domain, range_):
             return (*end_classes(inner), *(end for end in (domain, range_) if end != TOP))
@@ -74,6 +89,8 @@ def expression_length(expression: Expression) -> int:
             return 1 + inverse
         case DataProperty():
             return 1
+        case Computed(_, arguments):
+            return 1 + sum(1 if isinstance(each, str) else expression_length(each) for each in arguments)
         case Chain(inner) | Union(inner):
             return len(inner) - 1 + sum(map(expression_length, inner))
         case Restricted(inner, domain, range_):

@@ -4,12 +4,13 @@ import hashlib
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from decimal import Decimal
 
 import numpy as np
 
 from ...base.values import Number, folded
-from .literals import DATE_TIME, FLOAT, TIME, TIMES, YEAR, Literal, time_literal, value_of, value_space
+from .literals import DATE_TIME, FLOAT, LANG_STRING, STRING, TIME, TIMES, YEAR, Literal, time_literal, value_of, value_space
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 
@@ -47,3 +48,14 @@ def _plain(number: Decimal) -> str:
 def value_code(literal: Literal, salt: str) -> int:
     """A 32-bit hash, which is enough to tell a value from the same individual's other values."""
     return int(hashlib.sha256(f"{salt}:{normalised_value(literal)}".encode(errors="replace")).hexdigest()[:8], 16)
+
+
+def single_texts(facts: Iterable[tuple[int, Literal]]) -> dict[int, str]:
+    """For each individual with exactly one value: a text as it is, and a number or date in its one spelling."""
+    found: dict[int, str] = {}
+    for holder, literal in facts:
+        is_text = literal.datatype in (STRING, LANG_STRING)
+        text = literal.lexical.strip() if is_text else normalised_value(literal)
+        text = text.upper() if literal.datatype in TIMES else text
+        found[holder] = text if found.get(holder, text) == text else ""
+    return {holder: text for holder, text in found.items() if text}

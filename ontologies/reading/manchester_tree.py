@@ -54,7 +54,7 @@ def syntax_tree(text: str) -> Tree:
     if not text.strip():
         raise InputError("the expression is empty")
     try:
-        tree = parser("expression", "manchester", positions=True).parse(text)
+        tree = parser("expression", "manchester", "manchester_values", positions=True).parse(text)
     except UnexpectedCharacters as error:
         problem = "is never closed" if error.char in "'\"<" else "is not allowed here"
         raise Misread(f"{excerpt(error.char)} {problem}", error.line, error.column) from None

@@ -6,7 +6,7 @@ The queries use joins, UNION, MINUS and subqueries, but not EXISTS, on which eng
 from collections.abc import Iterable, Sequence
 from itertools import count, product
 
-from ..index.extensions import depends_on_closed_world
+from ..index.extensions import depends_on_closed_world, value_pairs
 from ..model.concepts import (
     TOP,
     And,
@@ -29,11 +29,14 @@ from ..model.concepts import (
     negation,
     normal_form,
 )
+from ..model.formulas import inputs
 from ..model.iris import OWL, RDF, THING
 from ..model.literals import UNREADABLE, DataOneOf
-from ..model.relations import Chain, DataProperty, Expression, Relation, Restricted, Union, relates_values
+from ..model.relations import Chain, Computed, DataProperty, Expression, Relation, Restricted, Union, relates_values
 from ..notation import manchester
+from ..reading.triples import quoted_literal
 from ..vocabulary import Vocabulary
+from .formulas import NoExpression, expression as formula_text
 from .rules import Rewriter
 from .terms import TermWriter, comment
 
@@ -340,3 +343,18 @@ class _Query:
             case Restricted(inner, domain, range_):
                 ends = [*self._conditions(normal_form(domain), x), *self._conditions(normal_form(range_), y)]
                 return [*self._pairs(inner, x, y), *ends]
+            case Computed():
+                return self._computed(relation, x, y)
+
+    def _computed(self, formula: Computed, x: str, y: str) -> Lines:
+        """It is a function of the values, so where SPARQL lacks that, the query lists what it gives."""
+        variables = {each: self._fresh() for each in inputs(formula)}
+        try:
+            bound = f"BIND({formula_text(formula, variables)} AS {y}) FILTER(BOUND({y}))"
+        except NoExpression:
+            index = self.vocabulary.index
+            facts = sorted(fact for fact in value_pairs(index, formula) if fact[0] < index.named_count)
+            rows = [f"({self.terms.iri(index.individuals[each])} {quoted_literal(value)})" for each, value in facts]
+            return _block(f"VALUES ({x} {y}) {{", rows)
+        read = [line for each, variable in variables.items() for line in self._pairs(each, x, variable)]
+        return _block("{", [*read, bound])

@@ -1,0 +1,1 @@
+"""How the values of two sides correspond, learned from the individuals that they share."""
