@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..alignments.correspondences import Alignment
 from ..alignments.formats.reading import loaded_alignment
-from ..alignments.links import Link, link_advice
+from ..alignments.links import Link, link_advice, parse_link
 from ..alignments.matching.decision_format import DECISIONS
 from ..alignments.matching.evidence import Evidence
 from ..alignments.matching.further_evidence import FurtherEvidence
@@ -16,7 +16,7 @@ from ..base.errors import InputError
 from ..base.options import option
 from ..ontologies.knowledge_base import KnowledgeBase, Ontology, loaded
 from ..runs.alignment_results import AlignmentResult
-from ..runs.folder import REVERSE
+from ..runs.folder import REVERSE, read_manifest
 from ..runs.trace import Observer
 from .aligning.concluding import conclude
 from .aligning.review import Review, earlier_alignment, stored_alignment
@@ -36,7 +36,7 @@ def align(
     out: str | Path | None = None,
     both_ways: bool = False,
     properties: bool = True,
-    allow_values: bool = False,
+    allow_values: bool | None = None,
     matchers: Sequence[Alignment | str | Path] = (),
     embeddings: bool | str = False,
     background: Sequence[Ontology] = (),
@@ -62,13 +62,17 @@ def align(
         further = FurtherEvidence(embeddings, list(map(loaded, background)), evidence)
         parts = further.parts()
         others = [_oriented(each, teacher, learner) for each in matchers]
+        allow_values = _compares_values(out) if allow_values is None else allow_values
         syllabus = Syllabus(teacher, linked(settings, teacher, learner)).offer_everything(
             properties=properties, allow_values=allow_values, outline="all", holders=True
         )
         if not syllabus.outline:
             raise InputError(f"the teacher's ontology has no classes{' or properties' * properties} to align")
         met = syllabus.meet(learner.vocabulary)
-        for note in (on_links := _on_links(teacher, learner, syllabus.link, len(met))):
+        on_links = _on_links(teacher, learner, syllabus.link, len(met))
+        if syllabus.link.mode != parse_link(settings.link).mode:
+            on_links.insert(0, f"the rows were linked as by {option('link', syllabus.link)}")
+        for note in on_links:
             warn(note)
         identity = {"both_ways": both_ways} | ({"matchers": [each.digest for each in others]} if others else {})
         identity |= further.identity
@@ -118,7 +122,7 @@ def align(
             return conclude(
                 learner,
                 heard,
-                settings,
+                syllabus.settings,
                 folder,
                 matchers=others,
                 evidence=parts,
@@ -128,6 +132,13 @@ def align(
                 reverse=reverse,
                 observe=observe,
             )
+
+
+def _compares_values(out: str | Path | None) -> bool:
+    """A process that holds both sides has nothing to hide from itself. A run that began without values stays so."""
+    if out is None or not Path(out, "run.json").is_file():
+        return True
+    return "data-property" in read_manifest(Path(out)).settings.get("kinds", ())
 
 
 def _oriented(matcher: Alignment | str | Path, teacher: KnowledgeBase, learner: KnowledgeBase) -> Alignment:

@@ -73,7 +73,7 @@ def teach(
     *,
     transport: Transport | Carrier = "memory",
     out: str | Path | None = None,
-    allow_values: bool = False,
+    allow_values: bool = True,
     observe: Observer | None = None,
 ) -> DefinitionResult:
     """Teach a class or a property: an IRI, name, label, Manchester expression, query file or owlready2 entity."""

@@ -4,6 +4,7 @@ from .aligning import align
 from .alignments.matching.evidence import Evidence
 from .base.errors import InputError, OstendError
 from .base.judges import Judge, Question, StopAsking
+from .converting import convert
 from .estimator import ConceptClassifier
 from .evaluating import evaluate
 from .individuals import link
@@ -12,6 +13,7 @@ from .ontologies.knowledge_base import KnowledgeBase, load
 from .opening import open_run
 from .reports.interactive.judge import TerminalJudge
 from .runs.alignment_results import AlignmentResult
+from .runs.conversion_results import Conversion
 from .runs.definition_results import DefinitionResult
 from .runs.other_results import ConsensusResult, EvaluationResult
 from .runs.results import Result
@@ -27,6 +29,7 @@ __all__ = [
     "AlignmentResult",
     "ConceptClassifier",
     "ConsensusResult",
+    "Conversion",
     "DefinitionResult",
     "EvaluationResult",
     "Evidence",
@@ -48,6 +51,7 @@ __all__ = [
     "__version__",
     "align",
     "check_member",
+    "convert",
     "evaluate",
     "experiment",
     "learn",

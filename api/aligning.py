@@ -75,7 +75,7 @@ def align(
             out=out,
             both_ways=both_ways,
             properties=properties,
-            allow_values=settings.get("allow_values", False),
+            allow_values=settings.get("allow_values"),
             matchers=[
                 given_alignment(each) for each in ([matchers] if isinstance(matchers, AnyAlignment) else matchers)
             ],

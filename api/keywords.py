@@ -83,7 +83,7 @@ class UnusedKeyword(InputError, TypeError):
     """A keyword that the function does not have, or that would have no effect on this call."""
 
 
-_DEFAULTS = {"allow_values": False, "transport": "memory"} | {
+_DEFAULTS = {"allow_values": True, "transport": "memory"} | {
     name: each.default for taker in (Settings, load) for name, each in inspect.signature(taker).parameters.items()
 }
 

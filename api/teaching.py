@@ -63,7 +63,7 @@ def teach(
     allow_only(settings, TaughtKeywords, "when the teacher is an ontology")
     with api.carrier(settings.get("transport", "memory")) as converse:
         theirs, ours = loaded(settings, teacher, learner)
-        allow_values = settings.get("allow_values", False)
+        allow_values = settings.get("allow_values", True)
         return api.teach(
             theirs, ours, subject, chosen, transport=converse, out=out, allow_values=allow_values, observe=observe
         )

@@ -16,6 +16,7 @@ COMMANDS = (
     "link",
     "align",
     "review",
+    "convert",
     "evaluate",
     "scenario",
     "agent",

@@ -47,11 +47,13 @@ from . import options
 @click.option("--conservative", is_flag=True, help="Refuse every row that adds a subsumption to either hierarchy.")
 @options.judge
 @options.more_files
-@options.allow_values
+@options.compare_values
 @options.combined(options.link, options.overlap_bounds, options.transport, options.threshold, options.max_labels)
 @options.combined(options.searching, options.loading, options.output)
 def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **given: Any) -> None:
     """Find what each class and property of the TEACHER's ontology is in the LEARNER's.
+
+    Either may be a table. The side whose terms you want goes first, and the data to convert goes second.
 
     It weighs shared individuals, names and both hierarchies, and accepts only rows that are coherent together.
     With --out it writes the correspondences as OWL, EDOAL, the Alignment format, SSSOM and SPARQL.

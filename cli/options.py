@@ -223,7 +223,10 @@ more_files = combined(
 allow_values = click.option(
     "--allow-values",
     is_flag=True,
-    help="Let the teacher teach data properties, which discloses hashes of their values.",
+    help="Teach data properties too. In an alignment the learner then sees the shared individuals' values.",
+)
+compare_values = click.option(
+    "--allow-values/--no-values", "allow_values", default=None, help="Compare data values too (the default)."
 )
 revise = click.option(
     "--revise",

@@ -11,7 +11,7 @@ from . import options
 @click.argument("learner", type=options.PATH)
 @click.argument("subject", metavar="CLASS")
 @options.more_files
-@options.allow_values
+@options.compare_values
 @options.revise
 @options.explain
 @options.combined(options.link, options.meeting, options.transport, options.inquiry, options.examples)
@@ -48,7 +48,7 @@ def command(teacher: Path, learner: Path, subject: str, **given: Any) -> None:
             settings,
             transport=converse,
             out=given["out"],
-            allow_values=given["allow_values"],
+            allow_values=given["allow_values"] is not False,
             observe=observe,
         )
     document = result.to_json(explained=given["explain"])

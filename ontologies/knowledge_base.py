@@ -363,6 +363,10 @@ def _from_triples(
 
 def ontology_turtle(kb: KnowledgeBase) -> str:
     """The learned classes, with imports of the files; or a whole copy, if imports would not give the rest."""
+    if kb.index.tabular:  # The rows stay in their tables, of which a copy could take gigabytes.
+        return definitions_turtle(
+            kb.learned, kb.vocabulary, ontology_iri=uuid.uuid5(uuid.NAMESPACE_URL, kb.digest).urn
+        )
     if not kb._files:
         return turtle(kb._triples().statements(), kb.vocabulary.namespaces, kb.ontology_iris[0])
     # Imports name the files, because a tool would look for an ontology's own IRI on the network.

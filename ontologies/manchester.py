@@ -29,7 +29,17 @@ from .model.concepts import (
 )
 from .model.formulas import USAGE, is_well_formed
 from .model.iris import NOTHING, THING
-from .model.literals import ANY_LITERAL, STRING, DataNot, Datatype, Facet, Literal, is_ordered, is_valid, value_space
+from .model.literals import (
+    ANY_LITERAL,
+    STRING,
+    DataNot,
+    Datatype,
+    Facet,
+    Literal,
+    is_ordered,
+    is_valid,
+    value_space,
+)
 from .model.relations import Chain, Computed, DataProperty, Expression, Relation, Restricted, Union, relates_values
 from .model.spelling import unquoted
 from .notation import value_spaces
@@ -121,7 +131,9 @@ class _TreeReader:
                 return self._comparison(self._find(children[0], ("data property",)), children[1], children[2])
             case "equated":
                 name = children[0].rstrip("!=")
-                return self._comparison(self.vocabulary.find(name, "data property"), children[0][len(name) :], children[1])
+                return self._comparison(
+                    self.vocabulary.find(name, "data property"), children[0][len(name) :], children[1]
+                )
             case _:
                 raise fault(tree, "expected a class expression")
 
@@ -167,7 +179,12 @@ class _TreeReader:
             if not is_ordered(space := value_space(literal.datatype)):
                 raise fault(value, f"the values of {self.vocabulary.short(iri)} have no order")
             facet = Facet({"≤": "<=", "≥": ">="}.get(operator, str(operator)), literal)
-            return DataSome(iri, Datatype(literal.datatype if literal.datatype in datatypes[:1] and index.tabular else space, (facet,)))
+            return DataSome(
+                iri,
+                Datatype(
+                    literal.datatype if literal.datatype in datatypes[:1] and index.tabular else space, (facet,)
+                ),
+            )
         categories = index.tabular.categories if index.tabular else {}
         own = {name: each for each, (column, name) in categories.items() if column == iri}
         found = [each for name, each in own.items() if name == text] or [

@@ -26,9 +26,9 @@ from .model.concepts import (
 from .model.formulas import code_list, constant_kind
 from .model.literals import (
     ANY_LITERAL,
-    INTEGER,
     DOUBLE,
     FLOAT,
+    INTEGER,
     STRING,
     DataAnd,
     DataNot,
@@ -91,7 +91,11 @@ class _Manchester:
                 return f"{function}({text(expression.operands[0])}, {', '.join(codes)})"
             case Computed(function, arguments):
                 parts = (
-                    text(each) if not isinstance(each, str) else quoted(each, '"') if constant_kind(function, place) in "tc" else each
+                    text(each)
+                    if not isinstance(each, str)
+                    else quoted(each, '"')
+                    if constant_kind(function, place) in "tc"
+                    else each
                     for place, each in enumerate(arguments)
                 )
                 return f"{function}({', '.join(parts)})"
@@ -116,7 +120,9 @@ class _Manchester:
             case Not(operand) | DataNot(operand):
                 return f"not {enclosed(operand)}"
             case And(operands) | DataAnd(operands):
-                return " and ".join(text(each) if self.comparisons(each) else self.operand(each) for each in operands)
+                return " and ".join(
+                    text(each) if self.comparisons(each) else self.operand(each) for each in operands
+                )
             case Or(operands) | DataOr(operands) | Union(operands):
                 return " or ".join(map(self.operand, operands))
             case Some(role, filler):
@@ -174,11 +180,15 @@ class _Manchester:
         match inner:
             case Named(iri) if iri in tabular.categories:
                 return compared(tabular.categories[iri][0], "!=" if negated else "=", tabular.categories[iri][1])
-            case DataValue(property_, literal) if value_space(literal.datatype) in value_spaces(self.vocabulary, property_):
+            case DataValue(property_, literal) if value_space(literal.datatype) in value_spaces(
+                self.vocabulary, property_
+            ):
                 return compared(property_, "!=" if negated else "=", literal.lexical)
             case DataSome(property_, Datatype(iri, ()), 1) if iri == ANY_LITERAL:
                 return [f"{self.name(property_)} is {'empty' if negated else 'not empty'}"]
-            case DataSome(property_, Datatype(iri, facets), 1) if not negated and value_space(iri) in value_spaces(self.vocabulary, property_):
+            case DataSome(property_, Datatype(iri, facets), 1) if not negated and value_space(iri) in value_spaces(
+                self.vocabulary, property_
+            ):
                 is_whole = tabular.fields[property_][1].type == "integer"
                 if iri == value_space(iri) != STRING or (iri == INTEGER and is_whole):
                     return [compared(property_, each.operator, each.bound.lexical)[0] for each in facets]

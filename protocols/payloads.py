@@ -65,8 +65,22 @@ class Listing(Frozen):
     """For each subject of a property, a place; of a data property, the hash of a value."""
 
 
+class ValueListing(Frozen):
+    """A data property's values in the clear, for shared individuals that have exactly one."""
+
+    iri: str
+    datatype: str = "http://www.w3.org/2001/XMLSchema#string"
+    spelling: Annotated[str, Field(max_length=100)] = ""
+    """How a table writes the column's dates, such as DD/MM/YYYY. In `texts` they are as ISO writes them."""
+    subjects: Many[UInt32] = Field(default_factory=list)
+    """As in a `Listing`."""
+    texts: Many[Annotated[str, Field(max_length=500)]] = Field(default_factory=list)
+
+
 class Listings(Frozen):
     listings: Many[Listing]
+    values: Many[ValueListing] = Field(default_factory=list)
+    """Only from a teacher that allows values. A table's columns come in its own order."""
     axioms: Many[list[Any]] = Field(default_factory=list)
     """Nested lists, with a number for each name that has no listing."""
     cut: bool = False

@@ -28,7 +28,7 @@ _COLUMNS = (
     "support", "precision", "recall", "evidence", "doubtful", "decision", "reason",
     "decided_by", "priority", "skos_only", "subsumption_count",
 )  # fmt: skip
-_OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql")
+_OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql", "view.sql")
 
 
 class AlignmentResult(Result[AlignmentSummary]):
@@ -66,7 +66,7 @@ class AlignmentResult(Result[AlignmentSummary]):
     def alignment(self) -> Alignment:
         """The accepted rows, with their expressions as data."""
         summary, learner = self.summary, self.learner
-        cells = tuple(correspondence_of(row, _target(row, learner.vocabulary)) for row in summary.correspondences)
+        cells = tuple(correspondence_of(row, target_of(row, learner.vocabulary)) for row in summary.correspondences)
         return Alignment(cells, summary.teacher_ontology, learner.ontology_iris[0])
 
     def review(self) -> "Review":
@@ -93,6 +93,15 @@ class AlignmentResult(Result[AlignmentSummary]):
         if folder.path is not None:
             folder.finish(self, files, obsolete=_OPTIONAL_FILES)
 
+    def view(self) -> dict[str, str]:
+        """`view.sql`, if the learner's side is a table and the teacher named any columns."""
+        if self.learner.index.tabular is None or not self.summary.columns:
+            return {}
+        from .conversion_plan import plan_of
+        from .conversion_view import view_query
+
+        return {"view.sql": view_query(plan_of(self.summary, self.learner.vocabulary), self.learner.vocabulary)}
+
     def _with_learned(self) -> KnowledgeBase:
         return with_equivalents(self.learner, self.alignment)
 
@@ -109,8 +118,14 @@ class AlignmentResult(Result[AlignmentSummary]):
         ]
 
 
-def _target(row: AlignmentRow, learner: Vocabulary) -> Expression:
-    return ENTITIES[row.kind](row.target) if row.target else parse_expression(row.definition, learner)
+def target_of(row: AlignmentRow, learner: Vocabulary) -> Expression:
+    if row.target is None:
+        return parse_expression(row.definition, learner)
+    known = learner.index
+    if known.tabular and not any(row.target in each for each in (known.class_rows, known.roles, known.columns)):
+        # Newer data may be in a file of another name, and may lack a category.
+        return parse_expression(row.definition, learner)
+    return ENTITIES[row.kind](row.target)
 
 
 def correspondence_of(row: AlignmentRow, target: Expression) -> Correspondence:

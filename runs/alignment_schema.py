@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ..base.judges import Labeller
+from ..alignments.values.told import TeacherColumn
 from ..base.records import Count, Record, Share
 from ..protocols.messages import LessonKind
 from .answers import AnswersBy
@@ -139,6 +140,8 @@ class AlignmentSummary(RunSummary):
     """Only where the teacher gave lessons one by one."""
     shared: Count | None = None
     guessed_links: bool = False
+    columns: list[TeacherColumn] = Field(default_factory=list)
+    """The teacher's data properties, as the columns of a conversion."""
     noise: dict[str, Share] = Field(default_factory=dict)
     """For each kind of entity, the share of members on which matching ones typically disagree."""
     names: dict[str, str] = Field(default_factory=dict)

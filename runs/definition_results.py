@@ -191,6 +191,10 @@ def _files(kb: KnowledgeBase, expression: Expression | None, new_class: str | No
     if expression is None:
         return {}
     files = {"definition.sparql": select_query(expression, kb.vocabulary, defines=new_class)}
+    if kb.index.tabular and isinstance(expression, Concept):
+        from ..ontologies.sql.conditions import definition_query  # It imports Arrow, which is slow.
+
+        files["definition.sql"] = definition_query(expression, kb.vocabulary)
     if new_class is None or not isinstance(expression, Concept):
         return files
     return files | {

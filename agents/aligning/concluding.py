@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...alignments.correspondences import Alignment
+from ...alignments.links import parse_link
 from ...alignments.matching.candidates import CandidateRow
 from ...alignments.matching.inputs import SURVEY, Matching, extents_of
 from ...alignments.matching.matcher import propose_rows
@@ -13,6 +14,7 @@ from ...alignments.matching.pairs import MakePart
 from ...alignments.matching.selecting import Pace
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import OutlineEntry, tbox_of
+from ...alignments.values.told import teacher_columns
 from ...learner.clock import Clock
 from ...ontologies.index import Ids
 from ...ontologies.knowledge_base import KnowledgeBase
@@ -100,6 +102,7 @@ def conclude(
         shared=len(survey.shared),
         guessed_links=heard.guessed_links,
         noise=proposed.noise,
+        columns=teacher_columns(survey.outline, survey.values, kb.vocabulary, parse_link(settings.link).properties),
         labels=heard.disclosed.teacher,
         disclosed=heard.disclosed,
         reverse=reverse.summary if reverse else None,

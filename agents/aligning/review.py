@@ -122,7 +122,7 @@ class Review:
             self._run,
             learner=lambda: kb,
             review=partial(Review.of, kb, self._matching, summary, self._run, () if self._run else self.decisions),
-            files=lambda: chosen.files(result.kb, alignment),
+            files=lambda: chosen.files(result.kb, alignment) | result.view(),
             alignment=alignment,
             reverse=reverse,
         )

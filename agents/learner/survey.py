@@ -8,12 +8,13 @@ import numpy as np
 from ...alignments.axiom_terms import tbox_from
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import Outline, OutlineEntry
+from ...alignments.values.told import Told
 from ...learner.fits import NO_ITEMS
 from ...learner.validation.evidence import Talk
 from ...ontologies.index import Ids, pack
 from ...ontologies.index.matrices import individuals_in
 from ...protocols.messages import SurveyRequest
-from ...protocols.payloads import Listing, Listings
+from ...protocols.payloads import Listing, Listings, ValueListing
 from ...runs.findings import Finding
 from ..session.meeting import Refused, hear_document
 from ..session.shared import SharedNames
@@ -51,6 +52,7 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
         salt=salt,
         axioms=axioms,
         is_cut=document.cut,
+        values={each.iri: _told(each, shared) for each in document.values if each.iri in listings},
     )
 
 
@@ -64,6 +66,13 @@ def _items(listing: Listing, shared: SharedNames) -> Ids:
     if kind == "class":
         return np.unique(subjects)
     return np.unique(pack(subjects, shared.in_order[objects] if kind == "property" else objects))
+
+
+def _told(listing: ValueListing, shared: SharedNames) -> Told:
+    places = np.cumsum(listing.subjects, dtype=np.int64)
+    if len(places) != len(listing.texts) or places.max(initial=-1) >= len(shared) or 0 in listing.subjects[1:]:
+        raise Refused("a list of values does not fit the shared individuals")
+    return Told.of(shared.in_order[places], listing.texts, listing.datatype, listing.spelling)
 
 
 def _self_contained(entries: list[OutlineEntry]) -> Outline:

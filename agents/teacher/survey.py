@@ -10,6 +10,7 @@ from ..session.ledger import Allowance
 from ..session.shared import SharedNames
 from .capped import pay_for_list
 from .syllabus import Lesson, Syllabus
+from .values import value_listings
 
 
 class Surveyor:
@@ -29,7 +30,7 @@ class Surveyor:
         self.withheld: dict[tuple[str, LessonKind], Lesson] = {}
         self._is_cut = False
         self._with_members: set[tuple[str, LessonKind]] = set()
-        representatives = shared.representatives(len(self._places))
+        self._representatives = representatives = shared.representatives(len(self._places))
         lists: dict[tuple[str, LessonKind], Lesson] = {(each.iri, each.kind): each for each in syllabus.teachable}
         for iri, holders in syllabus.holders.items():
             lists[iri, "data-property"] = holders
@@ -53,7 +54,10 @@ class Surveyor:
         found = [self._listing(OutlineEntry.model_validate(entry, from_attributes=True)) for entry in outline or ()]
         named = {entry.entity for entry in outline or ()}
         axioms = axioms_among(syllabus.index.tbox, named) if with_axioms and not syllabus.is_bare else []
-        return Listings(listings=found, axioms=axioms, cut=self._is_cut)
+        told = {iri: lesson for (iri, _), lesson in self.told.items() if lesson.kind == "data-property"}
+        properties = [each.entity.iri for each in found if each.entity.kind == "data-property"]
+        values = value_listings(syllabus.index, properties, told, self._representatives, self._places)
+        return Listings(listings=found, values=values, axioms=axioms, cut=self._is_cut)
 
     def _listing(self, entity: OutlineEntry) -> Listing:
         key: tuple[str, LessonKind] = entity.iri, entity.kind

@@ -26,15 +26,21 @@ def value_listings(
             listings.append(ValueListing(iri=iri))
             continue
         holders = set(unpack(lesson.members)[0].tolist())
-        facts = [(shared, value) for each, value in lesson.values if (shared := int(representatives[each])) in holders]
-        found = sorted((int(places[each]), text) for each, text in single_texts(facts).items() if len(text) <= _LONGEST)
+        facts = [
+            (shared, value) for each, value in lesson.values if (shared := int(representatives[each])) in holders
+        ]
+        found = sorted(
+            (int(places[each]), text) for each, text in single_texts(facts).items() if len(text) <= _LONGEST
+        )
         # No formula gives several values, so a property that often has them keeps to its hashes.
         if field or len(found) >= 0.9 * len(holders):
             found = found[:: 1 + (len(found) - 1) // MOST_VALUES] if found else []
             listings.append(
                 ValueListing(
                     iri=iri,
-                    datatype=min(Counter(value.datatype for _, value in facts).items(), key=lambda x: (-x[1], x[0]))[0],
+                    datatype=min(
+                        Counter(value.datatype for _, value in facts).items(), key=lambda x: (-x[1], x[0])
+                    )[0],
                     spelling=field.spelling if field else "",
                     subjects=np.diff([place for place, _ in found], prepend=0).astype(int).tolist(),
                     texts=[text for _, text in found],

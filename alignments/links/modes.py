@@ -103,7 +103,14 @@ def _parse_key(text: str) -> KeyProperty:
 
 
 def resolved(link: Link, teacher: Vocabulary, learner: Vocabulary) -> Link:
-    """The link, after the work that needs both ontologies: finding links for `auto`, and checking a file."""
+    """The link, after the work that needs both ontologies: finding links for `auto`, and checking a file.
+
+    A table's rows have no IRIs of their own, so `iri` gives way to a key that both tables have, or else to `auto`.
+    """
+    if link.mode == "iri" and (teacher.index.tabular or learner.index.tabular):
+        from .table_keys import common_key
+
+        link = Link("key", (key,)) if (key := common_key(teacher, learner)) else Link("auto")
     if link.path is not None:
         check_letter_case(read_links(link.path), ("teacher", teacher), ("learner", learner))
     if link.mode != "auto" or link.table is not None:

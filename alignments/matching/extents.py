@@ -6,8 +6,9 @@ import numpy as np
 
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.concepts import Named, Role
+from ...ontologies.model.iris import TABLE
 from ...ontologies.model.literals import Literal
-from ...ontologies.model.relations import Entity, Expression, Relation, relates_values
+from ...ontologies.model.relations import Computed, DataProperty, Entity, Expression, Relation, relates_values
 from ...ontologies.vocabulary import Vocabulary
 from ..entities import signature
 from ..overlap import NO_OVERLAP, NONE, Overlap, shared_members
@@ -45,6 +46,20 @@ class Extents:
         """`theirs` is the target's members, if the caller already has them."""
         if source.iri in self.survey.withheld:
             return NO_OVERLAP
+        told = self.survey.values.get(source.iri) if isinstance(source, DataProperty) else None
+        if not (told and told.texts and isinstance(target, Relation) and relates_values(target)):
+            return self._by_members(source, target, theirs)
+        # Hashes show only which values are equal. In a graph that is enough, unless many are not.
+        is_graph = not (source.iri.startswith(TABLE) or isinstance(target, Computed))
+        equal = self._by_members(source, target, theirs) if is_graph else NO_OVERLAP
+        if is_graph and 10 * min(equal.counts[1:]) <= len(equal.both):
+            return equal
+        from ..values.columns import value_overlap  # It imports Arrow, which is slow.
+
+        close = value_overlap(told, self.learner, target)
+        return equal if is_graph and len(close.both) <= len(equal.both) else close
+
+    def _by_members(self, source: Entity, target: Expression, theirs: Ids | None) -> Overlap:
         iris = [source.iri, *(name.iri for name in signature(target))] if self.made_from else []
         ours, theirs = (
             self.independent(source, items, iris)

@@ -23,6 +23,7 @@ from ..correspondences import Comparison
 from ..outline import OutlineEntry, outline_of
 from ..outline_axioms import unnamed_in
 from .answer_model import AnswerModel
+from ..values.told import Told
 from .candidates import CandidateRow
 from .decision_format import DecisionFormat
 from .decisions import Decision, applied, latest
@@ -51,6 +52,8 @@ class _SurveyFile(Record):
     withheld: list[str]
     salt: str
     candidates: list[dict[str, Any]]
+    values: dict[str, tuple[list[int], list[str], str, str]] = {}  # noqa: RUF012 (Pydantic copies it.)
+    """The fields of each `Told`."""
     conservative: bool = True
     """A file that does not say is from a release that allowed no new subsumption."""
 
@@ -125,6 +128,10 @@ class Matching:
             },
             withheld=sorted(survey.withheld),
             salt=survey.salt,
+            values={
+                iri: (places(each.subjects), list(each.texts), each.datatype, each.spelling)
+                for iri, each in survey.values.items()
+            },
             candidates=[_plain(candidate) for candidate in self.candidates],
             conservative=self.conservative,
         )
@@ -159,6 +166,7 @@ def _matching(stored: _SurveyFile, learner: Vocabulary) -> Matching:
         {iri: np.sort(shared[places]) for iri, places in stored.holders.items()},
         frozenset(stored.withheld),
         stored.salt,
+        values={iri: Told.of(shared[places], *rest) for iri, (places, *rest) in stored.values.items()},  # pyright: ignore[reportArgumentType]
     )
     values: list[dict[str, Any]] = [{name: from_plain(v) for name, v in each.items()} for each in stored.candidates]
     candidates = [CandidateRow(comparison=Comparison(each.pop("comparison")), **each) for each in values]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ...learner.fits import Language, Method
 from ...learner.parts import Parts
 from ..correspondences import Alignment
 from ..outline import OutlineEntry
+from ..values.rows import ValueRows
 from .candidates import CandidateRow
 from .entity_tables import KINDS
 from .extents import Extents
@@ -45,10 +47,11 @@ def propose_rows(
         extents, threshold=threshold, matchers=matchers, evidence=evidence, inverses=language != "alc"
     )
     search, teacher, candidates = ExpressionSearch(extents, clock, language, method, parts), proposer.teacher, []
+    by_values = ValueRows(extents, threshold)
     # The largest entities go first, in case the search runs out of time or stops after many failures.
     for done, number in enumerate(np.argsort(-teacher.sizes, kind="stable").tolist(), start=1):
         progress(teacher.entries[number], len(teacher) - done)
-        candidates += proposer.candidates(number, search)
+        candidates += by_values.candidates(teacher.entities[number], partial(proposer.candidates, number, search))
     notes = [
         f"most searches for an expression failed, so the {search.skipped:,} smallest unmatched entities got only "
         "names and unions of names; `teach` searches for any one of them"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...ontologies.index import Ids
 from ...ontologies.model.tbox import TBox
 from ..outline import Outline
+from ..values.told import Told
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,5 +26,7 @@ class TeacherSurvey:
     """Of the value codes."""
     axioms: TBox = field(default_factory=TBox)
     """Those that came with the outline."""
+    values: Mapping[str, Told] = field(default_factory=dict)
+    """The values themselves, where the teacher told them. A table's columns are in its own order."""
     is_cut: bool = False
     """Whether the teacher's cap kept back any list. It may not have named the entity."""

@@ -121,7 +121,9 @@ class Cases:
             return np.array([not ours[a].isdisjoint(theirs[b]) for a, b in zip(first, second, strict=True)], bool)
 
         agreeing = overlapping(np.arange(self.size), np.arange(self.size)) | exact.agreeing
-        return Agreement(exact.compared, agreeing, exact.exact, max(exact.chance, self._chance(exact.compared, overlapping)))
+        return Agreement(
+            exact.compared, agreeing, exact.exact, max(exact.chance, self._chance(exact.compared, overlapping))
+        )
 
     def _near(self, numbers: Floats, tolerance: float | Floats, exact: Bits) -> Agreement:
         limit, compared = np.broadcast_to(tolerance, self.size) * (1 + 1e-6), ~np.isnan(numbers)

@@ -22,7 +22,9 @@ _TELLING = 12
 _MOST_BANDS = 30
 
 
-def code_lists(cases: Cases, source: Relation, everyone: pa.Array, categories: Collection[str]) -> Iterator[Computed]:
+def code_lists(
+    cases: Cases, source: Relation, everyone: pa.Array, categories: Collection[str]
+) -> Iterator[Computed]:
     """`everyone` has the source's value for each of the learner's individuals, shared or not."""
     distinct, codes = encoded(cases.evaluator.values(source))
     known = codes >= 0
@@ -61,7 +63,11 @@ def code_lists(cases: Cases, source: Relation, everyone: pa.Array, categories: C
     if len(changed) > 0.3 * len(listed) or not is_functional:
         yield _listing("recode", source, listed)
     # The rest stay as they are, so one wrong cell must not be taken for another spelling.
-    elif changed := {old: new for old, new in changed.items() if text_key(old) == text_key(new) or (old in texts and hits[texts.index(old)] > 1)}:
+    elif changed := {
+        old: new
+        for old, new in changed.items()
+        if text_key(old) == text_key(new) or (old in texts and hits[texts.index(old)] > 1)
+    }:
         yield _listing("respell", source, changed)
 
 

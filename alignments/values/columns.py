@@ -40,7 +40,9 @@ def value_overlap(told: Told, learner: Vocabulary, target: Relation) -> Overlap:
 class ColumnRows:
     """`threshold` is the share of disagreeing cases to allow, in place of the noise that the columns show."""
 
-    def __init__(self, columns: list[tuple[TeacherColumn, Told]], learner: Vocabulary, threshold: float | None) -> None:
+    def __init__(
+        self, columns: list[tuple[TeacherColumn, Told]], learner: Vocabulary, threshold: float | None
+    ) -> None:
         self._learner, self._search = learner, FormulaSearch(learner)
         cases = [Cases(told, learner.index) for _, told in columns]
         fits = [
@@ -52,7 +54,8 @@ class ColumnRows:
         self._tolerance = estimated if threshold is None else threshold
         self._allows_rough = threshold is None
         self.rows = {
-            column.iri: self._rows(column, each, fit) for (column, _), each, fit in zip(columns, cases, fits, strict=True)
+            column.iri: self._rows(column, each, fit)
+            for (column, _), each, fit in zip(columns, cases, fits, strict=True)
         }
 
     def _rows(self, column: TeacherColumn, cases: Cases, fit: Fit | None) -> list[CandidateRow]:
@@ -67,7 +70,9 @@ class ColumnRows:
             found = fit.agreement
             is_named = self._search.is_named_alike(fit.formula, column.name)
             # In a column that is nearly all one value, even few errors can be all that there was to get right.
-            if 1 - found.share > self._tolerance + 1e-9 or found.beyond_chance < 1 - 2.5 * max(self._tolerance, 0.01):
+            if 1 - found.share > self._tolerance + 1e-9 or found.beyond_chance < 1 - 2.5 * max(
+                self._tolerance, 0.01
+            ):
                 refused.append(row(fit, 0.3, rejected=True, reason=f"only {found.share:.0%} of the values agree"))
             elif fit.evidence < _BY_LUCK / (1 + is_named):
                 refused.append(row(fit, 0.3, rejected=True, reason="the cases are too few to rule out chance"))
@@ -97,11 +102,19 @@ def category_concepts(formula: Relation, learner: Vocabulary) -> Iterator[tuple[
             facets = tuple(Facet(operator, cut) for operator, cut in ((">=", low), ("<", high)) if cut)
             yield label, DataSome(source.iri, Datatype(column.space, facets))
     elif len(column.literals) <= 1000:
-        named = {value: iri for iri, (own, value) in (index.tabular.categories if index.tabular else {}).items() if own == source.iri}
+        named = {
+            value: iri
+            for iri, (own, value) in (index.tabular.categories if index.tabular else {}).items()
+            if own == source.iri
+        }
         holders = column.subjects[np.unique(column.ranks, return_index=True)[1]]
         parts: dict[str, list[Concept]] = {}
-        for literal, value in zip(column.literals, Evaluator(index, holders).values(formula).to_pylist(), strict=True):
+        for literal, value in zip(
+            column.literals, Evaluator(index, holders).values(formula).to_pylist(), strict=True
+        ):
             if value is not None:
                 is_class = literal.lexical in named
-                parts.setdefault(value, []).append(Named(named[literal.lexical]) if is_class else DataValue(source.iri, literal))
+                parts.setdefault(value, []).append(
+                    Named(named[literal.lexical]) if is_class else DataValue(source.iri, literal)
+                )
         yield from ((value, disjunction(own)) for value, own in parts.items())

@@ -65,7 +65,11 @@ def _line(x: Floats, y: Floats, digits: int, own_digits: int) -> tuple[float, fl
         exact = np.abs(rounded(found, digits) - y) < 10.0**-digits / 4
         return float(np.sum(np.abs(found - y) <= tolerance) + (exact.sum() if exact.mean() > 0.5 else 0))
 
-    lines = [(each, shift) for each in _factors(factor) for shift in _offsets(float(np.median((y - each * x)[near])), tolerance)]
+    lines = [
+        (each, shift)
+        for each in _factors(factor)
+        for shift in _offsets(float(np.median((y - each * x)[near])), tolerance)
+    ]
     scores = np.array([hits(line) for line in lines])
     return lines[int(np.argmax(scores >= scores.max() - len(x) // 500))]
 

@@ -42,8 +42,15 @@ class ValueRows:
             others = [row for row in proposed() if row.key not in {each.key for each in own}]
             return own + [self._unconfirmed(row) for row in others]
         found = proposed()
-        is_settled = any(not row.rejected and row.comparison is Comparison.EQUIVALENT and "values" in row.evidence for row in found)
-        if is_settled or column.iri in self._extents.made_from or len(self._extents.survey.values[column.iri].texts) < _LEAST_CASES:
+        is_settled = any(
+            not row.rejected and row.comparison is Comparison.EQUIVALENT and "values" in row.evidence
+            for row in found
+        )
+        if (
+            is_settled
+            or column.iri in self._extents.made_from
+            or len(self._extents.survey.values[column.iri].texts) < _LEAST_CASES
+        ):
             return found
         if not (own := [row for row in self._learned([column])[column.iri] if not row.rejected]):
             return found
@@ -75,7 +82,10 @@ class ValueRows:
                 continue
             used.update(inputs(row.target))
             for value, concept in category_concepts(row.target, self._extents.learner):
-                if value in classes and (overlap := self._extents.overlap(Named(classes[value]), concept)).precision:
+                if (
+                    value in classes
+                    and (overlap := self._extents.overlap(Named(classes[value]), concept)).precision
+                ):
                     is_whole = (overlap.recall or 0) >= 0.75 or len(overlap.teacher_only) <= 1
                     comparison = Comparison.EQUIVALENT if is_whole else Comparison.BROADER
                     confidence = min(row.confidence, overlap.precision + 0.1)
@@ -86,7 +96,9 @@ class ValueRows:
     def _unconfirmed(self, row: CandidateRow) -> CandidateRow:
         """A column that only its heading speaks for stands while too few values can be compared, or all agree."""
         both, _, against = self._extents.overlap(row.source, row.target).counts
-        is_refuted = against > both / 10 or (row.comparison is not Comparison.EQUIVALENT) or "names" not in row.evidence
+        is_refuted = (
+            against > both / 10 or (row.comparison is not Comparison.EQUIVALENT) or "names" not in row.evidence
+        )
         return row.refused("the values do not bear it out") if is_refuted and not row.rejected else row
 
     def _vetted(self, row: CandidateRow, *, is_category: bool) -> CandidateRow:
@@ -100,13 +112,21 @@ class ValueRows:
 
         for part in disjuncts(row.target):
             for condition in conjuncts(part):
-                is_threshold = isinstance(condition, DataSome) and isinstance(condition.range, Datatype) and condition.range.facets
+                is_threshold = (
+                    isinstance(condition, DataSome)
+                    and isinstance(condition.range, Datatype)
+                    and condition.range.facets
+                )
                 if is_category or (is_threshold and condition != part):
                     hits, precision = counted(part)
                     _, without = counted(conjunction(each for each in conjuncts(part) if each != condition))
                     cost = _PART_BITS / (1 + ("names" in row.evidence and condition == row.target))
                     if not hits or hits * math.log2(precision / without) < cost:
                         return row.refused(f"on {hits:,} cases, one of its conditions may fit by chance")
-                    if is_category and row.comparison is not Comparison.NARROWER and 1 - precision > min(0.15, (1 - without) / 4):
+                    if (
+                        is_category
+                        and row.comparison is not Comparison.NARROWER
+                        and 1 - precision > min(0.15, (1 - without) / 4)
+                    ):
                         return row.refused(f"only {precision:.0%} of the rows that one part covers have this value")
         return row

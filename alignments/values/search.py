@@ -41,7 +41,9 @@ class Fit:
         """In cases. Each constant costs one, so that a list must do more than repeat the cases it came from."""
         found = self.agreement
         right = (found.agreeing.sum() + found.exact.sum()) / 2
-        return float(right - (found.compared & ~found.agreeing).sum() - self.parameters - 0.1 * _steps(self.formula))
+        return float(
+            right - (found.compared & ~found.agreeing).sum() - self.parameters - 0.1 * _steps(self.formula)
+        )
 
     @property
     def evidence(self) -> float:
@@ -61,20 +63,26 @@ def _parameters(formula: Relation) -> int:
 
 
 def _steps(formula: Relation) -> int:
-    return 1 + sum(map(_steps, formula.operands)) if isinstance(formula, Computed) else int(isinstance(formula, Chain))
+    return (
+        1 + sum(map(_steps, formula.operands)) if isinstance(formula, Computed) else int(isinstance(formula, Chain))
+    )
 
 
 class FormulaSearch:
     def __init__(self, learner: Vocabulary) -> None:
         self._learner, self._index = learner, learner.index
-        self._everyone = Evaluator(self._index, np.arange(0, self._index.named_count, 1 + self._index.size // 50_000))
+        self._everyone = Evaluator(
+            self._index, np.arange(0, self._index.named_count, 1 + self._index.size // 50_000)
+        )
 
     def best(self, cases: Cases, name: str, categories: Collection[str]) -> Fit | None:
         """Of equally good ones, that from the column whose heading is like the teacher's `name`."""
         sources = sorted(self._sources(cases), key=lambda source: not self.is_named_alike(source, name))
         formulas = dict.fromkeys(self._formulas(cases, sources, categories))
         fits = (Fit(formula, cases.agreement(formula)) for formula in formulas)
-        return max((fit for fit in fits if fit.agreement.beyond_chance >= 0.5), key=lambda fit: fit.score, default=None)
+        return max(
+            (fit for fit in fits if fit.agreement.beyond_chance >= 0.5), key=lambda fit: fit.score, default=None
+        )
 
     def rough(self, cases: Cases, name: str) -> tuple[Fit, bool] | None:
         """The column that is roughly the same, and whether more than that says that it is the same thing."""
@@ -102,7 +110,9 @@ class FormulaSearch:
         """Whether all the words of one heading start words of the other, as in `lat` and `latitude_deg`."""
         last = source.steps[-1] if isinstance(source, Chain) else source
         label = self._learner.label(last.iri) if isinstance(last, DataProperty) else ""
-        ours, theirs = ([word for word in words_of(each) if len(word) > 2 or word.isdigit()] for each in (name, label))
+        ours, theirs = (
+            [word for word in words_of(each) if len(word) > 2 or word.isdigit()] for each in (name, label)
+        )
         return any(
             first and all(any(a.startswith(b) or b.startswith(a) for b in second) for a in first)
             for first, second in ((ours, theirs), (theirs, ours))
@@ -130,5 +140,7 @@ class FormulaSearch:
         is_case = np.zeros(index.size, bool)
         is_case[cases.told.subjects] = True
         held = {iri: sum(int(is_case[each.subjects].sum()) for each in own) for iri, own in index.columns.items()}
-        likeliest = sorted((iri for iri in held if 2 * held[iri] >= cases.size), key=lambda iri: abs(held[iri] - cases.size))
+        likeliest = sorted(
+            (iri for iri in held if 2 * held[iri] >= cases.size), key=lambda iri: abs(held[iri] - cases.size)
+        )
         return [DataProperty(iri) for iri in likeliest[:_GRAPH_SOURCES]]

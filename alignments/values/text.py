@@ -31,11 +31,16 @@ def text_formulas(cases: Cases, sources: Sequence[Relation]) -> Iterator[Relatio
         yield from _dates(evaluator, source, targets)
         for piece in _pieces(evaluator, source, targets):
             values = evaluator.values(piece).to_pylist()
-            inside = sum(bool(value) and value.lower() in text.lower() for value, text in zip(values, targets, strict=True))
+            inside = sum(
+                bool(value) and value.lower() in text.lower() for value, text in zip(values, targets, strict=True)
+            )
             if inside and 2 * inside >= sum(map(bool, values)):
                 pieces[piece] = values
     # Of the pieces that fit one case, the one that fits the most cases is taken.
-    fitted = {piece: sum(bool(v) and v.lower() in t.lower() for v, t in zip(values, targets, strict=True)) for piece, values in pieces.items()}
+    fitted = {
+        piece: sum(bool(v) and v.lower() in t.lower() for v, t in zip(values, targets, strict=True))
+        for piece, values in pieces.items()
+    }
     order = sorted(pieces, key=lambda piece: -fitted[piece])
     votes = Counter(
         _template(target, [(piece, value.lower()) for piece in order if (value := pieces[piece][at])])

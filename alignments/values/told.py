@@ -11,6 +11,7 @@ from ...ontologies.model.literals import STRING
 from ...ontologies.vocabulary import Vocabulary, local_name
 from ..links.key_properties import KeyProperty
 from ..outline import Outline, OutlineEntry
+from ..overlap import NONE
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,14 @@ class Told:
     spelling: str = ""
     """For a column of dates, their pattern."""
 
+    @staticmethod
+    def of(subjects: Ids, texts: Sequence[str], datatype: str, spelling: str) -> "Told":
+        order = subjects.argsort()
+        return Told(subjects[order], [texts[at] for at in order.tolist()], datatype, spelling)
+
+
+_UNTOLD = Told(NONE, ())
+
 
 class TeacherColumn(Record):
     iri: str
@@ -31,6 +40,8 @@ class TeacherColumn(Record):
     """The class of its table's rows."""
     datatype: str = STRING
     spelling: str = ""
+    cases: int = 0
+    """How many of its values the learner was told."""
     categories: dict[str, str] = {}  # noqa: RUF012 (Pydantic copies it.)
     """The value that each class stands for."""
     key: str | None = None
@@ -57,9 +68,19 @@ def teacher_columns(
     for iri, own in categories.items():
         name = _label(entries.get(iri), local_name(iri))
         values = {each: _label(entries[each], each.rpartition("=")[2]).removeprefix(f"{name} = ") for each in own}
-        typed = {"datatype": told[iri].datatype, "spelling": told[iri].spelling} if iri in told else {}
+        known = told.get(iri, _UNTOLD)
         table = iri.partition("#")[0] if iri.startswith(TABLE) else ""
-        columns.append(TeacherColumn(iri=iri, name=name, table=table, categories=values, **typed))
+        columns.append(
+            TeacherColumn(
+                iri=iri,
+                name=name,
+                table=table,
+                datatype=known.datatype,
+                spelling=known.spelling,
+                cases=len(known.texts),
+                categories=values,
+            )
+        )
     for key in keys:
         if len(found := learner.matches(key.learner, ("data property",))) == 1:
             names = [{each.casefold() for each in (c.iri, local_name(c.iri), c.name)} for c in columns]

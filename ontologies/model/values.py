@@ -10,7 +10,19 @@ from decimal import Decimal
 import numpy as np
 
 from ...base.values import Number, folded
-from .literals import DATE_TIME, FLOAT, LANG_STRING, STRING, TIME, TIMES, YEAR, Literal, time_literal, value_of, value_space
+from .literals import (
+    DATE_TIME,
+    FLOAT,
+    LANG_STRING,
+    STRING,
+    TIME,
+    TIMES,
+    YEAR,
+    Literal,
+    time_literal,
+    value_of,
+    value_space,
+)
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?", re.ASCII)
 

@@ -45,7 +45,10 @@ def expression(formula: Relation, variables: Mapping[Relation, str]) -> str:
         case "left":
             return f"SUBSTR({text}, 1, {given[0]})"
         case "before" | "after" | "before_last" | "after_last":
-            mark, lazy = re.sub(r"[\\|.?*+(){}$^\[\]-]", r"\\\g<0>", given[0]), "?" * ("last" not in formula.function)
+            mark, lazy = (
+                re.sub(r"[\\|.?*+(){}$^\[\]-]", r"\\\g<0>", given[0]),
+                "?" * ("last" not in formula.function),
+            )
             kept = quoted("$1" if formula.function.startswith("before") else "$2")
             part = f'REPLACE(REPLACE({text}, {quoted(f"^(.*{lazy}){mark}(.*)$")}, {kept}, "s"), "^ +| +$", "")'
             return f'IF(CONTAINS({text}, {quoted(given[0])}) && {part} != "", {part}, {_UNDEFINED})'

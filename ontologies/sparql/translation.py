@@ -36,7 +36,8 @@ from ..model.relations import Chain, Computed, DataProperty, Expression, Relatio
 from ..notation import manchester
 from ..reading.triples import quoted_literal
 from ..vocabulary import Vocabulary
-from .formulas import NoExpression, expression as formula_text
+from .formulas import NoExpression
+from .formulas import expression as formula_text
 from .rules import Rewriter
 from .terms import TermWriter, comment
 

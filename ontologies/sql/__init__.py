@@ -1,0 +1,1 @@
+"""Expressions over tables, as SQL."""
