@@ -27,11 +27,11 @@ def convert(
 
     Examples:
         >>> import pandas
-        >>> weights = range(1200, 9000, 170)
-        >>> theirs = pandas.DataFrame({"id": [f"p{each}" for each in weights], "kg": [each / 1000 for each in weights]})
-        >>> ours = pandas.DataFrame({"code": [*theirs["id"], "new"], "grams": [*weights, 250]})
-        >>> ostend.convert(ostend.align(theirs, ours)).to_frame().iloc[-1].tolist()
-        ['new', np.float64(0.25)]
+        >>> grams = [1200, 870, 4310, 95, 2640, 1505, 330, 7020]
+        >>> theirs = pandas.DataFrame({"id": list("abcdefgh"), "kg": [each / 1000 for each in grams]})
+        >>> ours = pandas.DataFrame({"code": list("abcdefghi"), "weight": [*grams, 250]})
+        >>> ostend.convert(ostend.align(theirs, ours)).to_frame().iloc[-1].to_dict()
+        {'id': 'i', 'kg': 0.25}
     """
     form = None if out is None else form_of(Path(out))
     if learner is not None and isinstance(alignment, AlignmentResult):

@@ -40,7 +40,7 @@ def open_run(run: str | Path, *, learner: "Ontology | None" = None) -> Result[An
         if isinstance(learner, KnowledgeBase):
             return learner
         if learner is None or isinstance(learner, str | Path):
-            return with_memory(recorded_learner(manifest, () if learner is None else [Path(learner)]), folder)
+            return with_memory(recorded_learner(manifest, () if learner is None else [learner]), folder)
         return load(learner)
 
     # The kinds that are slow to import wait until a folder holds one.

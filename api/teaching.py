@@ -19,6 +19,7 @@ from .keywords import (
     takes,
 )
 from .ontologies.knowledge_base import Ontology
+from .ontologies.labelled import labelled
 from .runs.definition_results import DefinitionResult
 from .runs.trace import Observer
 
@@ -72,9 +73,10 @@ def teach(
 @takes(LearnKeywords)
 def learn(
     kb: Ontology,
-    positives: str | Path | Iterable[Any],
+    positives: str | Path | Iterable[Any] | None = None,
     negatives: str | Path | Iterable[Any] | None = None,
     *,
+    label: str | None = None,
     out: str | Path | None = None,
     observe: Observer | None = None,
     **settings: Unpack[LearnKeywords],
@@ -82,9 +84,10 @@ def learn(
     """Find a short definition that covers the positives and not the negatives, with no teacher.
 
     Args:
-        kb: The ontology.
+        kb: The ontology or table.
         positives: The members, as names, IRIs or owlready2 individuals, or as a file with one name a line.
         negatives: The non-members, in the same way.
+        label: For a table, `COLUMN=VALUE` in place of both. The definition does not use that column.
         out: A folder to store the run in.
         observe: Is given each event of the trace as it happens.
         **settings: See [Settings](settings.md).
@@ -93,4 +96,11 @@ def learn(
         >>> ostend.learn("shop.ttl", ["emma", "dracula", "kidnapped"], ["lamia", "underwoods", "austen"]).definition
         'shelf some FictionShelf'
     """
-    return api.learn(loaded(settings, kb)[0], positives, negatives, settings_of(settings), out=out, observe=observe)
+    if (label is None) == (positives is None) or (label is not None and negatives is not None):
+        raise InputError("give either the positives and negatives, or label=")
+    [ours] = loaded(settings, kb)
+    if label is not None:
+        ours, positives, negatives = labelled(ours, label)
+    return api.learn(
+        ours, () if positives is None else positives, negatives, settings_of(settings), out=out, observe=observe
+    )

@@ -12,6 +12,7 @@ from . import options
 @click.argument("files", metavar="KB...", type=options.PATH, nargs=-1, required=True)
 @click.option("--pos", type=options.PATH, metavar="FILE", help="The members, one name a line.")
 @click.option("--neg", type=options.PATH, metavar="FILE", help="The non-members, one name a line.")
+@click.option("--label", metavar="COLUMN=VALUE", help="For a table: the members are the rows with this value.")
 @click.option("--interactive", is_flag=True, help="Be the teacher: answer questions. The same as --judge terminal.")
 @options.judge
 @click.option("--name", default="", metavar="NAME", help="What the questions call the class, and its label.")
@@ -22,19 +23,22 @@ from . import options
 @options.loading
 @options.output
 def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interactive: bool, **given: Any) -> None:
-    """Find a class expression over the ontology KB that covers the positive examples and not the negative ones.
+    """Find a class expression over the ontology or table KB that covers the positives and not the negatives.
 
     \b
     Examples:
       ostend learn family.owl --pos aunts.txt --neg others.txt
+      ostend learn patients.csv --label outcome=recovered
       ostend learn family.owl --interactive --name Aunt --out runs/aunt
       ostend learn family.owl --judge mine:is_aunt --ask 200
     """
     if interactive and given["judge"]:
         raise click.UsageError("--interactive is --judge terminal; give one of them")
     is_judged = interactive or given["judge"] is not None
-    if pos is None and (neg is not None or not is_judged):
-        raise click.UsageError("give the members with --pos FILE, or use --interactive or --judge alone")
+    if given["label"] and (pos or neg or is_judged):
+        raise click.UsageError("--label gives all the examples, so it goes with no --pos, --neg or judge")
+    if pos is None and not given["label"] and (neg is not None or not is_judged):
+        raise click.UsageError("give the members with --pos FILE or --label, or use --interactive or --judge alone")
     unused = ("exact",) if is_judged else ("ask", "name", "threshold", "questions")
     if name := next((name for name in unused if given[name] not in (None, "") and given[name] is not False), None):
         raise click.UsageError(
@@ -48,7 +52,11 @@ def command(files: tuple[Path, ...], pos: Path | None, neg: Path | None, interac
     settings, out = options.settings_from(given | {"max_labels": given["ask"]}), given["out"]
     kb = loaded(files, **options.loading_from(given))
     options.check_explained(kb, given["explain"])
-    if pos is None or is_judged:
+    if given["label"]:
+        from ..ontologies.labelled import labelled
+
+        result = learn(*labelled(kb, given["label"]), settings, out=out)
+    elif pos is None or is_judged:
         from ..agents.judged import default_folder, learn_from_judge
         from ..reports.interactive.judge import TerminalJudge
         from ..reports.interactive.replies import say_where_saved

@@ -7,13 +7,27 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ..tables.sources import is_database_url
+
 if TYPE_CHECKING:
     from ..agents.settings import Settings
     from ..ontologies.knowledge_base import KnowledgeBase
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PATH = click.Path(path_type=Path, readable=False)  # The readers say what is wrong with a file, in one line.
+
+class _Path(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """A database's URL stays text where data is read, since a Path would merge its slashes."""
+        if not is_database_url(value):
+            return super().convert(value, param, ctx)
+        if param and param.name not in _DATA:
+            self.fail("a database can only be a side's data, and is never written to", param, ctx)
+        return value
+
+
+_DATA = ("teacher", "learner", "teacher_file", "learner_file", "ontology", "ontologies", "file", "files")
+PATH = _Path(path_type=Path, readable=False)  # The readers say what is wrong with a file, in one line.
 UNFINISHED = ("approximate", "budget", "stalled", "inexpressible")
 
 
@@ -123,8 +137,8 @@ loading = combined(
         multiple=True,
         callback=_column_kinds,
         metavar="COLUMN=KIND",
-        help="Take a table's column for a key, category, text, number, decimal-comma, date, day-first, "
-        "month-first or link:TABLE, or ignore it. Repeatable.",
+        help="Take a table's column for a key, category, text, number, decimal-point, decimal-comma, "
+        "date, day-first, month-first or link:TABLE, or ignore it. Repeatable.",
     ),
     click.option("--encoding", metavar="NAME", help="The encoding of a table's text, if it is guessed wrong."),
     click.option("--reasoner", type=choice("hermit"), help="Add what HermiT entails before learning. Needs Java."),

@@ -45,6 +45,8 @@ if TYPE_CHECKING:
     from rdflib import Graph
     from sqlalchemy import Engine
 
+    from ..tables.model import Table
+
     Tables = str | PathLike[str] | DataFrame | Engine
     Loadable = Tables | Sequence[Tables] | World | owlready2.Ontology | Graph
 
@@ -133,6 +135,16 @@ class KnowledgeBase:
             else:
                 kb = kb._revised(iri, definition)
         return kb
+
+    def without_column(self, iri: str) -> "KnowledgeBase":
+        """Of tables: as if they had been loaded with that column ignored."""
+        assert self.index.tabular
+        own, field = self.index.tabular.fields[iri]
+        tables = dict(self.index.tabular.tables)
+        kinds = {**dict(self.options.columns), f"{tables[own].name}.{field.name}": "ignore"}
+        tables[own] = tables[own].without(field.name)
+        options = replace(self.options, columns=tuple(kinds.items()))
+        return _compiled_tables(list(tables.values()), self.sources, options, time.perf_counter() - self.seconds)
 
     def standalone(self) -> "KnowledgeBase":
         """A copy whose exported ontology holds its files' content, for use where the files cannot be imported."""
@@ -293,10 +305,17 @@ def _from_files(paths: Sequence[Path], options: Options, fetch_imports: bool, ca
 
 def _from_tables(given: Sequence[Any], options: Options) -> KnowledgeBase:
     from ..tables.reading import read_tables  # Arrow is slow to import, and an ontology needs none of it.
-    from .index.tabular import compile_tables, statements
 
     start = time.perf_counter()
     tables, sources = read_tables(given, dict(options.columns), options.encoding, options.lenient_names)
+    return _compiled_tables(tables, sources, options, start)
+
+
+def _compiled_tables(
+    tables: Sequence["Table"], sources: Sequence[Source], options: Options, start: float
+) -> KnowledgeBase:
+    from .index.tabular import compile_tables, statements
+
     compiled = compile_tables(tables)
     assert compiled.index.tabular
     prefixes = {local_name(iri): f"{iri}#" for iri in compiled.index.tabular.tables}

@@ -28,7 +28,7 @@ _STRAYS = 0.05
 """The share of a column's cells that may be something else than its numbers or dates."""
 _ISO_DAY = r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _ISO_TIME = _ISO_DAY + r"[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][0-9]{2}(:?[0-9]{2})?)?$"
-_UNIT = re.compile(r"(?<=[0-9])\s+[^\W\d_]{1,3}$|(?<=[0-9])\s*°[CF]?$")
+UNIT = re.compile(r"(?<=[0-9])\s+[^\W\d_]{1,3}$|(?<=[0-9])\s*°[CF]?$")
 _ANSWERS = {"none", "unknown", "unspecified", "undefined", "not applicable"}
 """Words that mean a missing number, but are a category like any other."""
 
@@ -55,7 +55,7 @@ class Cells:
     @cached_property
     def marks(self) -> set[Mark]:
         """The decimal marks that its numbers show. 1,250 shows none, and 1,25 a comma."""
-        if self.is_native or 2 * sum(read_number(_UNIT.sub("", cell)) is None for cell in self.sample) > len(
+        if self.is_native or 2 * sum(read_number(UNIT.sub("", cell)) is None for cell in self.sample) > len(
             self.sample
         ):
             return set()
@@ -122,8 +122,10 @@ def typed(cells: Cells, kind: str | None, marks: set[Mark]) -> Field:
     found = None
     if kind in (None, "date", "day-first", "month-first"):
         found = _dates(cells, kind)
-    if found is None and (kind in (None, "number", "decimal-comma") or (kind == "category" and cells.is_native)):
-        stated: dict[str | None, set[Mark]] = {"number": {"."}, "decimal-comma": {","}}
+    if found is None and (
+        kind in (None, "number", "decimal-point", "decimal-comma") or (kind == "category" and cells.is_native)
+    ):
+        stated: dict[str | None, set[Mark]] = {"number": set(), "decimal-point": {"."}, "decimal-comma": {","}}
         found = _numbers(cells, stated.get(kind) or cells.marks or marks, kind in stated)
     if found is None:
         return _text(cells, kind)
@@ -132,7 +134,7 @@ def typed(cells: Cells, kind: str | None, marks: set[Mark]) -> Field:
 
 
 def _numbers(cells: Cells, marks: set[Mark], is_stated: bool) -> Field | None:
-    units = {"".join(_UNIT.findall(cell)).strip() for cell in cells.sample}
+    units = {"".join(UNIT.findall(cell)).strip() for cell in cells.sample}
     unit = units.pop() if len(units) == 1 else ""  # One unit throughout is only how the column was formatted.
     sample = [cell.removesuffix(unit).strip() for cell in cells.sample]
     if not is_stated and 2 * sum(read_number(cell) is None for cell in sample) >= len(sample):
@@ -154,7 +156,8 @@ def _numbers(cells: Cells, marks: set[Mark], is_stated: bool) -> Field | None:
         return None
     if len(marks) != 1 and (unclear := matching(cells.distinct, r"^\D*[1-9]\d{0,2},\d{3}\D*$")).any():
         raise cells.fault(
-            int(unclear.argmax()), f"has no clear decimal mark; set {cells.remedy('number', 'decimal-comma')}"
+            int(unclear.argmax()),
+            f"has no clear decimal mark; set {cells.remedy('decimal-point', 'decimal-comma')}",
         )
     values = pc.replace_with_mask(values, pa.array(~is_plain), texts([each and str(each) for each in read]))
     if matching(values, r"\.[0-9]*0$|^-0$").any():

@@ -1,7 +1,7 @@
 """A table once it is read: each column typed, and its cells as ranks among its distinct values."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -62,6 +62,11 @@ class Table:
     notes: tuple[str, ...] = ()
     schema: str = ""
     """Of a database, if it is not the default one."""
+
+    def without(self, column: str) -> "Table":
+        fields = {name: field for name, field in self.fields.items() if name != column}
+        links = tuple(key for key in self.foreign_keys if column not in key.columns)
+        return replace(self, fields=fields, foreign_keys=links)
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,18 @@ from .keys import implied_keys, key_cells, key_of
 from .model import ForeignKey, Sheet, Table
 from .sources import TableFile, is_database_url, table_file
 
-KINDS = ("key", "category", "text", "number", "decimal-comma", "date", "day-first", "month-first", "ignore")
+KINDS = (
+    "key",
+    "category",
+    "text",
+    "number",
+    "decimal-point",
+    "decimal-comma",
+    "date",
+    "day-first",
+    "month-first",
+    "ignore",
+)
 _LISTED = 30
 
 
@@ -56,6 +67,12 @@ def read_tables(
                 f"there is no column {excerpt(name)}{suggestion(near_names(name, {*headings.values()}))}"
             )
     return [_linked(table, tables, stated[name]) for name, table in tables.items()], sources
+
+
+def sheets_of(path: Path, encoding: str | None, skip: int) -> list[Sheet]:
+    """Of a file that is known to be a table, whatever its ending. `skip` is for the rows of separated text."""
+    file = table_file(path)
+    return _sheets(path, encoding)[0] if file and file.format != "text" else [text_sheet(path, encoding, skip)]
 
 
 def _sheets(source: Any, encoding: str | None) -> tuple[list[Sheet], TableFile | str]:

@@ -77,7 +77,8 @@ def cell(field: Field, column: str) -> str:
         is_long = field.type == "integer" and any(len(field.values[at].as_py()) > 15 for at in (0, -1))
         return f"CAST({looked_up(raw, known, value)} AS {'DECIMAL(38, 0)' if is_long else 'DOUBLE PRECISION'})"
     if field.type == "date" and field.spelling != ISO:
-        value = f"CASE WHEN {raw} LIKE '____-__-__%' THEN SUBSTR({raw}, 1, 10) ELSE {_iso_date(value, field.spelling)} END"
+        is_iso = f"{raw} LIKE '____-__-__%'"
+        value = f"CASE WHEN {is_iso} THEN SUBSTR({raw}, 1, 10) ELSE {_iso_date(value, field.spelling)} END"
     elif field.type == "date":
         value = f"SUBSTR({value}, 1, 10)"
     elif field.type == "time":

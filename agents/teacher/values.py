@@ -18,7 +18,7 @@ _LONGEST = 500
 def value_listings(
     index: Index, named: Iterable[str], told: Mapping[str, Lesson], representatives: Ids, places: Ids
 ) -> list[ValueListing]:
-    """Only for the individuals whose hashes `told` has. A table's columns all come, in order, if they are `named`."""
+    """Only for the individuals whose hashes `told` has. All of a table's `named` columns come, in order."""
     named, listings = set(named), []
     for iri in (iri for iri in (index.tabular.fields if index.tabular else told) if iri in named):
         field = index.tabular.fields[iri][1] if index.tabular else None

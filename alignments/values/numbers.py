@@ -76,7 +76,7 @@ def _line(x: Floats, y: Floats, digits: int, own_digits: int) -> tuple[float, fl
 
 def _factors(fitted: float) -> Iterator[float]:
     """Simplest first."""
-    for unit in (each for unit in _UNITS for each in (unit, 1 / unit)):
+    for unit in (each for exact in _UNITS for each in (exact, 1 / exact)):
         known = math.copysign(unit * 10 ** round(math.log10(abs(fitted) / unit)), fitted)
         if abs(known / fitted - 1) < 0.002:
             yield known

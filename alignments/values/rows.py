@@ -71,7 +71,7 @@ class ValueRows:
 
     @cached_property
     def _categories(self) -> dict[str, list[CandidateRow]]:
-        """Two columns' categories from one source would imply a hierarchy that the teacher lacks, so one gets none."""
+        """Of two columns with one source only one gets rows, or they would imply a hierarchy of categories."""
         from .columns import category_concepts
 
         found, used = {}, set[Relation]()

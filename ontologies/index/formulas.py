@@ -84,7 +84,7 @@ def rounded(numbers: Floats, digits: int, function: str = "round") -> Floats:
 
 
 def _single_values(index: Index, relation: Relation, individuals: Ids) -> pa.Array:
-    if index.tabular and isinstance(relation, DataProperty):
+    if index.tabular and isinstance(relation, DataProperty) and relation.iri in index.tabular.fields:
         table, field = index.tabular.fields[relation.iri]
         ranks = np.full(index.size + 1, -1, np.int32)  # The last stands for nobody.
         ranks[index.tabular.ids[table]] = field.ranks

@@ -60,7 +60,8 @@ def _applied(formula: Computed, operand: Value, rows: Rows) -> Value:
         case "round" | "truncate":
             # The tiny amounts keep a half from falling short as a double. ROUND alone differs between databases.
             unit = f"1e{given[0]}"
-            scaled = f"ABS(CAST({operand.sql} AS DOUBLE PRECISION)) * {unit} + {'1e-9' if function == 'round' else '1e-9 - 0.5'}"
+            nudge = "1e-9" if function == "round" else "1e-9 - 0.5"
+            scaled = f"ABS(CAST({operand.sql} AS DOUBLE PRECISION)) * {unit} + {nudge}"
             return Value(f"(SIGN({operand.number}) * ABS(ROUND({scaled})) / {unit})", True)
         case "year" | "month" | "day":
             start, length = {"year": (1, 4), "month": (6, 2), "day": (9, 2)}[function]
@@ -91,7 +92,7 @@ def _applied(formula: Computed, operand: Value, rows: Rows) -> Value:
 
 
 def _other_letters(formula: Computed, rows: Rows) -> list[str]:
-    """The letters outside ASCII in the formula's columns. SQLite changes the case of none, so they are spelt out."""
+    """The letters outside ASCII in the formula's columns, whose case SQLite does not change."""
     found: set[str] = set()
     for source in inputs(formula):
         last = source.steps[-1] if isinstance(source, Chain) else source
