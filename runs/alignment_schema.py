@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..base.judges import Labeller
 from ..alignments.values.told import TeacherColumn
+from ..base.judges import Labeller
 from ..base.records import Count, Record, Share
 from ..protocols.messages import LessonKind
 from .answers import AnswersBy

@@ -22,8 +22,8 @@ from ..coherence.merge import Schema
 from ..correspondences import Comparison
 from ..outline import OutlineEntry, outline_of
 from ..outline_axioms import unnamed_in
-from .answer_model import AnswerModel
 from ..values.told import Told
+from .answer_model import AnswerModel
 from .candidates import CandidateRow
 from .decision_format import DecisionFormat
 from .decisions import Decision, applied, latest

@@ -1,16 +1,20 @@
 """Formulas that give a category: a list of codes, or bands of a number."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+from scipy.special import pdtr
 
 from ...ontologies.index import Floats, pack, unpack
 from ...ontologies.model.formulas import call
 from ...ontologies.model.relations import Computed, Relation
-from ...tables.arrays import encoded, floats, pc
+from ...tables.arrays import encoded, pc
 from .cases import Cases, surprise, text_key
 
 _PURE = 0.75
@@ -19,56 +23,139 @@ _FUNCTIONAL = 0.9
 """If the other cases of a code predict this share of all cases, even a single case of a code is believed."""
 _TELLING = 12
 """Otherwise each code needs this many bits of evidence of its own."""
+_FEW = 3
+_MOST_NAMED = 1000
 _MOST_BANDS = 30
+
+
+@dataclass(frozen=True)
+class _Code:
+    """One of the learner's values, and the teacher's values for the cases that have it."""
+
+    text: str
+    values: Counter[str]
+
+    @property
+    def best(self) -> str:
+        return self.values.most_common(1)[0][0]
+
+    @property
+    def hits(self) -> int:
+        return self.values[self.best]
+
+    @property
+    def cases(self) -> int:
+        return self.values.total()
 
 
 def code_lists(
     cases: Cases, source: Relation, everyone: pa.Array, categories: Collection[str]
 ) -> Iterator[Computed]:
-    """`everyone` has the source's value for each of the learner's individuals, shared or not."""
-    distinct, codes = encoded(cases.evaluator.values(source))
-    known = codes >= 0
-    if len(distinct) < 2 or len(distinct) > 0.8 * known.sum() or len(cases.distinct) < 2:
+    """`everyone` has the source's value for the learner's individuals, shared or not."""
+    codes = _codes(cases, source)
+    repeated = [code for code in codes.values() if code.cases > 1]
+    if not repeated:
         return
-    pairs, counts = np.unique(pack(codes[known], cases.codes[known]), return_counts=True)
-    olds, news = unpack(pairs)
-    order = np.lexsort((-counts, olds))
-    best = order[np.searchsorted(olds[order], np.arange(len(distinct)))]
-    totals, hits = np.bincount(codes[known]), counts[best]
-    repeated = totals > 1
-    share = hits[repeated & (hits > 1)].sum() / totals[repeated].sum()
-    if share < 0.4:
-        return
-    usual = np.bincount(cases.codes[known], minlength=len(cases.distinct)) / known.sum()
-    baseline = usual.max()
-    is_functional = share >= _FUNCTIONAL and 1 - share <= (1 - baseline) / 4
-    kept = (hits >= _PURE * totals) | ((totals == 3) & (hits == 2))
-    if not is_functional:
-        rates = usual[news[best]]
-        evidence = np.array(list(map(surprise, hits.tolist(), totals.tolist(), rates.tolist())))
-        kept &= (evidence >= _TELLING) & (totals - hits <= np.minimum(0.15, (1 - rates) / 4) * totals)
-    texts, targets = distinct.to_pylist(), cases.distinct.take(news[best]).to_pylist()
-    listed = {old: new for old, new, is_kept in zip(texts, targets, kept, strict=True) if is_kept}
-    if is_functional and np.isnan(floats(distinct)).all():
-        # A code that no case settles still means the teacher's category of the same name.
-        by_key = {text_key(each): each for each in categories if len(each) > 3}
-        settled = {text for text, total in zip(texts, totals, strict=True) if total > 2}
-        for text in pc.unique(everyone.drop_null()).to_pylist():
-            if text not in settled and text_key(text) in by_key:
-                listed[text] = by_key[text_key(text)]
-    covered = pc.sum(pc.is_in(everyone, pa.array(list(listed), pa.string()))).as_py() or 0
-    if len(set(listed.values())) < 2 or 2 * covered < len(everyone) - everyone.null_count:
+    usual = sum((code.values for code in codes.values()), Counter[str]())
+    errors = 1 - sum(code.hits for code in repeated if code.hits > 1) / sum(code.cases for code in repeated)
+    is_functional = errors <= min(1 - _FUNCTIONAL, (1 - max(usual.values()) / usual.total()) / 4)
+    counted = pc.value_counts(everyone.drop_null())
+    rows = Counter(dict(zip(counted.field(0).to_pylist(), counted.field(1).to_pylist(), strict=True)))
+    if is_functional:
+        listed = _believed(codes, rows)
+        listed |= _named(codes, listed, rows, categories)
+    else:
+        listed = {
+            text: code.best for text, code in codes.items() if _is_telling(code, usual[code.best] / usual.total())
+        }
+    if len(set(listed.values())) < 2 or 2 * sum(rows[text] for text in listed) < rows.total():
         return
     changed = {old: new for old, new in listed.items() if old != new}
     if len(changed) > 0.3 * len(listed) or not is_functional:
         yield _listing("recode", source, listed)
+        return
     # The rest stay as they are, so one wrong cell must not be taken for another spelling.
-    elif changed := {
+    if changed := {
         old: new
         for old, new in changed.items()
-        if text_key(old) == text_key(new) or (old in texts and hits[texts.index(old)] > 1)
+        if old not in codes or codes[old].hits > 1 or text_key(old) == text_key(new)
     }:
         yield _listing("respell", source, changed)
+
+
+def _codes(cases: Cases, source: Relation) -> dict[str, _Code]:
+    """None, if they plainly do not determine the teacher's values."""
+    distinct, codes = encoded(cases.evaluator.values(source))
+    known = codes >= 0
+    if not 2 <= len(distinct) <= 0.8 * known.sum() or len(cases.distinct) < 2:
+        return {}
+    pairs, counts = np.unique(pack(codes[known], cases.codes[known]), return_counts=True)
+    olds, news = unpack(pairs)
+    if np.maximum.reduceat(counts, np.flatnonzero(np.diff(olds, prepend=-1))).sum() < 0.4 * known.sum():
+        return {}
+    found = [_Code(text, Counter()) for text in distinct.to_pylist()]
+    for old, new, count in zip(olds.tolist(), cases.distinct.take(news).to_pylist(), counts.tolist(), strict=True):
+        found[old].values[new] = count
+    return {code.text: code for code in found}
+
+
+def _believed(codes: dict[str, _Code], rows: Counter[str]) -> dict[str, str]:
+    """The codes whose cases agree. A few cases may be wrong cells or wrong links, and two things give that away.
+
+    Such a code is linked far more rarely than the rest, as where the teacher does not cover a country at all. Or it
+    takes a value that another code has, in a list that is otherwise one to one.
+    """
+    pure = [code for code in codes.values() if code.hits >= _PURE * code.cases or (code.hits, code.cases) == (2, 3)]
+    linked = sum(code.cases for code in codes.values()) / max(sum(rows[text] for text in codes), 1)
+    owners = Counter(code.best for code in pure if code.hits > 1)
+    is_one_to_one = len(owners) >= max(4, 0.9 * owners.total())
+    return {
+        code.text: code.best
+        for code in pure
+        if code.hits > _FEW
+        or _words(code.best) <= _words(code.text)
+        or not (
+            pdtr(code.cases, linked * rows[code.text]) < 0.001
+            or (is_one_to_one and code.hits == 1 and code.best in owners)
+        )
+    }
+
+
+def _named(
+    codes: dict[str, _Code], listed: dict[str, str], rows: Counter[str], categories: Collection[str]
+) -> dict[str, str]:
+    """The codes that few cases have, or none, and that name one of the teacher's categories.
+
+    `Wind Onshore` names `Wind` only where the settled codes, such as `Fossil Gas`, show that this holds.
+    """
+    words = {each: own for each in categories if len(each) > 2 and not each.isdigit() and (own := _words(each))}
+
+    def named(text: str) -> str | None:
+        own = _words(text)
+        found = [each for each in words if words[each] == own] or [each for each in words if words[each] < own]
+        return found[0] if len(found) == 1 else None
+
+    names = {text: name for text in (rows if len(rows) <= _MOST_NAMED else ()) if (name := named(text))}
+    checks = [
+        name == listed[text] for text, name in names.items() if text in listed and words[name] != _words(text)
+    ]
+    holds = len(checks) >= 3 and sum(checks) >= 0.9 * len(checks)
+    return {
+        text: name
+        for text, name in names.items()
+        if (holds or text_key(text) == text_key(name))
+        and (text not in codes or codes[text].cases <= 2 or 2 * codes[text].values[name] >= codes[text].cases)
+    }
+
+
+def _is_telling(code: _Code, rate: float) -> bool:
+    """Whether its cases alone show its value, which so large a share of all cases has."""
+    is_pure = code.cases - code.hits <= min(0.1, (1 - rate) / 4) * code.cases
+    return is_pure and surprise(code.hits, code.cases, rate) >= _TELLING
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _listing(function: str, source: Relation, codes: dict[str, str]) -> Computed:

@@ -16,7 +16,7 @@ from ..correspondences import Comparison
 from ..matching.candidates import CandidateRow
 from ..overlap import Overlap
 from .cases import Cases
-from .search import Fit, FormulaSearch
+from .search import ROUGHLY, Fit, FormulaSearch
 from .told import TeacherColumn, Told
 
 _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.1, 0.3
@@ -32,7 +32,7 @@ def value_overlap(told: Told, learner: Vocabulary, target: Relation) -> Overlap:
     found = cases.agreement(target)
     if found.share < _EXACT_ENOUGH and not isinstance(target, Computed):
         rough = cases.rough_agreement(target)
-        found = rough if rough.beyond_chance >= 0.5 else found
+        found = rough if rough.beyond_chance >= ROUGHLY else found
     items: Ids = pack(told.subjects, 0)
     return Overlap(items[found.agreeing], items[~found.agreeing], items[found.compared & ~found.agreeing])
 

@@ -21,6 +21,8 @@ from .text import text_formulas
 
 _GRAPH_SOURCES = 12
 """A graph may have thousands of properties. Only so many are tried: those with the most similar holders."""
+ROUGHLY = 0.35
+"""The agreement beyond chance from which two columns are roughly the same."""
 _SAME_MEASURE = 0.01
 """Numbers that are this close, as a share of their spread, are two measurements of one thing."""
 
@@ -90,7 +92,7 @@ class FormulaSearch:
         found = [
             (fit, self._is_same(cases, fit, name))
             for fit in fits
-            if fit.agreement.beyond_chance >= 0.5 and fit.agreement.chance < 0.25
+            if fit.agreement.beyond_chance >= ROUGHLY and fit.agreement.chance < 0.25
         ]
         return max(found, key=lambda each: (each[1], each[0].score), default=None)
 
