@@ -5,34 +5,18 @@ from ..ontologies.sql.conditions import Rows, condition
 from ..ontologies.sql.formulas import Value, value
 from ..ontologies.vocabulary import Vocabulary
 from ..tables import sql
-from ..tables.model import Field
 from .conversion_plan import ColumnPlan, Plan
 
 
 def view_query(plan: Plan, learner: Vocabulary) -> str:
     assert plan.source
-    used: dict[str, Field] = {}
-    rows, lines = Rows(learner.index, plan.source, cleaned=used), []
+    rows, lines = Rows(learner.index, plan.source, cleaned={}), []
     for each in plan.columns:
         note = sql.comment(each.definition[:200] if each.definition else f"Empty: {each.reason}")
         lines.append(f"  {note}\n  {_cell(each, rows)} AS {sql.name(each.column.name)}")
-    table = rows.tabular.tables[plan.source]
-    read = [f"    {sql.cell(field, sql.name(name))} AS {sql.name(name)}" for name, field in used.items()] or [
-        "    1"
-    ]
-    return "\n".join(
-        [
-            sql.comment(
-                f"The rows of {table.name}, in the terms of {plan.name}. For SQLite, DuckDB and PostgreSQL."
-            ),
-            "-- To keep it as a view, put CREATE VIEW name AS in front.",
-            "SELECT",
-            ",\n".join(lines),
-            "FROM (\n  SELECT",
-            ",\n".join(read),
-            f"  FROM {sql.table_name(table)}\n) AS {rows.alias};\n",
-        ]
-    )
+    title = f"The rows of {rows.tabular.tables[plan.source].name}, in the terms of {plan.name}."
+    head = f"{sql.comment(title)}\n-- To keep it as a view, put CREATE VIEW name AS in front.\nSELECT\n"
+    return head + ",\n".join(lines) + f"\nFROM {rows.source};\n"
 
 
 def _cell(plan: ColumnPlan, rows: Rows) -> str:

@@ -18,7 +18,7 @@ _LONGEST_KEY = 100
 def key_of(fields: Sequence[Field]) -> tuple[str, ...]:
     """A column that tells nearly all rows apart, and is named as an identifier or is the first such text."""
 
-    def rank(place: int, field: Field) -> tuple[bool, bool, int] | None:
+    def rank(place: int, field: Field) -> tuple[bool, float, int] | None:
         words, share = words_of(field.name), len(field.values) / len(field.ranks)
         is_named = bool(_ID_WORDS.intersection(words[-1:] + words[:1]))
         if not len(field.values) or field.type not in ("integer", "text"):
@@ -29,7 +29,8 @@ def key_of(fields: Sequence[Field]) -> tuple[str, ...]:
             return None
         if not is_named and field.type == "integer" and (place or share < 1):
             return None
-        return not is_named, share < 1 and place > 1, place
+        # An identifier at the far left is the key even if a few rows lack it.
+        return not is_named, 0 if is_named and place <= 1 else 1 - share, place
 
     ranked = [(found, field.name) for place, field in enumerate(fields) if (found := rank(place, field))]
     return (min(ranked)[1],) if ranked else ()

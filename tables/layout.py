@@ -1,7 +1,6 @@
 """Finding the table in a grid of cells: below any title, and without blank rows, repeated headers or totals."""
 
 import re
-from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -71,7 +70,7 @@ def _header_row(top: list[list[str]]) -> int:
     """The first row that is about as wide as those below it. A title fills few cells, or one merged cell."""
     widths = [len(set(filter(None, row))) for row in top]
     filled = [sum(map(bool, row)) for row in top]
-    usual = Counter(filled[::-1]).most_common(1)[0][0]
+    usual = sorted(filled)[3 * len(filled) // 4]
     for at, row in enumerate(top[:-1]):
         is_remark = filled[at] < usual and next(filter(None, row)).startswith("#")
         is_title = (widths[at] == 1 and usual > 1) or (filled[at] < usual and 3 * filled[at] <= 2 * usual)

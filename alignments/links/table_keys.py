@@ -19,16 +19,16 @@ def common_key(teacher: Vocabulary, learner: Vocabulary) -> KeyProperty | None:
     """
     found = []
     for (ours, table, first), (theirs, other, second) in product(_distinctive(teacher), _distinctive(learner)):
-        if (first.name,) != table.key and (second.name,) != other.key:
-            continue
-        at = places(pc.utf8_lower(first.values), pc.utf8_lower(second.values))
-        count = int(np.sum(at >= 0))
+        fewer, more = sorted((pc.utf8_lower(first.values), pc.utf8_lower(second.values)), key=len)
+        count = int(np.sum(places(more, fewer) >= 0))
         if count >= max(3, 0.1 * min(table.size, other.size)):
+            at = places(pc.utf8_lower(first.values), pc.utf8_lower(second.values))
             common = np.flatnonzero(at >= 0)[:: 1 + count // _SAMPLE]
             rows = _rows(first)[common], _rows(second)[at[common]]
             if not (_is_serial(first) and _is_serial(second)) or _agree(table, other, *rows, first, second):
-                found.append(((first.name,) == table.key and (second.name,) == other.key, count, ours, theirs))
-    return KeyProperty(*max(found)[2:]) if found else None
+                keys = ((first.name,) == table.key) + ((second.name,) == other.key)
+                found.append((count * (1 + 0.1 * keys), ours, theirs))
+    return KeyProperty(*max(found)[1:]) if found else None
 
 
 def _distinctive(side: Vocabulary) -> list[tuple[str, Table, Field]]:

@@ -52,7 +52,7 @@ class Extents:
         # Hashes show only which values are equal. In a graph that is enough, unless many are not.
         is_graph = not (source.iri.startswith(TABLE) or isinstance(target, Computed))
         equal = self._by_members(source, target, theirs) if is_graph else NO_OVERLAP
-        if is_graph and 10 * min(equal.counts[1:]) <= len(equal.both):
+        if is_graph and (not isinstance(target, DataProperty) or 10 * min(equal.counts[1:]) <= len(equal.both)):
             return equal
         from ..values.columns import value_overlap  # It imports Arrow, which is slow.
 

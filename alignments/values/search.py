@@ -21,6 +21,7 @@ from .text import text_formulas
 
 _GRAPH_SOURCES = 12
 """A graph may have thousands of properties. Only so many are tried: those with the most similar holders."""
+_OPAQUE = frozenset({"col", "column", "field", "var", "attr", "attribute", "feature", "value", "unnamed"})
 ROUGHLY = 0.35
 """The agreement beyond chance from which two columns are roughly the same."""
 _SAME_MEASURE = 0.01
@@ -112,9 +113,10 @@ class FormulaSearch:
         """Whether all the words of one heading start words of the other, as in `lat` and `latitude_deg`."""
         last = source.steps[-1] if isinstance(source, Chain) else source
         label = self._learner.label(last.iri) if isinstance(last, DataProperty) else ""
-        ours, theirs = (
-            [word for word in words_of(each) if len(word) > 2 or word.isdigit()] for each in (name, label)
-        )
+        headings = [[word for word in words_of(each) if word not in _OPAQUE] for each in (name, label)]
+        ours, theirs = ([word for word in each if len(word) > 2 and word.isalpha()] for each in headings)
+        if len({tuple(filter(str.isdigit, each)) for each in headings} - {()}) > 1:
+            return False  # As in sales_2013 and sales_2014.
         return any(
             first and all(any(a.startswith(b) or b.startswith(a) for b in second) for a in first)
             for first, second in ((ours, theirs), (theirs, ours))

@@ -17,7 +17,8 @@ from .cases import Cases
 _EXAMPLES = 40
 _TEMPLATES = 6
 _LONGEST = 200
-_SEPARATORS = " ,-_/@.;:|(#"
+_SEPARATORS = ",;|@/:(#_-. "
+"""Of two that split the cases alike, the earlier is less likely to occur inside a part."""
 _SPLITS = ("before", "after", "before_last", "after_last")
 Template = tuple[Relation | str, ...]
 

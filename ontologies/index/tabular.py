@@ -199,6 +199,7 @@ def statements(compiled: Compiled) -> Iterator[Statement]:
     names = index.individuals
     yield next(iter(tabular.tables)) + "#", TYPE, OWL + "Ontology"
     yield from ((iri, LABELS[0], Literal(label)) for iri, (label,) in compiled.labels.items())
+    yield from ((name, TYPE, OWL + "NamedIndividual") for name in names)
     for iri in index.classes:
         yield iri, TYPE, OWL + "Class"
         yield from ((iri, RDFS + "subClassOf", above) for above in index.superclasses.get(iri, ()))

@@ -58,7 +58,14 @@ class Rows:
 
     @property
     def source(self) -> str:
-        return f"{sql.table_name(self.tabular.tables[self.table])} AS {self.alias}"
+        """For FROM. With `cleaned`, ask for it last, when all the columns are known."""
+        table = sql.table_name(self.tabular.tables[self.table])
+        if not self.cleaned:
+            return f"{table} AS {self.alias}"
+        read = ",\n".join(
+            f"    {sql.cell(each, sql.name(name))} AS {sql.name(name)}" for name, each in self.cleaned.items()
+        )
+        return f"(\n  SELECT\n{read}\n  FROM {table}\n) AS {self.alias}"
 
     def cell(self, field: Field) -> str:
         # Alone in a query, a column needs no alias, and the clause then fits into any other.

@@ -100,7 +100,11 @@ def test_a_formula_gives_the_same_cells(files, database):
     kb = ostend.load(files)
     for path in files:
         import_csv(database, path)
-    rows = Rows(kb.index, "urn:ostend:table:plants")
+    rows = Rows(
+        kb.index,
+        "urn:ostend:table:plants",
+        cleaned={"id": kb.index.tabular.fields["urn:ostend:table:plants#id"][1]},
+    )
     evaluator = Evaluator(kb.index, kb.index.tabular.ids[rows.table])
     for text in FORMULAS:
         formula = parse_expression(text, kb.vocabulary)
