@@ -66,7 +66,8 @@ def plants(folder: Path, data: Path) -> None:
             copied.append(unit["type_g"] == partner["primary_fuel"])
     units = [each for own in by_plant.values() for each in own]
     print(
-        f"fuel: {mean(map(mean, by_plant.values())):.3f} of {len(by_plant):,} plants, {mean(units):.3f} of {len(units):,} units"
+        f"fuel: {mean(map(mean, by_plant.values())):.3f} of {len(by_plant):,} plants, "
+        f"{mean(units):.3f} of {len(units):,} units"
     )
     print(f"copying the JRC's type: {mean(copied):.3f} of the units")
 
@@ -104,7 +105,8 @@ def scale(folder: Path, rows: int) -> None:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         print(
-            f"{name:8} {seconds:6.1f} s of CPU, {time.perf_counter() - began:6.1f} s, {int(memory) / 2**20:.2f} GiB",
+            f"{name:8} {seconds:6.1f} s of CPU, "
+            f"{time.perf_counter() - began:6.1f} s, {int(memory) / 2**20:.2f} GiB",
             flush=True,
         )
 

@@ -111,7 +111,7 @@ def _read(records: Records, path: Path) -> tuple[Sheet, Table]:
 
 
 def _kind_of(cells: list[str], mark: str | None) -> str:
-    """A column of `values` in which two thirds are numbers must be all numbers, unless some are codes such as 007."""
+    """If two thirds of the cells are numbers, all must be, unless some are codes such as 007."""
     given = [cell for cell in cells if not is_placeholder(cell)]
     strays = [cell for cell in given if read_number(UNIT.sub("", cell)) is None]
     if not given or 3 * len(strays) > len(given) or any(map(str.isdigit, strays)):
@@ -181,7 +181,8 @@ def _triples(records: Records, sheet: Sheet, table: Table) -> Iterator[Triple]:
         for subject, value in filled(column):
             if (answer := answer_of(value)) is None:
                 raise InputError(
-                    f"{sheet.place(subjects.index(subject))}: {excerpt(value)}, in the column {excerpt(column)}, is not yes or no"
+                    f"{sheet.place(subjects.index(subject))}: {excerpt(value)}, "
+                    f"in the column {excerpt(column)}, is not yes or no"
                 )
             if answer == "yes":
                 yield Triple(subject, _TYPE, term(column))

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from hashlib import sha256
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -67,10 +67,14 @@ def _as_utf8(content: bytes, path: Path, encoding: str | None, notes: list[str])
             return content.removeprefix(codecs.BOM_UTF8)
         import chardet
 
-        # The first letter outside ASCII may come late in a long file.
-        start = 0 if b"\0" in content else max(0, next(re.finditer(rb"[\x80-\xff]", content)).start() - 1000)
-        if not (encoding := chardet.detect(content[start : start + _SAMPLE_BYTES])["encoding"]):
+        # A table is mostly digits and codes, so only its words outside ASCII are evidence. With little of that,
+        # the likeliest source is a Western spreadsheet.
+        words = islice(re.finditer(rb"(?<![A-Za-z])[A-Za-z ]{0,30}[\x80-\xff][^\n,;\t]*", content), 2000)
+        sample = content[:_SAMPLE_BYTES] if b"\0" in content else b" ".join(word[0] for word in words)
+        guess = chardet.detect(sample, prefer_superset=True)
+        if not (encoding := guess["encoding"]):
             raise InputError(f"{path} is not text in any known encoding")
+        encoding = encoding if guess["confidence"] >= 0.1 else "Windows-1252"
         notes.append(f"it was read as {encoding}; if its letters look wrong, set {option('encoding')}")
     try:
         return content.decode(encoding).removeprefix("\ufeff").encode()

@@ -70,7 +70,7 @@ def _header_row(top: list[list[str]]) -> int:
     """The first row that is about as wide as those below it. A title fills few cells, or one merged cell."""
     widths = [len(set(filter(None, row))) for row in top]
     filled = [sum(map(bool, row)) for row in top]
-    usual = sorted(filled)[3 * len(filled) // 4]
+    usual = sorted(filled)[3 * (len(filled) - 1) // 4]
     for at, row in enumerate(top[:-1]):
         is_remark = filled[at] < usual and next(filter(None, row)).startswith("#")
         is_title = (widths[at] == 1 and usual > 1) or (filled[at] < usual and 3 * filled[at] <= 2 * usual)

@@ -92,22 +92,24 @@ def _months(part: str) -> Iterable[tuple[str, str]]:
 
 
 def _iso_date(value: str, pattern: str) -> str:
+    """Each part is cut from the whole text, since SQLite's parser takes few levels of nesting."""
     pieces, parts = PART.split(pattern), {}
-    rest = f"SUBSTR({value}, {len(pieces[0]) + 1})" if pieces[0] else value
+    start, shift = len(pieces[0]) + 1, ""
     for part, gap in zip(pieces[1::2], pieces[2::2], strict=True):
-        if part in ("D", "M", "Month") and gap:
-            found = split(rest, gap[0], "before")
-            rest = f"SUBSTR({rest}, LENGTH({found}) + {len(gap) + 1})"
-        else:
-            width = {"D": 2, "M": 2, "Month": 9}.get(part, len(part))
-            found, rest = f"SUBSTR({rest}, 1, {width})", f"SUBSTR({rest}, {width + len(gap) + 1})"
+        width = {"D": 2, "M": 2, "Month": 3}.get(part, len(part))
+        found = f"SUBSTR({value}, {start}{shift}, {width})"
         if part in ("D", "M"):
-            found = f"SUBSTR('0' || {found}, LENGTH({found}))"
+            is_long = f"SUBSTR({value}, {start + 1}{shift}, 1) BETWEEN '0' AND '9'"
+            found = f"CASE WHEN {is_long} THEN {found} ELSE '0' || SUBSTR({value}, {start}{shift}, 1) END"
+            start, shift = start - 1, f"{shift} + CASE WHEN {is_long} THEN 1 ELSE 0 END"
         elif part == "YY":
             found = f"CASE WHEN {found} >= '69' THEN '19' ELSE '20' END || {found}"
         elif part.upper().startswith("MON"):
-            found = looked_up(found, {month: text(number) for number, month in _months(part)})
-        parts[part[0]] = found
+            short = dict(_months("Mon" if part == "Month" else part))
+            if part == "Month":
+                shift += " + " + looked_up(found, {month[:3]: str(len(month) - 3) for month in MONTHS})
+            found = looked_up(found, {month: text(number) for number, month in short.items()})
+        parts[part[0]], start = found, start + width + len(gap)
     return " || '-' || ".join(parts[each] for each in "YMD")
 
 

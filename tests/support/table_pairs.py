@@ -21,7 +21,7 @@ class TablePair:
     kinds: dict
     """The kind of each of the teacher's columns, by heading."""
     truth: list
-    """For each of the learner's rows, the right cells by kind, unless the row is shared or its own cell is wrong."""
+    """For each of the learner's rows, the right cells by kind, unless it is shared or its own cell is wrong."""
 
 
 def rounded(number, digits):

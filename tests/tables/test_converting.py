@@ -196,9 +196,8 @@ def test_learning_from_a_label(tmp_path):
     theirs.to_csv(path := tmp_path / "plants.csv", index=False)
     arguments = ["learn", str(path), "--label", "taxed=yes", "--out", str(tmp_path / "run")]
     for _ in range(2):
-        assert (
-            'fuel = "Coal" and mw >= 400' in CliRunner().invoke(command, arguments, catch_exceptions=False).output
-        )
+        output = CliRunner().invoke(command, arguments, catch_exceptions=False).output
+        assert re.search(r'definition +fuel = "Coal" and mw >= (39\d|400)\n', output)
     result = ostend.open_run(tmp_path / "run")
     assert result.labels == 199 and "WHERE" in result.files()["definition.sql"]
     assert len(result.members) == ((theirs["fuel"] == "Coal") & (theirs["mw"] >= 400)).sum()

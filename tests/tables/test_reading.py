@@ -15,7 +15,8 @@ from ostend.ontologies.manchester import parse
 from ostend.tables import files
 from support.databases import PASSWORD
 
-CLEAN = "id,fuel,mw,built,town|a,Coal,1.5,2001-03-25,Mâcon|b,Gas,1200,1999-12-01,Besançon|c,Coal,,2010-07-04,Orléans|d,Gas,7,,Nîmes"
+CLEAN = "id,fuel,mw,built,town|a,Coal,1.5,2001-03-25,Mâcon|b,Gas,1200,1999-12-01,Besançon|"
+CLEAN += "c,Coal,,2010-07-04,Orléans|d,Gas,7,,Nîmes"
 CELLS = {
     "id": ["a", "b", "c", "d"],
     "fuel": ["Coal", "Gas", "Coal", "Gas"],
@@ -95,7 +96,8 @@ def test_every_row_is_an_individual_whatever_its_key(saved, text, names):
 
 
 def test_codes_stay_as_they_are_written(saved):
-    text = "zip,land,phone,long|007,NA,+4712345678,12345678901234567891|120,DE,+4787654321,12345678901234567890|130,FR,,1"
+    text = "zip,land,phone,long|007,NA,+4712345678,12345678901234567891|"
+    text += "120,DE,+4787654321,12345678901234567890|130,FR,,1"
     assert cells(saved("t.csv", text)) == {
         "zip": ["007", "120", "130"],
         "land": ["NA", "DE", "FR"],
@@ -157,9 +159,11 @@ def fill(engine):
     with engine.begin() as connection:
         for statement in (
             "CREATE TABLE firms (code INTEGER PRIMARY KEY, land TEXT)",
-            "CREATE TABLE sites (id TEXT PRIMARY KEY, run_by INTEGER REFERENCES firms, mw NUMERIC(6, 2), at TIMESTAMP)",
+            "CREATE TABLE sites (id TEXT PRIMARY KEY, run_by INTEGER REFERENCES firms, "
+            "mw NUMERIC(6, 2), at TIMESTAMP)",
             "INSERT INTO firms VALUES (1, 'NO'), (2, 'SE')",
-            "INSERT INTO sites VALUES ('a', 1, 1.5, '2020-01-02 03:04:05'), ('b', 2, 20, NULL), ('c', NULL, NULL, NULL)",
+            "INSERT INTO sites VALUES ('a', 1, 1.5, '2020-01-02 03:04:05'), "
+            "('b', 2, 20, NULL), ('c', NULL, NULL, NULL)",
         ):
             connection.exec_driver_sql(statement)
     engine.dispose()
