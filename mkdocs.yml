@@ -51,6 +51,7 @@ nav:
       - guide/index.md
       - guide/align.md
       - guide/review.md
+      - guide/releases.md
       - guide/link.md
       - guide/teach.md
       - guide/learn.md

@@ -13,6 +13,7 @@ from ...ontologies.sparql.translation import construct_query, select_query
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import MINTED_EXPRESSION, iri_of, minted_iri
+from ..matching.decisions import DECIDED
 from .alignment_format import alignment_xml
 from .edoal import entity_element
 from .owl import TypedCell, alignment_turtle, evidence_text, statement
@@ -104,6 +105,8 @@ def _sssom(
 def _justification(cell: Correspondence) -> str:
     if "reviewer" in cell.evidence:
         return "semapv:ManualMappingCuration"
+    if DECIDED.intersection(cell.evidence):
+        return "semapv:MappingReview"
     alone = {"names": "LexicalMatching", "outline": "StructuralMatching", "matchers": "CompositeMatching"}
     if len(cell.evidence) > 1:
         return "semapv:CompositeMatching"
