@@ -50,6 +50,7 @@ nav:
   - Guide:
       - guide/index.md
       - guide/align.md
+      - guide/convert.md
       - guide/review.md
       - guide/releases.md
       - guide/link.md
@@ -62,7 +63,7 @@ nav:
   - Reference:
       - Python: [api.md, api-results.md, api-classes.md, settings.md, judges.md, extending.md]
       - Tasks: [dialogue.md, aligning.md, review.md, linking.md, consensus.md, memory.md]
-      - Inputs and outputs: [ontologies.md, expressions.md, runs.md, logs.md, exports.md]
+      - Inputs and outputs: [ontologies.md, tables.md, expressions.md, runs.md, logs.md, exports.md]
       - Methods: [learning.md, properties.md, yinyang.md]
       - Simulation: [societies.md, scenarios.md, experiments.md]
       - Between machines: [agents.md, compose.md, trust.md, protocol.md, sealing.md]

@@ -79,16 +79,19 @@ def _header_row(top: list[list[str]]) -> int:
     return 0
 
 
-def _is_value(cell: str) -> bool:
-    return bool(read_number(cell) or read_date(cell))
+def _kind(cell: str) -> str:
+    if re.fullmatch(r"(19|20)\d\d", cell):
+        return "year"
+    return "number" if read_number(cell) else "date" if read_date(cell) else "text"
 
 
 def _is_record(first: list[str], rest: list[list[str]]) -> bool:
-    """Whether every column of numbers or dates starts with one. Years in a row are headings all the same."""
-    numeric = [at for at in range(len(first)) if rest and all(_is_value(row[at]) for row in rest[:20] if row[at])]
-    starts = [first[at] for at in numeric if first[at]]
-    are_labels = all(map(str.isdigit, starts)) and len(starts) > 1 and {*np.diff([*map(int, starts)])} <= {1, 5, 10}
-    return bool(starts) and all(map(_is_value, starts)) and not are_labels
+    """Whether every column of numbers or dates starts with another such. Headings may be years, days or 0, 1, 2."""
+    below = [{_kind(row[at]) for row in rest[:20] if row[at]} for at in range(len(first))]
+    starts = [(cell, kinds) for cell, kinds in zip(first, below, strict=True) if cell and kinds and "text" not in kinds]
+    numbers = [int(cell) for cell, _ in starts if cell.isdecimal()]
+    is_run = len(numbers) == len(starts) > 1 and {*np.diff(numbers)} == {1}
+    return bool(starts) and all(_kind(cell) in kinds for cell, kinds in starts) and not is_run
 
 
 def _orange_rows(rows: list[list[str]]) -> int:
