@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from ..ontologies.index import Bits, Ids, Index, pack, unpack
+from ..ontologies.index import Bits, Column, Ids, Index, pack, unpack
 from ..ontologies.index.extensions import members, pairs, value_pairs
 from ..ontologies.index.matrices import row
 from ..ontologies.model.concepts import Named
 from ..ontologies.model.literals import Literal
-from ..ontologies.model.relations import Expression, Relation, relates_values
+from ..ontologies.model.relations import DataProperty, Expression, Relation, relates_values
 from .correspondences import Comparison
 
 NONE = np.zeros(0, np.int64)
@@ -92,12 +92,26 @@ def shared_members(
     elif not relates_values(expression):
         firsts, seconds = (numbers[end] for end in unpack(pairs(index, expression)))
         found = np.where((firsts >= 0) & (seconds >= 0), pack(firsts, seconds), -1)
+    elif isinstance(expression, DataProperty):  # A large table has few shared rows, and only their values are read.
+        found = np.concatenate(
+            [NONE, *(_shared_values(each, numbers, code) for each in index.values(expression.iri))]
+        )
     else:
         facts = [(holder, value) for holder, value in value_pairs(index, expression) if numbers[holder] >= 0]
         found = numbers[np.array([holder for holder, _ in facts], np.int64)]
         if code is not None:
             found = pack(found, [code(value) for _, value in facts])
     return np.unique(found[found >= 0])
+
+
+def _shared_values(column: Column, numbers: Ids, code: Callable[[Literal], int] | None) -> Ids:
+    holders = numbers[column.subjects]
+    if code is None:
+        return holders
+    ranks, places = np.unique(column.ranks[holders >= 0], return_inverse=True)
+    return pack(
+        holders[holders >= 0], np.array([code(column.literals[rank]) for rank in ranks.tolist()], np.int64)[places]
+    )
 
 
 def _among(items: Ids, sorted_items: Ids) -> Bits:

@@ -88,7 +88,9 @@ def _kind(cell: str) -> str:
 def _is_record(first: list[str], rest: list[list[str]]) -> bool:
     """Whether every column of numbers or dates starts with another such. Headings may be years, days or 0, 1, 2."""
     below = [{_kind(row[at]) for row in rest[:20] if row[at]} for at in range(len(first))]
-    starts = [(cell, kinds) for cell, kinds in zip(first, below, strict=True) if cell and kinds and "text" not in kinds]
+    starts = [
+        (cell, kinds) for cell, kinds in zip(first, below, strict=True) if cell and kinds and "text" not in kinds
+    ]
     numbers = [int(cell) for cell, _ in starts if cell.isdecimal()]
     is_run = len(numbers) == len(starts) > 1 and {*np.diff(numbers)} == {1}
     return bool(starts) and all(_kind(cell) in kinds for cell, kinds in starts) and not is_run

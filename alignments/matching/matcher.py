@@ -47,11 +47,11 @@ def propose_rows(
         extents, threshold=threshold, matchers=matchers, evidence=evidence, inverses=language != "alc"
     )
     search, teacher, candidates = ExpressionSearch(extents, clock, language, method, parts), proposer.teacher, []
-    by_values = ValueRows(extents, threshold)
+    by_values = ValueRows(extents, search, threshold)
     # The largest entities go first, in case the search runs out of time or stops after many failures.
     for done, number in enumerate(np.argsort(-teacher.sizes, kind="stable").tolist(), start=1):
         progress(teacher.entries[number], len(teacher) - done)
-        candidates += by_values.candidates(teacher.entities[number], partial(proposer.candidates, number, search))
+        candidates += by_values.candidates(teacher.entities[number], partial(proposer.candidates, number))
     notes = [
         f"most searches for an expression failed, so the {search.skipped:,} smallest unmatched entities got only "
         "names and unions of names; `teach` searches for any one of them"

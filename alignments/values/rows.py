@@ -10,6 +10,7 @@ from ...ontologies.model.literals import Datatype
 from ...ontologies.model.relations import DataProperty, Entity, Relation
 from ..correspondences import Comparison
 from ..matching.candidates import CandidateRow
+from ..matching.expressions import FindExpressions
 from ..matching.extents import Extents
 from .told import TeacherColumn, column_of, teacher_columns
 
@@ -21,27 +22,32 @@ _PART_BITS = 10
 class ValueRows:
     """A table's columns are matched on values alone. In a graph, values get what names and members leave over."""
 
-    def __init__(self, extents: Extents, threshold: float | None) -> None:
+    def __init__(self, extents: Extents, search: FindExpressions, threshold: float | None) -> None:
+        self._search = search
         self._extents, self._threshold, survey = extents, threshold, extents.survey
         columns = teacher_columns(survey.outline, survey.values, extents.learner)
         self._columns = {column.iri: column for column in columns if column.iri in survey.values}
 
-    def candidates(self, source: Entity, proposed: Callable[[], list[CandidateRow]]) -> list[CandidateRow]:
+    def candidates(
+        self, source: Entity, proposed: Callable[[FindExpressions], list[CandidateRow]]
+    ) -> list[CandidateRow]:
         """`proposed` gives the matcher's own, and is not called where values settle the matter."""
         if isinstance(source, Named) and (iri := column_of(source.iri)):
             if any(not row.rejected for row in self._of_tables.get(iri, ())):
                 return self._categories.get(source.iri, [])
-            return [self._vetted(row, is_category=True) for row in proposed()]
+            return [self._vetted(row, is_category=True) for row in proposed(self._search)]
         column = self._columns.get(source.iri) if isinstance(source, DataProperty) else None
         if column is None:
-            return [self._vetted(row, is_category=False) for row in proposed()]
+            return [self._vetted(row, is_category=False) for row in proposed(self._search)]
         if column.table:
             own = self._of_tables.get(column.iri, [])
             if any(not row.rejected for row in own):
                 return own
-            others = [row for row in proposed() if row.key not in {each.key for each in own}]
+            # Between tables, the search for a formula has tried all that the search for a path would.
+            search: FindExpressions = (lambda *_: ()) if self._extents.learner.index.tabular else self._search
+            others = [row for row in proposed(search) if row.key not in {each.key for each in own}]
             return own + [self._unconfirmed(row) for row in others]
-        found = proposed()
+        found = proposed(self._search)
         is_settled = any(
             not row.rejected and row.comparison is Comparison.EQUIVALENT and "values" in row.evidence
             for row in found

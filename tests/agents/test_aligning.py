@@ -38,7 +38,7 @@ def rows(result):
 
 @pytest.mark.parametrize("threshold", [None, 0.05])
 def test_equivalences_bounds_ties_and_the_untaught(pets, threshold):
-    result = align(*pets, Settings(threshold=threshold), transport="memory")
+    result = align(*pets, Settings(threshold=threshold), transport="memory", allow_values=False)
     found = rows(result)
     assert {key: row["definition"] for key, row in found.items()} == {
         ("Cat", "equivalent"): "Cats",
