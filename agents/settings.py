@@ -1,6 +1,8 @@
 """What a user can set about a dialogue."""
 
+import hashlib
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -23,7 +25,7 @@ MAX_ROUNDS = 10_000
 class Settings:
     """`link` and `seed` concern both agents, `examples` the teacher, and the rest the learner."""
 
-    link: str | Path | Link = "iri"
+    link: str | Path | Link | Mapping[str, Any] = "iri"
     seed: int = 0
     examples: Openings = "chosen"
     method: Method = "default"
@@ -84,6 +86,10 @@ class Settings:
         given = {each.name: getattr(self, each.name) for each in fields(self)}
         given["link"] = str(parse_link(self.link))
         stored = {name: given[name] for name in names or given if name != "seed"}
+        if "link" in stored and isinstance(self.link, Mapping) and (table := parse_link(self.link).table):
+            stored["links"] = hashlib.sha256(
+                table.encode()
+            ).hexdigest()  # They are in no file that the run records.
         return plugins.stored_settings(stored, map(stored.get, ("proposers", "selector", "questions")))
 
 

@@ -44,7 +44,7 @@ class Asking(TypedDict, total=False):
 
 
 class Meeting(TypedDict, total=False):
-    link: str | Path
+    link: str | Path | Mapping[str, Any]
     least_shared: int | None
     most_shared: int | None
     allow_values: bool

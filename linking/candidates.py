@@ -1,101 +1,192 @@
 """The pairs worth comparing, found through rare terms, and the first links among them."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
+from ..base import embeddings
 from ..ontologies.index import Bits, Floats, Ids, pack, unpack
-from .arrays import ranks, sample, sums
-from .profiles import Profiles, Texts
+from .arrays import NO_IDS, distinct, maxima, ranks, row_products, sample, sums, table
+from .profiles import Sides
 
 POSTINGS = 300
-"""An individual is compared with at most this many others that share its rarest terms."""
-NEAREST = 4
-_CHUNK = 5_000
-_LUCK_SAMPLE = 3_000
-_LEAST_LEAD = 0.15
-_MOST_SORTS = 30
-_ODDS = 3
+"""An individual is compared with this many others that share its rarest terms, and more in small graphs."""
+NEAREST = 10
+"""How many of those are kept. Large graphs keep fewer, down to four."""
+ODDS = 1.3
 """The first links must be this many times as many as luck would give."""
+_DEVIATIONS = 4
+_LEAST_OF_MEDIAN = 2 / 3
+_LEAST_TO_DIVIDE = 400
+_CLEAR = 0.1
+_ALL_POSTINGS = 10_000_000
+_ALL_NEAREST = 200_000
+_FEW_PAIRS = 2_500
+"""Up to this many, all are compared."""
+_AT_ONCE = 2_000_000
+_LUCK_SAMPLE = 3_000
+_LEAST_LEAD = 0.05
+_MOST_KINDS = 30
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Candidates:
     pairs: Ids
     """Packed and sorted."""
-    plausible: Bits
-    """The pairs that are alike, and clearly each other's best."""
-    anchors: Bits
-    """The pairs whose lead over their rivals is more than luck."""
+    clear: Ids
+    """Those that are each other's best, the clearest first."""
+    anchors: Ids
+    """Those that are clearer than luck would make them."""
 
 
-def find_candidates(first: Profiles, second: Profiles, texts: Texts, rng: np.random.Generator) -> Candidates:
-    sides = _TermIndex(first, texts), _TermIndex(second, texts)
-    forward, backward = sides[1].nearest(sides[0].terms), sides[0].nearest(sides[1].terms)
-    pairs = np.union1d(pack(*forward), pack(*backward[::-1]))
+def find_candidates(sides: Sides, rng: np.random.Generator) -> Candidates:
+    found = [_search(_ByTerms(sides, 0), _ByTerms(sides, 1), rng)]
+    if sides.embed is not None:
+        found.append(_search(_ByMeaning(sides, 0), _ByMeaning(sides, 1), rng))
+    pairs = distinct(*(each.pairs for each in found))
+    sizes = [side.size for side in sides.profiles]
+    if sizes[0] * sizes[1] <= _FEW_PAIRS:
+        pairs = pack(*np.indices(sizes).reshape(2, -1))
+    return Candidates(pairs, found[-1].clear, distinct(*(each.anchors for each in found)))
+
+
+def _search(first: "_Search", second: "_Search", rng: np.random.Generator) -> Candidates:
+    forward, backward = second.nearest(first, np.arange(first.size)), first.nearest(second, np.arange(second.size))
+    pairs = distinct(pack(*forward), pack(*backward[::-1]))
     ends = unpack(pairs)
-    cosines = texts.cosines(first.described, ends[0], second.described, ends[1])
-    leads = np.minimum(*(_leads(end, cosines) for end in ends))
-    anchors = leads >= _LEAST_LEAD
-    for side, end, other in zip(sides, ends, (second, first), strict=True):
-        anchors &= side.beats_luck(end, leads, other.size, rng)
-    return Candidates(pairs, (leads >= _LEAST_LEAD) & (cosines >= 0.5), anchors)
+    cosines = first.cosines(ends[0], second, ends[1])
+    clarity = _clarity(pairs, cosines)
+    anchors = np.zeros(len(pairs), np.bool_)
+    # One side's duplicates look like luck, so it is enough to beat the luck of either side.
+    for side, end, other in zip((first, second), ends, (second, first), strict=True):
+        chosen = sample(side.size, _LUCK_SAMPLE, rng)
+        luck = side.own_clarity(chosen)
+        for group in _groups(side.kinds, end, cosines, clarity[0] > 0):
+            # A sample shows the luck of the whole group. Among more strangers there is more, and among fewer less.
+            scale = np.sqrt(min(other.size / side.size, 1)) * group.sum() / max(group[chosen].sum(), 1)
+            own = np.flatnonzero(group[end] & (clarity[0] > 0))
+            tests = [
+                _beyond_luck(found[own], lucky[group[chosen]], scale, side.size)
+                for found, lucky in zip(clarity, luck, strict=True)
+            ]
+            anchors[own[max(tests, key=lambda test: test[0])[1]]] = True
+    if anchors.any():
+        anchors &= cosines >= np.median(cosines[anchors]) * _LEAST_OF_MEDIAN
+    order = np.argsort(-clarity.prod(axis=0), kind="stable")
+    return Candidates(pairs, pairs[order[clarity.prod(axis=0)[order] >= _CLEAR]], pairs[anchors])
 
 
-def _leads(individuals: Ids, cosines: Floats) -> Floats:
-    """How far each pair is ahead of its individual's next best; 0 unless it is the best."""
-    places = ranks(individuals, cosines)
-    runners_up = sums(individuals, cosines * (places == 1), 1)
-    return (cosines - runners_up[individuals]) * (places == 0)
+def _clarity(pairs: Ids, cosines: Floats) -> Floats:
+    """Two signs of a link: a pair's cosine, and how far it leads the next best. Both are 0 unless it is mutual.
+
+    The lead is that of the clearer end, since a duplicate leaves the other end no lead at all.
+    """
+    best, lead = np.ones(len(pairs), np.bool_), np.zeros(len(pairs))
+    for end in unpack(pairs):
+        places = ranks(end, cosines)
+        best &= places == 0
+        lead = np.maximum(lead, cosines - sums(end, cosines * (places == 1), 1)[end])
+    return np.array([cosines, lead / (cosines + 0.1)]) * (best & (lead >= _LEAST_LEAD))
 
 
-class _TermIndex:
-    def __init__(self, profiles: Profiles, texts: Texts) -> None:
-        self.profiles, self.texts = profiles, texts
-        self.terms = csr_array(profiles.described @ texts.terms, dtype=np.bool_)
-        self.postings = csr_array(self.terms.T)
+def _groups(kinds: Ids, individuals: Ids, cosines: Floats, clear: Bits) -> Iterator[Bits]:
+    """Luck differs between kinds of individual: many towns share a name, and few restaurants a phone number.
 
-    def nearest(self, queries: Any, count: int = NEAREST) -> tuple[Ids, Ids]:
-        """For each query, the individuals here that share most of its rarest terms."""
-        holders, found = np.diff(self.postings.indptr), [np.zeros(0, np.int64)]
-        postings = self.postings.astype(np.float32)
-        for start in range(0, queries.shape[0], _CHUNK):
-            rows, terms = queries[start : start + _CHUNK].nonzero()
-            useful = (holders[terms] > 0) & (holders[terms] <= POSTINGS)
-            order = np.argsort(pack(rows, holders[terms])[useful], kind="stable")
-            rows, terms = rows[useful][order], terms[useful][order]
+    The other side may cover only a part of a kind, as Europe's plants do of the world's. That part is taken to be
+    the quarter to which even the fourth best partner is most alike.
+    """
+    background = sums(individuals, cosines * (ranks(individuals, cosines) == 3), len(kinds))
+    present, counts = np.unique(kinds[individuals[clear]], return_counts=True)
+    for kind in present[np.argsort(-counts, kind="stable")[:_MOST_KINDS]]:
+        yield (group := kinds == kind)
+        if group.sum() >= _LEAST_TO_DIVIDE:
+            yield group & (background > np.quantile(background[group], 0.75))
+
+
+def _beyond_luck(found: Floats, lucky: Floats, scale: float, size: int) -> tuple[float, Bits]:
+    """By how many standard deviations the clearest pairs outnumber luck, and those to take if that is enough."""
+    bars = np.sort(-found) + 1e-6
+    counts, expected = np.searchsorted(bars, bars, "right"), scale * np.searchsorted(np.sort(-lucky), bars, "right")
+    surplus = (counts - ODDS * expected) / np.sqrt(
+        (1 + 2 * scale) * (expected + max(scale - 1, 0) + np.sqrt(size) / 20)
+    )
+    if surplus.max(initial=0) < _DEVIATIONS:
+        return 0, np.zeros(len(found), np.bool_)
+    # The first links teach the model, so the bar is put where each lucky pair costs three good ones.
+    return surplus.max(), -found <= bars[np.where(surplus >= _DEVIATIONS, counts - 3 * expected, -np.inf).argmax()]
+
+
+class _Search(ABC):
+    """One side's individuals, as vectors of some kind."""
+
+    def __init__(self, sides: Sides, side: int) -> None:
+        self.kinds, self.size = sides.profiles[side].kinds, sides.profiles[side].size
+        self._largest = max(each.size for each in sides.profiles) + 1
+        self._count = int(np.clip(_ALL_NEAREST // self._largest, 4, NEAREST))
+
+    @abstractmethod
+    def nearest(self, side: Self, individuals: Ids) -> tuple[Ids, Ids]:
+        """The position of each of that side's individuals, with each of its nearest here."""
+
+    @abstractmethod
+    def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats: ...
+
+    def own_clarity(self, chosen: Ids) -> Floats:
+        """For each chosen individual, that of the pair with its nearest on its own side."""
+
+        def around(individuals: Ids) -> tuple[Ids, Floats]:
+            rows, near = self.nearest(self, individuals)
+            rows, near = individuals[rows][individuals[rows] != near], near[individuals[rows] != near]
+            return pack(rows, near), self.cosines(rows, self, near)
+
+        pairs, cosines = around(chosen)
+        rows, near = unpack(pairs)
+        more, more_cosines = around(np.setdiff1d(near[ranks(rows, cosines) == 0], chosen))
+        pairs, cosines = np.concatenate([pairs, more]), np.concatenate([cosines, more_cosines])
+        pairs, firsts = np.unique(np.concatenate([pairs, pack(*unpack(pairs)[::-1])]), return_index=True)
+        signs = _clarity(pairs, np.tile(cosines, 2)[firsts])
+        return np.array([maxima(unpack(pairs)[0], sign, self.size)[chosen] for sign in signs])
+
+
+class _ByTerms(_Search):
+    def __init__(self, sides: Sides, side: int) -> None:
+        super().__init__(sides, side)
+        self.records, self.terms = sides.records[side], sides.search_terms(side)
+        self._postings = csr_array(self.terms.T)
+        self._budget = int(np.clip(_ALL_POSTINGS // self._largest, POSTINGS, 10 * POSTINGS))
+
+    def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats:
+        return row_products(self.records, individuals, side.records, others)
+
+    def nearest(self, side: Self, individuals: Ids) -> tuple[Ids, Ids]:
+        holders, found, step = np.diff(self._postings.indptr), [NO_IDS], _AT_ONCE // self._budget
+        for start in range(0, len(individuals), step):
+            block = side.terms[individuals[start : start + step]].tocoo()
+            useful = np.flatnonzero((holders[block.col] > 0) & (holders[block.col] <= self._budget))
+            order = useful[np.argsort(pack(block.row[useful], holders[block.col[useful]]), kind="stable")]
+            rows, terms = block.row[order], block.col[order]
             spent = np.cumsum(holders[terms])
-            kept = spent - (spent - holders[terms])[np.searchsorted(rows, rows)] <= POSTINGS
-            rarity = np.log1p(self.profiles.size / holders[terms[kept]]).astype(np.float32)
-            shape = (_CHUNK, len(holders))
-            shared = coo_array(csr_array((rarity, (rows[kept], terms[kept])), shape=shape) @ postings)
-            best = ranks(np.asarray(shared.row, np.int64), np.asarray(shared.data, np.float64)) < count
+            kept = spent - (spent - holders[terms])[np.searchsorted(rows, rows)] <= self._budget
+            shared = (table(rows[kept], terms[kept], block.shape, block.data[order][kept]) @ self._postings).tocoo()
+            # Most share one stray term with the query, and need not be sorted.
+            close = np.flatnonzero(shared.data >= maxima(shared.row, shared.data, step)[shared.row] / 20)
+            best = close[ranks(shared.row[close], shared.data[close]) < self._count]
             found.append(pack(shared.row[best] + start, shared.col[best]))
         return unpack(np.concatenate(found))
 
-    def beats_luck(self, individuals: Ids, leads: Floats, others: int, rng: np.random.Generator) -> Bits:
-        """Which leads are more frequent than among this side's own individuals, where any lead is luck."""
-        profiles = self.profiles
-        chosen = sample(profiles.size, _LUCK_SAMPLE, rng)
-        rows, near = self.nearest(self.terms[chosen], NEAREST + 1)
-        distinct = chosen[rows] != near
-        rows, near = chosen[rows][distinct], near[distinct]
-        lucky = _leads(rows, self.texts.cosines(profiles.described, rows, profiles.described, near))
-        scale = min(profiles.size, others) / max(len(chosen), 1)
-        unseen = scale * (1 - len(chosen) / max(profiles.size, 1))  # How many the sample could have missed.
-        passed = np.zeros(len(leads), np.bool_)
-        ahead = np.flatnonzero(leads >= _LEAST_LEAD)
-        # Luck differs between sorts of individual: many towns share a name, and few restaurants a phone number.
-        for sorts in (profiles.kinds, profiles.classes):
-            present, counts = np.unique(sorts[individuals[ahead]], return_counts=True)
-            for sort in present[np.argsort(-counts, kind="stable")[:_MOST_SORTS]]:
-                own = ahead[sorts[individuals[ahead]] == sort]
-                found, chance = np.sort(-leads[own]) + 1e-6, np.sort(-lucky[sorts[rows] == sort])
-                expected = scale * np.searchsorted(chance, found, "right")
-                luck = expected + np.sqrt(scale * (expected + unseen))
-                surplus = np.searchsorted(found, found, "right") - _ODDS * luck
-                if surplus.max() > 2:
-                    passed[own[-leads[own] <= found[surplus.argmax()]]] = True
-        return passed
+
+class _ByMeaning(_Search):
+    def __init__(self, sides: Sides, side: int) -> None:
+        super().__init__(sides, side)
+        self.vectors = sides.meanings[side]
+
+    def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats:
+        return row_products(self.vectors, individuals, side.vectors, others)
+
+    def nearest(self, side: Self, individuals: Ids) -> tuple[Ids, Ids]:
+        columns, cosines = embeddings.nearest(side.vectors[individuals], self.vectors, self._count)
+        return np.nonzero(cosines > 0)[0], columns[cosines > 0]

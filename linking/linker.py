@@ -1,125 +1,203 @@
 """The rounds of linking: learn from the links so far, propose more pairs, weigh them all, and choose again."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
-from ..ontologies.index import Bits, Floats, Ids, unpack
+from ..base.embeddings import Embed
+from ..ontologies.index import Bits, Floats, Ids, pack, unpack
+from ..ontologies.model.iris import ROW
 from ..ontologies.vocabulary import Vocabulary
-from .arrays import ranks, sums
+from .arrays import NO_IDS, among, distinct, is_best, maxima, sample, sums
 from .candidates import find_candidates
+from .census import Census
 from .class_evidence import class_evidence
+from .comparisons import Comparison, record
+from .measures import choose_measures
 from .neighbour_evidence import NO_SUPPORT, Adjacency, NeighbourEvidence, NeighbourModel
-from .one_to_one import one_to_one
-from .profiles import Profiles, Texts, profiles_of
-from .value_evidence import ValueEvidence, ValueModel
+from .one_to_one import with_duplicates
+from .profiles import Sides
+from .regression import fit
+from .value_evidence import ValueModel
 
-SURE = float(np.log(9))
-"""The log-odds that a link needs: a confidence of 0.9."""
-MAX_ROUNDS = 10
-_SETTLED = 0.001
-_LEAST_UNSHARED = 0.1
-"""However many are linked, this share of each kind is assumed to have no partner."""
-_WINDOW = 4
-_CERTAIN = 1000.0
+MAX_ROUNDS = 8
+SPREAD = 0.1
+"""How far the links may be expected to move the weight of each kind of evidence from 1."""
+ANSWER_SPREAD = 0.25
+"""The same for a judge's answers, which are few and right."""
+ANCHOR_ODDS = 5.7
+"""Half of the first links keep at least these log odds."""
+MOST_LIFT = 3.0
+_MANY_ANCHORS = 100
+_FIRST_ODDS = 3.0
+_SETTLED = 0.003
+_RECORD_WEIGHT = 0.5
+"""The whole record repeats what its fields say."""
+_FAINT = -2.2
+"""A pair with lower log odds teaches nothing."""
+_CERTAIN = 90.0
+_EXAMPLES = 60_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Weighing:
-    """Every pair that was compared in the last round, with its evidence."""
+    """Every pair that was compared in a round, with its evidence."""
 
-    profiles: tuple[Profiles, Profiles]
-    edges: tuple[Adjacency, Adjacency]
-    texts: Texts
     pairs: Ids
-    own_log_odds: Floats
-    """Before the pairs compete."""
-    log_odds: Floats
-    same_iri: Bits
-    values: ValueEvidence
+    features: Floats
+    """A row for what each measure says for a link, and one for what each says against; then the rest."""
+    weights: Floats
     neighbours: NeighbourEvidence
+    again: Floats
+    own: Floats
+    """The log odds before any answer counts, and before the pairs compete."""
+    log_odds: Floats
+
+    @property
+    def spread(self) -> Floats:
+        """How far answers may move each weight. The last is the constant."""
+        return np.append(np.full(len(self.weights) - 1, ANSWER_SPREAD), 8 * ANSWER_SPREAD)
+
+    @property
+    def neighbour_weights(self) -> Floats:
+        """What each linked neighbour added. A pair's strongest has one weight, and its others another."""
+        found = self.neighbours
+        return found.weights * np.where(is_best(found.candidates, found.weights), *self.weights[-6:-4])
 
 
-def weigh_pairs(teacher: Vocabulary, learner: Vocabulary, seed: int) -> Weighing:
-    rng = np.random.default_rng(seed)
-    first, second, texts = profiles_of(teacher, learner)
-    edges = Adjacency(teacher.index), Adjacency(learner.index)
-    ids = learner.index.ids
-    given = np.unique(
-        np.array([i << 32 | ids[iri] for iri, i in teacher.index.ids.items() if iri in ids], np.int64)
-    )
-    found = find_candidates(first, second, texts, rng)
-    alike = np.union1d(found.pairs, given)
-    links = np.union1d(found.pairs[found.anchors], given)
-    plausible = found.pairs[found.plausible]
-    links = np.union1d(links, plausible[NeighbourModel(*edges, links).adjoins_link(plausible)])
-    links = links[_is_best(links, np.isin(links, given).astype(np.float64))]
-    odds, support = np.full(len(links), SURE), NO_SUPPORT
-    model = ValueModel(first, second, texts, links, rng)
-    for round_ in range(1, MAX_ROUNDS + 1):
-        graph = NeighbourModel(*edges, links, odds, support)
-        pairs = np.unique(np.concatenate([alike, links, graph.proposals()]))
-        same_iri = np.isin(pairs, given)
-        prior, populations = _prior(first, second, pairs, links)
-        linked = np.isin(pairs, links)
-        values, neighbours = model.evidence(pairs, linked), graph.evidence(pairs, populations)
-        own = (
-            prior
-            + neighbours.against
-            + class_evidence(first.classes, second.classes, pairs, linked)
-            + _CERTAIN * same_iri
+class Linker:
+    """`known` and `denied` are packed and sorted pairs that the user has settled."""
+
+    def __init__(
+        self,
+        teacher: Vocabulary,
+        learner: Vocabulary,
+        seed: int = 0,
+        *,
+        known: Ids = NO_IDS,
+        denied: Ids = NO_IDS,
+        comparisons: Sequence[Comparison] = (),
+        embed: Embed | None = None,
+    ) -> None:
+        self.vocabularies, self._rng, self._comparisons = (
+            (teacher, learner),
+            np.random.default_rng(seed),
+            comparisons,
         )
-        own += sum(sums(each.candidates, each.weights, len(pairs)) for each in (values, neighbours))
-        own -= _overconfidence(first, second, pairs, linked, own)
-        log_odds = one_to_one(pairs, own)
-        chosen = (log_odds > 0) & _is_best(pairs, log_odds)
-        changes = len(np.setxor1d(links, pairs[chosen]))
-        links, odds = pairs[chosen], log_odds[chosen]
-        if round_ == MAX_ROUNDS or (round_ > 1 and changes <= _SETTLED * len(links)):
-            log_odds[(log_odds > 0) & ~chosen] = 0
-            return Weighing((first, second), edges, texts, pairs, own, log_odds, same_iri, values, neighbours)
-        owed = chosen[neighbours.candidates]
-        keys = edges[0].keys[neighbours.ours[owed]]
-        support = np.sort(keys), neighbours.weights[owed][np.argsort(keys)]
-    raise AssertionError("the last round returns")
+        self.sides = Sides.of(teacher, learner, embed)
+        self.edges = Adjacency(teacher.index), Adjacency(learner.index)
+        self.candidates = find_candidates(self.sides, self._rng)
+        ids = learner.index.ids
+        equal = [(i, ids[iri]) for iri, i in teacher.index.ids.items() if iri in ids and not iri.startswith(ROW)]
+        self.same_iri = distinct(pack(*np.array(equal, np.int64).reshape(-1, 2).T))
+        self._known, self._denied = distinct(known, self.same_iri), denied
+        self.answers: dict[int, bool] = {}
+        self.weighing: Weighing | None = None
+        """None until there are links to learn from."""
 
+    def settled(self, truth: bool) -> Ids:
+        """The pairs that are known to be links, or known not to be."""
+        answered = np.array([pair for pair, answer in self.answers.items() if answer == truth], np.int64)
+        return distinct(self._known if truth else self._denied, answered)
 
-def _is_best(pairs: Ids, scores: Floats) -> Bits:
-    ours, theirs = unpack(pairs)
-    return (ranks(ours, scores) == 0) & (ranks(theirs, scores) == 0)
-
-
-def _overconfidence(first: Profiles, second: Profiles, pairs: Ids, linked: Bits, log_odds: Floats) -> Floats:
-    """How far to lower the log-odds of each kind, because their parts are not independent.
-
-    A linked individual's runner-up shows how high a wrong pair scores for an individual with no partner. The
-    threshold rises until such pairs would be under a tenth of the links just above it.
-    """
-    ours, theirs = unpack(pairs)
-    kinds, lowered = first.kinds[ours], np.zeros(len(pairs))
-    rivals = np.isin(ours, ours[linked]) & ~linked
-    rivals &= ranks(ours, np.where(rivals, log_odds, -np.inf)) == 0
-    bars = SURE + np.arange(0, 60, 0.5)
-    for kind in np.unique(kinds[linked]):
-        links = linked & (kinds == kind)
-        others = np.count_nonzero(second.kinds == np.bincount(second.kinds[theirs[links]]).argmax())
-        unlinked = np.count_nonzero(first.kinds == kind) - links.sum(), max(others - links.sum(), 0)
-        scale = unlinked[0] / links.sum() * unlinked[1] / others
-        false, found = (
-            np.diff(np.searchsorted(np.sort(log_odds[rows]), [bars, bars + _WINDOW]), axis=0)[0]
-            for rows in (rivals & (kinds == kind), links)
+    def run(self) -> None:
+        """Start from the first links, and go round until the links settle."""
+        believed = self._first_links()
+        if not len(believed):
+            self.weighing = None
+            return
+        quiet, rivals = self._rivals(believed)
+        chosen = believed[sample(len(believed), 1_000, self._rng)]
+        self.values = ValueModel(
+            self.sides, choose_measures(self.sides, chosen, rivals, self._comparisons, self._rng)
         )
-        lowered[kinds == kind] = bars[np.argmax(scale * false <= 0.1 * found + 0.5)] - SURE
-    return lowered
+        odds, support = np.full(len(believed), _FIRST_ODDS), NO_SUPPORT
+        for round_ in range(MAX_ROUNDS):
+            links = believed[odds > 0]
+            graph = NeighbourModel(*self.edges, links, odds[odds > 0], support)
+            pairs = distinct(
+                self.candidates.pairs, believed, graph.proposals(), self.settled(True), self.settled(False)
+            )
+            chances = np.zeros(len(pairs))
+            chances[np.searchsorted(pairs, believed)] = expit(odds)
+            census = Census(self.sides.profiles, pairs, chances, quiet, first=round_ == 0)
+            self.weighing = found = self._chosen(self._weighed(pairs, chances, census, graph))
+            believed, odds = pairs[found.log_odds > _FAINT], found.log_odds[found.log_odds > _FAINT]
+            changes = len(np.setxor1d(links, believed[odds > 0], assume_unique=True))
+            if (round_ and changes <= _SETTLED * len(links)) or not (odds > 0).any():
+                break
+            owed = found.log_odds[found.neighbours.candidates] > 0
+            keys = self.edges[0].keys[found.neighbours.ours[owed]]
+            support = np.sort(keys), found.neighbour_weights[owed][np.argsort(keys)]
+
+    def reconsider(self) -> None:
+        """Take in new answers, without the cost of further rounds."""
+        if self.weighing is not None:
+            self.weighing = self._chosen(self.weighing)
+
+    def _first_links(self) -> Ids:
+        known = self.settled(True)
+        links = distinct(self.candidates.anchors, known)
+        graph = NeighbourModel(*self.edges, links, np.zeros(len(links)), NO_SUPPORT)
+        links = distinct(links, graph.adjoining(self.candidates.clear))
+        links = links[~among(links, self.settled(False))]
+        given = among(links, known)
+        return links[given | _bests(links, given * 1.0).all(axis=0)]
+
+    def _rivals(self, links: Ids) -> tuple[int, Ids]:
+        """The end whose other candidates are less alike, and so seldom duplicates; and some of those."""
+        pairs, found = self.candidates.pairs, []
+        links_seen = links[sample(len(links), 1_000, self._rng)]
+        for end, own, other in zip(unpack(pairs), unpack(links_seen), self.sides.profiles[::-1], strict=True):
+            rivals = pairs[among(end, distinct(own)) & ~among(pairs, links)]
+            found.append((np.nansum(record(self.sides, *unpack(rivals)) ** 4) / other.size, rivals))
+        quiet = int(found[1][0] < found[0][0])
+        return quiet, found[quiet][1][sample(len(found[quiet][1]), 3_000, self._rng)]
+
+    def _weighed(self, pairs: Ids, chances: Floats, census: Census, graph: NeighbourModel) -> Weighing:
+        values = self.values.evidence(pairs, chances, census.wrong)
+        neighbours = graph.evidence(pairs, census.population)
+        strongest = maxima(neighbours.candidates, neighbours.weights, len(pairs))
+        rest = sums(neighbours.candidates, neighbours.weights, len(pairs)) - strongest
+        classes = class_evidence(*(side.classes for side in self.sides.profiles), pairs, chances > 0.5)
+        parts = np.maximum(values, 0), np.minimum(values, 0), strongest, rest, neighbours.against, classes
+        features = np.vstack([*parts, np.ones(len(pairs))], dtype=np.float32)
+        start, spread = np.ones(len(features)), np.full(len(features), SPREAD)
+        start[-1], spread[-1] = 0, 5 * SPREAD
+        if any(each.fields for each in self.values.measures):
+            start[[0, len(values)]] = _RECORD_WEIGHT
+        # Doubtful pairs are no examples here, since they would confirm their own errors.
+        right = chances * (chances > 0.5)
+        seen = np.flatnonzero(right + census.wrong > 0.01)
+        seen = seen[sample(len(seen), _EXAMPLES, self._rng)]
+        weights = fit(features[:, seen], census.base[seen], right[seen], census.wrong[seen], start, spread)
+        weights[:-1] = np.maximum(weights[:-1], 0)
+        own = weights.astype(np.float32) @ features + np.log(census.prior)
+        # Rivals overstate the risk where look-alikes come in clusters, as two plants on one site do: a source that
+        # has one mostly has both. The test against luck has shown that most first links are right.
+        anchors = own[among(pairs, self.candidates.anchors)]
+        lift = np.clip(ANCHOR_ODDS - np.median(anchors), 0, MOST_LIFT) if len(anchors) >= _MANY_ANCHORS else 0
+        return Weighing(pairs, features, weights, neighbours, census.again / np.exp(lift), own + lift, own)
+
+    def _chosen(self, found: Weighing) -> Weighing:
+        """Let the answers correct the weights, and the pairs compete."""
+        pairs, own = found.pairs, np.minimum(found.own, _CERTAIN)
+        if self.answers:
+            asked = np.searchsorted(pairs, list(self.answers))
+            truths = np.array(list(self.answers.values()), float)
+            expected = np.clip(with_duplicates(pairs, own, found.again)[asked], -8, 8)
+            change = fit(found.features[:, asked], expected, truths, 1 - truths, 0 * found.weights, found.spread)
+            own = np.minimum(own + change.astype(np.float32) @ found.features, _CERTAIN)
+        known = among(pairs, self.settled(True))
+        own = np.where(known, 2 * _CERTAIN, np.where(among(pairs, self.settled(False)), -_CERTAIN, own))
+        log_odds = with_duplicates(pairs, own, found.again)
+        # A pair of two individuals that each have a better partner would merge two things.
+        log_odds[~_bests(pairs, log_odds).any(axis=0)] = -_CERTAIN
+        return replace(found, log_odds=np.where(known, _CERTAIN, log_odds))
 
 
-def _prior(first: Profiles, second: Profiles, pairs: Ids, links: Ids) -> tuple[Floats, Floats]:
-    """Each pair's prior log-odds, from how many of its kinds are linked, and the size of the larger kind."""
-    log_odds, populations = np.zeros(len(pairs)), np.zeros(len(pairs))
-    for side, end, linked in zip((first, second), unpack(pairs), unpack(links), strict=True):
-        sizes = np.bincount(side.kinds)
-        shared = np.bincount(side.kinds[linked], minlength=len(sizes))
-        unshared = np.maximum(sizes - shared, _LEAST_UNSHARED * sizes + 1)
-        log_odds += (np.log(shared + 0.01) / 2 - np.log(unshared))[side.kinds[end]]
-        populations = np.maximum(populations, sizes[side.kinds[end]])
-    return log_odds, populations
+def _bests(pairs: Ids, scores: Floats) -> Bits:
+    """For each end, whether the pair is its best."""
+    return np.array([is_best(end, scores) for end in unpack(pairs)])

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..ontologies.index import Floats, Ids, unpack
-from .arrays import sums
+from .arrays import is_best, maxima, sums
 
-_LIMIT = 300.0  # Keeps the exponentials finite.
+_LIMIT = 200.0  # Keeps the exponentials finite.
 
 
 def one_to_one(pairs: Ids, log_odds: Floats, passes: int = 2) -> Floats:
@@ -17,6 +17,30 @@ def one_to_one(pairs: Ids, log_odds: Floats, passes: int = 2) -> Floats:
         free_there = 1 / (1 + _others(theirs, odds * free_here))
         free_here = 1 / (1 + _others(ours, odds * free_there))
     return np.log(odds) + np.log(free_here) + np.log(free_there)
+
+
+def with_duplicates(pairs: Ids, log_odds: Floats, again: Floats) -> Floats:
+    """Like `one_to_one`, but an individual's further partners may be duplicates of its best.
+
+    `again` holds, for each side and pair, the odds of a further partner against those of the first.
+    """
+    ends, odds = unpack(pairs), np.exp(np.clip(log_odds, -_LIMIT, _LIMIT))
+
+    def free(side: int, odds: Floats) -> Floats:
+        best = is_best(ends[side], odds)
+        # A likely duplicate is no rival. Nor does it add to the evidence, which it only repeats.
+        rivals = _others(ends[side], np.where(best, odds, odds / (1 + again[side] * odds)))
+        return np.where(best, 1, 1 + again[side] * rivals) / (1 + rivals)
+
+    here = there = free(0, odds)
+    for _ in range(2):
+        there = free(1, odds * here)
+        here = free(0, odds * there)
+    found = np.log(odds) + np.log(here) + np.log(there)
+    for end, other in zip(ends, (there, here), strict=True):  # No duplicate is surer than the link that it doubles.
+        best = is_best(end, odds * other)
+        found = np.minimum(found, maxima(end[best], found[best], int(end.max(initial=0)) + 1, -np.inf)[end])
+    return found
 
 
 def _others(groups: Ids, values: Floats) -> Floats:

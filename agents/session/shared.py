@@ -1,7 +1,7 @@
 """The individuals that both sides have, and what a side stores of a meeting."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,21 +24,25 @@ MEETING_FILE = "meeting.json"
 class SharedNames:
     """One side's shared individuals, with the one name that each goes by."""
 
-    def __init__(self, keys: list[str], ids: Ids, naming: Ids | None = None) -> None:
+    def __init__(
+        self, keys: list[str], ids: Ids, naming: Ids | None = None, duplicates: Mapping[int, int] = {}
+    ) -> None:
         """`keys` are those that both sides have, and `ids` this side's individual for each.
 
-        `naming` is from `name_places`. Without it, each key is a name.
+        `naming` is from `name_places`. Without it, each key is a name. `duplicates` are those of `Keys`.
         """
         naming = np.arange(len(keys)) if naming is None else naming
         kept = np.flatnonzero(naming == np.arange(len(keys)))
         self.names = keys if len(kept) == len(keys) else [keys[place] for place in kept.tolist()]
         self.ids = ids[kept]
         self._merged = ids[naming >= 0], ids[naming[naming >= 0]]
+        self._duplicates = duplicates
 
     def representatives(self, count: int) -> Ids:
         """For each of this side's individuals, the shared one that it is or is the same as; otherwise -1."""
         found = np.full(count, -1)
         found[self._merged[0]] = self._merged[1]
+        found[list(self._duplicates)] = found[list(self._duplicates.values())]
         return found
 
     def __len__(self) -> int:
@@ -116,7 +120,7 @@ class Met:
         keys = list(found)
         ours, theirs = np.fromiter(map(teacher.get, keys), np.int64), np.fromiter(found.values(), np.int64)
         naming = name_places(keys, ours, theirs, link)
-        return cls(SharedNames(keys, ours, naming), SharedNames(keys, theirs, naming), learner)
+        return cls(SharedNames(keys, ours, naming), SharedNames(keys, theirs, naming, learner.duplicates), learner)
 
 
 class _MeetingRecord(Record):
@@ -147,7 +151,7 @@ class MeetingFile:
         if self._stored.shared is None or self._stored.secret is not None:
             return None
         found = {name: individual for name in self._stored.shared if (individual := keys.find(name)) is not None}
-        return SharedNames(list(found), np.fromiter(found.values(), np.int64))
+        return SharedNames(list(found), np.fromiter(found.values(), np.int64), None, keys.duplicates)
 
     def keep(self, shared: SharedNames) -> None:
         self._unsaved = self._stored.model_copy(update={"shared": shared.names})

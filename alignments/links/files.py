@@ -12,6 +12,7 @@ import numpy as np
 from ...base.errors import InputError
 from ...base.files import read_bytes
 from ...base.tables import looks_like_heading
+from ...base.values import read_number
 from ...base.wording import excerpt
 from ...ontologies.vocabulary import Vocabulary, decoded
 from ..correspondences import Alignment, Comparison, Correspondence
@@ -28,6 +29,8 @@ class _ListedLink:
     line: int | None = None
     made_from: tuple[str, ...] | None = None
     """For a link that ostend guessed and nobody has confirmed, the properties that it needed."""
+    confidence: float | None = None
+    """For a row of ostend's own table, where several links of one individual are duplicates and no conflict."""
 
     def swapped(self) -> "_ListedLink":
         return replace(self, teacher=self.learner, learner=self.teacher)
@@ -39,6 +42,7 @@ class LinkFile:
     pairs: list[_ListedLink]
     left_out: int
     """How many rows are denied, doubted or of another relation."""
+    denied: list[tuple[str, str]]
 
 
 def read_links(path: Path, table: str | None = None) -> LinkFile:
@@ -61,12 +65,17 @@ def _parse_links(content: bytes, path: Path) -> LinkFile:
         for pair, cell in rows
         if cell.comparison is Comparison.EQUIVALENT and (pair.teacher, pair.learner) not in barred
     ]
-    return LinkFile(path, pairs, len(rows) - len(pairs))
+    return LinkFile(
+        path, pairs, len(rows) - len(pairs), [(p.teacher, p.learner) for p, cell in rows if cell.refuted]
+    )
 
 
 def _listed(row: MappingRow) -> _ListedLink:
     is_guess = "reasons" in row.cells and not row.confirmed
-    return _ListedLink(*row.names, row.line, tuple(row.cells.get("madefrom", "").split()) if is_guess else None)
+    made_from = tuple(row.cells.get("madefrom", "").split()) if is_guess else None
+    stated = read_number(row.cells.get("confidence", "")) if is_guess else None
+    confidence = float(stated.value if stated else 1) if "reasons" in row.cells else None
+    return _ListedLink(*row.names, row.line, made_from, confidence)
 
 
 def _speaks_against(cell: Correspondence) -> bool:
@@ -121,7 +130,8 @@ def learner_keys(vocabulary: Vocabulary, links: LinkFile, swapped: bool) -> Keys
         check_letter_case(links, ("learner", vocabulary))
         cause = f" ({_why_unknown(vocabulary, unknown[0])})" if unknown else ""
         raise InputError(f"{path} names none of the learner's individuals{cause}")
-    entries, notes = list(linked), [f"{path}: {left_out}"] if links.left_out else []
+    entries, duplicates = _without_duplicates(linked)
+    notes = [f"{path}: {left_out}"] if links.left_out else []
     if unknown:
         cause = _why_unknown(vocabulary, unknown[0])
         notes.append(f"{path}: links that name none of the learner's individuals: {len(unknown):,} ({cause})")
@@ -134,7 +144,7 @@ def learner_keys(vocabulary: Vocabulary, links: LinkFile, swapped: bool) -> Keys
     for individual, properties in guesses:
         for iri in properties:
             made_from[iri].append(individual)
-    claims = Counter(individual for _, individual in entries)
+    claims = Counter(individual for (_, individual), pair in linked.items() if pair.confidence is None)
     contested = [name for name, individual in entries if claims[individual] > 1]
 
     @cache
@@ -155,8 +165,28 @@ def learner_keys(vocabulary: Vocabulary, links: LinkFile, swapped: bool) -> Keys
         ambiguous=contested,
         notes=notes,
         guessed=bool(guesses),
+        duplicates=duplicates,
         made_from={iri: np.unique(individuals) for iri, individuals in made_from.items()},
     )
+
+
+def _without_duplicates(linked: dict[tuple[str, int], _ListedLink]) -> tuple[list[tuple[str, int]], dict[int, int]]:
+    """Of the learner's records of one thing, the surest stands for all. The others are given with that one."""
+    surest: dict[str, int] = {}
+    duplicates: dict[int, int] = {}
+
+    def standing(individual: int) -> int:
+        while individual in duplicates:
+            individual = duplicates[individual]
+        return individual
+
+    for (name, individual), pair in sorted(linked.items(), key=lambda item: -(item[1].confidence or 0)):
+        if pair.confidence is not None:
+            first, second = standing(surest.setdefault(name, individual)), standing(individual)
+            if first != second:
+                duplicates[second] = first
+    entries = list(dict.fromkeys((name, standing(individual)) for name, individual in linked))
+    return entries, {individual: standing(individual) for individual in duplicates}
 
 
 def _resolved(
@@ -167,7 +197,7 @@ def _resolved(
     unknown: list[_ListedLink] = []
     ids = vocabulary.index.ids
     for pair in pairs:
-        if (individual := _individual(vocabulary, pair.learner)) is not None:
+        if (individual := individual_named(vocabulary, pair.learner)) is not None:
             linked[pair.teacher, individual] = pair
         elif pair.teacher in ids:
             linked[pair.learner, ids[pair.teacher]] = pair
@@ -188,10 +218,10 @@ def _endings(iri: str) -> Iterator[str]:
 
 
 def _knows(vocabulary: Vocabulary, name: str) -> bool:
-    return _individual(vocabulary, name) is not None
+    return individual_named(vocabulary, name) is not None
 
 
-def _individual(vocabulary: Vocabulary, name: str) -> int | None:
+def individual_named(vocabulary: Vocabulary, name: str) -> int | None:
     if name in vocabulary.index.ids:
         return vocabulary.index.ids[name]
     iris = vocabulary.matches(name, ("individual",))

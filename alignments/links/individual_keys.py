@@ -22,12 +22,14 @@ class Keys:
         notes: Iterable[str] = (),
         guessed: bool = False,
         made_from: Mapping[str, Ids] = {},
+        duplicates: Mapping[int, int] = {},
     ) -> None:
         """`spellings` gives the keys to try, in order, for one that is not found as it stands.
 
         `made_from` holds, for a property, the individuals whose links are no evidence for aligning it.
+        `duplicates` holds, for an individual with no key, the one with a key that it is another record of.
         """
-        self.guessed, self.made_from = guessed, made_from
+        self.guessed, self.made_from, self.duplicates = guessed, made_from, duplicates
         self._owners: dict[str, int] = {}
         self._spellings = spellings
         self.ambiguous = set(ambiguous)

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ...base.errors import InputError
 from ...base.options import option
@@ -58,12 +58,14 @@ class Link:
         return replace(self, properties=tuple(key.reversed() for key in self.properties), swapped=swapped)
 
 
-def parse_link(text: str | Path | Link) -> Link:
-    """`iri`, `local-name`, `auto`, keys joined by `or`, or a file, which is not opened yet."""
+def parse_link(text: str | Path | Link | Mapping[str, Any]) -> Link:
+    """`iri`, `local-name`, `auto`, keys joined by `or`, a result of `link`, or a file, still unopened."""
     if isinstance(text, Link):
         return text
     if isinstance(text, Path):
         return Link("file", path=text)
+    if not isinstance(text, str):
+        return _found_link(text)
     if mode := _mode_named(text):
         return Link(mode)
     if _KEY.match(text):
@@ -76,6 +78,16 @@ def parse_link(text: str | Path | Link) -> Link:
             f"the link {excerpt(text)} is not {', '.join(_WORDS)}, key:PROPERTY=PROPERTY or a file{hint}"
         )
     return Link("file", path=Path(text))
+
+
+def _found_link(result: Any) -> Link:
+    """A stored result's file is read, since somebody may have reviewed it."""
+    if not isinstance(result, Mapping) or result.get("command") != "link" or not hasattr(result, "files"):
+        raise InputError(f"{option('link')} is a mode, a file or the result of `link`, not {type(result).__name__}")
+    found: Any = result
+    if found.folder is not None and found["links"]:
+        return Link("file", path=found.folder / LINKS)
+    return Link("auto", table=found.files()[LINKS])
 
 
 def joined_links(texts: Sequence[str]) -> str:

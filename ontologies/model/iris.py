@@ -15,6 +15,8 @@ OSTEND = "urn:ostend:annotation#"
 """The namespace of what is recorded about a learned class."""
 TABLE = "urn:ostend:table:"
 """With a table's name, the class of its rows. Its columns follow a `#`, and their categories a further `=`."""
+ROW = "urn:ostend:row:"
+"""The start of a row's IRI. Two tables of one name may give unrelated rows the same IRI."""
 
 STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
 RESERVED = STANDARD_PREFIXES | {"swrl": SWRL}

@@ -20,6 +20,7 @@ from ..results.alignments import TERMS, namer, terms_of, warnings_among
 from ..terminal import brief, counted, disclosure_text
 from .contents import Contents, NumberedNames, PageJson
 from .lessons import exchanges_view, heading_view, lesson_view, offer_of
+from .links import links_view
 
 _ROW_FIELDS = {
     "id", "relation", "definition", "confidence", "support", "precision", "recall", "evidence", "closed_world",
@@ -32,6 +33,8 @@ def contents_of(run: StoredRun) -> Contents:
     contents, command = Contents(), run.manifest.command
     if command == "consensus":
         contents.index = _consensus_view(run)
+    elif command == "link":
+        contents.index = links_view(run)
     elif command in (*DIALOGUES, "learn"):
         directions = [_dialogue_view(each, contents) for each in (run, run.reverse()) if each]
         first = directions[0]

@@ -18,7 +18,9 @@ from .society import society_contents
 FILE_NAME = "report.html"
 _COMMON_PARTS = "page.css elements.js address.js plot.js"
 _SOCIETY_PARTS = "society.css society_charts.js society.js"
-_OTHER_PARTS = "tables.js charts.js sequence.js lesson.js alignment.js decisions.js review.js consensus.js main.js"
+_OTHER_PARTS = (
+    "tables.js charts.js sequence.js lesson.js alignment.js decisions.js review.js consensus.js links.js main.js"
+)
 MAX_PAGE_BYTES = 2**32
 _CHECKSUM = b"\n<!-- sha256 "
 _OLD_PAGE = b'<meta name="generator" content="ostend">'

@@ -7,6 +7,7 @@ let leftFrom = null;
 
 function pageAt(view, afresh) {
   if (index.view === "consensus") return consensusPage(index);
+  if (index.view === "links") return linksPage(index);
   const { directions } = index;
   if (index.view === "lesson") return lessonPage(directions[0], directions[0].lessons[0], null);
   for (const [position, run] of directions.entries()) {

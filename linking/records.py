@@ -1,0 +1,46 @@
+"""Two individuals' records side by side, for a judge's card and for the page."""
+
+import numpy as np
+
+from ..base.wording import printable
+from ..ontologies.cards import Cards
+from .linker import Linker
+from .reasons import field_name
+
+Line = tuple[str, str, str, str]
+"""The teacher's field and value, then the learner's. One side is empty where the field has no counterpart."""
+
+_MOST_LINES = 30
+_LONGEST = 240
+
+
+class Records:
+    def __init__(self, linker: Linker) -> None:
+        self._linker, self._cards = linker, [Cards(each) for each in linker.vocabularies]
+
+    def lines(self, ours: int, theirs: int) -> list[Line]:
+        """The fields that are compared come first."""
+        left, right = self._values(0, ours), self._values(1, theirs)
+        measures = self._linker.values.measures if self._linker.weighing else ()
+        found: list[Line] = []
+        for first, second in (each.fields for each in measures if each.fields):
+            if first in left and second in right:
+                found.append((*left.pop(first), *right.pop(second)))
+        found += [(*each, "", "") for each in left.values()][: _MOST_LINES // 2]
+        return found + [("", "", *each) for each in right.values()][: _MOST_LINES // 2]
+
+    def card(self, ours: int, theirs: int) -> str:
+        lines, parts = self.lines(ours, theirs), ["Are these two the same?"]
+        for side, (role, individual) in enumerate((("teacher", ours), ("learner", theirs))):
+            parts.append(f"The {role}'s {self._cards[side].name(individual)}")
+            parts += [f"  {line[2 * side]} {line[2 * side + 1]}" for line in lines if line[2 * side]]
+        return "\n".join(map(printable, parts))
+
+    def _values(self, side: int, individual: int) -> dict[int, tuple[str, str]]:
+        profiles, spellings = self._linker.sides.profiles[side], self._linker.sides.texts.spellings
+        starts, texts, found = profiles.values.indptr, profiles.values.indices, {}
+        for entry in profiles.entries_of(np.array([individual]))[1].tolist():
+            field = int(profiles.fields[entry])
+            value = " / ".join(spellings[text] for text in texts[starts[entry] : starts[entry + 1]])
+            found[field] = field_name(self._linker.vocabularies[side], profiles.paths[field]), value[:_LONGEST]
+        return found
