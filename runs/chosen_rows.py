@@ -35,7 +35,6 @@ from .alignment_schema import (
     Case,
     DecisionRecord,
     RowName,
-    Since,
     StaleDecision,
     Subsumption,
     Term,
@@ -44,6 +43,7 @@ from .answers import AnswersBy
 from .findings import LISTED, item_name
 from .row_cards import term_of
 from .schema import Untaught
+from .since import changes_since
 
 _EXAMPLES = 4
 _KINDS: dict[type[Entity], TermKind] = {entity: kind for kind, entity in ENTITIES.items()}
@@ -155,7 +155,7 @@ class ChosenRows:
                 "decisions_header": format_.header,
                 "judges": _judges(self._standing.values()),
                 "stale": list(map(self._stale_decision, self._stale)),
-                "since": run.since and _since(run, run.since, self._rows),
+                "since": run.since and changes_since(run, run.since, self._rows),
                 "notes": notes,
                 "status": "budget" if unchecked else run.status,
             }
@@ -315,23 +315,3 @@ def _record(decision: Decision) -> DecisionRecord:
 def _judges(decisions: Iterable[Decision]) -> list[AnswersBy]:
     counts = Counter[tuple[str, Labeller]]((each.by, each.labeller) for each in decisions if each.by)
     return [AnswersBy(by=by, labeller=labeller, count=count) for (by, labeller), count in counts.items()]
-
-
-def row_name(row: AlignmentRow | RowName) -> RowName:
-    return RowName(**{name: getattr(row, name) for name in RowName.model_fields})
-
-
-def _since(run: AlignmentSummary, since: Since, rows: Sequence[AlignmentRow]) -> Since:
-    """The earlier run's rows are those of `run`, with its changes undone."""
-
-    def said(row: AlignmentRow | RowName) -> tuple[str, ...]:
-        return row.source, row.relation, row.target or row.definition
-
-    came = set(map(said, since.came))
-    earlier = {said(row): row for row in (*since.went, *run.correspondences) if said(row) not in came}
-    now = {said(row): row for row in rows}
-    return Since(
-        run=since.run,
-        came=[row_name(now[key]) for key in sorted(now.keys() - earlier.keys())],
-        went=[row_name(earlier[key]) for key in sorted(earlier.keys() - now.keys())],
-    )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,12 +17,13 @@ from ...base.judges import Judge, Labeller
 from ...base.options import option
 from ...ontologies.knowledge_base import KnowledgeBase
 from ...runs.alignment_results import AlignmentResult
-from ...runs.alignment_schema import AlignmentRow, AlignmentSummary, Since
-from ...runs.chosen_rows import ChosenRows, row_name
+from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
+from ...runs.chosen_rows import ChosenRows
 from ...runs.decision_log import DecisionLog
 from ...runs.folder import OUTDATED, PATIENCE, REVERSE, RunFolder, read_document, read_manifest, read_record, reopen
 from ...runs.inputs import recorded_learner
 from ...runs.results import Learner
+from ...runs.since import compared_with
 from .asking import USUAL_QUESTIONS, ask_judge, check_questions
 
 EXPORTED_AT_ONCE = 150
@@ -117,11 +118,17 @@ class Review:
         """The alignment that the decisions so far give. It writes nothing."""
         chosen, kb, summary = self._current(), self._kb, self._noted()
         alignment = chosen.alignment(summary, kb)
+        decisions = () if self._run else self.decisions
+
+        def review() -> "Review":
+            timed = summary.model_copy(update={"seconds": result.summary.seconds})
+            return Review.of(kb, self._matching, timed, self._run, decisions)
+
         result = AlignmentResult(
             chosen.summary(summary),
             self._run,
             learner=lambda: kb,
-            review=partial(Review.of, kb, self._matching, summary, self._run, () if self._run else self.decisions),
+            review=review,
             files=lambda: chosen.files(result.kb, alignment) | result.view(),
             alignment=alignment,
             reverse=reverse,
@@ -142,7 +149,7 @@ class Review:
     @property
     def is_quick(self) -> bool:
         """Whether choosing the rows again is quick enough to do after every answer."""
-        is_small = len(self._stored.correspondences) <= EXPORTED_AT_ONCE
+        is_small = sum(not each.rejected for each in self._matching.candidates) <= EXPORTED_AT_ONCE
         return is_small and (self._chosen is None or self._chosen.work <= _QUICK_WORK)
 
     def row(self, key: RowKey) -> AlignmentRow:
@@ -195,8 +202,7 @@ class Review:
 
     def carry_over(self, run: str | Path) -> None:
         """Take in the decisions of a run on earlier releases of the ontologies, and compare the rows with its."""
-        since = Since(run=str(run), came=[], went=list(map(row_name, earlier_alignment(Path(run)).correspondences)))
-        self._summary = self._summary.model_copy(update={"since": since, "correspondences": []})
+        self._summary = compared_with(self._summary, earlier_alignment(Path(run)), str(run))
         self._log.has_earlier_releases = True
         if (Path(run) / DECISIONS).exists():
             self.apply(Path(run) / DECISIONS)

@@ -8,16 +8,18 @@ from ...base.errors import InputError
 from ...base.files import as_text, read_bytes, uncompressed_name
 from ...base.tables import Row, parse_rows
 from ...base.wording import excerpt
-from ...ontologies.model.iris import OWL, SKOS
+from ...ontologies.model.iris import OWL, RDFS, SKOS
 from ...ontologies.reading.syntaxes import parse_document
 from ..correspondences import Alignment, Comparison, Correspondence
 from .alignment_format import parse_alignment
 from .answers import comparison_of
+from .extensions import EXTENSIONS
 from .sssom_reading import parse_sssom
 from .tables import mapping_rows
 
 _RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".n3", ".trig", ".owl", ".ofn", ".omn", ".jsonld"}
 _STATEMENT = re.compile(rb"(sameAs|Match)>? \S+ ?\.\s")
+_AXIOMS = OWL + "equivalentClass", OWL + "equivalentProperty", RDFS + "subClassOf", RDFS + "subPropertyOf"
 _PREDICATES = (
     OWL + "sameAs",
     OWL + "differentFrom",
@@ -74,12 +76,17 @@ def parse_mappings(content: bytes, path: Path) -> Alignment | list[Row]:
     if cells := _mapping_triples(content, path):
         return Alignment(tuple(cells))
     remedy = f"give {twin}" if twin.is_file() else "give an alignment in XML (Alignment format, EDOAL) or SSSOM"
+    fault = (
+        "states its rows as OWL axioms" if EXTENSIONS.encode() in content else "holds no owl:sameAs or SKOS mapping"
+    )
     syntax = "Turtle" if suffix == ".ttl" else "RDF"
-    raise InputError(f"{path} is {syntax} that holds no owl:sameAs or SKOS mapping; {remedy}")
+    raise InputError(f"{path} is {syntax} that {fault}; {remedy}")
 
 
 def _mapping_triples(content: bytes, path: Path) -> list[Correspondence]:
     triples = parse_document(content, path, path.resolve().as_uri()).triples
+    if EXTENSIONS.encode() in content and any(len(triples.linked(predicate)) for predicate in _AXIOMS):
+        return []  # It is an alignment.ttl, whose few SKOS mappings would pass for the whole alignment.
     return [
         Correspondence(triples.names[source], triples.names[target], comparison_of(predicate) or Comparison.OTHER)
         for predicate in _PREDICATES

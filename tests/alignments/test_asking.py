@@ -81,7 +81,7 @@ class Model:
 
 def test_a_model_s_answers_are_decisions_in_its_name_and_are_not_asked_again(sides, tmp_path):
     result = ostend.align(*sides, judge=(model := Model()), ask=2, out=tmp_path / "run")
-    assert len(model.questions) == 2
+    assert len(model.questions) == 2 and result.seconds["learn"] > 0
     assert ostend.align(*sides, judge=model, ask=2, out=tmp_path / "run") == result
     result = ostend.align(*sides, judge=model, ask=20, out=tmp_path / "run")
     assert len({each.iris for each in model.questions}) == len(model.questions) == result.judges[0].count

@@ -1,4 +1,5 @@
 import json
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,13 @@ from ostend.alignments import Alignment, Comparison, Correspondence, alignment_x
 from ostend.alignments.coherence.merge import Merge, Schema
 from ostend.alignments.coherence.repair import repair, violations
 from ostend.alignments.formats.exports import alignment_files
+from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import Named, Role
 from ostend.ontologies.vocabulary import local_name
 from support.coherence import hermit_violations, without_facts
 from support.dialogues import LEARNER, TEACHER, each, pair
 from support.runs import command
+from support.taxonomies import axiomatised
 
 
 def restriction(role, kind, filler):
@@ -180,3 +183,41 @@ def test_a_consensus_that_the_agents_test_is_repaired(clashing, tmp_path):
     dropped = [row for row in rows if not row["accepted"]]
     assert [(row["source"], row["decided_by"]) for row in dropped] == [(TEACHER + "B", "coherence")]
     assert dropped[0]["verdict"]["conflict"].startswith("it would")
+
+
+@pytest.mark.slow
+def test_the_work_grows_about_as_the_ontologies_do(tmp_path):
+    def work(classes):
+        first, second = (Schema.of(load(path).index) for path in axiomatised(tmp_path, classes))
+        merge = Merge(first, second)
+        for source, target in zip(first.entities, second.entities, strict=True):
+            merge.admit((source, Comparison.EQUIVALENT, target), tolerated=100)
+        return merge.work
+
+    assert work(2000) < 8 * work(500)
+
+
+def test_rows_that_the_time_limit_leaves_unchecked_are_not_exported(clashing, tmp_path, monkeypatch):
+    monkeypatch.setattr("ostend.agents.aligning.concluding._LEAST_CHECK_SECONDS", 0.2)
+    checked = []
+
+    def observe(event):
+        if event["event"] == "coherence":
+            checked.append(event["iri"])
+            time.sleep(0.3 * (len(checked) == 2))
+
+    result = align(*clashing, Settings(time_limit=0.001), out=tmp_path / "run", observe=observe)
+    assert result.status == "budget" and [row.source for row in result.correspondences] == checked[:1]
+    assert result.seconds["learn"] > 0.3 and "2 rows ran out of time" in result.notes[-1]
+    reviewed = result.review().export()
+    assert len(reviewed.correspondences) > 1 and "ran out of time" not in str(reviewed.notes)
+    found = violations(reviewed.alignment.correspondences, *(load(path).index for path in clashing))
+    assert not [each for each in found if each.kind == "unsatisfiable"]
+
+
+def test_a_case_is_tried_together_with_what_else_is_known(tmp_path):
+    either = "[ owl:unionOf ({} {}) ]".format(*(restriction("r", "someValuesFrom", name) for name in (":B", ":C")))
+    teacher = f":A rdfs:subClassOf {either} ."
+    learner = f":A rdfs:subClassOf {restriction('r', 'allValuesFrom', ':D')} . :D owl:disjointWith :B, :C ."
+    first, second = pair(tmp_path, declared("ABCD", "r") + teacher, declared("ABCD", "r") + learner)
+    assert described(violations(same("ABCr"), first.index, second.index)) == {"teacher A", "learner A"}

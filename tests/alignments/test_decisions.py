@@ -94,6 +94,8 @@ def test_a_decision_displaces_a_row_and_makes_an_earlier_one_a_skos_mapping(run,
     assert not list(graph.objects(rdflib.URIRef(TEACHER + "Document"), rdflib.OWL.equivalentClass))
     assert "Document\tskos:exactMatch" in (run / "mappings.sssom.tsv").read_text()
     assert "Document" not in (run / "translate.sparql").read_text() + (run / "ontology.ttl").read_text()
+    with pytest.raises(InputError, match="as OWL axioms"):
+        read_alignment(run / "alignment.ttl")
     for name in ("alignment.rdf", "mappings.sssom.tsv"):
         assert violations(read_alignment(run / name).correspondences, *(side.index for side in sides)) == []
 
