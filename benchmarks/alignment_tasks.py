@@ -3,14 +3,14 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
 from ostend.alignments import Alignment, Comparison, Score, read_alignment
 from ostend.alignments.entities import iri_of
-from ostend.alignments.outline import Outline
+from ostend.alignments.outline import OutlineEntry
 from ostend.ontologies.vocabulary import local_name
 
 DATA = Path(os.environ["OSTEND_DATA"])
@@ -91,10 +91,10 @@ def equivalences(alignment: Alignment) -> dict[Pair, float]:
     }
 
 
-def equal_strings(teacher: Outline, learner: Outline) -> set[Pair]:
+def equal_strings(teacher: Sequence[OutlineEntry], learner: Sequence[OutlineEntry]) -> set[Pair]:
     """Every pair of one kind with a label in common, or else a local name, whatever the case and separators."""
 
-    def keys(outline: Outline) -> Iterator[tuple[tuple[str, str], str]]:
+    def keys(outline: Sequence[OutlineEntry]) -> Iterator[tuple[tuple[str, str], str]]:
         for entry in outline:
             for text in entry.labels or (local_name(entry.iri),):
                 yield (entry.kind, re.sub(r"[\W_]", "", text.casefold())), entry.iri

@@ -66,7 +66,7 @@ EXCESS_ERRORS = -10.0
 ALL_ERRORS = -15.0
 """Times the share of errors. It ranks the pairs that are all within the noise."""
 
-NEW_SUBSUMPTION = -1.0
+NEW_SUBSUMPTION = -0.4
 """Once for a row that would put one of a side's classes under another."""
 
 FIRST_VOTE = 4.5

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 from ..index import Index
 from ..index.extensions import extension
@@ -13,6 +14,26 @@ from .terms import TermWriter
 _MAX_EXPANSIONS = 50
 
 
+class _Axioms:
+    """An index's axioms by what they imply. An alignment has thousands of queries, which share these tables."""
+
+    def __init__(self, index: Index) -> None:
+        requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.rules.requirements]
+        self.required_facts = [each for each in requirements if isinstance(each[1], HasValue | HasSelf | DataValue)]
+        self.pushed: dict[str, list[tuple[int, Concept]]] = defaultdict(list)
+        """For each class, the conditions that `only` restrictions give it, numbered in the order of the axioms."""
+        found = (each for holder, required in requirements for each in _pushed(holder, required))
+        for number, (iri, concept) in enumerate(found if index.size else ()):
+            self.pushed[iri].append((number, concept))
+        self.subroles: dict[Role, set[Role]] = defaultdict(set)
+        for narrower, broader in index.tbox.subroles:
+            self.subroles[broader].add(narrower)
+            self.subroles[broader.inverted()].add(narrower.inverted())
+
+
+_AXIOMS: "WeakKeyDictionary[Index, _Axioms]" = WeakKeyDictionary()
+
+
 class Rewriter:
     """Made for one query. It collects in `omitted` the IRIs whose axioms it could not spell out in full."""
 
@@ -21,11 +42,9 @@ class Rewriter:
         self.omitted: set[str] = set()
         self.expansions = 0
         """The axioms spelt out for the current expression."""
-        self._requirements = [(TOP if iri == THING else Named(iri), c) for iri, c in index.rules.requirements]
-        self._subroles: dict[Role, set[Role]] = defaultdict(set)
-        for narrower, broader in index.tbox.subroles:
-            self._subroles[broader].add(narrower)
-            self._subroles[broader.inverted()].add(narrower.inverted())
+        if index not in _AXIOMS:
+            _AXIOMS[index] = _Axioms(index)
+        self._axioms = _AXIOMS[index]
 
     def may_expand(self, iri: str, *, recursive: bool) -> bool:
         """Whether to spell out one more axiom. SPARQL has no recursion, and engines fail on a huge query."""
@@ -64,11 +83,11 @@ class Rewriter:
 
         stated = [(iri, concept) for iri, concept in self._index.rules.definitions if iri in wanted]
         # Ontologies have many `only` restrictions, so those that apply to no individual are passed over.
+        options = sorted((number, iri, each) for iri in wanted for number, each in self._axioms.pushed.get(iri, ()))
         pushed = [
             (iri, concept)
-            for holder, required in self._requirements
-            for iri, concept in _pushed(holder, required)
-            if iri in wanted and adds_members(concept) and extension(self._index, concept).any()
+            for _, iri, concept in options
+            if adds_members(concept) and extension(self._index, concept).any()
         ]
         return [(iri, concept) for iri, concept in stated if adds_members(concept)] + pushed
 
@@ -79,7 +98,7 @@ class Rewriter:
     def required_links(self, roles: Sequence[Role]) -> Iterator[tuple[Concept, HasValue | HasSelf, bool]]:
         """Each class whose members must have such a link, the restriction, and whether the link points at them."""
         below = self.narrower(roles)
-        for holder, required in self._requirements:
+        for holder, required in self._axioms.required_facts:
             if isinstance(required, HasValue | HasSelf):
                 if required.role in below:
                     yield holder, required, False
@@ -87,7 +106,7 @@ class Rewriter:
                     yield holder, required, True
 
     def required_values(self, iris: Sequence[str]) -> Iterator[tuple[Concept, DataValue]]:
-        for holder, required in self._requirements:
+        for holder, required in self._axioms.required_facts:
             if isinstance(required, DataValue):
                 above = self._index.superproperties.get(required.property, frozenset())
                 if required.property in iris or not above.isdisjoint(iris):
@@ -117,7 +136,7 @@ class Rewriter:
     def _below(self, role: Role) -> list[Role]:
         found = [role]
         for current in found:
-            found += sorted(self._subroles[current].difference(found))
+            found += sorted(self._axioms.subroles[current].difference(found))
         return sorted(found)
 
     def _step(self, roles: list[Role], open_: frozenset[str]) -> str:

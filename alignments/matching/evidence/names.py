@@ -70,6 +70,7 @@ class Names(Evidence):
         self._equal = self._uses_of(*self._pairs.equal(np.unique(self.ours.names), np.unique(self.theirs.names)))
         self._known = np.zeros(0, np.int64)
         self._facts = self._compared(self._known, self._known)
+        self._last = self._known, self._facts
 
     def candidates(self, matched: csr_array) -> tuple[Ids, Ids]:
         return self._candidates
@@ -93,12 +94,15 @@ class Names(Evidence):
     def facts(self, sources: Ids, targets: Ids) -> dict[str, Floats]:
         """What `NamePairs.compare` finds in each pair's best two names, and how those stand to their entities."""
         keys = pack(sources, targets)
+        if np.array_equal(keys, self._last[0]):  # Several parts ask about the same pairs in each round.
+            return self._last[1]
         if len(new := np.setdiff1d(keys, self._known)):
             found, order = self._compared(*unpack(new)), np.argsort(known := np.append(self._known, new))
             self._facts = {name: np.append(values, found[name])[order] for name, values in self._facts.items()}
             self._known = known[order]
         places = np.searchsorted(self._known, keys)
-        return {name: values[places] for name, values in self._facts.items()}
+        self._last = keys, {name: values[places] for name, values in self._facts.items()}
+        return self._last[1]
 
     def likeness(self, sources: Ids, targets: Ids) -> Floats:
         """From 0 to 1."""
