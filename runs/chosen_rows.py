@@ -236,7 +236,8 @@ class ChosenRows:
         source, comparison, target = candidate.key
         learner, kind = self._extents.learner, self._entries[source].kind
         # Knowing only which individuals have a value neither confirms nor refutes a row about the values.
-        overlap = NO_OVERLAP if self._extents.by_holders(source) else self._extents.overlap(source, target)
+        is_blind = self._extents.by_holders(source) or (kind == "class" and not len(self._extents.survey.shared))
+        overlap = NO_OVERLAP if is_blind else self._extents.overlap(source, target)
 
         def cases(items: Ids) -> list[Case]:
             names = [item_name(learner, kind, item) for item in items[:LISTED].tolist()]

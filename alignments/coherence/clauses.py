@@ -74,8 +74,7 @@ class Clauses:
         """For a role, the atoms of its `at_least` restrictions."""
         self._limiting: dict[int, list[int]] = defaultdict(list)
         """For a role, the atoms of its `only` and `at_most` restrictions."""
-        self.active: set[int] = {NOTHING}
-        """The atoms from which more may follow than their `implications`."""
+        self._active: set[int] = {NOTHING}
         self.parents: dict[int, list[int]] = defaultdict(list)
         """Each role's asserted superproperties."""
         self._children: dict[int, list[int]] = defaultdict(list)
@@ -101,6 +100,11 @@ class Clauses:
         changes = self._new_implications, self._changed_atoms, self.changed_roles
         self._new_implications, self._changed_atoms, self.changed_roles = [], set(), set()
         return changes
+
+    def is_active(self, atoms: set[int]) -> bool:
+        """Whether more may follow from them than their `implications`. A required successor needs a limit to."""
+        has_limits = bool(self.only or self.at_most)
+        return not self._active.isdisjoint(atoms) or (has_limits and not self.at_least.keys().isdisjoint(atoms))
 
     def clash(self, atoms: set[int]) -> bool:
         """Whether two of the atoms are disjoint."""
@@ -179,7 +183,7 @@ class Clauses:
                 self.trail.add(self._opposites[atom], min(group - {atom}))
             else:
                 self.trail.append(self._groups[atom], group)
-            self.trail.add(self.active, atom)
+            self.trail.add(self._active, atom)
         self._changed_atoms |= group
 
     def clause(self, body: Iterable[int], head: Iterable[int]) -> None:
@@ -196,7 +200,7 @@ class Clauses:
             else:
                 self.trail.append(self.rules[key], (conditions, cases))
             for atom in conditions:
-                self.trail.add(self.active, atom)
+                self.trail.add(self._active, atom)
                 for other in conditions - {atom}:
                     self.trail.add(self._fellow_premises[atom], other)
             self._changed_atoms.add(key)
@@ -317,10 +321,11 @@ class Clauses:
         restriction = RoleRestriction(count, role, filler)
         atom = self._atom((id(table), restriction))
         if self.trail.put(table, atom, restriction):
-            self.trail.add(self.active, atom)
+            if table is not self.at_least:
+                self.trail.add(self._active, atom)
             self.trail.append((self._requiring if table is self.at_least else self._limiting)[role], atom)
             if table is self.at_most and filler != THING:
-                self.trail.add(self.active, filler)
+                self.trail.add(self._active, filler)
             if table is self.at_most or (table is self.at_least and count > 1):
                 self.trail.put(self.counted, role & ~1)
         return atom

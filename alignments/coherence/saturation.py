@@ -97,7 +97,6 @@ class Saturation:
         """Apply the clauses added since the last run. Yields contexts with atoms that they have just gained."""
         self._take_in_changes()
         self._known.clear()
-        active = self._clauses.active
         while self._to_pass_on or self._reason():
             self.work += 1
             if not self._to_pass_on:
@@ -105,7 +104,7 @@ class Saturation:
             gained = self._gains.pop(context := self._to_pass_on.popleft())
             for heir in context.heirs:
                 self._add(heir, gained)
-            if is_active := not active.isdisjoint(gained):
+            if is_active := self._clauses.is_active(gained):
                 self._schedule(context)
             for user, is_case in context.users.items():
                 if is_active or is_case:
