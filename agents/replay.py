@@ -98,7 +98,8 @@ def _number(line: str) -> int | None:
 
 def recorded_link(run: Path, manifest: Manifest, links: Path | None = None) -> Link:
     stored = manifest.settings
-    if stored["link"] in ("file", "auto"):
+    # Two agents find their links at the meeting, which a replay repeats.
+    if stored["link"] == "file" or (stored["link"] == "auto" and manifest.command != "agent learner"):
         path = links or (run / LINKS if stored["link"] == "auto" else recorded_files(manifest, "links")[0])
         return Link("file", path=path.absolute(), swapped=stored["links_swapped"])
     if links is not None:

@@ -78,7 +78,9 @@ class Disclosure:
     def __init__(self) -> None:
         self.lessons: dict[tuple[str, LessonKind], LessonDisclosure] = {}
         self.keys: dict[Side, int] = {"teacher": 0, "learner": 0}
-        """How many each side said that it has, at the meeting."""
+        """How many each side said that it has, over the rounds of the last meeting."""
+        self.matched: dict[Side, int] = {}
+        """With match keys, how many of each side's individuals have had one matched."""
         self.hidden: dict[Side, int] = {"teacher": 0, "learner": 0}
         """How many tags and blinded points have been sent, over all meetings."""
         self.shared: int | None = None
@@ -108,6 +110,10 @@ class Disclosure:
     def named(self) -> list[str]:
         """The IRIs of the classes and properties that the teacher named."""
         return list(dict.fromkeys(iri for iri, _ in (*self.lessons, *self._listings())))
+
+    def unshared_matched(self, side: Side) -> int:
+        """How many of its individuals had a match key in common with the peer's, and are not linked."""
+        return max(self.matched.get(side, 0) - (self.shared or 0), 0)
 
     def totals_of(self, lesson: LessonDisclosure) -> Totals:
         """Each distinct name counts once."""
@@ -155,10 +161,9 @@ class Disclosure:
     def add(self, sender: Side, content: Content) -> None:
         match content:
             case Blinded() | Evaluated():
-                self.keys[sender] = content.total
                 self.hidden[sender] += content.key_count
-            case Shared(count=count):
-                self.shared = count
+            case Shared(count=count, matched=matched):
+                self.shared, self.matched[sender] = count, matched
             case Survey(entities=entities, labels=labels):  # From the first page on, all of it counts as told.
                 self.outlined, self.listed = max(self.outlined, entities), max(self.listed, labels)
                 self._pages.append(content.data)

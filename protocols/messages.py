@@ -20,7 +20,7 @@ ASK_INSTEAD = "under its cap the teacher picks no members; ask about names inste
 
 Side = Literal["teacher", "learner"]
 LessonKind = Literal["class", "property", "data-property"]
-LinkMode = Literal["iri", "local-name", "key"]
+LinkMode = Literal["iri", "local-name", "key", "auto"]
 
 Key = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 Name = Key | tuple[Key, Key]
@@ -67,7 +67,7 @@ class _Labelled(Frozen):
 
 
 class Meet(Frozen):
-    """Opens a conversation with a private set intersection."""
+    """Opens a conversation with a private set intersection or, under the link `auto`, a further round of one."""
 
     type: Literal["meet"] = "meet"
     link: LinkMode = "iri"
@@ -101,10 +101,14 @@ class Evaluated(Frozen):
 
 
 class Shared(Frozen):
-    """A page of one side's matches. `count` is how many of its individuals it finds shared."""
+    """A page of one side's matches. `count` is how many of its individuals it finds shared.
+
+    With match keys, `matched` is how many of its individuals have had a key matched, in any round.
+    """
 
     type: Literal["shared"] = "shared"
     count: Total
+    matched: Annotated[Total, Field(exclude_if=not_)] = 0
     data: PageData
     more: bool = False
 
@@ -312,6 +316,8 @@ class Message(Frozen):
         match self.content:
             case SampleRequest(share=share) | Sample(share=share) if share and self.version == 1:
                 raise ValueError("version 1 has no common order")
+            case Offer(link="auto") if self.version == 1:
+                raise ValueError("version 1 has no link auto")
             case Outcome(status="approximate") if self.version == 1:
                 raise ValueError("version 1 has no status approximate")
         return self

@@ -34,6 +34,7 @@ from .payloads import MAX_PAGES
 
 MAX_LESSON_MESSAGES = 100_000
 MAX_RESTARTS = 20
+MAX_MEETING_ROUNDS = 10
 
 
 class State(StrEnum):
@@ -79,6 +80,7 @@ MOVES: dict[tuple[State, Side, str], State] = {
     (State.CONFIRMED, "learner", "next"): State.MET,
     (State.CONFIRMED, "learner", "refusal"): State.OVER,
     (State.REFUSED, "learner", "refusal"): State.OVER,
+    (State.MET, "teacher", "meet"): State.MEETING,
     (State.MET, "teacher", "offer"): State.OFFERED,
     (State.MET, "teacher", "offer-all"): State.ALL_OFFERED,
     # A lesson.
@@ -135,9 +137,10 @@ class Conversation:
         self.offer: Offer | None = None
         self.refusal: tuple[Side, str] | None = None
         """Who ended the conversation before its time, and why."""
-        self._offered_at = self._pages = 0
+        self._offered_at = self._pages = self._meeting_rounds = 0
+        self._totals: dict[Side, int] = {}
         self._unsent: dict[Side, int] = {}
-        """How many of its keys each side has yet to send at the meeting."""
+        """How many of its keys each side has yet to send in this round of the meeting."""
 
     @property
     def turn(self) -> Side:
@@ -182,6 +185,10 @@ class Conversation:
         if self.opening is None and isinstance(content, Meet | Offer | OfferAll):
             self.opening, self.version = content, message.version
         match content:
+            case Meet():
+                self._totals, self._unsent, self._meeting_rounds = {}, {}, self._meeting_rounds + 1
+                if self._meeting_rounds == 1:
+                    self.disclosure.keys = {"teacher": 0, "learner": 0}
             case Offer():
                 self.offer, self._offered_at = content, message.seq
             case Restart():
@@ -190,6 +197,8 @@ class Conversation:
             case Refusal() if after in (State.REFUSED, State.OVER):
                 self.refusal = self.refusal or (message.sender, content.reason)
             case Blinded() | Evaluated():
+                self.disclosure.keys[message.sender] += content.total * (message.sender not in self._totals)
+                self._totals[message.sender] = content.total
                 self._unsent[message.sender] = self._unsent.get(message.sender, content.total) - content.key_count
             case Shared() | Survey():
                 self._pages = self._pages + 1 if content.more else 0
@@ -208,7 +217,9 @@ class Conversation:
         match content, self.opening:
             case Restart(), _ if self._restarts >= MAX_RESTARTS:
                 return f"the conversation has passed the limit of {MAX_RESTARTS} restarts"
-            case Offer() | OfferAll(), Meet() | Offer() as first if (content.link, content.salt) != (
+            case Meet(), Meet(link=link) if link != "auto" or self._meeting_rounds >= MAX_MEETING_ROUNDS:
+                return f"only a meeting by match keys has further rounds, and at most {MAX_MEETING_ROUNDS} in all"
+            case Meet() | Offer() | OfferAll(), Meet() | Offer() as first if (content.link, content.salt) != (
                 first.link,
                 first.salt,
             ):
@@ -230,7 +241,7 @@ class Conversation:
         unsent, count = self._unsent.get(sender, content.total), content.key_count
         if isinstance(content, Blinded) and self._keys_are_sent():
             return "both sides have sent all their keys"
-        if sender in self._unsent and content.total != self.disclosure.keys[sender]:
+        if content.total != self._totals.get(sender, content.total):
             return "`total` must stay the same throughout a meeting"
         if count > unsent or (unsent and not count):
             return f"{unsent} keys remain to be sent, and this {content.type} has {count}"

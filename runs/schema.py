@@ -240,10 +240,13 @@ class TeacherSummary(RunSummary):
 
 # disclosed.json
 
+_IfLinkedByKeys = Annotated[Count | None, Field(exclude_if=lambda count: count is None)]
+
 
 class DisclosedByTeacher(Record):
     keys: Count
     hidden_keys: Count
+    unshared_matched: _IfLinkedByKeys = None
     entities: Count
     labels: Count
     implied: int | None = 0
@@ -253,6 +256,7 @@ class DisclosedByTeacher(Record):
 class DisclosedByLearner(Record):
     keys: Count
     hidden_keys: Count
+    unshared_matched: _IfLinkedByKeys = None
     guesses: Count
 
 
@@ -281,18 +285,20 @@ class DisclosureFile(Record):
     def of(cls, conversation: Conversation) -> Self:
         told, refusal = conversation.disclosure, conversation.refusal
         totals, named = Disclosed.read(told.totals), told.named
+        by_match_keys = conversation.opening is not None and conversation.opening.link == "auto"
         return cls(
             shared=told.shared,
             teacher=DisclosedByTeacher(
                 keys=told.keys["teacher"],
                 hidden_keys=told.hidden["teacher"],
+                unshared_matched=told.unshared_matched("teacher") if by_match_keys else None,
                 entities=max(len(told.lessons), told.outlined),
                 labels=totals.teacher,
                 implied=totals.implied,
                 named=named,
             ),
             learner=DisclosedByLearner(
-                keys=told.keys["learner"], hidden_keys=told.hidden["learner"], guesses=totals.learner
+                keys=told.keys["learner"], hidden_keys=told.hidden["learner"], unshared_matched=told.unshared_matched("learner") if by_match_keys else None, guesses=totals.learner,
             ),
             lessons=[
                 DisclosedInLesson(iri=iri, kind=kind, disclosed=told.totals_of(lesson))

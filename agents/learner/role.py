@@ -99,7 +99,9 @@ class LearnerRole:
             self.keys = keys(self.vocabulary, self.link, "learner", opening.salt)
         accept = partial(check_overlap, least=settings.least_shared or 0, most=settings.most_shared)
         # The shared individuals come from a meeting, from the folder in a replay, or from the same process.
-        if isinstance(opening, Meet):
+        if isinstance(opening, Meet) and self.link.is_private:
+            self.shared = yield from self._link()
+        elif isinstance(opening, Meet):
             secret = self._meeting_file.secret()
             self.shared = yield from meet_teacher(self.keys, self.link, secret, accept, self._on_meeting)
         elif self._met is None:
@@ -120,6 +122,15 @@ class LearnerRole:
         if self._live:
             self.go_live()  # The time limit is for learning, so it counts from here.
         return offer
+
+    def _link(self) -> Talk[SharedNames]:
+        from ..session.match_rounds import Ballot, link_teacher  # The linker is slow to import.
+
+        ballot, secret = Ballot(self.vocabulary), self._meeting_file.secret()
+        shared = yield from link_teacher(ballot, secret, self.settings.most_shared, self._on_meeting)
+        self._meeting_file.keep_links(shared, self.vocabulary.index, ballot.table(self.vocabulary, self.side))
+        self.keys = ballot.keys(shared)
+        return shared
 
     def _take_survey(self, offer: OfferAll, conversation: Conversation) -> Talk[None]:
         assert self.shared is not None
@@ -163,7 +174,10 @@ class LearnerRole:
             raise InputError(
                 f"this run's meeting cannot be repeated, and its teacher has left; choose a new {option('out')}"
             )
-        self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
+        if self.link.is_private:
+            self.keys = self._meeting_file.linked(self.vocabulary.index)
+        else:
+            self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
         sharing = Sharing(self.vocabulary.index, self.keys, None)
         for (iri, kind), told in conversation.disclosure.lessons.items():
             talk = self._take(

@@ -1,7 +1,7 @@
 """The meeting, which leaves both sides knowing the individuals that they share, each under one name."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -30,7 +30,7 @@ class Refused(Exception):
     """The conversation cannot go on. The message is the reason that this side gives."""
 
 
-_PEER_REFUSED = "the peer has refused"
+PEER_REFUSED = "the peer has refused"
 
 
 def allows_open(settings: Settings) -> bool:
@@ -54,29 +54,15 @@ def meet_learner(
     meet: Meet, entries: dict[str, int], seed: bytes, accept: Callable[[SharedNames], None], report: OnMeeting
 ) -> Talk[SharedNames]:
     """The teacher's side. `accept` is given the shared individuals, and may raise Refused."""
-    from ...protocols.intersection import Secret, proof
-
     heard = yield meet
-    if not isinstance(heard, Blinded):
-        raise Refused(_PEER_REFUSED)
-    entries, secret = _with_endings(entries, heard.endings), Secret(seed)
-    keys, done = secret.shuffled(entries), 0
-    tags = _ahead(secret.own_tags, keys)
-    while isinstance(heard, Blinded):
-        total = max(len(keys), heard.total)
-        report(min(done := done + KEYS_A_PAGE, total), total, None)
-        heard = yield Evaluated(total=len(keys), points=secret.evaluated(heard.points), tags=next(tags, ""))
-    theirs = yield from hear_document(Matches, heard, _most_bytes(keys))
-    positions = np.cumsum(theirs.positions, dtype=np.int64)
-    matched = [keys[position] for position in positions.tolist() if position < len(keys)]
-    if len(set(matched)) != len(positions) or theirs.proof != proof(matched):
-        raise Refused("the learner did not prove that it has the individuals that it claims")
-    ids = np.array([entries[key] for key in matched], dtype=np.int64)
+    entries = _with_endings(entries, heard.endings) if isinstance(heard, Blinded) else entries
+    matched, theirs = yield from intersect_as_teacher(heard, entries, seed, report)
+    ids = [entries[key] for key in matched]
     shared = _agreed(matched, ids, theirs, meet.link)
     accept(shared)
-    heard = yield from _say_matches(Matches(same=_same(ids)), len(shared))
+    heard = yield from say_matches(Matches(same=repeats(ids)), len(shared))
     if not isinstance(heard, Next):
-        raise Refused(_PEER_REFUSED)
+        raise Refused(PEER_REFUSED)
     return shared
 
 
@@ -87,11 +73,47 @@ def meet_teacher(
 
     It tells the teacher which keys match only if their number is within its bounds.
     """
+    entries, endings = _as_endings(own) if link.is_table else (dict(own.entries()), ())
+    matched, ours = yield from intersect_as_learner(entries, endings, seed, report)
+    ids = [entries[key] for key in matched]
+    accept(count := len(set(ids)))
+    heard = yield from say_matches(ours.model_copy(update={"same": repeats(ids)}), count)
+    shared = _agreed(matched, ids, (yield from hear_matches(heard, len(matched))), link.on_wire)
+    accept(len(shared))
+    return shared
+
+
+def intersect_as_teacher(
+    heard: Content, own: Iterable[str], seed: bytes, report: OnMeeting
+) -> Talk[tuple[list[str], Matches]]:
+    """From the answer to `meet` on. Gives the keys that both have, and what the learner said of them."""
+    from ...protocols.intersection import Secret, proof
+
+    if not isinstance(heard, Blinded):
+        raise Refused(PEER_REFUSED)
+    secret = Secret(seed)
+    keys, done = secret.shuffled(own), 0
+    tags = _ahead(secret.own_tags, keys)
+    while isinstance(heard, Blinded):
+        total = max(len(keys), heard.total)
+        report(min(done := done + KEYS_A_PAGE, total), total, None)
+        heard = yield Evaluated(total=len(keys), points=secret.evaluated(heard.points), tags=next(tags, ""))
+    theirs = yield from hear_matches(heard, len(keys))
+    positions = np.cumsum(theirs.positions, dtype=np.int64)
+    matched = [keys[position] for position in positions.tolist() if position < len(keys)]
+    if len(set(matched)) != len(positions) or theirs.proof != proof(matched):
+        raise Refused("the learner did not prove that it has the individuals that it claims")
+    return matched, theirs
+
+
+def intersect_as_learner(
+    own: Iterable[str], endings: tuple[int, ...], seed: bytes, report: OnMeeting
+) -> Talk[tuple[list[str], Matches]]:
+    """Gives the keys that both have, and the matches that would tell the teacher so, as yet without `same`."""
     from ...protocols.intersection import Secret, proof, split
 
-    entries, endings = _as_endings(own) if link.is_table else (dict(own.entries()), ())
     secret = Secret(seed)
-    keys = secret.shuffled(entries)
+    keys = secret.shuffled(own)
     points = _ahead(secret.blinded, keys)
     own_tags: dict[bytes, str] = {}
     their_tags: list[str] = []
@@ -106,22 +128,20 @@ def meet_teacher(
         report(max(done, told), max(len(keys), total), None)
     tags = (tag for page in their_tags for tag in split(page, TAG_BYTES))
     found = {position: key for position, tag in enumerate(tags) if (key := own_tags.pop(tag, None))}
-    matched = list(found.values())
-    ids = np.array([entries[key] for key in matched], dtype=np.int64)
-    accept(count := len(np.unique(ids)))
-    gaps = np.diff(np.array(list(found), dtype=np.int64), prepend=0).tolist()
-    heard = yield from _say_matches(Matches(positions=gaps, proof=proof(matched), same=_same(ids)), count)
-    theirs = yield from hear_document(Matches, heard, _most_bytes(matched))
-    shared = _agreed(matched, ids, theirs, link.on_wire)
-    accept(len(shared))
-    return shared
+    matched, gaps = list(found.values()), np.diff(np.array(list(found), dtype=np.int64), prepend=0).tolist()
+    return matched, Matches(positions=gaps, proof=proof(matched))
 
 
-def _say_matches(matches: Matches, count: int) -> Talk[Content]:
+def say_matches(matches: Matches, count: int, matched: int = 0) -> Talk[Content]:
     *others, last = paged(matches)
     for page in others:
-        yield Shared(count=count, data=page, more=True)
-    return (yield Shared(count=count, data=last))
+        yield Shared(count=count, matched=matched, data=page, more=True)
+    return (yield Shared(count=count, matched=matched, data=last))
+
+
+def hear_matches(heard: Content, keys: int) -> Talk[Matches]:
+    """Of so many keys at most. Without that limit, a single compressed message could fill the memory."""
+    return hear_document(Matches, heard, min(1000 + 64 * keys, MAX_DOCUMENT_BYTES))
 
 
 def hear_document(kind: type[D], heard: Content, limit: int = MAX_DOCUMENT_BYTES) -> Talk[D]:
@@ -135,27 +155,28 @@ def hear_document(kind: type[D], heard: Content, limit: int = MAX_DOCUMENT_BYTES
             except PeerFault as fault:
                 raise Refused(str(fault)) from None
         heard = yield Next()
-    raise Refused(_PEER_REFUSED)
+    raise Refused(PEER_REFUSED)
 
 
-def _most_bytes(keys: list[str]) -> int:
-    """The limit on matches of these keys. Without one, a single compressed message could fill the memory."""
-    return min(1000 + 64 * len(keys), MAX_DOCUMENT_BYTES)
-
-
-def _same(ids: np.ndarray) -> list[tuple[int, int]]:
+def repeats(ids: Sequence[int]) -> list[tuple[int, int]]:
     """For each repeat of an id, its position and that of the id's first occurrence. [5, 7, 5] gives [(2, 0)]."""
     first: dict[int, int] = {}
-    return [(at, earlier) for at, each in enumerate(ids.tolist()) if (earlier := first.setdefault(each, at)) != at]
+    return [(at, earlier) for at, each in enumerate(ids) if (earlier := first.setdefault(each, at)) != at]
 
 
-def _agreed(matched: list[str], ids: np.ndarray, theirs: Matches, link: LinkMode) -> SharedNames:
-    their_ids = np.arange(len(matched))
+def individuals_of(theirs: Matches, count: int, earlier: Sequence[int] = ()) -> list[int]:
+    """For each of `count` matches, the first match of the peer's individual. `earlier` is that of other rounds."""
+    ids = [*earlier, *range(len(earlier), count)]
     for key, first in theirs.same:
-        if not first < key < len(matched):
+        if not max(first + 1, len(earlier)) <= key < count:
             raise Refused("`same` must pair a match with an earlier one")
-        their_ids[key] = their_ids[first]
-    return SharedNames(matched, ids, name_places(matched, ids, their_ids, link))
+        ids[key] = ids[first]
+    return ids
+
+
+def _agreed(matched: list[str], ids: list[int], theirs: Matches, link: LinkMode) -> SharedNames:
+    ours, others = (np.array(each, np.int64) for each in (ids, individuals_of(theirs, len(matched))))
+    return SharedNames(matched, ours, name_places(matched, ours, others, link))
 
 
 def _as_endings(own: Keys) -> tuple[dict[str, int], tuple[int, ...]]:

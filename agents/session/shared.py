@@ -13,8 +13,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ...alignments.links import Keys
+from ...alignments.links.files import LINKS
+from ...base.files import write_atomically
 from ...base.records import Record
-from ...ontologies.index import Ids
+from ...ontologies.index import Ids, Index
 from ...protocols.messages import LinkMode
 from ...runs.folder import read_record, write_record
 
@@ -127,6 +129,8 @@ class _MeetingRecord(Record):
     format: Literal[1] = 1
     secret: Annotated[str, Field(pattern="^[0-9a-f]{64}$")] | None = None
     shared: list[str] | None = None
+    iris: list[str] | None = None
+    """After a meeting by match keys, this side's IRI for each of the shared names."""
 
 
 class MeetingFile:
@@ -138,6 +142,7 @@ class MeetingFile:
     def __init__(self, folder: Path | None = None) -> None:
         self._path = folder and folder / MEETING_FILE
         self._unsaved: _MeetingRecord | None = None
+        self._links: str | None = None
 
     def secret(self) -> bytes:
         """It comes from the system, never from the seed."""
@@ -153,13 +158,25 @@ class MeetingFile:
         found = {name: individual for name in self._stored.shared if (individual := keys.find(name)) is not None}
         return SharedNames(list(found), np.fromiter(found.values(), np.int64), None, keys.duplicates)
 
+    def linked(self, index: Index) -> Keys:
+        """The names that the last meeting by match keys agreed on."""
+        pairs = zip(self._stored.shared or (), self._stored.iris or (), strict=False)
+        return Keys(((name, index.ids[iri]) for name, iri in pairs if iri in index.ids), guessed=True)
+
     def keep(self, shared: SharedNames) -> None:
         self._unsaved = self._stored.model_copy(update={"shared": shared.names})
+
+    def keep_links(self, shared: SharedNames, index: Index, table: str) -> None:
+        """After a meeting by match keys. `table` is the text of links.tsv."""
+        iris = [index.individuals[each] for each in shared.ids.tolist()]
+        self._stored, self._links = self._stored.model_copy(update={"iris": iris}), table
 
     def save(self) -> None:
         if self._path is not None and self._unsaved is not None:
             write_record(self._path, self._unsaved, private=True)
-        self._unsaved = None
+        if self._path is not None and self._links is not None:
+            write_atomically(self._path.with_name(LINKS), self._links)
+        self._unsaved = self._links = None
 
     @cached_property
     def _stored(self) -> _MeetingRecord:

@@ -40,6 +40,7 @@ class TeacherRole:
         self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
         self._conversation = Conversation()
         self._surveyed: list[TaughtLesson] = []
+        self._notes: list[str] = []
 
     def script(self, conversation: Conversation) -> Script:
         self._conversation, self._surveyed = conversation, []
@@ -97,20 +98,33 @@ class TeacherRole:
             shared=disclosure.shared,
             outlined=disclosure.outlined,
             named=disclosure.named,
-            notes=list(notes),
+            notes=[*notes, *self._notes],
         )
 
     def _meet(self) -> Talk[SharedNames]:
         syllabus = self.syllabus
         if self._met is None:
             meet, secret = Meet(link=syllabus.link.on_wire, salt=syllabus.salt), self._meeting_file.secret()
-            self.shared = yield from meet_learner(meet, syllabus.entries(), secret, self._accept, self._on_meeting)
+            if syllabus.link.is_private:
+                self.shared = yield from self._link(meet, secret)
+            else:
+                self.shared = yield from meet_learner(meet, syllabus.entries(), secret, self._accept, self._on_meeting)
         else:
             self.shared = self._met.teacher  # One user set the bounds for both sides, and the learner applies them.
         self._conversation.disclosure.shared = len(self.shared)
         self._meeting_file.keep(self.shared)
         self._on_meeting(1, 1, len(self.shared))
         return self.shared
+
+    def _link(self, meet: Meet, secret: bytes) -> Talk[SharedNames]:
+        from ..session.match_rounds import Ballot, link_learner  # The linker is slow to import.
+
+        syllabus, most = self.syllabus, self.syllabus.settings.most_shared
+        ballot = Ballot(syllabus.vocabulary)
+        shared = yield from link_learner(meet, ballot, syllabus.known, secret, most, self._accept, self._on_meeting)
+        self._meeting_file.keep_links(shared, syllabus.index, ballot.table(syllabus.vocabulary, self.side))
+        self._notes = [ballot.note]
+        return shared
 
     def _accept(self, shared: SharedNames) -> None:
         least, most = self.syllabus.settings.least_shared, self.syllabus.settings.most_shared

@@ -9,7 +9,7 @@ from typing import Literal as OneOf
 
 import numpy as np
 
-from ...alignments.links import Keys, keys, parse_link
+from ...alignments.links import Keys, keys, parse_link, resolved
 from ...alignments.outline import Outline, OutlineEntry, outline_of
 from ...base.errors import InputError
 from ...base.files import read_text
@@ -68,6 +68,8 @@ class Syllabus:
         self.index = self.vocabulary.index
         self.settings = settings
         self.link = parse_link(settings.link)
+        if self.link.is_private and settings.open_names:
+            raise InputError(f"{option('link', 'auto')} needs the meeting, which {option('open_names')} leaves out")
         self.lessons: list[Lesson] = []
         self.teachable: list[Lesson] = []
         """The lessons, and those that were left out only because they have no members."""
@@ -92,7 +94,7 @@ class Syllabus:
     @property
     def in_the_open(self) -> bool:
         """Whether individuals are named with no meeting. For a whole ontology, only `open_names` allows that."""
-        return self.settings.open_names or (allows_open(self.settings) and self.outline is None)
+        return self.settings.open_names or (allows_open(self.settings) and self.outline is None and not self.link.is_private)
 
     def salted(self, salt: str) -> "Syllabus":
         """A copy with another salt, to resume a conversation that was opened with that salt."""
@@ -119,7 +121,8 @@ class Syllabus:
 
     def meet(self, learner: Vocabulary) -> Met:
         """The meeting for a process that holds both ontologies, which needs no secrets and no messages."""
-        return Met.of(self.entries(), keys(learner, self.link, "learner", self.salt), self.link.on_wire)
+        link = resolved(self.link, self.vocabulary, learner) if self.link.is_private else self.link
+        return Met.of(self.entries(), keys(learner, link, "learner", self.salt), link.on_wire)
 
     def offer(self, subject: str | Path | Expression, *, allow_values: bool = False) -> "Syllabus":
         """Add an IRI, a name, a Manchester expression, a query file or an owlready2 entity."""

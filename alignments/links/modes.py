@@ -45,12 +45,17 @@ class Link:
 
     @property
     def is_table(self) -> bool:
-        return self.mode in ("file", "auto")
+        return self.mode == "file" or self.table is not None
 
     @property
-    def on_wire(self) -> Literal["iri", "local-name", "key"]:
+    def is_private(self) -> bool:
+        """Whether it is `auto` with no links found yet, which two agents then find at their meeting."""
+        return self.mode == "auto" and self.table is None
+
+    @property
+    def on_wire(self) -> Literal["iri", "local-name", "key", "auto"]:
         """Only the learner holds a table, so to the teacher it looks like plain IRIs."""
-        return "iri" if self.mode == "file" or self.mode == "auto" else self.mode
+        return "iri" if self.mode == "file" or self.is_table else self.mode
 
     def reversed(self) -> "Link":
         """The same link, for when teacher and learner change places."""
@@ -135,11 +140,6 @@ def resolved(link: Link, teacher: Vocabulary, learner: Vocabulary) -> Link:
 def keys(vocabulary: Vocabulary, link: Link, side: Literal["teacher", "learner"], salt: str) -> Keys:
     """One side's keys. It looks only at its own property, and only the learner reads a table."""
     ids = vocabulary.index.ids
-    if link.mode == "auto" and link.table is None:
-        raise InputError(
-            f"{option('link', 'auto')} reads both ontologies, and this agent has one; "
-            f"use keys, or the {LINKS} of `ostend link`"
-        )
     if link.is_table and side == "teacher":
         return teacher_keys(vocabulary)
     if link.is_table:

@@ -134,6 +134,8 @@ def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> st
             return f"{_OUTCOMES[status]} ({effort_text(labels, rounds)})."
         case wire.Refusal(reason=reason) | wire.NotUnderstood(reason=reason) | wire.Cancel(reason=reason):
             return f"I refuse: {printable(reason)}"
+        case wire.Meet(link="auto"):
+            return "Let us compare a round of match keys, without showing any."
         case wire.Meet():
             return "Let us find out which individuals we both have, without naming any."
         case wire.Blinded(total=total):
