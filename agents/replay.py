@@ -53,7 +53,13 @@ def replay(run: Path, learner: Sequence[Path] = (), links: Path | None = None, *
     kb = with_memory(recorded_learner(manifest, learner), run)
     trace = Trace(kb.vocabulary, Journal(lines=read_lines(run / TRACE)))
     role = LearnerRole(
-        kb.vocabulary, settings, trace, aligning=aligning, meeting_file=MeetingFile(run), recalled=recall(kb)
+        kb.vocabulary,
+        settings,
+        trace,
+        aligning=aligning,
+        meeting_file=MeetingFile(run),
+        recalled=recall(kb),
+        ontology=kb.ontology_iris[0],
     )
     try:
         # A learner on its own gives up waiting for `done` if the teacher has gone, and is finished without it.

@@ -11,6 +11,7 @@ from ..alignments.links.files import LINKS
 from ..alignments.outline import outline_of
 from ..base.errors import InputError, OstendError
 from ..base.options import option
+from ..base.wording import printable
 from ..ontologies.index.compilation import Options
 from ..ontologies.knowledge_base import Definition, KnowledgeBase
 from ..protocols.codec import MAX_BODY_BYTES, decode_stored
@@ -22,7 +23,7 @@ from ..runs.folder import TRACE, TRANSCRIPT, RunFolder, claim
 from ..runs.inputs import files_of, loading_of
 from ..runs.memory import recall
 from ..runs.other_results import TeacherResult
-from ..runs.schema import Disclosed
+from ..runs.schema import Disclosed, TeacherSummary
 from ..runs.trace import Observer, Trace
 from .learner.role import LearnerRole
 from .learner.survey import survey_of_lessons
@@ -167,6 +168,7 @@ class LearnerSession(Session):
         return Heard(
             survey=role.survey
             or survey_of_lessons(findings, salt, outline_of(teacher.vocabulary) if teacher else ()),
+            found=role.found,
             teacher=teacher,
             teacher_iris=dict(zip(by_table.ids.tolist(), by_table.names, strict=True)) if by_table else {},
             made_from=role.keys.made_from,
@@ -218,6 +220,7 @@ def learner_session(
             aligning=aligning,
             meeting_file=MeetingFile(folder.path),
             recalled=recall(kb),
+            ontology=kb.ontology_iris[0],
             **for_role,
         )
         party = Party(role, transcript := AccountedTranscript(folder))
@@ -236,8 +239,22 @@ class TeacherSession(Session):
         summary = self.role.summary(self.kb.notes)
         self._require_shared_members((lesson.status for lesson in summary.lessons), self.role.syllabus.link)
         self._write_disclosure()
-        self.folder.finish(summary.to_json())
-        return TeacherResult(summary, self.folder.path)
+        summary, files = self._with_rows(summary)
+        self.folder.finish(summary.to_json(), files)
+        return TeacherResult(summary, self.folder.path, files=lambda: files)
+
+    def _with_rows(self, summary: TeacherSummary) -> tuple[TeacherSummary, dict[str, str]]:
+        """With the rows that the learner sent back, if any, and their exports."""
+        if self.role.returned is None:
+            return summary, {}
+        from .aligning.returning import checked
+
+        try:
+            rows = checked(self.role.returned, self.kb.vocabulary, self.kb.ontology_iris[0], summary.named)
+        except InputError as error:
+            note = f"the learner's rows cannot be read: {printable(str(error))}"
+            return summary.model_copy(update={"notes": [*summary.notes, note]}), {}
+        return summary.model_copy(update={"correspondences": rows.accepted, "rejected": rows.rejected}), rows.files
 
 
 @contextmanager

@@ -19,11 +19,12 @@ Openings = Literal["chosen", "random"]
 
 DEFAULT_THRESHOLD = 0.05
 MAX_ROUNDS = 10_000
+AGENTS_MEMBERS = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """`link` and `seed` concern both agents, `examples` the teacher, and the rest the learner."""
+    """`link` and `seed` concern both agents, `examples` and `members` the teacher, and the rest the learner."""
 
     link: str | Path | Link | Mapping[str, Any] = "iri"
     seed: int = 0
@@ -49,6 +50,10 @@ class Settings:
     """Name individuals with no meeting first, as simple peers do. The method `paper` does so too."""
     least_shared: int | None = None
     most_shared: int | None = None
+    members: int | None = None
+    """The most members of one entity that an alignment's teacher names. None is 200 for an agent, or else all."""
+    return_rows: bool = False
+    """Send an alignment's rows back to the teacher."""
 
     def __post_init__(self) -> None:
         choices = {"examples": Openings, "method": Method, "language": Language}
@@ -66,6 +71,8 @@ class Settings:
             raise InputError(f"{option('threshold')} must be at least 0 and less than 1, not {self.threshold}")
         if self.max_labels is not None and self.max_labels < 1:
             raise InputError(f"{option('max_labels')} must be 1 or more, not {self.max_labels}")
+        if self.members is not None and self.members < 1:
+            raise InputError(f"{option('members')} must be 1 or more, not {self.members}")
         least, most = self.least_shared, self.most_shared
         bounds = option("least_shared"), option("most_shared")
         if (least or 0) < 0 or (most is not None and most < (least or 0)):

@@ -71,6 +71,7 @@ class TeachKeywords(TaughtKeywords, JudgedKeywords, total=False):
 
 
 class AlignKeywords(Meeting, Searching, Loading, total=False):
+    members: int | None
     threshold: float | None
     max_labels: int | None
 

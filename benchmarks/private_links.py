@@ -43,12 +43,18 @@ def quality(name: str, scratch: Path) -> str:
         for side, ballot in enumerate(ballots):
             ballot.count(Matches(same=same[1 - side]))
             matched[side] |= {iris[side][keys[side][key]] for key in both}
-        found = set(zip(*([own[each] for each in b.shared().ids] for own, b in zip(iris, ballots, strict=True)), strict=True))
+        found = set(
+            zip(
+                *([own[each] for each in b.shared().ids] for own, b in zip(iris, ballots, strict=True)), strict=True
+            )
+        )
         plain = found if ballots[0].rounds == 1 else plain
     unshared = [{iri for iri in iris[n] if pair.judged in iri} - {link[n] for link in pair.links} for n in (0, 1)]
     exposed, count = sum(len(unshared[n] & matched[n]) for n in (0, 1)), sum(map(len, unshared))
     share = f"{exposed / count:.1%}" if count else ""
-    return f"| {name} | {f1(pair, found):.3f} | {f1(pair, plain):.3f} | {sent / sum(map(len, iris)):.0f} | {share} |"
+    return (
+        f"| {name} | {f1(pair, found):.3f} | {f1(pair, plain):.3f} | {sent / sum(map(len, iris)):.0f} | {share} |"
+    )
 
 
 def scale(count: int, scratch: Path) -> str:
@@ -65,7 +71,10 @@ def scale(count: int, scratch: Path) -> str:
         size += len(zlib.compress((body := encode(message)).encode()))
         message = parties[parties[message.sender].peer].receive(decode(body))
     seconds = f"{time.monotonic() - began_wall:.0f} | {time.process_time() - began:.0f}"
-    linked = ([kb.index.individuals[each] for each in role.shared.ids] for kb, role in zip((teacher, learner), roles, strict=True))
+    linked = (
+        [kb.index.individuals[each] for each in role.shared.ids]
+        for kb, role in zip((teacher, learner), roles, strict=True)
+    )
     return f"| {count:,} | {f1(pair, set(zip(*linked, strict=True))):.3f} | {size / 1e6:.1f} | {seconds} |"
 
 

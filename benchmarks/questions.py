@@ -66,6 +66,8 @@ def random_concepts(variants: list[str], seeds: range, budgets: list[int]) -> No
             )
             cells.append(f"{mean(scores):.3f}")
         print(f"| {variant} | {' | '.join(cells)} |", flush=True)
+    whole = [dialogue(*lesson, Settings(seed=seed)).labels for *lesson, seed in lessons]
+    print(f"\nWith the audit, by default: a median of {median(whole):.0f} labels, a mean of {mean(whole):.0f}")
 
 
 def restaurant(variants: list[str], seed: int) -> None:

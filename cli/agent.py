@@ -97,6 +97,12 @@ def command() -> None:
 @click.option(
     "--properties/--no-properties", default=True, help="With no CLASS, teach properties too (the default)."
 )
+@click.option(
+    "--members",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With no CLASS, name at most N members of each class or property (200).",
+)
 @options.combined(
     options.allow_values, options.link, options.meeting, options.examples, options.loading, options.output
 )
@@ -138,6 +144,11 @@ def teacher(subjects: tuple[str, ...], **given: Any) -> None:
     "--guess-cap", type=click.IntRange(1), metavar="N", help="Show each peer at most N guesses, over all dialogues."
 )
 @_ledger_folder
+@click.option(
+    "--return-rows",
+    is_flag=True,
+    help="Send an alignment's rows to the teacher, with the labels and axioms of the entities that they use.",
+)
 @click.option("--copy-ontology", is_flag=True, help="Make ontology.ttl a whole copy, which imports no file.")
 @options.combined(options.link, options.meeting, options.inquiry, options.revise, options.learning)
 @options.combined(options.loading, options.output)

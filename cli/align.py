@@ -45,6 +45,12 @@ from . import options
     help="Carry over an earlier run's decisions, and show what changed. Exits with 3 if any is stale.",
 )
 @click.option("--conservative", is_flag=True, help="Refuse every row that adds a subsumption to either hierarchy.")
+@click.option(
+    "--members",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Align by questions, as two agents do, with at most N members of each word. Default: use them all.",
+)
 @options.judge
 @options.more_files
 @options.compare_values

@@ -15,6 +15,7 @@ from .messages import (
     Outcome,
     Proposal,
     Restart,
+    Rows,
     Sample,
     Shared,
     Side,
@@ -89,7 +90,11 @@ class Disclosure:
         self.outlined = self.listed = 0
         """How many entities and labels a survey held."""
         self._surveyed: dict[tuple[str, LessonKind], tuple[int, int] | None] = {}
-        """For each entity of a survey that had a list, its arity and how many individuals or pairs it held."""
+        """For each entity of a survey with a whole list, its arity and how many individuals or pairs it held."""
+        self._passed_over: dict[tuple[str, LessonKind], int] = {}
+        """For each that had a sample, how many labels follow from its cut."""
+        self.rows = self.returned_entities = 0
+        """How many rows the learner sent back, and how many of its classes and properties they name."""
         self._pages: list[str] = []
         self._unread: list[list[str]] = []
         """Whole surveys. They are unpacked only if somebody asks what they held."""
@@ -124,7 +129,7 @@ class Disclosure:
 
     def implied_by_listing(self, entity: tuple[str, LessonKind]) -> int | None:
         told = self._listings().get(entity)
-        return self._left_out(*told) if told else 0
+        return self._left_out(*told) if told else self._passed_over.get(entity, 0)
 
     def lesson(self, offer: Offer) -> LessonDisclosure:
         return self.lessons.setdefault((offer.iri, offer.kind), LessonDisclosure(offer.kind))
@@ -142,6 +147,9 @@ class Disclosure:
             gaps = listing.subjects
             if listing.told == "withheld" or (key[1] == "data-property" and not tells_values):
                 self._surveyed.setdefault(key, None)
+            elif listing.partial:
+                self._surveyed.setdefault(key, None)
+                self._passed_over[key] = max(listing.implied, self._passed_over.get(key, 0))
             elif key[1] == "property":
                 self._surveyed[key] = 2, len(gaps)
             else:
@@ -170,5 +178,7 @@ class Disclosure:
                 if not content.more:
                     self._unread += [] if self._is_counted else [self._pages]
                     self._pages, self._is_counted = [], False
+            case Rows(rows=rows, entities=entities):
+                self.rows, self.returned_entities = max(self.rows, rows), max(self.returned_entities, entities)
             case Restart():
                 self._pages, self._is_counted = [], False

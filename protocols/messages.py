@@ -12,6 +12,7 @@ VERSION: ProtocolVersion = 3
 MAX_NAME_LENGTH = 2000
 MAX_REASON_LENGTH = 500
 MAX_LESSONS = 100_000
+MAX_ENTITIES_A_REQUEST = 5_000
 MAX_KEYS = 20_000_000
 POINT_BYTES = 32
 TAG_BYTES = 8
@@ -120,26 +121,50 @@ class Next(Frozen):
 
 
 class OfferAll(Frozen):
-    """Offers a whole ontology, in place of lessons."""
+    """Offers a whole ontology, in place of lessons. With `members`, it names at most so many of each entity."""
 
     type: Literal["offer-all"] = "offer-all"
     link: LinkMode = "iri"
     salt: Salt = ""
+    members: Annotated[WireCount, Field(exclude_if=not_)] = 0
 
 
 class SurveyRequest(Frozen):
-    """Accepts a whole ontology. The learner wants no list of members that is longer than `most`."""
+    """Accepts a whole ontology. The learner wants no list of members that is longer than `most`.
+
+    Where the offer limits the members, it asks for the first `count` of each, in the common order of `share`.
+    """
 
     type: Literal["survey-request"] = "survey-request"
     most: Wanted | None = None
+    count: Annotated[WireCount, Field(exclude_if=not_)] = 0
+    share: OrderShare = ""
+
+
+class MoreMembers(Frozen):
+    """Asks for the first `count` members of some entities, given by their places among the first listings."""
+
+    type: Literal["more-members"] = "more-members"
+    entities: Annotated[tuple[WireCount, ...], Field(min_length=1, max_length=MAX_ENTITIES_A_REQUEST)]
+    count: Wanted
 
 
 class Survey(Frozen):
-    """A page of the teacher's listings. The counts are those of all the pages together."""
+    """A page of the teacher's listings. The counts are those of all the pages and answers so far."""
 
     type: Literal["survey"] = "survey"
     entities: WireCount
     labels: WireCount
+    data: PageData
+    more: bool = False
+
+
+class Rows(Frozen):
+    """A page of the learner's alignment. The counts are those of all the pages together."""
+
+    type: Literal["rows"] = "rows"
+    rows: WireCount
+    entities: WireCount
     data: PageData
     more: bool = False
 
@@ -262,7 +287,11 @@ _FirstVersion = (
     Offer | Reply | Examples | MoreExamples | SampleRequest | Sample | Proposal | Validation
     | Refusal | Outcome | Done | NotUnderstood | Cancel
 )  # fmt: skip
-Content = _FirstVersion | Meet | Blinded | Evaluated | Shared | Next | OfferAll | SurveyRequest | Survey | Restart
+Content = (
+    _FirstVersion | Meet | Blinded | Evaluated | Shared | Next | Restart
+    | OfferAll | SurveyRequest | Survey | MoreMembers | Rows
+)  # fmt: skip
+Page = Shared | Survey | Rows
 
 Performative = Literal[
     "query-if", "confirm", "disconfirm", "inform", "request", "propose", "accept-proposal", "reject-proposal",
@@ -276,9 +305,18 @@ def performative_of(content: Content) -> Performative:
             return "query-if"
         case Reply(known=known):
             return "confirm" if known else "disconfirm"
-        case Examples() | Sample() | Evaluated() | Shared() | Survey() | Done():
+        case Examples() | Sample() | Evaluated() | Shared() | Survey() | Rows() | Done():
             return "inform"
-        case MoreExamples() | SampleRequest() | Meet() | Blinded() | Next() | SurveyRequest() | Restart():
+        case (
+            MoreExamples()
+            | SampleRequest()
+            | Meet()
+            | Blinded()
+            | Next()
+            | SurveyRequest()
+            | MoreMembers()
+            | Restart()
+        ):
             return "request"
         case Proposal():
             return "propose"

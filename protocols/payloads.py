@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field
 
 from .errors import PeerFault
-from .messages import Frozen, LessonKind
+from .messages import Frozen, LessonKind, OrderShare
 
 PACKED_BYTES = 36_000
 """Of one page, before base64."""
@@ -63,6 +63,10 @@ class Listing(Frozen):
     """In rising order, each as the distance from the one before."""
     objects: Many[UInt32] = Field(default_factory=list)
     """For each subject of a property, a place; of a data property, the hash of a value."""
+    partial: bool = False
+    """Whether these are only its first members in the common order."""
+    implied: Annotated[int, Field(ge=0)] = 0
+    """If so, how many non-members come before the last of them."""
 
 
 class ValueListing(Frozen):
@@ -85,6 +89,37 @@ class Listings(Frozen):
     """Nested lists, with a number for each name that has no listing."""
     cut: bool = False
     """Whether a cap on labels withheld any list, including that of an entity that is not named here."""
+    share: OrderShare = ""
+
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Row(Frozen):
+    """The teacher's `source` is equivalent to the learner's `definition`, or narrower or broader."""
+
+    source: str
+    kind: LessonKind = "class"
+    relation: Literal["equivalent", "narrower", "broader"] = "equivalent"
+    definition: str
+    """In Manchester syntax."""
+    confidence: _Share
+    support: UInt32 | None = None
+    precision: _Share | None = None
+    recall: _Share | None = None
+    evidence: tuple[Annotated[str, Field(pattern="^[a-z -]{1,40}$")], ...] = ()
+    closed_world: bool = False
+    skos_only: bool = False
+
+
+class ReturnedRows(Frozen):
+    """An alignment, with the learner's entities and individuals that it names, and the axioms that bear on them."""
+
+    rows: Many[Row] = Field(default_factory=list)
+    ontology: str = ""
+    entities: Many[OutlineEntry] = Field(default_factory=list)
+    individuals: Many[str] = Field(default_factory=list)
+    axioms: Many[list[Any]] = Field(default_factory=list)
 
 
 D = TypeVar("D", bound=Frozen)

@@ -14,14 +14,17 @@ from .messages import (
     Meet,
     Message,
     MoreExamples,
+    MoreMembers,
     Offer,
     OfferAll,
     Outcome,
+    Page,
     Proposal,
     ProtocolVersion,
     Refusal,
     Reply,
     Restart,
+    Rows,
     Sample,
     SampleRequest,
     Shared,
@@ -34,6 +37,7 @@ from .payloads import MAX_PAGES
 
 MAX_LESSON_MESSAGES = 100_000
 MAX_RESTARTS = 20
+MAX_REQUESTS_FOR_MEMBERS = 200
 MAX_MEETING_ROUNDS = 10
 
 
@@ -57,6 +61,10 @@ class State(StrEnum):
     SURVEY_WANTED = "survey_wanted"
     SURVEYING = "surveying"
     SURVEYED = "surveyed"
+    RETURNING = "returning"
+    ROWS_WANTED = "rows_wanted"
+    RETURNED = "returned"
+    TAKEN = "taken"
     RESTARTING = "restarting"
     OVER = "over"
     CLOSED = "closed"
@@ -105,6 +113,14 @@ MOVES: dict[tuple[State, Side, str], State] = {
     (State.SURVEY_WANTED, "teacher", "survey (more)"): State.SURVEYING,
     (State.SURVEY_WANTED, "teacher", "survey"): State.SURVEYED,
     (State.SURVEYING, "learner", "next"): State.SURVEY_WANTED,
+    (State.SURVEYED, "learner", "more-members"): State.SURVEY_WANTED,
+    (State.SURVEYED, "learner", "rows (more)"): State.RETURNING,
+    (State.SURVEYED, "learner", "rows"): State.RETURNED,
+    (State.RETURNING, "teacher", "next"): State.ROWS_WANTED,
+    (State.ROWS_WANTED, "learner", "rows (more)"): State.RETURNING,
+    (State.ROWS_WANTED, "learner", "rows"): State.RETURNED,
+    (State.RETURNED, "teacher", "next"): State.TAKEN,
+    (State.TAKEN, "learner", "outcome"): State.OVER,
     (State.SURVEYED, "learner", "outcome"): State.OVER,
     (State.SURVEYED, "learner", "refusal"): State.OVER,
     (State.OVER, "teacher", "done"): State.CLOSED,
@@ -137,7 +153,7 @@ class Conversation:
         self.offer: Offer | None = None
         self.refusal: tuple[Side, str] | None = None
         """Who ended the conversation before its time, and why."""
-        self._offered_at = self._pages = self._meeting_rounds = 0
+        self._offered_at = self._pages = self._meeting_rounds = self._requests = 0
         self._totals: dict[Side, int] = {}
         self._unsent: dict[Side, int] = {}
         """How many of its keys each side has yet to send in this round of the meeting."""
@@ -176,7 +192,7 @@ class Conversation:
         content = message.content
         if isinstance(content, Restart) and message.sender == self.turn and self.state is not State.START:
             return State.START if message.sender == "learner" else State.RESTARTING
-        more = isinstance(content, Shared | Survey) and content.more
+        more = isinstance(content, Page) and content.more
         return MOVES.get((self.state, message.sender, content.type + " (more)" * more))
 
     def _advance(self, message: Message) -> None:
@@ -191,6 +207,8 @@ class Conversation:
                     self.disclosure.keys = {"teacher": 0, "learner": 0}
             case Offer():
                 self.offer, self._offered_at = content, message.seq
+            case MoreMembers():
+                self._requests += 1
             case Restart():
                 self._open(message.seq + 1)
                 self._restarts += after is State.START
@@ -200,7 +218,7 @@ class Conversation:
                 self.disclosure.keys[message.sender] += content.total * (message.sender not in self._totals)
                 self._totals[message.sender] = content.total
                 self._unsent[message.sender] = self._unsent.get(message.sender, content.total) - content.key_count
-            case Shared() | Survey():
+            case Shared() | Survey() | Rows():
                 self._pages = self._pages + 1 if content.more else 0
         self.disclosure.add(message.sender, content)
         if self.offer is not None:
@@ -228,7 +246,9 @@ class Conversation:
                 return self._meeting_fault(content, message.sender)
             case Shared(), _ if not self._keys_are_sent():
                 return "`shared` must wait until both sides have sent all their keys"
-            case Shared() | Survey(), _ if self._pages >= MAX_PAGES:
+            case MoreMembers(), _ if self._requests >= MAX_REQUESTS_FOR_MEMBERS:
+                return f"the survey has passed the limit of {MAX_REQUESTS_FOR_MEMBERS} requests for more members"
+            case Shared() | Survey() | Rows(), _ if self._pages >= MAX_PAGES:
                 return f"the {content.type} has passed the limit of {MAX_PAGES} pages"
             case Outcome(status="surveyed"), _ if self.offer is not None:
                 return "a lesson cannot end as surveyed"

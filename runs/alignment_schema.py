@@ -57,6 +57,9 @@ class AlignmentRow(Record):
     precision: Share | None = None
     """The share of the definition's shared members that the source has."""
     recall: Share | None = None
+    precision_bound: Share | None = None
+    """With 95% confidence, it is at least this. Only where the figures come from a sample, and are not exact."""
+    recall_bound: Share | None = None
     evidence: list[str] = Field(default_factory=list)
     examples: list[Case] = Field(default_factory=list)
     teacher_only: list[Case] = Field(default_factory=list)

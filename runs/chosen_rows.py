@@ -1,5 +1,6 @@
 """The rows of an alignment, as result.json has them, once a person's decisions are applied."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -23,6 +24,7 @@ from ..base.collector import without_garbage_collection
 from ..base.judges import Labeller
 from ..base.options import option
 from ..base.wording import counted
+from ..learner.validation.audit import RISK, Tally
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import depends_on_closed_world
 from ..ontologies.knowledge_base import KnowledgeBase, catalog, ontology_turtle
@@ -98,7 +100,7 @@ class ChosenRows:
         return [self.row_of(each) for each in self._accepted]
 
     @cached_property
-    def _cells(self) -> tuple[Correspondence, ...]:
+    def cells(self) -> tuple[Correspondence, ...]:
         return tuple(
             correspondence_of(row, each.target) for row, each in zip(self._rows, self._accepted, strict=True)
         )
@@ -137,7 +139,7 @@ class ChosenRows:
         aligned = {row.source for row in self._rows}
         endings = tuple(each.partition("{}")[2] for each in (_HOMONYM, _UNCHECKED))
         notes = [note for note in run.notes if not note.endswith(endings)]
-        notes += [_HOMONYM.format(iri) for iri in homonyms(self._cells, learner.index)]
+        notes += [_HOMONYM.format(iri) for iri in homonyms(self.cells, learner.index)]
         if unchecked := sum(row.reason == UNCHECKED for row in rejected):
             notes.append(_UNCHECKED.format(counted(unchecked, "row")))
         ties = {iri: learner.short(iri) for row in (*self._rows, *rejected) for iri in row.ties}
@@ -162,7 +164,7 @@ class ChosenRows:
         )
 
     def alignment(self, run: AlignmentSummary, kb: KnowledgeBase) -> Alignment:
-        return Alignment(self._cells, run.teacher_ontology, kb.ontology_iris[0])
+        return Alignment(self.cells, run.teacher_ontology, kb.ontology_iris[0])
 
     def files(self, grown: KnowledgeBase, alignment: Alignment) -> dict[str, str]:
         """The exports. `grown` is the learner's knowledge base with the new classes."""
@@ -247,6 +249,8 @@ class ChosenRows:
         against = list(map(cases, overlap.against(comparison)))
         in_turns = [side[at].iri for at in range(LISTED) for side in against if at < len(side)]
         is_tested = overlap.precision is not None and overlap.recall is not None
+        both, missed, extra = overlap.counts
+        is_sample = is_tested and self._extents.is_sampled(source)
         return AlignmentRow(
             id=candidate.id,
             source=source.iri,
@@ -262,6 +266,8 @@ class ChosenRows:
             support=len(overlap.both),
             precision=round(overlap.precision or 0, 4) if is_tested else None,
             recall=round(overlap.recall or 0, 4) if is_tested else None,
+            precision_bound=_bound(both, extra) if is_sample else None,
+            recall_bound=_bound(both, missed) if is_sample else None,
             examples=cases(overlap.both[:_EXAMPLES]),
             teacher_only=teacher_only,
             learner_only=learner_only,
@@ -299,6 +305,11 @@ class ChosenRows:
         if len(self._extents.of_source(entry.entity)):
             return Untaught(iri=entry.iri, status="unmatched", reason="no name or expression has its members")
         return Untaught(iri=entry.iri, status="unshared", reason="it has no shared members, and no name is like it")
+
+
+def _bound(right: int, wrong: int) -> float:
+    """The audit's bound, which holds however the sample came to have its size."""
+    return math.floor(Tally(right + wrong, wrong).lower_bound(RISK) * 1e4) / 1e4
 
 
 def _record(decision: Decision) -> DecisionRecord:

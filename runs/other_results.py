@@ -56,9 +56,10 @@ class ConsensusResult(Result[ConsensusSummary]):
 
 
 class TeacherResult(Result[TeacherSummary]):
-    """The result of `ostend agent teacher`, which never sees a definition."""
+    """The result of `ostend agent teacher`. It has exports only if the learner sent its rows back."""
 
     _schema = TeacherSummary
+    _exports = ("alignment.*", "mappings.*", "expressions.ttl", "translate.sparql", "queries/*")
 
     def to_frame(self) -> "DataFrame":
         """A row for each lesson."""

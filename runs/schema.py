@@ -222,8 +222,19 @@ class TaughtLesson(Record):
     seen: Seen | None = None
 
 
+class ReturnedRow(Record):
+    """A row that the learner sent back. It has a `reason` if the teacher's axioms refuse it."""
+
+    source: str
+    relation: Literal["equivalent", "narrower", "broader"]
+    definition: str
+    target: str | None
+    confidence: float
+    reason: str = ""
+
+
 class TeacherSummary(RunSummary):
-    """Of `agent teacher`, which never sees a definition."""
+    """Of `agent teacher`, which sees no definition unless the learner sends its rows back."""
 
     command: str = "agent teacher"
     status: str
@@ -236,10 +247,13 @@ class TeacherSummary(RunSummary):
     outlined: Count = 0
     """How many classes and properties its outline named, with shared members or without."""
     named: list[str] = Field(default_factory=list)
+    correspondences: list[ReturnedRow] = Field(default_factory=list)
+    rejected: list[ReturnedRow] = Field(default_factory=list)
 
 
 # disclosed.json
 
+_IfAny = Annotated[Count, Field(exclude_if=lambda count: not count)]
 _IfLinkedByKeys = Annotated[Count | None, Field(exclude_if=lambda count: count is None)]
 
 
@@ -258,6 +272,8 @@ class DisclosedByLearner(Record):
     hidden_keys: Count
     unshared_matched: _IfLinkedByKeys = None
     guesses: Count
+    rows: _IfAny = 0
+    entities: _IfAny = 0
 
 
 class DisclosedInLesson(Record):
@@ -298,7 +314,12 @@ class DisclosureFile(Record):
                 named=named,
             ),
             learner=DisclosedByLearner(
-                keys=told.keys["learner"], hidden_keys=told.hidden["learner"], unshared_matched=told.unshared_matched("learner") if by_match_keys else None, guesses=totals.learner,
+                keys=told.keys["learner"],
+                hidden_keys=told.hidden["learner"],
+                unshared_matched=told.unshared_matched("learner") if by_match_keys else None,
+                guesses=totals.learner,
+                rows=told.rows,
+                entities=told.returned_entities,
             ),
             lessons=[
                 DisclosedInLesson(iri=iri, kind=kind, disclosed=told.totals_of(lesson))

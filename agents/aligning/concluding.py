@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...alignments.correspondences import Alignment
+from ...alignments.correspondences import Alignment, Correspondence
 from ...alignments.links import parse_link
 from ...alignments.matching.candidates import CandidateRow
+from ...alignments.matching.extents import Extents
 from ...alignments.matching.inputs import SURVEY, Matching, extents_of
-from ...alignments.matching.matcher import propose_rows
+from ...alignments.matching.matcher import Proposed, propose_rows
 from ...alignments.matching.pairs import MakePart
 from ...alignments.matching.selecting import Pace
 from ...alignments.matching.survey import TeacherSurvey
@@ -18,8 +19,10 @@ from ...alignments.values.told import teacher_columns
 from ...learner.clock import Clock
 from ...ontologies.index import Ids
 from ...ontologies.knowledge_base import KnowledgeBase
+from ...ontologies.vocabulary import Vocabulary
 from ...runs.alignment_results import AlignmentResult
 from ...runs.alignment_schema import AlignmentSummary
+from ...runs.chosen_rows import ChosenRows
 from ...runs.folder import RunFolder
 from ...runs.schema import Disclosed, LessonResult
 from ...runs.trace import Observer
@@ -31,11 +34,20 @@ _SEARCH_SHARE = 0.75
 _LEAST_CHECK_SECONDS = 1.0
 
 
+@dataclass(frozen=True)
+class Found:
+    extents: Extents
+    proposed: Proposed
+    is_out_of_time: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Heard:
     """What the learner has from the teacher, however it came."""
 
     survey: TeacherSurvey
+    found: Found | None = None
+    """The candidates, if they were searched for during the conversation."""
     teacher: KnowledgeBase | None = None
     """Where one process holds both sides."""
     teacher_iris: Mapping[int, str] = field(default_factory=dict)
@@ -48,6 +60,43 @@ class Heard:
     notes: Sequence[str] = ()
     load_seconds: float = 0
     seconds: float = 0
+
+
+def search_rows(
+    survey: TeacherSurvey,
+    learner: Vocabulary,
+    made_from: Mapping[str, Ids],
+    settings: Settings,
+    matchers: Sequence[Alignment] = (),
+    evidence: Sequence[MakePart] = (),
+    observe: Observer | None = None,
+) -> Found:
+    def progress(entry: OutlineEntry, remaining: int) -> None:
+        if observe:
+            observe({"event": "lesson", "iri": entry.iri, "kind": entry.kind, "remaining": remaining})
+
+    limit = settings.time_limit
+    extents, clock = extents_of(survey, learner, made_from), Clock(limit and _SEARCH_SHARE * limit)
+    proposed = propose_rows(
+        extents,
+        clock,
+        language=settings.language,
+        method=settings.method,
+        parts=settings.parts,
+        threshold=settings.threshold,
+        matchers=matchers,
+        evidence=evidence,
+        progress=progress,
+    )
+    return Found(extents, proposed, clock.expired)
+
+
+def accepted_rows(found: Found) -> tuple[Correspondence, ...]:
+    """Those that `conclude` will give, before any review."""
+    survey = found.extents.survey
+    return ChosenRows(
+        Matching(found.extents, tbox_of(survey.outline, survey.axioms), found.proposed.candidates)
+    ).cells
 
 
 def conclude(
@@ -65,25 +114,12 @@ def conclude(
     observe: Observer | None = None,
 ) -> AlignmentResult:
     """Choose the rows, and write them."""
-
-    def progress(entry: OutlineEntry, remaining: int) -> None:
-        if observe:
-            observe({"event": "lesson", "iri": entry.iri, "kind": entry.kind, "remaining": remaining})
-
     began, survey, teacher = time.perf_counter(), heard.survey, heard.teacher
     limit = settings.time_limit
-    extents, clock = extents_of(survey, kb.vocabulary, heard.made_from), Clock(limit and _SEARCH_SHARE * limit)
-    proposed = propose_rows(
-        extents,
-        clock,
-        language=settings.language,
-        method=settings.method,
-        parts=settings.parts,
-        threshold=settings.threshold,
-        matchers=matchers,
-        evidence=evidence,
-        progress=progress,
+    found = heard.found or search_rows(
+        survey, kb.vocabulary, heard.made_from, settings, matchers, evidence, observe
     )
+    extents, proposed = found.extents, found.proposed
     matching = Matching(
         extents,
         teacher.index.tbox if teacher else tbox_of(survey.outline, survey.axioms),
@@ -92,7 +128,7 @@ def conclude(
         conservative,
     )
     on_cap = ["the teacher's cap on labels kept back some classes or properties"] * survey.is_cut
-    ran_out = clock.expired or survey.withheld or survey.is_cut or (reverse and reverse.status == "budget")
+    ran_out = found.is_out_of_time or survey.withheld or survey.is_cut or (reverse and reverse.status == "budget")
     run = AlignmentSummary(
         status="budget" if ran_out else "aligned",
         teacher_ontology=teacher.ontology_iris[0] if teacher else "",

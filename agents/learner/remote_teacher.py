@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...alignments.links import Keys
+from ...base.order import CommonOrder, new_share
 from ...learner.validation.evidence import NO_ITEMS, Evidence, OutOfBudget, Talk, contains
 from ...ontologies.index import Bits, Ids, Index, pack, unpack
 from ...ontologies.index.matrices import individuals_in
@@ -28,7 +29,6 @@ from ...protocols.messages import (
 )
 from ..session.ledger import Allowance, Ledger
 from ..session.naming import NameTable, Naming
-from ..session.order import CommonOrder, new_share
 from ..session.shared import SharedNames
 
 A = TypeVar("A", Examples, Sample, Validation)
@@ -188,7 +188,7 @@ class RemoteTeacher:
         """Whatever comes before the last of these draws, and was not drawn, is not a member."""
         shared = self._sharing.names
         assert isinstance(shared, SharedNames)
-        self._order = self._order or CommonOrder(shared, share, self._share)
+        self._order = self._order or CommonOrder(shared.in_order, share, self._share)
         self._cuts[audit] = self._order, self._order.ranks(drawn, pairs=self._kind == "property").max()
         if self._kind == "class":  # Pairs are too many, so they are settled when they come up.
             self._settle(shared.ids)

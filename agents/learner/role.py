@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...alignments.correspondences import Alignment
 from ...alignments.links import Keys, keys, parse_link
 from ...alignments.matching.survey import TeacherSurvey
 from ...base.errors import InputError
 from ...base.options import option
+from ...base.order import new_share
 from ...learner.repertoire import Repertoire
 from ...learner.validation.evidence import Evidence, Talk
 from ...learner.validation.loop import Inquiry, Plan, Round
@@ -19,18 +22,21 @@ from ...ontologies.index import Ids
 from ...ontologies.model.concepts import BOTTOM
 from ...ontologies.model.relations import Entity
 from ...ontologies.vocabulary import Vocabulary
-from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Side
+from ...protocols.messages import Content, Meet, Next, Offer, OfferAll, Outcome, Refusal, Reply, Rows, Side
 from ...protocols.states import Conversation
 from ...runs.findings import Finding
 from ...runs.schema import LessonEnd, LessonStart
 from ...runs.trace import Trace
 from ..session.ledger import Ledger
-from ..session.meeting import OnMeeting, Refused, allows_open, check_overlap, meet_teacher
+from ..session.meeting import OnMeeting, Refused, allows_open, check_overlap, meet_teacher, say_document
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
 from .remote_teacher import RemoteTeacher, Sharing
 from .survey import hear_survey
+
+if TYPE_CHECKING:
+    from ..aligning.concluding import Found
 
 
 class LearnerRole:
@@ -55,7 +61,13 @@ class LearnerRole:
         on_meeting: OnMeeting = lambda *_: None,
         ledger: Ledger | None = None,
         recalled: Mapping[str, Sequence[str]] = {},
+        ontology: str = "",
     ) -> None:
+        if settings.return_rows and ledger is not None:
+            raise InputError(f"{option('return_rows', True)} shows more than {option('guess_cap')} can count")
+        self._ontology = ontology
+        self.found: Found | None = None
+        """The candidate rows, if they were needed before the conversation ended."""
         self.vocabulary, self.settings, self.aligning = vocabulary, settings, aligning
         self.link = parse_link(settings.link)
         # Made now, with no salt, so that a bad key property or link file is an error before a peer is waiting.
@@ -133,12 +145,27 @@ class LearnerRole:
         return shared
 
     def _take_survey(self, offer: OfferAll, conversation: Conversation) -> Talk[None]:
+        from ...alignments.matching.doubts import Doubts  # A single lesson needs none of the matcher.
+
         assert self.shared is not None
         self.aligning, began = True, time.perf_counter()
-        self.survey = yield from hear_survey(self.shared, offer.salt, self.settings.max_labels)
+        share = new_share(np.random.default_rng([self.settings.seed, 4]))
+        # Which entities are in doubt depends on the learner's facts, and a cap could not count that in guesses.
+        in_doubt = None if self._ledger else Doubts(self.vocabulary)
+        self.survey = yield from hear_survey(offer, self.shared, self.settings.max_labels, share, in_doubt)
+        if self.settings.return_rows:
+            yield from self._return_rows(self.survey)
         self.seconds = time.perf_counter() - began
         status = "budget" if self.survey.withheld or self.survey.is_cut else "surveyed"
         yield Outcome(status=status, labels=conversation.disclosure.listed, rounds=0)
+
+    def _return_rows(self, survey: TeacherSurvey) -> Talk[None]:
+        from ..aligning.concluding import accepted_rows, search_rows
+        from ..aligning.returning import worded
+
+        self.found = search_rows(survey, self.vocabulary, self.keys.made_from, self.settings)
+        rows = worded(Alignment(accepted_rows(self.found), target_ontology=self._ontology), self.vocabulary)
+        yield from say_document(rows, partial(Rows, rows=len(rows.rows), entities=len(rows.entities)))
 
     def _take_lessons(self, offer: Offer, conversation: Conversation) -> Talk[None]:
         began = time.perf_counter()
@@ -208,6 +235,7 @@ class LearnerRole:
         """A restart discards all but the labels, which the conversation keeps."""
         if self._begun:
             self._findings, self.shared, self.survey, self._clock = [], None, None, self._trace.clock(afresh=True)
+            self.found = None
             self._trace.restart()
             if self._live:
                 self.go_live()

@@ -1,11 +1,12 @@
 """A whole ontology, as the learner hears it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...alignments.axiom_terms import tbox_from
+from ...alignments.matching.samples import FIRST_MEMBERS, GROWTH, Samples
 from ...alignments.matching.survey import TeacherSurvey
 from ...alignments.outline import Outline, OutlineEntry
 from ...alignments.values.told import Told
@@ -13,17 +14,50 @@ from ...learner.fits import NO_ITEMS
 from ...learner.validation.evidence import Talk
 from ...ontologies.index import Ids, pack
 from ...ontologies.index.matrices import individuals_in
-from ...protocols.messages import SurveyRequest
+from ...protocols import payloads
+from ...protocols.messages import MAX_ENTITIES_A_REQUEST, MoreMembers, OfferAll, SurveyRequest
 from ...protocols.payloads import Listing, Listings, ValueListing
 from ...runs.findings import Finding
 from ..session.meeting import Refused, hear_document
 from ..session.shared import SharedNames
 
+InDoubt = Callable[[TeacherSurvey], list[str]]
 
-def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[TeacherSurvey]:
-    """`most` is the longest list of members that the learner wants."""
-    heard = yield SurveyRequest(most=most and min(most, 2**31))
-    document = yield from hear_document(Listings, heard)
+
+def hear_survey(
+    offer: OfferAll, shared: SharedNames, most: int | None, share: str, in_doubt: InDoubt | None
+) -> Talk[TeacherSurvey]:
+    """`most` is how many members of one entity the learner wants.
+
+    Of a teacher that gives samples it asks for small ones, and then for more of those that are `in_doubt`. With no
+    such function it asks for all that it can get at once.
+    """
+    limit = min(offer.members, most or offer.members)
+    count = min(FIRST_MEMBERS, limit) if in_doubt else limit
+    request = SurveyRequest(count=count, share=share) if limit else SurveyRequest(most=most and min(most, 2**31))
+    document = yield from hear_document(Listings, (yield request))
+    survey = _survey(document, shared, offer.salt, share)
+    places = {listing.entity.iri: at for at, listing in reversed(list(enumerate(document.listings)))}
+    while in_doubt and count < limit and (doubted := sorted(places[iri] for iri in in_doubt(survey))):
+        count = min(GROWTH * count, limit)
+        for at in range(0, len(doubted), MAX_ENTITIES_A_REQUEST):
+            heard = yield MoreMembers(entities=tuple(doubted[at : at + MAX_ENTITIES_A_REQUEST]), count=count)
+            document = _with_more(document, (yield from hear_document(Listings, heard)))
+        survey = _survey(document, shared, offer.salt, share)
+    return survey
+
+
+def _with_more(document: Listings, more: Listings) -> Listings:
+    longer = {(each.entity.iri, each.entity.kind): each for each in more.listings}
+    listings = [
+        longer.get((each.entity.iri, each.entity.kind), each).model_copy(update={"entity": each.entity})
+        for each in document.listings
+    ]
+    values = {each.iri: each for each in (*document.values, *more.values)}
+    return document.model_copy(update={"listings": listings, "values": [*values.values()], "cut": more.cut})
+
+
+def _survey(document: Listings, shared: SharedNames, salt: str, share: str) -> TeacherSurvey:
     listings: dict[str, Listing] = {}
     for listing in document.listings:  # An IRI that is both a class and a property is taken as the first.
         listings.setdefault(listing.entity.iri, listing)
@@ -34,7 +68,9 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
         if (first := listings[each.entity.iri]) is each or not (first.subjects or first.entity.kind == "class")
         if first is each or not each.subjects
     }
-
+    partial = frozenset(
+        iri for iri, each in listings.items() if each.partial and each.subjects and each.told != "withheld"
+    )
     try:
         axioms = tbox_from(document.axioms)
     except (ValueError, RecursionError):
@@ -44,13 +80,14 @@ def hear_survey(shared: SharedNames, salt: str, most: int | None) -> Talk[Teache
         return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
 
     return TeacherSurvey(
-        outline=_self_contained([OutlineEntry(**dict(entry)) for entry in entries.values()]),
+        outline=self_contained(entries.values()),
         shared=np.sort(shared.ids),
         members=lists("members"),
         holders=lists("holders"),
         withheld=frozenset(iri for iri, listing in listings.items() if listing.told == "withheld"),
         salt=salt,
         axioms=axioms,
+        samples=Samples(partial, (document.share, share), shared.in_order) if partial else None,
         is_cut=document.cut,
         values={each.iri: _told(each, shared) for each in document.values if each.iri in listings},
     )
@@ -75,8 +112,9 @@ def _told(listing: ValueListing, shared: SharedNames) -> Told:
     return Told.of(shared.in_order[places], listing.texts, listing.datatype, listing.spelling)
 
 
-def _self_contained(entries: list[OutlineEntry]) -> Outline:
+def self_contained(told: Iterable[payloads.OutlineEntry]) -> Outline:
     """Drops references to entities that are not in the outline."""
+    entries = [OutlineEntry(**dict(entry)) for entry in told]
     known = {(entry.iri, entry.kind) for entry in entries}
 
     def of_classes(unions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:

@@ -110,7 +110,7 @@ class Ballot:
     @property
     def note(self) -> str:
         return (
-            f"the result rests on {len(self):,} links from match keys, which nobody has reviewed; "
+            f"the result rests on {len(self):,} guessed links, from match keys, which nobody has reviewed; "
             f"unshared individuals of this side that had a key matched: {self.matched - len(self):,}"
         )
 
@@ -118,12 +118,21 @@ class Ballot:
         """links.tsv, with the agreed name in the peer's column."""
         iris = (vocabulary.index.individuals[each] for each in self._linked)
         pairs = zip(iris, self.shared().names, strict=True)
-        rows = ((*pair[:: 1 if side == "teacher" else -1], len(keys)) for pair, keys in zip(pairs, self._links, strict=True))
+        rows = (
+            (*pair[:: 1 if side == "teacher" else -1], len(keys))
+            for pair, keys in zip(pairs, self._links, strict=True)
+        )
         return table_text([("teacher", "learner", "keys"), *rows], "\t")
 
 
 def link_learner(
-    meet: Meet, ballot: Ballot, known: Bits, seed: bytes, most: int | None, accept: Callable[[SharedNames], None], report: OnMeeting
+    meet: Meet,
+    ballot: Ballot,
+    known: Bits,
+    seed: bytes,
+    most: int | None,
+    accept: Callable[[SharedNames], None],
+    report: OnMeeting,
 ) -> Talk[SharedNames]:
     """The teacher's side. `accept` is given the shared individuals after the last round, and may raise Refused."""
     while not ballot.is_over:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ...base.options import option
 from ...learner.validation.evidence import Talk
 from ...ontologies.vocabulary import decoded
 from ...protocols.errors import PeerFault
-from ...protocols.messages import TAG_BYTES, Blinded, Content, Evaluated, LinkMode, Meet, Next, Shared, Survey
+from ...protocols.messages import TAG_BYTES, Blinded, Content, Evaluated, Frozen, LinkMode, Meet, Next, Page, Shared
 from ...protocols.payloads import MAX_DOCUMENT_BYTES, D, Matches, assembled, paged
 from ..settings import Settings
 from .shared import SharedNames, name_places
@@ -133,10 +134,15 @@ def intersect_as_learner(
 
 
 def say_matches(matches: Matches, count: int, matched: int = 0) -> Talk[Content]:
-    *others, last = paged(matches)
-    for page in others:
-        yield Shared(count=count, matched=matched, data=page, more=True)
-    return (yield Shared(count=count, matched=matched, data=last))
+    return say_document(matches, partial(Shared, count=count, matched=matched))
+
+
+def say_document(document: Frozen, page: Callable[..., Page]) -> Talk[Content]:
+    """Gives the answer to the last page."""
+    *others, last = paged(document)
+    for data in others:
+        yield page(data=data, more=True)
+    return (yield page(data=last))
 
 
 def hear_matches(heard: Content, keys: int) -> Talk[Matches]:
@@ -147,7 +153,7 @@ def hear_matches(heard: Content, keys: int) -> Talk[Matches]:
 def hear_document(kind: type[D], heard: Content, limit: int = MAX_DOCUMENT_BYTES) -> Talk[D]:
     """`heard` is its first page."""
     pages = []
-    while isinstance(heard, Shared | Survey):
+    while isinstance(heard, Page):
         pages.append(heard.data)
         if not heard.more:
             try:

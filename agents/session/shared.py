@@ -62,16 +62,6 @@ class SharedNames:
         """The ids in the order of their names, which both sides can work out."""
         return self.ids[np.array(sorted(range(len(self)), key=self.names.__getitem__), dtype=np.int64)]
 
-    def places(self, individuals: Ids) -> Ids:
-        """Their positions in `in_order`, with -1 for any that is not shared."""
-        return self._places_in_order.take(individuals, mode="clip")
-
-    @cached_property
-    def _places_in_order(self) -> Ids:
-        places = np.full(int(self.ids.max(initial=-1)) + 2, -1)
-        places[self.in_order] = np.arange(len(self))
-        return places
-
     @cached_property
     def _places(self) -> Ids:
         places = np.full(int(self.ids.max(initial=-1)) + 1, -1)

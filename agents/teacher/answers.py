@@ -5,6 +5,7 @@ from itertools import accumulate, chain, islice, takewhile, zip_longest
 
 import numpy as np
 
+from ...base.order import CommonOrder, new_share, pairs_up_to
 from ...learner.questions.teaching_set import opening
 from ...learner.validation.evidence import NO_ITEMS, contains
 from ...ontologies.index import Ids, unpack
@@ -23,7 +24,6 @@ from ...protocols.messages import (
     Validation,
 )
 from ..session.naming import Naming
-from ..session.order import CommonOrder, new_share, pairs_up_to
 from ..session.shared import SharedNames
 from .syllabus import Lesson, Syllabus
 
@@ -107,7 +107,7 @@ class Responder:
         members, in_pairs = self._lesson.members, self._lesson.kind == "property"
         if self._shared is not None and self._is_in_common_order(request):
             self._share, self._pairs_passed = new_share(self._rng), 0
-            self._order = CommonOrder(self._shared, self._share, request.share)
+            self._order = CommonOrder(self._shared.in_order, self._share, request.share)
             self._ahead = NO_ITEMS if in_pairs else self._order.arranged(self._shared.ids)
         shuffled = self._order.arranged(members, pairs=in_pairs) if self._order else self._rng.permutation(members)
         self._sample = _Supply(map(int, shuffled), self._naming)

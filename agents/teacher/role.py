@@ -1,19 +1,36 @@
 """The teacher's role: it meets the learner, and then offers each lesson or its whole ontology."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
+from ...base.order import new_share
 from ...learner.validation.evidence import Talk
 from ...protocols.disclosure import Totals
-from ...protocols.messages import Done, Meet, Offer, OfferAll, Outcome, Refusal, Side, Survey, SurveyRequest
-from ...protocols.payloads import paged
+from ...protocols.messages import (
+    Content,
+    Done,
+    Meet,
+    MoreMembers,
+    Next,
+    Offer,
+    OfferAll,
+    Outcome,
+    Refusal,
+    Rows,
+    Side,
+    Survey,
+    SurveyRequest,
+)
+from ...protocols.payloads import Listings, ReturnedRows
 from ...protocols.states import Conversation
 from ...runs.schema import Disclosed, Seen, TaughtLesson, TeacherSummary, Untaught
 from ..session.ledger import Allowance, Ledger
-from ..session.meeting import OnMeeting, Refused, check_overlap, meet_learner
+from ..session.meeting import OnMeeting, Refused, check_overlap, hear_document, meet_learner, say_document
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
+from ..settings import AGENTS_MEMBERS
 from .answers import Responder
 from .capped import CappedResponder
 from .survey import Surveyor
@@ -36,6 +53,7 @@ class TeacherRole:
     ) -> None:
         self.syllabus = syllabus
         self.shared: SharedNames | None = None
+        self.returned: ReturnedRows | None = None
         self._ledger = ledger
         self._met, self._meeting_file, self._on_meeting = met, meeting_file or MeetingFile(), on_meeting
         self._conversation = Conversation()
@@ -43,7 +61,7 @@ class TeacherRole:
         self._notes: list[str] = []
 
     def script(self, conversation: Conversation) -> Script:
-        self._conversation, self._surveyed = conversation, []
+        self._conversation, self._surveyed, self.returned = conversation, [], None
         try:
             if self.syllabus.in_the_open:
                 conversation.version = 1  # It has all that the open mode needs, and older peers speak it.
@@ -108,7 +126,9 @@ class TeacherRole:
             if syllabus.link.is_private:
                 self.shared = yield from self._link(meet, secret)
             else:
-                self.shared = yield from meet_learner(meet, syllabus.entries(), secret, self._accept, self._on_meeting)
+                self.shared = yield from meet_learner(
+                    meet, syllabus.entries(), secret, self._accept, self._on_meeting
+                )
         else:
             self.shared = self._met.teacher  # One user set the bounds for both sides, and the learner applies them.
         self._conversation.disclosure.shared = len(self.shared)
@@ -171,13 +191,25 @@ class TeacherRole:
 
     def _survey(self, shared: SharedNames) -> Talk[None]:
         syllabus = self.syllabus
-        request = yield OfferAll(link=syllabus.link.on_wire, salt=syllabus.salt)
-        if not isinstance(request, SurveyRequest):
+        limit = min(syllabus.settings.members or (AGENTS_MEMBERS if self._met is None else 0), 2**31)
+        heard = yield OfferAll(link=syllabus.link.on_wire, salt=syllabus.salt, members=limit)
+        if not isinstance(heard, SurveyRequest):
             return
-        surveyor = Surveyor(syllabus, shared, request.most, self._allowance(shared))
+        share = new_share(np.random.default_rng([syllabus.settings.seed, 3]))
+        surveyor = Surveyor(syllabus, shared, heard, self._allowance(shared), limit, share)
         # A learner in the same process reads the axioms from the files.
-        told, disclosure = surveyor.listings(with_axioms=self._met is None), self._conversation.disclosure
+        told = surveyor.listings(with_axioms=self._met is None)
+        entities = len(told.listings)
+        while isinstance(heard := (yield from self._tell(told, surveyor, entities)), MoreMembers):
+            told = surveyor.more(heard)
+        if isinstance(heard, Rows):
+            self.returned = yield from hear_document(ReturnedRows, heard)
+            yield Next()
+
+    def _tell(self, told: Listings, surveyor: Surveyor, entities: int) -> Talk[Content]:
+        disclosure = self._conversation.disclosure
         disclosure.add_listings(told)  # All of it counts as told from the first page on.
+        self._surveyed = []
         for status in ("surveyed", "budget"):
             for key, lesson in (surveyor.told if status == "surveyed" else surveyor.withheld).items():
                 count = len(lesson.members) if status == "surveyed" else 0
@@ -185,9 +217,8 @@ class TeacherRole:
                 self._surveyed.append(
                     _taught(lesson, Outcome(status=status, labels=count, rounds=0), totals, Seen())
                 )
-        pages, labels = paged(told), sum(taught.labels for taught in self._surveyed)
-        for number, page in enumerate(pages, start=1):
-            yield Survey(entities=len(told.listings), labels=labels, data=page, more=number < len(pages))
+        labels = sum(taught.labels for taught in self._surveyed)
+        return say_document(told, partial(Survey, entities=entities, labels=labels))
 
 
 def _taught(lesson: Lesson, outcome: Outcome, disclosed: Totals, seen: Seen) -> TaughtLesson:

@@ -94,7 +94,9 @@ class Syllabus:
     @property
     def in_the_open(self) -> bool:
         """Whether individuals are named with no meeting. For a whole ontology, only `open_names` allows that."""
-        return self.settings.open_names or (allows_open(self.settings) and self.outline is None and not self.link.is_private)
+        return self.settings.open_names or (
+            allows_open(self.settings) and self.outline is None and not self.link.is_private
+        )
 
     def salted(self, salt: str) -> "Syllabus":
         """A copy with another salt, to resume a conversation that was opened with that salt."""

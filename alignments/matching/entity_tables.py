@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from ...ontologies.index import Bits, Ids
+from ...base.order import Ranks
+from ...ontologies.index import Bits, Floats, Ids
 from ...ontologies.index.matrices import row, transitive_closure
 from ...ontologies.model.concepts import Named, Role, disjunction
 from ...ontologies.model.relations import ENTITIES, Entity, Expression, TermKind, Union
@@ -16,6 +17,7 @@ from ..entities import signature
 from ..outline import OutlineEntry, outline_of
 from .extents import Extents
 from .name_tables import NameTable
+from .samples import NO_CUT
 from .sparse import incidence, overlaps
 
 KINDS: tuple[TermKind, ...] = tuple(ENTITIES)
@@ -27,7 +29,17 @@ _NEARLY_ALL = 0.9
 class EntityTable:
     """An entity's number is its place in `entities`."""
 
-    def __init__(self, entries: Sequence[OutlineEntry], entities: Sequence[Entity], members: Sequence[Ids]) -> None:
+    def __init__(
+        self,
+        entries: Sequence[OutlineEntry],
+        entities: Sequence[Entity],
+        members: Sequence[Ids],
+        extents: Extents,
+        cuts: Sequence[int] | None = None,
+    ) -> None:
+        self.cuts = np.array([NO_CUT] * len(entities) if cuts is None else cuts, np.uint64)
+        """For each entity, the rank up to which its members are known."""
+        self._ranks = cache(lambda number: np.sort(extents.ranks(entities[number], members[number])))
         self.entries, self.entities, self.members = entries, entities, members
         self.numbers = {entity: number for number, entity in enumerate(entities)}
         self.kinds = np.array([KINDS.index(entry.kind) for entry in entries], np.int64)
@@ -44,7 +56,13 @@ class EntityTable:
     def of_teacher(extents: Extents) -> "EntityTable":
         entries = list({entry.entity: entry for entry in extents.survey.outline}.values())
         entities = [entry.entity for entry in entries]
-        return EntityTable(entries, entities, [extents.of_source(entity) for entity in entities])
+        return EntityTable(
+            entries,
+            entities,
+            [extents.of_source(entity) for entity in entities],
+            extents,
+            list(map(extents.cut, entities)),
+        )
 
     @staticmethod
     def of_learner(extents: Extents, *, inverses: bool) -> "EntityTable":
@@ -60,10 +78,20 @@ class EntityTable:
                 entries.append(replace(entry, parents=(), domains=entry.ranges, ranges=entry.domains))
                 entities.append(Role(entry.iri, inverse=True))
                 members.append(extents.of_target(entities[-1]))
-        return EntityTable(entries, entities, members)
+        return EntityTable(entries, entities, members, extents)
 
     def __len__(self) -> int:
         return len(self.entities)
+
+    def sizes_up_to(self, numbers: Ids, cuts: Ranks) -> Floats:
+        """How many members each of these entities has up to the cut beside it, as a sample can be compared with."""
+        sizes = self.sizes[numbers]
+        for at in np.flatnonzero(cuts < self.cuts[numbers]).tolist():
+            sizes[at] = np.searchsorted(self._ranks(int(numbers[at])), cuts[at], "right")
+        return sizes
+
+    def _comparable_sizes(self, firsts: Ids, seconds: Ids) -> tuple[Floats, Floats]:
+        return self.sizes_up_to(firsts, self.cuts[seconds]), self.sizes_up_to(seconds, self.cuts[firsts])
 
     def name(self, number: int) -> str:
         return "inverse " * bool(self.inverted[number]) + decoded(local_name(self.entries[number].iri))
@@ -124,7 +152,8 @@ class EntityTable:
         both = self._own_overlaps
         both = csr_array(both - both.multiply(self.lineage)).tocoo()
         (wholes, parts), sizes = both.coords, self.sizes
-        inside = (both.data >= _NEARLY_ALL * sizes[parts]) & (both.data < _NEARLY_ALL * sizes[wholes])
+        of_wholes, of_parts = self._comparable_sizes(wholes, parts)
+        inside = (both.data >= _NEARLY_ALL * of_parts) & (both.data < _NEARLY_ALL * of_wholes)
         inside &= self.kinds[wholes] == KINDS.index("property")
         options = csr_array((both.data[inside], (wholes[inside], parts[inside])), shape=both.shape)
         found = {}
@@ -136,7 +165,8 @@ class EntityTable:
             left, chosen = self.members[whole], []
             for part in largest[: 2 * _MOST_PARTS].tolist():
                 rest = np.setdiff1d(left, self.members[part], assume_unique=True)
-                if len(chosen) < _MOST_PARTS and len(left) - len(rest) > sizes[part] / 2:
+                size = self.sizes_up_to(np.array([part]), self.cuts[[whole]])[0]
+                if len(chosen) < _MOST_PARTS and len(left) - len(rest) > size / 2:
                     left = rest
                     chosen.append(part)
             if len(left) <= (1 - _NEARLY_ALL) * sizes[whole]:
@@ -148,7 +178,7 @@ class EntityTable:
         """Whether another entity has nearly the same members, or a few others together have."""
         both = self._own_overlaps.tocoo()
         rows, columns = both.coords
-        is_same = both.data >= _NEARLY_ALL * np.maximum(self.sizes[rows], self.sizes[columns])
+        is_same = both.data >= _NEARLY_ALL * np.maximum(*self._comparable_sizes(rows, columns))
         twins = rows[is_same & (rows != columns) & ~self.inverted[columns]]
         return np.isin(np.arange(len(self)), [*twins, *self.compositions])
 
@@ -160,8 +190,9 @@ class EntityTable:
         """
         both = csr_array(self._own_overlaps.multiply(self.above)).tocoo()
         losers = np.zeros(len(self), np.bool_)
-        for narrow, wide, count in zip(*both.coords, both.data, strict=True):
-            if narrow != wide and count >= _NEARLY_ALL * self.sizes[wide]:
+        sizes = self._comparable_sizes(*both.coords)[1]
+        for narrow, wide, count, size in zip(*both.coords, both.data, sizes, strict=True):
+            if narrow != wide and count >= _NEARLY_ALL * size:
                 if self.above[wide, narrow]:
                     losers[max(narrow, wide)] = True
                 else:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from ...base.order import Ranks
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.concepts import Named, Role
 from ...ontologies.model.iris import TABLE
@@ -12,6 +13,7 @@ from ...ontologies.model.relations import Computed, DataProperty, Entity, Expres
 from ...ontologies.vocabulary import Vocabulary
 from ..entities import signature
 from ..overlap import NO_OVERLAP, NONE, Overlap, shared_members
+from .samples import NO_CUT, ranks_of
 from .survey import TeacherSurvey
 
 
@@ -35,6 +37,24 @@ class Extents:
     def of_source(self, source: Entity) -> Ids:
         told = self.survey.holders if self.by_holders(source) else self.survey.members
         return told.get(source.iri, NONE)
+
+    def is_sampled(self, source: Entity) -> bool:
+        return self.survey.samples is not None and source.iri in self.survey.samples.partial
+
+    def ranks(self, entity: Entity, items: Ids) -> Ranks:
+        """Of members of this entity, in the samples' order."""
+        assert self.survey.samples is not None
+        by_value = isinstance(entity, DataProperty) and self.has_values
+        kind = "property" if isinstance(entity, Role) else "data-property" if by_value else "class"
+        return ranks_of(self.survey.samples.order, items, kind)
+
+    def cut(self, source: Entity) -> int:
+        """The rank up to which the teacher has told all of this entity's members."""
+        return int(self.ranks(source, self.of_source(source)).max()) if self.is_sampled(source) else NO_CUT
+
+    def up_to_cut(self, source: Entity, items: Ids) -> Ids:
+        """The items of which it is known whether they are members."""
+        return items[self.ranks(source, items) <= np.uint64(self.cut(source))] if self.is_sampled(source) else items
 
     def by_holders(self, expression: Expression) -> bool:
         return isinstance(expression, Relation) and relates_values(expression) and not self.has_values
@@ -65,7 +85,7 @@ class Extents:
             self.independent(source, items, iris)
             for items in (self.of_source(source), self.of_target(target) if theirs is None else theirs)
         )
-        return Overlap.of(ours, theirs)
+        return Overlap.of(ours, self.up_to_cut(source, theirs))
 
     def independent(self, source: Entity, items: Ids, iris: list[str]) -> Ids:
         """Without the facts about individuals that these properties linked, which agree by construction."""

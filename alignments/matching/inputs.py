@@ -28,6 +28,7 @@ from .candidates import CandidateRow
 from .decision_format import DecisionFormat
 from .decisions import Decision, applied, latest
 from .extents import Extents
+from .samples import Samples
 from .stale import Releases, Stale, with_successors
 from .survey import TeacherSurvey
 
@@ -54,6 +55,8 @@ class _SurveyFile(Record):
     candidates: list[dict[str, Any]]
     values: dict[str, tuple[list[int], list[str], str, str]] = {}  # noqa: RUF012 (Pydantic copies it.)
     """The fields of each `Told`."""
+    samples: tuple[list[str], tuple[str, str], list[int]] | None = None
+    """The fields of `Samples`."""
     conservative: bool = True
     """A file that does not say is from a release that allowed no new subsumption."""
 
@@ -105,7 +108,7 @@ class Matching:
 
     def to_text(self) -> str:
         survey, iris = self.extents.survey, self.extents.learner.index.individuals
-        kinds = {entry.iri: entry.kind for entry in survey.outline}
+        kinds, samples = {entry.iri: entry.kind for entry in survey.outline}, survey.samples
 
         def places(ids: Ids) -> list[int]:
             return np.searchsorted(survey.shared, ids).tolist()
@@ -128,6 +131,7 @@ class Matching:
             },
             withheld=sorted(survey.withheld),
             salt=survey.salt,
+            samples=samples and (sorted(samples.partial), samples.shares, places(samples.in_order)),
             values={
                 iri: (places(each.subjects), list(each.texts), each.datatype, each.spelling)
                 for iri, each in survey.values.items()
@@ -166,6 +170,8 @@ def _matching(stored: _SurveyFile, learner: Vocabulary) -> Matching:
         {iri: np.sort(shared[places]) for iri, places in stored.holders.items()},
         frozenset(stored.withheld),
         stored.salt,
+        samples=stored.samples
+        and Samples(frozenset(stored.samples[0]), stored.samples[1], shared[stored.samples[2]]),
         values={iri: Told.of(shared[places], *rest) for iri, (places, *rest) in stored.values.items()},  # pyright: ignore[reportArgumentType]
     )
     values: list[dict[str, Any]] = [{name: from_plain(v) for name, v in each.items()} for each in stored.candidates]

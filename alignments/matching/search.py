@@ -1,4 +1,4 @@
-"""The learners' search for an expression, when all the teacher's shared members are known."""
+"""The learners' search for an expression, from the teacher's shared members or a sample of them."""
 
 from dataclasses import replace
 from typing import Any
@@ -45,14 +45,19 @@ class ExpressionSearch:
             return []
         learner, negatives = self._learner(source), NONE
         if isinstance(source, Named):
-            negatives = np.setdiff1d(_spaced(extents.survey.shared, _FIRST_NEGATIVES), members)
+            negatives = np.setdiff1d(
+                _spaced(extents.up_to_cut(source, extents.survey.shared), _FIRST_NEGATIVES), members
+            )
         found: list[Expression] = []
         fits = False
         for _ in range(_ATTEMPTS):
             if self._clock.tick():
                 break
             fit = learner.fit(
-                Examples(members, negatives, complete=True), rng, self._clock, exact=noise.threshold == 0
+                Examples(members, negatives, complete=not extents.is_sampled(source)),
+                rng,
+                self._clock,
+                exact=noise.threshold == 0,
             )
             # A rival with the very same members may have likelier names. The selector refused any other.
             claimed = learner.members(fit.definition)

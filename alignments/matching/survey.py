@@ -7,6 +7,7 @@ from ...ontologies.index import Ids
 from ...ontologies.model.tbox import TBox
 from ..outline import Outline
 from ..values.told import Told
+from .samples import Samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,5 +29,7 @@ class TeacherSurvey:
     """Those that came with the outline."""
     values: Mapping[str, Told] = field(default_factory=dict)
     """The values themselves, where the teacher told them. A table's columns are in its own order."""
+    samples: Samples | None = None
+    """Which of the lists above hold only the first members, and in which order."""
     is_cut: bool = False
     """Whether the teacher's cap kept back any list. It may not have named the entity."""

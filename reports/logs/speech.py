@@ -77,6 +77,7 @@ def listing_text(listing: Listing) -> str:
     )
     parts = [
         "its members are withheld" if listing.told == "withheld" else counted(count, f"shared {noun}"),
+        listing.partial and "a sample",
         entity.labels and f"labelled {printable(', '.join(entity.labels))}",
         entity.parents and f"under {named(entity.parents)}",
         *(f"from {named(union, ' or ')}" for union in entity.domains),
@@ -148,6 +149,14 @@ def _sentence(content: wire.Content, size: int, titles: Mapping[str, str]) -> st
             return "Go on."
         case wire.OfferAll():
             return "I have a whole ontology to offer."
+        case wire.SurveyRequest(count=count) if count:
+            return f"Outline it, and name the first {count:,} members of each word in our common order."
+        case wire.MoreMembers(entities=entities, count=count):
+            return (
+                f"I am in doubt about {counted(len(entities), 'word')}. Name the first {count:,} members of each."
+            )
+        case wire.Rows(rows=rows):
+            return f"Here is the alignment, with {counted(rows, 'row')}."
         case wire.SurveyRequest(most=most):
             return "Outline it, and list the members." + (
                 f" Leave out lists of more than {most:,}." if most else ""

@@ -11,7 +11,7 @@ from ...agents.session.shared import MEETING_FILE
 from ...base.errors import InputError
 from ...base.wording import printable
 from ...protocols.codec import decode_stored
-from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Shared, Survey
+from ...protocols.messages import Blinded, Done, Evaluated, Message, Names, Next, Offer, Outcome, Page, Survey
 from ...protocols.payloads import Listing, Listings, assembled
 from ...protocols.states import Conversation
 from ...runs.alignment_schema import AlignmentRow, AlignmentSummary
@@ -152,9 +152,11 @@ class Timeline:
             self.conversation.receive(message)
         content, kind = message.content, (message.sender, message.content.type)
         routine = isinstance(content, Next) or (
-            isinstance(content, Blinded | Evaluated | Shared | Survey) and kind in self._paging
+            isinstance(content, Blinded | Evaluated | Page) and kind in self._paging
         )
         self._paging.add(kind)
+        if isinstance(content, Survey) and not content.more:  # Another may follow, with more members.
+            self._paging.discard(kind)
         if self.conversation.opening is None:  # It has been restarted.
             self._pages, self._paging = [], set()
         turn, self._previous = Turn(message, self.conversation.offer, self._previous, routine), message
@@ -166,7 +168,7 @@ class Timeline:
         if page.more:
             return
         with damaged_at(place):
-            listings = assembled(Listings, self._pages).listings
+            listings, self._pages = assembled(Listings, self._pages).listings, []
         shared, rows = self._shared_names(), defaultdict(list)
         for row in self.outcome.correspondences if isinstance(self.outcome, AlignmentSummary) else ():
             rows[row.source].append(row)

@@ -24,6 +24,7 @@ TERMS = {
     "r to B": "those pairs of r that end at a B",
     "r o s": "a step along r, and then one along s",
     "inverse r": "r, read backwards",
+    "(≥…)": "the figure is from a sample of the teacher's members, and is at least this with 95% confidence",
     "holders": "the same individuals have a value for both properties; the values were not compared",
     "outline": "the two have matching parents, children, domains or ranges",
 }
@@ -34,7 +35,11 @@ _WORDS = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s()]+""")
 
 def terms_of(row: AlignmentRow) -> list[str]:
     """Those of TERMS that a reader meets in this row."""
-    used = {*row.evidence, *map(_KEYWORDS.get, _WORDS.findall(row.definition))}
+    used = {
+        *row.evidence,
+        *map(_KEYWORDS.get, _WORDS.findall(row.definition)),
+        row.recall_bound is not None and "(≥…)",
+    }
     return [term for term in TERMS if term in used]
 
 
@@ -172,10 +177,16 @@ def _table(screen: Console, rows: Sequence[AlignmentRow], name: Callable[[str], 
             SYMBOLS[row.relation],
             Text.assemble(plain(row.definition, "cyan" if row.relation == "equivalent" else ""), ties),
             f"{row.support:,}",
-            *("" if share is None else fixed(share) for share in (row.precision, row.recall, row.confidence)),
+            _bounded(row.precision, row.precision_bound),
+            _bounded(row.recall, row.recall_bound),
+            fixed(row.confidence),
             plain(", ".join(row.evidence) + "; SKOS only" * (row.skos_only and bool(row.reason))),
         )
     return table
+
+
+def _bounded(share: float | None, bound: float | None) -> str:
+    return "" if share is None else fixed(share) + ("" if bound is None else f" (≥{int(bound * 100) / 100:.2f})")
 
 
 def statement(row: AlignmentRow | RowName, name: Callable[[str], str]) -> Text:
@@ -189,8 +200,12 @@ def row_facts(row: AlignmentRow, name: Callable[[str], str]) -> Iterator[tuple[s
     standing = STANDINGS[row.relation]
     yield "says", f"the teacher's {name(row.source)} is {standing} the learner's {row.definition}"
     yield from term_facts(row)
-    shares = {"confidence": row.confidence, "precision": row.precision, "recall": row.recall}
-    yield "scores", ", ".join(f"{title} {fixed(share)}" for title, share in shares.items() if share is not None)
+    shares = {
+        "confidence": fixed(row.confidence),
+        "precision": _bounded(row.precision, row.precision_bound),
+        "recall": _bounded(row.recall, row.recall_bound),
+    }
+    yield "scores", ", ".join(f"{title} {text}" for title, text in shares.items() if text)
     yield "rests on", ", ".join(row.evidence)
     for position, term in enumerate(terms_of(row)):
         yield "" if position else "where", f"{term}: {TERMS[term]}"

@@ -22,7 +22,7 @@ from ..terminal import (
     print_facts,
     some_of,
 )
-from .alignments import show_rows, to_review
+from .alignments import SYMBOLS, show_rows, to_review
 
 FEW_INDIVIDUALS = 10
 SHOWN = 3
@@ -127,6 +127,13 @@ def show_teacher_result(document: Mapping[str, Any], out: Path | None = None) ->
             screen.print(
                 Text.assemble(plain(lesson.title), ": the learner says ", claim, effort, _seen_text(lesson.seen))
             )
+    if result.correspondences or result.rejected:
+        screen.print(f"The learner sent its rows, and {len(result.correspondences):,} are coherent here:")
+    for row in (*result.correspondences, *result.rejected):
+        refusal = plain(f"  (left out: {row.reason})" * bool(row.reason), "yellow")
+        screen.print(
+            Text.assemble(plain(f"  {brief(row.source)} {SYMBOLS[row.relation]} {row.definition}"), refusal)
+        )
     if result.shared is not None:
         screen.print(f"The two have {counted(result.shared, 'individual')} in common.")
     screen.print(f"Disclosed {disclosure_text(result.disclosed)}.")

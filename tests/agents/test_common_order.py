@@ -6,8 +6,8 @@ from scipy.stats import chisquare
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.agents.session.ledger import Ledger
-from ostend.agents.session.order import CommonOrder
 from ostend.agents.session.shared import SharedNames
+from ostend.base.order import CommonOrder
 from ostend.ontologies.index import pack
 from ostend.ontologies.vocabulary import Vocabulary
 from support.dialogues import each, lines, pair, papers
@@ -18,7 +18,7 @@ FIVE = SharedNames(list("edcba"), np.arange(5))
 
 
 def test_the_ranks_are_those_of_the_docs():
-    order = CommonOrder(FIVE, "0" * 32, "f" * 32)
+    order = CommonOrder(FIVE.in_order, "0" * 32, "f" * 32)
     assert f"{order.ranks(np.array([4]))[0]:016x}" == "b14be01ccb46ac20"
     assert f"{order.ranks(pack([3], [2]), pairs=True)[0]:016x}" == "c4b121352ee32c3e"
 
@@ -26,7 +26,7 @@ def test_the_ranks_are_those_of_the_docs():
 @pytest.mark.parametrize("fixed", [0, 1])
 def test_with_one_share_fixed_every_order_is_as_likely(fixed):
     shares = (("0" * 32, f"{n:032x}")[:: 1 - 2 * fixed] for n in range(2400))
-    orders = [CommonOrder(FIVE, *both).arranged(FIVE.ids) for both in shares]
+    orders = [CommonOrder(FIVE.in_order, *both).arranged(FIVE.ids) for both in shares]
     counts = np.unique(orders, axis=0, return_counts=True)[1]
     assert len(counts) == 120 and chisquare(counts).pvalue > 0.001
 

@@ -32,7 +32,12 @@ def people(folder):
     rng, ours, theirs = random.Random(0), [], []
     for n in range(80):
         first, last, street = word(rng).title(), word(rng).title(), word(rng)
-        day, month, year, phone = rng.randint(13, 28), rng.randint(1, 12), rng.randint(1940, 2000), rng.getrandbits(30)
+        day, month, year, phone = (
+            rng.randint(13, 28),
+            rng.randint(1, 12),
+            rng.randint(1940, 2000),
+            rng.getrandbits(30),
+        )
         if n < 60:
             ours.append(f':t{n} a :Person ; :first "{first}" ; :last "{last}" ; :street "{street} road" .')
             ours.append(f':t{n} :born "{year}-{month:02}-{day}" ; :phone "555-{phone}" ; :owns :pet{n} .')
@@ -58,7 +63,7 @@ def test_each_side_gets_its_links_and_no_value_or_name_is_sent(tmp_path):
     ):
         converse_in_memory(one.party, other.party)
         result, taught = other.finish(), one.finish()
-    assert (result.status, result.definition, taught.shared) == ("agreed", "Gold", 80)
+    assert (result.status, result.definition, taught.summary.shared) == ("agreed", "Gold", 80)
     ours, theirs = links(tmp_path / "t"), links(tmp_path / "l")
     kinds = (("t", "l"), ("pet", "animal"))
     assert {iri: theirs[name] for iri, name in ours.items()} == {
@@ -103,7 +108,10 @@ def test_a_meeting_that_is_cut_in_any_round_goes_on_where_it_was(tmp_path, stop)
         message = (cut.learner if message.sender == "teacher" else cut.teacher).receive(message)
     assert cut.teacher.conversation.offer is None
     before, resumed = cut.texts(), Agents(tmp_path, kbs, "Vip", AUTO).talk()
-    assert all(text.startswith(start) and "restart" not in text for start, text in zip(before, resumed.texts(), strict=True))
+    assert all(
+        text.startswith(start) and "restart" not in text
+        for start, text in zip(before, resumed.texts(), strict=True)
+    )
     assert (resumed.learning.findings()[0].definition, len(links(tmp_path / "learner"))) == ("Gold", 80)
 
 

@@ -35,7 +35,9 @@ class Members(Evidence):
         self.overlaps = teacher.overlaps(learner)
         self._dice = self.overlaps.copy()
         rows, columns = self.overlaps.tocoo().coords
-        self._dice.data = 2 * self.overlaps.data / (teacher.sizes[rows] + learner.sizes[columns])
+        self._dice.data = (
+            2 * self.overlaps.data / (teacher.sizes[rows] + learner.sizes_up_to(columns, teacher.cuts[rows]))
+        )
         self._counts: dict[int, tuple[int, int, int]] = {}
         index = extents.learner.index
         totals = dict(zip(map(Named, index.classes), np.diff(index.types.indptr).tolist(), strict=True))
@@ -97,7 +99,8 @@ class Members(Evidence):
         """Three rows: the members of both, of the source only, and of the target only."""
         teacher, learner, extents = self.teacher, self.learner, self.extents
         both = entries(self.overlaps, sources, targets)
-        counts = np.array([both, teacher.sizes[sources] - both, learner.sizes[targets] - both])
+        claimed = learner.sizes_up_to(targets, teacher.cuts[sources])
+        counts = np.array([both, teacher.sizes[sources] - both, claimed - both])
         if special := extents.made_from.keys() | extents.survey.withheld:
             ours, theirs = (
                 np.array([e.iri in special for e in side.entities], np.bool_) for side in (teacher, learner)

@@ -19,6 +19,10 @@ const subjectColumn = {
   ],
 };
 
+// A figure from a sample comes with its lower bound.
+const bounded = (share, bound) =>
+  bound == null ? share?.toFixed(2) : `${share.toFixed(2)} (≥${(Math.floor(bound * 100) / 100).toFixed(2)})`;
+
 function alignmentPage(run, directions) {
   const { alignment, lessons } = run;
   const turn = (other, position) =>
@@ -104,8 +108,8 @@ function rowTable(run, accepted) {
       { title: "Relation", value: (row) => row.relation, cell: relation },
       { title: "Learner's", wide: true, value: (row) => row.definition, cell: learners },
       countColumn("Support", (row) => row.support),
-      measured && { ...shareColumn("Precision", (row) => row.precision), cell: (row) => row.precision?.toFixed(2) },
-      measured && { ...shareColumn("Recall", (row) => row.recall), cell: (row) => row.recall?.toFixed(2) },
+      measured && { ...shareColumn("Precision", (row) => row.precision), cell: (row) => bounded(row.precision, row.precision_bound) },
+      measured && { ...shareColumn("Recall", (row) => row.recall), cell: (row) => bounded(row.recall, row.recall_bound) },
       shareColumn("Confidence", (row) => row.confidence),
     ].filter(Boolean),
     text: (row) =>
@@ -202,8 +206,8 @@ function relationItem(run, row, ...more) {
     pairs("dl.measures", [
       ["confidence", row.confidence.toFixed(2)],
       ["support", number(row.support)],
-      ["precision", row.precision?.toFixed(2)],
-      ["recall", row.recall?.toFixed(2)],
+      ["precision", bounded(row.precision, row.precision_bound)],
+      ["recall", bounded(row.recall, row.recall_bound)],
       ["rests on", row.evidence.join(", ")],
       ["ties with", row.ties.join(", ")],
       ["also implies", implied],

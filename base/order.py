@@ -8,9 +8,7 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 
-from ...ontologies.index import Ids, unpack
-from .shared import SharedNames
-
+Ids = NDArray[np.int64]
 Ranks = NDArray[np.uint64]
 
 
@@ -19,17 +17,18 @@ def new_share(rng: np.random.Generator) -> str:
 
 
 class CommonOrder:
-    def __init__(self, shared: SharedNames, teachers_share: str, learners_share: str) -> None:
+    def __init__(self, in_order: Ids, teachers_share: str, learners_share: str) -> None:
+        """`in_order` is this side's shared individuals, in the order of their names."""
         digest = hashlib.sha256(f"ostend-3 order {teachers_share} {learners_share}".encode()).digest()
         self._keys = np.frombuffer(digest, ">u8").astype(np.uint64)
-        self._shared = shared
+        self._places = np.zeros(int(in_order.max(initial=0)) + 1, np.uint64)
+        self._places[in_order] = np.arange(len(in_order))
 
     def ranks(self, items: Ids, *, pairs: bool = False) -> Ranks:
         """The lowest comes first. No two shared items have the same rank, and that of any other means nothing."""
-        first, second = unpack(items) if pairs else (np.zeros_like(items), items)
-        numbers = self._shared.places(second).astype(np.uint64)
+        numbers = self._places.take(items & 0xFFFFFFFF, mode="clip")
         if pairs:
-            numbers += self._shared.places(first).astype(np.uint64) << np.uint64(32)
+            numbers += self._places.take(items >> 32, mode="clip") << np.uint64(32)
         for key in self._keys[:2]:
             numbers = _mixed(numbers ^ key)
         return numbers
