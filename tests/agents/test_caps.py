@@ -136,15 +136,16 @@ def test_no_order_of_requests_gets_round_the_cap(tmp_path, seed, share):
 
 def test_a_complete_list_costs_a_label_for_every_shared_individual_once(tmp_path):
     kbs, path, everything = papers(tmp_path), tmp_path / "labels.txt", {"outline": "offered"}
+    at_once = {"guesses": Ledger(1, tmp_path / "guesses.txt")}  # Such a learner takes the largest samples first.
     for name in ("first", "again"):
-        agents = Agents(tmp_path / name, kbs, everything, labels=Ledger(119, path)).talk()
+        agents = Agents(tmp_path / name, kbs, everything, labels=Ledger(60, path), **at_once).talk()
         account = DisclosureFile.of(agents.teacher.conversation).teacher
         assert (account.labels, account.implied, account.named) == (20, 40, [TEACHER + "Accepted"])
         assert agents.learning.survey.is_cut
         assert agents.teaching.summary().status == "budget"
-    assert Ledger(119, path).spent == 60
-    grown = Agents(tmp_path / "grown", papers(tmp_path, 63), everything, labels=Ledger(119, path)).talk()
-    assert (len(grown.learning.survey.members[TEACHER + "Accepted"]), Ledger(119, path).spent) == (21, 63)
+    assert Ledger(60, path).spent == 60
+    grown = Agents(tmp_path / "grown", papers(tmp_path, 63), everything, labels=Ledger(63, path), **at_once).talk()
+    assert (len(grown.learning.survey.members[TEACHER + "Accepted"]), Ledger(60, path).spent) == (21, 63)
 
 
 def test_each_further_value_of_an_individual_counts(tmp_path):

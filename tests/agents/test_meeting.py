@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ostend.agents import Settings, Syllabus, teach
+from ostend.agents import Settings, Syllabus, align, teach
 from ostend.agents.in_memory import converse_in_memory, introduced
 from ostend.agents.session import meeting
 from ostend.agents.session.ledger import Ledger
@@ -346,10 +346,17 @@ def test_the_owner_chooses_how_much_is_outlined(tmp_path):
     assert np.array_equal(valued.members[TEACHER + "title"] >> 32, whole.holders[TEACHER + "title"])
 
 
+def test_a_learner_gets_no_more_members_than_it_wants(tmp_path):
+    agents = Agents(tmp_path, library(tmp_path), {"outline": "offered"}, PLAIN, Settings(max_labels=5)).talk()
+    survey = agents.learning.survey
+    assert {len(items) for items in survey.members.values()} == {5}
+    assert survey.samples.partial == survey.members.keys() and not survey.withheld
+
+
 def test_a_list_that_is_longer_than_the_learner_wants_is_withheld_whole(tmp_path):
-    kbs, everything = library(tmp_path), {"outline": "offered"}
-    modest = Agents(tmp_path / "b", kbs, everything, Settings(max_labels=5)).talk()
-    assert set(modest.learning.survey.members) == {TEACHER + "by"}
+    result = align(*papers(tmp_path), Settings(max_labels=20))
+    assert (result.status, result.summary.labels) == ("budget", 20)
+    assert [(each.iri, each.status) for each in result.summary.untaught] == [(TEACHER + "Paper", "budget")]
 
 
 def test_ontologies_with_no_individuals_are_outlined_when_the_owner_offers_all(tmp_path):
