@@ -65,7 +65,7 @@ class MatchKeys:
         """The fields of each key of the rounds so far."""
 
     def of_round(self, number: int, linked: Mapping[int, int]) -> dict[str, int]:
-        """The new keys of the individuals that are not yet `linked`, which gives the number of each link."""
+        """The keys of the individuals that are not yet `linked`, which gives the number of each link."""
         if number < VALUE_ROUNDS:
             made = (self._triples, self._bands, self._pairs)[number]()
             keys = _telling((each for each in made if self._describes(*each)), _CLASHES)
@@ -74,7 +74,9 @@ class MatchKeys:
         if number == 0:  # A row's IRI is made from its file's name, so it identifies nothing outside it.
             iris = self._index.ids.items()
             keys |= {f"<{iri}>": (each, frozenset()) for iri, each in iris if not iri.startswith(ROW)}
-        fresh = {key: each for key, (each, _) in keys.items() if each not in linked and key not in self._given}
+        # One side's whole record may be the other's pair, so only the keys of neighbours are never repeated.
+        spent = self._given if number >= VALUE_ROUNDS else ()
+        fresh = {key: each for key, (each, _) in keys.items() if each not in linked and key not in spent}
         self._given |= {key: keys[key][1] for key in fresh}
         return fresh
 

@@ -63,4 +63,4 @@ def _in_doubt(extents: Extents, learner: EntityTable) -> list[str]:
 def _differ(learner: EntityTable, rivals: list[int]) -> bool:
     """Whether more members would tell some of these apart."""
     members = [learner.members[each] for each in rivals]
-    return any(len(np.setxor1d(members[0], each, assume_unique=True)) > _TELLING * len(each) for each in members[1:])
+    return any(len(np.setxor1d(members[0], each)) > _TELLING * len(each) for each in members[1:])

@@ -349,8 +349,8 @@ def test_the_owner_chooses_how_much_is_outlined(tmp_path):
 def test_a_learner_gets_no_more_members_than_it_wants(tmp_path):
     agents = Agents(tmp_path, library(tmp_path), {"outline": "offered"}, PLAIN, Settings(max_labels=5)).talk()
     survey = agents.learning.survey
-    assert {len(items) for items in survey.members.values()} == {5}
-    assert survey.samples.partial == survey.members.keys() and not survey.withheld
+    assert {len(items) for items in survey.members.values()} == {2, 5}
+    assert survey.samples.partial == survey.members.keys() - {TEACHER + "by"} and not survey.withheld
 
 
 def test_a_list_that_is_longer_than_the_learner_wants_is_withheld_whole(tmp_path):

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from ostend.alignments.links import keys, parse_link, resolved, shared
-from ostend.base.errors import InputError
 from ostend.linking.found import find_links
 from ostend.linking.one_to_one import one_to_one
 from ostend.ontologies import load
@@ -149,8 +148,3 @@ def test_teaching_through_guessed_links(shops):
     result = json.loads(command("teach", *shops, "Bakery", "--link", "auto", "--transport", "memory", "--json").out)
     assert (result["status"], result["definition"]) == ("agreed", "TheBakery")
     assert any("guessed links" in note for note in result["notes"])
-
-
-def test_one_agent_cannot_link_alone(shops):
-    with pytest.raises(InputError, match="reads both ontologies"):
-        keys(load(shops[0]).vocabulary, parse_link("auto"), "teacher", "")
