@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 from ..ontologies.model.concepts import (
     TOP,
@@ -107,6 +107,24 @@ def outline_of(vocabulary: Vocabulary, only: Collection[str] | None = None) -> O
         )
 
     return tuple(entry(iri, kind) for kind, iris in kinds.items() for iri in iris if iri in kept)
+
+
+def self_contained(entries: list[OutlineEntry]) -> Outline:
+    """Drops references to entities that are not in the outline."""
+    known = {(entry.iri, entry.kind) for entry in entries}
+
+    def of_classes(unions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+        return tuple(union for union in unions if union and all((iri, "class") in known for iri in union))
+
+    return tuple(
+        replace(
+            entry,
+            parents=tuple(iri for iri in entry.parents if (iri, entry.kind) in known),
+            domains=of_classes(entry.domains),
+            ranges=entry.ranges if entry.kind == "data-property" else of_classes(entry.ranges),
+        )
+        for entry in entries
+    )
 
 
 def tbox_of(outline: Outline, others: TBox | None = None) -> TBox:

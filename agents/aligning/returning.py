@@ -14,7 +14,7 @@ from ...alignments.correspondences import Alignment, Comparison, Correspondence
 from ...alignments.entities import iri_of, signature
 from ...alignments.formats.exports import alignment_files
 from ...alignments.matching.selecting import SIDES
-from ...alignments.outline import Outline, outline_of, tbox_of
+from ...alignments.outline import Outline, OutlineEntry, outline_of, self_contained, tbox_of
 from ...alignments.outline_axioms import axioms_among, unnamed_in
 from ...base.errors import InputError
 from ...ontologies.index import Index
@@ -36,7 +36,6 @@ from ...ontologies.vocabulary import Vocabulary
 from ...protocols import payloads
 from ...protocols.payloads import ReturnedRows
 from ...runs.schema import ReturnedRow
-from ..learner.survey import self_contained
 
 
 def worded(alignment: Alignment, learner: Vocabulary) -> ReturnedRows:
@@ -82,7 +81,7 @@ def checked(returned: ReturnedRows, teacher: Vocabulary, ontology: str, named: S
 
     `named` are the entities that the learner was told of. Rows that cannot be read raise InputError.
     """
-    outline = self_contained(returned.entities)
+    outline = self_contained([OutlineEntry(**dict(entry)) for entry in returned.entities])
     try:
         axioms = tbox_of(outline, tbox_from(returned.axioms))
     except (ValueError, RecursionError):

@@ -1,20 +1,18 @@
 """A whole ontology, as the learner hears it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ...alignments.axiom_terms import tbox_from
 from ...alignments.matching.samples import FIRST_MEMBERS, GROWTH, Samples
 from ...alignments.matching.survey import TeacherSurvey
-from ...alignments.outline import Outline, OutlineEntry
+from ...alignments.outline import Outline, OutlineEntry, self_contained
 from ...alignments.values.told import Told
 from ...learner.fits import NO_ITEMS
 from ...learner.validation.evidence import Talk
 from ...ontologies.index import Ids, pack
 from ...ontologies.index.matrices import individuals_in
-from ...protocols import payloads
 from ...protocols.messages import MAX_ENTITIES_A_REQUEST, MoreMembers, OfferAll, SurveyRequest
 from ...protocols.payloads import Listing, Listings, ValueListing
 from ...runs.findings import Finding
@@ -80,7 +78,7 @@ def _survey(document: Listings, shared: SharedNames, salt: str, share: str) -> T
         return {iri: _items(each, shared) for iri, each in listings.items() if each.told == told and each.subjects}
 
     return TeacherSurvey(
-        outline=self_contained(entries.values()),
+        outline=self_contained([OutlineEntry(**dict(entry)) for entry in entries.values()]),
         shared=np.sort(shared.ids),
         members=lists("members"),
         holders=lists("holders"),
@@ -110,25 +108,6 @@ def _told(listing: ValueListing, shared: SharedNames) -> Told:
     if len(places) != len(listing.texts) or places.max(initial=-1) >= len(shared) or 0 in listing.subjects[1:]:
         raise Refused("a list of values does not fit the shared individuals")
     return Told.of(shared.in_order[places], listing.texts, listing.datatype, listing.spelling)
-
-
-def self_contained(told: Iterable[payloads.OutlineEntry]) -> Outline:
-    """Drops references to entities that are not in the outline."""
-    entries = [OutlineEntry(**dict(entry)) for entry in told]
-    known = {(entry.iri, entry.kind) for entry in entries}
-
-    def of_classes(unions: Iterable[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
-        return tuple(union for union in unions if union and all((iri, "class") in known for iri in union))
-
-    return tuple(
-        replace(
-            entry,
-            parents=tuple(iri for iri in entry.parents if (iri, entry.kind) in known),
-            domains=of_classes(entry.domains),
-            ranges=entry.ranges if entry.kind == "data-property" else of_classes(entry.ranges),
-        )
-        for entry in entries
-    )
 
 
 def survey_of_lessons(findings: Sequence[Finding], salt: str, outline: Outline) -> TeacherSurvey:
