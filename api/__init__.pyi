@@ -20,8 +20,9 @@ from .runs.results import Result
 from .scenarios.results import ExperimentResult, ScenarioResult
 from .simulating import experiment, scenario, society
 from .societies.checks import check_member
-from .societies.member import Labels, Member
+from .societies.member import Member
 from .societies.results.result import SocietyResult
+from .societies.seat import Labels
 from .teaching import learn, teach
 from .version import __version__
 

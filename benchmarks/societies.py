@@ -1,7 +1,7 @@
 """How well societies learn, and what they cost: `python benchmarks/societies.py [PART]… [--seeds N]`.
 
-The parts are zoo, liars, subtle-liars, relational, chain, drift, speed and scale. All but relational and chain need
-the Zoo table, which is downloaded or read from OSTEND_DATA.
+The parts are zoo, members, liars, subtle-liars, pupils, relational, chain, drift, speed and scale. All but
+relational and chain need the Zoo table, which is downloaded or read from OSTEND_DATA.
 """
 
 import argparse
@@ -73,6 +73,39 @@ def liars(seeds: range, lying: float = 1.0) -> None:
     print(f"  the honest agents lose {spread(losses)}")
 
 
+def members(seeds: range) -> None:
+    """The trees also play under the rule `label`, with which they pass on the least."""
+    ours = [shipped("zoo", seed) for seed in seeds]
+    for member, repair in (("ostend", "member"), ("tree", "member"), ("tree", "label"), ("memoriser", "member")):
+        results = ours if member == "ostend" else [shipped("zoo", s, member=member, repair=repair) for s in seeds]
+        row(f"Zoo, 20 of {member}, repair {repair}", results)
+        converged = [result["measures"] for result in results if result["measures"]["converged_at"] is not None]
+        for key in ("converged_at", "converged_labels") if converged else ():
+            print(f"  {key} {fmean(each[key] for each in converged):,.0f}, in {len(converged)} runs")
+        gaps = (own["f1"]["society"] - other["f1"]["society"] for own, other in zip(ours, results, strict=True))
+        print(f"  ostend's F1 less theirs {spread(gaps)}")
+
+
+def pupils(seeds: range, sample: float = 0.5) -> None:
+    def scores(seed: int, lying: float) -> list[float]:
+        teachers = [{"name": "teacher", "count": 2}, {"name": "third", "lying": lying}]
+        groups = [*teachers, {"name": "pupil", "count": 4, "sample": 0.0}]
+        result = shipped("zoo", seed, agents=0, groups=groups, sample=sample, games=2000, measure_every=2000)
+        return [agent["f1"] for agent in result["agents"] if agent["group"] == "pupil"]
+
+    pairs = []
+    for seed in seeds:
+        pairs.append((honest := scores(seed, 0.0), lied_to := scores(seed, 1.0)))
+        print(
+            f"  seed {seed}: no liar {fmean(honest):.3f}, one liar {fmean(lied_to):.3f}, worst {min(lied_to):.3f}",
+            flush=True,
+        )
+    print(
+        f"Four pupils, three teachers that see {sample:.0%}: F1 {spread(fmean(each) for _, each in pairs)} with a liar"
+    )
+    print(f"  they lose {spread(fmean(honest) - fmean(lied_to) for honest, lied_to in pairs)}")
+
+
 def relational(seeds: range) -> None:
     results = []
     for seed in seeds:
@@ -123,8 +156,10 @@ def _large(agents: int, games: int, seed: int) -> None:
 
 PARTS: dict[str, Callable[[range], None]] = {
     "zoo": zoo,
+    "members": members,
     "liars": liars,
     "subtle-liars": lambda seeds: liars(seeds, 0.25),
+    "pupils": pupils,
     "relational": relational,
     "chain": chain,
     "drift": drift,

@@ -49,3 +49,10 @@ services:
     extends: agent
     # The host has no /ontology.owl for the result to import.
     command: [python3, /opt/docker/agent.py, agent, learner, /ontology.owl, --copy-ontology]
+
+  member:
+    extends: agent
+    command: [python3, /opt/docker/agent.py, agent, member, /ontology.owl]
+    environment:
+      OSTEND_PEER: society@server
+      XDG_STATE_HOME: /keys  # The key that seals its checkpoints must outlast the container.

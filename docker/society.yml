@@ -1,55 +1,10 @@
-# A small society of SPADE agents on a Prosody server. See docs/compose.md.
+# A society on a Prosody server. See docs/compose.md.
 #
-#   docker compose -f docker/society.yml up
+# The five Conference ontologies, each a member in a container of its own:
+#   OSTEND_DATA=$PWD/data docker compose -f docker/society.yml up
+# Any society's file, with all its agents in one container:
 #   SOCIETY_FOLDER=$PWD/mine SOCIETY=zoo.toml docker compose -f docker/society.yml up
 name: ostend-society
 
-services:
-  folders:
-    extends: {file: agents.yml, service: folders}
-    environment:
-      FOLDERS: society/run society/server
-    volumes:
-      - ${OSTEND_RESULTS:-../results}:/results
-
-  server:
-    extends: {file: agents.yml, service: server}
-    depends_on:
-      folders: {condition: service_completed_successfully}
-    volumes:
-      - society-login:/logins/society
-      - ${OSTEND_RESULTS:-../results}/society/server:/results
-
-  society:
-    extends: {file: agents.yml, service: agent}
-    command:
-      - python3
-      - /opt/docker/agent.py
-      - society
-      - /society/${SOCIETY:-societies/restaurants.toml}
-      - --transport
-      - xmpp
-      - --out
-      - /results
-      - --seed
-      - ${OSTEND_SEED:-0}
-    depends_on:
-      server: {condition: service_healthy}
-    environment:
-      OSTEND_JID: society@server
-    volumes:
-      - society-login:/login
-      - ${OSTEND_RESULTS:-../results}/society/run:/results
-      - type: bind
-        source: ${SOCIETY_FOLDER:-../scenarios/data}
-        target: /society
-        read_only: true
-        bind: {create_host_path: false}
-
-networks:
-  xmpp:
-    internal: true
-
-volumes:
-  server-state:
-  society-login:
+include:
+  - society-members${SOCIETY:+-in-one}.yml

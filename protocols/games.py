@@ -1,6 +1,7 @@
 """What the agents of a society say to each other: games, testimony, and the messages of a lesson."""
 
 import json
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
@@ -91,13 +92,14 @@ def performative_of(move: Move) -> str:
 
 
 _PERFORMATIVES = {"yes": "accept-proposal", "no": "reject-proposal", "teach": "request", "unshared": "failure"}
-_ENCODER = json.JSONEncoder(separators=(",", ":"))
+_quoted = lru_cache(2**14)(json.dumps)
 
 
 def encode(game: int, sender: str, receiver: str, move: Move) -> str:
-    """ASCII only, because XML cannot carry every character."""
-    envelope = {"version": VERSION, "game": game, "sender": sender, "receiver": receiver}
-    return _ENCODER.encode(envelope | {"performative": performative_of(move), "content": move.model_dump()})
+    """ASCII only, because XML cannot carry every character. The envelope is joined by hand, for speed."""
+    parties = f'"sender":{_quoted(sender)},"receiver":{_quoted(receiver)}'
+    content = f'"performative":"{performative_of(move)}","content":{move.model_dump_json(ensure_ascii=True)}'
+    return f'{{"version":{VERSION},"game":{game},{parties},{content}}}'
 
 
 def decode(body: str | bytes) -> Envelope:

@@ -11,7 +11,8 @@ from ..base.wording import counted, with_article
 from ..ontologies.index import Bits
 from ..runs.answers import Answers
 from ..runs.journal import Journal
-from .member import Labels, Member
+from .member import Member
+from .seat import Labels
 
 
 class JudgedMember(Member):

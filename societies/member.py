@@ -1,25 +1,20 @@
 """The interface of an agent in a society. docs/societies.md describes it for users."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from random import Random
 from typing import Any, ClassVar
 
 import numpy as np
 
-from ..agents.settings import Settings
 from ..base.errors import OstendError
 from ..base.wording import excerpt
 from ..ontologies.index import Bits
 from ..ontologies.model.concepts import Concept
 from .environment.views import AgentView
 from .learning.trust import Witness
+from .seat import Labels, Seat
 from .spec import AgentGroup
-
-UNTAUGHT = 2**20
-"""The hops of a word that a member has neither seen nor been taught."""
 
 
 class MemberError(OstendError):
@@ -28,58 +23,6 @@ class MemberError(OstendError):
 
 class Nonsense(Exception):
     """A member's answer breaks the interface. The text completes "the member …"."""
-
-
-class Labels(dict[int, bool]):
-    """For some of a member's individuals, whether a word applies. It is a dictionary that knows its origin.
-
-    >>> labels = ostend.Labels({3: True, 8: False}, source="a2")
-    >>> labels[3], labels.source
-    (True, 'a2')
-    """
-
-    def __init__(
-        self,
-        labels: Mapping[int, bool],
-        source: str,
-        teller: str | None = None,
-        *,
-        seen: int = 0,
-        changed: int = 0,
-        hops: int | None = None,
-        definition: Concept | None = None,
-    ) -> None:
-        super().__init__(labels)
-        self.source = source
-        """Who saw them or, in a lesson, taught them."""
-        self.teller = teller
-        """Who passed them on. None for the member's own sample."""
-        self.seen = seen
-        """The game at which the source saw them."""
-        self.changed = changed
-        """The game at which the word's meaning last changed, as far as the teller knows."""
-        self.hops = hops
-        """For a lesson, how many steps its teacher is from one who sees every individual. Otherwise None."""
-        self.definition = definition
-        """The definition that a lesson ended on, or the class of the member's own files that it has seen."""
-
-
-@dataclass(eq=False)
-class Seat:
-    """A member's place in a society: all that it is given, and nothing of any other member."""
-
-    name: str
-    group: AgentGroup
-    view: AgentView
-    settings: Settings
-    seed: int
-    most_lessons: int
-    folder: Path | None = None
-    """The run folder, if there is one."""
-    seen: dict[str, Labels] = field(default_factory=dict)
-    """The member's own sample of each word."""
-    hops: dict[str, int] = field(default_factory=dict)
-    """For each word: 0 if it sees every individual, 1 if a sample, and else one more than its nearest teacher."""
 
 
 class Member:
@@ -125,7 +68,7 @@ class Member:
     def testify(self, word: str, individual: int, peer: str) -> Iterable[Mapping[int, bool] | Witness]:
         """The sets of labels that it is ready to pass on after a failed game. By default, its own sample.
 
-        The society's repair rule chooses among them, and none goes to the same peer twice.
+        If the society has a repair rule, that chooses among them. None goes to the same peer twice.
         """
         return [self.seat.seen[word]] if word in self.seat.seen else []
 

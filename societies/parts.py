@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from ..agents.settings import Settings
 from ..base import plugins
@@ -10,10 +11,12 @@ from ..base.errors import InputError, located
 from ..base.judges import Judge
 from .baselines.memoriser import Memoriser
 from .baselines.tree import Tree
+from .environment.world import World
 from .judged import JudgedMember
 from .learning.agent import Agent
 from .member import Member
-from .rules import GAMES, REPAIRS, Game, Repair
+from .rules import GAMES, REPAIRS, Game, Repair, as_offered
+from .seat import Seat
 from .spec import AgentGroup, Spec
 
 MEMBERS: dict[str, type[Member]] = {"ostend": Agent, "tree": Tree, "memoriser": Memoriser}
@@ -28,6 +31,10 @@ class SocietyParts:
     repair: Repair
     kinds: Mapping[str, list[Kind]]
     """For each group that runs in this process, the kinds of member that its agents take in turn."""
+
+    def seat(self, name: str, group: AgentGroup, world: World, folder: Path | None) -> Seat:
+        view, has_rule = world.view(group, name), self.repair is not as_offered
+        return Seat(name, group, view, self.settings, world.seed, world.spec.teachers, has_rule, folder)
 
     def kind_of(self, group: AgentGroup, agent: str) -> Kind:
         kinds, number = self.kinds[group.name], int(agent.removeprefix(group.name) or 1)

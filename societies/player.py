@@ -1,10 +1,9 @@
 """A member's side of games and lessons. It turns the member's answers into moves, and peers' moves into calls."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from types import TracebackType
 from typing import Any, Protocol
@@ -24,13 +23,12 @@ from .environment import sight
 from .environment.world import World
 from .learning.lessons import WordLesson
 from .learning.trust import Witness
-from .member import UNTAUGHT, Labels, Member, MemberError, Nonsense, Seat, truth
+from .member import Member, MemberError, Nonsense, truth
 from .rules import Dispute, Repair
 from .schema import Cause, PackedBits
+from .seat import UNTAUGHT, Labels, Seat
 from .spec import AgentGroup
 
-REPORT_SIZE = 100
-"""A witness with more labels gives about this many at a time."""
 UNDESCRIBED = "(not described)"
 _YES, _UNSHARED, _TEACH = (Verdict(answer=answer) for answer in ("yes", "unshared", "teach"))
 
@@ -168,8 +166,6 @@ class Player(Participant):
         self.meant: dict[str, tuple[str | Concept | None, Revision]] = {}
         """For each word that it has met, its description and its last revision."""
         self._given: dict[str, int] = {}
-        self._told: dict[str, dict[str, list[int]]] = {}
-        """For each word and peer, a fingerprint of each report that the peer has been given."""
         self._says: dict[str, bytes] = {}
         """`members` with a byte for each individual, which is quicker to look up than an array."""
         self._lies: dict[str, Bits] = {}
@@ -188,7 +184,7 @@ class Player(Participant):
             return
         labels.changed = 0 if before is None else before.changed if before == labels else game
         self.seat.seen[word], self.seat.hops[word] = labels, int(len(labels) < len(self.topics))
-        self._told.pop(word, None)
+        self.seat.told.pop(word, None)
         is_fresh = word not in self.meant
         self._give(word, labels)
         self._revise(word, "sight", None)
@@ -235,7 +231,7 @@ class Player(Participant):
             word: _WordRecord(
                 hops=self.seat.hops.get(word),
                 given=self._given.get(word, 0),
-                told=self._told.get(word, {}),
+                told=self.seat.told.get(word, {}),
                 seen=self.seat.seen[word].seen if word in self.seat.seen else None,
                 changed=self.seat.seen[word].changed if word in self.seat.seen else 0,
                 alone=self.alone.get(word),
@@ -256,7 +252,7 @@ class Player(Participant):
         record = _PlayerRecord.model_validate(state)
         self.labels_heard, self.lessons_taken = record.labels, record.lessons
         for word, saved in record.words.items():
-            self._given[word], self._told[word] = saved.given, saved.told
+            self._given[word], self.seat.told[word] = saved.given, saved.told
             if saved.hops is not None:
                 self.seat.hops[word] = saved.hops
             if saved.seen is not None:
@@ -332,15 +328,9 @@ class Player(Participant):
             if isinstance(offered, Mapping):
                 offered = [offered]
             witnesses = [self._witness(each) for each in offered or ()]
-        told = self._told.setdefault(word, {}).get(peer, [])
-        pages = (_page(each, individual) for each in witnesses if each.labels and each.name != peer)
-        untold = [page for page in pages if not told or _fingerprint(page) not in told]
-        reports = []
-        for chosen in self._repair(Dispute(word, individual, self.name, peer, untold)):
-            if (fingerprint := _fingerprint(chosen)) not in told:
-                told = self._told[word][peer] = [*told, fingerprint]
-                reports.append(self._report(word, chosen, peer))
-        return tuple(reports)
+        dispute = Dispute(word, individual, self.name, peer, self.seat.untold(word, individual, peer, witnesses))
+        chosen = (each for each in self._repair(dispute) if self.seat.tell(word, peer, each))
+        return tuple(self._report(word, each, peer) for each in chosen)
 
     def _witness(self, offered: object) -> Witness:
         if isinstance(offered, Witness):
@@ -455,18 +445,3 @@ class Player(Participant):
         if self._says.get(word) != (packed := says.tobytes()):
             self._says[word] = packed
             self._speak_of(word, np.flatnonzero(says).tolist())
-
-
-def _page(witness: Witness, individual: int) -> Witness:
-    """The part of a long report that would hold the individual."""
-    pages = -(-len(witness.labels) // REPORT_SIZE)
-    if pages <= 1:
-        return witness
-    return replace(
-        witness, labels={i: label for i, label in witness.labels.items() if (i - individual) % pages == 0}
-    )
-
-
-def _fingerprint(witness: Witness) -> int:
-    """It is the same in every process, which the hash of a string is not."""
-    return hash((zlib.crc32(witness.name.encode()), frozenset(witness.labels.items())))

@@ -51,7 +51,8 @@ class Dispute:
     agent: str
     peer: str
     witnesses: Sequence[Witness]
-    """First-hand labels that the agent believes and has not given to the peer: its own, then the most credible."""
+    """What the agent is ready to pass on, and has not given to the peer. For ostend's own member that is all the
+    first-hand labels that it believes: its own, and then the others from the most credible down."""
 
 
 Repair = Callable[[Dispute], Iterable[Witness]]
@@ -73,9 +74,14 @@ def label(dispute: Dispute) -> list[Witness]:
     return [replace(each, labels={at: each.labels[at]}) for each in dispute.witnesses if at in each.labels][:1]
 
 
+def as_offered(dispute: Dispute) -> Sequence[Witness]:
+    """No rule: each member chooses for itself."""
+    return dispute.witnesses
+
+
 def no_repair(_: Dispute) -> list[Witness]:
     return []
 
 
 GAMES: dict[str, Game] = {"naming": naming, "yes-or-no": yes_or_no}
-REPAIRS: dict[str, Repair] = {"witness": witness, "label": label, "none": no_repair}
+REPAIRS: dict[str, Repair] = {"member": as_offered, "witness": witness, "label": label, "none": no_repair}

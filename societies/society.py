@@ -17,7 +17,7 @@ from ..protocols.games import Move, Verdict, decode, encode, performative_of
 from . import schema
 from .environment.schedule import schedule
 from .environment.world import World, meaning_in
-from .member import Member, Seat
+from .member import Member
 from .parts import SocietyParts
 from .player import Participant, Player, Revision, Silent
 
@@ -213,8 +213,7 @@ class Society:
         if self._distant and group.jids:
             player = self._distant.seat(name, self)
         else:
-            view, lessons = world.view(group, name), world.spec.teachers
-            seat = Seat(name, group, view, self.settings, world.seed, lessons, self.folder)
+            seat = self.parts.seat(name, group, world, self.folder)
             player = Player(seat, *self.parts.kind_of(group, name), world, self.parts.repair, self)
         self.players[name], self.agents[name] = player, player.member
         self.meanings[name], self.definitions[name] = {}, {}

@@ -146,7 +146,7 @@ class Spec(Traits, TomlFile):
     degree: Annotated[int, Field(ge=2, le=1000)] = 4
     rewiring: Share = 0.1
     game: Annotated[NameOrFunction, BeforeValidator(lambda name: as_name(name, _hyphenated))] = "naming"
-    repair: PartSetting = "witness"
+    repair: PartSetting = "member"
     teachers: Annotated[int, Field(ge=1, le=1000)] = 3
     threshold: Annotated[float, Field(ge=0, lt=1)] | None = None
     max_labels: Annotated[int, Field(ge=1)] | None = None
@@ -237,7 +237,7 @@ class Spec(Traits, TomlFile):
         for key in ("about", "proposers", "selector", "questions"):
             if getattr(self, key) != Spec.model_fields[key].default:
                 raise ValueError(f"{key} cannot be set where members run apart")
-        if self.repair not in ("witness", "label", "none"):
+        if self.repair not in ("member", "witness", "label", "none"):
             raise ValueError("repair: members that run apart take only the built-in rules")
         if any(group.individuals < 1 for group in self.population):
             raise ValueError("individuals must be 1 where members run apart")

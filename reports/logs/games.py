@@ -48,9 +48,9 @@ class Exchange:
 
     @property
     def answer(self) -> str:
-        """The verdict's, or `lesson` where there was no game."""
+        """The verdict's. Otherwise `unanswered` if the hearer fell silent, or `lesson` where there was no game."""
         second = self.messages[1].content if len(self.messages) > 1 else None
-        return second.answer if isinstance(second, Verdict) else "lesson"
+        return second.answer if isinstance(second, Verdict) else "unanswered" if self.claim else "lesson"
 
     def speeches(self) -> Iterator[tuple[str, Speech]]:
         """Each thing that was said, after its speaker. A lesson's right guesses are not listed twice."""

@@ -11,13 +11,14 @@ import numpy as np
 
 from ...base.errors import InputError
 from ...base.wording import printable
+from ...protocols.games import UNNAMED
 from ...societies import schema
-from ..logs.games import ANSWERS, Exchange, History
+from ..logs.games import ANSWERS, Exchange, History, claimed_name
 from ..logs.runs import StoredRun
 from ..logs.speech import NameGroup
 from .contents import Contents, NumberedNames, PageJson
 
-_ENDINGS = (*ANSWERS, "lesson")
+_ENDINGS = (*ANSWERS, "lesson", "unanswered")
 MAX_LISTED_NAMES = 3_000_000
 """In all the messages. Past this, a message shows how many labels it gave, but not which."""
 
@@ -48,6 +49,7 @@ class _SocietyData:
         self._drifts: list[list[Any]] = []
         self._curves: list[schema.Measurements] = []
         self._listed = 0
+        self._counts_own_members = True
         for happening in History(run.home).read():
             if isinstance(happening, Exchange):
                 self._add_exchange(happening)
@@ -58,6 +60,7 @@ class _SocietyData:
         settings, document = self._run.manifest.settings, self._run.result()
         result = schema.SocietySummary.read(document) if document else None
         self._place(is_round=not settings.get("edges") and settings.get("network") in ("complete", "ring", "chain"))
+        several_sources = any(each.get("files") or each.get("jids") for each in settings.get("groups") or ())
         return {
             "title": printable(str(settings.get("title") or "A society")),
             "seed": self._run.manifest.seed,
@@ -76,11 +79,18 @@ class _SocietyData:
             "drifts": self._drifts,
             "curves": self._curves,
             "beliefs": {agent.name: agent.to_json()["words"] for agent in result.agents} if result else {},
+            "scores": {word.word: word.f1 for word in result.words} if result else {},
+            "agentScores": {agent.name: agent.f1 for agent in result.agents} if result else {},
+            "severalSources": several_sources,
+            "countsOwnMembers": self._counts_own_members or not several_sources,
             "notes": result.notes if result else [],
         }
 
     def _number(self, agent: str) -> int:
         return self._agents[agent]["number"]
+
+    def _individual(self, name: str) -> int:
+        return self._names.number(claimed_name(name) if name == UNNAMED else name)
 
     def _add_exchange(self, exchange: Exchange) -> None:
         claim, answer, row = exchange.claim, exchange.answer, len(self._games["game"])
@@ -88,7 +98,7 @@ class _SocietyData:
             exchange.game,
             *map(self._number, exchange.agents),
             self._words[exchange.word],
-            self._names.number(claim.individual) if claim else 0,
+            self._individual(claim.individual) if claim else 0,
             2 * _ENDINGS.index(answer) + bool(claim and claim.holds),
         )
         for column, value in zip(self._games.values(), values, strict=True):
@@ -111,14 +121,22 @@ class _SocietyData:
             case schema.Joined(agent=name, elder=elder):
                 number = len(self._agents)
                 place = self._agents[elder]["place"] if elder else number
-                known = {"name": printable(name), "group": printable(event.group), "lying": event.lying > 0}
+                known = {"name": printable(name), "group": printable(event.group), "lying": event.lying}
+                known |= {"member": printable(event.member), "elder": self._number(elder) if elder else None}
                 self._agents[name] = known | {"number": number, "place": place, "joined": event.game, "left": None}
                 self._edges += [[number, self._number(peer), event.game] for peer in event.links]
             case schema.Left(agent=name):
-                self._agents[name]["left"] = event.game
+                self._agents[name] |= {"left": event.game, "silent": event.silent}
                 self._edges += [[*map(self._number, pair), event.game] for pair in event.links]
             case schema.Drifted():
-                self._drifts.append([event.game, self._words[event.word], printable(event.meaning)])
+                self._drifts.append(
+                    [
+                        event.game,
+                        self._words[event.word],
+                        printable(event.meaning),
+                        list(map(printable, event.groups)),
+                    ]
+                )
             case schema.Revised():
                 who = (
                     self._number(event.agent),
@@ -127,6 +145,7 @@ class _SocietyData:
                     event.peer and printable(event.peer),
                 )
                 what = self._meanings[event.meaning], self._texts[event.definition], event.members
+                self._counts_own_members &= event.compared is not None
                 self._revisions.append([event.game, *who, *what])
             case schema.Measured():
                 self._curves.append({"game": event.game, **event.values})

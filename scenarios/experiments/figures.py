@@ -21,6 +21,9 @@ from .societies import PLAYED
 from .summaries import Cells, mean_with_band, values_of
 
 MAX_LINES = 6
+MAX_BANDS = 2
+"""More shaded bands than this would merge, so more lines get a few bars each instead."""
+_BARS = 5
 MAX_PANELS = 12
 MAX_POINTS = 200
 
@@ -164,11 +167,18 @@ def _draw_curves(progress: str, measure: str, axes: Axes, lines: Panel, captions
     # A dialogue keeps its last definition, so its lines run on a little past the last change in any of them.
     most = max(run.final.get("labels", 0) for line in lines.values() for run in line[None])
     end = min(most, 1.2 * max((own[0][-1] for own in drawn.values()), default=0))
-    for caption, (times, *band) in drawn.items():
+    for number, (caption, (times, *band)) in enumerate(drawn.items()):
         if progress != PLAYED and end > times[-1]:
             times, band = np.append(times, end), [np.append(values, values[-1]) for values in band]
         style = _style(caption, captions)
-        axes.fill_between(times, band[1], band[2], color=style["color"], alpha=0.15, linewidth=0, step="post")
+        if len(drawn) <= MAX_BANDS:
+            axes.fill_between(times, band[1], band[2], color=style["color"], alpha=0.15, linewidth=0, step="post")
+        else:
+            # Each line has its bars at places of its own, so that no interval hides another.
+            shares = (np.arange(_BARS) + 0.15 + 0.7 * number / (len(drawn) - 1)) / _BARS
+            places = times[0] + shares * (times[-1] - times[0])
+            at = np.searchsorted(times, places, side="right") - 1
+            axes.vlines(places, band[1][at], band[2][at], color=style["color"], linewidth=1)
         axes.plot(times, band[0], drawstyle="steps-post", marker="o" if len(times) == 1 else "", **style)
     axes.set_xlabel(progress.replace("_", " "))
     axes.locator_params(axis="x", integer=True, nbins=6)

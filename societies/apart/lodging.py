@@ -20,7 +20,7 @@ from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.codec import malformed
 from ...runs.folder import RunFolder, claim
 from ..environment.world import World, source_of
-from ..member import MemberError, Seat
+from ..member import MemberError
 from ..parts import load_parts
 from ..player import Participant, Player, Revision
 from ..results.portraits import Portrait, files_of
@@ -171,9 +171,7 @@ class Lodging:
         world, name, parts = self._world, self._name, self._parts
         group, source = world.groups[name], world.ontologies[name]
         world.held_out, world.words = world.public(source, request.held_out), request.words
-        seat = Seat(
-            name, group, world.view(group, name), parts.settings, world.seed, world.spec.teachers, self._folder.path
-        )
+        seat = parts.seat(name, group, world, self._folder.path)
         self._player = Player(seat, *parts.kind_of(group, name), world, parts.repair, self)
         self._spoken = {}
         if request.state is None:

@@ -29,7 +29,7 @@ class Invite(_Frozen):
     common_words: list[Word]
     traits: dict[Literal["sample", "vocabulary", "noise", "noise_at", "lying"], Setting]
     rules: dict[Literal["link", "language", "threshold", "max_labels", "teachers"], Setting]
-    repair: Literal["witness", "label", "none"]
+    repair: Literal["member", "witness", "label", "none"]
 
 
 class MeetPeer(_Frozen):

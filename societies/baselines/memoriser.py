@@ -1,6 +1,7 @@
 """A member that only remembers labels, and so says no of every individual that it has not been told about."""
 
-from ..member import Labels, Member
+from ..member import Member
+from ..seat import Labels
 
 
 class Memoriser(Member):

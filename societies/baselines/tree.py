@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..member import Labels, Member
+from ..member import Member
+from ..seat import Labels
 
 
 @dataclass

@@ -9,10 +9,14 @@ from ...agents.settings import Settings
 from ...learner import ClassLearner
 from ...ontologies.index import Bits, Index
 from ...ontologies.model.concepts import Concept
-from ..member import Labels, Member
+from ..member import Member
+from ..rules import Dispute, witness
+from ..seat import Labels
 from .lexicon import LexicalEntry, Lexicon
 from .trust import HeardLabels, Witness
 
+_SPARING_GAMES = 2
+"""After so many failed games with one peer on one word, it passes on whole samples."""
 ENTRIES = TypeAdapter(dict[str, LexicalEntry], config={"defer_build": True})
 
 
@@ -57,7 +61,8 @@ class Agent(Member):
 
     def wants_lesson(self, word: str, peer: str) -> bool:
         entry = self.lexicon.entry(word)
-        lessons = sum(account.is_direct and account.teller in entry.teachers for account in entry.accounts)
+        teachers = [each.teller for each in entry.accounts if each.is_direct and each.teller in entry.teachers]
+        lessons = sum(map(self.lexicon.believes, teachers))
         if peer in entry.teachers or lessons >= self.seat.most_lessons or not self.lexicon.believes(peer):
             return False
         entry.teachers.append(peer)
@@ -68,7 +73,37 @@ class Agent(Member):
         camp, changed = self.lexicon.camp(word)[0], self.lexicon.entry(word).changed
         is_trusted = self.lexicon.believes(peer)
         offered = [each for each in camp if not each.hearsay and (is_trusted or each.name == self.name)]
-        return [replace(each, changed=changed) for each in offered] if changed else offered
+        if changed:
+            offered = [replace(each, changed=changed) for each in offered]
+        if self.seat.has_repair_rule:
+            return offered
+        return self._chosen(word, individual, peer, offered)
+
+    def _chosen(self, word: str, individual: int, peer: str, offered: list[Witness]) -> list[Witness]:
+        """While all labels agree, it gives the one in dispute and those that have refuted its own definitions.
+
+        It takes whole samples to tell who errs, lies or means something else. So it gives one to a stranger, and
+        follows the rule `witness` once labels are in doubt, or if the peer goes on disagreeing.
+        """
+        lexicon, entry = self.lexicon, self.lexicon.entry(word)
+        entry.failures[peer] = entry.failures.get(peer, 0) + 1
+        if entry.failures[peer] > _SPARING_GAMES or lexicon.is_contested(word):
+            return witness(
+                Dispute(word, individual, self.name, peer, self.seat.untold(word, individual, peer, offered))
+            )
+        chosen, wanted = list[Witness](), {individual, *entry.surprises}
+        backing = next((each for each in offered if individual in each.labels and each.name != peer), None)
+        if backing is None:
+            return chosen
+        if not any(peer in each.shown for each in lexicon.entries.values()):
+            entry.shown.append(peer)
+            chosen.append(backing)
+            wanted -= backing.labels.keys()
+        for each in offered:
+            if each.name != peer and (found := sorted(wanted & each.labels.keys())):
+                chosen.append(replace(each, labels={at: each.labels[at] for at in found}))
+                wanted.difference_update(found)
+        return chosen
 
     def disagree(self, word: str, individual: int, peer: str) -> None:
         lexicon, entry = self.lexicon, self.lexicon.entry(word)

@@ -13,7 +13,7 @@ from ...agents.teacher.syllabus import Syllabus
 from ...alignments.links import Keys
 from ...ontologies.index import Ids
 from ...ontologies.model.concepts import Concept
-from ..member import Seat
+from ..seat import Seat
 from .trust import Labelling
 
 

@@ -6,19 +6,24 @@ those that seem to mean something else by the word. Definitions are fitted to th
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
 from pydantic import ConfigDict, PlainSerializer, PlainValidator, with_config
 
 from ...learner import ClassLearner, Clock, Examples
+from ...learner.parts import Parts
+from ...learner.problem import Candidate, Problem
+from ...learner.scoring.selector import standing
 from ...ontologies.index import Bits
 from ...ontologies.index.extensions import extension
-from ...ontologies.model.concepts import BOTTOM, Concept
+from ...ontologies.model.concepts import BOTTOM, Concept, length
 from ...ontologies.model.plain import from_plain, to_plain
 from ..environment.views import AgentView
-from ..member import UNTAUGHT
+from ..seat import UNTAUGHT
 from . import trust
 from .trust import HeardLabels, Labelling, Witness
 
@@ -26,6 +31,12 @@ _CERTAIN = 1e6
 """The weight of an agent's own labels if it makes no mistakes."""
 _PATIENCE = 4
 """After so many failures that bring no new label, an agent accepts that its definition has exceptions."""
+_SHORT, _FEW_LABELS = 20, 200
+"""A definition up to this length, for up to so many labels, is no mere list of them."""
+_MOST_SURPRISES = 2
+"""How many of the labels that refute one definition are noted. More would mostly make the same point."""
+_RETRY = 1.15
+"""After a search for such a definition has failed, the next waits until the labels have grown this much."""
 _MORE_ERRORS = 2
 """A definition that had errors is fitted again only when they have grown this much, so noise costs few fits."""
 
@@ -55,6 +66,14 @@ class LexicalEntry:
     apart: list[str] = field(default_factory=list)
     """The witnesses that seem to mean something else."""
     teachers: list[str] = field(default_factory=list)
+    failures: dict[str, int] = field(default_factory=dict)
+    """How many games have failed with each peer."""
+    shown: list[str] = field(default_factory=list)
+    """The peers to whom it has given a whole sample as an introduction."""
+    surprises: list[int] = field(default_factory=list)
+    """The individuals whose labels have refuted a definition of its."""
+    unfitted: int = 0
+    """How many labels it had when it last found no short definition that fits them all."""
     errors: int = 0
     """On the labels that the definition was last fitted to."""
     fitted: int = 0
@@ -117,6 +136,8 @@ class Lexicon:
         account.check(entry.own)
         entry.accounts.append(account)
         self._clear_caches()
+        if not any(each.own for each in self.entries.values()):
+            self._judge_by_majority()
         if changed > entry.changed and trust.weight_of(account, self.reputation, self._noise):
             self._forget(entry, changed)
 
@@ -134,6 +155,12 @@ class Lexicon:
 
     def believes(self, teller: str) -> bool:
         return trust.is_credible(self.reputation.get(teller, 1.0), self._noise)
+
+    def is_contested(self, word: str) -> bool:
+        """Whether labels may be wrong or out of date: there is noise, some contradict others, or the meaning has changed."""
+        entry = self.entries[word]
+        doubts = self._noise or entry.apart or entry.changed
+        return bool(doubts) or any(account.wrong for each in self.entries.values() for account in each.accounts)
 
     @property
     def reputation(self) -> dict[str, float]:
@@ -166,10 +193,14 @@ class Lexicon:
             entry.disputed_on, entry.fruitless = latest, entry.fruitless + 1 if latest == entry.disputed_on else 0
         if sum(trust.errors(witness.labels, covered) for witness in camp) > _MORE_ERRORS * entry.errors:
             start = entry.definition
+            refuting = [at for at, label in labels.items() if covered[at] != label and at not in entry.surprises]
+            entry.surprises += refuting[:_MOST_SURPRISES]
+            if self._fit_every_label(word):
+                return
             entry.definition, entry.apart = self._tuned(self._credible(word), start, entry.alone)
             self._camps.pop(word)
             self._count_errors(word)
-            if entry.definition != start:
+            if entry.definition != start or not self.is_contested(word):
                 self._note_fresh_fit(entry, self.camp(word)[1])
         elif (
             disputed is not None
@@ -177,9 +208,38 @@ class Lexicon:
             and (len(labels) >= entry.wanted or entry.fruitless >= _PATIENCE)
             and entry.fitted != _hashed(labels)
         ):
+            if entry.hops and self._fit_every_label(word):
+                return
             entry.definition = self.fit(labels, None if entry.hops else entry.definition)
             self._count_errors(word)
             self._note_fresh_fit(entry, labels)
+
+    def _fit_every_label(self, word: str) -> bool:
+        """While no label is in doubt, take a short definition that fits them all. Gives whether one was found.
+
+        The usual fit weighs errors against length, as it must where labels may be wrong. It would leave out a few
+        rare members, and most games would then be fought over those.
+        """
+        entry, labels = self.entries[word], self.camp(word)[1]
+        if self.is_contested(word) or not _RETRY * entry.unfitted < len(labels) <= _FEW_LABELS:
+            return False
+        for learner in self._exact_learners:
+            definition = fit(learner, labels, self._seed, exact=True)
+            if length(definition) <= _SHORT and not trust.errors(labels, self.covered(definition)):
+                entry.definition, entry.errors = definition, 0
+                self._note_fresh_fit(entry, labels)
+                return True
+        entry.unfitted = len(labels)
+        return False
+
+    @cached_property
+    def _exact_learners(self) -> list[ClassLearner]:
+        """A quick one, and then one with all the proposers. There are none if the user has chosen the parts."""
+        usual, learners = self._learner, []
+        for proposers in (("quick-yinyang",), ()) if usual.parts == Parts(questions=usual.parts.questions) else ():
+            learners.append(learner := copy(usual))  # The copy shares the pool of features.
+            learner.parts = Parts(proposers, _by_fewest_errors)
+        return learners
 
     def members(self, word: str) -> Bits:
         entry = self.entry(word)
@@ -202,9 +262,10 @@ class Lexicon:
         self.entries[word].errors = self._errors(self.camp(word)[0], self.entries[word].definition)
 
     def _note_fresh_fit(self, entry: LexicalEntry, labels: Labelling) -> None:
-        """The more errors a fit leaves, the more new labels the next one waits for."""
+        """A fit that left errors would mostly come out the same, so the next waits for 50% to 100% more labels."""
         errors = trust.errors(labels, self.covered(entry.definition))
-        entry.fitted, entry.wanted = _hashed(labels), len(labels) + min(errors**2, len(labels))
+        more = min(max(errors**2, len(labels) // 2), len(labels)) if errors else 0
+        entry.fitted, entry.wanted = _hashed(labels), len(labels) + more
 
     def dissenters(self, word: str) -> list[Witness]:
         """The witnesses that the agent does not go by, and that have themselves contradicted those that it does."""
@@ -219,6 +280,22 @@ class Lexicon:
 
     def fit(self, labels: Labelling, start: Concept | None) -> Concept:
         return fit(self._learner, labels, self._seed, start)
+
+    def _judge_by_majority(self) -> None:
+        """An agent that has seen nothing checks each account against the majority of its witnesses instead.
+
+        When that changes whom it believes, it also drops what it had concluded about who means something else.
+        """
+        believed = set(filter(self.believes, self.reputation))
+        accounts = {word: entry.accounts for word, entry in self.entries.items()}
+        majority = trust.majority(accounts)
+        for word, entry in self.entries.items():
+            for account in entry.accounts:
+                account.check(majority.get(word, {}))
+        self._clear_caches()
+        if believed != set(filter(self.believes, self.reputation)):
+            for entry in self.entries.values():
+                entry.apart, entry.errors, entry.wanted = [], 0, 0
 
     def _credible(self, word: str) -> list[Witness]:
         """A teacher's inferences are set aside once they are contradicted, and enough has been seen first-hand."""
@@ -274,14 +351,22 @@ class Lexicon:
         self._camps.clear()
 
 
-def fit(learner: ClassLearner, labels: Labelling, seed: int, start: Concept | None = None) -> Concept:
+def fit(
+    learner: ClassLearner, labels: Labelling, seed: int, start: Concept | None = None, *, exact: bool = False
+) -> Concept:
     positives, negatives = (
         np.array(sorted(individual for individual in labels if labels[individual] == side), dtype=np.int64)
         for side in (True, False)
     )
     examples = Examples(positives, negatives)
     # Tentative, because later games will test the definition, as the questions of a lesson would.
-    return learner.fit(examples, np.random.default_rng(seed), Clock(), start=start, tentative=True).definition
+    return learner.fit(
+        examples, np.random.default_rng(seed), Clock(), start=start, exact=exact, tentative=True
+    ).definition
+
+
+def _by_fewest_errors(problem: Problem, candidates: Sequence[Candidate]) -> Candidate:
+    return min(candidates, key=lambda each: (each.errors, standing(problem, each)))
 
 
 def _weight(camp: Sequence[Witness]) -> float:

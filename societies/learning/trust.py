@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Annotated
 
 from pydantic import BeforeValidator, PlainSerializer
@@ -21,6 +22,8 @@ def _unpacked(numbers: list[int]) -> dict[int, bool]:
 Labelling = Annotated[dict[int, bool], BeforeValidator(_unpacked), PlainSerializer(_packed)]
 """Whether each of some individuals is a member. They are most of a checkpoint, which has one number for each."""
 
+SLIPS = 0.1
+"""The share of labels on which those who mean the same may differ, from each other or from their definition."""
 _BENEFIT_OF_DOUBT = (4.0, 0.5)
 """The right and wrong labels that a stranger is credited with."""
 _REPUTATION = 4.0
@@ -146,6 +149,42 @@ def factions(dissenters: Sequence[Witness], tolerance: float) -> list[list[Witne
             found.append(home := [])
         home.append(replace(witness, weight=1.0))
     return sorted(found, key=lambda faction: -sum(len(witness.labels) for witness in faction))
+
+
+def majority(accounts: Mapping[str, Sequence[HeardLabels]]) -> dict[str, Labelling]:
+    """For each word, the labels of the largest group of witnesses that agree with each other. Empty on a tie.
+
+    A witness counts once, by what it said in person on all words together. Labels that were passed on do not
+    count, since a liar forges those in honest names. Neither do teachers' inferences, since its pupils repeat it.
+    """
+    said: dict[str, set[tuple[str, int, bool]]] = {}
+    for word, own in accounts.items():
+        for account in (each for each in own if each.is_direct and not each.hearsay):
+            said.setdefault(account.source, set()).update((word, *label) for label in account.labels.items())
+    denied = {name: {(word, at, not label) for word, at, label in labels} for name, labels in said.items()}
+    allies = {name: [name] for name in said}
+    opponents: dict[str, list[str]] = {name: [] for name in said}
+    for first, second in combinations(said, 2):
+        same, opposite = len(said[first] & said[second]), len(said[first] & denied[second])
+        if same + opposite:
+            side = allies if opposite <= SLIPS * (same + opposite) else opponents
+            side[first].append(second)
+            side[second].append(first)
+    leader = max(said, key=lambda name: len(allies[name]), default=None)
+    if leader is None or not any(opponents.values()):
+        return {}
+    if any(len(allies[name]) == len(allies[leader]) for name in opponents[leader]):
+        return {}
+    return {
+        word: vote(
+            [
+                Witness(each.source, 1.0, each.labels)
+                for each in own
+                if each.is_direct and not each.hearsay and each.source in allies[leader]
+            ]
+        )
+        for word, own in accounts.items()
+    }
 
 
 def suspects(camp: Sequence[Witness], covered: Bits, anchor: str) -> list[Witness]:

@@ -12,8 +12,6 @@ from ..learning import trust
 from ..learning.agent import Agent
 from ..learning.lexicon import Lexicon
 
-_SLIPS = 0.1
-"""The share of labels on which those who mean the same may differ, from each other or from their definition."""
 _ATTESTED = 30
 """With fewer labels, a definition might fit a faction by luck."""
 _MOST_RIVALS = 3
@@ -30,10 +28,10 @@ class Camp:
 
 def _rivals(lexicon: Lexicon, dissenters: list[trust.Witness]) -> Iterator[Camp]:
     """The groups of dissenters whose labels a definition explains, and who so have a meaning of their own."""
-    for faction in trust.factions(dissenters, _SLIPS)[:_MOST_RIVALS]:
+    for faction in trust.factions(dissenters, trust.SLIPS)[:_MOST_RIVALS]:
         if len(labels := trust.vote(faction)) >= _ATTESTED:
             definition = lexicon.fit(labels, None)
-            if trust.errors(labels, lexicon.covered(definition)) <= _SLIPS * sum(labels.values()):
+            if trust.errors(labels, lexicon.covered(definition)) <= trust.SLIPS * sum(labels.values()):
                 yield Camp(tuple(sorted({witness.name for witness in faction})), labels, definition)
 
 
@@ -52,7 +50,7 @@ class Stance:
         lexicon, scope = agent.lexicon, agent.view.scope
         (camp, labels), dissenters, own = lexicon.camp(word), lexicon.dissenters(word), lexicon.members(word)
         # A witness that contradicts nearly every label is left out here, or everything would count as disputed.
-        heard = [each for each in dissenters if trust.disagreement(each.labels, labels) < 1 - _SLIPS]
+        heard = [each for each in dissenters if trust.disagreement(each.labels, labels) < 1 - trust.SLIPS]
         rivals = list(_rivals(lexicon, heard))
         disputed = np.zeros(len(own), dtype=np.bool_)
         for witness in (*camp, *heard):

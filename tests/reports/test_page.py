@@ -313,6 +313,12 @@ def test_every_cell_of_the_map_has_enough_contrast(visit, merged, scheme):
       });
     }""")
     assert len(ratios) == 110 and min(ratios) >= 4.5
+    page.set_viewport_size({"width": 390, "height": 740})
+    page.locator(".heat button").last.focus()
+    for _ in range(9):
+        page.keyboard.press("ArrowLeft")
+        name, focus = (page.locator(each).last.bounding_box() for each in (".heat tbody th", ".heat button:focus"))
+        assert focus["x"] >= name["x"] + name["width"]
 
 
 @pytest.mark.slow

@@ -5,15 +5,13 @@ import shutil
 import time
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ostend.reports.logs.games import History
 from support.dialogues import lines
-from support.requirements import program
 from support.runs import ESCAPES, MARKUP, log
-from support.societies import play
+from support.societies import browsing, play
 
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 ODD = MARKUP + ESCAPES
 expect.set_options(timeout=30_000)
 
@@ -75,17 +73,8 @@ def test_a_log_that_a_resumed_run_cuts_back_is_not_shown_twice(run, tmp_path):
 
 @pytest.fixture
 def page(run, tmp_path):
-    target, faults = tmp_path / "page.html", []
-    assert log("html", run, "--out", target).code == 0
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS.split()).new_page()
-        page.on("request", lambda request: request.url.startswith(target.as_uri()) or faults.append(request.url))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(target.as_uri())
+    with browsing(run, tmp_path) as page:
         yield page
-    assert faults == []
 
 
 @pytest.mark.slow
@@ -97,8 +86,8 @@ def test_the_page_moves_through_time_and_down_to_one_game(page, run):
     expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
     page.get_by_label("Word", exact=True).select_option(label="Sweet")
     expect(network.locator(".node")).to_have_count(6)
-    expect(meanings).to_contain_text("Since game 200 it means Waxy")
-    expect(meanings.locator("code").first).to_contain_text("Waxy_")
+    expect(meanings).to_contain_text("Since game 200 it means Waxy for every agent")
+    expect(meanings.locator(".senses code").first).to_contain_text("Waxy_")
 
     page.get_by_label("Time", exact=True).fill("0")
     expect(network.locator(".node")).to_have_count(5)

@@ -7,6 +7,7 @@ import pytest
 
 from ostend.societies.environment.sight import observations
 from ostend.societies.environment.world import World, load_ontologies
+from ostend.societies.learning.trust import HeardLabels, majority
 from ostend.societies.spec import read_spec
 from support.societies import TRUTH, beliefs, play, society_file, with_trait
 
@@ -82,3 +83,21 @@ def test_noise_near_the_boundary_falls_on_near_misses(tmp_path):
         return np.mean(np.array(has) >= 2)
 
     assert mistakes("boundary") == 1 and mistakes("random") < 0.8
+
+
+@pytest.mark.slow
+def test_pupils_that_saw_nothing_outvote_a_liar_who_forges_reports(tmp_path):
+    teachers = [{"name": "teacher", "count": 2}, {"name": "liar", "lying": 1}]
+    result = play(tmp_path, groups=[*teachers, {"name": "pupil", "count": 2, "sample": 0}], sample=0.4, **SWEET)
+    for name, belief in beliefs(result, "Sweet").items():
+        if name.startswith("pupil"):
+            assert belief["definition"] == f"Large_{name} and not Sour_{name}" and belief["dissenters"] == ["liar"]
+
+
+def test_the_majority_is_of_witnesses_in_person_and_a_tie_has_none():
+    truth, lies = {1: True, 2: False}, {1: False, 2: True}
+    tie = [HeardLabels("liar", "liar", 0, lies), HeardLabels("ann", "ann", 0, truth)]
+    echoes = [HeardLabels("bob", "liar", 0, lies), HeardLabels("dupe", "dupe", 0, lies, hearsay=True)]
+    assert majority({"Sweet": tie + echoes}) == {}
+    bob = HeardLabels("bob", "bob", 0, truth)
+    assert majority({"Sweet": tie + echoes, "Ripe": [tie[1], bob]})["Sweet"] == truth

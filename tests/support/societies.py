@@ -1,12 +1,15 @@
 """A small world for societies: 240 fruits with eight traits, of which two words are made."""
 
 import json
+from contextlib import contextmanager
 from random import Random
 
 from ostend.societies.running import run_society
 
-from .runs import contents
+from .requirements import program
+from .runs import contents, log
 
+FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 WORLD = "http://example.org/orchard#"
 TRAITS = ("Red", "Soft", "Large", "Sour", "Round", "Waxy", "Early", "Wild")
 _rng = Random(1)
@@ -60,3 +63,21 @@ def comparable(folder):
     files = contents(folder)
     result = [line for line in files.pop("result.json").splitlines() if b'"seconds"' not in line]
     return {name: content for name, content in files.items() if name != ".checksums"}, result
+
+
+@contextmanager
+def browsing(run, tmp_path):
+    """The run's page in Chromium. It must load nothing else, and raise no error."""
+    from playwright.sync_api import sync_playwright
+
+    target, faults = tmp_path / "page.html", []
+    assert log("html", run, "--out", target).code == 0
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS.split()).new_page()
+        page.on("request", lambda request: request.url.startswith(target.as_uri()) or faults.append(request.url))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(target.as_uri())
+        yield page
+    assert faults == []

@@ -15,7 +15,8 @@ import pytest
 from ostend.agents.xmpp.accounts import account
 from ostend.agents.xmpp.client import Client
 from ostend.ontologies import load
-from support.agents import DIETICIAN, ENGLISH, ITALIAN, OWNER, result, transcript, until
+from ostend.scenarios.running import run_scenario
+from support.agents import DIETICIAN, ENGLISH, ITALIAN, OWNER, PATIENCE, result, transcript, until
 from support.prosody import free_port
 from support.requirements import program
 
@@ -196,9 +197,35 @@ def test_a_typo_in_the_class_ends_all_three(agents, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_society_runs_and_ends(agents, tmp_path):
+def test_five_ontologies_in_five_processes_mean_the_same_as_in_one(agents, data, tmp_path):
     program("prosody")
-    services = configuration("-f", "docker/society.yml", OSTEND_RESULTS=str(tmp_path / "out"))["services"]
+    document = configuration(
+        "-f", "docker/society.yml", OSTEND_RESULTS=str(tmp_path / "out"), OSTEND_DATA=str(data)
+    )
+    services, games = document["services"], 6
+    ontologies = [mounts(service).get("/ontology.owl") for service in services.values()]
+    assert document["networks"]["xmpp"]["internal"] and len(set(ontologies) - {None}) == 5 == len(ontologies) - 3
+    assert set(mounts(services["society"])) == {"/login", "/keys", "/results", "/society.toml"}
+    services["society"]["command"] += ["--set", f"games={games}"]
+    stack = Stack(agents, services)
+    server = stack.start_server()
+    members = [stack.start(name) for name in services if name not in ("folders", "server", "society")]
+    assert (convener := stack.start("society")).popen.wait(10 * PATIENCE) == 0, convener.stderr
+    for process in (*members, server):
+        process.succeeds()
+    apart, together = (
+        result(tmp_path / "out/society/run"),
+        run_scenario("conference-society", changes={"games": games}),
+    )
+    assert apart["words"] == together["words"] and apart["agents"] == together["agents"]
+    assert apart["measures"]["lessons"] > 0 and (tmp_path / "out/society/confof/agents/confOf.ttl").exists()
+
+
+@pytest.mark.slow
+def test_a_society_in_one_container_runs_and_ends(agents, tmp_path):
+    program("prosody")
+    variables = {"OSTEND_RESULTS": str(tmp_path / "out"), "SOCIETY": "societies/restaurants.toml"}
+    services = configuration("-f", "docker/society.yml", **variables)["services"]
     services["society"]["command"] += ["--set", "agents=2", "--set", "games=50"]
     stack = Stack(agents, services)
     stack.up(stack.start_server())

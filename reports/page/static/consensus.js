@@ -73,6 +73,8 @@ function heatMap({ matchers, agreement }, compare, list) {
         if (compare) compare(row, column);
       },
       onkeydown: (event) => move(event, row, column),
+      // A browser leaves a cell where it is if any of it is in the scroller, even under the sticky names.
+      onfocus: ({ target }) => target.scrollIntoView({ block: "nearest", inline: "nearest" }),
     };
     buttons[row][column] = html("button", attributes, Math.round(share * 100));
     return html("td", { style: { "--share": share ** 2 } }, buttons[row][column]);

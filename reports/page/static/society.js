@@ -4,8 +4,10 @@ const run = stored("index");
 const HUES = 7;
 const RECENT_GAMES = 60;
 const SAMPLES = 300;
+const MOST_LABELS = 50;
+const NAMED_AT_ONCE = 6;
 const { agents, words, texts, last } = run;
-const listeners = { game: [], word: [], agent: [] };
+const listeners = { game: [], word: [], agent: [], all: [] };
 
 function unpacked({ width, data }) {
   const text = atob(data);
@@ -21,14 +23,35 @@ const revisions = run.revisions.map(([game, agent, word, cause, peer, meaning, t
   return { game, agent, word, cause, peer, meaning, definition: texts[text], members };
 });
 
+const drifts = run.drifts.map(([game, word, meaning, groups]) => ({ game, word, meaning, groups }));
+const driftsOf = (word) => drifts.filter((drift) => drift.word === word);
+const ownEntry = (table, key) => (Object.hasOwn(table, key) ? table[key] : undefined);
+const share = (value) => Number.isFinite(value) && value.toFixed(3);
+
+// For each word, the last game at which any agent changed which individuals it takes the word to cover.
+const settledAt = words.map(() => 0);
+const latestMeanings = words.map(() => new Map());
+for (const { game, agent, word, meaning } of revisions) {
+  if (latestMeanings[word].get(agent) !== meaning) settledAt[word] = game;
+  latestMeanings[word].set(agent, meaning);
+}
+
 const withinRun = (game) => Math.min(last, Math.max(0, Math.floor(+game) || 0));
 
-readAddress();
-const chosen = {
+const addressed = () => ({
   game: withinRun(recall("game") || last),
   word: Math.max(0, words.indexOf(recall("word"))),
   agent: Math.max(0, agents.findIndex((agent) => agent.name === recall("agent"))),
-};
+  all: recall("all") ? 1 : 0,
+});
+readAddress();
+const chosen = addressed();
+
+// A bookmark that is opened in the same tab changes only the address.
+addEventListener("hashchange", () => {
+  readAddress();
+  for (const [key, value] of Object.entries(addressed())) choose(key, value);
+});
 
 // Browsers limit how often the address may change, so it waits for the slider to rest.
 let addressTimer;
@@ -40,6 +63,7 @@ function choose(key, value) {
     remember("game", chosen.game === last ? "" : String(chosen.game));
     remember("word", words[chosen.word]);
     remember("agent", agents[chosen.agent]?.name);
+    remember("all", chosen.all ? "1" : "");
   }, 150);
 }
 
@@ -70,8 +94,9 @@ function storyOf(word) {
   const own = revisions.filter((revision) => revision.word === word);
   const [latest, held, samples] = [new Map(), new Map(), []];
   // Meanings often settle early, so their chart ends soon after the last change.
-  const settled = agents.reduce((game, agent) => Math.max(game, agent.left ?? 0), own.at(-1)?.game ?? 0);
-  const span = Math.min(last, ticks(Math.max(10, 1.1 * settled), 5, 1).at(-1));
+  const changes = [...agents.map((agent) => agent.left ?? 0), ...driftsOf(word).map(({ game }) => game)];
+  const quiet = changes.reduce((a, b) => Math.max(a, b), settledAt[word]);
+  const span = Math.min(last, ticks(Math.max(10, 1.1 * quiet), 5, 1).at(-1));
   let next = 0;
   for (let step = 0; step <= SAMPLES; step++) {
     const game = Math.round((span * step) / SAMPLES);
@@ -108,7 +133,15 @@ function picker(label, key, names) {
 function controls() {
   const oninput = ({ target }) => target.value !== "" && choose("game", withinRun(target.value));
   const slider = html("input.slider", { type: "range", min: 0, max: last, "aria-label": "Time", oninput });
-  const box = html("input.game", { type: "number", min: 0, max: last, "aria-label": "Game", oninput });
+  // What is being typed stays as it is. It gives way to the chosen game only when the typing is done.
+  let isTyping = false;
+  const box = html("input.game", { type: "number", min: 0, max: last, "aria-label": "Game" });
+  box.addEventListener("input", (event) => {
+    isTyping = true;
+    oninput(event);
+    isTyping = false;
+  });
+  box.addEventListener("change", () => (box.value = chosen.game));
   let timer = null;
   function toggle() {
     if (!timer && chosen.game === last) choose("game", 0);
@@ -121,26 +154,53 @@ function controls() {
     if (chosen.game === last) toggle();
   }
   const play = html("button", { type: "button", onclick: toggle }, "Play");
-  onChoice(["game"], () => (slider.value = box.value = chosen.game));
-  return html("div.toolbar.controls", play, slider, html("label", "game ", box), picker("Word", "word", words));
+  onChoice(["game"], () => {
+    slider.value = chosen.game;
+    if (!isTyping) box.value = chosen.game;
+  });
+  const bar = html("div.toolbar.controls", play, slider, html("label", "game ", box), picker("Word", "word", words));
+  // The bar wraps on a narrow screen, so the room that the focus must keep from the top is measured.
+  const keepClear = () => document.documentElement.style.setProperty("--bar", `${bar.offsetHeight}px`);
+  new ResizeObserver(keepClear).observe(bar);
+  return bar;
+}
+
+function showHistory(agent) {
+  choose("agent", agent);
+  const heading = document.querySelector(".history h2");
+  heading.scrollIntoView();
+  focusOn(heading);
+}
+
+const agentLink = (agent) =>
+  html("button.link", { type: "button", onclick: () => showHistory(agent) }, agents[agent].name);
+const gameLink = (game) =>
+  html("button.link", { type: "button", onclick: () => choose("game", game) }, `game ${number(game)}`);
+const joined = (parts) => parts.map((part, at) => [at > 0 && ", ", part]);
+
+// Agents by name, each leading to its history. `after` may add to a name. A long list opens on request.
+function agentList(numbers, after = () => "") {
+  const named = (some) => joined(some.map((agent) => [agentLink(agent), after(agent)]));
+  if (numbers.length <= NAMED_AT_ONCE) return html("span", named(numbers));
+  return disclosure("details.names", counted(numbers.length, "agent"), () => named(numbers));
 }
 
 function networkCard() {
   const places = new Set(agents.map((agent) => agent.place)).size;
-  const radius = Math.max(1.2, Math.min(11, 330 / places));
-  const at = ({ x, y }) => [200 + 158 * x, 200 + 158 * y];
+  const radius = Math.max(1.2, Math.min(11, 300 / places));
+  const at = ({ x, y }) => [200 + 145 * x, 200 + 145 * y];
   const line = (kind, first, second) => {
     const [[x1, y1], [x2, y2]] = [at(agents[first]), at(agents[second])];
     return svg("line", { class: kind, x1, y1, x2, y2 });
   };
+  const spots = places <= MOST_LABELS ? labelSpots(agents, at, radius, 400) : [];
   const nodes = agents.map((agent) => {
     const [x, y] = at(agent);
     const shape = agent.lying
       ? svg("rect", { x: x - radius, y: y - radius, width: 2 * radius, height: 2 * radius })
       : svg("circle", { cx: x, cy: y, r: radius });
-    const away = (radius + 14) / (Math.hypot(agent.x, agent.y) || 1);
-    const name = places <= 50 && svg("text", { x: x + agent.x * away * 1.15, y: y + agent.y * away + 3 }, agent.name);
-    return svg("g", { onclick: () => choose("agent", agent.number) }, svg("title", {}, agent.name), shape, name);
+    const name = spots[agent.number] && svg("text", spots[agent.number], agent.name);
+    return svg("g", { onclick: () => showHistory(agent.number) }, svg("title", {}, agent.name), shape, name);
   });
   const drawing = svg("svg", { class: "network", viewBox: "0 0 400 400", role: "img", "aria-label": "The network" });
   onChoice(["game", "word", "agent"], () => {
@@ -149,7 +209,7 @@ function networkCard() {
     const edges = run.edges.filter(([first, second, since]) => since <= chosen.game && here(first) && here(second));
     const recent = [];
     for (let row = Math.max(0, end - RECENT_GAMES); row < end; row++) {
-      const kind = ["yes", "unshared"].includes(answerOf(row)) ? "played" : "failed";
+      const kind = ["no", "teach"].includes(answerOf(row)) ? "failed" : "played";
       recent.push(line(kind, games.speaker[row], games.hearer[row]));
     }
     for (const [number, node] of nodes.entries()) {
@@ -163,41 +223,60 @@ function networkCard() {
   const liars = agents.some((agent) => agent.lying) ? ", and squares lie" : "";
   const key = `Colour is what an agent means by the word${liars}.`;
   const lines = `The last ${RECENT_GAMES} games are drawn, failures in orange. Choose an agent to see its history.`;
-  return card("Network", drawing, note(`${key} ${lines}`));
+  const unnamed = agents.some((agent) => !spots[agent.number]) ? " Every name is listed under Agents." : "";
+  return card("Network", drawing, note(`${key} ${lines}${unnamed}`));
 }
 
-const briefer = (first, second) => (second.definition.length < first.definition.length ? second : first);
+// One meaning, with each wording that its holders have. `Milk_a1` and `Milk_a2` are one wording, in private names.
+function senseItem(holders) {
+  const wording = ({ agent, definition, members }) => `${members} ${definition.replaceAll(`_${agents[agent].name}`, "")}`;
+  const wordings = [...Map.groupBy(holders, wording).values()].sort((a, b) => b.length - a.length);
+  const item = (same) => {
+    const [{ agent, definition, members }] = same;
+    const size = counted(members, "member") + (run.countsOwnMembers ? "" : " among the individuals that all have");
+    const others = same.slice(1).map((revision) => revision.agent);
+    const ownNames = same.some((revision) => revision.definition !== definition) ? ", in their own names" : "";
+    const also = others.length > 0 && html("div.detail", `Likewise${ownNames}: `, agentList(others));
+    return html("li.wording", expression(definition), html("div.detail", agentLink(agent), ` · ${size}`), also);
+  };
+  const heading = html("b", counted(holders.length, "agent"));
+  const colour = swatch(storyOf(chosen.word).hueOf(holders[0].meaning));
+  return html("li", colour, html("div", heading, paged("ul", wordings, item, 5)));
+}
+
+// What each group has been shown the chosen word to mean, as of the chosen game.
+function driftNotes() {
+  const past = driftsOf(chosen.word).filter(({ game }) => game <= chosen.game);
+  const latest = new Map(past.flatMap((drift) => drift.groups.map((group) => [group, drift])));
+  const present = agents.filter((agent) => isPresent(agent, chosen.game));
+  return [...Map.groupBy(latest.keys(), (group) => latest.get(group))].map(([{ game, meaning }, groups]) => {
+    const told = present.filter((agent) => groups.includes(agent.group)).map((agent) => agent.number);
+    const group = `the group${groups.length > 1 ? "s" : ""} ${groups.join(", ")} only`;
+    const whom = told.length === present.length ? "every agent." : [group, told.length > 0 && [": ", agentList(told)]];
+    return html("div.note.drifted", `Since game ${number(game)} it means `, expression(meaning), " for ", whom);
+  });
+}
 
 function meaningsCard() {
-  const [frame, list] = [html("div"), html("ul.senses")];
+  const [frame, list, told] = [html("div"), html("ul.senses"), html("div")];
+  const { controls, show } = pager(list, senseItem, HUES);
   let chart;
   onChoice(["word"], () => {
-    const drifts = run.drifts.filter(([, word]) => word === chosen.word).map(([game]) => game);
+    const marks = driftsOf(chosen.word).map(({ game }) => game);
     const { samples, span } = storyOf(chosen.word);
     const label = `Agents by their meaning of ${words[chosen.word]}`;
-    chart = bandChart(samples, [...Array(HUES).keys(), "other"], { ...chartSettings(drifts), label, last: span });
-    const caption = span < last ? `${label}, which no longer changes after this.` : `${label}.`;
-    frame.replaceChildren(note(caption), chart.element);
+    chart = bandChart(samples, [...Array(HUES).keys(), "other"], { ...chartSettings(marks), label, last: span });
+    const when = [run.finished ? " No agent changed it after " : " So far, none has changed it after ", gameLink(settledAt[chosen.word]), "."];
+    frame.replaceChildren(note(`${label}.`, when), chart.element, driftKey(marks));
   });
   onChoice(["game", "word"], () => {
     chart.moveTo(chosen.game);
     const senses = [...Map.groupBy(heldNow().values(), (revision) => revision.meaning).values()];
-    senses.sort((a, b) => b.length - a.length);
-    const drift = run.drifts.findLast(([game, word]) => word === chosen.word && game <= chosen.game);
-    const items = senses.slice(0, HUES).map((holders) => {
-      const { meaning, members, definition } = holders.reduce(briefer);
-      const names = holders.map(({ agent }) => agents[agent].name);
-      const who = names.length <= 4 ? names.join(", ") : counted(names.length, "agent");
-      const detail = html("span.detail", `${who} · ${counted(members, "member")}`);
-      return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), html("div", expression(definition), detail));
-    });
-    if (senses.length > HUES) items.push(html("li.note", `and ${counted(senses.length - HUES, "more meaning")}`));
-    if (drift) {
-      items.push(html("li.note", html("div", `Since game ${number(drift[0])} it means `, expression(drift[2]))));
-    }
-    list.replaceChildren(...items);
+    show(senses.sort((a, b) => b.length - a.length));
+    told.replaceChildren(...driftNotes());
   });
-  return card("Meanings over time", frame, list);
+  const compared = run.severalSources && note("Meanings count as one if they agree on the individuals that all the ontologies have.");
+  return card("Meanings over time", frame, told, list, controls, compared);
 }
 
 function curvesCard() {
@@ -206,14 +285,15 @@ function curvesCard() {
   const varies = (key) => run.curves.some((point) => point[key] !== run.curves[0][key]);
   const others = Object.keys(run.curves[0] ?? {})
     .filter((key) => key !== "game" && !scores.some(([score]) => score === key))
+    .filter((key) => run.curves.some((point) => Number.isFinite(point[key])))
     .filter((key) => !["agents", "lessons"].includes(key) || varies(key));
-  const settings = chartSettings(run.drifts.map(([game]) => game));
+  const settings = chartSettings(drifts.map(({ game }) => game));
   const charts = [
-    curveChart(run.curves, scores, { ...settings, isShare: true }),
+    curveChart(run.curves, scores.filter(([key]) => key !== "f1_pooled" || Number.isFinite(run.curves[0]?.[key])), { ...settings, isShare: true }),
     ...others.map((key) => curveChart(run.curves, [[key, Object.hasOwn(titles, key) ? titles[key] : key]], settings)),
   ];
   onChoice(["game"], () => charts.forEach((chart) => chart.moveTo(chosen.game)));
-  return card("Curves", html("div.curves", charts.map((chart) => chart.element)));
+  return card("Curves", html("div.curves", charts.map((chart) => chart.element)), driftKey(drifts));
 }
 
 const OUTCOMES = {
@@ -222,8 +302,9 @@ const OUTCOMES = {
   teach: ["led to a lesson", "warn"],
   unshared: ["not shared", "plain"],
   lesson: ["lesson", "plain"],
+  unanswered: ["no answer", "warn"],
 };
-const AFTER = { repair: "after a game with", lesson: "after a lesson from" };
+const AFTER = { repair: "after a game with", lesson: "after a lesson from", answer: "in answer to" };
 const revisionsByGame = Map.groupBy(revisions, (revision) => revision.game);
 
 function gameItem(row) {
@@ -240,7 +321,7 @@ function gameItem(row) {
   const content = () =>
     html(
       "ol.said",
-      answer !== "lesson" && [said(speaker, `${claim()}.`), said(hearer, run.replies[answer])],
+      answer !== "lesson" && [said(speaker, `${claim()}.`), answer in run.replies && said(hearer, run.replies[answer])],
       (run.messages[row] ?? []).map(([agent, text, ...groups]) => said(agents[agent].name, texts[text], groups)),
       revised.map(({ agent, definition }) =>
         html("li", html("b", agents[agent].name), " now takes it as ", expression(definition)),
@@ -251,17 +332,16 @@ function gameItem(row) {
 }
 
 function finalUsage(agent) {
-  const own = Object.hasOwn(run.beliefs, agent.name) ? run.beliefs[agent.name] : {};
-  if (!Object.hasOwn(own, words[chosen.word])) return [];
-  const belief = own[words[chosen.word]];
+  const belief = ownEntry(ownEntry(run.beliefs, agent.name) ?? {}, words[chosen.word]);
+  if (!belief) return [];
   return [
     html("h3", "At the end"),
     pairs("dl.facts", [
       ["labels", number(belief.labels)],
       ["taught by", belief.teachers.join(", ")],
       ["witnesses", Object.keys(belief.witnesses).join(", ")],
-      ["agreed core", counted(belief.core, "individual")],
-      ["disputed", counted(belief.disputed, "individual")],
+      ["agreed core", belief.core !== null && counted(belief.core, "individual")],
+      ["disputed", belief.disputed !== null && counted(belief.disputed, "individual")],
       ["dissenters", belief.dissenters.join(", ")],
       ...belief.other_meanings.map((other) => [`${other.witnesses.join(", ")}:`, expression(other.definition)]),
     ]),
@@ -269,18 +349,23 @@ function finalUsage(agent) {
 }
 
 function historyCard() {
-  const [definitions, list, count] = [html("div"), html("ol.games"), html("span.count")];
-  const filters = ["Failed games and lessons", "All games"].map((title, value) => html("option", { value }, title));
-  const filter = html("select", { "aria-label": "Games to list", onchange: listGames }, filters);
-  filter.value = recall("all") ? 1 : 0;
+  const [definitions, list, count] = [html("div"), html("ol.games"), html("p.note.count")];
+  const filter = picker("Games to list", "all", ["Failed games and lessons", "All games"]);
   const { controls, show } = pager(list, gameItem, 25);
   let rows = [];
   function listGames() {
-    remember("all", +filter.value ? "1" : "");
-    const matching = rows.filter((row) => games.game[row] <= chosen.game && (+filter.value || answerOf(row) !== "yes"));
-    const scope = `on ${words[chosen.word]}, up to game ${number(chosen.game)}`;
-    count.textContent = `${counted(matching.length, "game")} ${scope}`;
-    show(matching);
+    const until = rows.filter((row) => games.game[row] <= chosen.game);
+    const total = (...answers) => until.filter((row) => answers.includes(answerOf(row))).length;
+    const parts = [
+      `${number(total("yes"))} agreed`,
+      `${number(total("no", "teach"))} failed`,
+      total("unshared", "unanswered") > 0 && `${number(total("unshared", "unanswered"))} had no verdict`,
+    ];
+    const played = `${counted(until.length - total("lesson"), "game")} on ${words[chosen.word]}`;
+    const lessons = total("lesson") ? ` It also had ${counted(total("lesson"), "lesson")} between generations.` : "";
+    const name = agents[chosen.agent].name;
+    count.textContent = `${name} played ${played} up to game ${number(chosen.game)}: ${parts.filter(Boolean).join(", ")}.${lessons}`;
+    show(until.filter((row) => chosen.all || ["no", "teach", "lesson"].includes(answerOf(row))));
   }
   onChoice(["agent", "word"], () => {
     rows = [];
@@ -291,22 +376,80 @@ function historyCard() {
     const own = storyOf(chosen.word).own.filter(({ agent, cause }) => agent === chosen.agent && cause !== "hearing");
     const item = ({ game, cause, peer, definition, meaning }) => {
       const why = cause === "sight" ? "from what it saw" : `${AFTER[cause]} ${peer}`;
-      const when = html("button.link", { type: "button", onclick: () => choose("game", game) }, `game ${number(game)}`);
-      const text = html("div", expression(definition), html("span.detail", when, `, ${why}`));
+      const text = html("div", expression(definition), html("span.detail", gameLink(game), `, ${why}`));
       return html("li", swatch(storyOf(chosen.word).hueOf(meaning)), text);
     };
     const heading = html("h3", `Its definitions of ${words[chosen.word]}`);
     const listed = own.length ? paged("ol.senses", own, item, 25) : [note("It never learned this word.")];
-    definitions.replaceChildren(heading, ...listed, ...finalUsage(agents[chosen.agent]));
+    definitions.replaceChildren(note(standing(agents[chosen.agent])), heading, ...listed, ...finalUsage(agents[chosen.agent]));
   });
-  onChoice(["agent", "word", "game"], listGames);
-  const bar = html("div.toolbar", picker("Agent", "agent", agents.map((agent) => agent.name)), filter, count);
-  return card("An agent's history", bar, html("div.columns.top", definitions, html("div", list, controls)));
+  onChoice(["agent", "word", "game", "all"], listGames);
+  const bar = html("div.toolbar", picker("Agent", "agent", agents.map((agent) => agent.name)), filter);
+  const whole = card("An agent's history", bar, html("div.columns.top", definitions, html("div", count, list, controls)));
+  whole.classList.add("history");
+  return whole;
+}
+
+// All that sets an agent apart, as one line.
+function standing({ name, group, member, lying, joined, left, silent, elder }) {
+  const f1 = share(ownEntry(run.agentScores, name));
+  const facts = [
+    group !== name && `group ${group}`,
+    member !== "ostend" && `a ${member}`,
+    lying > 0 && `lies about ${percent(lying)} of the individuals`,
+    joined > 0 && `joined after game ${number(joined)}${elder === null ? "" : `, to succeed ${agents[elder].name}`}`,
+    left !== null && (silent ? `fell silent at game ${number(left)}` : `left after game ${number(left)}`),
+    f1 && `held-out F1 ${f1}`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+// For each agent that honest ones count as a dissenter on the word at the end, how many of them do.
+function dissentOn(word) {
+  const honest = agents.filter((agent) => !agent.lying);
+  const named = honest.flatMap(({ name }) => ownEntry(ownEntry(run.beliefs, name) ?? {}, word)?.dissenters ?? []);
+  const counts = Map.groupBy(named, (name) => name);
+  const found = agents.filter(({ name }) => counts.has(name)).map(({ name, number }) => [number, counts.get(name).length]);
+  return new Map(found.sort((a, b) => b[1] - a[1]));
+}
+
+function wordsCard() {
+  function item(word, at) {
+    const held = [...latestMeanings[at]].filter(([agent]) => agents[agent].left === null);
+    const meanings = counted(new Set(held.map(([, meaning]) => meaning)).size, "meaning");
+    const [dissent, f1] = [dissentOn(word), share(ownEntry(run.scores, word))];
+    const name = html("button.link", { type: "button", onclick: () => choose("word", at) }, word);
+    const facts = [run.finished ? "settled at " : "last changed at ", gameLink(settledAt[at])];
+    const dissenters = agentList([...dissent.keys()], (agent) => ` (for ${counted(dissent.get(agent), "agent")})`);
+    return html(
+      "li",
+      name,
+      html("span.detail", " ", facts, ` · ${meanings} among ${counted(held.length, "agent")}`, f1 && ` · held-out F1 ${f1}`),
+      dissent.size > 0 && html("div.detail", "Dissenters: ", dissenters),
+    );
+  }
+  const key = "A word has settled when no agent changes its members any more. A dissenter is an agent whose labels an honest agent has set aside, because they contradict those that it goes by.";
+  return card("Words", paged("ul.roster", words, item, 10), note(key));
+}
+
+function agentsCard() {
+  const those = (test, after) => agents.some(test) && agentList(agents.filter(test).map(({ number }) => number), after);
+  const when = (key) => (agent) => ` (game ${number(agents[agent][key])})`;
+  const summary = pairs("dl.facts", [
+    ["lie", those((agent) => agent.lying > 0) || "none"],
+    ["joined", those((agent) => agent.joined > 0, when("joined")) || "none after the start"],
+    ["left", those((agent) => agent.left !== null, when("left")) || "none"],
+  ]);
+  const list = html("ul.roster");
+  const { controls, show } = pager(list, (agent) => html("li", agentLink(agent.number), html("span.detail", ` ${standing(agent)}`)), 8);
+  const search = (typed) =>
+    show(agents.filter((agent) => typed.every((part) => `${agent.name} ${standing(agent)}`.toLowerCase().includes(part))));
+  search(wordsOf(recall("find")));
+  return card("Agents", summary, html("div.toolbar", searchBox("Find an agent", "find", search)), list, controls);
 }
 
 function societyOutcome() {
   const end = run.curves.at(-1) ?? {};
-  const share = (value) => Number.isFinite(value) && value.toFixed(3);
   const figures = [
     ["success", share(end.success)],
     ["held-out F1", share(end.f1)],
@@ -323,6 +466,13 @@ const present = agents.filter((agent) => agent.left === null).length;
 const facts = [counted(present, "agent"), counted(words.length, "word"), counted(last, "game"), `seed ${run.seed}`];
 const subtitle = html("p.subtitle", facts.join(" · "), !run.finished && chip("unfinished", "warn"));
 const cards = words.length
-  ? [societyOutcome(), controls(), html("div.columns", networkCard(), meaningsCard()), curvesCard(), historyCard()]
+  ? [
+      societyOutcome(),
+      controls(),
+      html("div.columns", networkCard(), meaningsCard()),
+      html("div.columns", wordsCard(), agentsCard()),
+      curvesCard(),
+      historyCard(),
+    ]
   : [note("Nothing has been played yet.")];
 document.querySelector("main").replaceChildren(masthead("society", run.title, subtitle), ...cards);
