@@ -60,6 +60,7 @@ nav:
       - guide/results.md
       - guide/merge.md
       - guide/society.md
+      - guide/member.md
   - Reference:
       - Python: [api.md, api-results.md, api-classes.md, settings.md, judges.md, extending.md]
       - Tasks: [dialogue.md, aligning.md, review.md, linking.md, consensus.md, memory.md]

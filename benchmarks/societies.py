@@ -97,12 +97,10 @@ def pupils(seeds: range, sample: float = 0.5) -> None:
     for seed in seeds:
         pairs.append((honest := scores(seed, 0.0), lied_to := scores(seed, 1.0)))
         print(
-            f"  seed {seed}: no liar {fmean(honest):.3f}, one liar {fmean(lied_to):.3f}, worst {min(lied_to):.3f}",
+            f"  seed {seed}: {fmean(honest):.3f}; with a liar {fmean(lied_to):.3f}, worst {min(lied_to):.3f}",
             flush=True,
         )
-    print(
-        f"Four pupils, three teachers that see {sample:.0%}: F1 {spread(fmean(each) for _, each in pairs)} with a liar"
-    )
+    print(f"Pupils of three teachers that see {sample:.0%}, one a liar: F1 {spread(fmean(f1) for _, f1 in pairs)}")
     print(f"  they lose {spread(fmean(honest) - fmean(lied_to) for honest, lied_to in pairs)}")
 
 

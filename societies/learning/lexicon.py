@@ -7,7 +7,7 @@ those that seem to mean something else by the word. Definitions are fitted to th
 import math
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated
 
@@ -142,7 +142,7 @@ class Lexicon:
             self._forget(entry, changed)
 
     def learn(self, word: str, lesson: HeardLabels, definition: Concept, hops: int) -> None:
-        """The lesson's definition was audited, so it stands unless the agent has other labels too."""
+        """Take a lesson. Its definition was audited, so the agent adopts it unless it has other labels too."""
         self.hear(word, lesson)
         entry = self.entries[word]
         entry.hops = min(entry.hops, hops + 1)
@@ -157,7 +157,7 @@ class Lexicon:
         return trust.is_credible(self.reputation.get(teller, 1.0), self._noise)
 
     def is_contested(self, word: str) -> bool:
-        """Whether labels may be wrong or out of date: there is noise, some contradict others, or the meaning has changed."""
+        """Whether labels may be wrong: there is noise, some contradict others, or the meaning has changed."""
         entry = self.entries[word]
         doubts = self._noise or entry.apart or entry.changed
         return bool(doubts) or any(account.wrong for each in self.entries.values() for account in each.accounts)
@@ -183,8 +183,11 @@ class Lexicon:
         return self._camps[word]
 
     def reconsider(self, word: str, disputed: int | None = None) -> None:
-        """Tune the definition if labels contradict it. Otherwise, if no label decides the `disputed` individual in
-        the agent's favour, fit from scratch, so that agents with the same labels reach the same meaning."""
+        """Mend the definition if labels contradict it.
+
+        If they do not, but no label supports the agent on the `disputed` individual either, it fits from scratch.
+        Agents with the same labels then reach the same meaning, whatever they held before.
+        """
         entry = self.entries[word]
         camp, labels = self.camp(word)
         covered = self.covered(entry.definition)
@@ -298,7 +301,10 @@ class Lexicon:
                 entry.apart, entry.errors, entry.wanted = [], 0, 0
 
     def _credible(self, word: str) -> list[Witness]:
-        """A teacher's inferences are set aside once they are contradicted, and enough has been seen first-hand."""
+        """The witnesses that the agent believes.
+
+        A teacher's inferred labels are left out if first-hand labels contradict them and are at least half as many.
+        """
         credible = [witness for witness in self.witnesses(word) if witness.weight]
         if not any(witness.hearsay for witness in credible):
             return credible
@@ -326,7 +332,8 @@ class Lexicon:
             # The suspects have a definition of their own, so each witness joins the side that fits it better.
             theirs, ours = nearer, [witness for witness in credible if witness not in nearer]
             apart = self.fit(trust.vote(ours), apart)
-        # With a second meaning, two definitions fit far better than one. With liars, one side has all the errors.
+        # There are two reasons to keep the sides apart. If they mean different things, a definition for each makes
+        # under a third of the errors of one for both. If one side lies, the errors all fall on that side.
         explained = 3 * (self._errors(ours, apart) + self._errors(theirs, other)) < self._errors(credible, together)
         if not (explained or trust.errs_alone(ours, theirs, self.covered(apart), self.covered(together))):
             return together, []

@@ -20,14 +20,15 @@ def _unpacked(numbers: list[int]) -> dict[int, bool]:
 
 
 Labelling = Annotated[dict[int, bool], BeforeValidator(_unpacked), PlainSerializer(_packed)]
-"""Whether each of some individuals is a member. They are most of a checkpoint, which has one number for each."""
+"""Whether each of some individuals is a member. Labels fill most of a checkpoint, so each is stored as one number:
+the individual's id for a member, and its complement (~id) otherwise."""
 
 SLIPS = 0.1
 """The share of labels on which those who mean the same may differ, from each other or from their definition."""
 _BENEFIT_OF_DOUBT = (4.0, 0.5)
 """The right and wrong labels that a stranger is credited with."""
 _REPUTATION = 4.0
-"""For how many labels a witness's record on all words counts, when it is judged on one."""
+"""When a witness is judged on one word, its accuracy on all words weighs as much as this many labels."""
 _LEAST_ACCURACY = 0.75
 _HEARSAY = 0.25
 """The weight of a label that a teacher inferred, beside one that it saw."""
@@ -47,7 +48,7 @@ class HeardLabels:
     hearsay: bool = False
     """Whether the source only inferred them, as a teacher does that has not seen every individual."""
     right: int = 0
-    """How many of the labels agree with what the agent saw for itself."""
+    """How many of the labels agree with what the agent saw for itself or, if it saw nothing, with the majority."""
     wrong: int = 0
 
     @property
@@ -117,7 +118,7 @@ def witnesses(accounts: Sequence[HeardLabels], reputation: Mapping[str, float], 
 
 
 def vote(camp: Sequence[Witness]) -> Labelling:
-    """The weightier label of each individual. A tie gives none."""
+    """For each individual, the label whose witnesses weigh more. An individual on which they tie is left out."""
     if len(camp) == 1:
         return camp[0].labels
     balance: dict[int, float] = {}

@@ -193,6 +193,13 @@ def test_a_person_joins_at_the_terminal(tmp_path):
     assert me["words"]["Sweet"]["definition"] == "yes to 2 individuals so far"
 
 
+def test_the_example_mixes_the_baselines(tmp_path, monkeypatch, capsys):
+    society_file(tmp_path)
+    monkeypatch.setattr("sys.argv", ["baselines.py", str(tmp_path / "orchard.ttl"), "Sweet"])
+    runpy.run_path(str(ROOT / "examples/society/baselines.py"), run_name="__main__")
+    assert [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()] == [1, 1, 0]
+
+
 def test_the_released_example_rules_still_work(tmp_path):
     rules = runpy.run_path(str(ROOT / "tests/stored/0.2.0/rules.py"))
     keys = {"measures": [rules["longest"]], "game": rules["by_frequency"], "repair": rules["no_gossip"]}

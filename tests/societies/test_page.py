@@ -203,8 +203,8 @@ def test_on_a_phone_names_and_the_focus_stay_visible_and_a_tap_leads_to_the_hist
     expect(card(page, "An agent's history").get_by_text("oak played")).to_be_attached()
     expect(page.get_by_role("heading", name="An agent's history")).to_be_in_viewport()
     for _ in range(25):
-        gap = "document.activeElement.getBoundingClientRect().top - document.querySelector('.controls').getBoundingClientRect().bottom"
-        assert page.evaluate(gap) >= 0
+        focus, bar = (page.locator(selector).bounding_box() for selector in (":focus", ".controls"))
+        assert focus["y"] >= bar["y"] + bar["height"]
         page.keyboard.press("Shift+Tab")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 

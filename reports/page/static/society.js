@@ -41,7 +41,10 @@ const withinRun = (game) => Math.min(last, Math.max(0, Math.floor(+game) || 0));
 const addressed = () => ({
   game: withinRun(recall("game") || last),
   word: Math.max(0, words.indexOf(recall("word"))),
-  agent: Math.max(0, agents.findIndex((agent) => agent.name === recall("agent"))),
+  agent: Math.max(
+    0,
+    agents.findIndex((agent) => agent.name === recall("agent")),
+  ),
   all: recall("all") ? 1 : 0,
 });
 readAddress();
@@ -229,7 +232,8 @@ function networkCard() {
 
 // One meaning, with each wording that its holders have. `Milk_a1` and `Milk_a2` are one wording, in private names.
 function senseItem(holders) {
-  const wording = ({ agent, definition, members }) => `${members} ${definition.replaceAll(`_${agents[agent].name}`, "")}`;
+  const wording = ({ agent, definition, members }) =>
+    `${members} ${definition.replaceAll(`_${agents[agent].name}`, "")}`;
   const wordings = [...Map.groupBy(holders, wording).values()].sort((a, b) => b.length - a.length);
   const item = (same) => {
     const [{ agent, definition, members }] = same;
@@ -266,7 +270,11 @@ function meaningsCard() {
     const { samples, span } = storyOf(chosen.word);
     const label = `Agents by their meaning of ${words[chosen.word]}`;
     chart = bandChart(samples, [...Array(HUES).keys(), "other"], { ...chartSettings(marks), label, last: span });
-    const when = [run.finished ? " No agent changed it after " : " So far, none has changed it after ", gameLink(settledAt[chosen.word]), "."];
+    const when = [
+      run.finished ? " No agent changed it after " : " So far, none has changed it after ",
+      gameLink(settledAt[chosen.word]),
+      ".",
+    ];
     frame.replaceChildren(note(`${label}.`, when), chart.element, driftKey(marks));
   });
   onChoice(["game", "word"], () => {
@@ -275,13 +283,19 @@ function meaningsCard() {
     show(senses.sort((a, b) => b.length - a.length));
     told.replaceChildren(...driftNotes());
   });
-  const compared = run.severalSources && note("Meanings count as one if they agree on the individuals that all the ontologies have.");
+  const compared =
+    run.severalSources && note("Meanings count as one if they agree on the individuals that all the ontologies have.");
   return card("Meanings over time", frame, told, list, controls, compared);
 }
 
 function curvesCard() {
   const titles = { meanings: "meanings of a word", length: "definition length", labels: "labels spent" };
-  const scores = [["f1", "held-out F1"], ["success", "success"], ["f1_pooled", "pooled"], ["f1_alone", "alone"]];
+  const scores = [
+    ["f1", "held-out F1"],
+    ["success", "success"],
+    ["f1_pooled", "pooled"],
+    ["f1_alone", "alone"],
+  ];
   const varies = (key) => run.curves.some((point) => point[key] !== run.curves[0][key]);
   const others = Object.keys(run.curves[0] ?? {})
     .filter((key) => key !== "game" && !scores.some(([score]) => score === key))
@@ -289,11 +303,22 @@ function curvesCard() {
     .filter((key) => !["agents", "lessons"].includes(key) || varies(key));
   const settings = chartSettings(drifts.map(({ game }) => game));
   const charts = [
-    curveChart(run.curves, scores.filter(([key]) => key !== "f1_pooled" || Number.isFinite(run.curves[0]?.[key])), { ...settings, isShare: true }),
+    curveChart(
+      run.curves,
+      scores.filter(([key]) => key !== "f1_pooled" || Number.isFinite(run.curves[0]?.[key])),
+      { ...settings, isShare: true },
+    ),
     ...others.map((key) => curveChart(run.curves, [[key, Object.hasOwn(titles, key) ? titles[key] : key]], settings)),
   ];
   onChoice(["game"], () => charts.forEach((chart) => chart.moveTo(chosen.game)));
-  return card("Curves", html("div.curves", charts.map((chart) => chart.element)), driftKey(drifts));
+  return card(
+    "Curves",
+    html(
+      "div.curves",
+      charts.map((chart) => chart.element),
+    ),
+    driftKey(drifts),
+  );
 }
 
 const OUTCOMES = {
@@ -316,7 +341,11 @@ function gameItem(row) {
     ({ word, peer, cause }) => word === games.word[row] && cause !== "hearing" && [speaker, hearer].includes(peer),
   );
   const group = ([heading, tone, ...names]) =>
-    html("ul.chips", html("li.detail", `${texts[heading]}:`), names.map((name) => nameChip(name, texts[tone])));
+    html(
+      "ul.chips",
+      html("li.detail", `${texts[heading]}:`),
+      names.map((name) => nameChip(name, texts[tone])),
+    );
   const said = (speaker, text, groups = []) => html("li", html("b", `${speaker}: `), text, groups.map(group));
   const content = () =>
     html(
@@ -381,11 +410,28 @@ function historyCard() {
     };
     const heading = html("h3", `Its definitions of ${words[chosen.word]}`);
     const listed = own.length ? paged("ol.senses", own, item, 25) : [note("It never learned this word.")];
-    definitions.replaceChildren(note(standing(agents[chosen.agent])), heading, ...listed, ...finalUsage(agents[chosen.agent]));
+    definitions.replaceChildren(
+      note(standing(agents[chosen.agent])),
+      heading,
+      ...listed,
+      ...finalUsage(agents[chosen.agent]),
+    );
   });
   onChoice(["agent", "word", "game", "all"], listGames);
-  const bar = html("div.toolbar", picker("Agent", "agent", agents.map((agent) => agent.name)), filter);
-  const whole = card("An agent's history", bar, html("div.columns.top", definitions, html("div", count, list, controls)));
+  const bar = html(
+    "div.toolbar",
+    picker(
+      "Agent",
+      "agent",
+      agents.map((agent) => agent.name),
+    ),
+    filter,
+  );
+  const whole = card(
+    "An agent's history",
+    bar,
+    html("div.columns.top", definitions, html("div", count, list, controls)),
+  );
   whole.classList.add("history");
   return whole;
 }
@@ -409,7 +455,9 @@ function dissentOn(word) {
   const honest = agents.filter((agent) => !agent.lying);
   const named = honest.flatMap(({ name }) => ownEntry(ownEntry(run.beliefs, name) ?? {}, word)?.dissenters ?? []);
   const counts = Map.groupBy(named, (name) => name);
-  const found = agents.filter(({ name }) => counts.has(name)).map(({ name, number }) => [number, counts.get(name).length]);
+  const found = agents
+    .filter(({ name }) => counts.has(name))
+    .map(({ name, number }) => [number, counts.get(name).length]);
   return new Map(found.sort((a, b) => b[1] - a[1]));
 }
 
@@ -424,16 +472,28 @@ function wordsCard() {
     return html(
       "li",
       name,
-      html("span.detail", " ", facts, ` · ${meanings} among ${counted(held.length, "agent")}`, f1 && ` · held-out F1 ${f1}`),
+      html(
+        "span.detail",
+        " ",
+        facts,
+        ` · ${meanings} among ${counted(held.length, "agent")}`,
+        f1 && ` · held-out F1 ${f1}`,
+      ),
       dissent.size > 0 && html("div.detail", "Dissenters: ", dissenters),
     );
   }
-  const key = "A word has settled when no agent changes its members any more. A dissenter is an agent whose labels an honest agent has set aside, because they contradict those that it goes by.";
+  const key =
+    "A word has settled when no agent changes its members any more. A dissenter is an agent whose labels an honest agent has set aside, because they contradict those that it goes by.";
   return card("Words", paged("ul.roster", words, item, 10), note(key));
 }
 
 function agentsCard() {
-  const those = (test, after) => agents.some(test) && agentList(agents.filter(test).map(({ number }) => number), after);
+  const those = (test, after) =>
+    agents.some(test) &&
+    agentList(
+      agents.filter(test).map(({ number }) => number),
+      after,
+    );
   const when = (key) => (agent) => ` (game ${number(agents[agent][key])})`;
   const summary = pairs("dl.facts", [
     ["lie", those((agent) => agent.lying > 0) || "none"],
@@ -441,9 +501,15 @@ function agentsCard() {
     ["left", those((agent) => agent.left !== null, when("left")) || "none"],
   ]);
   const list = html("ul.roster");
-  const { controls, show } = pager(list, (agent) => html("li", agentLink(agent.number), html("span.detail", ` ${standing(agent)}`)), 8);
+  const { controls, show } = pager(
+    list,
+    (agent) => html("li", agentLink(agent.number), html("span.detail", ` ${standing(agent)}`)),
+    8,
+  );
   const search = (typed) =>
-    show(agents.filter((agent) => typed.every((part) => `${agent.name} ${standing(agent)}`.toLowerCase().includes(part))));
+    show(
+      agents.filter((agent) => typed.every((part) => `${agent.name} ${standing(agent)}`.toLowerCase().includes(part))),
+    );
   search(wordsOf(recall("find")));
   return card("Agents", summary, html("div.toolbar", searchBox("Find an agent", "find", search)), list, controls);
 }

@@ -4,14 +4,19 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const swatch = (colour) => html(`i.swatch.hue-${colour}`);
 
 const driftKey = (marks) =>
-  html("p.legend", { hidden: !marks.length }, html("span", html("i.drift-key"), "a word's true meaning was changed here"));
+  html(
+    "p.legend",
+    { hidden: !marks.length },
+    html("span", html("i.drift-key"), "a word's true meaning was changed here"),
+  );
 
 // For each agent, where its name covers no node and no other name, or null. Spots away from the middle come first.
 // A successor has its elder's place, and only one of the two stays, so their names may overlap.
 function labelSpots(agents, at, radius, size) {
   const [HEIGHT, LETTER] = [12, 7];
   const taken = agents.map((agent) => ({ centre: at(agent), half: [radius + 1, radius + 1] }));
-  const overlap = (a, b) => [0, 1].every((axis) => Math.abs(a.centre[axis] - b.centre[axis]) < a.half[axis] + b.half[axis]);
+  const overlap = (a, b) =>
+    [0, 1].every((axis) => Math.abs(a.centre[axis] - b.centre[axis]) < a.half[axis] + b.half[axis]);
   return agents.map((agent) => {
     const half = [(LETTER * agent.name.length) / 2, HEIGHT / 2 + 1];
     const boxes = [0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6].map((step) => {
@@ -21,7 +26,9 @@ function labelSpots(agents, at, radius, size) {
       return { centre: at(agent).map((part, axis) => part + reach * way[axis]), half, place: agent.place };
     });
     const isInside = ({ centre }) => centre.every((part, axis) => part >= half[axis] && part <= size - half[axis]);
-    const box = boxes.find((box) => isInside(box) && !taken.some((other) => other.place !== box.place && overlap(box, other)));
+    const box = boxes.find(
+      (box) => isInside(box) && !taken.some((other) => other.place !== box.place && overlap(box, other)),
+    );
     if (!box) return null;
     taken.push(box);
     return { x: box.centre[0], y: box.centre[1] + HEIGHT / 3 };
