@@ -124,7 +124,7 @@ def test_the_figures_words_and_agents_are_the_results(page, run):
     (left,) = (event["agent"] for event in trace if event["event"] == "leave")
     agents = opened(card(page, "Agents"))
     assert f"lie liar joined a8 (game 100) left {left} (game 200)" in agents
-    assert "oak a tree" in agents and "liar lies about 100% of the individuals" in agents
+    assert "oak kind tree" in agents and "liar lies about 100% of the individuals" in agents
     for agent in result["agents"]:
         assert re.search(rf"\b{agent['name']} ((?!held-out).)*held-out F1 {agent['f1']:.3f}", agents)
 

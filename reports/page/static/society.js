@@ -441,7 +441,7 @@ function standing({ name, group, member, lying, joined, left, silent, elder }) {
   const f1 = share(ownEntry(run.agentScores, name));
   const facts = [
     group !== name && `group ${group}`,
-    member !== "ostend" && `a ${member}`,
+    member !== "ostend" && `kind ${member}`,
     lying > 0 && `lies about ${percent(lying)} of the individuals`,
     joined > 0 && `joined after game ${number(joined)}${elder === null ? "" : `, to succeed ${agents[elder].name}`}`,
     left !== null && (silent ? `fell silent at game ${number(left)}` : `left after game ${number(left)}`),
@@ -483,7 +483,7 @@ function wordsCard() {
     );
   }
   const key =
-    "A word has settled when no agent changes its members any more. A dissenter is an agent whose labels an honest agent has set aside, because they contradict those that it goes by.";
+    "These are as at the end. A word has settled when no agent changes its members any more. A dissenter is an agent whose labels an honest agent has set aside, because they contradict those that it goes by.";
   return card("Words", paged("ul.roster", words, item, 10), note(key));
 }
 
