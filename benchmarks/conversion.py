@@ -17,6 +17,10 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
+import pyarrow as pa
+from pyarrow.csv import write_csv
+
 import ostend
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -72,34 +76,34 @@ def plants(folder: Path, data: Path) -> None:
     print(f"copying the JRC's type: {mean(copied):.3f} of the units")
 
 
+def write_large(folder: Path, rows: int) -> None:
+    """Fifteen columns drawn from a generated pair's, and five more. Five of the twenty hardly repeat."""
+    made, rng = list(things(random.Random(0), 20_000)), np.random.default_rng(0)
+    with (folder / "theirs.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([made[0][0], *(theirs.values() for theirs, _ in made[:1000])])
+    drawn = [pa.array(column) for column in zip(*(ours for _, ours in made), strict=True)]
+    columns = [each.take(np.append(np.arange(1000), rng.integers(len(made), size=rows - 1000))) for each in drawn]
+    columns[0] = pa.array([*drawn[0][:1000].to_pylist(), *(f"L{each}" for each in rng.permutation(rows - 1000))])
+    columns += [rng.normal(0, 9999, rows).round(2), rng.random(rows).round(8), rng.integers(10**9, size=rows)]
+    columns += [
+        rng.choice(list("xyz"), rows),
+        [f"note {each:x}" for each in rng.integers(2**48, size=rows).tolist()],
+    ]
+    table = pa.table(columns, [f"b{at}" for at in range(20)])
+    write_csv(table, folder / "ours.csv")
+    write_csv(table[:2000], folder / "sample.csv")
+
+
 def scale(folder: Path, rows: int) -> None:
-    """The learner has 20 columns, and the teacher 1,000 of its rows. Each step is a process of its own."""
-    rng = random.Random(0)
-    with (
-        (folder / "theirs.csv").open("w", newline="") as first,
-        (folder / "ours.csv").open("w", newline="") as second,
-    ):
-        teacher, learner = csv.writer(first), csv.writer(second)
-        for number, (theirs, ours) in enumerate(things(rng, rows)):
-            if not number:
-                teacher.writerow(theirs)
-                learner.writerow(f"b{at}" for at in range(20))
-            if number < 1000:
-                teacher.writerow(theirs.values())
-            more = [
-                f"{rng.gauss(0, 99):.2f}",
-                rng.choice("xyz"),
-                f"note {rng.getrandbits(48):x}",
-                rng.randrange(10**9),
-            ]
-            learner.writerow([*ours, *more, f"{rng.random():.8f}"])
+    """The rows are learned on a sample, and convert the whole table. Each step is a process of its own."""
+    write_large(folder, rows)
+    ostend.align(folder / "theirs.csv", folder / "sample.csv", out=folder / "run")
     steps = {
         "load": "ostend.load('ours.csv')",
-        "align": "ostend.align('theirs.csv', 'ours.csv', out='run')",
-        "convert": "ostend.convert('run', out='converted.csv')",
+        "convert": "ostend.convert('run', learner='ours.csv', out='converted.csv')",
     }
     for name, code in steps.items():
-        peak = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
         before, began = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         memory = subprocess.check_output([sys.executable, "-c", f"import ostend; {code}; {peak}"], cwd=folder)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)

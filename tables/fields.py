@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import replace
+from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 from ..base.dates import read_dates
 from ..base.errors import InputError
 from ..base.options import option
-from ..base.values import is_placeholder, placeholders, read_number
+from ..base.values import folded, is_placeholder, placeholders, read_number
 from ..base.wording import counted, excerpt
 from .arrays import NUMBER, bits, encoded, floats, matching, only, pc, places, texts, whole
 from .dates import ISO, pattern_of, spelt
@@ -29,6 +30,10 @@ _STRAYS = 0.05
 _ISO_DAY = r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _ISO_TIME = _ISO_DAY + r"[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][0-9]{2}(:?[0-9]{2})?)?$"
 UNIT = re.compile(r"(?<=[0-9])\s+[^\W\d_]{1,3}$|(?<=[0-9])\s*°[CF]?$")
+_FAILED = re.compile(r"#[A-Z/0]+[!?]|(?i:[-+]?inf(inity)?)")
+"""What a spreadsheet or a program writes where its arithmetic failed."""
+_DAY_ZERO = date(1899, 12, 30)
+"""From which spreadsheets count days."""
 _ANSWERS = {"none", "unknown", "unspecified", "undefined", "not applicable"}
 """Words that mean a missing number, but are a category like any other."""
 
@@ -92,7 +97,7 @@ class Cells:
     def strays(self, unread: np.ndarray, noun: str, is_stated: bool) -> str | None:
         """A remark on the cells that are neither read nor placeholders. None if they are too many."""
         cells = self.distinct.take(unread).to_pylist()
-        blank = np.array([is_placeholder(cell) for cell in cells], bool)
+        blank = np.array([is_placeholder(cell) or bool(_FAILED.fullmatch(cell)) for cell in cells], bool)
         odd, filled = unread[~blank], self.counts.sum() - self.counts[unread[blank]].sum()
         if not len(odd):
             return "" if filled else None
@@ -100,7 +105,7 @@ class Cells:
             raise self.fault(int(odd[0]), f"is not a {noun}; mend it, or set {self.remedy('text')}")
         count = int(self.counts[odd].sum())
         is_code = any(re.fullmatch(r"0\d+|(?=.*\d)[A-Z\d-]+", cell) for cell in cells if not is_placeholder(cell))
-        if count > _STRAYS * filled or (is_code and noun == "number"):
+        if count > max(_STRAYS * filled, filled >= 10) or (is_code and noun == "number"):
             return None
         return f"{counted(count, 'other cell')} read as empty, such as {excerpt(self.distinct[odd[0]].as_py(), 30)}"
 
@@ -212,6 +217,9 @@ def _dates(cells: Cells, kind: str | None) -> Field | None:
         return _times(cells)
     written = cells.distinct.to_pylist()
     days = read_dates(written, day_first={"day-first": True, "month-first": False}.get(kind or ""))
+    if kind is not None:
+        serials = [re.fullmatch(r"\d{5}", cell) and _DAY_ZERO + timedelta(int(cell)) for cell in written]
+        days = [day or serial for day, serial in zip(days, serials, strict=True)]
     for at in (at for at, day in enumerate(days) if day is None):
         if read_dates([written[at]], day_first=True)[0]:
             raise cells.fault(at, f"could be either of two days; set {cells.remedy('day-first', 'month-first')}")
@@ -274,7 +282,7 @@ def _text(cells: Cells, kind: str | None) -> Field:
 
 def _category_key(cell: str) -> str:
     """`Tea`, `TEA` and `tea.` are one category, but the grades `a` and `A` are two."""
-    return cell if len(cell) == 1 else " ".join(cell.casefold().split()).removesuffix(".")
+    return cell if len(cell) == 1 else folded(cell).removesuffix(".")
 
 
 def _changed(cells: pa.Array, values: pa.Array) -> dict[str, str]:

@@ -37,6 +37,11 @@ def check_size(origin: object, rows: int, columns: int) -> None:
 def text_sheet(path: Path, encoding: str | None = None, skip: int = 0) -> Sheet:
     notes: list[str] = []
     content = _as_utf8(read_bytes(path, MAX_TABLE_BYTES), path, encoding, notes)
+    if b"\0" in content:
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
+        raise InputError(f"{path}, line {line}: it holds a NUL character, so it is damaged or is no text")
+    if content.startswith(b"```"):  # Markdown's fence, if it was pasted.
+        content = re.sub(rb"\A```[^\r\n]*|```\s*\Z", b"", content)
     if declared := re.match(rb'"?sep=(.)"?[,;\t]*(?=[\r\n])', content, re.IGNORECASE):
         content, separator = content[declared.end() :], declared[1].decode()
     else:
@@ -63,14 +68,14 @@ def _separator(lines: list[str]) -> str:
 
 def _as_utf8(content: bytes, path: Path, encoding: str | None, notes: list[str]) -> bytes:
     if encoding is None:
-        if b"\0" not in content and _is_utf8(content):
+        if b"\0" not in content[:4] and _is_utf8(content):
             return content.removeprefix(codecs.BOM_UTF8)
         import chardet
 
         # A table is mostly digits and codes, so only its words outside ASCII are evidence. With little of that,
         # the likeliest source is a Western spreadsheet.
         words = islice(re.finditer(rb"(?<![A-Za-z])[A-Za-z ]{0,30}[\x80-\xff][^\n,;\t]*", content), 2000)
-        sample = content[:_SAMPLE_BYTES] if b"\0" in content else b" ".join(word[0] for word in words)
+        sample = content[:_SAMPLE_BYTES] if b"\0" in content[:4] else b" ".join(word[0] for word in words)
         guess = chardet.detect(sample, prefer_superset=True)
         if not (encoding := guess["encoding"]):
             raise InputError(f"{path} is not text in any known encoding")

@@ -45,6 +45,9 @@ def sheet_of(
         headings, rows = [""] * len(grid), rows[at:]
     else:
         rows = rows[at + 1 + (skip or _orange_rows(top[at + 1 : at + 3])) :]
+        if not skip and len(rows) and _are_units(_cells(grid, rows[0]), top[at + 2 :]):
+            notes.append(f"line {lines[rows[0]]} was taken for the columns' units, and left out")
+            rows = rows[1:]
         first = next(place for place, heading in enumerate(headings) if heading)
         again = np.flatnonzero(bits(pc.equal(grid[first], headings[first])))
         rows = rows[~np.isin(rows, [row for row in again[:_MOST_TOTALS] if _cells(grid, row) == headings])]
@@ -94,6 +97,15 @@ def _is_record(first: list[str], rest: list[list[str]]) -> bool:
     numbers = [int(cell) for cell, _ in starts if cell.isdecimal()]
     is_run = len(numbers) == len(starts) > 1 and {*np.diff(numbers)} == {1}
     return bool(starts) and all(_kind(cell) in kinds for cell, kinds in starts) and not is_run
+
+
+def _are_units(row: list[str], rest: list[list[str]]) -> bool:
+    """Whether it has words such as `kg` over numbers, no number itself, and nothing over text, unless in brackets."""
+    is_text = [2 * sum(_kind(each[at]) == "text" for each in rest[:20]) >= len(rest[:20]) for at in range(len(row))]
+    filled = [(cell, over_text) for cell, over_text in zip(row, is_text, strict=True) if cell]
+    are_words = all(_kind(cell) == "text" for cell, over_text in filled if not over_text)
+    is_bare = all(cell[0] in "([-" for cell, over_text in filled if over_text)
+    return len(rest) > 1 and are_words and is_bare and not all(over_text for _, over_text in filled)
 
 
 def _orange_rows(rows: list[list[str]]) -> int:

@@ -126,7 +126,7 @@ class Cases:
         )
 
     def _near(self, numbers: Floats, tolerance: float | Floats, exact: Bits) -> Agreement:
-        limit, compared = np.broadcast_to(tolerance, self.size) * (1 + 1e-6), ~np.isnan(numbers)
+        limit, compared = tolerance * (1 + 1e-6) + 1e-13 * np.abs(self.numbers), ~np.isnan(numbers)
 
         def near(first: np.ndarray, second: np.ndarray) -> Bits:
             return np.abs(self.numbers[first] - numbers[second]) <= limit[first]

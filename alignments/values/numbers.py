@@ -19,6 +19,8 @@ _UNITS = (
 """Exact factors, up to a power of ten. Rounded data alone would leave their last digits open."""
 _OFFSETS = (0, 32, -160 / 9, 273.15, -273.15, -459.67, 459.67 / 1.8)
 _MOST_CASES = 2000
+_MOST_DECIMALS = 10
+"""A column with more was not rounded at all."""
 
 
 def number_formulas(cases: Cases, source: Relation, numbers: Floats) -> Iterator[Relation]:
@@ -28,12 +30,14 @@ def number_formulas(cases: Cases, source: Relation, numbers: Floats) -> Iterator
     if len(np.unique(x)) < 3 or len(np.unique(y)) < 3 or abs(np.corrcoef(_ranks(x), _ranks(y))[0, 1]) < 0.5:
         return
     own = precision_of(cases.evaluator.values(source))
-    if own > cases.digits:
+    if cases.digits < min(own, _MOST_DECIMALS):
         yield from (call(function, source, cases.digits) for function in ("round", "truncate"))
     if (line := _line(x, y, cases.digits, own)) and line != (1, 0):
         written = [np.format_float_positional(each, 12, fractional=False, trim="-") for each in line]
         scaled = call("scale", source, *written[: 1 + bool(line[1])])
-        yield from (scaled, call("round", scaled, cases.digits), call("truncate", scaled, cases.digits))
+        yield scaled
+        if cases.digits <= _MOST_DECIMALS:
+            yield from (call(function, scaled, cases.digits) for function in ("round", "truncate"))
 
 
 def _ranks(numbers: Floats) -> np.ndarray:

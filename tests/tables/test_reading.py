@@ -57,6 +57,8 @@ def test_it_says_what_it_took_each_column_for(saved):
         CLEAN.replace("2001-03-25", "25/03/2001")
         .replace("1999-12-01", "01/12/1999")
         .replace("2010-07-04", "4 July 2010"),
+        f"```csv|{CLEAN}|```",
+        CLEAN.replace("town|", "town|,,MW,,|").replace("c,Coal,,", "c,Ｃｏａｌ,#DIV/0!,"),
         CLEAN.replace("town|", "town|string,d,c,t,string|meta,class,,,|"),
     ],
 )
@@ -139,6 +141,7 @@ def test_options_correct_the_reading(saved):
         ("t.csv", "a,b", "no rows under its header"),
         ("t.csv", 'a,b|1,"x|2,y', "line 2: a quotation mark is never closed"),
         ("t.csv", "a,b|1,x|2,y,z|3,w", "line 3: the row has more cells than the header"),
+        ("t.csv", "id,b|1,x\0", "line 2: it holds a NUL"),
         ("t.xlsx", "a,b", "as a workbook"),
         ("t.parquet", "a,b", "as Parquet"),
         ("t.db", "a,b" * 100, "not a database"),
