@@ -100,7 +100,7 @@ def _is_record(first: list[str], rest: list[list[str]]) -> bool:
 
 
 def _are_units(row: list[str], rest: list[list[str]]) -> bool:
-    """Whether it has words such as `kg` over numbers, no number itself, and nothing over text, unless in brackets."""
+    """Whether it has words such as `kg` over the numbers, and over text nothing, unless in brackets."""
     is_text = [2 * sum(_kind(each[at]) == "text" for each in rest[:20]) >= len(rest[:20]) for at in range(len(row))]
     filled = [(cell, over_text) for cell, over_text in zip(row, is_text, strict=True) if cell]
     are_words = all(_kind(cell) == "text" for cell, over_text in filled if not over_text)
