@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...ontologies.model.iris import TABLE
 from ...ontologies.vocabulary import Vocabulary
 from .entity_tables import EntityTable
 from .extents import Extents
@@ -46,7 +47,9 @@ def _in_doubt(extents: Extents, learner: EntityTable) -> list[str]:
             continue
         own = slice(*np.searchsorted(sources, [source, source + 1]))
         size, best, close = teacher.sizes[source], shares[own].min(initial=1), targets[own][shares[own] <= _BORDER]
-        if best == 0:
+        if teacher.entries[source].kind == "data-property" and entity.iri.startswith(TABLE):
+            is_open = True  # Every cell is converted, so even a rare exception to a copied column matters.
+        elif best == 0:
             is_open = _differ(learner, targets[own][shares[own] == 0].tolist())
         elif teacher.entries[source].kind == "data-property":
             is_open = True  # A formula over values may need many cases, as a table of codes does.
