@@ -32,7 +32,7 @@ from ostend.ontologies.knowledge_base import load
 
 START = {
     "pair": -2.5,
-    "share": 1.0,
+    "share": 1.2,
     "property": -1.5,
     "unlike without members": -4.0,
     "equal": 1.0,

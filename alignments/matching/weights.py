@@ -1,59 +1,60 @@
-"""What each kind of evidence adds to a row's log odds. docs/benchmarks.md says which data they were chosen on."""
+"""What each measure adds to a row's log odds. benchmarks/alignment_fit.py fits those of names and outlines."""
 
 PRIOR = {
-    "pair": -2.0,
-    "share": 0.6,
-    "property": -2.2,
-    "shown": -1.6,
-    "other kind": -3.0,
+    "pair": -2.5,
+    "share": 0.8,  # times the log odds that an entity has a counterpart
+    "property": -2.3,  # a pair of properties with no common members
+    "shown": -1.6,  # a pair with common members
+    "other kind": -2.0,  # an object property's namesake is a data property, or the reverse
     "same IRI": 2.0,
-    "unlike": -5.4,
-    "unlike without members": -3.3,
-    "composed": -4.0,
-    "named part": -10.0,
+    "unlike": -5.4,  # times the share of matches with common members whose names are alike
+    "unlike without members": -3.9,
+    "composed": -4.0,  # added to "unlike" if just one property has the same pairs as a union of others
+    "named part": -10.0,  # if, moreover, the other is named like one part of that union
 }
 NAMES = {
-    "equal": 0.9,
-    "words": 3.1,
-    "letters": 2.0,
-    "implied": 1.4,
-    "abbreviated": 3.0,
-    "optional": 1.3,
-    "disputed": -2.8,
-    "usual rate": 2.2,
-    "synonym": -1.0,
-    "foreign": -1.0,
-    "opposed": -6.0,
-    "numbered": -2.2,
-    "replaced": -2.9,
-    "extended": -1.8,
-    "contrasted": -1.9,
-    "miswritten": -3.0,
+    "equal": 1.0,  # the same letters, whatever the case and spaces
+    "words": 3.4,  # times the square of the share of words in common, weighed by rarity
+    "letters": 2.1,  # the same, of trigrams
+    "implied": 1.5,  # the words that one name lacks are in its ancestors', domain's or range's
+    "abbreviated": 3.7,  # under matching parents or domains
+    "optional": 1.3,  # the ontologies' own synonyms often drop the further word
+    "disputed": -2.9,  # alike in one language, and not in the others
+    "usual rate": 2.3,  # other matches have the same difference
+    "synonym": -1.1,  # half for each exact synonym, and in full for each related one
+    "foreign": -1.0,  # equal, but in two languages
+    "opposed": -6.0,  # by a negation, a sign, two numbers or letters, or their order
+    "numbered": -2.2,  # one has a number or letter that the other lacks
+    "replaced": -2.9,  # each has a word that the other lacks
+    "extended": -1.8,  # only one has
+    "contrasted": -2.1,  # an ontology tells two of its own entities apart by those two words
+    "miswritten": -3.0,  # another case or accent, where that tells entities apart
 }
 OUTLINE = {
-    "parents": 1.9,
-    "children": 2.1,
-    "apart": -0.6,
-    "ends": 3.2,
-    "uses": 2.0,
-    "other ends": -2.0,
-    "datatype": 0.7,
+    "parents": 2.3,
+    "children": 1.9,
+    "apart": -0.6,  # their ancestors match others
+    "ends": 2.7,  # matching domains, and again ranges
+    "uses": 2.0,  # two classes are the domains, or the ranges, of matching properties
+    "other ends": -2.2,
+    "datatype": 0.8,
 }
 MEMBERS = {
-    "overlap": 1.0,
-    "holders": 0.5,
-    "unpopulated": -0.6,
+    "overlap": 1.0,  # times the log odds that `Noise` works out from the weights below
+    "holders": 0.5,  # the same, where only the individuals that have a value are known
+    "unpopulated": -0.9,  # if one has no shared members, times the logarithm of the other's
     "inverse": -0.7,
-    "lone member": -1.5,
-    "outranked": -1.5,
+    "lone member": -1.5,  # one common member, and the learner's class has others
+    "outranked": -1.5,  # a subclass or a superclass has the same members, and is likelier meant
 }
 EMBEDDINGS = {
-    "translation": 4.1,
-    "translation's lead": 1.9,
-    "paraphrase": 2.2,
+    "translation": 4.0,
+    "translation's lead": 2.3,
+    "paraphrase": 2.0,
 }
 BACKGROUND = {"bridged": 6.0}
-FURTHER_COUNTERPART = -2.0
+FURTHER_COUNTERPART = -2.1
+"""For a pair that stands on a label of its own, although one end has another counterpart."""
 
 FIRST_MEMBER = 5.0
 MORE_MEMBERS = 1.35

@@ -51,13 +51,14 @@ class Expectations(Evidence):
         share = max(filled * is_shown.any(), _share(matched.data, teacher.sizes >= 0, ~learner.inverted))
         # A shared IRI suggests one meaning, but a row for a name that only the teacher populates is of no use.
         is_unfilled = (teacher.sizes[sources] > 0) & (learner.sizes[targets] == 0)
+        other_kind = self._names.has_other_kind
         return {
             "pair": np.ones(len(sources)),
-            "share": np.full(len(sources), logit(np.clip(share, 0.1, 0.95)) if matched.nnz else 0),
+            "share": np.full(len(sources), logit(np.clip(share, 0.23, 0.95)) if matched.nnz else 0),
             "property": 1.0 * (teacher.kinds[sources] > 0) * ~has_members,
             "shown": 1.0 * has_members,
             # One author's publisher is an individual, and another's a string. No row can say so.
-            "other kind": 1.0 * (self._names.has_other_kind[0][sources] | self._names.has_other_kind[1][targets]),
+            "other kind": 1.0 * (other_kind[0][sources] | other_kind[1][targets]) * ~has_members,
             "same IRI": np.where(is_unfilled, -1.0, 1.0) * self._is_same_iri(sources, targets),
             "unlike": unlike * has_members * self.alike_share,
             "unlike without members": unlike * ~has_members * is_native * self.overall_share**2,
