@@ -1,6 +1,7 @@
 """How well and how fast `ostend link` finds shared individuals.
 
-python benchmarks/linking.py real|unrelated|scale|align
+python benchmarks/linking.py real|asking|controls|left-out [FAMILY or SET ...] [--seeds N]
+python benchmarks/linking.py languages|unrelated|scale|align
 """
 
 import argparse
@@ -9,46 +10,144 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
+from typing import Any
+from unittest.mock import patch
 
 import graph_pairs
+import numpy as np
 from graph_pairs import GraphPair
 
+import ostend
 from ostend.agents import Settings, align
+from ostend.linking import census, linker
+from ostend.linking.comparisons import record
 from ostend.linking.found import find_links
 from ostend.ontologies import load
+from ostend.ontologies.index import unpack
+from ostend.ontologies.knowledge_base import KnowledgeBase
 from ostend.ontologies.notation import manchester
 from ostend.ontologies.vocabulary import local_name
 
 SEEDS = range(3)
 
 
-def scores(pair: GraphPair, found: set[tuple[str, str]]) -> tuple[float, float, float]:
-    found = {link for link in found if pair.judged in link[0]}
-    right = len(found & pair.links)
-    return right / max(len(found), 1), right / len(pair.links), 2 * right / (len(found) + len(pair.links))
+FAMILIES = {
+    "products": (graph_pairs.abt_buy, graph_pairs.walmart_amazon),
+    "places": (graph_pairs.power_plants, graph_pairs.restaurants),
+    "works": (graph_pairs.works, graph_pairs.look_alike_works, graph_pairs.papers),
+    "people": (graph_pairs.persons, graph_pairs.copied_persons, graph_pairs.febrl, graph_pairs.households),
+    "encyclopaedias": (graph_pairs.dbpedias, graph_pairs.yago, graph_pairs.chinese_seeded),
+}
+SETTINGS = [
+    {},
+    {(linker, "MOST_LIFT"): 0.0},
+    {(linker, "SPREAD"): 0.02},
+    {(linker, "SPREAD"): 0.5},
+    {(census, "MOST_PRIOR"): 1.0},
+]
 
 
-def real(scratch: Path) -> None:
-    for make in (
-        graph_pairs.restaurants,
-        graph_pairs.persons,
-        graph_pairs.papers,
-        graph_pairs.dbpedias,
-        graph_pairs.yago,
-    ):
-        pair = make(scratch)
-        sides, began = (load(pair.teacher).vocabulary, load(pair.learner).vocabulary), time.process_time()
-        runs = [scores(pair, {(x.teacher, x.learner) for x in find_links(*sides, seed).links}) for seed in SEEDS]
-        precision, recall, f1 = map(mean, zip(*runs, strict=True))
-        seconds = (time.process_time() - began) / len(SEEDS)
+def judged(pair: GraphPair, found: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The links on which the reference has a say."""
+    ours, theirs = map(set, zip(*(pair.links - pair.seeds), strict=True))
+    named = {pair.named(link) for link in found if pair.judged in link[0]} - pair.seeds
+    return {link for link in named if not pair.partial or link[0] in ours or link[1] in theirs}
+
+
+def scores(pair: GraphPair, found: Iterable[tuple[str, str]]) -> tuple[float, float, float]:
+    found, true = judged(pair, found), pair.links - pair.seeds
+    right = len(found & true)
+    return right / max(len(found), 1), right / len(true), 2 * right / (len(found) + len(true))
+
+
+def linked(pair: GraphPair, sides: list[KnowledgeBase], **settings: Any) -> dict[tuple[str, str], float]:
+    result = ostend.link(*sides, seeds=pair.seeds or None, **settings)
+    return {(link.teacher, link.learner): link.confidence for link in result.links}
+
+
+def plain_cosine(pair: GraphPair, sides: list[KnowledgeBase]) -> float:
+    """The F1 of taking the most alike records first, one to one, at whichever threshold turns out best."""
+    found = linker.Linker(*(side.vocabulary for side in sides))
+    ends = unpack(found.candidates.pairs)
+    cosines = np.nan_to_num(record(found.sides, *ends))
+    chosen, taken = [], set()
+    for at in np.argsort(-cosines):
+        link = tuple(side.index.individuals[end[at]] for side, end in zip(sides, ends, strict=True))
+        if not taken & {(0, link[0]), (1, link[1])}:
+            taken |= {(0, link[0]), (1, link[1])}
+            chosen.append(link)
+    return max(scores(pair, chosen[: len(chosen) * share // 40])[2] for share in range(1, 41))
+
+
+def loaded_sets(scratch: Path, names: list[str]) -> Iterator[tuple[str, str, GraphPair, list[KnowledgeBase]]]:
+    for family, makers in FAMILIES.items():
+        for make in makers:
+            if not names or {family, make.__name__} & set(names):
+                pair = make(scratch)
+                yield family, make.__name__, pair, [load(pair.teacher), load(pair.learner)]
+
+
+def real(scratch: Path, names: list[str]) -> None:
+    for _, name, pair, sides in loaded_sets(scratch, names):
+        began = time.process_time()
+        runs = [linked(pair, sides, seed=seed) for seed in SEEDS]
+        seconds = (time.process_time() - began) / len(runs)
+        precision, recall, f1 = np.mean([scores(pair, run) for run in runs], axis=0)
+        sure = mean(scores(pair, [link for link in run if run[link] > 0.9])[0] for run in runs)
         print(
-            f"{make.__name__:12} precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}  {seconds:.1f} CPU s"
+            f"{name:16} precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}  "
+            f"plain cosine {plain_cosine(pair, sides):.3f}  right above 0.9: {sure:.3f}  {seconds:.1f} CPU s"
         )
 
 
-def unrelated(scratch: Path) -> None:
+def asking(scratch: Path, names: list[str]) -> None:
+    """The judge cannot tell where the reference is silent, and that uses up a question too."""
+    for _, name, pair, sides in loaded_sets(scratch, names):
+
+        def judge(question: ostend.Question, pair: GraphPair = pair) -> bool | None:
+            return pair.named(question.iris) in pair.links if judged(pair, [question.iris]) else None
+
+        f1 = mean(scores(pair, linked(pair, sides, judge=judge, ask=50, seed=seed))[2] for seed in SEEDS)
+        print(f"{name:16} F1 with 50 questions {f1:.3f}")
+
+
+def controls(scratch: Path, names: list[str]) -> None:
+    for _, name, pair, _ in loaded_sets(scratch, names):
+        rest = replace(graph_pairs.without_partners(pair, scratch), partial=True)
+        wrong = judged(rest, linked(rest, [load(rest.teacher), load(rest.learner)]))
+        print(f"{name:16} {len(wrong) / len(rest.links):.1%} of those that lost their partner are linked")
+
+
+def left_out(scratch: Path, names: list[str]) -> None:
+    """Each family's F1 under the settings that are best on the other families."""
+    found = defaultdict(list)
+    for family, _, pair, sides in loaded_sets(scratch, names):
+        found[family].append([])
+        for settings in SETTINGS:
+            with ExitStack() as changes:
+                for (module, name), value in settings.items():
+                    changes.enter_context(patch.object(module, name, value))
+                found[family][-1].append(scores(pair, linked(pair, sides))[2])
+    means = {family: np.mean(rows, axis=0) for family, rows in found.items()}
+    for family, own in means.items():
+        best = int(np.mean([f1 for other, f1 in means.items() if other != family], axis=0).argmax())
+        changed = {name: value for (_, name), value in SETTINGS[best].items()}
+        print(f"{family:16} F1 {own[best]:.3f} with {changed or 'the defaults'}; the defaults give {own[0]:.3f}")
+
+
+def languages(scratch: Path, _: list[str]) -> None:
+    pair = graph_pairs.chinese(scratch)
+    found = linked(pair, [load(pair.teacher), load(pair.learner)], embeddings=True)
+    print("precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(*scores(pair, found)))
+
+
+def unrelated(scratch: Path, _: list[str]) -> None:
     def share(teacher: Path, learner: Path) -> float:
         found = find_links(load(teacher).vocabulary, load(learner).vocabulary)
         return len(found.links) / min(found.teacher_individuals, found.learner_individuals)
@@ -62,7 +161,7 @@ def unrelated(scratch: Path) -> None:
         )
 
 
-def scale(scratch: Path) -> None:
+def scale(scratch: Path, _: list[str]) -> None:
     for size in (20_000, 200_000):
         pair, out = graph_pairs.generated(scratch, size, 0.5, 1), scratch / f"run-{size}"
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -85,7 +184,7 @@ def scale(scratch: Path) -> None:
         print(f"{size:,} a side: {seconds:.0f} CPU s, {after.ru_maxrss / 2**20:.2f} GB, F1 {f1:.3f}")
 
 
-def aligned(scratch: Path) -> None:
+def aligned(scratch: Path, _: list[str]) -> None:
     for make in (graph_pairs.restaurants, graph_pairs.dbpedias):
         pair, table = make(scratch), scratch / "true.tsv"
         links = pair.links | {
@@ -106,8 +205,13 @@ def aligned(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"real": real, "unrelated": unrelated, "scale": scale, "align": aligned}
+    parts = {"real": real, "asking": asking, "controls": controls, "left-out": left_out, "languages": languages}
+    parts |= {"unrelated": unrelated, "scale": scale, "align": aligned}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--seeds", type=int, default=len(SEEDS))
+    given = parser.parse_args()
+    SEEDS = range(given.seeds)
     with tempfile.TemporaryDirectory() as folder:
-        parts[parser.parse_args().part](Path(folder))
+        parts[given.part](Path(folder), given.names)

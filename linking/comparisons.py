@@ -33,6 +33,8 @@ class Comparison:
     """It takes entries of the two sides or, if it compares whole records, individuals."""
     is_own: bool = False
     """A user's own comparison is used beside the best built-in one, and need not beat it."""
+    slip: float = 0.002
+    """The least share of true links at each level of likeness. The first links are easy, and hide the rest."""
 
 
 def of_values(name: str, compare: Callable[[Texts, Ids, Ids], Floats], *, is_own: bool = False) -> Comparison:
@@ -54,7 +56,12 @@ def words(sides: Sides, left: Ids, right: Ids) -> Floats:
         wanted, places = np.unique(entries, return_inverse=True)
         found = side.values[wanted] @ sides.vectors
         vectors += [scaled(found, 1 / lengths(found)), places]
-    return row_products(*vectors)
+    return _readable(row_products(*vectors), sides.scripts[0][0][left], sides.scripts[1][0][right])
+
+
+def _readable(likeness: Floats, our_scripts: Floats, their_scripts: Floats) -> Floats:
+    """That two names in different scripts have no letters in common says nothing against them."""
+    return np.where((our_scripts * their_scripts == 2) & (likeness < 0.3), np.nan, likeness)
 
 
 def spelling(texts: Texts, ours: Ids, theirs: Ids) -> Floats:
@@ -64,7 +71,8 @@ def spelling(texts: Texts, ours: Ids, theirs: Ids) -> Floats:
     found[short] = cpdist(
         texts.letters[ours[short]], texts.letters[theirs[short]], scorer=OSA.normalized_similarity
     )
-    return np.clip((found - 0.3) / 0.7, 0, 1)  # Unrelated words have about this much in common.
+    found = np.clip((found - 0.3) / 0.7, 0, 1)  # Unrelated words have about this much in common.
+    return _readable(found, texts.scripts[ours], texts.scripts[theirs])
 
 
 def number(texts: Texts, ours: Ids, theirs: Ids) -> Floats:
@@ -102,6 +110,7 @@ def record(sides: Sides, ours: Ids, theirs: Ids) -> Floats:
     """All the values together, which finds those that stand in the wrong field."""
     filled = [np.diff(each.indptr) > 0 for each in sides.records]
     cosines = row_products(sides.records[0], ours, sides.records[1], theirs)
+    cosines = _readable(cosines, sides.scripts[0][1][ours], sides.scripts[1][1][theirs])
     return np.where(filled[0][ours] & filled[1][theirs], cosines, np.nan)
 
 
@@ -133,7 +142,11 @@ OF_FIELDS = (
     Comparison("words", words),
     of_values("spelling", spelling),
 )
-RECORD, CODE, MEANING = Comparison("all values", record), Comparison("code", code), Comparison("meaning", meaning)
+RECORD, CODE, MEANING = (
+    Comparison("all values", record),
+    Comparison("code", code),
+    Comparison("meaning", meaning, slip=0.1),
+)
 
 
 def own_comparisons(parts: Sequence[Any]) -> list[Comparison]:

@@ -11,7 +11,7 @@ from ..base.values import axis_of, read_numbers
 from ..ontologies.index import Bits, Ids, Index, pack, unpack
 from ..ontologies.model.iris import RDFS, ROW
 from ..ontologies.vocabulary import Vocabulary, decoded, local_name
-from .arrays import NO_IDS, join, sums
+from .arrays import NO_IDS, among, distinct, join, ranks, sums
 from .texts import Texts
 
 NAME, IDENTIFIER = RDFS + "label", "identifier"
@@ -60,7 +60,7 @@ def facts_of(vocabulary: Vocabulary, texts: Texts) -> Facts:
     layers = [(subjects[kept], fields[kept], values[kept])]
     borrowed, roles = [False] * len(paths), tuple(index.roles)
     sources, by_role, targets = _edges(index)
-    to_part = _leads_to_part(index, by_role, targets, unpack(named)[0])
+    to_part = _leads_to_part(index, (sources, by_role, targets), unpack(named)[0], subjects[fields != 1])
     budget = _MOST_FACTS * (len(subjects) + len(sources))
     for depth in range(MAX_DEPTH):
         subjects, fields, values = layers[-1]
@@ -71,6 +71,10 @@ def facts_of(vocabulary: Vocabulary, texts: Texts) -> Facts:
             break
         edges, rows = join(targets[usable], subjects[order])
         edges, rows = usable[edges], order[rows]
+        if depth:  # A path that comes round to a value that the individual has already says nothing new.
+            had = distinct(*(pack(layer[0], layer[2]) for layer in layers))
+            new = ~among(pack(sources[edges], values[rows]), had)
+            edges, rows = edges[new], rows[new]
         steps, numbers = np.unique((by_role[edges] * len(paths) + fields[rows]) * 2 + to_part[edges], False, True)
         count = len(paths)
         layers.append((sources[edges], count + numbers, values[rows]))
@@ -85,18 +89,27 @@ def facts_of(vocabulary: Vocabulary, texts: Texts) -> Facts:
 
 
 def _edges(index: Index) -> tuple[Ids, Ids, Ids]:
+    """Where several properties join two individuals, only the rarest: the others are mostly its superproperties."""
     ends = [matrix.nonzero() for matrix in index.roles.values()]
     sources, targets = (np.concatenate([NO_IDS, *(each[n] for each in ends)]) for n in (0, 1))
-    return sources, np.repeat(np.arange(len(ends)), [len(each[0]) for each in ends]), targets
+    uses = np.array([len(each[0]) for each in ends], np.int64)
+    roles = np.repeat(np.arange(len(ends)), uses)
+    kept = (ranks(pack(sources, targets), -uses[roles]) == 0) & (sources != targets)
+    return sources[kept], roles[kept], targets[kept]
 
 
-def _leads_to_part(index: Index, roles: Ids, targets: Ids, named: Ids) -> Bits:
-    """A blank node is a part of what points to it. So is a nameless node that is not shared, such as an address."""
-    _, same, counts = np.unique(roles << 32 | targets, return_inverse=True, return_counts=True)
-    private = (counts[same] == 1) & ~np.isin(targets, named)
-    return (targets >= index.named_count) | (sums(roles, private, 1) >= 0.9 * np.bincount(roles, minlength=1))[
-        roles
-    ]
+def _leads_to_part(index: Index, edges: tuple[Ids, Ids, Ids], named: Ids, valued: Ids) -> Bits:
+    """A blank node is a part of what points to it. So is a nameless node that is not shared, such as an address.
+
+    Of two that point to each other, the part is the one with fewer values, so that the two stay unlike.
+    """
+    sources, roles, targets = edges
+    _, same, counts = np.unique(pack(roles, targets), return_inverse=True, return_counts=True)
+    values = np.bincount(valued, minlength=index.size)
+    upwards = among(pack(targets, sources), distinct(pack(sources, targets))) & (values[targets] >= values[sources])
+    private = (counts[same] == 1) & ~np.isin(targets, named) & ~upwards
+    mostly = sums(roles, private, 1) >= 0.7 * np.bincount(roles, minlength=1)
+    return (targets >= index.named_count) | mostly[roles]
 
 
 def _own_facts(vocabulary: Vocabulary, texts: Texts) -> Iterator[tuple[Path, Ids, Ids, bool]]:

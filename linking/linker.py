@@ -22,14 +22,14 @@ from .profiles import Sides
 from .regression import fit
 from .value_evidence import ValueModel
 
-MAX_ROUNDS = 8
+MAX_ROUNDS = 25
 SPREAD = 0.1
 """How far the links may be expected to move the weight of each kind of evidence from 1."""
 ANSWER_SPREAD = 0.25
 """The same for a judge's answers, which are few and right."""
-ANCHOR_ODDS = 5.7
+ANCHOR_ODDS = 7.5
 """Half of the first links keep at least these log odds."""
-MOST_LIFT = 3.0
+MOST_LIFT = 4.5
 _MANY_ANCHORS = 100
 _FIRST_ODDS = 3.0
 _SETTLED = 0.003
@@ -37,6 +37,7 @@ _RECORD_WEIGHT = 0.5
 """The whole record repeats what its fields say."""
 _FAINT = -2.2
 """A pair with lower log odds teaches nothing."""
+_HINT, _SPARSE = -7.0, 0.2
 _CERTAIN = 90.0
 _EXAMPLES = 60_000
 
@@ -114,9 +115,10 @@ class Linker:
             self.sides, choose_measures(self.sides, chosen, rivals, self._comparisons, self._rng)
         )
         odds, support = np.full(len(believed), _FIRST_ODDS), NO_SUPPORT
+        sources = believed, odds
         for round_ in range(MAX_ROUNDS):
             links = believed[odds > 0]
-            graph = NeighbourModel(*self.edges, links, odds[odds > 0], support)
+            graph = NeighbourModel(*self.edges, *sources, support)
             pairs = distinct(
                 self.candidates.pairs, believed, graph.proposals(), self.settled(True), self.settled(False)
             )
@@ -126,9 +128,12 @@ class Linker:
             self.weighing = found = self._chosen(self._weighed(pairs, chances, census, graph))
             believed, odds = pairs[found.log_odds > _FAINT], found.log_odds[found.log_odds > _FAINT]
             changes = len(np.setxor1d(links, believed[odds > 0], assume_unique=True))
-            if (round_ and changes <= _SETTLED * len(links)) or not (odds > 0).any():
+            # After a few rounds, only links that still spread are worth more.
+            spreading = round_ < 5 or (odds > 0).sum() > (1 + _SETTLED) * len(links)
+            if (round_ and changes <= _SETTLED * len(links)) or not spreading or not (odds > 0).any():
                 break
-            owed = found.log_odds[found.neighbours.candidates] > 0
+            sources = self._to_spread_from(found)
+            owed = among(pairs, sources[0])[found.neighbours.candidates]
             keys = self.edges[0].keys[found.neighbours.ours[owed]]
             support = np.sort(keys), found.neighbour_weights[owed][np.argsort(keys)]
 
@@ -136,6 +141,13 @@ class Linker:
         """Take in new answers, without the cost of further rounds."""
         if self.weighing is not None:
             self.weighing = self._chosen(self.weighing)
+
+    def _to_spread_from(self, found: Weighing) -> tuple[Ids, Floats]:
+        """While links are sparse, unlikely pairs count too: two that are neighbours are seldom both an accident."""
+        kept = found.log_odds > 0
+        if kept.sum() < _SPARSE * min(side.size for side in self.edges):
+            kept |= (found.log_odds > _HINT) & _bests(found.pairs, found.log_odds).all(axis=0)
+        return found.pairs[kept], found.log_odds[kept]
 
     def _first_links(self) -> Ids:
         known = self.settled(True)
@@ -194,7 +206,12 @@ class Linker:
         own = np.where(known, 2 * _CERTAIN, np.where(among(pairs, self.settled(False)), -_CERTAIN, own))
         log_odds = with_duplicates(pairs, own, found.again)
         # A pair of two individuals that each have a better partner would merge two things.
-        log_odds[~_bests(pairs, log_odds).any(axis=0)] = -_CERTAIN
+        bests, ends = _bests(pairs, log_odds), unpack(pairs)
+        log_odds[~bests.any(axis=0)] = -_CERTAIN
+        for best, end, other, side in zip(bests, ends, ends[::-1], self.sides.profiles[::-1], strict=True):
+            # A duplicate is of the same kind as the record that it doubles, and is not one of its parts.
+            kinds = sums(end, side.kinds[other] * best, 1)[end]
+            log_odds[(kinds != side.kinds[other]) & (sums(end, best & (log_odds > 0), 1)[end] > 0)] = -_CERTAIN
         return replace(found, log_odds=np.where(known, _CERTAIN, log_odds))
 
 

@@ -92,8 +92,10 @@ class NeighbourModel:
         self._overlap = (
             np.concatenate(self._agreement) @ np.concatenate(settled) / (np.concatenate(settled).sum() + 1)
         )
+        strength = maxima(ours, odds, first.size, -np.inf)
+        self._linked = strength >= 0
         # Two doubtful links must not prove each other, so take away what the neighbour got from this one.
-        own = maxima(ours, odds, first.size)[first.targets[near.edges]]
+        own = strength[first.targets[near.edges]]
         found, places = join(pack(first.targets[near.edges], near.sources), support[0])
         own[found] -= support[1][places]
         self._trust = expit(own)
@@ -131,7 +133,7 @@ class NeighbourModel:
         ratios += _ANY_PROPERTY * self._overlap * populations[candidates] / crowds
         against = np.zeros((2, len(pairs)))
         for side, (reach, matched, end) in enumerate(zip(self._reach, (left, right), unpack(pairs), strict=True)):
-            lost = np.log1p(-self._agreement[side][reach.roles]) / 2
+            lost = np.log1p(-self._agreement[side][reach.roles]) / 2 * self._linked[reach.links]
             rows, met = unpack(distinct(pack(candidates, matched)))
             against[side] = sums(reach.sources, lost, len(reach.degrees))[end] - sums(rows, lost[met], len(pairs))
         best = np.flatnonzero(ranks(pack(candidates, near.links[left]), ratios) == 0)

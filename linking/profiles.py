@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, hstack
 from ..base.embeddings import Embed, Vectors
 from ..ontologies.index import Floats, Ids, pack, unpack
 from ..ontologies.vocabulary import Vocabulary
-from .arrays import distinct, lengths, ranks, row_groups, scaled, spans, sums, table
+from .arrays import distinct, lengths, maxima, ranks, row_groups, scaled, spans, sums, table
 from .facts import Facts, facts_of
 from .texts import Texts
 
@@ -71,7 +71,8 @@ class Profiles:
 
     def _kinds(self) -> Ids:
         own = np.flatnonzero(np.array([len(path) == 1 for path in self.paths])[self.fields])
-        by_use = np.argsort(np.argsort(self.holders, kind="stable"))
+        # An identifier tells no kinds apart.
+        by_use = np.argsort(np.argsort(self.holders * (np.arange(len(self.paths)) != 1), kind="stable"))
         kinds = np.zeros(self.size, np.int64)
         np.maximum.at(kinds, self.owners[own], by_use[self.fields[own]] + 1)
         return np.unique(kinds, return_inverse=True)[1]
@@ -111,7 +112,7 @@ class Sides:
             known = words @ (there[: words.shape[1]] > 0) / np.diff(words.indptr)
             shared = sums(fields, values @ known / np.diff(values.indptr) / side.frequencies[side.describing], 1)
             shared = (shared + 0.01) / (sums(fields, 1 / side.frequencies[side.describing], 1) + 1)
-            own = np.array([1 if len(path) == 1 else _PART_WEIGHT for path in side.paths])
+            own = np.array([_PART_WEIGHT ** (len(path) - 1) for path in side.paths])
             weights = np.sqrt(shared[fields]) * own[fields] * (values @ sizes**2) ** ((LENGTH_POWER - 1) / 2)
             records = side.gathered(weights) @ self.vectors
             found.append(scaled(records, 1 / lengths(records)))
@@ -147,6 +148,17 @@ class Sides:
             holders = Counter(chain.from_iterable(own))
             rare = ([code for code in each if holders[code] <= _MOST_HOLDERS] for each in own)
             found.append([sorted(each, key=lambda c: (holders[c], -len(c), c))[:_MOST_CODES] for each in rare])
+        return found
+
+    @cached_property
+    def scripts(self) -> list[tuple[Floats, Floats]]:
+        """On each side, the `Texts.scripts` of each entry, and of each whole record."""
+        found = []
+        for side in self.profiles:
+            entries = np.maximum.reduceat(
+                np.append(self.texts.scripts[side.values.indices], 0), side.values.indptr[:-1]
+            )
+            found.append((entries, maxima(side.owners[side.describing], entries[side.describing], side.size)))
         return found
 
     def search_terms(self, side: int) -> csr_array:

@@ -25,6 +25,7 @@ _LEAST_CODE = 10_000
 """A whole number this large may be an identifier, with a slip in its digits."""
 _PROBES = 200
 _DIGIT = re.compile(r"\d")
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
 _words = lru_cache(2**17)(names.terms)
 
 
@@ -75,6 +76,15 @@ class Texts:
             key.replace("-", "") if isinstance(m, date) else key for key, m in zip(keys, self.meanings, strict=True)
         )
         return np.array(list(found), object)
+
+    @cached_property
+    def scripts(self) -> Floats:
+        """For each value: 0 if it has no letters, 1 if they are Latin, and 2 if any is not."""
+        found = (
+            (2 if _OTHER_SCRIPT.search(m) else any(map(str.isalpha, m))) if isinstance(m, str) else 0
+            for m in self.meanings
+        )
+        return np.fromiter(found, float)
 
     @cached_property
     def sizes(self) -> Ids:

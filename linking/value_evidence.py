@@ -10,8 +10,6 @@ from .arrays import NO_IDS, among, sums
 from .measures import LEVELS, SAME, Measure, positions, tally
 from .profiles import Profiles, Sides
 
-SLIP = 0.002
-"""The least share of true links at any level. The links so far are the easy ones, and hide the rest."""
 UNSEEN = 3.0
 """So many wrong pairs are assumed at each level, beyond those seen."""
 _GRADES = np.array([1, 2.5, 4, 6, 8])
@@ -47,7 +45,7 @@ class ValueModel:
         links, rivals = np.flatnonzero(right > 0.01), np.flatnonzero(wrong > 0.01)
         for row, measure in enumerate(self.measures):
             true = tally(likeness[row, links], right[links]) + 0.1
-            true = (true / true.sum() + SLIP) / (1 + SLIP * LEVELS)
+            true = (true / true.sum() + measure.comparison.slip) / (1 + measure.comparison.slip * LEVELS)
             # Random pairs show how often chance gives a little likeness, and the rivals how often it gives much.
             possible = np.prod([np.count_nonzero(each >= 0) for each in measure.entries], dtype=float)
             false = np.maximum(measure.by_chance, (tally(likeness[row, rivals], wrong[rivals]) + UNSEEN) / possible)

@@ -45,7 +45,7 @@ _OUTPUTS = (
     "runs.*", "rounds.csv", "summary.csv", "curves*", "predictions.csv", "survey.json",
     "disclosed.json", "meeting.json", "checkpoint.json", "disputes.csv", OUTDATED,
 )  # fmt: skip
-_FOUND_LINKS = ("links.tsv", "doubtful.tsv")
+_FOUND_LINKS = ("links.tsv", "doubtful.tsv", "records.json")
 """Outputs only where links are found. Another run may have such a file in its folder as an input."""
 
 
