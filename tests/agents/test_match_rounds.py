@@ -82,8 +82,8 @@ def test_each_side_gets_its_links_and_no_value_or_name_is_sent(tmp_path):
 
 def test_a_key_that_fits_two_strangers_links_neither_and_is_accounted_for(tmp_path):
     both = ':a a :C ; :v "harriet vane", "bloomsbury square" .'
-    ours = both + ':b :v "020 7946 0018 44", "0044 7700 900461" .'
-    theirs = both.replace(":a", ":x") + ':y :v "020 7946 0018 44" . :z :v "0044 7700 900461" .'
+    ours = both + ':b :v "wimseyandbunterdetectives", "piccadillyonehundredandten" .'
+    theirs = both.replace(":a", ":x") + ':y :v "wimseyandbunterdetectives" . :z :v "piccadillyonehundredandten" .'
     told = Agents(tmp_path, pair(tmp_path, ours, theirs), "C", AUTO).talk().teacher.conversation.disclosure
     assert (told.shared, told.unshared_matched("teacher"), told.unshared_matched("learner")) == (1, 1, 2)
 

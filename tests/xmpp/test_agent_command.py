@@ -195,3 +195,13 @@ def test_a_teacher_does_not_wait_for_a_learner_that_fails_while_aligning(prosody
     teacher, learner = pair.start("teacher"), pair.start("learner", PYTHONPATH=path)
     assert learner.wait() != 0
     teacher.succeeds()
+
+
+@pytest.mark.slow
+def test_with_no_key_both_agents_get_links_and_the_rows(prosody, agents):
+    pair = agents.pair(prosody, teaches=(ENGLISH, "--members", 20), learns=(ITALIAN, "--return-rows"))
+    pair.run("--link", "auto")
+    taught, learned = (result(pair.folders[side])["correspondences"] for side in ("teacher", "learner"))
+    assert len(taught) == len(learned) >= 20
+    for folder in pair.folders.values():
+        assert (folder / "links.tsv").exists() and (folder / "alignment.edoal").exists()
