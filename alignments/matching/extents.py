@@ -64,7 +64,7 @@ class Extents:
 
     def overlap(self, source: Entity, target: Expression, theirs: Ids | None = None) -> Overlap:
         """`theirs` is the target's members, if the caller already has them."""
-        if source.iri in self.survey.withheld:
+        if source.iri in self.survey.withheld or not len(self.survey.shared):
             return NO_OVERLAP
         told = self.survey.values.get(source.iri) if isinstance(source, DataProperty) else None
         if not (told and told.texts and isinstance(target, Relation) and relates_values(target)):

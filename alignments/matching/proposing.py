@@ -45,7 +45,8 @@ class RowProposer:
     def candidates(self, source: int, search: FindExpressions) -> list[CandidateRow]:
         """For the teacher's entity with this number."""
         found = list(self._named.candidates(source))
-        if not self._named.is_settled(source):
+        can_be_tested = self.teacher.sizes[source] or source in self._suggestions.expressions
+        if can_be_tested and not self._named.is_settled(source):
             found = self._with_expressions(source, search, found)
         found += [bound for each in found for bound in self._bounds.unrestricted(each)]
         suggested = [self._bounds.suggested(source, *each) for each in self._suggestions.bounds.get(source, ())]

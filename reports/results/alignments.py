@@ -17,6 +17,7 @@ from ..terminal import brief, counted, disclosure_text, fixed, plain, print_tabl
 
 SYMBOLS = {"equivalent": "≡", "narrower": "⊑", "broader": "⊒"}
 NAMES_SHOWN = 8
+ROWS_SHOWN = 200
 REJECTED_SHOWN = 10
 CHANGES_SHOWN = 40
 TERMS = {
@@ -110,8 +111,11 @@ def _said(row: RowName) -> Text:
 
 def _show_all(screen: Console, result: AlignmentSummary, name: Callable[[str], str]) -> None:
     if result.correspondences:
-        print_table(screen, _table(screen, result.correspondences, name))
-        used = {term for row in result.correspondences for term in terms_of(row)}
+        shown = result.correspondences[:ROWS_SHOWN]
+        print_table(screen, _table(screen, shown, name))
+        if hidden := len(result.correspondences) - len(shown):
+            screen.print(f"… and {counted(hidden, 'more row')}. --json and --out give them all.\n", style="dim")
+        used = {term for row in shown for term in terms_of(row)}
         if used:
             screen.print(
                 "".join(f"  {term}: {text}\n" for term, text in TERMS.items() if term in used), style="dim"
