@@ -72,5 +72,7 @@ def open_run(run: str | Path, *, learner: "Ontology | None" = None) -> Result[An
             return ConsensusResult(document, folder)
         case "agent teacher":
             return TeacherResult(document, folder)
+        case "member":
+            raise InputError(f"{folder} holds one member's files; the society's run is in its convener's folder")
         case other:
             raise InputError(f"{folder} holds a run of `{excerpt(str(other))}`, which this version does not know")

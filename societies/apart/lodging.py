@@ -19,6 +19,7 @@ from ...ontologies.knowledge_base import KnowledgeBase
 from ...ontologies.vocabulary import decoded, local_name
 from ...protocols.codec import malformed
 from ...runs.folder import RunFolder, claim
+from ...runs.manifest import FORMAT
 from ..environment.world import World, source_of
 from ..member import MemberError
 from ..parts import load_parts
@@ -135,8 +136,10 @@ class Lodging:
                 return self._news(state=sealed(zlib.compress(json.dumps(self._player.state()).encode())))
             case requests.Finish():
                 portrait = Portrait(self._player, self._world)
-                self._folder.write(files_of({self._player.name: portrait}))
                 self.usage = portrait.usage()
+                words = {word: usage.to_json() for word, usage in self.usage.items()}
+                summary = {"format": FORMAT, "command": "member", "status": "finished", "words": words}
+                self._folder.finish(summary, files_of({self._player.name: portrait}))
                 return self._news(usage=self.usage)
 
     def _accept(self, invitation: requests.Invite) -> Reply:

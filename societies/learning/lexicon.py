@@ -157,10 +157,12 @@ class Lexicon:
         return trust.is_credible(self.reputation.get(teller, 1.0), self._noise)
 
     def is_contested(self, word: str) -> bool:
-        """Whether labels may be wrong: there is noise, some contradict others, or the meaning has changed."""
+        """Whether labels may be wrong: they are noisy, inferred, unchecked, contradicted or out of date."""
         entry = self.entries[word]
-        doubts = self._noise or entry.apart or entry.changed
-        return bool(doubts) or any(account.wrong for each in self.entries.values() for account in each.accounts)
+        doubts = self._noise or entry.apart or entry.changed or any(each.hearsay for each in entry.accounts)
+        return bool(doubts or not entry.own) or any(
+            account.wrong for each in self.entries.values() for account in each.accounts
+        )
 
     @property
     def reputation(self) -> dict[str, float]:
@@ -284,19 +286,31 @@ class Lexicon:
     def fit(self, labels: Labelling, start: Concept | None) -> Concept:
         return fit(self._learner, labels, self._seed, start)
 
+    def _outvoted(self, word: str) -> set[str]:
+        """For an agent that has seen nothing: the witnesses that differ from the majority by more than slips."""
+        if any(entry.own for entry in self.entries.values()):
+            return set()
+        tolerance = trust.SLIPS + 2 * self._noise
+        in_person = (each for each in self.entries[word].accounts if each.is_direct and not each.hearsay)
+        return {each.source for each in in_person if each.wrong > tolerance * (each.right + each.wrong)}
+
     def _judge_by_majority(self) -> None:
         """An agent that has seen nothing checks each account against the majority of its witnesses instead.
 
         When that changes whom it believes, it also drops what it had concluded about who means something else.
         """
-        believed = set(filter(self.believes, self.reputation))
+
+        def sides() -> object:
+            return set(filter(self.believes, self.reputation)), list(map(self._outvoted, self.entries))
+
+        before = sides()
         accounts = {word: entry.accounts for word, entry in self.entries.items()}
         majority = trust.majority(accounts)
         for word, entry in self.entries.items():
             for account in entry.accounts:
                 account.check(majority.get(word, {}))
         self._clear_caches()
-        if believed != set(filter(self.believes, self.reputation)):
+        if sides() != before:
             for entry in self.entries.values():
                 entry.apart, entry.errors, entry.wanted = [], 0, 0
 
@@ -305,7 +319,8 @@ class Lexicon:
 
         A teacher's inferred labels are left out if first-hand labels contradict them and are at least half as many.
         """
-        credible = [witness for witness in self.witnesses(word) if witness.weight]
+        outvoted = self._outvoted(word)
+        credible = [witness for witness in self.witnesses(word) if witness.weight and witness.name not in outvoted]
         if not any(witness.hearsay for witness in credible):
             return credible
         seen = trust.vote([witness for witness in credible if not witness.hearsay])

@@ -27,7 +27,7 @@ def diversity(society: Society) -> float | None:
     """Of the individuals that either of two agents calls by a word, the share that only one of them does."""
     distances = []
     for table in _meanings_by_word(society):
-        calling = np.sum(table, axis=0, dtype=np.int64)[society.world.common]
+        calling = np.array(table)[:, society.world.common].sum(axis=0, dtype=np.int64)
         disputed, agreed = (calling * (len(table) - calling)).sum(), (calling * (calling - 1) // 2).sum()
         distances += [disputed / (disputed + agreed)] if disputed + agreed else []
     return _mean(distances)

@@ -75,6 +75,7 @@ def test_members_apart_mean_the_same_as_in_one_process_even_after_a_stop(orchard
     assert apart["words"] == together["words"] and apart["agents"] == together["agents"]
     assert apart["measures"] == together["measures"] | {"f1_pooled": None} and apart["f1"]["society"] > 0.9
     assert (tmp_path / "east/agents/east.ttl").read_text() == (tmp_path / "together/agents/east.ttl").read_text()
+    assert result(tmp_path / "east")["words"] == apart["agents"][2]["words"]
     assert "eastLarge and not eastSour" in members[1].stdout
     assert log("show", tmp_path / "run").code == log("html", tmp_path / "run").code == 0
 
