@@ -25,11 +25,13 @@ _MOST_TOTALS = 1000
 def sheet_of(
     name: str, origin: str, grid: list[pa.Array], lines: NDArray[np.int64], notes: list[str], skip: int = 0
 ) -> Sheet:
-    """`grid` is columns of text. `skip` rows under the header are no records."""
-    grid = [pc.utf8_trim(whole(column).fill_null(""), " \t\r\n\xa0\ufeff\u200b") for column in grid]
+    """`grid` is columns of text, with nulls past a line's end. `skip` rows under the header are no records."""
+    written = [whole(column) for column in grid]
+    grid = [pc.utf8_trim(column.fill_null(""), " \t\r\n\xa0\ufeff\u200b") for column in written]
     filled = [bits(pc.not_equal(column, "")) for column in grid]
-    grid, filled = (
-        [each for each, cells in zip(both, filled, strict=True) if cells.any()] for both in (grid, filled)
+    written, grid, filled = (
+        [each for each, cells in zip(columns, filled, strict=True) if cells.any()]
+        for columns in (written, grid, filled)
     )
     if not grid:
         raise InputError(f"{origin} is empty")
@@ -40,6 +42,8 @@ def sheet_of(
     if at:
         notes.append(f"the header is on line {lines[rows[at]]}, and what is above it was left out")
     headings = top[at]
+    is_past_header = [not column[rows[at]].is_valid for column in written]
+    del written
     if _is_record(headings, top[at + 1 :]):
         notes.append("its first row is no header, so the columns are numbered")
         headings, rows = [""] * len(grid), rows[at:]
@@ -57,7 +61,9 @@ def sheet_of(
         raise InputError(f"{origin} has no rows under its header")
     kept = [place for place, cells in enumerate(filled) if headings[place] or cells[rows].any()]
     for place in kept:
-        if any(headings) and not any(headings[place:]) and 2 * filled[place][rows].sum() < len(rows):
+        # A blank heading over a full column is only unnamed. Where the header ends early, the cells may be shifted.
+        is_stray = is_past_header[place] or 2 * filled[place][rows].sum() < len(rows)
+        if any(headings) and not any(headings[place:]) and is_stray:
             line = lines[rows[filled[place][rows].argmax()]]
             raise InputError(f"{origin}, line {line}: the row has more cells than the header")
     is_run = rows[-1] - rows[0] + 1 == len(rows)
