@@ -30,6 +30,7 @@ _STRAYS = 0.05
 _ISO_DAY = r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _ISO_TIME = _ISO_DAY + r"[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][0-9]{2}(:?[0-9]{2})?)?$"
 UNIT = re.compile(r"(?<=[0-9])\s+[^\W\d_]{1,3}$|(?<=[0-9])\s*°[CF]?$")
+_NEGATIVE = re.compile(r"^\((.+)\)$|^(.*[0-9])-$")
 _FAILED = re.compile(r"#[A-Z/0]+[!?]|(?i:[-+]?inf(inity)?)")
 """What a spreadsheet or a program writes where its arithmetic failed."""
 _DAY_ZERO = date(1899, 12, 30)
@@ -141,7 +142,14 @@ def typed(cells: Cells, kind: str | None, marks: set[Mark]) -> Field:
 def _numbers(cells: Cells, marks: set[Mark], is_stated: bool) -> Field | None:
     units = {"".join(UNIT.findall(cell)).strip() for cell in cells.sample}
     unit = units.pop() if len(units) == 1 else ""  # One unit throughout is only how the column was formatted.
-    sample = [cell.removesuffix(unit).strip() for cell in cells.sample]
+    has_bare = any(read_number(cell.removesuffix(unit).strip()) for cell in cells.sample)
+
+    def bared(cell: str) -> str:
+        """Beside other numbers, (12) and 12- are how accountants write -12."""
+        cell = cell.removesuffix(unit).strip()
+        return _NEGATIVE.sub(r"-\1\2", cell) if has_bare else cell
+
+    sample = [*map(bared, cells.sample)]
     if not is_stated and 2 * sum(read_number(cell) is None for cell in sample) >= len(sample):
         return None
     if not is_stated and any(re.fullmatch(r"\+\d{8,}", cell) for cell in sample):
@@ -152,10 +160,7 @@ def _numbers(cells: Cells, marks: set[Mark], is_stated: bool) -> Field | None:
     is_plain &= ~_sentinels(cells)
     others = np.flatnonzero(~is_plain)
     written = cells.distinct.take(others).to_pylist()
-    read = [
-        None if is_placeholder(cell) else read_number(cell.removesuffix(unit).strip(), decimal_mark=mark)
-        for cell in written
-    ]
+    read = [None if is_placeholder(cell) else read_number(bared(cell), decimal_mark=mark) for cell in written]
     remark = cells.strays(others[[each is None for each in read]], "number", is_stated)
     if remark is None:
         return None

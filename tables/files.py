@@ -27,6 +27,7 @@ from .model import Sheet
 MAX_TABLE_BYTES = 2**30
 MAX_CELLS = 200_000_000
 _SAMPLE_BYTES = 2**18
+_Place = tuple[int, int]
 
 
 def check_size(origin: object, rows: int, columns: int) -> None:
@@ -152,9 +153,11 @@ def workbook_sheets(path: Path, wanted: str) -> list[Sheet]:
             visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
             grids = {}
             for name in [chosen(wanted, book.sheet_names, path)] if wanted else visible:
-                sheet = book.get_sheet_by_name(name)
-                first = sheet.start[0] if sheet.start else 0
-                grids[name] = first, _columns([*map(cell_text, row)] for row in sheet.to_python())
+                has_merges = path.suffix.lower() != ".ods"  # The library cannot tell those of OpenDocument.
+                sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+                rows, start = [[*map(cell_text, row)] for row in sheet.to_python()], sheet.start or (0, 0)
+                _fill_merged(rows, start, sheet.merged_cell_ranges if has_merges else [])
+                grids[name] = start[0], _columns(rows)
         except (CalamineError, zipfile.BadZipFile) as error:
             raise InputError(f"cannot read {path} as a workbook: {excerpt(str(error))}") from error
     grids = {name: each for name, each in grids.items() if each[1] and len(each[1][0]) > 1}
@@ -172,6 +175,15 @@ def workbook_sheets(path: Path, wanted: str) -> list[Sheet]:
         )
         for name, (first, grid) in grids.items()
     ]
+
+
+def _fill_merged(rows: list[list[str | None]], start: _Place, ranges: list[tuple[_Place, _Place]]) -> None:
+    """A cell that is merged down a column stands for each of its rows. One that is wider is a title."""
+    for (top, left), (bottom, right) in ranges:
+        first, column = top - start[0], left - start[1]
+        if left == right and 0 <= first < len(rows) and 0 <= column < len(rows[first]):
+            for row in rows[first + 1 : bottom - start[0] + 1]:
+                row[column] = rows[first][column]
 
 
 def chosen(wanted: str, names: Sequence[str], origin: object) -> str:

@@ -9,13 +9,13 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import pdtr
+from scipy.special import bdtrc, pdtr
 
 from ...ontologies.index import Floats, pack, unpack
 from ...ontologies.model.formulas import call
 from ...ontologies.model.relations import Computed, Relation
-from ...tables.arrays import encoded, pc
-from .cases import Cases, surprise, text_key
+from ...tables.arrays import encoded, floats, pc, texts
+from .cases import Cases, precision_of, surprise, text_key
 
 _PURE = 0.75
 """The share of a code's cases that must have one value."""
@@ -68,8 +68,12 @@ def code_lists(
         listed = {
             text: code.best for text, code in codes.items() if _is_telling(code, usual[code.best] / usual.total())
         }
-    if len(set(listed.values())) < 2 or 2 * sum(rows[text] for text in listed) < rows.total():
+    covered = sum(code.cases for code in repeated if code.text in listed)
+    if len(set(listed.values())) < 2 or 2 * covered < usual.total():
         return
+    if cases.is_numeric:  # 0.417 is no code for 0.41699999, which is the same number in single precision.
+        are_same = np.isclose(floats(texts(list(listed))), floats(texts(list(listed.values()))), 1e-7, 0)
+        listed |= {old: old for old, is_same in zip(listed, are_same, strict=True) if is_same}
     changed = {old: new for old, new in listed.items() if old != new}
     if len(changed) > 0.3 * len(listed) or not is_functional:
         yield _listing("recode", source, listed)
@@ -163,11 +167,11 @@ def _listing(function: str, source: Relation, codes: dict[str, str]) -> Computed
 
 
 def bands(cases: Cases, source: Relation, numbers: Floats) -> Iterator[Computed]:
-    """Each value gets one interval, in the order of their medians."""
+    """Each value gets one interval, in the order of their medians. A few numbers are codes instead."""
     known = ~np.isnan(numbers)
     x, y = numbers[known], cases.codes[known]
     labels = np.flatnonzero(np.bincount(y) > 1).tolist() if len(y) else []
-    if len(labels) < 2 or len(labels) > 4 * _MOST_BANDS or len(np.unique(x)) <= len(labels):
+    if len(labels) < 2 or len(labels) > 4 * _MOST_BANDS or len(np.unique(x)) < 2 * len(labels):
         return
     labels.sort(key=lambda label: np.median(x[y == label]))
     points, at = np.unique(x, return_inverse=True)
@@ -187,11 +191,34 @@ def bands(cases: Cases, source: Relation, numbers: Floats) -> Iterator[Computed]
         if np.sum((y == label) & np.isin(at, inside)) > 1:
             spans.insert(0, (label, points[inside[0]], points[inside[-1]]))
         end = own[end]
-    if 2 <= len(spans) <= _MOST_BANDS:
-        arguments = [cases.distinct[spans[0][0]].as_py()]
-        for (_, _, below), (label, above, _) in pairwise(spans):
-            arguments += [_roundest(float(below), float(above)), cases.distinct[label].as_py()]
-        yield call("bands", source, *arguments)
+    if not 2 <= len(spans) <= _MOST_BANDS:
+        return
+    cuts = [_roundest(float(below), float(above)) for (_, _, below), (_, above, _) in pairwise(spans)]
+    order = [label for label, _, _ in spans]
+    step = 10.0 ** -max(precision_of(cases.evaluator.values(source)), 0)
+    if not _is_blurred(x, y, order, np.array(cuts, float), step):
+        names = cases.distinct.take(order).to_pylist()
+        yield call(
+            "bands", source, names[0], *(text for pair in zip(cuts, names[1:], strict=True) for text in pair)
+        )
+
+
+def _is_blurred(x: Floats, y: np.ndarray, order: list[int], cuts: Floats, step: float) -> bool:
+    """Whether the cases with the next band's value gather at the limits, where wrong cells would be spread evenly.
+
+    Then the number only goes with the value, as longitude does with the time zone, and does not define it.
+    A number within its own rounding, `step`, of a limit may fall on either side, and is left out.
+    """
+    clear = np.flatnonzero(np.abs(x[:, None] - cuts).min(axis=1) > step * (1 + 1e-6))
+    clear = clear[np.argsort(x[clear], kind="stable")]
+    offsets = np.arange(len(clear))[:, None] + 0.5 - np.searchsorted(x[clear], cuts)
+    nearest = np.abs(offsets).argmin(axis=1)
+    offset = offsets[np.arange(len(clear)), nearest]
+    is_across = y[clear] == np.array(order)[nearest + (offset < 0)]
+    if not is_across.any():
+        return False
+    is_near = np.abs(offset) <= np.quantile(np.abs(offset), 0.25)
+    return bool(bdtrc(is_across[is_near].sum() - 1, is_across.sum(), is_near.mean()) < 0.001)
 
 
 def _roundest(below: float, above: float) -> str:

@@ -17,6 +17,8 @@ from .told import TeacherColumn, column_of, teacher_columns
 _LEAST_CASES = 5
 _PART_BITS = 10
 """What a condition costs: the choice of a column, and of a value or a threshold in it."""
+_CATEGORY_ERRORS, _THRESHOLD_ERRORS = 0.15, 0.03
+"""The share of wrong cells that a category's row may give. A threshold can move to where it gives hardly any."""
 
 
 class ValueRows:
@@ -129,10 +131,7 @@ class ValueRows:
                     cost = _PART_BITS / (1 + ("names" in row.evidence and condition == row.target))
                     if not hits or hits * math.log2(precision / without) < cost:
                         return row.refused(f"on {hits:,} cases, one of its conditions may fit by chance")
-                    if (
-                        is_category
-                        and row.comparison is not Comparison.NARROWER
-                        and 1 - precision > min(0.15, (1 - without) / 4)
-                    ):
+                    allowed = min(_THRESHOLD_ERRORS if is_threshold else _CATEGORY_ERRORS, (1 - without) / 4)
+                    if is_category and row.comparison is not Comparison.NARROWER and 1 - precision > allowed:
                         return row.refused(f"only {precision:.0%} of the rows that one part covers have this value")
         return row

@@ -208,3 +208,38 @@ def test_learning_from_a_label(tmp_path):
 def test_teaching_a_category():
     theirs, ours = plants()
     assert ostend.teach(theirs, ours, 'fuel = "Coal"').definition == 'type = "Hard coal" or type = "Lignite"'
+
+
+def with_zones(blur):
+    rng = random.Random(0)
+    ours = pd.DataFrame(
+        {"id": [f"k{n**3}" for n in range(400)], "x": [rng.randrange(9000) / 100 for _ in range(400)]}
+    )
+    zones = ["West", "Mid", "East"]
+    moved = [min(max(x + rng.gauss(0, blur), 0), 89) for x in ours["x"]]
+    cells = [rng.choice(zones) if rng.random() < 0.02 else zones[int(x // 30)] for x in moved]
+    return ours[["id"]].assign(zone=cells)[:300], ours
+
+
+def test_bands_of_a_number_are_learned_through_wrong_cells():
+    assert ostend.convert(ostend.align(*with_zones(blur=0))).to_frame()["zone"].count() == 400
+
+
+def test_a_number_that_only_goes_with_a_category_fills_no_cell_near_a_limit():
+    theirs, ours = with_zones(blur=3)
+    zones = ostend.convert(ostend.align(theirs, ours)).to_frame()["zone"]
+    assert zones[ours["x"].between(28.5, 31.5) | ours["x"].between(58.5, 61.5)].count() == 0
+
+
+def test_a_list_of_codes_is_learned_though_the_teacher_covers_few_of_the_learners_rows():
+    regions = [f"Region {chr(65 + n % 5) * 3}" if n < 100 else f"Abroad {n // 3}" for n in range(400)]
+    ours = pd.DataFrame({"id": [f"k{n**3}" for n in range(400)], "region": regions})
+    theirs = ours[["id"]].assign(code=[f"Z{7 * n % 5}" for n in range(400)])
+    converted = ostend.convert(ostend.align(theirs[:60], ours)).to_frame()
+    assert converted["code"].dropna().tolist() == theirs["code"][:100].tolist()
+
+
+def test_a_number_in_single_precision_is_no_other_spelling():
+    ours = pd.DataFrame({"id": [f"k{n}" for n in range(120)], "years": [0.417, 1.5, 4, 7, 10, 15] * 20})
+    theirs = ours.assign(years=ours["years"].astype("float32").astype("float64"))
+    assert row_of(ostend.align(theirs, ours), "years").definition == "years"

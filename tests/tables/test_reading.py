@@ -4,6 +4,7 @@ from contextlib import closing
 from datetime import date, datetime
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import sqlalchemy
@@ -221,3 +222,18 @@ def test_postgresql_is_read_and_its_password_kept_out_of_everything(postgresql_u
         with engine.begin() as connection:
             connection.exec_driver_sql("DROP TABLE sites, firms")
         engine.dispose()
+
+
+def test_a_cell_that_is_merged_down_a_column_fills_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ([], ["Plants"], ["id", "land", "mw"], ["a", "Norway", 1], ["b", None, 2], ["c", None, 3]):
+        book.active.append([None, *row])
+    book.active.merge_cells("B2:D2")
+    book.active.merge_cells("C4:C5")
+    book.save(tmp_path / "plants.xlsx")
+    assert cells(tmp_path / "plants.xlsx")["land"] == ["Norway", "Norway", None]
+
+
+@pytest.mark.parametrize("negative", ["(1250.5)", "1250.5-", '"($1,250.50)"'])
+def test_an_accountants_negative_is_a_number(saved, negative):
+    assert cells(saved("t.csv", f"id,sum|a,3.25|b,{negative}|c,7"))["sum"] == ["3.25", "-1250.5", "7"]
