@@ -12,7 +12,7 @@ from ..learner.validation.similarity import neighbours
 from ..ontologies.explanations import explain_each, explain_pairs
 from ..ontologies.index import Ids
 from ..ontologies.index.extensions import depends_on_closed_world
-from ..ontologies.model.concepts import BOTTOM, Concept
+from ..ontologies.model.concepts import BOTTOM, Concept, Named
 from ..ontologies.model.relations import Expression, Relation, expression_length
 from ..ontologies.notation import dl, manchester
 from ..ontologies.vocabulary import Vocabulary
@@ -88,6 +88,10 @@ class Finding:
     def names(self, items: Ids) -> tuple[str, ...]:
         return tuple(item_name(self.vocabulary, self.kind, item) for item in items.tolist())
 
+    def _name_of(self, iri: str) -> str:
+        """As a definition writes it, which for a table's category is `fuel = "Coal"`."""
+        return manchester(Named(iri), self.vocabulary) if self.kind == "class" else self.vocabulary.short(iri)
+
     def record(self) -> LessonResult:
         """As result.json has it: with names for ids, and with the errors explained."""
         expression, vocabulary, assessment = self.expression, self.vocabulary, self.assessment
@@ -120,7 +124,7 @@ class Finding:
                 for group in self.lookalikes[:LISTED]
             ],
             related=related,
-            names={iri: vocabulary.short(iri) for iri in (*self.ties, *(other.iri for other in related))},
+            names={iri: self._name_of(iri) for iri in (*self.ties, *(other.iri for other in related))},
             disclosed=self.disclosed,
         )
 

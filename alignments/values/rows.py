@@ -17,6 +17,8 @@ from .told import TeacherColumn, column_of, teacher_columns
 _LEAST_CASES = 5
 _PART_BITS = 10
 """What a condition costs: the choice of a column, and of a value or a threshold in it."""
+_SURE_BITS = 7
+"""Beyond the best that chance gives, which leaves about one false row in a hundred alignments."""
 _CATEGORY_ERRORS, _THRESHOLD_ERRORS = 0.15, 0.03
 """The share of wrong cells that a category's row may give. A threshold can move to where it gives hardly any."""
 
@@ -101,6 +103,14 @@ class ValueRows:
                     found[classes[value]] = [CandidateRow(*key, confidence, ("individuals", "values"))]
         return found
 
+    @cached_property
+    def _category_bits(self) -> float:
+        """Every category is tried against every condition, so the best of all those pairs fits well by chance."""
+        learner = self._extents.learner
+        conditions = len(learner.entities("class")) + len(learner.entities("data property"))
+        categories = sum(column_of(each.iri) is not None for each in self._extents.survey.outline)
+        return _SURE_BITS + math.log2(max(conditions * categories, 1))
+
     def _unconfirmed(self, row: CandidateRow) -> CandidateRow:
         """A column that only its heading speaks for stands while too few values can be compared, or all agree."""
         both, _, against = self._extents.overlap(row.source, row.target).counts
@@ -128,7 +138,8 @@ class ValueRows:
                 if is_category or (is_threshold and condition != part):
                     hits, precision = counted(part)
                     _, without = counted(conjunction(each for each in conjuncts(part) if each != condition))
-                    cost = _PART_BITS / (1 + ("names" in row.evidence and condition == row.target))
+                    cost = self._category_bits if is_category else _PART_BITS
+                    cost /= 1 + ("names" in row.evidence and condition == row.target)
                     if not hits or hits * math.log2(precision / without) < cost:
                         return row.refused(f"on {hits:,} cases, one of its conditions may fit by chance")
                     allowed = min(_THRESHOLD_ERRORS if is_threshold else _CATEGORY_ERRORS, (1 - without) / 4)

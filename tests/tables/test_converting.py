@@ -243,3 +243,10 @@ def test_a_number_in_single_precision_is_no_other_spelling():
     ours = pd.DataFrame({"id": [f"k{n}" for n in range(120)], "years": [0.417, 1.5, 4, 7, 10, 15] * 20})
     theirs = ours.assign(years=ours["years"].astype("float32").astype("float64"))
     assert row_of(ostend.align(theirs, ours), "years").definition == "years"
+
+
+def test_a_lesson_names_related_categories_as_conditions():
+    theirs, ours = plants()
+    taught = ostend.teach(theirs, ours, 'fuel = "Coal"')
+    assert taught.definition == 'type = "Hard coal" or type = "Lignite"'
+    assert {'type = "Hard coal"', 'type = "Lignite"'} <= set(taught.to_json()["names"].values())
