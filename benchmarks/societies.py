@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import product
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
@@ -74,10 +75,11 @@ def liars(seeds: range, lying: float = 1.0) -> None:
 
 
 def members(seeds: range) -> None:
-    """The trees also play under the rule `label`, with which they pass on the least."""
-    ours = [shipped("zoo", seed) for seed in seeds]
-    for member, repair in (("ostend", "member"), ("tree", "member"), ("tree", "label"), ("memoriser", "member")):
-        results = ours if member == "ostend" else [shipped("zoo", s, member=member, repair=repair) for s in seeds]
+    """Each kind passes on what it chooses, and then only the label in dispute, which is the least that it can."""
+    ours = []
+    for member, repair in [*product(("ostend", "tree"), ("member", "label")), ("memoriser", "member")]:
+        results = [shipped("zoo", seed, member=member, repair=repair) for seed in seeds]
+        ours = ours or results
         row(f"Zoo, 20 of {member}, repair {repair}", results)
         converged = [result["measures"] for result in results if result["measures"]["converged_at"] is not None]
         for key in ("converged_at", "converged_labels") if converged else ():

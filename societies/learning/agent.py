@@ -83,11 +83,12 @@ class Agent(Member):
         """While all labels agree, it gives the one in dispute and those that have refuted its own definitions.
 
         It takes whole samples to tell who errs, lies or means something else. So it gives one to a stranger, and
-        follows the rule `witness` once labels are in doubt, or if the peer goes on disagreeing.
+        follows the rule `witness` once labels are in doubt or second-hand, or if the peer goes on disagreeing.
         """
         lexicon, entry = self.lexicon, self.lexicon.entry(word)
         entry.failures[peer] = entry.failures.get(peer, 0) + 1
-        if entry.failures[peer] > _SPARING_GAMES or lexicon.is_contested(word):
+        is_unchecked = not entry.own or any(each.hearsay for each in entry.accounts)
+        if entry.failures[peer] > _SPARING_GAMES or is_unchecked or lexicon.is_contested(word):
             return witness(
                 Dispute(word, individual, self.name, peer, self.seat.untold(word, individual, peer, offered))
             )

@@ -157,12 +157,14 @@ class Lexicon:
         return trust.is_credible(self.reputation.get(teller, 1.0), self._noise)
 
     def is_contested(self, word: str) -> bool:
-        """Whether labels may be wrong: they are noisy, inferred, unchecked, contradicted or out of date."""
+        """Whether labels may be wrong: they are noisy, contradicted or out of date."""
         entry = self.entries[word]
-        doubts = self._noise or entry.apart or entry.changed or any(each.hearsay for each in entry.accounts)
-        return bool(doubts or not entry.own) or any(
-            account.wrong for each in self.entries.values() for account in each.accounts
-        )
+        if self._noise or entry.apart or entry.changed:
+            return True
+        if entry.own:
+            return any(account.wrong for each in self.entries.values() for account in each.accounts)
+        camp, labels = self.camp(word)
+        return any(trust.conflicts(witness.labels, labels) for witness in camp) or not camp
 
     @property
     def reputation(self) -> dict[str, float]:
@@ -341,6 +343,8 @@ class Lexicon:
         ours = [witness for witness in credible if witness not in theirs]
         if not ours or not theirs or not trust.conflicts(trust.vote(ours), trust.vote(theirs)):
             return together, []
+        if not own and {all(witness.hearsay for witness in side) for side in (ours, theirs)} == {True, False}:
+            return together, []  # A few first-hand labels correct a lesson. It takes many to discard it.
         apart, other = self.fit(trust.vote(ours), anchor), self.fit(trust.vote(theirs), None)
         nearer = [w for w in credible if w not in own and self._errors([w], other) < self._errors([w], apart)]
         if self._errors(theirs, other) < self._errors(theirs, apart) / 3 and 0 < len(nearer) < len(credible):

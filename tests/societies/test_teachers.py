@@ -5,9 +5,11 @@ import csv
 import numpy as np
 import pytest
 
+import ostend
 from ostend.societies.environment.sight import observations
 from ostend.societies.environment.world import World, load_ontologies
 from ostend.societies.learning.trust import HeardLabels, majority
+from ostend.societies.seat import Labels
 from ostend.societies.spec import read_spec
 from support.societies import TRUTH, beliefs, play, society_file, with_trait
 
@@ -101,3 +103,16 @@ def test_the_majority_is_of_witnesses_in_person_and_a_tie_has_none():
     assert majority({"Sweet": tie + echoes}) == {}
     bob = HeardLabels("bob", "bob", 0, truth)
     assert majority({"Sweet": tie + echoes, "Ripe": [tie[1], bob]})["Sweet"] == truth
+
+
+def test_a_few_first_hand_labels_correct_a_lesson_and_do_not_discard_it(tmp_path):
+    agents = {}
+    groups = [{"name": "seer", "sample": 0.9}, {"name": "pupil", "sample": 0}]
+    keys = SWEET | {"games": 3, "groups": groups}
+    ostend.society(society_file(tmp_path, **keys), measures=[lambda society: agents.update(society.agents)])
+    pupil = agents["pupil"]
+    before, (lesson,) = pupil.describe("Sweet"), pupil.lexicon.entry("Sweet").accounts
+    first, second = [at for at, label in lesson.labels.items() if label][:2]
+    pupil.learn("Sweet", Labels({first: False, second: True}, "passer-by", "passer-by"))
+    pupil.disagree("Sweet", first, "passer-by")
+    assert lesson.hearsay and pupil.describe("Sweet") == before and not pupil.lexicon.entry("Sweet").apart
