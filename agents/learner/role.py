@@ -151,7 +151,7 @@ class LearnerRole:
         self.aligning, began = True, time.perf_counter()
         share = new_share(np.random.default_rng([self.settings.seed, 4]))
         # Which entities are in doubt depends on the learner's facts, and a cap could not count that in guesses.
-        in_doubt = None if self._ledger else Doubts(self.vocabulary)
+        in_doubt = None if self._ledger else Doubts(self.vocabulary, self.settings.threshold)
         self.survey = yield from hear_survey(offer, self.shared, self.settings.max_labels, share, in_doubt)
         if self.settings.return_rows:
             yield from self._return_rows(self.survey)

@@ -39,6 +39,8 @@ class EntityTable:
     ) -> None:
         self.cuts = np.array([NO_CUT] * len(entities) if cuts is None else cuts, np.uint64)
         """For each entity, the rank up to which its members are known."""
+        self.sampled_shares = (self.cuts + 1.0) / NO_CUT
+        """For each entity, about what share of its members that is."""
         self._ranks = cache(lambda number: np.sort(extents.ranks(entities[number], members[number])))
         self.entries, self.entities, self.members = entries, entities, members
         self.numbers = {entity: number for number, entity in enumerate(entities)}

@@ -82,7 +82,9 @@ class NamedMatches:
         if (at := self.chosen.get(source)) is None:
             return False
         pairs = self.pairs
-        if self.errors[at] <= max(HANDFUL - 1, _EXCUSED * pairs.names[at] * pairs.both[at]):
+        # A handful of counterexamples in a sample stands for many more among all the members.
+        few = (HANDFUL - 1) * self.teacher.sampled_shares[source]
+        if self.errors[at] <= max(few, _EXCUSED * pairs.names[at] * pairs.both[at]):
             return True
         return bool(
             self.noise(source).is_typical(pairs.both[at], max(pairs.teacher_only[at], pairs.learner_only[at]))

@@ -9,7 +9,7 @@ from ...base.order import CommonOrder, Ranks
 from ...ontologies.index import Ids, unpack
 from ...ontologies.model.relations import TermKind
 
-FIRST_MEMBERS, GROWTH = 8, 4
+FIRST_MEMBERS, GROWTH = 25, 2
 """A learner first asks for this many members, and then each time for so many times as many."""
 NO_CUT = np.iinfo(np.uint64).max
 

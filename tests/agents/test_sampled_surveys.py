@@ -59,21 +59,21 @@ def test_a_few_members_give_the_rows_of_all_and_their_figures_have_bounds(tmp_pa
     }
     assert len(said(whole)) == 5 and asked.summary.labels < whole.summary.labels / 10
     rows = said(asked)
-    assert (rows["Guest"].support, rows["Guest"].recall, rows["Boss"].recall_bound) == (8, 1, None)
-    assert 0.5 < rows["Guest"].recall_bound < 0.7 and said(whole)["Guest"].recall_bound is None
+    assert (rows["Guest"].support, rows["Guest"].recall, rows["Boss"].recall_bound) == (25, 1, None)
+    assert 0.85 < rows["Guest"].recall_bound < 0.9 and said(whole)["Guest"].recall_bound is None
     assert said(ostend.open_run(tmp_path / "run").review().export())["Guest"] == rows["Guest"]
 
 
 def test_more_is_asked_only_where_rivals_remain_and_the_account_counts_the_cuts(tmp_path):
     kbs, longer = staff(tmp_path), set()
-    for seed in range(4):
+    for seed in range(8):
         agents = Agents(tmp_path / str(seed), kbs, EVERYTHING, Settings(seed=seed)).talk()
         members = agents.learning.survey.members
-        longer |= {iri.removeprefix(TEACHER) for iri, items in members.items() if len(items) > 8}
+        longer |= {iri.removeprefix(TEACHER) for iri, items in members.items() if len(items) > 25}
         totals = agents.learner.conversation.disclosure.totals
         assert totals == agents.teacher.conversation.disclosure.totals
         assert totals["teacher"] == sum(map(len, members.values())) and totals["implied"] > 1995
-    assert longer == {"Staff", "Member"}
+    assert longer == {"Staff"}
 
 
 @pytest.mark.parametrize(("allowed", "given"), [(None, 200), (30, 30), (5000, 1000)])
@@ -147,3 +147,21 @@ def test_formulas_over_a_tables_columns_are_learned_from_a_sample_and_go_back(tm
     assert [row.definition for row in taught.summary.correspondences] == [
         row.definition for row in learned.summary.correspondences
     ]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "asked"),
+    [
+        ({"Same": range(1000)}, False),
+        ({"Half": range(500)}, False),
+        ({"Borderline": range(870)}, True),
+        ({"One": range(500), "Other": range(500, 1000)}, False),
+        ({"Most": range(700), "Some": range(700, 900), "Few": range(900, 1000)}, True),
+    ],
+)
+def test_more_is_asked_about_a_borderline_name_and_a_union_with_a_small_part(tmp_path, theirs, asked):
+    ours = each(range(2000), "i:x{n} a owl:NamedIndividual .")
+    learned = "".join(each(members, f"i:x{{n}} a :{name} .") for name, members in theirs.items())
+    kbs = pair(tmp_path, ours + each(range(1000), "i:x{n} a :Word ."), ours + learned)
+    members = Agents(tmp_path, kbs, EVERYTHING).talk().learning.survey.members[TEACHER + "Word"]
+    assert (len(members) > 25) == asked

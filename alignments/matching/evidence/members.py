@@ -60,9 +60,11 @@ class Members(Evidence):
             return {}
         both, first, second = self.counts(sources, targets)
         overlap, one_empty = np.zeros(len(sources)), _is_one_empty(both, first, second)
+        # A sample stands for all the members. Otherwise a longer sample would outweigh its rivals.
+        common = both / teacher.sampled_shares[sources]
         for kind, noise in enumerate(self.noise):
             own = (teacher.kinds[sources] == kind) & ~one_empty
-            overlap[own] = noise.agreement(both[own]) + noise.disagreement(both[own], first[own] + second[own])
+            overlap[own] = noise.agreement(common[own]) + noise.disagreement(both[own], first[own] + second[own])
         is_crowded = entries(self._dice, sources, targets) <= self._crowded[sources]
         overlap[is_crowded] = np.minimum(overlap[is_crowded], _IN_A_CROWD)
         by_holders = self.by_holders(sources)
