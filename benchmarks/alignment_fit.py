@@ -1,15 +1,19 @@
 """Fits the weights of an alignment's evidence, with each family of tasks left out in turn.
 
-Usage: python benchmarks/alignment_fit.py [FAMILY]... [--ablate], with OSTEND_DATA set. MultiFarm needs the
-embeddings extra. It prints F1 before the check for coherence, and the weights for alignments/matching/weights.py.
+Usage: python benchmarks/alignment_fit.py [FAMILY]... [--ablate] [--write FILE], with OSTEND_DATA set.
+MultiFarm needs the embeddings extra. It prints F1 before the check for coherence, and the weights for
+alignments/matching/weights.py. FILE gets each family's weights from the fit without it, for the --weights of the
+other benchmarks.
 
 Each pair's measures are taken once, under the present weights, so run it again after a large change.
 """
 
 import argparse
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from alignment_tasks import FAMILIES, Task, equal_strings, tasks
@@ -52,20 +56,28 @@ START = {
     "children": 2.0,
     "apart": -0.5,
     "ends": 2.0,
+    "both ends": 2.5,
     "uses": 2.0,
     "other ends": -1.5,
     "datatype": 0.7,
     "translation": 4.0,
     "translation's lead": 3.0,
     "paraphrase": 2.0,
+    "lead": 1.0,
+    "many synonyms": -0.3,
+    "many entities": -0.5,
+    "qualifying": -1.0,
+    "variant": 1.0,
+    "branch": 0.5,
+    "same definition": 6.0,
     "further counterpart": -2.0,
 }
 """The fitted weights, and the guesses that they are held near. The small cases in the tests set the rest."""
-PRESENT = weights.PRIOR | weights.NAMES | weights.OUTLINE | weights.EMBEDDINGS
+PRESENT = weights.PRIOR | weights.NAMES | weights.OUTLINE | weights.DEFINITIONS | weights.EMBEDDINGS
 PRESENT |= {"further counterpart": weights.FURTHER_COUNTERPART}
 SMALL_FAMILIES = {"hydrography": 0.3, "yago": 0.5}
 """They count for less, as each has few answers or one task."""
-RIDGE, LOG_LOSS, SOFTNESS, STEPS = 0.0005, 0.1, 0.4, 50
+RIDGE, LOG_LOSS, SOFTNESS, STEPS = 0.001, 0.05, 0.4, 50
 
 
 def extents_for(task: Task) -> Extents:
@@ -171,14 +183,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", help=f"any of {', '.join(FAMILIES)}")
     parser.add_argument("--ablate", action="store_true", help="also fit without each measure in turn")
+    parser.add_argument("--write", type=Path, metavar="FILE", help="save the weights that left each family out")
     arguments = parser.parse_args()
     families = [Family.measured(name) for name in arguments.families or FAMILIES]
-    fitted = fit(families)
+    fitted, left_out = fit(families), {}
     print("| Family | Equal strings | Left out of the fit | In the fit | Present weights |\n|---|---|---|---|---|")
     for family in families:
         unseen = fit([other for other in families if other is not family] or families)
+        left_out[family.name] = dict(zip(START, unseen.round(1).tolist(), strict=True))
         figures = family.equal_strings.f1, *map(family.f1, (unseen, fitted, vector(PRESENT)))
         print(f"| {FAMILIES[family.name]} | {' | '.join(f'{each:.3f}' for each in figures)} |", flush=True)
+    if arguments.write:
+        arguments.write.write_text(json.dumps(left_out, indent=2))
     print("\n| Measure | Weight | Mean F1 without it |\n|---|---|---|")
     for name, weight in zip(START, fitted, strict=True):
         change = ""

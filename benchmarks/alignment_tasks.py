@@ -1,5 +1,6 @@
 """The alignment tasks of each family, with their references, and the baseline of equal strings."""
 
+import json
 import os
 import re
 from collections import defaultdict
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from ostend.alignments import Alignment, Comparison, Score, read_alignment
 from ostend.alignments.entities import iri_of
+from ostend.alignments.matching import weights
 from ostend.alignments.outline import OutlineEntry
 from ostend.ontologies.vocabulary import local_name
 
@@ -78,6 +80,14 @@ def tasks(family: str) -> Iterator[Task]:
         for folder in folders:
             files = folder / "source.rdf", folder / "target.rdf", next(folder.glob("reference.*"))
             yield Task(family, folder.name, *files, "key:label" if family == "yago" else "iri")
+
+
+def leave_out(family: str, file: Path | None) -> None:
+    """From now on, align with the weights that alignment_fit.py fitted without this family, if there is a file."""
+    fitted = json.loads(file.read_text())[family] if file else {}
+    for table in (weights.PRIOR, weights.NAMES, weights.OUTLINE, weights.DEFINITIONS, weights.EMBEDDINGS):
+        table.update({name: fitted[name] for name in table if name in fitted})
+    weights.FURTHER_COUNTERPART = fitted.get("further counterpart", weights.FURTHER_COUNTERPART)
 
 
 def equivalences(alignment: Alignment) -> dict[Pair, float]:

@@ -1,7 +1,7 @@
 """`align` with default settings on OAEI's tracks, beside equal strings, and its time and memory beside LogMap's.
 
-Usage: python benchmarks/alignment_tracks.py [FAMILY]... [--logmap JAR], with OSTEND_DATA set. MultiFarm needs the
-embeddings extra. With --logmap it only times the two programs.
+Usage: python benchmarks/alignment_tracks.py [FAMILY]... [--weights FILE] [--logmap JAR], with OSTEND_DATA set.
+MultiFarm needs the embeddings extra. With --logmap it only times the two programs.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from alignment_tasks import FAMILIES, TRACKS, equal_strings, equivalences, tasks
+from alignment_tasks import FAMILIES, TRACKS, equal_strings, equivalences, leave_out, tasks
 from sklearn.metrics import roc_auc_score
 
 import ostend
@@ -70,6 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", help=f"any of {', '.join(FAMILIES)}")
     parser.add_argument("--logmap", type=Path, metavar="JAR", help="logmap-matcher-4.0.jar")
+    parser.add_argument("--weights", type=Path, metavar="FILE", help="from alignment_fit.py --write")
     arguments = parser.parse_args()
     if arguments.logmap:
         print("| Task | Program | CPU seconds | Seconds | Peak MB | F1 |\n|---|---|---|---|---|---|")
@@ -79,6 +80,7 @@ def main() -> None:
     print("| Track | Equal strings | Precision | Recall | F1 | AUC | Right, of the sure rows |")
     print("|---|---|---|---|---|---|---|")
     for family in arguments.families or TRACKS:
+        leave_out(family, arguments.weights)
         print(accuracy(family), flush=True)
 
 

@@ -1,13 +1,14 @@
 """F1 on each track after a judge has given right answers about the rows that a review asks about.
 
-Usage: python benchmarks/review.py [FAMILY]... [--ask N], with OSTEND_DATA set.
+Usage: python benchmarks/review.py [FAMILY]... [--ask N] [--weights FILE], with OSTEND_DATA set.
 The baseline gets as many answers, about the least confident accepted rows, and learns nothing from them.
 MultiFarm needs the embeddings extra.
 """
 
 import argparse
+from pathlib import Path
 
-from alignment_tasks import TRACKS, Task, equivalences, tasks
+from alignment_tasks import TRACKS, Task, equivalences, leave_out, tasks
 
 import ostend
 from ostend.alignments import Score
@@ -36,9 +37,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=["conference", "dh", "ce", "multifarm"])
     parser.add_argument("--ask", type=int, default=20, metavar="N")
+    parser.add_argument("--weights", type=Path, metavar="FILE", help="from alignment_fit.py --write")
     arguments = parser.parse_args()
     print("| Track | No answers | Baseline | Review |\n|---|---|---|---|")
     for family in arguments.families:
+        leave_out(family, arguments.weights)
         columns = zip(*(scores(task, arguments.ask) for task in tasks(family)), strict=True)
         figures = " | ".join(f"{sum(column, Score()).f1:.3f}" for column in columns)
         print(f"| {TRACKS[family]} | {figures} |", flush=True)

@@ -100,12 +100,21 @@ class Merge:
         self._saturation.undo_to(0)
         self._saturation.work = 0
 
+    @property
+    def mark(self) -> int:
+        """The present state, for `undo_to`."""
+        return len(self._clauses.trail)
+
+    def undo_to(self, mark: int) -> None:
+        """Remove the bridges that were added since the mark."""
+        self._saturation.undo_to(mark)
+
     def admit(self, bridge: Bridge, *, tolerated: float = 0, keep: bool = True) -> Effects:
         """Add the bridge, unless it is incoherent or adds more than the `tolerated` number of subsumptions.
 
         Without `keep`, the bridge is only tried.
         """
-        start, refusal, subsumptions = len(self._clauses.trail), None, []
+        start, refusal, subsumptions = self.mark, None, []
         for violation in self._violations([bridge]):
             if violation.parent:
                 subsumptions.append(violation)
@@ -113,7 +122,7 @@ class Merge:
                 refusal = subsumptions[0] if violation.parent else violation
                 break
         if refusal or not keep:
-            self._saturation.undo_to(start)
+            self.undo_to(start)
         return Effects(refusal, subsumptions)
 
     def ancestors(self, side: int, entity: Entity) -> set[Entity]:

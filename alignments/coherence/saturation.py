@@ -20,6 +20,8 @@ _DEPTHS = (1500, 500)
 """Cases go one deep while at most the first number of disjunctions is open in all, and two deep to the second."""
 _MOST_DISJUNCTIONS = 12
 """How many of its open disjunctions a context tries."""
+_MOST_CASES = 16
+"""A wider disjunction, such as a union of all the elements, is tried in full only in the context of its premise."""
 _CASES, _CASES_PER_ENTITY = 1500, 0.5
 """Past this many cases in all, a disjunction is narrowed only by what each of its atoms says alone."""
 _EDGES, _EDGES_PER_ENTITY = 5000, 5
@@ -211,14 +213,21 @@ class Saturation:
     def _split(self, context: Context, disjunctions: list[_Disjunction], *, is_assuming: bool) -> None:
         """Add what holds in every possible case of each disjunction."""
         atoms = context.atoms
-        heads = [[atom for atom in head if self._is_possible(context, atom)] for _, head in disjunctions]
+        in_full = [
+            len(head) <= _MOST_CASES or context is self._contexts.get(min(body, default=THING))
+            for body, head in disjunctions
+        ]
+        heads = [
+            [atom for atom in head if self._is_possible(context, atom, is_watched=is_full)]
+            for (_, head), is_full in zip(disjunctions, in_full, strict=True)
+        ]
         said = [
             (body, set[int]().union(*(self._contexts[atom].atoms for atom in head)) - atoms)
             for (body, _), head in zip(disjunctions, heads, strict=True)
             if is_assuming
         ]
         for place, head in enumerate(heads):
-            if is_assuming and len(head) > 1:
+            if is_assuming and len(head) > 1 and (in_full[place] or len(head) <= _MOST_CASES):
                 cases = [self._case(context, atom, said[:place] + said[place + 1 :]) for atom in head]
             else:
                 cases = [self._contexts[atom] for atom in head]
@@ -226,8 +235,10 @@ class Saturation:
             for atom in sorted(set.intersection(*possible) - atoms) if possible else [NOTHING]:
                 self._derive(context, atom)
 
-    def _is_possible(self, context: Context, atom: int) -> bool:
-        self._watch(context, case := self.context(atom), is_case=True)
+    def _is_possible(self, context: Context, atom: int, *, is_watched: bool) -> bool:
+        case = self.context(atom)
+        if is_watched:
+            self._watch(context, case, is_case=True)
         return not case.is_empty and self._of_case(Clauses.excluded_by, case).isdisjoint(context.atoms)
 
     def _case(self, context: Context, atom: int, others: Sequence[tuple[frozenset[int], set[int]]]) -> Context:

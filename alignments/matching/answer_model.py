@@ -15,7 +15,7 @@ from ..outline import Outline
 from .candidates import LIKELY, CandidateRow, RowKey
 from .decisions import Decision
 
-_SHIFT_SPREAD, _SCALE_SPREAD = 0.2, 0.3
+_SHIFT_SPREAD, _SCALE_SPREAD = 0.5, 0.3
 """How far answers are expected to move all log odds together, and the weight of one part of the evidence."""
 _RIVAL = -4.0
 """Added to the log odds of a pair that shares one end with an accepted one."""

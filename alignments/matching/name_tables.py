@@ -19,8 +19,17 @@ from ..outline import OutlineEntry
 DIRECTIONS = ("of", "by")
 """At the end of a property's name, these reverse it: `author` and `authorOf`."""
 _MOST_IN_A_LANGUAGE = 30
-_ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![a-z])")
+_ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![a-z])|\b[A-Z](?=\d)")
+"""One letter is an initial only before a number, as in "T12 vertebra"."""
 _NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}])\s+(?=[{UNSPACED}])")
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in "analyses:analysis bacteria:bacterium children:child criteria:criterion feet:foot fungi:fungus "  # noqa: SIM905
+    "ganglia:ganglion indices:index matrices:matrix men:man mice:mous people:person phenomena:phenomenon "
+    "taxa:taxon teeth:tooth theses:thesis vertices:vertex women:woman".split()
+)
+_LATIN_PLURALS = ("ei", "oli", "uli", "chi", "cci", "lli")
+"""Nuclei, alveoli, stimuli, bronchi, cocci and bacilli."""
 _KNOWN_SHARE = 0.25
 """Names with no tag are in a language if its names have this share of their words."""
 
@@ -54,11 +63,18 @@ def wording(text: str, language: str = "", scope: Scope = "label") -> Wording:
 
 @lru_cache(2**16)
 def _singular(word: str) -> str:
-    if len(word) < 4 or word[-1] != "s" or word.endswith(("ss", "us", "is")):
-        return word
+    """One form for a word and its plural. It need not be a word: "abuse" loses its e, as "sinuses" does."""
+    if len(word) < 4 or word in _IRREGULAR:
+        return _IRREGULAR.get(word, word)
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes")) else word[:-1]
+    if word.endswith(("sses", "xes", "ches", "shes")):
+        return word[:-2]
+    if word[-1] == "s" and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    if len(word) > 4 and word.endswith(("use", "ae")):
+        return word[:-1]
+    return word[:-1] + "us" if word.endswith(_LATIN_PLURALS) and len(word) > 5 else word
 
 
 def _counts(words: Tokens, at: int) -> bool:
@@ -114,7 +130,7 @@ def with_abbreviations(first: NameTable, second: NameTable) -> list[NameTable]:
     for own, other in ((first, second), (second, first)):
         by_rest = defaultdict(list)
         for each in other:
-            for acronym in _ACRONYM.findall(each.text) if len(each.content) > 1 else ():
+            for acronym in _ACRONYM.findall(each.text.replace("_", " ")) if len(each.content) > 1 else ():
                 if (letters := acronym.lower()) in each.content:
                     by_rest[letters, frozenset(each.content) - {letters}].append(each)
         found.append(table := copy.copy(own))

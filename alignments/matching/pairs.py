@@ -18,6 +18,7 @@ from ..entities import imported, main_namespace, namespace
 from . import weights
 from .entity_tables import EntityTable
 from .evidence import Evidence, Pairs, weighted
+from .evidence.definitions import Definitions
 from .evidence.expectations import Expectations
 from .evidence.members import Members
 from .evidence.names import ALIKE, Names
@@ -72,7 +73,11 @@ class PairScorer:
         self.names = Names(teacher, learner)
         self.members = Members(teacher, learner, extents, self.names, threshold)
         self.expectations = Expectations(teacher, learner, self.names, self.members)
-        self.grounds = [Outlines(teacher, learner), *(make(self.names) for make in further)]
+        self.grounds = [
+            Outlines(teacher, learner),
+            Definitions(teacher, learner),
+            *(make(self.names) for make in further),
+        ]
         """The parts that may justify a row with no like names and no common members."""
         self.parts: list[Evidence] = [self.expectations, self.names, self.members, *self.grounds]
         if len({part.name for part in self.parts}) < len(self.parts):
@@ -94,11 +99,11 @@ class PairScorer:
     def _are_only_siblings(
         self, pairs: Pairs, measures: Mapping[str, Mapping[str, Floats]], odds: Mapping[str, Floats]
     ) -> Bits:
-        """Whether the names differ, in ontologies whose names mostly agree, and only a parent speaks for the pair.
+        """Whether the names differ, in ontologies whose names mostly agree, and the two only stand in one place.
 
-        Left and right have one parent and much of a name in common too.
+        Left and right have one parent and much of a name in common too, and birthPlace has the ends of deathPlace.
         """
-        outline = odds[Outlines.name] - Outlines.weights["parents"] * measures[Outlines.name]["parents"]
+        outline = sum(Outlines.weights[name] * measures[Outlines.name][name] for name in ("children", "uses"))
         others = [odds[part.name] for part in self.grounds if part.name != Outlines.name]
         is_confirmed = np.any([outline > 2 * NOTABLE, *(each > NOTABLE for each in others)], axis=0)
         differ = self.names.differ(pairs.sources, pairs.targets)

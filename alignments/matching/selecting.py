@@ -1,6 +1,7 @@
 """Which candidates stand together. None makes a class unsatisfiable, and new subsumptions count against a row."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 
@@ -21,6 +22,7 @@ UNCHECKED = "the time limit passed before its coherence was checked"
 Pace = Callable[[CandidateRow, int], bool]
 """Is told each row before it is checked, and how many remain after it. It says whether there is time to go on."""
 
+_BORROWED = "both ontologies borrow this name, so it needs no row"
 _WEAKENED = 0.8
 """The share of its confidence that an equivalence keeps when it is weakened to an inclusion."""
 _TIGHT = 0.9
@@ -58,6 +60,7 @@ class CoherentRows:
         self._keys = {each.key for each in candidates}
         self._defined: dict[Entity, RowKey] = {}
         self._joint = joint
+        self._incoherent: list[RowKey] = []
         # Where two decisions conflict, the later one wins.
         decided = [self._decided(each) for each in reversed(standing) if each.decision]
         self.rows = [each for each in candidates if each.rejected] + decided
@@ -76,10 +79,48 @@ class CoherentRows:
 
     def _admit_equivalences(self, candidates: Sequence[CandidateRow]) -> None:
         late = self._outweighed(candidates) if self._conservative else set()
-        rows = [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
+        start, subsumptions = self.merge.mark, dict(self.subsumptions)
+        rows = self._admitted_in_turn(candidates, late)
+        if blamed := self._blamed(rows):
+            self.merge.undo_to(start)
+            self._remaining += len(candidates)
+            first, self.subsumptions = self.subsumptions, subsumptions
+            again = self._admitted_in_turn(candidates, late | blamed)
+            if _worth(again) > _worth(rows):
+                rows = again
+            else:
+                self._restore(start, rows)
+                self.subsumptions = first
         self.rows += rows
         failed = [row for row in rows if row.rejected and row.reason != UNCHECKED and row.source != row.target]
         self.rows += [weak for row in failed for weak in self._weakened(row)]
+
+    def _admitted_in_turn(self, candidates: Sequence[CandidateRow], late: Set[Bridge]) -> list[CandidateRow]:
+        self._incoherent.clear()
+        return [self._admitted(each) for each in sorted(candidates, key=lambda c: (_priority(c)[0], c.key in late))]
+
+    def _blamed(self, rows: Sequence[CandidateRow]) -> set[Bridge]:
+        """The accepted rows under which several rows were incoherent, and more than were accepted.
+
+        If the base of a unit is taken for a chemical base, every row of a base unit is refused after it.
+        """
+        if len(self._incoherent) < 2 or any(row.reason == UNCHECKED for row in rows):
+            return set()
+        accepted = [row.key for row in rows if not row.rejected]
+        refused, kept = self._beneath(self._incoherent), self._beneath(accepted)
+        # An accepted row is counted beneath its own ends.
+        return {key for key in accepted if any(refused[end] >= max(kept[end], 2) for end in _named_ends(key))}
+
+    def _beneath(self, keys: Sequence[RowKey]) -> Counter[tuple[int, Entity]]:
+        """For each side and entity, how many of the rows have an end at or under it."""
+        ends = (end for key in keys for end in _named_ends(key))
+        return Counter((side, above) for side, end in ends for above in self.merge.ancestors(side, end))
+
+    def _restore(self, start: int, rows: Sequence[CandidateRow]) -> None:
+        self.merge.undo_to(start)
+        for row in rows:
+            if row.decision != "rejected" and (not row.rejected or row.reason == _BORROWED):
+                self.merge.admit(row.key, tolerated=math.inf)
 
     def _outweighed(self, candidates: Sequence[CandidateRow]) -> set[Bridge]:
         weights: dict[Bridge, float] = {each.key: each.confidence for each in candidates}
@@ -121,13 +162,14 @@ class CoherentRows:
             return candidate.refused(UNCHECKED)
         row = self._checked(candidate)
         if not row.rejected and row.source == row.target and self._is_borrowed(row):
-            return row.refused("both ontologies borrow this name, so it needs no row")
+            return row.refused(_BORROWED)
         return row
 
     def _checked(self, candidate: CandidateRow) -> CandidateRow:
         tolerated = 0 if self._conservative else _tolerated(candidate.confidence)
         effects = self.merge.admit(candidate.key, tolerated=tolerated, keep=candidate.decision != "rejected")
         if effects.refusal:
+            self._incoherent += [candidate.key] * (effects.refusal.kind == "unsatisfiable")
             return candidate.refused(f"it would {effects.refusal.effect(SIDES)}")
         if not effects.subsumptions:
             return candidate
@@ -173,6 +215,14 @@ class CoherentRows:
             return False
         both, first, second = self._extents.overlap(bound.source, bound.target).counts
         return not both or both < _TIGHT * (both + first + second)
+
+
+def _named_ends(key: RowKey) -> list[tuple[int, Entity]]:
+    return [(side, end) for side, end in enumerate(key[::2]) if isinstance(end, Entity)]
+
+
+def _worth(rows: Sequence[CandidateRow]) -> float:
+    return sum(row.confidence for row in rows if not row.rejected and row.decision != "rejected")
 
 
 def _tolerated(confidence: float) -> float:

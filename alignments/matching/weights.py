@@ -1,44 +1,52 @@
 """What each measure adds to a row's log odds. benchmarks/alignment_fit.py fits those of names and outlines."""
 
 PRIOR = {
-    "pair": -2.5,
-    "share": 0.8,  # times the log odds that an entity has a counterpart
-    "property": -2.3,  # a pair of properties with no common members
-    "shown": -1.6,  # a pair with common members
+    "pair": -2.7,
+    "share": 1.1,  # times the log odds that an entity has a counterpart
+    "property": -2.4,  # a pair of properties with no common members
+    "shown": -1.2,  # a pair with common members
     "other kind": -2.0,  # an object property's namesake is a data property, or the reverse
     "same IRI": 2.0,
     "unlike": -5.4,  # times the share of matches with common members whose names are alike
-    "unlike without members": -3.9,
+    "unlike without members": -4.0,
     "composed": -4.0,  # added to "unlike" if just one property has the same pairs as a union of others
     "named part": -10.0,  # if, moreover, the other is named like one part of that union
 }
 NAMES = {
-    "equal": 1.0,  # the same letters, whatever the case and spaces
-    "words": 3.4,  # times the square of the share of words in common, weighed by rarity
-    "letters": 2.1,  # the same, of trigrams
-    "implied": 1.5,  # the words that one name lacks are in its ancestors', domain's or range's
-    "abbreviated": 3.7,  # under matching parents or domains
-    "optional": 1.3,  # the ontologies' own synonyms often drop the further word
-    "disputed": -2.9,  # alike in one language, and not in the others
-    "usual rate": 2.3,  # other matches have the same difference
-    "synonym": -1.1,  # half for each exact synonym, and in full for each related one
+    "equal": 0.8,  # the same letters, whatever the case and spaces
+    "words": 3.3,  # times the square of the share of words in common, weighed by rarity
+    "letters": 1.8,  # the same, of trigrams
+    "implied": 1.6,  # the words that one name lacks are in its ancestors', domain's or range's
+    "abbreviated": 4.0,  # under matching parents or domains
+    "optional": 1.9,  # the ontologies' own synonyms often drop the further word
+    "disputed": -2.3,  # alike in one language, and not in the others
+    "usual rate": 2.2,  # other matches have the same difference
+    "synonym": -1.0,  # half for each exact synonym, and in full for each related one
     "foreign": -1.0,  # equal, but in two languages
     "opposed": -6.0,  # by a negation, a sign, two numbers or letters, or their order
-    "numbered": -2.2,  # one has a number or letter that the other lacks
-    "replaced": -2.9,  # each has a word that the other lacks
-    "extended": -1.8,  # only one has
-    "contrasted": -2.1,  # an ontology tells two of its own entities apart by those two words
+    "numbered": -2.0,  # one has a number or letter that the other lacks
+    "replaced": -2.5,  # each has a word that the other lacks
+    "extended": -1.0,  # only one has
+    "contrasted": -2.0,  # an ontology tells two of its own entities apart by those two words
+    "lead": 1.2,  # no rival of either is nearly as alike
+    "many entities": -0.6,  # unequal names, times the logarithm of the smaller side's size in hundreds
+    "many synonyms": -0.4,  # unequal names, times the logarithm of the number of pairs of names tried
+    "qualifying": -0.9,  # elsewhere the further word makes the name of another entity
+    "variant": 1.4,  # the same words, in other spellings
     "miswritten": -3.0,  # another case or accent, where that tells entities apart
 }
 OUTLINE = {
-    "parents": 2.3,
-    "children": 1.9,
+    "parents": 2.0,
+    "children": 2.2,
+    "branch": 0.7,  # some ancestors match
     "apart": -0.6,  # their ancestors match others
-    "ends": 2.7,  # matching domains, and again ranges
+    "ends": 2.3,  # matching domains, and again ranges
+    "both ends": 2.5,
     "uses": 2.0,  # two classes are the domains, or the ranges, of matching properties
-    "other ends": -2.2,
-    "datatype": 0.8,
+    "other ends": -1.7,
+    "datatype": 0.9,
 }
+DEFINITIONS = {"same definition": 6.0}
 MEMBERS = {
     "overlap": 1.0,  # times the log odds that `Noise` works out from the weights below
     "holders": 0.5,  # the same, where only the individuals that have a value are known
@@ -48,8 +56,8 @@ MEMBERS = {
     "outranked": -1.5,  # a subclass or a superclass has the same members, and is likelier meant
 }
 EMBEDDINGS = {
-    "translation": 4.0,
-    "translation's lead": 2.3,
+    "translation": 3.9,
+    "translation's lead": 2.8,
     "paraphrase": 2.0,
 }
 BACKGROUND = {"bridged": 6.0}

@@ -152,7 +152,9 @@ def test_the_page_saves_the_file_that_the_terminal_does(visit, alignment, tmp_pa
         page.get_by_role("button", name="Save 2 decisions").click()
     files = download.value.path(), typed / "decisions.sssom.tsv"
     saved, answered = (re.subn(r"=\d{4}-\d\d-\d\dT[\d:.]{12}Z", "", file.read_text("utf-8")) for file in files)
-    assert saved == answered and saved[1] == 2
+    # The terminal chose its rows, so its answers are a fair sample to learn from, and say so. The page's are not.
+    assert answered[0].count("|by=terminal") == 2
+    assert saved == (answered[0].replace("|by=terminal", ""), 2)
 
 
 def test_an_expression_for_a_class_with_no_row(visit, alignment, tmp_path):

@@ -43,7 +43,7 @@ class NamePairs:
         # Under random whole numbers, different sets of words all but never have the same sum.
         self._marks = np.random.default_rng(0).integers(1, 2**44, size=len(numbers)).astype(np.float64)
         self._weighed = csr_array((self.words + (_HEAD - 1) * heads) @ diags_array(self._rarity))
-        self._is_marker = np.array([is_marker(word) for word in numbers], np.float64)
+        self.is_marker = np.array([is_marker(word) for word in numbers], np.float64)
         self._is_number = np.array([word[-1].isdigit() for word in numbers], np.float64)
         self._is_sign = np.array([not word[-1].isalnum() and is_marker(word) for word in numbers], np.float64)
         self._negates = np.array([w in _NEGATIONS or w.startswith(_NEGATING_LETTERS) for w in numbers], np.float64)
@@ -107,7 +107,7 @@ class NamePairs:
         words = np.where(is_equal, 1, (shared + back) / (total + back_total))
         letters = np.where(is_equal, 1, self._trigrams[ours].multiply(self._trigrams[theirs]).sum(axis=1))
         counts = left.sum(axis=1), right.sum(axis=1)
-        markers = left @ self._is_marker, right @ self._is_marker
+        markers = left @ self.is_marker, right @ self.is_marker
         is_opposed = (left @ self._negates > 0) != (right @ self._negates > 0)
         # "author of" is the reverse of "author", though "reviewed by" may well be "reviewer".
         is_reversed = (left @ self._reverses > 0) != (right @ self._reverses > 0)
@@ -121,7 +121,8 @@ class NamePairs:
         same_bag = np.flatnonzero(is_equal & (self.keys[ours, ::2] != self.keys[theirs, ::2]).all(axis=1))
         is_opposed[same_bag] = self._are_exchanged(ours[same_bag], theirs[same_bag])
         single = np.flatnonzero((counts[0] == 1) & (counts[1] == 1) & ~is_equal)
-        contrasted = np.zeros(len(ours))
+        is_extended = (np.minimum(*counts) == 0) & (np.maximum(*counts) > 0) & ~is_equal
+        further, contrasted = np.maximum(counts[0] + counts[1], 1), np.zeros(len(ours))
         contrasted[single] = self._links.are_contrasted(left[single].indices, right[single].indices)
         return (
             {
@@ -132,11 +133,11 @@ class NamePairs:
                 "numbered": 1.0 * ((np.maximum(*markers) > 0) & ~is_equal),
                 "other number": 1.0 * ((left @ self._is_number > 0) & (right @ self._is_number > 0) & ~is_equal),
                 "replaced": 1.0 * ((np.minimum(*counts) > 0) & ~is_equal),
-                "extended": 1.0 * ((np.minimum(*counts) == 0) & (np.maximum(*counts) > 0) & ~is_equal),
-                "optional": ((left + right) @ self._links.optional)
-                / np.maximum(counts[0] + counts[1], 1)
-                * ~is_equal,
+                "extended": 1.0 * is_extended,
+                "optional": (left + right) @ self._links.optional / further * ~is_equal,
+                "qualifying": (left + right) @ self._links.qualifying / further * is_extended,
                 "contrasted": contrasted,
+                "variant": (counts[0] + counts[1] == 0) * ~is_equal * words**4,
                 "difference": ((left @ self._marks - right @ self._marks) * ~is_equal),
             },
             left,

@@ -1,5 +1,6 @@
 """What labels and synonyms say of a pair: its best two names in a language that both entities have."""
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
@@ -27,6 +28,9 @@ _FOREIGN_NAMES = 3
 """Between entities with no language in common, only this many names of each are compared."""
 _ABBREVIATED = 0.7
 """The likeness of a word and its best abbreviation."""
+_CLEAR_LEAD = 0.3
+"""A likeness this far above that of every rival pair is a full lead."""
+_SMALL_ONTOLOGY = 100
 _FEW_NAMESAKES = 4
 _MOST_NAMESAKES = 900
 """Two names that stand for more pairs of entities than this propose none of them."""
@@ -89,7 +93,17 @@ class Names(Evidence):
         abbreviated[short] *= np.minimum(
             through(ours, pairs.matched, theirs, pairs.sources[short], pairs.targets[short]), 1
         )
-        return _measures(facts) | {"abbreviated": abbreviated, "usual rate": likeness * others / (tried + 1)}
+        # The best of many tries looks alike by chance more often: among many entities, or among many synonyms.
+        near = _likeness(facts) * (1 - facts["equal"]) * (1 - facts["foreign"])
+        crowd = math.log10(max(min(len(self.teacher), len(self.learner)) / _SMALL_ONTOLOGY, 1))
+        rival = np.maximum(*(_best_rival(ends, _likeness(facts)) for ends in (pairs.sources, pairs.targets)))
+        return _measures(facts) | {
+            "abbreviated": abbreviated,
+            "usual rate": likeness * others / (tried + 1),
+            "lead": near * np.clip((_likeness(facts) - rival) / _CLEAR_LEAD, 0, 1),
+            "many entities": near * crowd,
+            "many synonyms": near * np.log(np.maximum(facts["tries"], 1)),
+        }
 
     def facts(self, sources: Ids, targets: Ids) -> dict[str, Floats]:
         """What `NamePairs.compare` finds in each pair's best two names, and how those stand to their entities."""
@@ -185,6 +199,8 @@ class Names(Evidence):
             _without(right, self._contexts[0], sources[pairs]),
         )
         facts["implied"] = 1 - (unsaid[0].sum(1) + unsaid[1].sum(1) + 1e-9) / (left.sum(1) + right.sum(1) + 1e-9)
+        # So may a number that a synonym has: "facial VII nerve" and "facial nerve", also "seventh cranial nerve".
+        facts["numbered"] *= (unsaid[0] + unsaid[1]) @ self._pairs.is_marker > 0
         facts["abbreviated"] = self._pairs.abbreviated(*unsaid)
         facts["foreign"], facts["doubt"] = 1.0 * is_foreign, ours.doubts[first] + theirs.doubts[second]
         facts["respelt"], facts["miswritten"] = np.zeros((2, len(pairs)))
@@ -192,13 +208,15 @@ class Names(Evidence):
         facts["respelt"][equal], facts["miswritten"][equal] = self._spelling(first[equal], second[equal])
         facts["namesakes"] = self._namesakes[0][first] * self._namesakes[1][second]
         facts["is one of several"] = 1.0 * (ours.has_fellows[first] | theirs.has_fellows[second])
+        in_language = np.unique(pack(pairs, ours.languages[first]), return_inverse=True)[1]
+        facts["tries"] = 1.0 * np.bincount(in_language)[in_language]
         likeness = _likeness(facts)
         best = ranks(pairs, weighted(_measures(facts), self.weights, len(pairs))) == 0
         found = {name: np.zeros(len(sources)) for name in (*facts, "disputed")}
         for name, values in facts.items():
             found[name][pairs[best]] = values[best]
         # A word with two senses is seldom ambiguous in the same way in another language.
-        by_language = ranks(pack(pairs, ours.languages[first]), likeness) == 0
+        by_language = ranks(in_language, likeness) == 0
         languages, agreeing = (np.bincount(pairs, by_language * each, len(sources)) for each in (1.0, likeness))
         found["disputed"] = np.maximum(_likeness(found) - agreeing / np.maximum(languages, 1), 0) * (
             1 - found["foreign"]
@@ -207,13 +225,27 @@ class Names(Evidence):
 
     @cached_property
     def _contexts(self) -> list[csr_array]:
-        """For each entity, ones for the words in the names of what is above it, and of its domain and range."""
+        """For each entity, the words of its names, and of those of what is above it and of its domain and range."""
         found = []
-        for side, table in ((self.ours, self.teacher), (self.theirs, self.learner)):
+        for side, table, own in zip(
+            (self.ours, self.theirs), (self.teacher, self.learner), self._words, strict=True
+        ):
             firsts = side.places == 0
             shape = len(table), len(self._pairs.names)
             names = csr_array((np.ones(firsts.sum()), (side.entities[firsts], side.names[firsts])), shape)
-            found.append(csr_array((table.branches + table.domains + table.ranges) @ (names @ self._pairs.words)))
+            found.append(
+                csr_array(own + (table.branches + table.domains + table.ranges) @ (names @ self._pairs.words))
+            )
+        return found
+
+    @cached_property
+    def _words(self) -> list[csr_array]:
+        """For each entity, ones for the words of all its names."""
+        found = []
+        for side, table in ((self.ours, self.teacher), (self.theirs, self.learner)):
+            shape = len(table), len(self._pairs.names)
+            names = csr_array((np.ones(len(side.names)), (side.entities, side.names)), shape)
+            found.append(csr_array(names @ self._pairs.words).minimum(1))
         return found
 
     def _comparable(self, sources: Ids, targets: Ids) -> tuple[Ids, Ids, Ids, Bits]:
@@ -244,19 +276,37 @@ class Names(Evidence):
 
         It does if their accents clash, or if the ontologies tell the two spellings apart, as with SHH and Shh.
         """
-        our_texts, their_texts = self._texts
+        our_labels, their_labels = self._labels
         found = np.zeros((2, len(first)))
-        for at, rows in enumerate(zip(first.tolist(), second.tolist(), strict=True)):
-            ours, theirs = self.ours.wordings[rows[0]].text, self.theirs.wordings[rows[1]].text
+        uses = first, second, self.teacher.kinds[self.ours.entities[first]], self.ours.languages[first]
+        for at, (our_row, their_row, kind, language) in enumerate(np.column_stack(uses).tolist()):
+            ours, theirs = self.ours.wordings[our_row].text, self.theirs.wordings[their_row].text
             if ours != theirs:
                 is_respelt = _SPACES.sub("", ours).casefold() != _SPACES.sub("", theirs).casefold()
-                twins = (ours in their_texts) + (theirs in our_texts)
+                twins = ((ours, kind, language) in their_labels) + ((theirs, kind, language) in our_labels)
                 found[:, at] = is_respelt, twins > is_respelt or _accents_clash(ours, theirs)
         return found
 
     @cached_property
-    def _texts(self) -> list[set[str]]:
-        return [{each.text for each in side.wordings if each.scope == "label"} for side in (self.ours, self.theirs)]
+    def _labels(self) -> list[set[tuple[str, int, int]]]:
+        """Each side's, with the kind and the language. A property "person" is no twin of a class "Person"."""
+        return [
+            {
+                (each.text, kind, language)
+                for each, kind, language in zip(
+                    side.wordings, table.kinds[side.entities].tolist(), side.languages.tolist(), strict=True
+                )
+                if each.scope == "label"
+            }
+            for side, table in ((self.ours, self.teacher), (self.theirs, self.learner))
+        ]
+
+
+def _best_rival(ends: Ids, values: Floats) -> Floats:
+    """For each pair, the highest value among the other pairs with the same end."""
+    places, best = ranks(ends, values), np.zeros((2, ends.max(initial=0) + 1))
+    best[places[places < 2], ends[places < 2]] = values[places < 2]
+    return best[1 * (places == 0), ends]
 
 
 def _without(words: csr_array, contexts: csr_array, entities: Ids) -> csr_array:
@@ -296,4 +346,6 @@ def _measures(facts: Mapping[str, Floats]) -> dict[str, Floats]:
         "extended": alike * facts["extended"],
         "contrasted": _likeness(facts) * facts["contrasted"],
         "miswritten": facts["miswritten"],
+        "qualifying": alike * facts["qualifying"],
+        "variant": facts["variant"],
     }

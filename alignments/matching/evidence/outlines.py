@@ -63,10 +63,15 @@ class Outlines(Evidence):
                 have_ends = (ours.sum(axis=1)[sources] > 0) & (theirs.sum(axis=1)[targets] > 0)
                 placed = np.minimum(np.maximum(*_placed(ours, theirs, pairs)), 1)
                 found["other ends"] += have_ends * np.maximum(placed - near, 0)
+        ends = ((teacher.domains, learner.domains), (teacher.ranges, learner.ranges))
+        found["both ends"] += np.prod(
+            [np.minimum(through(a, pairs.matched, b, sources, targets), 1) for a, b in ends], axis=0
+        )
         # Both have matched ancestors, and none of them match each other.
         placed = np.minimum(np.minimum(*_placed(teacher.branches, learner.branches, pairs)), 1)
         common = through(teacher.branches, pairs.matched, learner.branches, sources, targets)
         found["apart"] += np.maximum(placed - common, 0)
+        found["branch"] += np.minimum(common, 1)
         return found
 
 

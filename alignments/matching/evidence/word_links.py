@@ -21,6 +21,8 @@ _SLIPS = re.compile(r"(.)(?=\1)|(?<=[cprt])h")
 _LONG_WORD = 7
 _SAME_SOUNDS = str.maketrans("zkyf", "scip")
 _LEAST_STEM, _SHORT_ENDING, _LONG_ENDING = 4, 2, 4
+_LATIN_NOUNS, _ADJECTIVES = ("us", "um", "is", "ia"), ("al", "ar", "ic")
+"""Endings of a noun and its adjective: thymus and thymic, cerebellum and cerebellar."""
 
 
 class WordLinks:
@@ -33,6 +35,8 @@ class WordLinks:
         dropped = np.array([differences[word,] for word in numbers], np.float64)
         self.optional = dropped / (np.maximum(shortenings, dropped) + 1)
         """For each word, how often a name without it is a synonym, and not the name of something else."""
+        self.qualifying = np.maximum(shortenings - dropped, 0) / (np.maximum(shortenings, dropped) + 1)
+        """And how often it is the name of something else, as "lymphoma" is beside "acute lymphoma"."""
         spelt = _spelt_alike([word for word in numbers if word.isalpha() and not is_marker(word)])
         pairs = sorted(swaps.keys() | spelt.keys())
         first, second = np.array([[numbers[word] for word in pair] for pair in pairs], np.int64).reshape(-1, 2).T
@@ -102,7 +106,8 @@ def _inflections(groups: Iterable[tuple[str, list[str]]]) -> Iterator[Tokens]:
         for short in (word for word in words if len(word) - len(stem) <= _SHORT_ENDING) if words[1:] else ():
             for other in words:
                 # Two endings of one length make two words: methanol and methanal, employer and employee.
-                is_other = len(short) == len(other) or other.endswith("less")
+                is_adjective = short[len(stem) :] in _LATIN_NOUNS and other[len(stem) :] in _ADJECTIVES
+                is_other = (len(short) == len(other) and not is_adjective) or other.endswith("less")
                 if not is_other and len(stem) >= 0.55 * max(len(other), len(short)):
                     yield min(short, other), max(short, other)
 
