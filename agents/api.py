@@ -16,6 +16,7 @@ from ..base.options import option
 from ..learner.clock import Clock
 from ..learner.fits import Examples, Fit
 from ..learner.repertoire import Repertoire
+from ..learner.validation.approximation import covering_fit
 from ..learner.validation.cross_validation import assess
 from ..learner.validation.evidence import Evidence
 from ..learner.validation.loop import Round
@@ -183,7 +184,7 @@ def learn(
         clock = trace.clock(settings.time_limit)
         repertoire = Repertoire(kb.index, settings.language, settings.method, settings.parts)
         rng = np.random.default_rng(settings.seed)
-        fit = repertoire.classes.fit(examples, rng, clock, exact=settings.exact)
+        fit = covering_fit(repertoire.classes, examples, rng, clock, exact=settings.exact)
         finding = _finding_of(kb, repertoire, fit, examples, clock)
         if finding.status == "fitted":
             assessment = assess(repertoire.classes, examples, fit.definition, rng, clock, exact=settings.exact)

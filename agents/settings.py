@@ -51,7 +51,7 @@ class Settings:
     least_shared: int | None = None
     most_shared: int | None = None
     members: int | None = None
-    """The most members of one entity that an alignment's teacher names. None is 200 for an agent, or else all."""
+    """The most members of one entity that the teacher names. None is 200 in an agent's survey, or else all."""
     return_rows: bool = False
     """Send an alignment's rows back to the teacher."""
 

@@ -46,6 +46,9 @@ class Correspondence:
     decided_by: str = field(default="", repr=False)
     """The judge who accepted it."""
     target_label: str = field(default="", compare=False)
+    precision_bound: float | None = field(default=None, repr=False)
+    recall_bound: float | None = field(default=None, repr=False)
+    """Lower bounds, where precision and recall are from a sample."""
 
 
 @dataclass(frozen=True, slots=True)

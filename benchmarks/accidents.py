@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.learner import ClassLearner, Clock, Examples
+from ostend.learner.validation.approximation import covering_fit
 from ostend.learner.validation.cross_validation import assess
 from ostend.ontologies.index import Index
 from ostend.ontologies.index.extensions import members
@@ -30,7 +31,7 @@ def random_labels(seeds: range) -> None:
         learner = ClassLearner(Index(individuals, EXAMPLES, classes, types, {}, {}))
         examples = Examples(np.flatnonzero(labels), np.flatnonzero(~labels))
         claimed += assess(
-            learner, examples, learner.fit(examples, rng, Clock()).definition, rng, Clock()
+            learner, examples, covering_fit(learner, examples, rng, Clock()).definition, rng, Clock()
         ).beats_chance
     print(f"Random labels among 50 random features: a definition is claimed in {claimed} of {len(seeds)}")
 

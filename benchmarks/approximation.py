@@ -18,6 +18,7 @@ from ostend.agents import Settings, Syllabus, simulate
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples
+from ostend.learner.validation.approximation import covering_fit
 from ostend.ontologies.index import Ids
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.vocabulary import Vocabulary
@@ -44,7 +45,8 @@ def taught(name: str, seeds: int) -> str:
 
     def fitted(labelled: Ids) -> float:
         examples = Examples(np.intersect1d(labelled, members), np.setdiff1d(labelled, members))
-        return f1(learner.members(learner.fit(examples, np.random.default_rng(0), Clock()).definition), members)
+        fit = covering_fit(learner, examples, np.random.default_rng(0), Clock())
+        return f1(learner.members(fit.definition), members)
 
     runs, statuses = [], set()
     for seed in range(seeds):

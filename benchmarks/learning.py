@@ -20,6 +20,7 @@ from sklearn.model_selection import StratifiedKFold
 from ostend.learner.classes import ClassLearner
 from ostend.learner.clock import Clock
 from ostend.learner.fits import Examples, Method
+from ostend.learner.validation.approximation import covering_fit
 from ostend.ontologies.index import Ids, Index
 from ostend.ontologies.knowledge_base import load
 from ostend.ontologies.model.concepts import length
@@ -73,7 +74,7 @@ def family(data: Path) -> Iterator[Problem]:
 def evaluate(task: Problem, method: Method, train: Ids, test: Ids) -> Result:
     began = time.process_time()
     learner = ClassLearner(task.index, method=method)
-    definition = learner.fit(task.examples(train), np.random.default_rng(0), Clock(SECONDS)).definition
+    definition = covering_fit(learner, task.examples(train), np.random.default_rng(0), Clock(SECONDS)).definition
     seconds = time.process_time() - began
     said, true = np.isin(task.individuals[test], learner.members(definition)), task.labels[test]
     f1 = 2 * (said & true).sum() / (said.sum() + true.sum())

@@ -29,11 +29,14 @@ def align(server: Server, agents: Agents, name: str) -> list:
         for process in processes:
             process.says("Logged in")
         logged_in = time.monotonic()
+        processes[0].says("individuals shared with")
+        met = time.monotonic()
         for process in processes:
             assert process.popen.wait() == 0, process.stderr
         ended, used = time.monotonic(), cpu_seconds() - used
     messages = len(transcript(pair.folders["learner"]))
-    print(f"| {name} | {messages} | {ended - began:.0f} | {ended - logged_in:.0f} | {used:.0f} |", flush=True)
+    seconds = f"{ended - began:.0f} | {ended - logged_in:.0f} | {ended - met:.1f}"
+    print(f"| {name} | {messages} | {seconds} | {used:.0f} |", flush=True)
     return result(pair.folders["learner"])["correspondences"]
 
 
@@ -42,7 +45,8 @@ def cpu_seconds() -> float:
 
 
 def main() -> None:
-    print("| ekaw to cmt | Messages | Seconds | After the logins | Agents' CPU seconds |\n|---|---|---|---|---|")
+    print("| ekaw to cmt | Messages | Seconds | After the logins | After the meeting | Agents' CPU seconds |")
+    print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder, Agents(folder) as agents:
         prosody = Prosody(Path(folder, "first"), log_stanzas=True)
         rows = align(prosody, agents, "Prosody")

@@ -101,7 +101,7 @@ def command() -> None:
     "--members",
     type=click.IntRange(1),
     metavar="N",
-    help="With no CLASS, name at most N members of each class or property (200).",
+    help="Name at most N members of each class or property. Default: 200 with no CLASS; a CLASS has no limit.",
 )
 @options.combined(
     options.allow_values, options.link, options.meeting, options.examples, options.loading, options.output

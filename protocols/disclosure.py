@@ -20,6 +20,7 @@ from .messages import (
     Shared,
     Side,
     Survey,
+    SurveyRequest,
     Validation,
     names_in,
 )
@@ -93,6 +94,10 @@ class Disclosure:
         """For each entity of a survey with a whole list, its arity and how many individuals or pairs it held."""
         self._passed_over: dict[tuple[str, LessonKind], int] = {}
         """For each that had a sample, how many labels follow from its cut."""
+        self._stated: dict[tuple[str, LessonKind], int] = {}
+        """For each, the length of its longest list, before or after any restart."""
+        self.survey_share = ""
+        """The learner's first share in the order of a survey."""
         self.rows = self.returned_entities = 0
         """How many rows the learner sent back, and how many of its classes and properties they name."""
         self._pages: list[str] = []
@@ -105,8 +110,9 @@ class Disclosure:
         """Over all lessons and any survey."""
         lessons = [self.totals_of(lesson) for lesson in self.lessons.values()]
         implied = [*(each["implied"] for each in lessons), *map(self.implied_by_listing, self._listings())]
+        listed = max(self.listed, sum(self._stated.values()))
         return {
-            "teacher": self.listed + sum(len(lesson.labels) for lesson in self.lessons.values()),
+            "teacher": listed + sum(len(lesson.labels) for lesson in self.lessons.values()),
             "learner": sum(len(lesson.guessed) for lesson in self.lessons.values()),
             "implied": None if None in implied else sum(filter(None, implied)),
         }
@@ -145,6 +151,7 @@ class Disclosure:
         for listing in document.listings:
             key: tuple[str, LessonKind] = listing.entity.iri, listing.entity.kind
             gaps = listing.subjects
+            self._stated[key] = max(len(gaps), self._stated.get(key, 0))
             if listing.told == "withheld" or (key[1] == "data-property" and not tells_values):
                 self._surveyed.setdefault(key, None)
             elif listing.partial:
@@ -178,6 +185,8 @@ class Disclosure:
                 if not content.more:
                     self._unread += [] if self._is_counted else [self._pages]
                     self._pages, self._is_counted = [], False
+            case SurveyRequest(share=share):
+                self.survey_share = self.survey_share or share
             case Rows(rows=rows, entities=entities):
                 self.rows, self.returned_entities = max(self.rows, rows), max(self.returned_entities, entities)
             case Restart():

@@ -107,6 +107,8 @@ class Row(Frozen):
     support: UInt32 | None = None
     precision: _Share | None = None
     recall: _Share | None = None
+    precision_bound: _Share | None = None
+    recall_bound: _Share | None = None
     evidence: tuple[Annotated[str, Field(pattern="^[a-z -]{1,40}$")], ...] = ()
     closed_world: bool = False
     skos_only: bool = False

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _COLUMNS = (
     "id", "source", "source_label", "kind", "relation", "definition", "target", "confidence",
     "support", "precision", "recall", "evidence", "doubtful", "decision", "reason",
-    "decided_by", "priority", "skos_only", "subsumption_count",
+    "decided_by", "priority", "skos_only", "subsumption_count", "precision_bound", "recall_bound",
 )  # fmt: skip
 _OPTIONAL_FILES = ("queries/*", "expressions.ttl", "translate-individuals.sparql", "view.sql")
 
@@ -139,6 +139,8 @@ def correspondence_of(row: AlignmentRow, target: Expression) -> Correspondence:
         closed_world=row.closed_world,
         precision=row.precision,
         recall=row.recall,
+        precision_bound=row.precision_bound,
+        recall_bound=row.recall_bound,
         evidence=tuple(row.evidence),
         skos_only=row.skos_only,
         decided_by=row.decided_by,

@@ -6,7 +6,7 @@ from ..alignments.evaluation_schema import Evaluation
 from ..base.wording import counted
 from ..consensus.schema import ConsensusSummary
 from .results import Result, frame
-from .schema import TeacherSummary
+from .schema import ReturnedRow, TeacherSummary
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -62,9 +62,14 @@ class TeacherResult(Result[TeacherSummary]):
     _exports = ("alignment.*", "mappings.*", "expressions.ttl", "translate.sparql", "queries/*")
 
     def to_frame(self) -> "DataFrame":
-        """A row for each lesson."""
+        """The rows that the learner sent back and the teacher accepted or, if it sent none, each lesson."""
+        if self.summary.correspondences or self.summary.rejected:
+            columns = [name for name in ReturnedRow.model_fields if name != "reason"]
+            return frame(map(dict, self.summary.correspondences), columns)
         return frame(map(dict, self.summary.lessons), ("iri", "title", "kind", "status", "labels", "rounds"))
 
     def _headline(self) -> str:
         summary = self.summary
-        return f"{summary.status}: {counted(len(summary.lessons), 'lesson')}, {counted(summary.labels, 'label')}"
+        told = f"{counted(len(summary.lessons), 'lesson')}, {counted(summary.labels, 'label')}"
+        rows = len(summary.correspondences)
+        return f"{summary.status}: {told}" + f", {counted(rows, 'row')} sent back" * bool(rows)

@@ -230,6 +230,11 @@ class ReturnedRow(Record):
     definition: str
     target: str | None
     confidence: float
+    support: Count | None = None
+    precision: Share | None = None
+    recall: Share | None = None
+    precision_bound: Share | None = None
+    recall_bound: Share | None = None
     reason: str = ""
 
 

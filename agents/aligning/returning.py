@@ -37,6 +37,9 @@ from ...protocols import payloads
 from ...protocols.payloads import ReturnedRows
 from ...runs.schema import ReturnedRow
 
+_FIGURES = ("confidence", "support", "precision", "recall", "precision_bound", "recall_bound")
+_CARRIED = (*_FIGURES, "closed_world", "skos_only")
+
 
 def worded(alignment: Alignment, learner: Vocabulary) -> ReturnedRows:
     """With the labels and axioms of the learner's entities that the rows use, and the name of no other."""
@@ -53,7 +56,7 @@ def worded(alignment: Alignment, learner: Vocabulary) -> ReturnedRows:
             relation=cell.comparison.name.lower(),  # pyright: ignore[reportArgumentType]
             definition=manchester(target, skeleton),
             evidence=cell.evidence,
-            **{name: getattr(cell, name) for name in _FIGURES},
+            **{name: getattr(cell, name) for name in _CARRIED},
         )
         for (cell, source, _), target in zip(cells, targets, strict=True)
     ]
@@ -64,9 +67,6 @@ def worded(alignment: Alignment, learner: Vocabulary) -> ReturnedRows:
         individuals=individuals,
         axioms=axioms_among(learner.index.tbox, used),
     )
-
-
-_FIGURES = ("confidence", "support", "precision", "recall", "closed_world", "skos_only")
 
 
 @dataclass(frozen=True)
@@ -103,12 +103,12 @@ def checked(returned: ReturnedRows, teacher: Vocabulary, ontology: str, named: S
         reasons[at] = f"it would {refusal.effect(SIDES)}" if refusal else ""
     rows, cells = [], []
     for at, (row, (source, comparison, target)) in enumerate(zip(returned.rows, bridges, strict=True)):
-        said = row.model_dump(include={"source", "relation", "confidence"})
+        said = row.model_dump(include={"source", "relation", *_FIGURES})
         rows.append(
             ReturnedRow(**said, definition=manchester(target, skeleton), target=iri_of(target), reason=reasons[at])
         )
         cell = Correspondence(source, target, comparison, evidence=row.evidence)
-        cells += [] if reasons[at] else [replace(cell, **{name: getattr(row, name) for name in _FIGURES})]
+        cells += [] if reasons[at] else [replace(cell, **{name: getattr(row, name) for name in _CARRIED})]
     labels = {entity.iri: found[0] for entity in offered if (found := teacher.labels.get(entity.iri))}
     alignment = Alignment(tuple(cells), ontology, returned.ontology)
     files = alignment_files(alignment, labels, skeleton, counted=merge.counted())

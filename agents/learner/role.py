@@ -28,7 +28,15 @@ from ...runs.findings import Finding
 from ...runs.schema import LessonEnd, LessonStart
 from ...runs.trace import Trace
 from ..session.ledger import Ledger
-from ..session.meeting import OnMeeting, Refused, allows_open, check_overlap, meet_teacher, say_document
+from ..session.meeting import (
+    PEER_REFUSED,
+    OnMeeting,
+    Refused,
+    allows_open,
+    check_overlap,
+    meet_teacher,
+    say_document,
+)
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import DEFAULT_THRESHOLD, Settings
@@ -165,7 +173,9 @@ class LearnerRole:
 
         self.found = search_rows(survey, self.vocabulary, self.keys.made_from, self.settings)
         rows = worded(Alignment(accepted_rows(self.found), target_ontology=self._ontology), self.vocabulary)
-        yield from say_document(rows, partial(Rows, rows=len(rows.rows), entities=len(rows.entities)))
+        page = partial(Rows, rows=len(rows.rows), entities=len(rows.entities))
+        if isinstance((yield from say_document(rows, page)), Refusal):
+            raise Refused(PEER_REFUSED)
 
     def _take_lessons(self, offer: Offer, conversation: Conversation) -> Talk[None]:
         began = time.perf_counter()

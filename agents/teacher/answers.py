@@ -1,6 +1,6 @@
 """The teacher's answers within one lesson."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, chain, islice, takewhile, zip_longest
 
 import numpy as np
@@ -22,6 +22,7 @@ from ...protocols.messages import (
     Sample,
     SampleRequest,
     Validation,
+    names_in,
 )
 from ..session.naming import Naming
 from ..session.shared import SharedNames
@@ -29,6 +30,18 @@ from .syllabus import Lesson, Syllabus
 
 MAX_CHOSEN_EXAMPLES = 50
 CAP_REACHED = Refusal(reason="the teacher has reached its cap on labels for this peer")
+MEMBERS_REACHED = Refusal(reason="the teacher names no more members of this")
+
+
+def within(request: Content, labels: Mapping[Name, bool], most: int) -> Content:
+    """The request, cut so that its answer leaves at most `most` members among the `labels`; or a refusal.
+
+    A proposal must fit even if all its names are members, so that a refusal tells nothing of them.
+    """
+    left = most - sum(labels.values())
+    if isinstance(request, Reply | MoreExamples | SampleRequest) and request.count:
+        return request.model_copy(update={"count": min(request.count, left)}) if left > 0 else MEMBERS_REACHED
+    return MEMBERS_REACHED if sum(name not in labels for name in names_in(request)) > max(left, 0) else request
 
 
 class _Supply:

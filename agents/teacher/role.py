@@ -31,7 +31,7 @@ from ..session.meeting import OnMeeting, Refused, check_overlap, hear_document, 
 from ..session.party import Script, raise_refusal
 from ..session.shared import MeetingFile, Met, SharedNames
 from ..settings import AGENTS_MEMBERS
-from .answers import Responder
+from .answers import Responder, within
 from .capped import CappedResponder
 from .survey import Surveyor
 from .syllabus import Lesson, Syllabus
@@ -177,15 +177,18 @@ class TeacherRole:
             rng = np.random.default_rng([syllabus.settings.seed, 0, position, self._conversation.opened_at])
             given = syllabus, lesson, shared, rng
             responder = CappedResponder(*given, allowance) if allowance else Responder(*given)
-            heard = yield Offer(
+            offer = Offer(
                 iri=lesson.iri,
                 kind=lesson.kind,
                 link=syllabus.link.on_wire,
                 salt=syllabus.salt,
                 remaining=len(lessons) - position - 1,
             )
+            heard = yield offer
+            labels, most = self._conversation.disclosure.lesson(offer).labels, syllabus.settings.members
             while not isinstance(heard, Outcome | Refusal):
-                heard = yield responder.answer(heard)
+                allowed = heard if most is None else within(heard, labels, most)
+                heard = yield allowed if isinstance(allowed, Refusal) else responder.answer(allowed)
             if isinstance(heard, Refusal):
                 return
 
@@ -195,6 +198,8 @@ class TeacherRole:
         heard = yield OfferAll(link=syllabus.link.on_wire, salt=syllabus.salt, members=limit)
         if not isinstance(heard, SurveyRequest):
             return
+        if heard.share != self._conversation.disclosure.survey_share:  # Another order would give other members.
+            raise Refused("a survey that is restarted must keep its order")
         share = new_share(np.random.default_rng([syllabus.settings.seed, 3]))
         surveyor = Surveyor(syllabus, shared, heard, self._allowance(shared), limit, share)
         # A learner in the same process reads the axioms from the files.

@@ -55,8 +55,12 @@ def evidence_text(cell: Correspondence) -> str:
     """The evidence in a sentence, for a place that takes only a comment."""
     facts = [f"Confidence {cell.confidence:.3g}"]
     facts += [f"support {cell.support}"] * (cell.support is not None)
-    shares = (("precision", cell.precision), ("recall", cell.recall))
-    facts += [f"{name} {share:.3g}" for name, share in shares if share is not None]
+    shares = (("precision", cell.precision, cell.precision_bound), ("recall", cell.recall, cell.recall_bound))
+    facts += [
+        f"{name} {share:.3g}" + ("" if bound is None else f" in a sample, and at least {bound:.4g}")
+        for name, share, bound in shares
+        if share is not None
+    ]
     facts += [f"rests on {', '.join(cell.evidence)}"] * bool(cell.evidence)
     facts += [f"counterexamples {', '.join(cell.counterexamples[:3])}"] * bool(cell.counterexamples)
     return "; ".join(facts + ["depends on the closed world"] * cell.closed_world) + "."
@@ -174,6 +178,7 @@ class _Writer:
     def _annotate(self, axiom: Triple, cell: Correspondence) -> None:
         notes: list[tuple[str, object]] = [("confidence", float(cell.confidence)), ("support", cell.support)]
         notes += [("precision", cell.precision), ("recall", cell.recall)]
+        notes += [("precisionBound", cell.precision_bound), ("recallBound", cell.recall_bound)]
         notes += [("evidence", name) for name in cell.evidence]
         notes += [("counterexample", name) for name in cell.counterexamples]
         notes.append(("closedWorld", bool(cell.closed_world)))
@@ -188,7 +193,7 @@ class _Writer:
 
     def _note(self, name: str, value: object) -> tuple[str, Term]:
         if (name, value) not in self._notes:
-            if name in ("confidence", "precision", "recall"):
+            if name in ("confidence", "precision", "recall", "precisionBound", "recallBound"):
                 literal = Literal(f"{value:.6g}", DOUBLE)
             elif name == "closedWorld":
                 literal = Literal(str(value).lower(), BOOLEAN)

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...ontologies.index import Ids
+from ...ontologies.model.concepts import Concept
+from ..classes import ClassLearner
 from ..clock import Clock
 from ..fits import D, Examples, Fit, Learner
 from ..scoring.score import Scoring, cost
@@ -61,6 +63,22 @@ def closest(
         covered[wider.definition] = learner.members(wider.definition)
     best = min(fits, key=score)
     return replace(best, errors=evidence.errors(covered[best.definition]))
+
+
+def covering_fit(
+    learner: ClassLearner, examples: Examples, rng: np.random.Generator, clock: Clock, *, exact: bool = False
+) -> Fit[Concept]:
+    """The fit with the fewest errors for its length, unless it misses most positives; then that with the best F1.
+
+    Of a rare class that can be expressed only in part, a definition that covers hardly anybody makes few errors.
+    """
+    fit = learner.fit(examples, rng, clock, exact=exact)
+    evidence = Evidence(clock)
+    evidence.record(examples.positives, examples.negatives)
+    is_final = exact or learner.method == "paper" or learner.parts.selector != "score"
+    if is_final or 2 * len(evidence.missed(learner.members(fit.definition))) <= len(examples.positives):
+        return fit
+    return closest(learner, evidence, [fit], rng, clock)
 
 
 def is_good(audit: Audit, covered: Ids, universe: Ids | None) -> bool:

@@ -13,6 +13,7 @@ from ..features.neighbourhood import Frontier
 from ..fits import Examples
 from ..scoring.luck import FEW_LABELS, LEVEL, log_chance, log_choices
 from ..search.complete import shortest
+from .approximation import covering_fit
 
 FOLDS = 5
 _HELD_OUT_LEVEL = math.log(0.002)
@@ -50,7 +51,8 @@ def assess(
     for fold in range(folds if folds > 1 else 0):
         held_out = fold_of == fold
         training = Examples(individuals[labels & ~held_out], individuals[~labels & ~held_out])
-        predicted[held_out] = frontier.holds(learner.fit(training, rng, clock, exact=exact).definition)[held_out]
+        fit = covering_fit(learner, training, rng, clock, exact=exact)
+        predicted[held_out] = frontier.holds(fit.definition)[held_out]
     is_validated = folds > 1 and not clock.expired
     covered = frontier.holds(definition)
     beats_chance = not len(examples.negatives) or (

@@ -18,7 +18,15 @@ from ostend.base.errors import InputError
 from ostend.ontologies.model.literals import Literal
 from ostend.ontologies.model.values import value_code
 from ostend.protocols import Message
-from ostend.protocols.messages import MoreExamples, Outcome, Proposal, Reply, SampleRequest
+from ostend.protocols.messages import (
+    MoreExamples,
+    MoreMembers,
+    Outcome,
+    Proposal,
+    Reply,
+    SampleRequest,
+    SurveyRequest,
+)
 from ostend.runs.schema import DisclosureFile
 from support.dialogues import SHARED, TEACHER, each, pair, papers
 from support.two_agents import PLAIN, Agents
@@ -132,6 +140,29 @@ def test_no_order_of_requests_gets_round_the_cap(tmp_path, seed, share):
     assert said == other
     # A label that a cut implied, and that is then asked for, is in both counts.
     assert subject == "v" or (max if share else sum)([totals["teacher"], totals["implied"]]) <= cap
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_no_requests_for_samples_get_round_the_cap(tmp_path, seed):
+    cap = [2, 4, 7, 13, 19, 47][seed % 6]
+
+    def run(folder, facts, ledger):
+        folder.mkdir()
+        teacher, learner = pair(folder, turtle(facts), LEARNS)
+        syllabus = Syllabus(teacher, Settings(members=4)).offer_everything(**TAUGHT["whole outline"])
+        party, rng = (
+            Party(TeacherRole(syllabus, ledger, met=syllabus.meet(learner.vocabulary))),
+            random.Random(seed),
+        )
+        party.begin()
+        requests = [SurveyRequest(count=1, share=f"{seed:032x}")]
+        requests += [MoreMembers(entities=(rng.randrange(5),), count=rng.randint(1, 6)) for _ in range(10)]
+        said = [party.receive(Message.of(2 * n + 1, "learner", each, 3)) for n, each in enumerate(requests)]
+        assert {message.content.type for message in said} == {"survey"}
+        return said, party.conversation.disclosure.totals
+
+    (said, totals), (other, _), spent = worlds(random.Random(seed), run, tmp_path, cap)
+    assert said == other and totals["teacher"] + totals["implied"] <= spent
 
 
 def test_a_complete_list_costs_a_label_for_every_shared_individual_once(tmp_path):

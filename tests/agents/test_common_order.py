@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
+import ostend
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.agents.session.ledger import Ledger
 from ostend.agents.session.shared import SharedNames
@@ -79,6 +80,19 @@ def test_an_approximation_has_the_best_f1_and_tight_bounds(seed):
     for measured, true in ((finding.quality.precision, 1700 / 3000), (finding.quality.recall, 1700 / 1770)):
         assert measured.estimate - 0.07 < measured.lower_bound <= true
     assert finding.labels < 800
+
+
+def test_learn_does_not_miss_most_of_a_rare_class(tmp_path):
+    # G0 alone makes the fewest errors, and has 36 of the 376 members.
+    sizes, members = (40, 800, 3000), (36, 320, 20)
+    facts = "".join(each(range(size), f"i:g{at}-{{n}} a :G{at} .") for at, size in enumerate(sizes))
+    positives, negatives = (
+        [f"g{at}-{n}" for at, size in enumerate(sizes) for n in range(size) if (n < members[at]) == label]
+        for label in (True, False)
+    )
+    result = ostend.learn(pair(tmp_path, facts, facts)[1], positives, negatives)
+    assert (result.status, len(result.covered)) == ("fitted", 840)
+    assert result["cross_validation"]["recall"] > 0.9
 
 
 def test_a_class_that_nothing_predicts_is_no_approximation():

@@ -1,6 +1,7 @@
 """Alignment by questions, and the rows going back to the teacher."""
 
 import json
+import shutil
 
 import pytest
 
@@ -10,11 +11,13 @@ from ostend.agents.aligning.returning import checked
 from ostend.agents.in_memory import converse_in_memory
 from ostend.agents.replay import replay
 from ostend.agents.session.ledger import Ledger
+from ostend.agents.session.party import Party
 from ostend.agents.sessions import learner_session, teacher_session
+from ostend.agents.teacher.role import TeacherRole
 from ostend.alignments import read_alignment
 from ostend.base.errors import InputError
 from ostend.protocols import Message
-from ostend.protocols.messages import MoreMembers
+from ostend.protocols.messages import MoreMembers, Restart, Rows, SurveyRequest
 from ostend.protocols.payloads import OutlineEntry, ReturnedRows, Row
 from support.dialogues import LEARNER, TEACHER, each, lines, pair
 from support.two_agents import Agents
@@ -83,6 +86,30 @@ def test_no_request_gets_more_members_than_the_owner_allows(tmp_path, allowed, g
     for turn in (1, 3):
         agents.teacher.receive(Message.of(seq + turn, "learner", MoreMembers(entities=(0, 1, 2, 3), count=10**6)))
     assert {each.title: each.labels for each in agents.teaching.summary().lessons}["Staff"] == given
+
+
+def test_a_restart_gives_no_further_members_and_the_account_keeps_the_earlier_ones(tmp_path):
+    kbs = staff(tmp_path)
+    syllabus = Syllabus(kbs[0], Settings(members=200)).offer_everything(outline="offered", properties=False)
+    party = Party(TeacherRole(syllabus, met=syllabus.meet(kbs[1].vocabulary)))
+    party.begin()
+
+    def answer(*requests):
+        for request in requests:
+            heard = party.receive(Message.of(party.conversation.next_seq, "learner", request, 3))
+        return heard.content.type
+
+    first = SurveyRequest(count=1, share="0" * 32)
+    answer(first, MoreMembers(entities=(1,), count=100), Restart(), first, MoreMembers(entities=(2,), count=50))
+    assert party.conversation.disclosure.totals["teacher"] == 1 + 100 + 50 + 1
+    assert answer(Restart(), SurveyRequest(count=1, share="1" * 32)) == "refusal"
+
+
+@pytest.mark.parametrize("bad", [MoreMembers(entities=(99,), count=50), Rows(rows=1, entities=1, data="AAAA")])
+def test_the_teacher_refuses_a_request_or_rows_that_it_cannot_read(tmp_path, bad):
+    agents = Agents(tmp_path, staff(tmp_path, 200), EVERYTHING)
+    seq = agents.until("survey", "teacher").seq
+    assert agents.teacher.receive(Message.of(seq + 1, "learner", bad)).content.type == "refusal"
 
 
 def test_under_a_cap_a_sample_costs_everybody_up_to_its_cut(tmp_path):
@@ -165,3 +192,57 @@ def test_more_is_asked_about_a_borderline_name_and_a_union_with_a_small_part(tmp
     kbs = pair(tmp_path, ours + each(range(1000), "i:x{n} a :Word ."), ours + learned)
     members = Agents(tmp_path, kbs, EVERYTHING).talk().learning.survey.members[TEACHER + "Word"]
     assert (len(members) > 25) == asked
+
+
+def test_the_bounds_of_a_sample_reach_both_sides_frames_and_exports(tmp_path):
+    taught, learned = talk(tmp_path, staff(tmp_path, 400), Settings(return_rows=True))
+    bound = said(learned)["Guest"].recall_bound
+    for result, side in ((taught, "t"), (learned, "l")):
+        assert result.to_frame().set_index("source").recall_bound[TEACHER + "Guest"] == bound < 1
+        assert "ostend:recallBound" in result.files()["alignment.ttl"]
+        for name in ("alignment.rdf", "mappings.sssom.tsv"):
+            assert bound in {each.recall_bound for each in read_alignment(tmp_path / side / name).correspondences}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cap", [None, 900])
+def test_a_survey_that_is_cut_at_any_message_resumes_as_it_was(tmp_path, cap):
+    ours = each(range(600), "i:x{n} a :Person .") + each(range(300), "i:x{n} a :Staff .")
+    kbs = pair(tmp_path, ours, each(range(600), "i:x{n} a :Human .") + each(range(265), "i:x{n} a :Clerk ."))
+
+    def run(folder):
+        syllabus = Syllabus(kbs[0], Settings()).offer_everything(outline="offered")
+        ledger = cap and Ledger(cap, folder / "labels.txt")
+        with (
+            teacher_session(kbs[0], syllabus, folder / "t", ledger=ledger) as one,
+            learner_session(kbs[1], Settings(return_rows=True), folder / "l") as other,
+        ):
+            converse_in_memory(one.party, other.party)
+            rows = one.finish().summary.correspondences, other.finish().summary.correspondences
+        kept = [
+            (folder / side / name).read_text() for side in "tl" for name in ("dialogue.jsonl", "disclosed.json")
+        ]
+        return rows, kept, ledger and ledger.spent
+
+    whole = run(tmp_path / "whole")
+    said = whole[1][0].splitlines(keepends=True)
+    kinds = [json.loads(line)["content"]["type"] for line in said]
+    assert {"more-members", "rows"} <= set(kinds) and whole[0][0]
+    for cut in range(kinds.index("offer-all"), len(said)):
+        folder = shutil.copytree(tmp_path / "whole", tmp_path / str(cut))
+        sender = json.loads(said[cut])["sender"][0]
+        for side in "tl":  # The last message is on its sender's disk, and was never delivered.
+            (folder / side / "result.json").unlink()
+            (folder / side / "dialogue.jsonl").write_text("".join(said[: cut + (side == sender)]))
+        assert run(folder) == whole
+
+
+@pytest.mark.parametrize("threshold", [None, 0])
+@pytest.mark.parametrize(("most", "status"), [(8, "budget"), (40, "budget"), (1000, "agreed")])
+def test_an_owners_limit_on_members_holds_in_a_lesson_too(tmp_path, most, status, threshold):
+    agents = Agents(
+        tmp_path, staff(tmp_path), "Guest", Settings(members=most), Settings(threshold=threshold)
+    ).talk()
+    [finding] = agents.learning.findings()
+    assert (finding.status, finding.definition) == (status, "Visitor")
+    assert len(finding.evidence.positives) <= most
