@@ -75,8 +75,8 @@ START = {
 """The fitted weights, and the guesses that they are held near. The small cases in the tests set the rest."""
 PRESENT = weights.PRIOR | weights.NAMES | weights.OUTLINE | weights.DEFINITIONS | weights.EMBEDDINGS
 PRESENT |= {"further counterpart": weights.FURTHER_COUNTERPART}
-SMALL_FAMILIES = {"hydrography": 0.3, "yago": 0.5}
-"""They count for less, as each has few answers or one task."""
+BY_SIZE = 0.35
+"""A family counts by this power of its number of answers, as the F1 of a small one is mostly noise."""
 RIDGE, LOG_LOSS, SOFTNESS, STEPS = 0.001, 0.05, 0.4, 50
 
 
@@ -126,6 +126,8 @@ class Family:
                 "counted": np.array([pair not in ignored and pair[0] != pair[1] for pair in iris], np.bool_),
             }
             columns["counted"] &= ~theirs.inverted[pairs.targets]
+            # References omit so many properties with equal names that a fit on those would refuse them all.
+            columns["fitted"] = columns["counted"] & (measures["property"] * measures["equal"] == 0)
             kept = (pairs.ceiling > -20) & ((pairs.probability > 0.008) | (odds > -1.5))
             found.append({name: values[kept] for name, values in columns.items()})
             first += max(len(ours), len(theirs))
@@ -152,6 +154,7 @@ class Family:
         f1 = 2 * accepted @ own["right"] / total
         slope = (2 * own["right"] - f1) / total * accepted * (1 - accepted) / SOFTNESS
         slope += LOG_LOSS * (own["right"] - probability) * own["counted"] / expected
+        slope *= own["fitted"]
         # A pair that gains takes from each of its rivals, unless it is a further counterpart.
         is_further = own["own name"] & (shared <= alone + fitted[-1] + 1e-9)
         loss = slope * ~is_further / np.maximum(1 - probability, 1e-3)
@@ -168,7 +171,7 @@ def vector(named: dict[str, float]) -> np.ndarray:
 def fit(families: Sequence[Family], without: Collection[str] = ()) -> np.ndarray:
     """By Adam from the guesses, so that nothing of a family that is left out comes in with the present weights."""
     start, is_used = vector(START), np.array([name not in without for name in START])
-    shares = np.array([SMALL_FAMILIES.get(family.name, 1.0) for family in families])
+    shares = np.array([family.equal_strings.expected**BY_SIZE for family in families])
     fitted, mean, variance = start * is_used, 0.0, 0.0
     for step in range(1, STEPS + 1):
         gradient = shares @ [family.gradient(fitted) for family in families] / shares.sum()

@@ -20,6 +20,7 @@ _WORTH_LISTING = 0.02
 _NEARLY_EQUAL_NAMES = 0.8
 _EXCUSED = 0.08
 """The share of counterexamples that equal names excuse."""
+_MOST_WITHOUT_MEMBERS = 0.9999
 _FIRM = 0.7
 """The probability from which a match between classes may restrict a property."""
 
@@ -59,7 +60,11 @@ class NamedMatches:
         return sorted({*self.chosen.values(), *self._further})
 
     def confidence(self, at: int) -> float:
-        return self.noise(int(self.pairs.sources[at])).tempered(float(self.pairs.probability[at]), LIKELY)
+        """The weights of names and outlines are fitted together, so only members' odds overstate."""
+        probability = float(self.pairs.probability[at])
+        if not self.pairs.both[at]:
+            return min(probability, _MOST_WITHOUT_MEMBERS)
+        return self.noise(int(self.pairs.sources[at])).tempered(probability, LIKELY)
 
     def noise(self, source: int) -> Noise:
         return self.scorer.members.noise[self.teacher.kinds[source]]

@@ -2,24 +2,24 @@
 
 PRIOR = {
     "pair": -2.7,
-    "share": 1.1,  # times the log odds that an entity has a counterpart
-    "property": -2.4,  # a pair of properties with no common members
+    "share": 1.2,  # times the log odds that an entity has a counterpart
+    "property": -2.0,  # a pair of properties with no common members
     "shown": -1.2,  # a pair with common members
     "other kind": -2.0,  # an object property's namesake is a data property, or the reverse
     "same IRI": 2.0,
     "unlike": -5.4,  # times the share of matches with common members whose names are alike
-    "unlike without members": -4.0,
+    "unlike without members": -4.1,
     "composed": -4.0,  # added to "unlike" if just one property has the same pairs as a union of others
     "named part": -10.0,  # if, moreover, the other is named like one part of that union
 }
 NAMES = {
-    "equal": 0.8,  # the same letters, whatever the case and spaces
-    "words": 3.3,  # times the square of the share of words in common, weighed by rarity
+    "equal": 1.1,  # the same letters, whatever the case and spaces
+    "words": 3.6,  # times the square of the share of words in common, weighed by rarity
     "letters": 1.8,  # the same, of trigrams
-    "implied": 1.6,  # the words that one name lacks are in its ancestors', domain's or range's
-    "abbreviated": 4.0,  # under matching parents or domains
+    "implied": 1.5,  # the words that one name lacks are in its ancestors', domain's or range's
+    "abbreviated": 3.9,  # under matching parents or domains
     "optional": 1.9,  # the ontologies' own synonyms often drop the further word
-    "disputed": -2.3,  # alike in one language, and not in the others
+    "disputed": -2.2,  # alike in one language, and not in the others
     "usual rate": 2.2,  # other matches have the same difference
     "synonym": -1.0,  # half for each exact synonym, and in full for each related one
     "foreign": -1.0,  # equal, but in two languages
@@ -28,23 +28,23 @@ NAMES = {
     "replaced": -2.5,  # each has a word that the other lacks
     "extended": -1.0,  # only one has
     "contrasted": -2.0,  # an ontology tells two of its own entities apart by those two words
-    "lead": 1.2,  # no rival of either is nearly as alike
-    "many entities": -0.6,  # unequal names, times the logarithm of the smaller side's size in hundreds
+    "lead": 1.1,  # no rival of either is nearly as alike
+    "many entities": -0.7,  # unequal names, times the logarithm of the smaller side's size in hundreds
     "many synonyms": -0.4,  # unequal names, times the logarithm of the number of pairs of names tried
     "qualifying": -0.9,  # elsewhere the further word makes the name of another entity
-    "variant": 1.4,  # the same words, in other spellings
+    "variant": 1.3,  # the same words, in other spellings
     "miswritten": -3.0,  # another case or accent, where that tells entities apart
 }
 OUTLINE = {
-    "parents": 2.0,
-    "children": 2.2,
-    "branch": 0.7,  # some ancestors match
+    "parents": 2.1,
+    "children": 1.9,
+    "branch": 0.6,  # some ancestors match
     "apart": -0.6,  # their ancestors match others
-    "ends": 2.3,  # matching domains, and again ranges
+    "ends": 2.4,  # matching domains, and again ranges
     "both ends": 2.5,
-    "uses": 2.0,  # two classes are the domains, or the ranges, of matching properties
-    "other ends": -1.7,
-    "datatype": 0.9,
+    "uses": 2.1,  # two classes are the domains, or the ranges, of matching properties
+    "other ends": -1.5,
+    "datatype": 0.8,
 }
 DEFINITIONS = {"same definition": 6.0}
 MEMBERS = {
@@ -56,12 +56,12 @@ MEMBERS = {
     "outranked": -1.5,  # a subclass or a superclass has the same members, and is likelier meant
 }
 EMBEDDINGS = {
-    "translation": 3.9,
+    "translation": 4.0,
     "translation's lead": 2.8,
     "paraphrase": 2.0,
 }
 BACKGROUND = {"bridged": 6.0}
-FURTHER_COUNTERPART = -2.1
+FURTHER_COUNTERPART = -2.0
 """For a pair that stands on a label of its own, although one end has another counterpart."""
 
 FIRST_MEMBER = 5.0
@@ -75,7 +75,7 @@ EXCESS_ERRORS = -10.0
 ALL_ERRORS = -15.0
 """Times the share of errors. It ranks the pairs that are all within the noise."""
 
-NEW_SUBSUMPTION = -0.4
+NEW_SUBSUMPTION = -0.25
 """Once for a row that would put one of a side's classes under another."""
 
 FIRST_VOTE = 4.5

@@ -60,9 +60,10 @@ class Outlines(Evidence):
         for ours, theirs in ((teacher.domains, learner.domains), (teacher.ranges, learner.ranges)):
             if ours.nnz and theirs.nnz:
                 near = through(ours, pairs.matched, csr_array(theirs @ learner.lineage), sources, targets)
+                back = through(csr_array(ours @ teacher.lineage), pairs.matched, theirs, sources, targets)
                 have_ends = (ours.sum(axis=1)[sources] > 0) & (theirs.sum(axis=1)[targets] > 0)
                 placed = np.minimum(np.maximum(*_placed(ours, theirs, pairs)), 1)
-                found["other ends"] += have_ends * np.maximum(placed - near, 0)
+                found["other ends"] += have_ends * np.maximum(placed - np.maximum(near, back), 0)
         ends = ((teacher.domains, learner.domains), (teacher.ranges, learner.ranges))
         found["both ends"] += np.prod(
             [np.minimum(through(a, pairs.matched, b, sources, targets), 1) for a, b in ends], axis=0
