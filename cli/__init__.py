@@ -1,5 +1,6 @@
 """The `ostend` command. Its modules import the rest of the package only when they run, to keep --help quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -53,6 +54,7 @@ def ostend(context: click.Context) -> None:
 
 def main() -> None:
     gc.set_threshold(50_000)  # At the default of 700, collecting takes a tenth of a short command's time.
+    atexit.register(gc.freeze)  # Otherwise Python frees every object, which takes a second after a large run.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every locale has ≡, or the letters of a name.
     try:

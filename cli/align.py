@@ -54,7 +54,8 @@ from . import options
 @options.judge
 @options.more_files
 @options.compare_values
-@options.combined(options.link, options.overlap_bounds, options.transport, options.threshold, options.max_labels)
+@options.combined(options.link, options.overlap_bounds, options.threshold, options.max_labels)
+@options.transport_by_default("memory")
 @options.combined(options.searching, options.loading, options.output)
 def command(teacher: Path, learner: Path, both_ways: bool, properties: bool, **given: Any) -> None:
     """Find what each class and property of the TEACHER's ontology is in the LEARNER's.

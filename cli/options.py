@@ -115,12 +115,18 @@ link = click.option(
     help="How individuals are matched: iri (the default), local-name, auto, key:TEACHER_PROPERTY=LEARNER_PROPERTY "
     "(repeatable; loose-key: also ignores punctuation and accents), or a file of links.",
 )
-transport = click.option(
-    "--transport",
-    type=choice("xmpp", "memory"),
-    default="xmpp",
-    help="Talk through an embedded XMPP server (the default), or with no server.",
-)
+
+
+def transport_by_default(default: str) -> Callable:
+    return click.option(
+        "--transport",
+        type=choice("xmpp", "memory"),
+        default=default,
+        help=f"Talk through an embedded XMPP server, or in memory with no server. Default: {default}.",
+    )
+
+
+transport = transport_by_default("xmpp")
 
 
 def _column_kinds(_context: click.Context, _option: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:

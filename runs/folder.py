@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
+import pydantic_core
 from filelock import FileLock, Timeout
 
 from ..base.errors import InputError
@@ -54,8 +55,12 @@ class AnotherRun(InputError):
 
 
 def to_json(document: Mapping[str, Any]) -> str:
-    # A path that is not valid in the locale holds lone surrogates, whose Python escapes are JSON's too.
-    return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace").decode() + "\n"
+    try:
+        text = pydantic_core.to_json(document, indent=2)  # With an indent, `json` is ten times slower.
+    except pydantic_core.PydanticSerializationError:
+        # A path that is not valid in the locale holds lone surrogates, whose Python escapes are JSON's too.
+        text = json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace")
+    return text.decode() + "\n"
 
 
 def read_document(path: Path, *, latest: int = FORMAT, **decoding: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from ...alignments.matching.decision_format import DECISIONS
 from ...alignments.matching.decisions import Decision, Intake, Verdict
 from ...alignments.matching.inputs import SURVEY, Matching
 from ...alignments.matching.selecting import Pace
+from ...base.collector import without_garbage_collection
 from ...base.errors import InputError
 from ...base.judges import Judge, Labeller
 from ...base.options import option
@@ -243,7 +244,7 @@ class Review:
         stored = folder.result and folder.result.get("reverse")
         if stored:
             self._summary = self._summary.model_copy(update={"reverse": AlignmentSummary.read(stored)})
-        with self._log.held() if self.decisions else nullcontext():
+        with self._log.held() if self.decisions else nullcontext(), without_garbage_collection():
             result = self.result(reverse)
             result.write(folder, seconds)
         return result

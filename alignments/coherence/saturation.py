@@ -310,11 +310,17 @@ class Saturation:
             for role in self._roles(edge):
                 edges[role].append((edge, count))
 
-        for count, role, filler in (clauses.at_least[atom] for atom in sorted(clauses.at_least.keys() & atoms)):
-            above = clauses.above(role)
-            pushed = [only.filler for only in universals if only.role in above]
-            if pushed or limits:
-                require(edge := _Edge(frozenset({role}), frozenset({filler, *pushed})), count)
+        limited = {limit.role for limit in limits}
+        by_role: dict[int, tuple[list[int], bool]] = {}
+        for count, role, filler in map(clauses.at_least.__getitem__, sorted(clauses.at_least.keys() & atoms)):
+            if role not in by_role:
+                above = clauses.above(role)
+                by_role[role] = [only.filler for only in universals if only.role in above], bool(limited & above)
+            pushed, is_limited = by_role[role]
+            if pushed or is_limited:
+                edge = _Edge(frozenset((role,)), frozenset((filler, *pushed)))
+                if is_limited:
+                    require(edge, count)
                 if pushed:
                     self._require(context, edge)
         for most, role, filler in limits:

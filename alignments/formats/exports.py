@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...ontologies.index.extensions import depends_on_closed_world
 from ...ontologies.model.formulas import unformatted
 from ...ontologies.model.relations import Computed, Entity, Expression
 from ...ontologies.notation import manchester
-from ...ontologies.sparql.translation import construct_query, select_query
+from ...ontologies.sparql.translation import Patterns, construct_query, select_query
 from ...ontologies.vocabulary import Vocabulary, decoded, local_name
 from ..correspondences import Alignment, Comparison, Correspondence
 from ..entities import MINTED_EXPRESSION, iri_of, minted_iri
@@ -116,21 +117,21 @@ def _justification(cell: Correspondence) -> str:
 def _queries(cells: list[TypedCell], learner: Vocabulary, links: Sequence[tuple[str, str]]) -> dict[str, str]:
     files: dict[str, str] = {}
     translations: list[tuple[str, Expression]] = []
+    patterns = Patterns(learner)
+    construct = partial(construct_query, vocabulary=learner, patterns=patterns)
     for number, (source, target, cell) in enumerate(cells, start=1):
         stem = f"queries/{number:03}-{_slug(source.iri)}-{_KINDS[cell.comparison]}"
         comments = [statement(f"<{source.iri}>", cell, "the expression below."), evidence_text(cell)]
-        files[f"{stem}.select.sparql"] = select_query(target, learner, comments=comments)
+        files[f"{stem}.select.sparql"] = select_query(target, learner, comments=comments, patterns=patterns)
         # Members of a broader expression need not be the teacher's, so only the others translate.
         if cell.comparison != Comparison.NARROWER:
             translations.append((source.iri, target))
-            files[f"{stem}.construct.sparql"] = construct_query(translations[-1:], learner, comments=comments)
+            files[f"{stem}.construct.sparql"] = construct(translations[-1:], comments=comments)
     title = "Restates the learner's data in the teacher's vocabulary."
     if links:
         comments = [title, "Linked individuals get the teacher's IRIs, and the others keep their own."]
-        files["translate-individuals.sparql"] = construct_query(
-            translations, learner, comments=comments, renamed=links
-        )
-    return {**files, "translate.sparql": construct_query(translations, learner, comments=[title])}
+        files["translate-individuals.sparql"] = construct(translations, comments=comments, renamed=links)
+    return {**files, "translate.sparql": construct(translations, comments=[title])}
 
 
 def _slug(iri: str) -> str:

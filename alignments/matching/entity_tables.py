@@ -151,6 +151,8 @@ class EntityTable:
 
         Either the outline is incomplete, or the data does not show what such a property means.
         """
+        if not self.sizes[self.kinds == KINDS.index("property")].any():
+            return {}
         both = self._own_overlaps
         both = csr_array(both - both.multiply(self.lineage)).tocoo()
         (wholes, parts), sizes = both.coords, self.sizes

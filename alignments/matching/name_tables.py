@@ -26,8 +26,10 @@ _IRREGULAR = dict(
     pair.split(":")
     for pair in "analyses:analysis bacteria:bacterium children:child criteria:criterion feet:foot fungi:fungus "  # noqa: SIM905
     "ganglia:ganglion indices:index matrices:matrix men:man mice:mous people:person phenomena:phenomenon "
-    "taxa:taxon teeth:tooth theses:thesis vertices:vertex women:woman".split()
+    "taxa:taxon teeth:tooth theses:thesis vertices:vertex women:woman grey:gray "
+    "α:alpha β:beta γ:gamma δ:delta κ:kappa".split()
 )
+"""Plurals and spellings that follow no rule."""
 _LATIN_PLURALS = ("ei", "oli", "uli", "chi", "cci", "lli")
 """Nuclei, alveoli, stimuli, bronchi, cocci and bacilli."""
 _KNOWN_SHARE = 0.25

@@ -34,6 +34,8 @@ _PROPAGATION_PASSES = 20
 _DECISIVE = 25.0
 _UNCONFIRMED = -1.0
 """The highest log odds of a pair whose names differ, until more than a parent supports it. A review may ask."""
+_UNEXPLAINED = 0.2
+"""The same, where one name only adds a word. On OAEI's tracks, little more than half of those are right."""
 _MOSTLY = 0.6
 _NEGLIGIBLE = 0.02
 
@@ -96,18 +98,20 @@ class PairScorer:
             pairs = self._scored(matched)
         return pairs
 
-    def _are_only_siblings(
+    def _ceilings_by_names(
         self, pairs: Pairs, measures: Mapping[str, Mapping[str, Floats]], odds: Mapping[str, Floats]
-    ) -> Bits:
-        """Whether the names differ, in ontologies whose names mostly agree, and the two only stand in one place.
+    ) -> Floats:
+        """Low where the names differ, in ontologies whose names mostly agree, and the two only stand in one place.
 
         Left and right have one parent and much of a name in common too, and birthPlace has the ends of deathPlace.
         """
         outline = sum(Outlines.weights[name] * measures[Outlines.name][name] for name in ("children", "uses"))
         others = [odds[part.name] for part in self.grounds if part.name != Outlines.name]
         is_confirmed = np.any([outline > 2 * NOTABLE, *(each > NOTABLE for each in others)], axis=0)
+        is_free = is_confirmed | (self.expectations.overall_share <= _MOSTLY)
         differ = self.names.differ(pairs.sources, pairs.targets)
-        return differ & ~is_confirmed & (self.expectations.overall_share > _MOSTLY)
+        is_longer = self.names.adds_a_word(measures[Names.name], pairs.sources, pairs.targets)
+        return np.select([is_free, differ, is_longer], [_DECISIVE, _UNCONFIRMED, _UNEXPLAINED], _DECISIVE)
 
     def _scored(self, matched: csr_array) -> ScoredPairs:
         teacher, learner = self.teacher, self.learner
@@ -130,8 +134,8 @@ class PairScorer:
         )
         is_possible = (has_grounds | (both > 0) & ~self.members.by_holders(sources)) & ~refuted
         has_own_name = self.names.share_a_synonym(sources, targets) & (both + first + second == 0)
-        ceiling = np.where(is_possible, _DECISIVE, -_DECISIVE)
-        ceiling[is_possible & (both == 0) & self._are_only_siblings(pairs, measures, odds)] = _UNCONFIRMED
+        ceiling = np.where(both > 0, _DECISIVE, self._ceilings_by_names(pairs, measures, odds))
+        ceiling[~is_possible] = -_DECISIVE
         total = np.minimum(np.sum(list(odds.values()), axis=0), ceiling)
         probability = expit(among_rivals(pack(sources, targets), total, has_own_name, weights.FURTHER_COUNTERPART))
         return ScoredPairs(

@@ -2,7 +2,7 @@
 
 PRIOR = {
     "pair": -2.7,
-    "share": 1.2,  # times the log odds that an entity has a counterpart
+    "share": 1.1,  # times the log odds that an entity has a counterpart
     "property": -2.0,  # a pair of properties with no common members
     "shown": -1.2,  # a pair with common members
     "other kind": -2.0,  # an object property's namesake is a data property, or the reverse
@@ -14,7 +14,7 @@ PRIOR = {
 }
 NAMES = {
     "equal": 1.1,  # the same letters, whatever the case and spaces
-    "words": 3.6,  # times the square of the share of words in common, weighed by rarity
+    "words": 3.5,  # times the square of the share of words in common, weighed by rarity
     "letters": 1.8,  # the same, of trigrams
     "implied": 1.5,  # the words that one name lacks are in its ancestors', domain's or range's
     "abbreviated": 3.9,  # under matching parents or domains
@@ -26,25 +26,25 @@ NAMES = {
     "opposed": -6.0,  # by a negation, a sign, two numbers or letters, or their order
     "numbered": -2.0,  # one has a number or letter that the other lacks
     "replaced": -2.5,  # each has a word that the other lacks
-    "extended": -1.0,  # only one has
+    "extended": -0.9,  # only one has
     "contrasted": -2.0,  # an ontology tells two of its own entities apart by those two words
-    "lead": 1.1,  # no rival of either is nearly as alike
-    "many entities": -0.7,  # unequal names, times the logarithm of the smaller side's size in hundreds
-    "many synonyms": -0.4,  # unequal names, times the logarithm of the number of pairs of names tried
-    "qualifying": -0.9,  # elsewhere the further word makes the name of another entity
+    "lead": 1.2,  # no rival of either is nearly as alike
+    "many entities": -0.8,  # unequal names, times the logarithm of the smaller side's size in hundreds
+    "many synonyms": -0.3,  # unequal names, times the logarithm of the number of pairs of names tried
+    "qualifying": -0.8,  # elsewhere the further word makes the name of another entity
     "variant": 1.3,  # the same words, in other spellings
     "miswritten": -3.0,  # another case or accent, where that tells entities apart
 }
 OUTLINE = {
     "parents": 2.1,
-    "children": 1.9,
+    "children": 2.0,
     "branch": 0.6,  # some ancestors match
     "apart": -0.6,  # their ancestors match others
-    "ends": 2.4,  # matching domains, and again ranges
-    "both ends": 2.5,
-    "uses": 2.1,  # two classes are the domains, or the ranges, of matching properties
+    "ends": 2.3,  # matching domains, and again ranges
+    "both ends": 2.4,
+    "uses": 2.0,  # two classes are the domains, or the ranges, of matching properties
     "other ends": -1.5,
-    "datatype": 0.8,
+    "datatype": 0.9,
 }
 DEFINITIONS = {"same definition": 6.0}
 MEMBERS = {

@@ -25,6 +25,17 @@ class _Axioms:
         found = (each for holder, required in requirements for each in _pushed(holder, required))
         for number, (iri, concept) in enumerate(found if index.size else ()):
             self.pushed[iri].append((number, concept))
+        self.stated: dict[str, list[tuple[int, Concept]]] = defaultdict(list)
+        """The same, for the conditions that are stated."""
+        for number, (iri, concept) in enumerate(index.rules.definitions):
+            self.stated[iri].append((number, concept))
+        self.domains: dict[str, list[Role | DataProperty]] = defaultdict(list)
+        for property_, iri in index.rules.domains:
+            self.domains[iri].append(property_)
+        self.aliases: dict[int, list[str]] = defaultdict(list)
+        for iri, individual in index.aliases.items():
+            self.aliases[individual].append(iri)
+        self.definitions: dict[tuple[str, ...], list[tuple[str, Concept]]] = {}
         self.subroles: dict[Role, set[Role]] = defaultdict(set)
         for narrower, broader in index.tbox.subroles:
             self.subroles[broader].add(narrower)
@@ -41,7 +52,7 @@ class Rewriter:
         self._index, self._terms = index, terms
         self.omitted: set[str] = set()
         self.expansions = 0
-        """The axioms spelt out for the current expression."""
+        """The axioms spelt out so far."""
         if index not in _AXIOMS:
             _AXIOMS[index] = _Axioms(index)
         self._axioms = _AXIOMS[index]
@@ -59,8 +70,8 @@ class Rewriter:
 
     def domain_paths(self, classes: list[str]) -> tuple[list[Role], list[str]]:
         """The object and data properties whose subjects belong to one of the classes."""
-        wanted = set(classes)
-        properties = [property_ for property_, iri in self._index.rules.domains if iri in wanted]
+        domains = self._axioms.domains
+        properties = [property_ for iri in domains.keys() & classes for property_ in domains[iri]]
         data = sorted({p.iri for p in properties if isinstance(p, DataProperty)})
         return sorted({p for p in properties if isinstance(p, Role)}), data
 
@@ -69,6 +80,11 @@ class Rewriter:
 
         One such as `Pizza and …` for Pizza is left out, since whatever meets it is a member already.
         """
+        if (key := tuple(classes)) not in self._axioms.definitions:
+            self._axioms.definitions[key] = self._definitions(classes)
+        return self._axioms.definitions[key]
+
+    def _definitions(self, classes: list[str]) -> list[tuple[str, Concept]]:
         wanted = set(classes)
         by_domain = {
             Some(narrower, TOP) for role in self.domain_paths(classes)[0] for narrower in self._below(role)
@@ -81,15 +97,16 @@ class Rewriter:
                 for part in conjuncts(concept)
             )
 
-        stated = [(iri, concept) for iri, concept in self._index.rules.definitions if iri in wanted]
+        def among(table: dict[str, list[tuple[int, Concept]]]) -> list[tuple[str, Concept]]:
+            found = sorted((number, iri, each) for iri in table.keys() & wanted for number, each in table[iri])
+            return [(iri, concept) for _, iri, concept in found if adds_members(concept)]
+
         # Ontologies have many `only` restrictions, so those that apply to no individual are passed over.
-        options = sorted((number, iri, each) for iri in wanted for number, each in self._axioms.pushed.get(iri, ()))
-        pushed = [
-            (iri, concept)
-            for _, iri, concept in options
-            if adds_members(concept) and extension(self._index, concept).any()
-        ]
-        return [(iri, concept) for iri, concept in stated if adds_members(concept)] + pushed
+        pushed = [each for each in among(self._axioms.pushed) if extension(self._index, each[1]).any()]
+        return among(self._axioms.stated) + pushed
+
+    def aliases(self, individual: int) -> list[str]:
+        return self._axioms.aliases.get(individual, [])
 
     def narrower(self, roles: Sequence[Role]) -> set[Role]:
         """The roles, and all that are under them."""

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable
 from decimal import Decimal
+from weakref import WeakKeyDictionary
 
 from ...base.wording import printable
 from ..model.iris import XSD, legal_iri
@@ -81,23 +82,30 @@ def string(text: str) -> str:
     return pieces[0] if len(pieces) == 1 else f"CONCAT({', '.join(pieces)})"
 
 
+_SPELT: "WeakKeyDictionary[Vocabulary, dict[str, tuple[str, str | None]]]" = WeakKeyDictionary()
+"""Each IRI as it is written, and its prefix. An alignment's thousands of queries name the same classes."""
+
+
 class TermWriter:
     """Writes terms, and remembers the prefixes that they used."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self._prefixes: set[str] = set()
+        self.prefixes: set[str] = set()
+        self._spelt = _SPELT.setdefault(vocabulary, {})
 
     def prologue(self) -> list[str]:
         namespaces = self._vocabulary.namespaces
-        return [f"PREFIX {prefix}: <{legal_iri(namespaces[prefix])}>" for prefix in sorted(self._prefixes)]
+        return [f"PREFIX {prefix}: <{legal_iri(namespaces[prefix])}>" for prefix in sorted(self.prefixes)]
 
     def iri(self, iri: str) -> str:
-        name = self._vocabulary.prefixed(iri)
-        if match := re.fullmatch(r"([A-Za-z]\w*|):\w[\w-]*", name, re.ASCII):
-            self._prefixes.add(match[1])
-            return name
-        return f"<{legal_iri(iri)}>"
+        if (known := self._spelt.get(iri)) is None:
+            name = self._vocabulary.prefixed(iri)
+            match = re.fullmatch(r"([A-Za-z]\w*|):\w[\w-]*", name, re.ASCII)
+            known = self._spelt[iri] = (name, match[1]) if match else (f"<{legal_iri(iri)}>", None)
+        if known[1] is not None:
+            self.prefixes.add(known[1])
+        return known[0]
 
     def literal(self, literal: Literal) -> str:
         if literal.language:

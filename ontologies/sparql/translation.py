@@ -46,18 +46,42 @@ Lines = list[str]
 _LIST_PROPERTIES = {RDF + "first", RDF + "rest"}  # Lists hold the classes of axioms as well as data.
 
 
+class Patterns:
+    """The graph pattern of each expression so far, for queries on one vocabulary that share expressions."""
+
+    def __init__(self, vocabulary: Vocabulary, defines: str | None = None) -> None:
+        self._vocabulary, self._defines = vocabulary, defines
+        self._known: dict[Expression, tuple[Lines, _Query]] = {}
+
+    def add_to(self, query: "_Query", expression: Expression) -> Lines:
+        """Its variables may recur in the pattern of another expression, so each needs a group of its own."""
+        if expression not in self._known:
+            own = _Query(self._vocabulary, self._defines)
+            self._known[expression] = own.answers(expression), own
+        lines, own = self._known[expression]
+        query.terms.prefixes |= own.terms.prefixes
+        query.omitted.update(own.omitted)
+        return lines
+
+
 def select_query(
-    expression: Expression, vocabulary: Vocabulary, *, comments: Sequence[str] = (), defines: str | None = None
+    expression: Expression,
+    vocabulary: Vocabulary,
+    *,
+    comments: Sequence[str] = (),
+    defines: str | None = None,
+    patterns: Patterns | None = None,
 ) -> str:
     """The named members as ?x, or the pairs as ?x and ?y.
 
     `defines` is a class that the expression has been given to. The query does not look for its stated members.
     """
-    query = _Query(vocabulary, defines)
+    query = _Query(vocabulary)
+    body = (patterns or Patterns(vocabulary, defines)).add_to(query, expression)
     head = "SELECT DISTINCT ?x ?y" if isinstance(expression, Relation) else "SELECT DISTINCT ?x"
     if not comments and depends_on_closed_world(vocabulary.index, expression):
         comments = ["Depends on the closed world."]
-    return query.text([*comments, manchester(expression, vocabulary)], head, query.answers(expression))
+    return query.text([*comments, manchester(expression, vocabulary)], head, body)
 
 
 def construct_query(
@@ -66,19 +90,20 @@ def construct_query(
     *,
     comments: Sequence[str] = (),
     renamed: Sequence[tuple[str, str]] = (),
+    patterns: Patterns | None = None,
 ) -> str:
     """A query that, for each (IRI, expression), puts the expression's members in that class or property.
 
     `renamed` pairs an individual's IRI with the one to write in its place.
     """
-    query = _Query(vocabulary)
+    query, patterns = _Query(vocabulary), patterns or Patterns(vocabulary)
     branches = []
     for iri, expression in rules:
         name = query.terms.iri(iri)
         bound = f"BIND({name} AS ?p)"
         if not isinstance(expression, Relation):
             bound = f"BIND({query.terms.iri(RDF + 'type')} AS ?p) BIND({name} AS ?y)"
-        branches.append([comment(manchester(expression, vocabulary)), *query.answers(expression), bound])
+        branches.append([comment(manchester(expression, vocabulary)), *patterns.add_to(query, expression), bound])
     body = _union(branches, "?x")
     if not renamed:
         return query.text(comments, "CONSTRUCT { ?x ?p ?y }", body)
@@ -132,14 +157,12 @@ class _Query:
         self._rewriter = Rewriter(vocabulary.index, self.terms)
         self._numbers = count(1)
         self._open: dict[tuple[str, Concept], str] = {}
-        self._aliases: dict[int, list[str]] = {}
-        for iri, individual in vocabulary.index.aliases.items():
-            self._aliases.setdefault(individual, []).append(iri)
+        self.omitted = self._rewriter.omitted
 
     def text(self, comments: Iterable[str], head: str, body: Lines) -> str:
         notes = list(comments)
-        if self._rewriter.omitted:
-            names = ", ".join(map(self.vocabulary.short, sorted(self._rewriter.omitted)))
+        if self.omitted:
+            names = ", ".join(map(self.vocabulary.short, sorted(self.omitted)))
             notes.append(
                 f"May differ from the definition: recursive or numerous axioms were cut short for {names}."
             )
@@ -147,7 +170,6 @@ class _Query:
         return "\n".join([*map(comment, notes), *self.terms.prologue(), f"{head} WHERE {{", *indented, "}", ""])
 
     def answers(self, expression: Expression) -> Lines:
-        self._rewriter.expansions = 0
         if isinstance(expression, Relation):
             second = "isLiteral" if relates_values(expression) else "isIRI"
             lines = [*self._pairs(expression, "?x", "?y"), f"FILTER(isIRI(?x) && {second}(?y))"]
@@ -235,7 +257,7 @@ class _Query:
         """Every IRI that owl:sameAs gives it, as written in the query."""
         index = self.vocabulary.index
         number = index.ids.get(individual)
-        others = [] if number is None else [index.individuals[number], *self._aliases.get(number, ())]
+        others = [] if number is None else [index.individuals[number], *self._rewriter.aliases(number)]
         return list(map(self.terms.iri, sorted({individual, *others})))
 
     def _not_annotated(self, x: str, properties: set[str]) -> Lines:

@@ -92,7 +92,7 @@ def cross_validation_text(held_out: CrossValidation) -> str:
 
 
 def show_alignment(document: Mapping[str, Any], out: Path | None = None) -> None:
-    screen, result = console(), AlignmentSummary.read(document)
+    screen, result = console(), getattr(document, "summary", None) or AlignmentSummary.read(document)
     show_rows(screen, result)
     if result.reverse:
         screen.print("\nWith the roles swapped:", style="bold")

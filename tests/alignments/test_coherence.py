@@ -71,6 +71,20 @@ def test_what_a_merge_violates(tmp_path, teacher, learner, expected):
     assert described(violations(same("ABCrs"), first.index, second.index)) == expected
 
 
+def test_a_wide_union_is_not_reasoned_about_again_for_every_subclass_and_row(tmp_path):
+    cases, kinds = [f"C{n}" for n in range(40)], [f"K{n}" for n in range(200)]
+    union = f":A rdfs:subClassOf [ owl:unionOf ({each(cases, ':{n} ')}) ] . " + each(
+        kinds, ":{n} rdfs:subClassOf :A ."
+    )
+    apart = each(cases, ":{n} owl:disjointWith :K0 .")
+    first, second = pair(tmp_path, declared(["A", *cases]) + union, declared([*cases, "K0"]) + apart)
+    merge = Merge(Schema.of(first.index), Schema.of(second.index))
+    bridges = [(cell.source, cell.comparison, cell.target) for cell in same([*cases, "K0"])]
+    refused = [bridge[0] for bridge in bridges if merge.admit(bridge, tolerated=np.inf).refusal]
+    assert refused == [Named(TEACHER + "K0")]
+    assert merge.work < len(cases) * len(kinds) / 4
+
+
 def random_axioms(rng, classes, roles):
     def name():
         return f":{rng.choice(list(classes))}"

@@ -96,6 +96,11 @@ def test_signs_and_case_leave_no_doubt():
         ("hepatitis A virus", "hepatitis virus"),
         ("type 1 stage 2 ulcer", "type 2 stage 1 ulcer"),
         ("conversion of starch to sugar", "conversion of sugar to starch"),
+        ("thoracic vertebra 12", "L12 vertebra"),
+        ("thoracic vertebra 12", "T11 vertebra"),
+        ("ureter", "urethra"),
+        ("epididymis", "epididymitis"),
+        ("gluten-free bread", "gluten bread"),
         ("chromosome X", "chromosome 10"),
         ("storage at -20 degrees", "storage at 20 degrees"),
         ("Epilepsie mit Fieber", "Epilepsie ohne Fieber"),
@@ -119,6 +124,11 @@ def test_names_that_differ_in_what_matters_get_no_row_even_as_the_last_two(tmp_p
         ("Éditeur", "editeur"),
         ("PC chair", "program committee chair"),
         ("fifth disease", "Disease V"),
+        ("thoracic vertebra 12", "T12 vertebra"),
+        ("thymus capsule", "thymic capsule"),
+        ("paranasal sinuses", "paranasal sinus"),
+        ("deciduous teeth", "deciduous tooth"),
+        ("α-tocopherol", "alpha-tocopherol"),
         ("order qty", "order quantity"),
         ("２型糖尿病", "2型 糖尿病"),
     ],
@@ -133,6 +143,12 @@ def test_other_spellings_of_one_name_get_a_row(tmp_path, ours, theirs):
 )
 def test_a_guess_among_equal_rivals_is_not_accepted(tmp_path, ours, theirs):
     assert not further_rows(tmp_path, ours, theirs)
+
+
+def test_a_name_with_a_further_word_stays_doubtful_however_well_all_else_agrees(tmp_path):
+    teacher = taxonomy(tmp_path, "teacher", ["leukemia"])
+    found = labelled(ostend.align(teacher, taxonomy(tmp_path, "learner", ["acute leukemia"])), teacher)
+    assert found.get(("leukemia", "acute leukemia"), 0) < 0.6
 
 
 def test_a_guess_among_classes_with_the_same_members_is_not_accepted(tmp_path):
@@ -154,6 +170,43 @@ def test_namesakes_are_told_apart_by_their_parents(tmp_path):
         ("C0Bird9999", "C1Bird9999"),
         ("C0Machine9999", "C1Machine9999"),
     }
+
+
+def pairs_of(folder, ours, theirs):
+    cells = ostend.align(write(folder, "teacher", ours), write(folder, "learner", theirs)).alignment.correspondences
+    return {(local_name(cell.source.iri), local_name(cell.target.iri)) for cell in cells if cell.comparison == "="}
+
+
+def test_matching_ends_do_not_excuse_properties_whose_names_differ(tmp_path):
+    classes = each(("Person", "Place", "Event", "Work"), ":{n} a owl:Class .")
+    link = " :{} a owl:ObjectProperty ; rdfs:domain :Person ; rdfs:range :Place ."
+    found = pairs_of(tmp_path, classes + link.format("birthPlace"), classes + link.format("deathPlace"))
+    assert found == twins("Person", "Place", "Event", "Work")
+
+
+def test_a_property_or_another_language_does_not_make_the_case_of_a_class_matter(tmp_path):
+    ours = ':Hotel a owl:Class ; rdfs:label "hotel"@en, "Hotel"@de .'
+    theirs = ':Hotel a owl:Class ; rdfs:label "Hotel" . :hotel a owl:ObjectProperty ; rdfs:label "hotel" .'
+    assert pairs_of(tmp_path, ours, theirs) == twins("Hotel")
+
+
+def test_a_definition_joins_two_names_unless_other_entities_have_it_too(tmp_path):
+    def defined(**texts):
+        return SKOS + "".join(f':{name} a owl:Class ; skos:definition "{text}" .' for name, text in texts.items())
+
+    own, usual = "A boat with two hulls.", "To be written later."
+    ours, theirs = defined(Catamaran=own, Yawl=usual, Ketch=usual), defined(Twinhull=own, Barge=usual)
+    assert pairs_of(tmp_path, ours, theirs) == {("Catamaran", "Twinhull")}
+
+
+def test_one_wrong_row_does_not_push_out_the_many_beneath_it(tmp_path):
+    units = ("Mass", "Length", "Duration")
+    ours = ":Base a owl:Class . " + each(units, ":{n} a owl:Class ; rdfs:subClassOf :Base .")
+    theirs = ":Base a owl:Class ; owl:disjointWith :Quantity . "
+    theirs += each(units, ":{n} a owl:Class ; rdfs:subClassOf :Quantity .")
+    # A matching parent puts the wrong row first.
+    top = " :Base rdfs:subClassOf :Notion . :Notion a owl:Class ."
+    assert pairs_of(tmp_path, ours + top, theirs + top) == twins("Notion", *units)
 
 
 def test_the_language_in_common_may_be_the_last_of_many(tmp_path):

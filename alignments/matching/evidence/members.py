@@ -121,8 +121,6 @@ class Members(Evidence):
         )
         sources, targets = unpack(best[entries(self._dice, *unpack(best)) >= 0.5])
         counts, kinds = self.counts(sources, targets), self.teacher.kinds[sources]
-        if not self.teacher.sizes.any() and not self.learner.sizes.any():  # Finding twins is slow.
-            return [Noise.estimate(counts, threshold, 0.0)] * len(KINDS)
         twins = np.concatenate(
             [side.has_twin[(side.sizes > 0) & ~side.inverted] for side in (self.teacher, self.learner)]
         )

@@ -17,8 +17,8 @@ from .word_links import WordLinks, abbreviation
 
 _NEGATIONS = frozenset(
     wording(word).words[0]
-    for word in "anti except excluding kein keine never nicht niet no non not ohne pas sans sem senza sin un "  # noqa: SIM905
-    "without zonder bez nao nie без не غير بدون गैर".split()
+    for word in "anti except excluding free frei kein keine never nicht niet no non not ohne pas sans sem "  # noqa: SIM905
+    "senza sin un without zonder bez nao nie без не غير بدون गैर".split()
 )
 _NEGATING_LETTERS = tuple("非不无無未")
 _HEAD = 1.5

@@ -30,6 +30,7 @@ _ABBREVIATED = 0.7
 """The likeness of a word and its best abbreviation."""
 _CLEAR_LEAD = 0.3
 """A likeness this far above that of every rival pair is a full lead."""
+_OFTEN, _USUAL = 0.2, 0.05
 _SMALL_ONTOLOGY = 100
 _FEW_NAMESAKES = 4
 _MOST_NAMESAKES = 900
@@ -130,6 +131,17 @@ class Names(Evidence):
         is_set_apart = facts["opposed"] + facts["numbered"] + facts["miswritten"] > 0
         is_unlike = self.likeness(sources, targets) <= ALIKE
         return (is_replaced | is_set_apart | is_unlike) & (facts["foreign"] == 0) | (facts["other number"] > 0)
+
+    def adds_a_word(self, measures: Mapping[str, Floats], sources: Ids, targets: Ids) -> Bits:
+        """Whether one name adds a word that nothing explains, as "acute leukemia" does to "leukemia".
+
+        Its context may, or synonyms that drop the word, or other matches that differ by it.
+        """
+        facts = self.facts(sources, targets)
+        is_explained = (
+            (facts["implied"] >= 0.5) | (facts["optional"] >= _OFTEN) | (measures["usual rate"] >= _USUAL)
+        )
+        return (facts["extended"] > 0) & (facts["foreign"] == 0) & ~is_explained
 
     def share_a_synonym(self, sources: Ids, targets: Ids) -> Bits:
         """Whether the two have a label in common that few others have, and either has another label as well."""

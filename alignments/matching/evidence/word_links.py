@@ -14,15 +14,16 @@ from ..name_tables import NameTable, Wording
 from ..sparse import incidence
 
 _RESPELT, _SAME_STEM = 0.95, 0.75
-_SPELLINGS = re.compile(r"[ao](?=e..)|(?<=o)u(?=r)|(?<=[tb])e(?=r$)|(?<=[tb]r)e$")
-"""Letters that one spelling has and another lacks: haem, colour, fiber and fibre."""
+_SPELLINGS = re.compile(r"[ao](?=e..)|(?<=o)u(?=r)|(?<=[tb])e(?=r$)|(?<=[tb]r)e$|(?<=n)i(?=um$)")
+"""Letters that one spelling has and another lacks: haem, colour, aluminium, fiber and fibre."""
 _SLIPS = re.compile(r"(.)(?=\1)|(?<=[cprt])h")
 """The same for long words only, since dinner is not diner: labelled, ophthalmic."""
 _LONG_WORD = 7
 _SAME_SOUNDS = str.maketrans("zkyf", "scip")
 _LEAST_STEM, _SHORT_ENDING, _LONG_ENDING = 4, 2, 4
-_LATIN_NOUNS, _ADJECTIVES = ("us", "um", "is", "ia"), ("al", "ar", "ic")
-"""Endings of a noun and its adjective: thymus and thymic, cerebellum and cerebellar."""
+_NOUN_ENDINGS = frozenset(("", "a", "e", "y", "us", "um", "is", "ia", "on", "ium", "ea"))
+_ENDINGS = _NOUN_ENDINGS | {"ed", "ing", "al", "ar", "ic", "ial", "eal", "ical", "ous", "eous", "ary", "ian", "ine"}
+"""With those of participles and adjectives: thymus and thymic, cerebellum and cerebellar."""
 
 
 class WordLinks:
@@ -105,11 +106,20 @@ def _inflections(groups: Iterable[tuple[str, list[str]]]) -> Iterator[Tokens]:
     for stem, words in groups:
         for short in (word for word in words if len(word) - len(stem) <= _SHORT_ENDING) if words[1:] else ():
             for other in words:
-                # Two endings of one length make two words: methanol and methanal, employer and employee.
-                is_adjective = short[len(stem) :] in _LATIN_NOUNS and other[len(stem) :] in _ADJECTIVES
-                is_other = (len(short) == len(other) and not is_adjective) or other.endswith("less")
-                if not is_other and len(stem) >= 0.55 * max(len(other), len(short)):
+                if len(stem) >= 0.55 * max(len(other), len(short)) and _keep_meaning(
+                    short[len(stem) :], other[len(stem) :]
+                ):
                     yield min(short, other), max(short, other)
+
+
+def _keep_meaning(first: str, second: str) -> bool:
+    """Whether two endings only inflect a stem, or make an adjective of it. Hepatitis is not hepatic.
+
+    Short ones inflect in any language, but two of one length make two words: employer and employee.
+    """
+    if first != second and {first, second} <= _ENDINGS and not {first, second} <= _NOUN_ENDINGS:
+        return True
+    return len(first) != len(second) and max(len(first), len(second)) <= _SHORT_ENDING
 
 
 def abbreviation(first: str, second: str) -> float:
