@@ -56,6 +56,8 @@ def words(name: str) -> Tokens:
     In a script with no spaces, a whole run of letters is one word. `terms` splits those.
     """
     text = name[:_MAX_LENGTH]
+    if text.isascii() and text.isalpha() and text.islower():  # The commonest case, which needs none of the rest.
+        return (_SPELT.get(text, text),)
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text).replace("−", "-").replace("–", "-")
         text = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", text))

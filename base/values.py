@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _LONGEST = 48
+_WHOLE = re.compile(r"[1-9][0-9]{0,30}")
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?[$€£¥]? ?(?P<late_sign>-?)"
     r"(?P<digits>[\d.,][\d.,' ]*?)(?P<power>e[-+]?\d{1,3})? ?[$€£¥%]?",
@@ -88,6 +89,8 @@ def read_number(text: str, *, decimal_mark: Literal[".", ","] = ".") -> Number |
 
     Digits with a zero in front, such as `007`, are a code and no number.
     """
+    if _WHOLE.fullmatch(text):  # The commonest case, which needs none of the rest.
+        return Number(Decimal(text))
     if len(text) > _LONGEST or not (match := _NUMBER.fullmatch(folded(text).replace("\u2212", "-"))):
         return None
     digits = match["digits"]
@@ -104,7 +107,7 @@ def read_numbers(column: Sequence[str]) -> list[Number | None]:
     """A column's numbers. One such as `12,5` shows that the comma in `1,234` is a decimal mark too."""
     lead = sum(
         bool(_MARKED[","].fullmatch(digits)) - bool(_MARKED["."].fullmatch(digits))
-        for digits in (text.strip("-+$€£¥% ") for text in column if len(text) <= _LONGEST)
+        for digits in (text.strip("-+$€£¥% ") for text in column if len(text) <= _LONGEST and not text.isdigit())
     )
     return [read_number(text, decimal_mark="," if lead > 0 else ".") for text in column]
 

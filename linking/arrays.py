@@ -35,16 +35,22 @@ def among(values: Ids, keys: Ids) -> Bits:
     return np.append(keys, -1)[np.searchsorted(keys, values)] == values
 
 
-def ranks(groups: Ids, scores: NDArray[np.number]) -> Ids:
-    """Each row's place in its group, from 0 for the highest score. Of equals, the earlier row comes first."""
+def ranking(groups: Ids, scores: NDArray[np.number]) -> tuple[Ids, Ids]:
+    """The rows by group and then by falling score, and the place in its group of each row in that order."""
     if groups.max(initial=0) >= 2**24:  # Packed pairs, say.
         groups = np.unique(groups, return_inverse=True)[1]
     bits = (0.0 - scores).astype(np.float32).view(np.int32).astype(np.int64)
     falling = np.where(bits < 0, ~bits, bits + 2**31)  # Integers in the order of the floats, for a single sort.
     order = np.argsort(groups.astype(np.int64) << 32 | falling, kind="stable")
     sizes = np.bincount(groups)
+    return order, np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+
+
+def ranks(groups: Ids, scores: NDArray[np.number]) -> Ids:
+    """Each row's place in its group, from 0 for the highest score. Of equals, the earlier row comes first."""
+    order, in_order = ranking(groups, scores)
     places = np.empty(len(order), np.int64)
-    places[order] = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    places[order] = in_order
     return places
 
 

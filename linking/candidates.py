@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from ..base import embeddings
 from ..ontologies.index import Bits, Floats, Ids, pack, unpack
-from .arrays import NO_IDS, distinct, maxima, ranks, row_products, sample, sums, table
+from .arrays import NO_IDS, distinct, is_best, maxima, ranks, row_products, sample, sums, table
 from .profiles import Sides
 
 POSTINGS = 300
@@ -23,7 +23,7 @@ _DEVIATIONS = 4
 _LEAST_OF_MEDIAN = 2 / 3
 _LEAST_TO_DIVIDE = 400
 _CLEAR = 0.1
-_ALL_POSTINGS = 10_000_000
+_ALL_POSTINGS, _MOST_POSTINGS = 10_000_000, 1_000
 _ALL_NEAREST = 200_000
 _FEW_PAIRS = 2_500
 """Up to this many, all are compared."""
@@ -37,8 +37,10 @@ _MOST_KINDS = 30
 class Candidates:
     pairs: Ids
     """Packed and sorted."""
+    mutual: Ids
+    """Those that are each other's best; by meaning, if there are embeddings."""
     clear: Ids
-    """Those that are each other's best, the clearest first."""
+    """Those of them that lead clearly, the clearest first."""
     anchors: Ids
     """Those that are clearer than luck would make them."""
 
@@ -51,7 +53,7 @@ def find_candidates(sides: Sides, rng: np.random.Generator) -> Candidates:
     sizes = [side.size for side in sides.profiles]
     if sizes[0] * sizes[1] <= _FEW_PAIRS:
         pairs = pack(*np.indices(sizes).reshape(2, -1))
-    return Candidates(pairs, found[-1].clear, distinct(*(each.anchors for each in found)))
+    return Candidates(pairs, found[-1].mutual, found[-1].clear, distinct(*(each.anchors for each in found)))
 
 
 def _search(first: "_Search", second: "_Search", rng: np.random.Generator) -> Candidates:
@@ -65,19 +67,20 @@ def _search(first: "_Search", second: "_Search", rng: np.random.Generator) -> Ca
     for side, end, other in zip((first, second), ends, (second, first), strict=True):
         chosen = sample(side.size, _LUCK_SAMPLE, rng)
         luck = side.own_clarity(chosen)
-        for group in _groups(side.kinds, end, cosines, clarity[0] > 0):
+        for group, signs in _groups(side.kinds, end, cosines, clarity[0] > 0):
             # A sample shows the luck of the whole group. Among more strangers there is more, and among fewer less.
             scale = np.sqrt(min(other.size / side.size, 1)) * group.sum() / max(group[chosen].sum(), 1)
             own = np.flatnonzero(group[end] & (clarity[0] > 0))
             tests = [
                 _beyond_luck(found[own], lucky[group[chosen]], scale, side.size)
-                for found, lucky in zip(clarity, luck, strict=True)
+                for found, lucky in zip(clarity[signs], luck[signs], strict=True)
             ]
             anchors[own[max(tests, key=lambda test: test[0])[1]]] = True
     if anchors.any():
         anchors &= cosines >= np.median(cosines[anchors]) * _LEAST_OF_MEDIAN
     order = np.argsort(-clarity.prod(axis=0), kind="stable")
-    return Candidates(pairs, pairs[order[clarity.prod(axis=0)[order] >= _CLEAR]], pairs[anchors])
+    mutual = is_best(ends[0], cosines) & is_best(ends[1], cosines)
+    return Candidates(pairs, pairs[mutual], pairs[order[clarity.prod(axis=0)[order] >= _CLEAR]], pairs[anchors])
 
 
 def _clarity(pairs: Ids, cosines: Floats) -> Floats:
@@ -93,18 +96,19 @@ def _clarity(pairs: Ids, cosines: Floats) -> Floats:
     return np.array([cosines, lead / (cosines + 0.1)]) * (best & (lead >= _LEAST_LEAD))
 
 
-def _groups(kinds: Ids, individuals: Ids, cosines: Floats, clear: Bits) -> Iterator[Bits]:
+def _groups(kinds: Ids, individuals: Ids, cosines: Floats, clear: Bits) -> Iterator[tuple[Bits, list[int]]]:
     """Luck differs between kinds of individual: many towns share a name, and few restaurants a phone number.
 
     The other side may cover only a part of a kind, as Europe's plants do of the world's. That part is taken to be
-    the quarter to which even the fourth best partner is most alike.
+    the quarter to which even the fourth best partner is most alike. As it is chosen for its high cosines, only its
+    leads are tested. Each group comes with the rows of `_clarity` to test.
     """
     background = sums(individuals, cosines * (ranks(individuals, cosines) == 3), len(kinds))
     present, counts = np.unique(kinds[individuals[clear]], return_counts=True)
     for kind in present[np.argsort(-counts, kind="stable")[:_MOST_KINDS]]:
-        yield (group := kinds == kind)
+        yield (group := kinds == kind), [0, 1]
         if group.sum() >= _LEAST_TO_DIVIDE:
-            yield group & (background > np.quantile(background[group], 0.75))
+            yield group & (background > np.quantile(background[group], 0.75)), [1]
 
 
 def _beyond_luck(found: Floats, lucky: Floats, scale: float, size: int) -> tuple[float, Bits]:
@@ -157,7 +161,7 @@ class _ByTerms(_Search):
         super().__init__(sides, side)
         self.records, self.terms = sides.records[side], sides.search_terms(side)
         self._postings = csr_array(self.terms.T)
-        self._budget = int(np.clip(_ALL_POSTINGS // self._largest, POSTINGS, 10 * POSTINGS))
+        self._budget = int(np.clip(_ALL_POSTINGS // self._largest, POSTINGS, _MOST_POSTINGS))
 
     def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats:
         return row_products(self.records, individuals, side.records, others)

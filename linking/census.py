@@ -6,7 +6,7 @@ from ..ontologies.index import Floats, Ids, unpack
 from .arrays import is_best, maxima, sums
 from .profiles import Profiles
 
-LEAST_UNSHARED = 0.1
+LEAST_UNSHARED = 0.03
 """However many are linked, this share of each kind is assumed to have no partner."""
 MOST_PRIOR = 0.135
 """The last two individuals left over are not the same for that reason alone."""
@@ -21,6 +21,7 @@ class Census:
         self, profiles: tuple[Profiles, Profiles], pairs: Ids, chances: Floats, quiet: int, *, first: bool
     ) -> None:
         """`chances` are those of the last round. The rivals at the end `quiet` serve as examples of wrong pairs."""
+        self.is_first = first
         sizes, linked, further, taken = [], [], [], []
         for side, end in zip(profiles, unpack(pairs), strict=True):
             kinds, best, has = side.kinds[end], is_best(end, chances), maxima(end, chances, side.size)
@@ -39,7 +40,9 @@ class Census:
         """The odds of a link between two individuals that have no other."""
         # One is left out, so that a lone duplicate cannot vouch for itself.
         duplicates = np.maximum(np.array(further) - 1, 0) + FIRST_DUPLICATES * shared * first + 0.05
-        self.again = duplicates / (shared + 1) / np.array(free[::-1]) / self.prior
+        self.duplicates = duplicates / (shared + 1)
+        """For each end, how many further partners a linked individual has."""
+        self.again = self.duplicates / np.array(free[::-1]) / self.prior
         """For each end, the odds of a further partner against those of the first."""
         self.wrong = taken[quiet] * (1 - chances) * sizes[quiet] / (linked[quiet] + 1)
         """How many wrong pairs it stands for. Individuals with no link have rivals too, which cannot be told."""

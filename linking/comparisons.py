@@ -35,6 +35,8 @@ class Comparison:
     """A user's own comparison is used beside the best built-in one, and need not beat it."""
     slip: float = 0.002
     """The least share of true links at each level of likeness. The first links are easy, and hide the rest."""
+    least_worth: float = 0.1
+    """A comparison of whole records is used only if it adds this much to the log odds of an average first link."""
 
 
 def of_values(name: str, compare: Callable[[Texts, Ids, Ids], Floats], *, is_own: bool = False) -> Comparison:
@@ -128,6 +130,18 @@ def code(sides: Sides, ours: Ids, theirs: Ids) -> Floats:
     return maxima(rows[places], np.where(within, 0.6 + 0.4 * alike, 0.6 * alike), len(ours), np.nan)
 
 
+def numbers(sides: Sides, ours: Ids, theirs: Ids) -> Floats:
+    """Of the numbers inside the texts of the record that has fewer, the share that the other has too.
+
+    A house number or a size is a common word, and so counts for little as one. Yet it tells neighbours apart.
+    """
+    first, second = sides.numbers
+    fewer = np.minimum(np.diff(first.indptr)[ours], np.diff(second.indptr)[theirs])
+    found, both = np.full(len(ours), np.nan), np.flatnonzero(fewer)
+    found[both] = row_products(first, ours[both], second, theirs[both]) / fewer[both]
+    return found
+
+
 def meaning(sides: Sides, ours: Ids, theirs: Ids) -> Floats:
     cosines = row_products(sides.meanings[0], ours, sides.meanings[1], theirs)
     named = [each.any(axis=1) for each in sides.meanings]
@@ -142,9 +156,10 @@ OF_FIELDS = (
     Comparison("words", words),
     of_values("spelling", spelling),
 )
-RECORD, CODE, MEANING = (
+RECORD, CODE, NUMBERS, MEANING = (
     Comparison("all values", record),
     Comparison("code", code),
+    Comparison("numbers in texts", numbers, slip=0.1, least_worth=1),
     Comparison("meaning", meaning, slip=0.1),
 )
 

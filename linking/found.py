@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import expit, logit
 
+from ..base.collector import without_garbage_collection
 from ..base.records import Count, Record, Share
 from ..base.tables import inert, table_text
 from ..ontologies.index import Ids, unpack
@@ -74,6 +75,7 @@ def find_links(teacher: Vocabulary, learner: Vocabulary, seed: int = 0) -> Linki
     return linking_of(linker)
 
 
+@without_garbage_collection()
 def linking_of(linker: Linker) -> Linking:
     sizes = [side.size for side in linker.sides.profiles]
     properties, links, doubtful = _weighed(linker)

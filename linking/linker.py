@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
+from ..base.collector import without_garbage_collection
 from ..base.embeddings import Embed
 from ..ontologies.index import Bits, Floats, Ids, pack, unpack
 from ..ontologies.model.iris import ROW
@@ -30,7 +31,13 @@ ANSWER_SPREAD = 0.25
 ANCHOR_ODDS = 7.5
 """Half of the first links keep at least these log odds."""
 MOST_LIFT = 4.5
+SLOPE = 8.0
+"""Of close rivals, one loses this much of its log odds for each unit by which its whole record is less alike."""
+_CLOSE = 4.0
+_MANY_NEIGHBOURS, _MANY_MISSING = 5.0, 2.0
+"""Beyond about these log odds, further neighbours that agree, or that one side lacks, add less and less."""
 _MANY_ANCHORS = 100
+_LEAST_JOINED = 0.2
 _FIRST_ODDS = 3.0
 _SETTLED = 0.003
 _RECORD_WEIGHT = 0.5
@@ -65,12 +72,15 @@ class Weighing:
     def neighbour_weights(self) -> Floats:
         """What each linked neighbour added. A pair's strongest has one weight, and its others another."""
         found = self.neighbours
-        return found.weights * np.where(is_best(found.candidates, found.weights), *self.weights[-6:-4])
+        best = is_best(found.candidates, found.weights)
+        shrunk = self.features[-5] / (sums(found.candidates, found.weights * ~best, len(self.pairs)) + 1e-9)
+        return found.weights * np.where(best, self.weights[-6], self.weights[-5] * shrunk[found.candidates])
 
 
 class Linker:
     """`known` and `denied` are packed and sorted pairs that the user has settled."""
 
+    @without_garbage_collection()
     def __init__(
         self,
         teacher: Vocabulary,
@@ -94,6 +104,7 @@ class Linker:
         equal = [(i, ids[iri]) for iri, i in teacher.index.ids.items() if iri in ids and not iri.startswith(ROW)]
         self.same_iri = distinct(pack(*np.array(equal, np.int64).reshape(-1, 2).T))
         self._known, self._denied = distinct(known, self.same_iri), denied
+        self._lift = MOST_LIFT
         self.answers: dict[int, bool] = {}
         self.weighing: Weighing | None = None
         """None until there are links to learn from."""
@@ -115,7 +126,7 @@ class Linker:
             self.sides, choose_measures(self.sides, chosen, rivals, self._comparisons, self._rng)
         )
         odds, support = np.full(len(believed), _FIRST_ODDS), NO_SUPPORT
-        sources = believed, odds
+        sources, self._lift = (believed, odds), MOST_LIFT
         for round_ in range(MAX_ROUNDS):
             links = believed[odds > 0]
             graph = NeighbourModel(*self.edges, *sources, support)
@@ -152,11 +163,20 @@ class Linker:
     def _first_links(self) -> Ids:
         known = self.settled(True)
         links = distinct(self.candidates.anchors, known)
-        graph = NeighbourModel(*self.edges, links, np.zeros(len(links)), NO_SUPPORT)
-        links = distinct(links, graph.adjoining(self.candidates.clear))
+        links = distinct(links, self._adjoining(self.candidates.clear, links))
+        if self.sides.embed is not None:
+            # Names in two languages are less alike than names in one, so the test against luck rejects most.
+            # But few lucky pairs are neighbours of one another on both sides.
+            mutual = self.candidates.mutual
+            joined = self._adjoining(mutual, mutual)
+            if len(joined) >= _LEAST_JOINED * len(mutual) + 4:
+                links = distinct(links, joined)
         links = links[~among(links, self.settled(False))]
         given = among(links, known)
         return links[given | _bests(links, given * 1.0).all(axis=0)]
+
+    def _adjoining(self, pairs: Ids, links: Ids) -> Ids:
+        return NeighbourModel(*self.edges, links, np.zeros(len(links)), NO_SUPPORT).adjoining(pairs)
 
     def _rivals(self, links: Ids) -> tuple[int, Ids]:
         """The end whose other candidates are less alike, and so seldom duplicates; and some of those."""
@@ -173,8 +193,9 @@ class Linker:
         neighbours = graph.evidence(pairs, census.population)
         strongest = maxima(neighbours.candidates, neighbours.weights, len(pairs))
         rest = sums(neighbours.candidates, neighbours.weights, len(pairs)) - strongest
+        rest, against = _damped(rest, _MANY_NEIGHBOURS), -_damped(-neighbours.against, _MANY_MISSING)
         classes = class_evidence(*(side.classes for side in self.sides.profiles), pairs, chances > 0.5)
-        parts = np.maximum(values, 0), np.minimum(values, 0), strongest, rest, neighbours.against, classes
+        parts = np.maximum(values, 0), np.minimum(values, 0), strongest, rest, against, classes
         features = np.vstack([*parts, np.ones(len(pairs))], dtype=np.float32)
         start, spread = np.ones(len(features)), np.full(len(features), SPREAD)
         start[-1], spread[-1] = 0, 5 * SPREAD
@@ -187,11 +208,18 @@ class Linker:
         weights = fit(features[:, seen], census.base[seen], right[seen], census.wrong[seen], start, spread)
         weights[:-1] = np.maximum(weights[:-1], 0)
         own = weights.astype(np.float32) @ features + np.log(census.prior)
+        own -= SLOPE * _shortfall(pairs, own, self.values.likeness(pairs)[0])
         # Rivals overstate the risk where look-alikes come in clusters, as two plants on one site do: a source that
-        # has one mostly has both. The test against luck has shown that most first links are right.
+        # has one mostly has both. The test against luck has shown that most first links are right, so all the odds
+        # are lifted until theirs are high. After the first round the lift never grows, or it would feed on the
+        # wrong links that it lets in.
         anchors = own[among(pairs, self.candidates.anchors)]
-        lift = np.clip(ANCHOR_ODDS - np.median(anchors), 0, MOST_LIFT) if len(anchors) >= _MANY_ANCHORS else 0
-        return Weighing(pairs, features, weights, neighbours, census.again / np.exp(lift), own + lift, own)
+        needed = ANCHOR_ODDS - float(np.median(anchors)) if len(anchors) >= _MANY_ANCHORS else 0
+        lift = max(min(needed, self._lift), 0)
+        self._lift = MOST_LIFT if census.is_first else lift
+        # Further partners get up to half of it, as far as duplicates are the rule on their side.
+        again = census.again / np.exp(lift * np.maximum(1 - census.duplicates, 0.5))
+        return Weighing(pairs, features, weights, neighbours, again, own + lift, own)
 
     def _chosen(self, found: Weighing) -> Weighing:
         """Let the answers correct the weights, and the pairs compete."""
@@ -213,6 +241,24 @@ class Linker:
             kinds = sums(end, side.kinds[other] * best, 1)[end]
             log_odds[(kinds != side.kinds[other]) & (sums(end, best & (log_odds > 0), 1)[end] > 0)] = -_CERTAIN
         return replace(found, log_odds=np.where(known, _CERTAIN, log_odds))
+
+
+def _damped(log_odds: Floats, scale: float) -> Floats:
+    return scale * np.log1p(np.maximum(log_odds, 0) / scale)
+
+
+def _shortfall(pairs: Ids, log_odds: Floats, cosines: Floats) -> Floats:
+    """How far each pair's cosine lies below the best among the close rivals at each of its ends.
+
+    Levels of likeness are coarse, and the highest are often pooled. So without this, `Palm Springs International
+    Airport` would fit `Palm Beach International` as well as it fits `Palm Springs International`.
+    """
+    found = np.zeros(len(pairs))
+    for end in unpack(pairs):
+        size = int(end.max(initial=0)) + 1
+        close = log_odds > maxima(end, log_odds, size, -np.inf)[end] - _CLOSE
+        found += np.fmax(maxima(end[close], cosines[close], size)[end] - cosines, 0)
+    return found
 
 
 def _bests(pairs: Ids, scores: Floats) -> Bits:

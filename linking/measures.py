@@ -7,7 +7,7 @@ import numpy as np
 
 from ..ontologies.index import Floats, Ids, pack, unpack
 from .arrays import ranks, sums
-from .comparisons import CODE, DISTANCE, MEANING, OF_FIELDS, RECORD, Comparison
+from .comparisons import CODE, DISTANCE, MEANING, NUMBERS, OF_FIELDS, RECORD, Comparison
 from .profiles import Profiles, Sides
 
 LEVELS = 9
@@ -16,8 +16,9 @@ SAME = 0.999
 MOST_MEASURES = 40
 _LEAST_EXCESS = 0.15
 """How much more alike two fields must be on the links than by chance, to be compared at all."""
+_STRAYS = 2
 _TRIALS = 40_000
-_DRAWS = 3_000
+_DRAWS = 2_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,7 +64,8 @@ def choose_measures(
             side.entry_in(fields[n]) if fields else np.arange(side.size) for n, side in enumerate(sides.profiles)
         )
         drawn = tally(comparison.compare(sides, *(rng.choice(each[each >= 0], _DRAWS) for each in (ours, theirs))))
-        return Measure(comparison, fields, (ours, theirs), drawn / max(drawn.sum(), 1))
+        # One lucky draw would put a rare level at a hundred times its real share.
+        return Measure(comparison, fields, (ours, theirs), np.maximum(drawn - _STRAYS, 0) / max(drawn.sum(), 1))
 
     def worth(each: Measure) -> float:
         """How far it sets the links apart from wrong pairs, in all."""
@@ -78,8 +80,9 @@ def choose_measures(
         tried = [measure(comparison, fields) for comparison in comparisons]
         chosen += [each for each in tried if each.comparison.is_own]
         chosen += sorted((each for each in tried if not each.comparison.is_own), key=lambda each: -worth(each))[:1]
-    whole = [measure(each, None) for each in (CODE, MEANING)[: 1 + (sides.embed is not None)]]
-    return [measure(RECORD, None), *(each for each in whole if worth(each) > 0.1 * len(links)), *chosen]
+    whole = [measure(each, None) for each in (CODE, NUMBERS, MEANING)[: 2 + (sides.embed is not None)]]
+    useful = [each for each in whole if worth(each) > each.comparison.least_worth * len(links)]
+    return [measure(RECORD, None), *useful, *chosen]
 
 
 def _matching_fields(
@@ -109,7 +112,11 @@ def _matching_fields(
         ]
     )
     most, enough = excess.max(axis=0), excess >= _LEAST_EXCESS * counts + np.minimum(np.sqrt(counts) / 2, 1.5)
-    best = (ranks(unpack(pairs)[0], most) == 0) | (ranks(unpack(pairs)[1], most) == 0)
+    ends = unpack(pairs)
+    # A neighbour's name often resembles one's own, as a team's does its season's. So a neighbour's value is
+    # compared only with a field that has no better counterpart.
+    best = (ranks(ends[0], most) == 0) & ~first.borrowed[ends[0]]
+    best |= (ranks(ends[1], most) == 0) & ~second.borrowed[ends[1]]
     kept = np.flatnonzero(best & enough.any(axis=0))
     return {
         divmod(int(pairs[at]), 2**32): [each for each, good in zip(comparisons, enough[:, at], strict=True) if good]

@@ -21,6 +21,8 @@ _PART_WEIGHT = 0.5
 """Without this a shop and its address, which each take in the other's values, could not be told apart."""
 _MOST_CODES = 4
 _MOST_HOLDERS = 3
+_FEW_NAMES = 20
+"""The mean of fewer names than this says more of those names than of their language."""
 LENGTH_POWER = 0.5
 """A field's weight in its record grows only as this power of its length, so a long text does not drown a name."""
 
@@ -133,6 +135,9 @@ class Sides:
             entries = side.describing[variety[side.fields[side.describing]] > 0.2]
             entries = entries[ranks(side.owners[entries], variety[side.fields[entries]]) == 0]
             vectors = self.embed([self.texts.spellings[text] for text in firsts[entries]])
+            # What all the names of a side have in common, such as their language, tells none of them apart.
+            vectors = vectors - vectors.sum(axis=0) / (len(vectors) + _FEW_NAMES)
+            vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
             found.append(np.zeros((side.size, vectors.shape[1]), np.float32))
             found[-1][side.owners[entries]] = vectors
         return found
@@ -149,6 +154,14 @@ class Sides:
             rare = ([code for code in each if holders[code] <= _MOST_HOLDERS] for each in own)
             found.append([sorted(each, key=lambda c: (holders[c], -len(c), c))[:_MOST_CODES] for each in rare])
         return found
+
+    @cached_property
+    def numbers(self) -> list[csr_array]:
+        """For each individual on each side, the numbers that stand in its texts."""
+        words, vocabulary = self.texts.words
+        wordy = np.array([isinstance(each, str) for each in self.texts.meanings])
+        numbers = scaled(words[:, np.flatnonzero([word.replace(".", "").isdigit() for word in vocabulary])], wordy)
+        return [csr_array(side.gathered() @ numbers > 0, dtype=np.float32) for side in self.profiles]
 
     @cached_property
     def scripts(self) -> list[tuple[Floats, Floats]]:

@@ -1,5 +1,7 @@
 """Two individuals' records side by side, for a judge's card and for the page."""
 
+from functools import cache
+
 import numpy as np
 
 from ..base.wording import printable
@@ -17,6 +19,9 @@ _LONGEST = 240
 class Records:
     def __init__(self, linker: Linker) -> None:
         self._linker, self._cards = linker, [Cards(each) for each in linker.vocabularies]
+        self._name = cache(
+            lambda side, field: field_name(linker.vocabularies[side], linker.sides.profiles[side].paths[field])
+        )
 
     def lines(self, ours: int, theirs: int) -> list[Line]:
         """The fields that are compared come first."""
@@ -42,5 +47,5 @@ class Records:
         for entry in profiles.entries_of(np.array([individual]))[1].tolist():
             field = int(profiles.fields[entry])
             value = " / ".join(spellings[text] for text in texts[starts[entry] : starts[entry + 1]])
-            found[field] = field_name(self._linker.vocabularies[side], profiles.paths[field]), value[:_LONGEST]
+            found[field] = self._name(side, field), value[:_LONGEST]
         return found

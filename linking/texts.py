@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -151,14 +152,14 @@ def _terms(meaning: str | Number | date | Point, own_codes: list[str]) -> Iterab
     """A term that starts with a space is matched only as a whole."""
     match meaning:
         case str():
-            return {*meaning.split(), *own_codes}
+            return meaning.split() + own_codes
         case date():
             return f" {meaning}", f" {meaning.year}", f" {meaning.year}-{meaning.month}", f" {meaning:%m-%d}"
         case Number() if meaning.step == 1 and meaning.value >= _LEAST_CODE:
             return (str(meaning),)
         case Number():
             value = float(meaning.value)
-            return {f" {meaning}", *(f" {value:.{digits}g}" for digits in (2, 3, 4) if value % 1)}
+            return f" {meaning}", *(f" {value:.{digits}g}" for digits in (2, 3, 4) if value % 1)
         case _:
             return _cells(*meaning)
 
@@ -174,16 +175,19 @@ def _grams(word: str) -> Iterable[str]:
     if word[0] == " ":
         return ()
     padded = f" {word} "
-    return {padded[start : start + _GRAM] for start in range(len(word))} if len(word) >= _GRAM else ()
+    return [padded[start : start + _GRAM] for start in range(len(word))] if len(word) >= _GRAM else ()
 
 
 def _counts(rows: Iterable[Iterable[str]]) -> tuple[csr_array, list[str]]:
-    """A column for each distinct term, and those terms."""
-    numbers: dict[str, int] = {}
+    """A column for each distinct term, and those terms. A term counts once in its row."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
     columns: list[int] = []
     ends = [0]
     for row in rows:
-        columns += [numbers.setdefault(term, len(numbers)) for term in sorted(row)]
+        columns += map(numbers.__getitem__, row)
         ends.append(len(columns))
     parts = np.ones(len(columns), np.float32), np.array(columns, np.int32), np.array(ends, np.int32)
-    return csr_array(parts, shape=(len(ends) - 1, len(numbers))), list(numbers)
+    found = csr_array(parts, shape=(len(ends) - 1, len(numbers)))
+    found.sum_duplicates()
+    found.data[:] = 1
+    return found, list(numbers)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from ..ontologies.index import Floats, Ids, unpack
-from .arrays import NO_IDS, among, sums
+from .arrays import NO_IDS, among, ranking, sums, table
 from .measures import LEVELS, SAME, Measure, positions, tally
 from .profiles import Profiles, Sides
 
@@ -74,19 +74,22 @@ def _count_once(weights: Floats, sign: int, sample: Floats) -> None:
     Wrong pairs that share a street nearly always share a postcode too, which then adds nearly nothing. In the same
     way, the links of people who have moved differ in both.
     """
-    strength, seen, size = sign * weights, np.flatnonzero(sample > 0.01), len(_GRADES)
-    reached = np.concatenate([strength[:, None, seen] > grade for grade in _GRADES], axis=1).reshape(
-        size * len(weights), -1
-    )
-    together = (reached * np.minimum(sample[seen], 1).astype(np.float32)) @ reached.T.astype(np.float32)
-    surprise = -np.log((together + 1e-9) / (together.diagonal()[:, None] + 3))
-    grades = np.searchsorted(_GRADES, strength) - 1
-    for row in range(len(weights)):
-        at = np.flatnonzero(grades[row] >= 0)
-        others, found = strength[:, at], strength[row, at]
-        stronger = np.where(np.arange(len(weights))[:, None] < row, others >= found, others > found)
-        limits = surprise[np.arange(len(weights))[:, None] * size + grades[:, at], row * size + grades[row, at]]
-        weights[row, at] = sign * np.minimum(found, np.where(stronger, limits, np.inf).min(axis=0))
+    pairs, rows = np.nonzero(sign * weights.T > _GRADES[0])
+    strength, size = sign * weights[rows, pairs], len(_GRADES)
+    order, places = ranking(pairs, strength)
+    rows, strength = rows[order], strength[order]
+    states = rows * size + np.searchsorted(_GRADES, strength) - 1
+    seen = np.flatnonzero(sample[pairs] > 0.01)
+    shape = len(sample), size * len(weights)
+    found = table(pairs[seen], states[seen], shape, np.sqrt(np.minimum(sample[pairs[seen]], 1)))
+    reaches = np.kron(np.eye(len(weights)), np.tri(size))  # A weight of one grade reaches the lower ones too.
+    together = reaches.T @ (found.T @ found).toarray() @ reaches
+    surprise = -np.log((together + 1e-9) / (together.diagonal()[:, None] + UNSEEN))
+    weaker = np.arange(len(pairs))  # Each weight meets every stronger one of its pair, which stand just before it.
+    for gap in range(1, len(weights)):
+        weaker = weaker[places[weaker] >= gap]
+        strength[weaker] = np.minimum(strength[weaker], surprise[states[weaker - gap], states[weaker]])
+    weights[rows, pairs] = sign * strength
 
 
 def _chance_of_equal(side: Profiles, entries: Ids) -> Floats:
