@@ -4,13 +4,11 @@ Usage: python benchmarks/audit.py [--seed N] [--dialogues N]. Another seed gives
 """
 
 import argparse
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from statistics import median
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ostend.agents import Settings, Syllabus, simulate
 from ostend.agents.settings import DEFAULT_THRESHOLD
@@ -38,7 +36,6 @@ class Run:
 
 @cache
 def sides(seed: int) -> tuple[Vocabulary, Vocabulary]:
-    threadpool_limits(1)
     learner = generate_index(INDIVIDUALS, seed, "http://example.org/learner#")
     return Vocabulary(generate_index(INDIVIDUALS, seed)), Vocabulary(learner)
 
@@ -70,8 +67,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--dialogues", type=int, default=200)
     arguments = parser.parse_args()
-    with ProcessPoolExecutor() as pool:
-        runs = list(pool.map(partial(run, arguments.seed), range(arguments.dialogues)))
+    runs = [run(arguments.seed, number) for number in range(arguments.dialogues)]
     print("| Teacher | Dialogues | `agreed` | Wrongly `agreed` | Median labels |\n|---|---|---|---|---|")
     for kind, title in TITLES.items():
         group = [one for one in runs if one.kind == kind]

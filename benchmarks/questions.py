@@ -8,6 +8,7 @@ import argparse
 import time
 from dataclasses import replace
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 from statistics import mean, median
 
@@ -73,21 +74,21 @@ def random_concepts(variants: list[str], seeds: range, budgets: list[int]) -> No
 def restaurant(variants: list[str], seed: int) -> None:
     folder = Path(str(files("ostend.scenarios") / "data" / "restaurant"))
     owner, dietician = (load(folder / f"{side}.ttl").vocabulary for side in ("owner", "dietician"))
-    print(f"\n| Restaurant, {2 * RESTAURANT_SEEDS} runs | Exact | Mean F1 | Median labels | Median CPU seconds |")
-    print("|---" * 5 + "|")
-    for variant in variants:
+    print(f"\n| Restaurant, {RESTAURANT_SEEDS} runs | Teacher | Exact | Mean F1 | Median labels | CPU seconds |")
+    print("|---" * 6 + "|")
+    sides = {"owner": (owner, dietician), "dietician": (dietician, owner)}
+    for variant, (side, (teacher, learner)) in product(variants, sides.items()):
         scores, labels, seconds = [], [], []
-        for teacher, learner in ((owner, dietician), (dietician, owner)):
-            taught = members(teacher.index, Named(teacher.find("HighQuality", "class")))
-            true = np.array([learner.index.ids[teacher.index.individuals[member]] for member in taught])
-            for run in range(RESTAURANT_SEEDS):
-                began = time.process_time()
-                finding = dialogue(teacher, learner, taught, replace(VARIANTS[variant], seed=seed + run))
-                seconds.append(time.process_time() - began)
-                scores.append(f1(finding.covered, true))
-                labels.append(finding.labels)
+        taught = members(teacher.index, Named(teacher.find("HighQuality", "class")))
+        true = np.array([learner.index.ids[teacher.index.individuals[member]] for member in taught])
+        for run in range(RESTAURANT_SEEDS):
+            began = time.process_time()
+            finding = dialogue(teacher, learner, taught, replace(VARIANTS[variant], seed=seed + run))
+            seconds.append(time.process_time() - began)
+            scores.append(f1(finding.covered, true))
+            labels.append(finding.labels)
         cells = f"{scores.count(1)} | {mean(scores):.3f} | {median(labels):.0f} | {median(seconds):.2f}"
-        print(f"| {variant} | {cells} |", flush=True)
+        print(f"| {variant} | {side} | {cells} |", flush=True)
 
 
 def main() -> None:
