@@ -98,8 +98,15 @@ _quoted = lru_cache(2**14)(json.dumps)
 def encode(game: int, sender: str, receiver: str, move: Move) -> str:
     """ASCII only, because XML cannot carry every character. The envelope is joined by hand, for speed."""
     parties = f'"sender":{_quoted(sender)},"receiver":{_quoted(receiver)}'
-    content = f'"performative":"{performative_of(move)}","content":{move.model_dump_json(ensure_ascii=True)}'
-    return f'{{"version":{VERSION},"game":{game},{parties},{content}}}'
+    is_common = type(move) is Claim or (type(move) is Verdict and not move.reports)
+    return f'{{"version":{VERSION},"game":{game},{parties},{(_common_content if is_common else _content)(move)}}}'
+
+
+def _content(move: Move) -> str:
+    return f'"performative":"{performative_of(move)}","content":{move.model_dump_json(ensure_ascii=True)}'
+
+
+_common_content = lru_cache(2**14)(_content)
 
 
 def decode(body: str | bytes) -> Envelope:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Integral
 from types import TracebackType
 from typing import Any, Protocol
@@ -31,6 +32,8 @@ from .spec import AgentGroup
 
 UNDESCRIBED = "(not described)"
 _YES, _UNSHARED, _TEACH = (Verdict(answer=answer) for answer in ("yes", "unshared", "teach"))
+_claim_of = lru_cache(2**14)(Claim)
+"""Most claims have been made before, and building one costs as much as the rest of a game."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,7 +203,7 @@ class Player(Participant):
         self._claim = word, individual
         holds, hops = bool(self._says[word][individual]), self.seat.hops.get(word, UNTAUGHT)
         name = self._name_for(hearer, individual) or UNNAMED
-        return Claim(word=word, individual=name, holds=holds, hops=UNTAUGHT if self.on_demand else hops)
+        return _claim_of(word=word, individual=name, holds=holds, hops=UNTAUGHT if self.on_demand else hops)
 
     def teach(self, word: str, pupil: str, game: int) -> Teaching | None:
         shared, members = self._shared_with(pupil), self.members.get(word, [])
