@@ -80,7 +80,7 @@ class Cells:
 
     def field(self, type_: ValueType, values: pa.Array, **more: Any) -> Field:
         """`values` has one for each distinct cell, or a null."""
-        distinct = pc.unique(values.drop_null())
+        distinct, codes = encoded(values)
         keys = {"text": distinct}
         if type_ in ("integer", "decimal"):
             # Doubles cannot tell long integers apart, so their digits break ties.
@@ -90,8 +90,10 @@ class Cells:
         elif type_ == "time" and matching(distinct, r"(Z|[+-]\d\d:\d\d)$").any():
             zoned = pc.replace_substring_regex(distinct, r"(T[0-9:.]+)$", r"\1Z")
             keys = {"moment": zoned.cast(pa.timestamp("us", "UTC"), safe=False)}
-        distinct = distinct.take(pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]))
-        ranks = np.append(places(values, distinct), -1).astype(np.int32)[self.codes]
+        order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]).to_numpy()
+        rank_of = np.full(len(order) + 1, -1, np.int32)  # The last is for the code -1, of an empty cell.
+        rank_of[order] = np.arange(len(order))
+        distinct, ranks = distinct.take(order), rank_of[np.append(codes, -1)[self.codes]]
         missing = tuple(sorted(self.distinct.filter(values.is_null()).to_pylist()))
         return Field(self.name, type_, distinct, ranks, is_native=self.is_native, missing=missing, **more)
 

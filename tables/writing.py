@@ -65,7 +65,8 @@ def separated(table: pa.Table, separator: str) -> bytes:
     """Arrow's own writer quotes either every text or none."""
 
     def written(cells: pa.Array) -> pa.Array:
-        if (formulas := matching(cells, _FORMULA) & ~matching(cells, NUMBER + r"|^[+-]$")).any():
+        formulas = matching(cells, _FORMULA)
+        if formulas.any() and (formulas := formulas & ~matching(cells, NUMBER + r"|^[+-]$")).any():
             cells = pc.coalesce(pc.replace_substring_regex(only(cells, formulas), _FORMULA, r"\1'\2"), cells)
         if (special := matching(cells, f'["\r\n{re.escape(separator)}]')).any():
             doubled = pc.replace_substring(only(cells, special), '"', '""')
