@@ -47,7 +47,7 @@ def show_experiment(document: Mapping[str, Any], out: Path) -> None:
 def _table(rows: Sequence[TableRow], result: ExperimentSummary) -> Table:
     measure = result.measure
     if result.kind == "society":
-        figures = {name: name for name in ("success", "f1_alone", "f1_pooled") if name != measure}
+        figures = {name: name for name in ("success", "labels", "f1_alone", "f1_pooled") if name != measure}
     else:
         others = [status for status in result.statuses if status not in ("agreed", "known", "failed")]
         figures = {name: name for name in ("agreed", *others, "exact")} | {"median_labels": "labels"}
@@ -70,7 +70,15 @@ def _scored_runs(row: TableRow) -> str:
 
 
 def _figure(value: float | None) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) and value <= 1 else f"{value:g}"
+    if value is None:
+        return ""
+    return (
+        f"{value:,.0f}"
+        if value >= 1000
+        else f"{value:.3f}"
+        if isinstance(value, float) and value <= 1
+        else f"{value:g}"
+    )
 
 
 def _band(row: TableRow, measure: str) -> str:

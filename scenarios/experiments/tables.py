@@ -45,7 +45,9 @@ def csv_files(
 def latex_files(design: Design, summary: Sequence[TableRow], comparisons: Sequence[TableRow]) -> dict[str, str]:
     """Bare tabulars in the booktabs style, to be put inside a paper's own table and caption."""
     names, measure = ["scenario", *design.varied], design.main_measure
-    usual = ("success", "f1_alone", "f1_pooled") if design.society else ("agreed", "exact", "median_labels")
+    usual = (
+        ("success", "labels", "f1_alone", "f1_pooled") if design.society else ("agreed", "exact", "median_labels")
+    )
     figures = [name for name in ("runs", "failed", *usual) if name != measure]
     if not any(row["failed"] for row in summary):
         figures.remove("failed")
