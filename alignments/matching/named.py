@@ -20,7 +20,6 @@ _WORTH_LISTING = 0.02
 _NEARLY_EQUAL_NAMES = 0.8
 _EXCUSED = 0.08
 """The share of counterexamples that equal names excuse."""
-_MOST_WITHOUT_MEMBERS = 0.9999
 _FIRM = 0.7
 """The probability from which a match between classes may restrict a property."""
 
@@ -60,11 +59,10 @@ class NamedMatches:
         return sorted({*self.chosen.values(), *self._further})
 
     def confidence(self, at: int) -> float:
-        """The weights of names and outlines are fitted together, so only members' odds overstate."""
-        probability = float(self.pairs.probability[at])
-        if not self.pairs.both[at]:
-            return min(probability, _MOST_WITHOUT_MEMBERS)
-        return self.noise(int(self.pairs.sources[at])).tempered(probability, LIKELY)
+        has_members = bool(len(self.extents.survey.shared))
+        return self.noise(int(self.pairs.sources[at])).tempered(
+            float(self.pairs.probability[at]), LIKELY, has_members=has_members
+        )
 
     def noise(self, source: int) -> Noise:
         return self.scorer.members.noise[self.teacher.kinds[source]]

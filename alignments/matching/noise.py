@@ -85,12 +85,13 @@ class Noise:
         share = wrong / (size + _SMOOTHING)
         return weights.EXCESS_ERRORS * np.power(excess, 0.55) + weights.ALL_ERRORS * (share - self.rate)
 
-    def tempered(self, probability: float, pivot: float) -> float:
+    def tempered(self, probability: float, pivot: float, *, has_members: bool = True) -> float:
         """A probability above `pivot`, moved towards it.
 
         Summed log odds overstate, as the kinds of evidence are not independent, least so where entities coincide.
+        Those of names and outlines alone overstate little, since their weights are fitted together.
         """
         if probability <= pivot:
             return probability
         gap = logit(min(probability, 1 - 1e-9)) - logit(pivot)
-        return float(expit(logit(pivot) + gap / (1.3 + 3.6 * self.coincidence)))
+        return float(expit(logit(pivot) + gap / (1.3 + 3.6 * self.coincidence if has_members else 1.12)))

@@ -105,7 +105,8 @@ class PairScorer:
 
         Left and right have one parent and much of a name in common too, and birthPlace has the ends of deathPlace.
         """
-        outline = sum(Outlines.weights[name] * measures[Outlines.name][name] for name in ("children", "uses"))
+        below = {name: measures[Outlines.name][name] for name in ("children", "uses")}
+        outline = weighted(below, Outlines.weights, len(pairs.sources))
         others = [odds[part.name] for part in self.grounds if part.name != Outlines.name]
         is_confirmed = np.any([outline > 2 * NOTABLE, *(each > NOTABLE for each in others)], axis=0)
         is_free = is_confirmed | (self.expectations.overall_share <= _MOSTLY)

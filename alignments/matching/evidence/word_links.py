@@ -102,7 +102,7 @@ def _spelt_alike(words: Sequence[str]) -> dict[tuple[str, str], float]:
     return found | {pair: _RESPELT for group in by_sound.values() for pair in combinations(group, 2)}
 
 
-def _inflections(groups: Iterable[tuple[str, list[str]]]) -> Iterator[Tokens]:
+def _inflections(groups: Iterable[tuple[str, list[str]]]) -> Iterator[tuple[str, str]]:
     for stem, words in groups:
         for short in (word for word in words if len(word) - len(stem) <= _SHORT_ENDING) if words[1:] else ():
             for other in words:
