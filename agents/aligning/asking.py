@@ -7,7 +7,7 @@ from ...alignments.entities import iri_of, minted_iri
 from ...alignments.matching.candidates import RowKey
 from ...alignments.matching.decisions import latest
 from ...base.errors import InputError
-from ...base.judges import Judge, Question, StopAsking, TakeBack
+from ...base.judges import Judge, Labeller, Question, StopAsking, TakeBack
 from ...base.options import option
 from ...runs.alignment_results import AlignmentResult
 from ...runs.answers import Answers, judge_name
@@ -47,7 +47,8 @@ def with_answers(result: AlignmentResult, judge: Judge | None, count: int | None
 
 def ask_judge(review: "Review", judge: Judge, count: int) -> None:
     """The review keeps the answers, as decisions. "Cannot tell" is kept as a withdrawal in the judge's name."""
-    name, labeller = judge_name(judge), getattr(judge, "labeller", "function")
+    name = judge_name(judge)
+    labeller: Labeller = getattr(judge, "labeller", "function")
     asked: list[RowKey] = []
     while len(asked) < count:
         passed = {key for key, decision in latest(review.decisions).items() if decision.by == name}

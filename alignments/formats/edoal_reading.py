@@ -270,5 +270,5 @@ def _inverse(relation: Relation) -> Relation:
             return Union(tuple(map(_inverse, operands)))
         case Restricted(inner, domain, range_):
             return Restricted(_inverse(inner), range_, domain)
-        case DataProperty():
+        case _:
             raise ValueError("it inverts a data property")

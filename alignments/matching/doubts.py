@@ -17,6 +17,7 @@ from .entity_tables import KINDS, EntityTable
 from .extents import Extents
 from .inputs import extents_of
 from .noise import HANDFUL, Noise
+from .sparse import places
 from .survey import TeacherSurvey
 
 _MARGIN = 1.5
@@ -68,8 +69,8 @@ class _Comparison:
     def __init__(self, extents: Extents, learner: EntityTable, threshold: float | None) -> None:
         self.teacher = teacher = EntityTable.of_teacher(extents)
         self._extents, self._learner = extents, learner
-        overlaps = teacher.overlaps(learner).tocoo()
-        (sources, targets), both = overlaps.coords, overlaps.data
+        overlaps = teacher.overlaps(learner)
+        (sources, targets), both = places(overlaps), np.asarray(overlaps.data, np.float64)
         claimed = learner.sizes_up_to(targets, teacher.cuts[sources])
         counts = np.array([both, teacher.sizes[sources] - both, claimed - both])
         order = np.lexsort((-both / counts.sum(axis=0), sources))

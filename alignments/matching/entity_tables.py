@@ -18,7 +18,7 @@ from ..outline import OutlineEntry, outline_of
 from .extents import Extents
 from .name_tables import NameTable
 from .samples import NO_CUT
-from .sparse import incidence, overlaps
+from .sparse import incidence, ones, overlaps, places
 
 KINDS: tuple[TermKind, ...] = tuple(ENTITIES)
 _MOST_PARTS = 4
@@ -121,7 +121,7 @@ class EntityTable:
         """Ones between an entity and those that are up to `_BRANCH` steps broader."""
         reached = self.broader
         for _ in range(_BRANCH - 1):
-            reached = csr_array(self.broader + reached @ self.broader).minimum(1)
+            reached = ones(csr_array(self.broader + reached @ self.broader))
         return reached
 
     @cached_property
@@ -154,8 +154,8 @@ class EntityTable:
         if not self.sizes[self.kinds == KINDS.index("property")].any():
             return {}
         both = self._own_overlaps
-        both = csr_array(both - both.multiply(self.lineage)).tocoo()
-        (wholes, parts), sizes = both.coords, self.sizes
+        both = csr_array(both - both.multiply(self.lineage))
+        (wholes, parts), sizes = places(both), self.sizes
         of_wholes, of_parts = self._comparable_sizes(wholes, parts)
         inside = (both.data >= _NEARLY_ALL * of_parts) & (both.data < _NEARLY_ALL * of_wholes)
         inside &= self.kinds[wholes] == KINDS.index("property")
@@ -180,8 +180,8 @@ class EntityTable:
     @cached_property
     def has_twin(self) -> Bits:
         """Whether another entity has nearly the same members, or a few others together have."""
-        both = self._own_overlaps.tocoo()
-        rows, columns = both.coords
+        both = self._own_overlaps
+        rows, columns = places(both)
         is_same = both.data >= _NEARLY_ALL * np.maximum(*self._comparable_sizes(rows, columns))
         twins = rows[is_same & (rows != columns) & ~self.inverted[columns]]
         return np.isin(np.arange(len(self)), [*twins, *self.compositions])
@@ -192,10 +192,10 @@ class EntityTable:
 
         That is the wider, unless the other's name only qualifies it, as Submitted_Paper does Paper.
         """
-        both = csr_array(self._own_overlaps.multiply(self.above)).tocoo()
+        both = csr_array(self._own_overlaps.multiply(self.above))
         losers = np.zeros(len(self), np.bool_)
-        sizes = self._comparable_sizes(*both.coords)[1]
-        for narrow, wide, count, size in zip(*both.coords, both.data, sizes, strict=True):
+        sizes = self._comparable_sizes(*places(both))[1]
+        for narrow, wide, count, size in zip(*places(both), both.data, sizes, strict=True):
             if narrow != wide and count >= _NEARLY_ALL * size:
                 if self.above[wide, narrow]:
                     losers[max(narrow, wide)] = True

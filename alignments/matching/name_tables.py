@@ -22,13 +22,13 @@ _MOST_IN_A_LANGUAGE = 30
 _ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![a-z])|\b[A-Z](?=\d)")
 """One letter is an initial only before a number, as in "T12 vertebra"."""
 _NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}])\s+(?=[{UNSPACED}])")
-_IRREGULAR = dict[str, str](
-    pair.partition(":")[::2]
-    for pair in "analyses:analysis bacteria:bacterium children:child criteria:criterion feet:foot fungi:fungus "  # noqa: SIM905
-    "ganglia:ganglion indices:index matrices:matrix men:man mice:mous people:person phenomena:phenomenon "
-    "taxa:taxon teeth:tooth theses:thesis vertices:vertex women:woman grey:gray "
-    "α:alpha β:beta γ:gamma δ:delta κ:kappa".split()
-)
+_IRREGULAR = {
+    "analyses": "analysis", "bacteria": "bacterium", "children": "child", "criteria": "criterion", "feet": "foot",
+    "fungi": "fungus", "ganglia": "ganglion", "indices": "index", "matrices": "matrix", "men": "man", "mice": "mous",
+    "people": "person", "phenomena": "phenomenon", "taxa": "taxon", "teeth": "tooth", "theses": "thesis",
+    "vertices": "vertex", "women": "woman", "grey": "gray",
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa",
+}  # fmt: skip
 """Plurals and spellings that follow no rule."""
 _LATIN_PLURALS = ("ei", "oli", "uli", "chi", "cci", "lli")
 """Nuclei, alveoli, stimuli, bronchi, cocci and bacilli."""

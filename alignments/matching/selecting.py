@@ -15,7 +15,7 @@ from .candidates import LIKELY, SURE, CandidateRow, RowKey
 from .decisions import DECIDED
 from .extents import Extents
 from .noise import HANDFUL
-from .weights import NEW_SUBSUMPTION
+from .weights import NEW_SUBSUMPTION, NEW_SUBSUMPTION_WITH_MEMBERS
 
 SIDES = ("the teacher's", "the learner's")
 UNCHECKED = "the time limit passed before its coherence was checked"
@@ -54,6 +54,7 @@ class CoherentRows:
         """The rows that a person accepted, and that the logic cannot hold."""
         self._conservative, self._pace = conservative, pace
         self._extents = extents
+        self._weight = NEW_SUBSUMPTION_WITH_MEMBERS if len(extents.survey.shared) else NEW_SUBSUMPTION
         standing = [each for each in candidates if not each.rejected and each.decision != "rejected"]
         self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing], used)
         self._own_namespace = main_namespace(teacher.entities)
@@ -166,7 +167,7 @@ class CoherentRows:
         return row
 
     def _checked(self, candidate: CandidateRow) -> CandidateRow:
-        tolerated = 0 if self._conservative else _tolerated(candidate.confidence)
+        tolerated = 0 if self._conservative else _tolerated(candidate.confidence, self._weight)
         effects = self.merge.admit(candidate.key, tolerated=tolerated, keep=candidate.decision != "rejected")
         if effects.refusal:
             self._incoherent += [candidate.key] * (effects.refusal.kind == "unsatisfiable")
@@ -174,7 +175,7 @@ class CoherentRows:
         if not effects.subsumptions:
             return candidate
         self.subsumptions[candidate.key] = effects.subsumptions
-        return candidate.with_odds("subsumptions", NEW_SUBSUMPTION * (1 + math.log10(len(effects.subsumptions))))
+        return candidate.with_odds("subsumptions", self._weight * (1 + math.log10(len(effects.subsumptions))))
 
     def _is_borrowed(self, candidate: CandidateRow) -> bool:
         """Whether the name is from a third vocabulary, and no shared members show that both sides use it alike."""
@@ -225,12 +226,12 @@ def _worth(rows: Sequence[CandidateRow]) -> float:
     return sum(row.confidence for row in rows if not row.rejected and row.decision != "rejected")
 
 
-def _tolerated(confidence: float) -> float:
+def _tolerated(confidence: float, weight: float) -> float:
     """How many new subsumptions leave a row likely. The first counts once against it, and so does each tenfold."""
-    if confidence >= 1 or NEW_SUBSUMPTION >= 0:
+    if confidence >= 1:
         return math.inf
     spare = math.log(max(confidence, LIKELY) / (1 - confidence) * (1 - LIKELY) / LIKELY)
-    return 10 ** min(spare / -NEW_SUBSUMPTION - 1, 9)
+    return 10 ** min(spare / -weight - 1, 9)
 
 
 def _all_but_one(union: Or | Union) -> Iterator[Expression]:

@@ -19,6 +19,17 @@ def incidence(rows: Sequence[Sequence[int]], width: int | None) -> csr_array:
     return csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])), shape=shape)
 
 
+def ones(matrix: csr_array) -> csr_array:
+    """1 wherever the matrix is not 0."""
+    return csr_array(matrix != 0, dtype=np.float64)
+
+
+def places(matrix: csr_array) -> tuple[Ids, Ids]:
+    """The row and the column of each stored value, in the order of `matrix.data`."""
+    rows, columns = matrix.tocoo().coords
+    return rows.astype(np.int64), columns.astype(np.int64)
+
+
 def unit_rows(matrix: csr_array) -> csr_array:
     norms = np.sqrt(matrix.multiply(matrix).sum(axis=1))
     return csr_array(diags_array(1 / np.maximum(norms, 1e-9)) @ matrix)
@@ -26,9 +37,9 @@ def unit_rows(matrix: csr_array) -> csr_array:
 
 def nearest_rows(ours: csr_array, theirs: csr_array, count: int, common: int) -> tuple[Ids, Ids]:
     """For each of our unit rows, their nearest few. A column that over `common` of theirs have is ignored."""
-    is_rare = np.bincount(theirs.indices, minlength=theirs.shape[1]) <= common
+    is_rare = ones(theirs).sum(axis=0) <= common
     columns, found = csr_array((theirs @ diags_array(1.0 * is_rare)).T), [np.zeros((2, 0), np.int64)]
-    for start in range(0, ours.shape[0], _ROWS_AT_ONCE):
+    for start in range(0, len(ours.indptr) - 1, _ROWS_AT_ONCE):
         cosines = csr_array(ours[start : start + _ROWS_AT_ONCE] @ columns)
         cosines.data[cosines.data < _LEAST_COSINE] = 0
         cosines.eliminate_zeros()
@@ -49,7 +60,7 @@ def overlaps(first: Sequence[Ids], second: Sequence[Ids]) -> csr_array:
 
 def best_in_rows(scores: csr_array, count: int) -> tuple[Ids, Ids]:
     """The rows and columns of each row's highest scores."""
-    rows, columns = (ids.astype(np.int64) for ids in scores.tocoo().coords)
+    rows, columns = places(scores)
     order = np.lexsort((columns, np.negative(scores.data), rows))
     kept = order[(np.arange(len(order)) - scores.indptr[rows] < count) & (scores.data[order] > 0)]
     return rows[kept], columns[kept]

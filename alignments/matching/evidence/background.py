@@ -34,7 +34,7 @@ class Background(Evidence):
         ]
         ours, theirs, bridges = (_unambiguous(incidence(each, len(numbers))) for each in rows)
         first, second = (csr_array(side @ bridges.T).minimum(1) for side in (ours, theirs))
-        self._bridged = csr_array(first @ second.T).minimum(1)
+        self._bridged = csr_array(csr_array(first @ second.T).minimum(1))
 
     def candidates(self, matched: csr_array) -> tuple[Ids, Ids]:
         sources, targets = self._bridged.tocoo().coords

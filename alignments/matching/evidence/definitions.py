@@ -28,7 +28,9 @@ class Definitions(Evidence):
         return self._same[0], self._same[1]
 
     def measures(self, pairs: Pairs) -> Mapping[str, Floats]:
-        return {"same definition": 1.0 * np.isin(pack(pairs.sources, pairs.targets), pack(*self._same))}
+        return {
+            "same definition": np.isin(pack(pairs.sources, pairs.targets), pack(*self._same)).astype(np.float64)
+        }
 
 
 def _by_definition(side: EntityTable) -> dict[tuple[str, ...], int]:

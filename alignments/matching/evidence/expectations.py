@@ -9,6 +9,7 @@ from scipy.special import logit
 from ....ontologies.index import Bits, Floats, Ids, pack
 from .. import weights
 from ..entity_tables import EntityTable
+from ..sparse import places
 from . import Evidence, Pairs
 from .members import Members
 from .names import ALIKE, Names
@@ -33,10 +34,9 @@ class Expectations(Evidence):
 
     def measures(self, pairs: Pairs) -> Mapping[str, Floats]:
         teacher, learner, sources, targets = self.teacher, self.learner, pairs.sources, pairs.targets
-        matched = pairs.matched.tocoo()
-        ends = matched.coords[0].astype(np.int64), matched.coords[1].astype(np.int64)
+        ends, chances = places(pairs.matched), np.asarray(pairs.matched.data, np.float64)
         # Where nearly all matches have like names, a pair with unlike names probably agrees by chance.
-        own = matched.data * ~self._is_same_iri(*ends)
+        own = chances * ~self._is_same_iri(*ends)
         is_alike, is_shown = self._names.likeness(*ends) > ALIKE, self._members.counts(*ends)[0] > 0
         self.alike_share = float((own * is_shown) @ is_alike / (own @ is_shown + 2.2))
         self.overall_share = float((own @ is_alike + 0.7) / (own.sum() + 1.4))
@@ -47,14 +47,14 @@ class Expectations(Evidence):
         named_part = np.zeros(len(sources))
         for at in np.flatnonzero(composed & (unlike > 0.55) & has_members).tolist():
             named_part[at] = self._names_a_part(int(sources[at]), int(targets[at]))
-        filled = _share(matched.data * is_shown, teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
-        share = max(filled * is_shown.any(), _share(matched.data, teacher.sizes >= 0, ~learner.inverted))
+        filled = _share(chances * is_shown, teacher.sizes > 0, (learner.sizes > 0) & ~learner.inverted)
+        share = max(filled * is_shown.any(), _share(chances, teacher.sizes >= 0, ~learner.inverted))
         # A shared IRI suggests one meaning, but a row for a name that only the teacher populates is of no use.
         is_unfilled = (teacher.sizes[sources] > 0) & (learner.sizes[targets] == 0)
         other_kind = self._names.has_other_kind
         return {
             "pair": np.ones(len(sources)),
-            "share": np.full(len(sources), logit(np.clip(share, 0.23, 0.95)) if matched.nnz else 0),
+            "share": np.full(len(sources), logit(np.clip(share, 0.23, 0.95)) if len(chances) else 0),
             "property": 1.0 * (teacher.kinds[sources] > 0) * ~has_members,
             "shown": 1.0 * has_members,
             # One author's publisher is an individual, and another's a string. No row can say so.

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from ....ontologies.index import Bits, Floats, Ids, pack, unpack
@@ -11,7 +12,7 @@ from .. import weights
 from ..entity_tables import KINDS, EntityTable
 from ..extents import Extents
 from ..noise import Noise
-from ..sparse import best_in_rows, entries
+from ..sparse import best_in_rows, entries, places
 from . import Evidence, Pairs
 from .names import Names
 
@@ -34,7 +35,7 @@ class Members(Evidence):
         self.extents, self._names = extents, names
         self.overlaps = teacher.overlaps(learner)
         self._dice = self.overlaps.copy()
-        rows, columns = self.overlaps.tocoo().coords
+        rows, columns = places(self.overlaps)
         self._dice.data = (
             2 * self.overlaps.data / (teacher.sizes[rows] + learner.sizes_up_to(columns, teacher.cuts[rows]))
         )
@@ -54,7 +55,7 @@ class Members(Evidence):
     def candidates(self, matched: csr_array) -> tuple[Ids, Ids]:
         return self._candidates
 
-    def measures(self, pairs: Pairs) -> Mapping[str, Floats]:
+    def measures(self, pairs: Pairs) -> Mapping[str, ArrayLike]:
         teacher, learner, sources, targets = self.teacher, self.learner, pairs.sources, pairs.targets
         if not len(self.extents.survey.shared):
             return {}

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from ....base.names import FUNCTION_WORDS, is_marker
-from ....linking.arrays import join
+from ....linking.arrays import join, sums
 from ....ontologies.index import Bits, Floats, Ids, pack, unpack
 from ..name_tables import DIRECTIONS, NameTable, Wording, wording
 from ..sparse import entries, incidence, nearest_rows, unit_rows
@@ -37,7 +37,7 @@ class NamePairs:
         self.words = incidence([sorted({numbers[w] for w in each.content}) for each in names], None)
         self._spellings = list(numbers)
         self._links = WordLinks(sides, numbers)
-        self._reach = csr_array(self.words @ self._links.strengths).minimum(1)
+        self._reach = csr_array(csr_array(self.words @ self._links.strengths).minimum(1))
         self._rarity = np.log(1 + (len(names) + 10) / np.maximum(self.words.sum(axis=0), 1))
         heads = incidence([[numbers[_head(each)]] for each in names], len(numbers))
         # Under random whole numbers, different sets of words all but never have the same sum.
@@ -150,7 +150,7 @@ class NamePairs:
         rows = np.repeat(np.arange(len(ours)), np.diff(own.indptr))
         found = entries(self._reach, theirs[rows], own.indices)
         lacking = csr_array((np.ones((found == 0).sum()), (rows[found == 0], own.indices[found == 0])), own.shape)
-        return np.bincount(rows, found * own.data, len(ours)), own.sum(axis=1), lacking
+        return sums(rows, found * own.data, len(ours)), own.sum(axis=1), lacking
 
     def _are_exchanged(self, ours: Ids, theirs: Ids) -> Bits:
         """Whether the same words have changed roles: "left to right" and "right to left", or two numbers."""

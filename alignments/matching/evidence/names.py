@@ -203,8 +203,9 @@ class Names(Evidence):
         ours, theirs = self.ours, self.theirs
         pairs, first, second, is_foreign = self._comparable(sources, targets)
         distinct, places = np.unique(pack(ours.names[first], theirs.names[second]), return_inverse=True)
-        facts, left, right = self._pairs.compare(*unpack(distinct))
-        facts, left, right = {name: values[places] for name, values in facts.items()}, left[places], right[places]
+        of_names, left, right = self._pairs.compare(*unpack(distinct))
+        facts: dict[str, np.ndarray] = {name: values[places] for name, values in of_names.items()}
+        left, right = left[places], right[places]
         # A name may leave out what its parents or its property's ends say: "fee" under "conference".
         unsaid = (
             _without(left, self._contexts[1], targets[pairs]),
@@ -323,7 +324,7 @@ def _best_rival(ends: Ids, values: Floats) -> Floats:
 
 def _without(words: csr_array, contexts: csr_array, entities: Ids) -> csr_array:
     """Each row's words, less those in the context of that row's entity."""
-    rows, columns = words.tocoo().coords
+    rows, columns = (ids.astype(np.int64) for ids in words.tocoo().coords)
     kept = entries(contexts, entities[rows], columns) == 0
     return csr_array((np.ones(kept.sum()), (rows[kept], columns[kept])), words.shape)
 

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, eye_array
 from ....base.names import Tokens, is_marker
 from ....ontologies.index import Floats, Ids
 from ..name_tables import NameTable, Wording
-from ..sparse import incidence
+from ..sparse import incidence, ones
 
 _RESPELT, _SAME_STEM = 0.95, 0.75
 _SPELLINGS = re.compile(r"[ao](?=e..)|(?<=o)u(?=r)|(?<=[tb])e(?=r$)|(?<=[tb]r)e$|(?<=n)i(?=um$)")
@@ -53,7 +53,7 @@ class WordLinks:
 
     def are_contrasted(self, first: Ids, second: Ids) -> Floats:
         """1 where an ontology has two names that differ only by these words, such as left and right."""
-        return 1.0 * (self._common_contexts(first, second) > 0)
+        return (self._common_contexts(first, second) > 0).astype(np.float64)
 
     def _common_contexts(self, first: Ids, second: Ids) -> Floats:
         pairs, places = np.unique(np.column_stack([first, second]), axis=0, return_inverse=True)
@@ -76,7 +76,7 @@ def _contexts(sides: Sequence[NameTable], numbers: Mapping[str, int]) -> tuple[c
         rests.append((np.repeat(wholes[-1], sizes) - marks[bags.indices])[has_rest])
     distinct, columns = np.unique(np.concatenate(rests), return_inverse=True)
     counts = csr_array((np.ones(len(columns)), (np.concatenate(words), columns)), (len(numbers), len(distinct)))
-    contexts = csr_array((counts > 0).astype(np.float64))
+    contexts = ones(counts)
     return contexts, contexts @ np.isin(distinct, np.concatenate(wholes)).astype(np.float64)
 
 
