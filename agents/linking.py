@@ -154,6 +154,8 @@ def _asked(linker: Linker, answers: Answers, most: int) -> list[AnswersBy]:
 
 
 def _advice_on_names(teacher: Vocabulary, learner: Vocabulary, links: int) -> list[str]:
+    if teacher.index.tabular or learner.index.tabular:  # A row's name is its key, which was compared as a value.
+        return []
     if (alike := len(shared(teacher, learner, Link("local-name"))[0])) <= 2 * links:
         return []
     return [f"{alike:,} local names are on both sides; if that is no accident, use {option('link', 'local-name')}"]

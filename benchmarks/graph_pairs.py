@@ -46,7 +46,7 @@ def without_partners(pair: GraphPair, scratch: Path, spared: int = 0) -> GraphPa
         gone |= {record for record, thing in pair.things.items() if thing in gone}
         (folder := scratch / "controls").mkdir(exist_ok=True)
         if path.suffix == ".csv":
-            rows = _table(path)
+            rows = table(path)
             rows[~(f"{ROW}{path.stem}/" + rows["id"]).isin(gone)].to_csv(kept := folder / path.name, index=False)
         else:
             syntax = (
@@ -95,8 +95,8 @@ def abt_buy(scratch: Path, names: tuple[str, str] = ("abt", "buy")) -> GraphPair
     folder = DATA / "products" / "-".join(names)
     files = [scratch / f"{name}.csv" for name in names]
     for file in files:
-        _table(folder / file.name, "|").to_csv(file, index=False)
-    rows = _table(folder / "gt.csv", "|").to_numpy()
+        table(folder / file.name, "|").to_csv(file, index=False)
+    rows = table(folder / "gt.csv", "|").to_numpy()
     return GraphPair(*files, {(f"{ROW}{names[0]}/{ours}", f"{ROW}{names[1]}/{theirs}") for ours, theirs in rows})
 
 
@@ -107,10 +107,10 @@ def walmart_amazon(scratch: Path) -> GraphPair:
 def power_plants(scratch: Path) -> GraphPair:
     """The JRC has a row for each unit of a plant, and a link from any of them counts as the plant's."""
     folder = DATA / "power-plants"
-    plants, units = _table(folder / "database_GEODB.csv"), _table(folder / "JRC_OPEN_UNITS.csv")
-    ours = dict(zip(plants["gppd_idnr"], _numbered(plants, scratch / "geo.csv"), strict=True))
-    things = dict(zip(_numbered(units, scratch / "jrc.csv"), units["eic_p"], strict=True))
-    listed = _table(folder / "JRC_OPEN_LINKAGES.csv")
+    plants, units = table(folder / "database_GEODB.csv"), table(folder / "JRC_OPEN_UNITS.csv")
+    ours = dict(zip(plants["gppd_idnr"], numbered(plants, scratch / "geo.csv"), strict=True))
+    things = dict(zip(numbered(units, scratch / "jrc.csv"), units["eic_p"], strict=True))
+    listed = table(folder / "JRC_OPEN_LINKAGES.csv")
     links = {
         (ours[key], plant)
         for plant, number in zip(listed["eic_p"], listed["GEO_id"], strict=True)
@@ -125,10 +125,10 @@ def febrl(scratch: Path) -> GraphPair:
     folder = Path(package.origin).parent / "datasets/febrl" if package and package.origin else DATA / "febrl"
     iris = []
     for side, first in (("a", 0), ("b", 1667)):
-        rows = _table(folder / f"dataset4{side}.csv")
+        rows = table(folder / f"dataset4{side}.csv")
         people = rows.pop("rec_id").str.split("-").str[1].astype(int)  # It would give the answer away.
         kept = people.between(first, first + 3332)
-        iris.append(dict(zip(people[kept], _numbered(rows[kept], scratch / f"febrl-{side}.csv"), strict=True)))
+        iris.append(dict(zip(people[kept], numbered(rows[kept], scratch / f"febrl-{side}.csv"), strict=True)))
     links = {(iri, iris[1][person]) for person, iri in iris[0].items() if person in iris[1]}
     return GraphPair(scratch / "febrl-a.csv", scratch / "febrl-b.csv", links)
 
@@ -153,7 +153,7 @@ def households(scratch: Path, homes: int = 800, seed: int = 1) -> GraphPair:
             rows["born"] = pd.to_datetime(rows["born"]).dt.strftime("%d/%m/%Y")
             rows = rows.map(lambda text: _mistyped(text, rng) if rng.random() < 0.04 else text)
         rows = rows.mask(rng.random(rows.shape) < 0.03, "n/a").sample(frac=1, random_state=rng)
-        iris.append(dict(zip(rows.index, _numbered(rows, scratch / f"homes-{side}.csv"), strict=True)))
+        iris.append(dict(zip(rows.index, numbered(rows, scratch / f"homes-{side}.csv"), strict=True)))
     links = {(iri, iris[1][person]) for person, iri in iris[0].items() if person in iris[1]}
     return GraphPair(scratch / "homes-a.csv", scratch / "homes-b.csv", links)
 
@@ -183,20 +183,20 @@ def papers(_: Path) -> GraphPair:
 
 
 def dbpedias(scratch: Path, name: str = "dbpedia-en-fr") -> GraphPair:
-    def table(file: str) -> list[list[str]]:
+    def lines(file: str) -> list[list[str]]:
         return [line.split("\t") for line in (DATA / name / file).read_text().splitlines()]
 
     iris = {}
     for side in "12":
-        triples = table(f"triples_{side}")
+        triples = lines(f"triples_{side}")
         iris |= {("rel", p): f"http://example.org/{side}/p{p}" for _, p, _ in triples}
         for kind in ("ent", "rel")[: 1 + (DATA / name / f"rel_ids_{side}").exists()]:
-            for number, text in table(f"{kind}_ids_{side}"):
+            for number, text in lines(f"{kind}_ids_{side}"):
                 iri = text if "://" in text else f"http://yago-knowledge.org/resource/{text}"
                 iris[kind, number] = "".join(quote(c) if c in ' "<>\\^`{|}' else c for c in iri)
         facts = (f"<{iris['ent', s]}> <{iris['rel', p]}> <{iris['ent', o]}> .\n" for s, p, o in triples)
         (scratch / f"{name}-{side}.nt").write_text("".join(facts))
-    links = {(iris["ent", ours], iris["ent", theirs]) for ours, theirs in table("ref_ent_ids")}
+    links = {(iris["ent", ours], iris["ent", theirs]) for ours, theirs in lines("ref_ent_ids")}
     return GraphPair(scratch / f"{name}-1.nt", scratch / f"{name}-2.nt", links)
 
 
@@ -257,11 +257,11 @@ def _mistyped(text: str, rng: np.random.Generator) -> str:
     return text[:slip] + text[slip + 1 :]
 
 
-def _table(path: Path, separator: str = ",") -> pd.DataFrame:
+def table(path: Path, separator: str = ",") -> pd.DataFrame:
     return pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False, skipinitialspace=True)
 
 
-def _numbered(rows: pd.DataFrame, path: Path) -> list[str]:
+def numbered(rows: pd.DataFrame, path: Path) -> list[str]:
     """Write the rows with their numbers as the key, and give their IRIs."""
     rows.reset_index(drop=True).to_csv(path, index_label="id")
     return [f"{ROW}{path.stem}/{number}" for number in range(len(rows))]

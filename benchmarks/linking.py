@@ -1,7 +1,9 @@
 """How well and how fast `ostend link` finds shared individuals.
 
 python benchmarks/linking.py real|asking|controls|left-out [FAMILY or SET ...] [--seeds N]
-python benchmarks/linking.py languages|unrelated|scale|align
+python benchmarks/linking.py languages|unrelated|align
+python benchmarks/linking.py scale [INDIVIDUALS ...]
+python benchmarks/linking.py splink PYTHON_WITH_SPLINK
 """
 
 import argparse
@@ -21,16 +23,20 @@ from unittest.mock import patch
 
 import graph_pairs
 import numpy as np
+import table_pairs
 from graph_pairs import GraphPair
 
 import ostend
 from ostend.agents import Settings, align
+from ostend.alignments.links.seeds import read_seeds, seed_pairs
 from ostend.linking import census, linker
+from ostend.linking.arrays import NO_IDS
 from ostend.linking.comparisons import record
-from ostend.linking.found import find_links
+from ostend.linking.found import find_links, linking_of
 from ostend.ontologies import load
 from ostend.ontologies.index import unpack
 from ostend.ontologies.knowledge_base import KnowledgeBase
+from ostend.ontologies.model.iris import ROW
 from ostend.ontologies.notation import manchester
 from ostend.ontologies.vocabulary import local_name
 
@@ -39,17 +45,30 @@ SEEDS = range(3)
 
 FAMILIES = {
     "products": (graph_pairs.abt_buy, graph_pairs.walmart_amazon),
-    "places": (graph_pairs.power_plants, graph_pairs.restaurants),
+    "places": (
+        *(
+            graph_pairs.power_plants,
+            graph_pairs.restaurants,
+            table_pairs.fodors_zagat,
+            table_pairs.restaurant_names,
+        ),
+        *(table_pairs.airports, table_pairs.airport_names, table_pairs.addresses),
+    ),
     "works": (graph_pairs.works, graph_pairs.look_alike_works, graph_pairs.papers),
-    "people": (graph_pairs.persons, graph_pairs.copied_persons, graph_pairs.febrl, graph_pairs.households),
+    "people": (
+        *(graph_pairs.persons, graph_pairs.copied_persons, graph_pairs.febrl, graph_pairs.households),
+        *(table_pairs.census, table_pairs.german_names),
+    ),
+    "firms": (table_pairs.japanese_firms,),
     "encyclopaedias": (graph_pairs.dbpedias, graph_pairs.yago, graph_pairs.chinese_seeded),
+    "unread": (table_pairs.restaurant_listings,),
 }
 SETTINGS = [
     {},
     {(linker, "MOST_LIFT"): 0.0},
-    {(linker, "SPREAD"): 0.02},
-    {(linker, "SPREAD"): 0.5},
-    {(census, "MOST_PRIOR"): 1.0},
+    {(linker, "SLOPE"): 0.0},
+    {(linker, "SPREAD"): 0.04},
+    {(census, "LEAST_UNSHARED"): 0.1},
 ]
 
 
@@ -71,18 +90,21 @@ def linked(pair: GraphPair, sides: list[KnowledgeBase], **settings: Any) -> dict
     return {(link.teacher, link.learner): link.confidence for link in result.links}
 
 
-def plain_cosine(pair: GraphPair, sides: list[KnowledgeBase]) -> float:
-    """The F1 of taking the most alike records first, one to one, at whichever threshold turns out best."""
+def plain_cosine(pair: GraphPair, sides: list[KnowledgeBase]) -> tuple[float, float]:
+    """The F1 of taking the most alike records first, one to one: down to a cosine of 0.5, and to the best place."""
     found = linker.Linker(*(side.vocabulary for side in sides))
-    ends = unpack(found.candidates.pairs)
-    cosines = np.nan_to_num(record(found.sides, *ends))
-    chosen, taken = [], set()
-    for at in np.argsort(-cosines):
-        link = tuple(side.index.individuals[end[at]] for side, end in zip(sides, ends, strict=True))
-        if not taken & {(0, link[0]), (1, link[1])}:
-            taken |= {(0, link[0]), (1, link[1])}
-            chosen.append(link)
-    return max(scores(pair, chosen[: len(chosen) * share // 40])[2] for share in range(1, 41))
+    cosines = np.nan_to_num(record(found.sides, *unpack(found.candidates.pairs)))
+    order = np.argsort(-cosines, kind="stable")
+    chosen, taken, above = [], set(), 0
+    for cosine, ours, theirs in zip(
+        *(each[order].tolist() for each in (cosines, *unpack(found.candidates.pairs))), strict=True
+    ):
+        if not taken & {(0, ours), (1, theirs)}:
+            taken |= {(0, ours), (1, theirs)}
+            chosen.append((sides[0].index.individuals[ours], sides[1].index.individuals[theirs]))
+            above += cosine > 0.5
+    best = max(scores(pair, chosen[: len(chosen) * share // 40])[2] for share in range(1, 41))
+    return scores(pair, chosen[:above])[2], best
 
 
 def loaded_sets(scratch: Path, names: list[str]) -> Iterator[tuple[str, str, GraphPair, list[KnowledgeBase]]]:
@@ -100,9 +122,10 @@ def real(scratch: Path, names: list[str]) -> None:
         seconds = (time.process_time() - began) / len(runs)
         precision, recall, f1 = np.mean([scores(pair, run) for run in runs], axis=0)
         sure = mean(scores(pair, [link for link in run if run[link] > 0.9])[0] for run in runs)
+        fixed, best = plain_cosine(pair, sides)
         print(
             f"{name:16} precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}  "
-            f"plain cosine {plain_cosine(pair, sides):.3f}  right above 0.9: {sure:.3f}  {seconds:.1f} CPU s"
+            f"plain cosine {fixed:.3f}, at best {best:.3f}  right above 0.9: {sure:.3f}  {seconds:.1f} CPU s"
         )
 
 
@@ -129,11 +152,16 @@ def left_out(scratch: Path, names: list[str]) -> None:
     found = defaultdict(list)
     for family, _, pair, sides in loaded_sets(scratch, names):
         found[family].append([])
+        vocabularies = [side.vocabulary for side in sides]
+        known = seed_pairs(read_seeds(pair.seeds), *vocabularies)[0] if pair.seeds else NO_IDS
+        searched = linker.Linker(*vocabularies, known=known)
         for settings in SETTINGS:
             with ExitStack() as changes:
                 for (module, name), value in settings.items():
                     changes.enter_context(patch.object(module, name, value))
-                found[family][-1].append(scores(pair, linked(pair, sides))[2])
+                searched.run()
+                links = linking_of(searched).links
+                found[family][-1].append(scores(pair, [(link.teacher, link.learner) for link in links])[2])
     means = {family: np.mean(rows, axis=0) for family, rows in found.items()}
     for family, own in means.items():
         best = int(np.mean([f1 for other, f1 in means.items() if other != family], axis=0).argmax())
@@ -161,8 +189,21 @@ def unrelated(scratch: Path, _: list[str]) -> None:
         )
 
 
-def scale(scratch: Path, _: list[str]) -> None:
-    for size in (20_000, 200_000):
+def splink(scratch: Path, pythons: list[str]) -> None:
+    """Both read the two files and link them. Neither is charged for its imports."""
+    pair, script = graph_pairs.febrl(scratch), Path(__file__).parent / "peers/splink_febrl.py"
+    for seed in SEEDS:
+        command = [pythons[0], script, pair.teacher, pair.learner]
+        seconds, *rows = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+        theirs = [(f"{ROW}febrl-a/{a}", f"{ROW}febrl-b/{b}") for a, b in (row.split(",") for row in rows)]
+        began = time.process_time()
+        ours = linked(pair, [load(pair.teacher, cache=False), load(pair.learner, cache=False)], seed=seed)
+        print(f"ostend: {time.process_time() - began:.1f} CPU s, F1 {scores(pair, ours)[2]:.4f}", end="; ")
+        print(f"Splink: {float(seconds):.1f} CPU s, F1 {scores(pair, theirs)[2]:.4f}")
+
+
+def scale(scratch: Path, sizes: list[str]) -> None:
+    for size in map(int, sizes or (20_000, 200_000)):
         pair, out = graph_pairs.generated(scratch, size, 0.5, 1), scratch / f"run-{size}"
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         command = [
@@ -206,7 +247,7 @@ def aligned(scratch: Path, _: list[str]) -> None:
 
 if __name__ == "__main__":
     parts = {"real": real, "asking": asking, "controls": controls, "left-out": left_out, "languages": languages}
-    parts |= {"unrelated": unrelated, "scale": scale, "align": aligned}
+    parts |= {"unrelated": unrelated, "scale": scale, "splink": splink, "align": aligned}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("names", nargs="*")

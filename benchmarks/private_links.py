@@ -12,6 +12,7 @@ import zlib
 from pathlib import Path
 
 import graph_pairs
+import table_pairs
 from graph_pairs import GraphPair
 
 from ostend.agents import Settings, Syllabus
@@ -24,6 +25,7 @@ from ostend.protocols import decode, encode
 from ostend.protocols.payloads import Matches
 
 PAIRS = ("restaurants", "papers", "febrl", "dbpedias", "households", "persons", "yago", "abt_buy")
+PAIRS += ("fodors_zagat", "census", "german_names", "addresses")
 
 
 def f1(pair: GraphPair, found: set[tuple[str, str]]) -> float:
@@ -32,7 +34,7 @@ def f1(pair: GraphPair, found: set[tuple[str, str]]) -> float:
 
 
 def quality(name: str, scratch: Path) -> str:
-    pair = getattr(graph_pairs, name)(scratch)
+    pair = getattr(graph_pairs if hasattr(graph_pairs, name) else table_pairs, name)(scratch)
     sides = [load(path).vocabulary for path in (pair.teacher, pair.learner)]
     ballots, matched, sent, plain = list(map(Ballot, sides)), [set(), set()], 0, set()
     iris = [side.index.individuals[: side.index.named_count] for side in sides]

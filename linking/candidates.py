@@ -23,6 +23,8 @@ _DEVIATIONS = 4
 _LEAST_OF_MEDIAN = 2 / 3
 _LEAST_TO_DIVIDE = 400
 _CLEAR = 0.1
+_ENOUGH = 0.8
+"""Once this share of the mutual pairs are first links, the other side's luck is not worth measuring."""
 _ALL_POSTINGS, _MOST_POSTINGS = 10_000_000, 1_000
 _ALL_NEAREST = 200_000
 _FEW_PAIRS = 2_500
@@ -65,6 +67,8 @@ def _search(first: "_Search", second: "_Search", rng: np.random.Generator) -> Ca
     anchors = np.zeros(len(pairs), np.bool_)
     # One side's duplicates look like luck, so it is enough to beat the luck of either side.
     for side, end, other in zip((first, second), ends, (second, first), strict=True):
+        if anchors.sum() >= _ENOUGH * np.count_nonzero(clarity[0]):
+            break
         chosen = sample(side.size, _LUCK_SAMPLE, rng)
         luck = side.own_clarity(chosen)
         for group, signs in _groups(side.kinds, end, cosines, clarity[0] > 0):

@@ -25,6 +25,8 @@ _IN_TRIPLES, _IN_PAIRS = 5, 6
 """How many of an individual's rarest values are combined."""
 _BANDS, _WORDS_A_BAND = 6, 5
 _ANCHORS, _ANCHORS_WITH_WORDS, _WORDS_WITH_ANCHORS = 5, 3, 3
+_COMMON_SHARES, _LEAST_COMMON, _MOST_WORDS = (0.03, 0.12), 5, 8
+"""A word is common if such a share of the records have it. Two shares, as the sides may differ near either one."""
 _BY_CHANCE = 0.02
 """A key is too common if a graph like this one would be expected to hold this many strangers with it."""
 _CLASHES, _CLASHES_OF_NEIGHBOURS = 0.02, 0.3
@@ -111,9 +113,19 @@ class MatchKeys:
 
     def _pairs(self) -> _Made:
         """Also single values, of which only the likes of a phone number are rare enough."""
+        yield from self._without_common_words()
         for individual, values in self._values.items():
             for size in (1, 2):
                 yield from ((individual, key) for key in combinations(values[:_IN_PAIRS], size))
+
+    def _without_common_words(self) -> _Made:
+        """All of an individual's own words, but for common ones such as Ltd or Road, in which sources differ."""
+        holders = Counter(word.text for words in self._words.values() for word in words)
+        limits = [max(share * len(self._words), _LEAST_COMMON) for share in _COMMON_SHARES]
+        for individual, words in self._words.items():
+            own = [word for word in words if self._is_own[word.field]]
+            keys = {tuple(word for word in own if holders[word.text] < limit) for limit in limits}
+            yield from ((individual, key) for key in keys if 1 < len(key) <= _MOST_WORDS)
 
     def _with_neighbours(self, linked: Mapping[int, int]) -> _Made:
         """Two linked neighbours, or one and a word. Those with the fewest unlinked neighbours tell most."""

@@ -12,7 +12,8 @@ from .linker import Linker, Weighing
 from .measures import SAME
 
 _LEAST_WEIGHT = 1.0
-"""Evidence that changes the odds by less than a factor of e is no reason, unless the values are the same."""
+"""Evidence that changes the odds by less than a factor of e is no reason, unless the values are this alike."""
+_ALIKE = 0.5
 _SHOWN = 60
 
 
@@ -72,7 +73,10 @@ class Reasons:
                 self._shares[iri] += for_link[row] * grown
             names = field_name(linker.vocabularies[0], paths[0]), field_name(linker.vocabularies[1], paths[1])
             name = " ~ ".join(dict.fromkeys(names)) + f" ({measure.comparison.name})" * measure.comparison.is_own
-            shown = np.flatnonzero((np.abs(weights) >= _LEAST_WEIGHT) | (likeness[row] >= SAME))
+            # A field keeps little weight where the whole record has said the same, and is a reason nonetheless.
+            shown = np.flatnonzero(
+                (np.abs(weights) >= _LEAST_WEIGHT) | ((likeness[row] >= _ALIKE) & (weights >= 0))
+            )
             self.uses[names] += int((self._is_link & (weights >= 0))[shown].sum())
             values = [self._values(n, measure.entries[n][end[shown]]) for n, end in enumerate(unpack(pairs))]
             for at, weight, same, ours, theirs in zip(

@@ -1,6 +1,7 @@
 """Two individuals' records side by side, for a judge's card and for the page."""
 
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
 
@@ -10,9 +11,9 @@ from .linker import Linker
 from .reasons import field_name
 
 Line = tuple[str, str, str, str]
-"""The teacher's field and value, then the learner's. One side is empty where the field has no counterpart."""
+"""The teacher's field and value, then the learner's. One side is empty where it has fewer fields."""
 
-_MOST_LINES = 30
+_MOST_UNPAIRED = 15
 _LONGEST = 240
 
 
@@ -31,8 +32,8 @@ class Records:
         for first, second in (each.fields for each in measures if each.fields):
             if first in left and second in right:
                 found.append((*left.pop(first), *right.pop(second)))
-        found += [(*each, "", "") for each in left.values()][: _MOST_LINES // 2]
-        return found + [("", "", *each) for each in right.values()][: _MOST_LINES // 2]
+        rest = (list(each.values())[:_MOST_UNPAIRED] for each in (left, right))
+        return found + [(*first, *second) for first, second in zip_longest(*rest, fillvalue=("", ""))]
 
     def card(self, ours: int, theirs: int) -> str:
         lines, parts = self.lines(ours, theirs), ["Are these two the same?"]

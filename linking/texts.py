@@ -24,7 +24,7 @@ _GRAM = 3
 _CELL_DEGREES = (0.004, 0.016, 0.064, 0.256)
 _LEAST_CODE = 10_000
 """A whole number this large may be an identifier, with a slip in its digits."""
-_PROBES = 200
+_PROBES = 80
 _DIGIT = re.compile(r"\d")
 _OTHER_SCRIPT = re.compile(r"[^\W\x00-\u036f\u1e00-\u1eff]")
 _words = lru_cache(2**17)(names.terms)

@@ -23,7 +23,6 @@ def test_a_link_that_is_rejected_on_the_page_stays_out(tmp_path):
         assert page.locator("table.records td", has_text="113 Lavar Lane").count() == 2
         page.get_by_role("button", name="Different").click()
         page.reload()
-        page.screenshot(path="/tmp/lk/page.png")
         with page.expect_download() as download:
             page.get_by_role("button", name="Save the links").click()
         download.value.save_as(saved := tmp_path / "reviewed.tsv")
