@@ -135,3 +135,14 @@ def test_an_exact_meeting_has_no_second_round(tmp_path):
     offer = agents.until("offer", "teacher")
     with pytest.raises(PeerFault, match="only a meeting by match keys"):
         agents.learner.receive(Message.of(offer.seq, "teacher", Meet(salt=offer.content.salt)))
+
+
+def test_names_that_differ_only_in_common_words_share_a_key(tmp_path):
+    rng = random.Random(2)
+    names = [f"{word(rng)} {word(rng)}" for _ in range(60)]
+    ours, theirs = (
+        "\n".join(f':f{n} :name "{name} {form}" .' for n, name in enumerate(names))
+        for form in ("Ltd", "Limited UK")
+    )
+    first, second = (MatchKeys(side.vocabulary).of_round(2, {}) for side in pair(tmp_path, ours, theirs))
+    assert len({first[key] for key in first.keys() & second.keys()}) == 60

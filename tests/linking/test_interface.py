@@ -65,6 +65,7 @@ def test_two_tables_of_one_name_are_not_linked_by_row_number(tmp_path):
     found = ostend.link(*files)
     assert found.links == []
     assert "seeds=" in found.cause
+    assert not any("local-name" in note for note in found.notes)
 
 
 def test_links_spread_from_seeds_through_bare_structure(tmp_path):
@@ -134,3 +135,46 @@ def test_other_scripts_are_named_as_the_cause_and_embeddings_link_them(tmp_path)
     )
     linker.run()
     assert numbers(linking_of(linker).links) == {(n, n) for n in range(30)}
+
+
+def test_names_in_two_languages_link_where_their_neighbours_do_too(tmp_path):
+    """Each name has a near synonym on its own side, so that likeness alone does not beat luck."""
+    rng, count = np.random.default_rng(0), 120
+    names = [row["given"] for row in people(count)], [chr(0x4E00 + 2 * n) * 2 for n in range(count)]
+    topics, own = rng.normal(size=(count // 2, 64)), 0.5 * rng.normal(size=(count, 64))
+    vectors = {}
+    for side in names:
+        in_language = topics + 0.7 * rng.normal(size=topics.shape)
+        vectors |= dict(zip(side, np.repeat(in_language, 2, axis=0) + own, strict=True))
+
+    def linked(edges):
+        sides = []
+        for stem, side, facts in zip("tl", names, edges, strict=True):
+            file = graph(tmp_path / f"{stem}.ttl", [{"name": name, "sort": "a"} for name in side])
+            text = file.read_text(encoding="utf-8").replace(":name", "<http://www.w3.org/2000/01/rdf-schema#label>")
+            file.write_text(text + "".join(f"\n:p{a} :knows :p{b} ." for a, b in facts), encoding="utf-8")
+            sides.append(ostend.load(file).vocabulary)
+        linker = Linker(*sides, embed=lambda texts: np.array([vectors[text] for text in texts], np.float32))
+        assert len(linker.candidates.anchors) == 0
+        linker.run()
+        return numbers(linking_of(linker).links)
+
+    same, other = rng.integers(count, size=(2, 150, 2)).tolist()
+    assert len(linked([same, same]) ^ {(n, n) for n in range(count)}) <= 12
+    assert linked([same, other]) == set()
+
+
+def test_house_numbers_tell_neighbours_apart(tmp_path):
+    rng = random.Random(0)
+    houses = [
+        f"{n} {street} Road, {town}"
+        for street, town in ((word(rng), word(rng)) for _ in range(30))
+        for n in range(1, 25)
+    ]
+    sides = [rng.sample(range(len(houses)), 480) for _ in "tl"]
+    ours = [{"address": houses[n], "sort": "a"} for n in sides[0]]
+    theirs = [{"address": houses[n].replace("Road", "Rd") + ", UK", "sort": "a"} for n in sides[1]]
+    found = ostend.link(graph(tmp_path / "t.ttl", ours), graph(tmp_path / "l.ttl", theirs))
+    assert {(sides[0][i], sides[1][j]) for i, j in numbers(found.links)} == {
+        (n, n) for n in {*sides[0]} & {*sides[1]}
+    }
