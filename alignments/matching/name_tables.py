@@ -24,9 +24,9 @@ _ACRONYM = re.compile(r"(?<![A-Z])[A-Z]{2,4}(?![a-z])|\b[A-Z](?=\d)")
 _NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}])\s+(?=[{UNSPACED}])")
 _IRREGULAR = {
     "analyses": "analysis", "bacteria": "bacterium", "children": "child", "criteria": "criterion", "feet": "foot",
-    "fungi": "fungus", "ganglia": "ganglion", "indices": "index", "matrices": "matrix", "men": "man", "mice": "mous",
-    "people": "person", "phenomena": "phenomenon", "taxa": "taxon", "teeth": "tooth", "theses": "thesis",
-    "vertices": "vertex", "women": "woman", "grey": "gray",
+    "fungi": "fungus", "ganglia": "ganglion", "indices": "index", "matrices": "matrix", "men": "man",
+    "mice": "mous", "people": "person", "phenomena": "phenomenon", "taxa": "taxon", "teeth": "tooth",
+    "theses": "thesis", "vertices": "vertex", "women": "woman", "grey": "gray",
     "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa",
 }  # fmt: skip
 """Plurals and spellings that follow no rule."""
