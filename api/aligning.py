@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 from .agents import alignment
 from .agents.aligning.asking import check_questions, with_answers
@@ -80,7 +80,9 @@ def align(
                 given_alignment(each) for each in ([matchers] if isinstance(matchers, AnyAlignment) else matchers)
             ],
             embeddings=embeddings,
-            background=background if isinstance(background, list | tuple) else [background],
+            background=cast(
+                "Sequence[Ontology]", background if isinstance(background, list | tuple) else [background]
+            ),
             evidence=evidence,
             decisions=decisions,
             since=since,

@@ -8,11 +8,13 @@ from scipy.sparse import csr_array
 
 from ..ontologies.index import Bits, Floats, Ids
 
+Singles = NDArray[np.float32]
+"""Half the memory of `Floats`, for tables with a column for each pair."""
 NO_IDS: Ids = np.zeros(0, np.int64)
 _PRODUCTS_AT_ONCE = 50_000
 
 
-def spans(starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
+def spans(starts: NDArray[np.signedinteger], ends: NDArray[np.signedinteger]) -> tuple[Ids, Ids]:
     """Every position in each range, and the number of the range that it is in."""
     sizes = ends - starts
     owners = np.repeat(np.arange(len(sizes)), sizes)
@@ -58,7 +60,7 @@ def sums(groups: Ids, values: NDArray[np.number] | NDArray[np.bool_], size: int)
     return np.bincount(groups, values, size).astype(np.float64)
 
 
-def maxima(groups: Ids, values: Floats, size: int, empty: float = 0.0) -> Floats:
+def maxima(groups: Ids, values: Floats | Singles, size: int, empty: float = 0.0) -> Floats:
     """Each group's greatest value, and at least `empty`. NaN counts as no value."""
     found = np.full(size, empty)
     np.fmax.at(found, groups, values.astype(np.float64))

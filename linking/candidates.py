@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -48,7 +47,8 @@ class Candidates:
 
 
 def find_candidates(sides: Sides, rng: np.random.Generator) -> Candidates:
-    found = [_search(_ByTerms(sides, 0), _ByTerms(sides, 1), rng)]
+    terms = [sides.search_terms(side) for side in (0, 1)]
+    found = [_search(_ByTerms(sides, 0, terms), _ByTerms(sides, 1, terms), rng)]
     if sides.embed is not None:
         found.append(_search(_ByMeaning(sides, 0), _ByMeaning(sides, 1), rng))
     pairs = distinct(*(each.pairs for each in found))
@@ -59,7 +59,7 @@ def find_candidates(sides: Sides, rng: np.random.Generator) -> Candidates:
 
 
 def _search(first: "_Search", second: "_Search", rng: np.random.Generator) -> Candidates:
-    forward, backward = second.nearest(first, np.arange(first.size)), first.nearest(second, np.arange(second.size))
+    forward, backward = second.nearest(0, np.arange(first.size)), first.nearest(1, np.arange(second.size))
     pairs = distinct(pack(*forward), pack(*backward[::-1]))
     ends = unpack(pairs)
     cosines = first.cosines(ends[0], second, ends[1])
@@ -131,23 +131,26 @@ def _beyond_luck(found: Floats, lucky: Floats, scale: float, size: int) -> tuple
 class _Search(ABC):
     """One side's individuals, as vectors of some kind."""
 
+    vectors: csr_array | embeddings.Vectors
+
     def __init__(self, sides: Sides, side: int) -> None:
+        self.side = side
         self.kinds, self.size = sides.profiles[side].kinds, sides.profiles[side].size
         self._largest = max(each.size for each in sides.profiles) + 1
         self._count = int(np.clip(_ALL_NEAREST // self._largest, 4, NEAREST))
 
     @abstractmethod
-    def nearest(self, side: Self, individuals: Ids) -> tuple[Ids, Ids]:
+    def nearest(self, side: int, individuals: Ids) -> tuple[Ids, Ids]:
         """The position of each of that side's individuals, with each of its nearest here."""
 
-    @abstractmethod
-    def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats: ...
+    def cosines(self, individuals: Ids, other: "_Search", others: Ids) -> Floats:
+        return row_products(self.vectors, individuals, other.vectors, others)
 
     def own_clarity(self, chosen: Ids) -> Floats:
         """For each chosen individual, that of the pair with its nearest on its own side."""
 
         def around(individuals: Ids) -> tuple[Ids, Floats]:
-            rows, near = self.nearest(self, individuals)
+            rows, near = self.nearest(self.side, individuals)
             rows, near = individuals[rows][individuals[rows] != near], near[individuals[rows] != near]
             return pack(rows, near), self.cosines(rows, self, near)
 
@@ -161,28 +164,27 @@ class _Search(ABC):
 
 
 class _ByTerms(_Search):
-    def __init__(self, sides: Sides, side: int) -> None:
+    def __init__(self, sides: Sides, side: int, terms: list[csr_array]) -> None:
         super().__init__(sides, side)
-        self.records, self.terms = sides.records[side], sides.search_terms(side)
-        self._postings = csr_array(self.terms.T)
+        self.vectors, self._terms = sides.records[side], terms
+        self._postings = csr_array(terms[side].T)
         self._budget = int(np.clip(_ALL_POSTINGS // self._largest, POSTINGS, _MOST_POSTINGS))
 
-    def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats:
-        return row_products(self.records, individuals, side.records, others)
-
-    def nearest(self, side: Self, individuals: Ids) -> tuple[Ids, Ids]:
+    def nearest(self, side: int, individuals: Ids) -> tuple[Ids, Ids]:
         holders, found, step = np.diff(self._postings.indptr), [NO_IDS], _AT_ONCE // self._budget
         for start in range(0, len(individuals), step):
-            block = side.terms[individuals[start : start + step]].tocoo()
+            block = self._terms[side][individuals[start : start + step]].tocoo()
             useful = np.flatnonzero((holders[block.col] > 0) & (holders[block.col] <= self._budget))
             order = useful[np.argsort(pack(block.row[useful], holders[block.col[useful]]), kind="stable")]
             rows, terms = block.row[order], block.col[order]
             spent = np.cumsum(holders[terms])
             kept = spent - (spent - holders[terms])[np.searchsorted(rows, rows)] <= self._budget
-            shared = (table(rows[kept], terms[kept], block.shape, block.data[order][kept]) @ self._postings).tocoo()
+            queries = table(rows[kept], terms[kept], block.shape, block.data[order][kept])
+            shared = csr_array(queries @ self._postings).tocoo()
             # Most share one stray term with the query, and need not be sorted.
-            close = np.flatnonzero(shared.data >= maxima(shared.row, shared.data, step)[shared.row] / 20)
-            best = close[ranks(shared.row[close], shared.data[close]) < self._count]
+            scores = np.asarray(shared.data, np.float32)
+            close = np.flatnonzero(scores >= maxima(shared.row, scores, step)[shared.row] / 20)
+            best = close[ranks(shared.row[close], scores[close]) < self._count]
             found.append(pack(shared.row[best] + start, shared.col[best]))
         return unpack(np.concatenate(found))
 
@@ -190,11 +192,10 @@ class _ByTerms(_Search):
 class _ByMeaning(_Search):
     def __init__(self, sides: Sides, side: int) -> None:
         super().__init__(sides, side)
-        self.vectors = sides.meanings[side]
+        self.vectors, self._meanings = sides.meanings[side], sides.meanings
 
-    def cosines(self, individuals: Ids, side: Self, others: Ids) -> Floats:
-        return row_products(self.vectors, individuals, side.vectors, others)
-
-    def nearest(self, side: Self, individuals: Ids) -> tuple[Ids, Ids]:
-        columns, cosines = embeddings.nearest(side.vectors[individuals], self.vectors, self._count)
+    def nearest(self, side: int, individuals: Ids) -> tuple[Ids, Ids]:
+        columns, cosines = embeddings.nearest(
+            self._meanings[side][individuals], self._meanings[self.side], self._count
+        )
         return np.nonzero(cosines > 0)[0], columns[cosines > 0]

@@ -144,7 +144,7 @@ def numbers(sides: Sides, ours: Ids, theirs: Ids) -> Floats:
 
 def meaning(sides: Sides, ours: Ids, theirs: Ids) -> Floats:
     cosines = row_products(sides.meanings[0], ours, sides.meanings[1], theirs)
-    named = [each.any(axis=1) for each in sides.meanings]
+    named = [np.count_nonzero(each, axis=1) > 0 for each in sides.meanings]
     return np.where(named[0][ours] & named[1][theirs], np.clip(cosines, 0, 1) ** 2, np.nan)
 
 

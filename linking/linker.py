@@ -11,7 +11,7 @@ from ..base.embeddings import Embed
 from ..ontologies.index import Bits, Floats, Ids, pack, unpack
 from ..ontologies.model.iris import ROW
 from ..ontologies.vocabulary import Vocabulary
-from .arrays import NO_IDS, among, distinct, is_best, maxima, sample, sums
+from .arrays import NO_IDS, Singles, among, distinct, is_best, maxima, sample, sums
 from .candidates import find_candidates
 from .census import Census
 from .class_evidence import class_evidence
@@ -54,7 +54,7 @@ class Weighing:
     """Every pair that was compared in a round, with its evidence."""
 
     pairs: Ids
-    features: Floats
+    features: Singles
     """A row for what each measure says for a link, and one for what each says against; then the rest."""
     weights: Floats
     neighbours: NeighbourEvidence
@@ -173,7 +173,7 @@ class Linker:
                 links = distinct(links, joined)
         links = links[~among(links, self.settled(False))]
         given = among(links, known)
-        return links[given | _bests(links, given * 1.0).all(axis=0)]
+        return links[given | _bests(links, given.astype(np.float64)).all(axis=0)]
 
     def _adjoining(self, pairs: Ids, links: Ids) -> Ids:
         return NeighbourModel(*self.edges, links, np.zeros(len(links)), NO_SUPPORT).adjoining(pairs)
@@ -194,7 +194,9 @@ class Linker:
         strongest = maxima(neighbours.candidates, neighbours.weights, len(pairs))
         rest = sums(neighbours.candidates, neighbours.weights, len(pairs)) - strongest
         rest, against = _damped(rest, _MANY_NEIGHBOURS), -_damped(-neighbours.against, _MANY_MISSING)
-        classes = class_evidence(*(side.classes for side in self.sides.profiles), pairs, chances > 0.5)
+        classes = class_evidence(
+            self.sides.profiles[0].classes, self.sides.profiles[1].classes, pairs, chances > 0.5
+        )
         parts = np.maximum(values, 0), np.minimum(values, 0), strongest, rest, against, classes
         features = np.vstack([*parts, np.ones(len(pairs))], dtype=np.float32)
         start, spread = np.ones(len(features)), np.full(len(features), SPREAD)
@@ -249,7 +251,7 @@ def _damped(log_odds: Floats, scale: float) -> Floats:
     return scale * np.log1p(np.maximum(log_odds, 0) / scale)
 
 
-def _shortfall(pairs: Ids, log_odds: Floats, cosines: Floats) -> Floats:
+def _shortfall(pairs: Ids, log_odds: Floats, cosines: Singles) -> Floats:
     """How far each pair's cosine lies below the best among the close rivals at each of its ends.
 
     Levels of likeness are coarse, and the highest are often pooled. So without this, `Palm Springs International

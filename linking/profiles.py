@@ -111,7 +111,7 @@ class Sides:
         found, sizes, words = [], lengths(self.vectors), self.texts.words[0]
         for side, there in zip(self.profiles, self._holders[::-1], strict=True):
             values, fields = side.values[side.describing], side.fields[side.describing]
-            known = words @ (there[: words.shape[1]] > 0) / np.diff(words.indptr)
+            known = words @ (there[: len(self.texts.words[1])] > 0) / np.diff(words.indptr)
             shared = sums(fields, values @ known / np.diff(values.indptr) / side.frequencies[side.describing], 1)
             shared = (shared + 0.01) / (sums(fields, 1 / side.frequencies[side.describing], 1) + 1)
             own = np.array([_PART_WEIGHT ** (len(path) - 1) for path in side.paths])

@@ -4,16 +4,17 @@ import numpy as np
 from scipy.special import expit
 
 from ..ontologies.index import Floats
+from .arrays import Singles
 
 _STEPS = 25
 
 
-def fit(features: Floats, offsets: Floats, right: Floats, wrong: Floats, start: Floats, spread: Floats) -> Floats:
-    """By Newton's method. `features` has a row for each weight, and `spread` is the deviation of its prior.
+def fit(measured: Singles, offsets: Floats, right: Floats, wrong: Floats, start: Floats, spread: Floats) -> Floats:
+    """By Newton's method. `measured` has a row for each weight, and `spread` is the deviation of its prior.
 
     Each example counts `right` times as true, and `wrong` times as false.
     """
-    features, weights = features.astype(np.float64), start
+    features, weights = measured.astype(np.float64), start
 
     def loss(weights: Floats) -> float:
         odds = offsets + weights @ features

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from ..ontologies.index import Floats, Ids, unpack
-from .arrays import NO_IDS, among, ranking, sums, table
+from .arrays import NO_IDS, Singles, among, ranking, sums, table
 from .measures import LEVELS, SAME, Measure, positions, tally
 from .profiles import Profiles, Sides
 
@@ -27,7 +27,7 @@ class ValueModel:
             for each in measures
         ]
 
-    def likeness(self, pairs: Ids) -> Floats:
+    def likeness(self, pairs: Ids) -> Singles:
         """A row for each measure. Most pairs are the same from round to round, and are compared once."""
         if len(new := pairs[~among(pairs, self._pairs)]):
             found = np.array([each.likeness(self.sides, new) for each in self.measures], np.float32)
@@ -35,7 +35,7 @@ class ValueModel:
             self._pairs, self._likeness = known[order], np.hstack([self._likeness, found])[:, order]
         return self._likeness[:, np.searchsorted(self._pairs, pairs)]
 
-    def evidence(self, pairs: Ids, right: Floats, wrong: Floats) -> Floats:
+    def evidence(self, pairs: Ids, right: Floats, wrong: Floats) -> Singles:
         """A row of weights for each measure, learned from how far each pair counts as a link and as a wrong pair.
 
         A wrong pair stands for as many as `wrong` says, of all the pairs that the two sides could form.
@@ -68,7 +68,7 @@ def _rising(true: Floats, false: Floats) -> Floats:
     return np.log(isotonic_regression(true / false, weights=false).x)
 
 
-def _count_once(weights: Floats, sign: int, sample: Floats) -> None:
+def _count_once(weights: Singles, sign: int, sample: Floats) -> None:
     """Lower the weights of one sign where a stronger one goes with them.
 
     Wrong pairs that share a street nearly always share a postcode too, which then adds nearly nothing. In the same

@@ -1,8 +1,9 @@
 """What the agents of a society say to each other: games, testimony, and the messages of a lesson."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import Field, ValidationError
 
@@ -106,7 +107,7 @@ def _content(move: Move) -> str:
     return f'"performative":"{performative_of(move)}","content":{move.model_dump_json(ensure_ascii=True)}'
 
 
-_common_content = lru_cache(2**14)(_content)
+_common_content = cast(Callable[[Move], str], lru_cache(2**14)(_content))
 
 
 def decode(body: str | bytes) -> Envelope:

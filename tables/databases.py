@@ -21,7 +21,9 @@ from .model import ForeignKey, Sheet
 
 _SECRET = re.compile("pass|pwd|secret|token|key|credential|odbc_connect|dsn", re.IGNORECASE)
 _BATCH = 20_000
-_READ_ONLY = dict.fromkeys(("postgresql", "mysql", "mariadb", "oracle"), "SET TRANSACTION READ ONLY")
+_READ_ONLY: dict[str, str] = dict.fromkeys(
+    ("postgresql", "mysql", "mariadb", "oracle"), "SET TRANSACTION READ ONLY"
+)
 
 
 def sqlite_sheets(path: Path, wanted: str) -> list[Sheet]:

@@ -65,9 +65,10 @@ class Cells:
             self.sample
         ):
             return set()
+        rivals: dict[Mark, str] = {".": ",", ",": "."}
         forms: dict[Mark, str] = {
             mark: rf"\{mark}(\d\d?|\d{{4,}})(\D|$)|(^\D*0|\d{{4}}|\{other}\d{{3}})\{mark}\d|\{other}\d{{3}}\{other}"
-            for mark, other in ((".", ","), (",", "."))
+            for mark, other in rivals.items()
         }
         return {mark for mark, form in forms.items() if matching(self.distinct, form).any()}
 

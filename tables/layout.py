@@ -35,14 +35,14 @@ def sheet_of(
     )
     if not grid:
         raise InputError(f"{origin} is empty")
-    widths = np.sum(filled, axis=0, dtype=np.int32)
+    widths = np.asarray(np.sum(filled, axis=0, dtype=np.int32))
     rows = np.flatnonzero(widths)
     top = [list(row) for row in zip(*(column.take(rows[:_TOP]).to_pylist() for column in grid), strict=True)]
     at = _header_row(top)
     if at:
         notes.append(f"the header is on line {lines[rows[at]]}, and what is above it was left out")
     headings = top[at]
-    is_past_header = [not column[rows[at]].is_valid for column in written]
+    is_past_header = [not column[int(rows[at])].is_valid for column in written]
     del written
     if _is_record(headings, top[at + 1 :]):
         notes.append("its first row is no header, so the columns are numbered")

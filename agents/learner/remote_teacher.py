@@ -21,6 +21,7 @@ from ...protocols.messages import (
     Name,
     Offer,
     Proposal,
+    ProtocolVersion,
     Refusal,
     Reply,
     Sample,
@@ -50,9 +51,16 @@ class Sharing:
     """
 
     def __init__(
-        self, index: Index, names: NameTable, ledger: Ledger | None, is_live: Callable[[], bool] = lambda: True
+        self,
+        index: Index,
+        names: NameTable,
+        version: ProtocolVersion,
+        ledger: Ledger | None,
+        is_live: Callable[[], bool] = lambda: True,
     ) -> None:
         self.index, self.names = index, names
+        self.can_order = isinstance(names, SharedNames) and version > 1
+        """A common order needs a meeting, and the first protocol cannot ask for one."""
         self.unshared: Bits = np.ones(index.named_count, dtype=np.bool_)
         self.unshared[names.ids if isinstance(names, SharedNames) else names.linkable] = False
         self.shared: Bits = ~self.unshared & isinstance(names, SharedNames)
@@ -114,9 +122,7 @@ class RemoteTeacher:
         self._cuts: dict[int, tuple[CommonOrder, np.uint64]] = {}
         """For each audit, its common order and the rank up to which the teacher has named every member."""
         # Agreeing up to a cut would reveal a guess about everybody before it, which is more than a sample does.
-        self.has_common_order = (
-            isinstance(sharing.names, SharedNames) and not sharing.is_capped and offer.kind != "data-property"
-        )
+        self.has_common_order = sharing.can_order and not sharing.is_capped and offer.kind != "data-property"
         self._iri = offer.iri
         self.evidence = evidence
         self._kind: LessonKind = offer.kind

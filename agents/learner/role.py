@@ -182,7 +182,7 @@ class LearnerRole:
         if self.aligning is None or offer.remaining:
             self.aligning = offer.remaining > 0
         names = self.keys if self.shared is None else self.shared
-        sharing = Sharing(self.vocabulary.index, names, self._ledger, lambda: self._live)
+        sharing = Sharing(self.vocabulary.index, names, conversation.version, self._ledger, lambda: self._live)
         while isinstance(offer, Offer):
             self._trace.add(
                 LessonStart(iri=offer.iri, kind=offer.kind, remaining=offer.remaining, seq=conversation.next_seq)
@@ -215,7 +215,7 @@ class LearnerRole:
             self.keys = self._meeting_file.linked(self.vocabulary.index)
         else:
             self.keys = keys(self.vocabulary, self.link, "learner", conversation.offer.salt)
-        sharing = Sharing(self.vocabulary.index, self.keys, None)
+        sharing = Sharing(self.vocabulary.index, self.keys, conversation.version, None)
         for (iri, kind), told in conversation.disclosure.lessons.items():
             talk = self._take(
                 conversation.offer.model_copy(update={"iri": iri, "kind": kind}), sharing, conversation

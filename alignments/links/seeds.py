@@ -46,7 +46,7 @@ def seed_pairs(links: LinkFile, teacher: Vocabulary, learner: Vocabulary) -> tup
 
     known, denied = resolved(listed), resolved(links.denied)
     if not len(known):
-        known = resolved(pair[::-1] for pair in listed)
+        known = resolved((theirs, ours) for ours, theirs in listed)
     if not len(known) + len(denied):
         raise InputError(f"{links.path} names no pair of one of the teacher's individuals and one of the learner's")
     lost = len(set(listed)) - len(known)

@@ -52,6 +52,7 @@ def _line(x: Floats, y: Floats, digits: int, own_digits: int) -> tuple[float, fl
         return None
     factor = float(np.median((y[high] - y[low])[apart] / (x[high] - x[low])[apart]))
     offset = float(np.median(y - factor * x))
+    near = np.ones(len(x), np.bool_)
     for _ in range(3):  # Least squares on the cases near the line, which leaves out wrong cells.
         residuals = np.abs(y - factor * x - offset)
         near = residuals <= 4 * np.median(residuals) + 10.0**-digits

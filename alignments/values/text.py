@@ -25,7 +25,7 @@ Template = tuple[Relation | str, ...]
 
 def text_formulas(cases: Cases, sources: Sequence[Relation]) -> Iterator[Relation]:
     examples = np.unique(np.linspace(0, cases.size - 1, _EXAMPLES).astype(int))
-    targets = [cases.told.texts[each] for each in examples.tolist()]
+    targets = [cases.told.texts[int(each)] for each in examples]
     evaluator = Evaluator(cases.evaluator.index, cases.told.subjects[examples])
     pieces: dict[Relation, list[str | None]] = {}
     for source in sources:

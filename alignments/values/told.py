@@ -26,8 +26,8 @@ class Told:
 
     @staticmethod
     def of(subjects: Ids, texts: Sequence[str], datatype: str, spelling: str) -> "Told":
-        order = subjects.argsort()
-        return Told(subjects[order], [texts[at] for at in order.tolist()], datatype, spelling)
+        order: list[int] = subjects.argsort().tolist()
+        return Told(subjects[order], [texts[at] for at in order], datatype, spelling)
 
 
 _UNTOLD = Told(NONE, ())

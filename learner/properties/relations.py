@@ -9,6 +9,7 @@ from itertools import zip_longest
 import numpy as np
 from scipy.sparse import csr_array
 
+from ...base.errors import InputError
 from ...ontologies.index import Ids, Index, pack, unpack
 from ...ontologies.index.extensions import extension, pairs, relation_matrix
 from ...ontologies.model.concepts import Concept, Role
@@ -16,6 +17,7 @@ from ...ontologies.model.iris import OWL
 from ...ontologies.model.literals import Literal
 from ...ontologies.model.relations import (
     Chain,
+    Computed,
     DataProperty,
     Relation,
     Restricted,
@@ -215,6 +217,8 @@ class ValueLearner(PairLearner):
                     reached = relation_matrix(self.index, step) @ reached
                 firsts, columns = reached.nonzero()
                 return np.sort(pack(firsts, codes[columns]))
+            case Computed():
+                raise InputError("a formula cannot be taught as a property; align the two sides to learn one")
 
     def named(self) -> list[Relation]:
         return [DataProperty(iri) for iri in self.index.columns]

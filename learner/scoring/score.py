@@ -32,7 +32,7 @@ from ...ontologies.model.concepts import (
     subconcepts,
 )
 from ...ontologies.model.literals import BOOLEAN, DataOr, Datatype
-from ...ontologies.model.relations import Chain, DataProperty, Expression, Restricted, Union
+from ...ontologies.model.relations import Chain, Computed, DataProperty, Expression, Restricted, Union
 from ..features.bitsets import Mask, Words, pack_bits, tally, to_mask
 
 SYMBOL = 10
@@ -79,6 +79,8 @@ def cost(expression: Expression) -> int:
             return SYMBOL + inverse * INVERSE
         case DataProperty():
             return SYMBOL
+        case Computed(operands=operands):
+            return SYMBOL + sum(map(cost, operands))
         case Restricted(relation, domain, range_):
             return cost(relation) + sum(JOIN + cost(end) for end in (domain, range_) if end != TOP)
         case _:

@@ -7,6 +7,7 @@ chosen for their purity, as in RIPPER and SLIPPER, and only the finished union i
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...ontologies.index import Floats, Ids
 from ...ontologies.model.concepts import Concept, conjunction, disjunction
@@ -32,8 +33,8 @@ class _Rules:
     costs: Ids
 
     def __add__(self, other: "_Rules") -> "_Rules":
-        pairs = (self.parts, other.parts), (self.covers, other.covers), (self.costs, other.costs)
-        return _Rules(*map(np.concatenate, pairs))
+        parts, covers = np.vstack([self.parts, other.parts]), np.vstack([self.covers, other.covers])
+        return _Rules(parts, covers, np.append(self.costs, other.costs))
 
 
 def alternatives(problem: Problem, features: Features, *, dual: bool) -> Concept | None:
@@ -57,7 +58,7 @@ def alternatives(problem: Problem, features: Features, *, dual: bool) -> Concept
     return outer([inner(map(features.concept, rule)) for rule in rules.parts[chosen].tolist()])
 
 
-def _purity(hits: Ids, strays: Ids, share: float) -> Floats:
+def _purity(hits: NDArray[np.signedinteger], strays: NDArray[np.signedinteger], share: float) -> Floats:
     """About the G statistic, taken as symbols, by which rules beat the `share` of wanted examples.
 
     Square roots, unlike logarithms, round alike on every machine. A fraction of a stray is added, so that shutting

@@ -105,7 +105,10 @@ def read_descriptions(
     for node in np.flatnonzero(terms).tolist():
         iri = triples.names[node]
         found[iri] = Description(
-            *(each.get(iri, ()) for each in (names, definitions, comments, replacements)),
+            names.get(iri, ()),
+            definitions.get(iri, ()),
+            comments.get(iri, ()),
+            replacements.get(iri, ()),
             is_declared=bool(declared[node]),
             is_concept=bool(entities.concepts[node]),
             broader=broader.get(iri, ()),

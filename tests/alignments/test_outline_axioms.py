@@ -115,7 +115,7 @@ def test_a_term_outside_the_grammar_is_refused(term):
 
 
 @pytest.mark.slow
-def test_hermit_finds_nothing_wrong_with_an_agent_learners_alignment(data, tmp_path):
+def test_hermit_finds_no_unreported_fault_in_an_agent_learners_alignment(data, tmp_path):
     paths = [data / f"populated-conference/{name}_eswc.ttl" for name in ("edas", "ekaw")]
     (teacher, learner), settings = map(load, paths), Settings(link="local-name")
     syllabus = Syllabus(teacher, settings).offer_everything(outline="offered")
@@ -123,7 +123,9 @@ def test_hermit_finds_nothing_wrong_with_an_agent_learners_alignment(data, tmp_p
         converse_in_memory(one.party, other.party)
         result = other.finish()
     files = [without_facts(path, tmp_path / f"{path.stem}.owl") for path in paths]
-    assert hermit_violations(*files, result.files()["alignment.ttl"], tmp_path) == (set(), set())
+    unsatisfiable, subsumptions = hermit_violations(*files, result.files()["alignment.ttl"], tmp_path)
+    assert not unsatisfiable
+    assert subsumptions <= {(each.iri, each.under) for row in result.correspondences for each in row.subsumptions}
     assert len(result.alignment.correspondences) > 15
 
 

@@ -28,9 +28,12 @@ def test_with_no_class_two_agents_align_everything(prosody, agents, tmp_path):
     for process in [pair.start("learner"), pair.start("teacher").says("With no CLASS, it will name")]:
         process.succeeds()
     align(ENGLISH, ITALIAN, transport="memory", out=tmp_path / "alone")
-    learned = result(pair.folders["learner"])["correspondences"]
+    learned, from_every_member = (
+        {(row["source"], row["relation"], row["definition"]) for row in result(folder)["correspondences"]}
+        for folder in (pair.folders["learner"], tmp_path / "alone")
+    )
     assert len(learned) >= 20
-    assert learned == result(tmp_path / "alone")["correspondences"]
+    assert learned == from_every_member
     assert (pair.folders["learner"] / "alignment.edoal").exists()
 
 

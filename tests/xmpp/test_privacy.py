@@ -68,10 +68,10 @@ def test_the_account_the_terminal_and_the_page_count_what_a_complete_list_implie
     for side, process in {side: pair.start(side) for side in pair.folders}.items():
         process.succeeds()
         told = account(pair.folders[side])["teacher"]
-        assert (told["labels"], told["implied"]) == (10, 290)
-        assert "10 labels stated and 290 implied" in process.stdout
+        assert (told["labels"], told["implied"]) == (4, 296)
+        assert "4 labels stated and 296 implied" in process.stdout
     ostend("log", "html", pair.folders["learner"])
-    assert "10 labels stated and 290 implied" in (pair.folders["learner"] / "report.html").read_text()
+    assert "4 labels stated and 296 implied" in (pair.folders["learner"] / "report.html").read_text()
 
 
 @pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL])

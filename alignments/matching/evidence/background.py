@@ -38,7 +38,7 @@ class Background(Evidence):
 
     def candidates(self, matched: csr_array) -> tuple[Ids, Ids]:
         sources, targets = self._bridged.tocoo().coords
-        return sources, targets
+        return sources.astype(np.int64), targets.astype(np.int64)
 
     def measures(self, pairs: Pairs) -> Mapping[str, Floats]:
         """A bridge makes up what the names lack of being equal, and adds nothing to equal ones."""
