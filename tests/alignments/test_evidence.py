@@ -289,7 +289,10 @@ def test_a_users_own_part_adds_rows_and_a_run_folder_remembers_it(tmp_path):
 
 
 def bilingual(folder):
-    words = {"teacher": ("en", "dog", "house", "tree", "book"), "learner": ("de", "Buch", "Baum", "Hund", "Haus")}
+    words = {
+        "teacher": ("en", "dog", "school", "water", "book"),
+        "learner": ("de", "Buch", "Wasser", "Hund", "Schule"),
+    }
     return [
         write(folder, side, "".join(f':C100{n} a owl:Class ; rdfs:label "{w}"@{tag} .' for n, w in enumerate(own)))
         for side, (tag, *own) in words.items()
@@ -309,6 +312,6 @@ def test_embeddings_match_across_languages_and_do_not_excuse_opposites(tmp_path)
         missing("the embeddings extra is not installed")
     teacher, learner = bilingual(tmp_path)
     rows = labelled(ostend.align(teacher, learner, embeddings=True), teacher)
-    assert rows.keys() == {("dog", "Hund"), ("house", "Haus"), ("tree", "Baum"), ("book", "Buch")}
+    assert rows.keys() == {("dog", "Hund"), ("school", "Schule"), ("water", "Wasser"), ("book", "Buch")}
     for name in ("opposite-labels", "numbered-labels"):
         assert labelled(aligned(name, embeddings=True), INPUTS / name / "a.ttl").keys() == rows_of(name).keys()

@@ -64,7 +64,7 @@ class Meanings(Evidence):
 
 
 def _vectors(side: EntityTable, embed: Embed) -> Vectors:
-    """For each entity, the mean of its first few labels' vectors."""
+    """For each entity, the mean of its first few labels' vectors. Lower case gives the best F1 on MultiFarm."""
     texts = [
         [_HUMP.sub(" ", each.text).lower() for each in own if each.scope == "label"][:_MOST_LABELS] or [""]
         for own in side.names.of
