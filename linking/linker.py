@@ -190,6 +190,8 @@ class Linker:
 
     def _weighed(self, pairs: Ids, chances: Floats, census: Census, graph: NeighbourModel) -> Weighing:
         values = self.values.evidence(pairs, chances, census.wrong)
+        # A difference that a field has counted is not counted again for the whole record.
+        values[0] -= np.maximum(np.minimum(values[0], 0), np.minimum(values[1:], 0).sum(axis=0))
         neighbours = graph.evidence(pairs, census.population)
         strongest = maxima(neighbours.candidates, neighbours.weights, len(pairs))
         rest = sums(neighbours.candidates, neighbours.weights, len(pairs)) - strongest
@@ -202,7 +204,7 @@ class Linker:
         start, spread = np.ones(len(features)), np.full(len(features), SPREAD)
         start[-1], spread[-1] = 0, 5 * SPREAD
         # The links so far were found by their values, and so would teach that neighbours are of no use.
-        spread[-6] = SPREAD / 20
+        spread[-6:-4] = SPREAD / 20, SPREAD / 4
         if any(each.fields for each in self.values.measures):
             start[[0, len(values)]] = _RECORD_WEIGHT
         # Doubtful pairs are no examples here, since they would confirm their own errors.
