@@ -31,12 +31,20 @@ class Extents:
         self._code = value_code
         self._numbers = np.full(learner.index.size, -1, np.int64)
         self._numbers[survey.shared] = survey.shared
+        self._is_populated = sum(len(each) > 0 for each in survey.members.values()) > len(survey.outline) / 10
         self.has_values = any(e.kind == "data-property" and e.iri in survey.members for e in survey.outline)
         """Whether the teacher sent values. If not, a data property's members are the holders of a value."""
 
     def of_source(self, source: Entity) -> Ids:
         told = self.survey.holders if self.by_holders(source) else self.survey.members
         return told.get(source.iri, NONE)
+
+    def members_matter(self, source: Entity) -> bool:
+        """Whether its rows rest on members: its own, or those of its neighbours in a populated ontology.
+
+        Two schemas often share a few individuals, such as borrowed units, which bear on hardly any row.
+        """
+        return self._is_populated or bool(len(self.of_source(source)))
 
     def is_sampled(self, source: Entity) -> bool:
         return self.survey.samples is not None and source.iri in self.survey.samples.partial

@@ -59,10 +59,9 @@ class NamedMatches:
         return sorted({*self.chosen.values(), *self._further})
 
     def confidence(self, at: int) -> float:
-        has_members = bool(len(self.extents.survey.shared))
-        return self.noise(int(self.pairs.sources[at])).tempered(
-            float(self.pairs.probability[at]), LIKELY, has_members=has_members
-        )
+        source = int(self.pairs.sources[at])
+        has_members = self.extents.members_matter(self.teacher.entities[source])
+        return self.noise(source).tempered(float(self.pairs.probability[at]), LIKELY, has_members=has_members)
 
     def noise(self, source: int) -> Noise:
         return self.scorer.members.noise[self.teacher.kinds[source]]

@@ -54,7 +54,6 @@ class CoherentRows:
         """The rows that a person accepted, and that the logic cannot hold."""
         self._conservative, self._pace = conservative, pace
         self._extents = extents
-        self._weight = NEW_SUBSUMPTION_WITH_MEMBERS if len(extents.survey.shared) else NEW_SUBSUMPTION
         standing = [each for each in candidates if not each.rejected and each.decision != "rejected"]
         self.merge = merged(teacher, Schema.of(extents.learner.index), [each.key for each in standing], used)
         self._own_namespace = main_namespace(teacher.entities)
@@ -167,7 +166,8 @@ class CoherentRows:
         return row
 
     def _checked(self, candidate: CandidateRow) -> CandidateRow:
-        tolerated = 0 if self._conservative else _tolerated(candidate.confidence, self._weight)
+        weight = NEW_SUBSUMPTION_WITH_MEMBERS if self._extents.members_matter(candidate.source) else NEW_SUBSUMPTION
+        tolerated = 0 if self._conservative else _tolerated(candidate.confidence, weight)
         effects = self.merge.admit(candidate.key, tolerated=tolerated, keep=candidate.decision != "rejected")
         if effects.refusal:
             self._incoherent += [candidate.key] * (effects.refusal.kind == "unsatisfiable")
@@ -175,7 +175,7 @@ class CoherentRows:
         if not effects.subsumptions:
             return candidate
         self.subsumptions[candidate.key] = effects.subsumptions
-        return candidate.with_odds("subsumptions", self._weight * (1 + math.log10(len(effects.subsumptions))))
+        return candidate.with_odds("subsumptions", weight * (1 + math.log10(len(effects.subsumptions))))
 
     def _is_borrowed(self, candidate: CandidateRow) -> bool:
         """Whether the name is from a third vocabulary, and no shared members show that both sides use it alike."""

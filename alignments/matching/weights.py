@@ -78,7 +78,7 @@ ALL_ERRORS = -15.0
 NEW_SUBSUMPTION = -0.25
 """Once for a row that would put one of a side's classes under another."""
 NEW_SUBSUMPTION_WITH_MEMBERS = -0.7
-"""The same, where the sides share individuals. Rows then rest on members too, which often coincide by chance."""
+"""The same, where rows rest on shared members too, which often coincide by chance."""
 
 FIRST_VOTE = 4.5
 FURTHER_VOTE = 1.0

@@ -235,3 +235,17 @@ def test_a_case_is_tried_together_with_what_else_is_known(tmp_path):
     learner = f":A rdfs:subClassOf {restriction('r', 'allValuesFrom', ':D')} . :D owl:disjointWith :B, :C ."
     first, second = pair(tmp_path, declared("ABCD", "r") + teacher, declared("ABCD", "r") + learner)
     assert described(violations(same("ABCr"), first.index, second.index)) == {"teacher A", "learner A"}
+
+
+def test_a_few_shared_individuals_change_no_row_that_they_do_not_bear_on(tmp_path):
+    kinds = ["Pump", "Valve", "Boiler", "Chiller", "Damper", "Filter", "Fan", "Motor", "Tank", "Coil", "Meter"]
+    flat = "".join(f":{kind} a owl:Class . " for kind in (*kinds, "Equipment"))
+    nested = flat + "".join(f":{kind} rdfs:subClassOf :Equipment . " for kind in kinds[:3])
+
+    def rows(more):
+        result = align(*pair(tmp_path, nested + more, flat + more), transport="memory")
+        return {row.source_label: row.confidence for row in result.correspondences}
+
+    alone, with_units = rows(":Unit a owl:Class ."), rows("i:metre a :Unit . i:second a :Unit .")
+    assert alone.keys() == with_units.keys() >= {"Equipment", "Pump"}
+    assert all(with_units[kind] == pytest.approx(alone[kind], abs=0.005) for kind in (*kinds, "Equipment"))
