@@ -171,8 +171,9 @@ def left_out(scratch: Path, names: list[str]) -> None:
 
 def languages(scratch: Path, _: list[str]) -> None:
     pair = graph_pairs.chinese(scratch)
-    found = linked(pair, [load(pair.teacher), load(pair.learner)], embeddings=True)
-    print("precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(*scores(pair, found)))
+    sides = [load(pair.teacher), load(pair.learner)]
+    runs = [scores(pair, linked(pair, sides, embeddings=True, seed=seed)) for seed in SEEDS]
+    print("precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(*np.mean(runs, axis=0)))
 
 
 def unrelated(scratch: Path, _: list[str]) -> None:

@@ -203,8 +203,9 @@ class Linker:
         features = np.vstack([*parts, np.ones(len(pairs))], dtype=np.float32)
         start, spread = np.ones(len(features)), np.full(len(features), SPREAD)
         start[-1], spread[-1] = 0, 5 * SPREAD
-        # The links so far were found by their values, and so would teach that neighbours are of no use.
-        spread[-6:-4] = SPREAD / 20, SPREAD / 4
+        # The links so far were found by their values, or by having the same neighbours. So they would teach that
+        # neighbours are of no use, and that a missing one is fatal.
+        spread[-6], spread[-5:-2] = SPREAD / 20, SPREAD / 4
         if any(each.fields for each in self.values.measures):
             start[[0, len(values)]] = _RECORD_WEIGHT
         # Doubtful pairs are no examples here, since they would confirm their own errors.
