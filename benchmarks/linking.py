@@ -46,18 +46,22 @@ SEEDS = range(3)
 FAMILIES = {
     "products": (graph_pairs.abt_buy, graph_pairs.walmart_amazon),
     "places": (
-        *(
-            graph_pairs.power_plants,
-            graph_pairs.restaurants,
-            table_pairs.fodors_zagat,
-            table_pairs.restaurant_names,
-        ),
-        *(table_pairs.airports, table_pairs.airport_names, table_pairs.addresses),
+        graph_pairs.power_plants,
+        graph_pairs.restaurants,
+        table_pairs.fodors_zagat,
+        table_pairs.restaurant_names,
+        table_pairs.airports,
+        table_pairs.airport_names,
+        table_pairs.addresses,
     ),
     "works": (graph_pairs.works, graph_pairs.look_alike_works, graph_pairs.papers),
     "people": (
-        *(graph_pairs.persons, graph_pairs.copied_persons, graph_pairs.febrl, graph_pairs.households),
-        *(table_pairs.census, table_pairs.german_names),
+        graph_pairs.persons,
+        graph_pairs.copied_persons,
+        graph_pairs.febrl,
+        graph_pairs.households,
+        table_pairs.census,
+        table_pairs.german_names,
     ),
     "firms": (table_pairs.japanese_firms,),
     "encyclopaedias": (graph_pairs.dbpedias, graph_pairs.yago, graph_pairs.chinese_seeded),
@@ -93,12 +97,11 @@ def linked(pair: GraphPair, sides: list[KnowledgeBase], **settings: Any) -> dict
 def plain_cosine(pair: GraphPair, sides: list[KnowledgeBase]) -> tuple[float, float]:
     """The F1 of taking the most alike records first, one to one: down to a cosine of 0.5, and to the best place."""
     found = linker.Linker(*(side.vocabulary for side in sides))
-    cosines = np.nan_to_num(record(found.sides, *unpack(found.candidates.pairs)))
+    ends = unpack(found.candidates.pairs)
+    cosines = np.nan_to_num(record(found.sides, *ends))
     order = np.argsort(-cosines, kind="stable")
     chosen, taken, above = [], set(), 0
-    for cosine, ours, theirs in zip(
-        *(each[order].tolist() for each in (cosines, *unpack(found.candidates.pairs))), strict=True
-    ):
+    for cosine, ours, theirs in zip(*(each[order].tolist() for each in (cosines, *ends)), strict=True):
         if not taken & {(0, ours), (1, theirs)}:
             taken |= {(0, ours), (1, theirs)}
             chosen.append((sides[0].index.individuals[ours], sides[1].index.individuals[theirs]))

@@ -194,8 +194,9 @@ class EntityTable:
         """
         both = csr_array(self._own_overlaps.multiply(self.above))
         losers = np.zeros(len(self), np.bool_)
-        sizes = self._comparable_sizes(*places(both))[1]
-        for narrow, wide, count, size in zip(*places(both), both.data, sizes, strict=True):
+        ends = places(both)
+        sizes = self._comparable_sizes(*ends)[1]
+        for narrow, wide, count, size in zip(*ends, both.data, sizes, strict=True):
             if narrow != wide and count >= _NEARLY_ALL * size:
                 if self.above[wide, narrow]:
                     losers[max(narrow, wide)] = True

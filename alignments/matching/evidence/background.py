@@ -11,7 +11,7 @@ from ....ontologies.index import Floats, Ids
 from ...outline import OutlineEntry
 from .. import weights
 from ..name_tables import NameTable
-from ..sparse import entries, incidence
+from ..sparse import entries, incidence, places
 from . import Evidence, Pairs, weighted
 from .names import Names
 
@@ -37,8 +37,7 @@ class Background(Evidence):
         self._bridged = csr_array(csr_array(first @ second.T).minimum(1))
 
     def candidates(self, matched: csr_array) -> tuple[Ids, Ids]:
-        sources, targets = self._bridged.tocoo().coords
-        return sources.astype(np.int64), targets.astype(np.int64)
+        return places(self._bridged)
 
     def measures(self, pairs: Pairs) -> Mapping[str, Floats]:
         """A bridge makes up what the names lack of being equal, and adds nothing to equal ones."""

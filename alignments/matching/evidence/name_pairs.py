@@ -12,7 +12,7 @@ from ....base.names import FUNCTION_WORDS, is_marker
 from ....linking.arrays import join, sums
 from ....ontologies.index import Bits, Floats, Ids, pack, unpack
 from ..name_tables import DIRECTIONS, NameTable, Wording, wording
-from ..sparse import entries, incidence, nearest_rows, unit_rows
+from ..sparse import entries, incidence, nearest_rows, ones, unit_rows
 from .word_links import WordLinks, abbreviation
 
 _NEGATIONS = frozenset(
@@ -167,7 +167,7 @@ class NamePairs:
         numbers: dict[str, int] = defaultdict(count().__next__)
         words = {word: None for each in self.names for word in each.content}
         grams = incidence([sorted({numbers[gram] for gram in _trigrams(word)}) for word in words], None)
-        counts = csr_array(self.words @ grams).minimum(1)
+        counts = ones(csr_array(self.words @ grams))
         return unit_rows(counts @ diags_array(np.log(1 + (len(self.names) + 10) / counts.sum(axis=0))))
 
 

@@ -16,7 +16,7 @@ from ....ontologies.index import Bits, Floats, Ids, pack, unpack
 from .. import weights
 from ..entity_tables import EntityTable
 from ..name_tables import NameTable, Wording, with_abbreviations
-from ..sparse import entries, through
+from ..sparse import entries, ones, places, through
 from . import Evidence, Pairs, weighted
 from .name_pairs import NamePairs
 
@@ -258,7 +258,7 @@ class Names(Evidence):
         for side, table in ((self.ours, self.teacher), (self.theirs, self.learner)):
             shape = len(table), len(self._pairs.names)
             names = csr_array((np.ones(len(side.names)), (side.entities, side.names)), shape)
-            found.append(csr_array(names @ self._pairs.words).minimum(1))
+            found.append(ones(csr_array(names @ self._pairs.words)))
         return found
 
     def _comparable(self, sources: Ids, targets: Ids) -> tuple[Ids, Ids, Ids, Bits]:
@@ -324,7 +324,7 @@ def _best_rival(ends: Ids, values: Floats) -> Floats:
 
 def _without(words: csr_array, contexts: csr_array, entities: Ids) -> csr_array:
     """Each row's words, less those in the context of that row's entity."""
-    rows, columns = (ids.astype(np.int64) for ids in words.tocoo().coords)
+    rows, columns = places(words)
     kept = entries(contexts, entities[rows], columns) == 0
     return csr_array((np.ones(kept.sum()), (rows[kept], columns[kept])), words.shape)
 
